@@ -1,0 +1,49 @@
+// Gives each new pair a record. The search has checked that there is room, and nothing after it can run out, so the
+// later stages work in place.
+
+@compute @workgroup_size(WORKGROUP)
+fn admit_pairs(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = select(atomicLoad(&control.tallies[task.page].found), 0u, halted());
+    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+        let pair = found[task.page * params.capacity + i];
+        if !was_restored(pair) {
+            admit(pair);
+        }
+    }
+}
+
+fn admit(pair: vec2u) {
+    let index = lists[free_entry(atomicSub(&control.pools[task.page].free, 1u) - 1u)];
+    if index >= atomicLoad(&control.pools[task.page].used) {
+        atomicMax(&control.pools[task.page].used, index + 1u);
+    }
+    let a = pair.x;
+    let b = pair.y;
+    let default_slop = min(DEFAULT_SLOP * min(bodies[a].width, bodies[b].width), LARGEST_DEFAULT_SLOP);
+    manifolds[index].a = a;
+    manifolds[index].b = b;
+    manifolds[index].parts = 0u;
+    manifolds[index].state = IN_USE | select(ANCHORED, UNCOLOURED, (bodies[b].flags & DYNAMIC) != 0u);
+    manifolds[index].friction = sqrt(bodies[a].friction * bodies[b].friction);
+    manifolds[index].slop = select(params.slop, default_slop, params.slop < 0.0);
+}
+
+// In the first step after an upload every pair is new to the search, but the uploaded manifolds already have
+// records: the first of the page, sorted by slots.
+fn was_restored(pair: vec2u) -> bool {
+    var low = 0u;
+    var high = control.pools[task.page].restored;
+    while low < high {
+        let middle = (low + high) / 2u;
+        let key = vec2u(manifolds[middle].a, manifolds[middle].b);
+        if all(key == pair) {
+            return true;
+        }
+        if key.x < pair.x || (key.x == pair.x && key.y < pair.y) {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,146 @@
+// Sweeps each body's bounds along the step, and widens them into the region for which its pairs are kept.
+// A pair has a record exactly while the two regions meet, so only a body that leaves its region has to search.
+
+// Awake, or driving.
+const BOUNDS_ACTIVE: u32 = 2;
+// Acts on others whatever they do: a kinematic body in motion, or one that has gone.
+const BOUNDS_DRIVING: u32 = 4;
+const BOUNDS_ASLEEP: u32 = 8;
+
+// A region has room for this share of the body's width on each side, and for this many more steps of its motion.
+const SKIN: f32 = 0.04;
+const LOOK_AHEAD: f32 = 2.0;
+// A region this much larger than a new one would be is replaced.
+const LOOSE: f32 = 1.2;
+
+const NOWHERE = Region(vec3f(HUGE), 0u, vec3f(-HUGE), 0.0);
+
+fn regions_meet(a: Region, b: Region) -> bool {
+    return all(a.low <= b.high) && all(b.low <= a.high);
+}
+
+// Planes take the first slots. Past 32 they share bits, which only keeps more pairs.
+fn plane_bit(slot: u32) -> u32 {
+    return 1u << (slot % 32u);
+}
+
+fn reaches_plane(region: Region, plane: u32) -> bool {
+    let normal = rotate(bodies[plane].rotation, vec3f(0, 1, 0));
+    let origin = position_of(plane);
+    let centre = 0.5 * (region.low + region.high) - origin;
+    let half_extents = 0.5 * (region.high - region.low);
+    let rise = max(dot(movers[plane].velocity, normal), 0.0)
+        + length(movers[plane].spin) * (length(centre) + length(half_extents));
+    let pad = ROUNDING_PAD * largest(abs(origin));
+    return dot(normal, centre) - dot(abs(normal), half_extents) <= rise * params.dt + pad;
+}
+
+fn level_of(extent: f32) -> u32 {
+    let exponent = i32(bitcast<u32>(extent) >> 23u) - 127;
+    return u32(clamp(exponent + i32(LEVELS / 2u), 0, i32(LEVELS) - 1));
+}
+
+fn step_motion(slot: u32) -> vec3f {
+    return (movers[slot].velocity + params.gravity * bodies[slot].gravity_scale * params.dt) * params.dt;
+}
+
+fn swept_region(slot: u32, motion: vec3f) -> Region {
+    let radius = bodies[slot].radius;
+    var reach = vec3f(radius);
+    if bodies[slot].shape == BOX {
+        let swing = length(movers[slot].spin) * radius * params.dt;
+        reach = min(reach, aligned_extents(axes_of(bodies[slot].rotation), bodies[slot].half_extents) + swing);
+    }
+    let centre = position_of(slot);
+    reach += MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre);
+    return Region(centre - reach + min(motion, vec3f(0)), 0u, centre + reach + max(motion, vec3f(0)), 0.0);
+}
+
+fn widened(swept: Region, skin: f32, motion: vec3f) -> Region {
+    let low = swept.low - skin + LOOK_AHEAD * min(motion, vec3f(0));
+    let high = swept.high + skin + LOOK_AHEAD * max(motion, vec3f(0));
+    return Region(low, 0u, high, largest(high - low));
+}
+
+fn planes_near(region: Region, slack: f32) -> u32 {
+    // The slack keeps this a superset of the narrowphase's own test, however either rounds.
+    let pad = slack + ROUNDING_PAD * largest(abs(region.low));
+    let padded = Region(region.low - pad, 0u, region.high + pad, 0.0);
+    var planes = 0u;
+    for (var plane = 0u; plane < params.plane_count; plane++) {
+        planes |= select(0u, plane_bit(plane), reaches_plane(padded, plane));
+    }
+    return planes;
+}
+
+fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
+    if (flags & REMOVED) != 0u {
+        bounds[slot].swept = NOWHERE;
+        return NOWHERE;
+    }
+    if slot < params.plane_count {
+        let everywhere = Region(vec3f(-HUGE), 0u, vec3f(HUGE), 0.0);
+        bounds[slot].swept = everywhere;
+        return everywhere;
+    }
+    let motion = step_motion(slot);
+    let swept = swept_region(slot, motion);
+    bounds[slot].swept = swept;
+
+    let skin = select(0.0, SKIN * bodies[slot].width, (flags & (DYNAMIC | KINEMATIC)) != 0u);
+    var wanted = widened(swept, skin, motion);
+    if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent {
+        wanted = held;
+    }
+    if (flags & DYNAMIC) != 0u {
+        wanted.planes = planes_near(wanted, skin);
+    }
+    return wanted;
+}
+
+fn activity_of(slot: u32, flags: u32) -> u32 {
+    if (flags & DYNAMIC) != 0u {
+        return select(BOUNDS_ACTIVE, BOUNDS_ASLEEP, (flags & ASLEEP) != 0u);
+    }
+    let in_motion = any(movers[slot].velocity != vec3f(0)) || any(movers[slot].spin != vec3f(0));
+    return select(0u, BOUNDS_ACTIVE | BOUNDS_DRIVING, in_motion || (flags & REMOVED) != 0u);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || halted() {
+        return;
+    }
+    let flags = bodies[slot].flags;
+    var activity = activity_of(slot, flags);
+    if ((activity | bounds[slot].flags) & (BOUNDS_ACTIVE | BOUNDS_MOVED)) != 0u || params.planes_move != 0u {
+        let held = bounds[slot].held;
+        let wanted = wanted_region(slot, flags, held);
+        if any(wanted.low != held.low) || any(wanted.high != held.high) || wanted.planes != held.planes {
+            activity |= BOUNDS_MOVED;
+            bounds[slot].wanted = wanted;
+        } else if (bounds[slot].flags & BOUNDS_MOVED) != 0u {
+            // A step that halted left its own wish here.
+            bounds[slot].wanted = held;
+        }
+        bounds[slot].flags = activity;
+        check_loops_finished();
+    }
+    note_level(bounds[slot].wanted.extent, (activity & BOUNDS_MOVED) != 0u);
+}
+
+// Reading first spares nearly every thread its write to these shared words.
+fn note_level(extent: f32, moved: bool) {
+    if extent == 0.0 {
+        return;
+    }
+    let level = level_of(extent);
+    if atomicLoad(&control.level_extents[level]) < bitcast<u32>(extent) {
+        atomicMax(&control.level_extents[level], bitcast<u32>(extent));
+        atomicOr(&control.occupied_levels, 1u << level);
+    }
+    if moved && (atomicLoad(&control.moved_levels) & (1u << level)) == 0u {
+        atomicOr(&control.moved_levels, 1u << level);
+    }
+}

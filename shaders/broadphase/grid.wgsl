@@ -1,0 +1,57 @@
+// Sorts the bodies into a spatial hash, by the low corner of their regions. There is a level for each power of two
+// in size, and its cells are as wide as its largest region. Cells next to each other in x hash next to each other,
+// so a row of cells is one run of entries.
+
+fn cell_width(level: u32) -> f32 {
+    return 1.001 * bitcast<f32>(atomicLoad(&control.level_extents[level]));
+}
+
+// The width's reciprocal is taken apart, so that every kernel rounds alike.
+fn cell_at(point: vec3f, width: f32) -> vec3i {
+    let scale = 1.0 / width;
+    return vec3i(floor(clamp(point * scale, vec3f(-1e9), vec3f(1e9))));
+}
+
+// Differs between any two rows that one search visits.
+fn row_key(y: i32, z: i32, level: u32) -> u32 {
+    return (u32(y) & 0x1fffu) | ((u32(z) & 0x1fffu) << 13u) | (level << 26u);
+}
+
+fn bucket_of(x: i32, row: u32, world: u32) -> u32 {
+    return (hash(row + 0x9e3779b9u * world) + u32(x)) & (params.cell_count - 1u);
+}
+
+struct Place {
+    row: u32,
+    bucket: u32,
+}
+
+fn place_of(slot: u32, region: Region) -> Place {
+    let level = level_of(region.extent);
+    let cell = cell_at(region.low, cell_width(level));
+    let row = row_key(cell.y, cell.z, level);
+    return Place(row, bucket_of(cell.x, row, bodies[slot].world));
+}
+
+// While no body leaves its region, or the step is halted, there is no grid and no search.
+fn is_in_grid(slot: u32) -> bool {
+    return slot < params.body_count && atomicLoad(&control.moved_levels) != 0u && bounds[slot].wanted.extent > 0.0;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_cells(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if is_in_grid(slot) {
+        bounds[slot].rank = atomicAdd(&counts[place_of(slot, bounds[slot].wanted).bucket], 1u);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn fill_cells(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if is_in_grid(slot) {
+        let region = bounds[slot].wanted;
+        let place = place_of(slot, region);
+        grid[starts[place.bucket] + bounds[slot].rank] = GridEntry(region.low, slot, region.high, place.row);
+    }
+}

@@ -1,0 +1,94 @@
+// Lists the new pairs: those whose wanted regions meet and whose held regions did not. A body searches its own level
+// and the coarser ones if it moved, and otherwise only the coarser levels in which another body did.
+
+struct Searcher {
+    slot: u32,
+    level: u32,
+    world: u32,
+    wanted: Region,
+    held: Region,
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn search(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if !is_in_grid(slot) {
+        return;
+    }
+    let level = level_of(bounds[slot].wanted.extent);
+    let moved = (bounds[slot].flags & BOUNDS_MOVED) != 0u;
+    var levels = select(
+        atomicLoad(&control.moved_levels) & (0xfffffffeu << level),
+        atomicLoad(&control.occupied_levels) & (0xffffffffu << level),
+        moved,
+    );
+    if levels == 0u {
+        return;
+    }
+    let searcher = Searcher(slot, level, bodies[slot].world, bounds[slot].wanted, bounds[slot].held);
+    let new_planes = searcher.wanted.planes & ~searcher.held.planes;
+    for (var plane = 0u; new_planes != 0u && plane < params.plane_count; plane++) {
+        if (new_planes & plane_bit(plane)) != 0u && (bodies[plane].flags & REMOVED) == 0u {
+            report_pair(slot, plane);
+        }
+    }
+    for (; levels != 0u; levels &= levels - 1u) {
+        search_level(searcher, firstTrailingBit(levels));
+    }
+    check_loops_finished();
+}
+
+fn search_level(searcher: Searcher, level: u32) {
+    let width = cell_width(level);
+    let low = cell_at(searcher.wanted.low - width, width);
+    let high = cell_at(searcher.wanted.high, width);
+    let entry_count = starts[params.cell_count];
+    for (var z = low.z; z <= high.z; z++) {
+        for (var y = low.y; y <= high.y; y++) {
+            let row = row_key(y, z, level);
+            let first = bucket_of(low.x, row, searcher.world);
+            let last = (first + u32(high.x - low.x)) & (params.cell_count - 1u);
+            // A row may wrap around the end of the table.
+            let end = starts[last + 1u] + select(0u, entry_count, last < first);
+            for (var i = starts[first]; i < end; i++) {
+                consider(searcher, select(i, i - entry_count, i >= entry_count), row, level);
+            }
+        }
+    }
+}
+
+fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
+    let entry = grid[index];
+    if entry.row != row || !regions_meet(searcher.wanted, Region(entry.low, 0u, entry.high, 0.0)) {
+        return;
+    }
+    // Two bodies of one level that both moved find each other.
+    let other = entry.slot;
+    let other_reports = level == searcher.level && other <= searcher.slot && (bounds[other].flags & BOUNDS_MOVED) != 0u;
+    if !other_reports && !regions_meet(searcher.held, bounds[other].held) {
+        report_pair(searcher.slot, other);
+    }
+}
+
+// The owner of a pair is dynamic; of two such, the smaller, and then the one with the lower id.
+fn owns(a: u32, b: u32) -> bool {
+    if (bodies[a].flags & bodies[b].flags & DYNAMIC) == 0u {
+        return (bodies[a].flags & DYNAMIC) != 0u;
+    }
+    return bodies[a].radius < bodies[b].radius || (bodies[a].radius == bodies[b].radius && bodies[a].id < bodies[b].id);
+}
+
+fn report_pair(one: u32, other: u32) {
+    if ((bodies[one].flags | bodies[other].flags) & DYNAMIC) == 0u || bodies[one].world != bodies[other].world {
+        return;
+    }
+    let pair = select(vec2u(other, one), vec2u(one, other), owns(one, other));
+    let page = pair.x / params.page_slots;
+    let index = atomicAdd(&control.tallies[page].found, 1u);
+    let free = atomicLoad(&control.pools[page].free);
+    if index < free {
+        found[page * params.capacity + index] = pair;
+    } else {
+        atomicMax(&control.shortfall, index + 1u - free);
+    }
+}

@@ -1,0 +1,60 @@
+// Every buffer of the simulation. A kernel is given those that it uses, eight storage buffers at most.
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<uniform> task: Task;
+@group(0) @binding(2) var<storage, read_write> control: Control;
+
+// By body slot.
+@group(0) @binding(3) var<storage, read_write> bodies: array<Body>;
+@group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(5) var<storage, read_write> workspaces: array<Workspace>;
+@group(0) @binding(6) var<storage, read_write> bounds: array<Bounds>;
+@group(0) @binding(7) var<storage, read_write> nodes: array<Node>;
+
+// The counting sorts' table, the grid's cells first and then the solve order's keys: one buffer, two views.
+@group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
+@group(0) @binding(9) var<storage, read_write> starts: array<u32>;
+@group(0) @binding(10) var<storage, read_write> block_totals: array<u32>;
+@group(0) @binding(11) var<storage, read_write> grid: array<GridEntry>;
+@group(0) @binding(12) var<storage, read_write> found: array<vec2u>;
+
+// The page named by `task.page`.
+@group(0) @binding(13) var<storage, read_write> manifolds: array<Manifold>;
+@group(0) @binding(14) var<storage, read_write> footprints: array<Footprint>;
+@group(0) @binding(15) var<storage, read_write> lists: array<u32>;
+
+@group(0) @binding(16) var<storage, read_write> edits: array<Edit>;
+@group(0) @binding(17) var<storage, read_write> partials: array<Partial>;
+
+// Whether any pair can touch at several points. Without that there are no footprints.
+override FOOTPRINTS: bool = true;
+
+// `lists` holds three lists of `params.capacity` entries. The last two serve several stages in turn.
+fn free_entry(index: u32) -> u32 { return index; }
+fn stale_entry(index: u32) -> u32 { return params.capacity + index; }
+fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
+fn order_entry(index: u32) -> u32 { return params.capacity + index; }
+fn pending_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
+fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
+
+// A full page turns the rest of its step, and every step queued behind it, into no-ops.
+fn halted() -> bool {
+    return atomicLoad(&control.shortfall) != 0u;
+}
+
+fn is_record(index: u32) -> bool {
+    return index < atomicLoad(&control.pools[task.page].used) && !halted();
+}
+
+// Old Mesa drivers give a thread 65,535 loop turns and then silently leave each loop after one. Call this after
+// loops whose length depends on data. The count comes from a uniform so that the loop is not folded away.
+fn check_loops_finished() {
+    let wanted = min(params.capacity, 2u);
+    var turns = 0u;
+    while turns < wanted {
+        turns++;
+    }
+    if turns != wanted {
+        atomicStore(&control.loop_cut, 1u);
+    }
+}

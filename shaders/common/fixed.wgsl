@@ -1,0 +1,30 @@
+// 64-bit fixed point in two words, for positions and for sums that must not depend on their order.
+
+const WORD: f32 = 4294967296.0;
+const LARGEST_FRACTION: f32 = 2147483520.0;
+
+// A value as the nearest whole number, and a signed remainder in units of 2^-32.
+struct Split {
+    whole: vec3i,
+    fraction: vec3i,
+}
+
+fn split(value: vec3f) -> Split {
+    let bounded = clamp(value, vec3f(-1e9), vec3f(1e9));
+    let whole = round(bounded);
+    return Split(vec3i(whole), vec3i(min(round((bounded - whole) * WORD), vec3f(LARGEST_FRACTION))));
+}
+
+fn join(value: Split) -> vec3f {
+    return vec3f(value.whole) + vec3f(value.fraction) / WORD;
+}
+
+// What adding `fraction` to the lower word carries into the upper one.
+fn carry(lower: vec3u, fraction: vec3i) -> vec3i {
+    return vec3i(lower + bitcast<vec3u>(fraction) < lower) - vec3i(fraction < vec3i(0));
+}
+
+// Reading the lower word as signed keeps a small negative length exact.
+fn to_metres(coarse: vec3i, fine: vec3u) -> vec3f {
+    return join(Split(coarse + vec3i(fine >> vec3u(31u)), bitcast<vec3i>(fine))) / COARSE_PER_METRE;
+}

@@ -1,0 +1,76 @@
+// Colours new manifolds so that no body has two of one colour. In each round (`task.item`) a manifold picks a colour
+// that is free on both bodies and bids for it on each; it takes the colour if it wins both.
+
+override COLOURING: bool = true;
+
+fn round_salt() -> u32 {
+    return hash(control.step * COLOUR_ROUNDS + task.item);
+}
+
+// The mixing is a bijection, so the manifolds of one body never tie. A later round outbids an earlier one, so the
+// bids need no clearing in between.
+fn priority_of(a: u32, b: u32) -> u32 {
+    let mask = (1u << PRIORITY_BITS) - 1u;
+    var x = ((bodies[a].id ^ bodies[b].id ^ round_salt()) * 0x7feb352du) & mask;
+    x = ((x ^ (x >> 14u)) * 0x846ca68bu) & mask;
+    return ((task.item + 1u) << PRIORITY_BITS) | (x ^ (x >> 14u));
+}
+
+fn choose_colour(index: u32, a: u32, b: u32) -> u32 {
+    var free = ~(atomicLoad(&nodes[a].colours) | atomicLoad(&nodes[b].colours)) & ((1u << COLOURS) - 1u);
+    if free == 0u {
+        return UNCOLOURED;
+    }
+    let choice = hash(hash(round_salt() + bodies[a].id) + bodies[b].id + hash(manifolds[index].parts));
+    for (var skip = choice % countOneBits(free); skip > 0u; skip--) {
+        free &= free - 1u;
+    }
+    return firstTrailingBit(free);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn place_bids(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = atomicLoad(&control.tallies[task.page].pending);
+    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+        let index = lists[pending_entry(i)];
+        var colour = UNCOLOURED;
+        if colour_of(manifolds[index].state) == UNCOLOURED {
+            let a = manifolds[index].a;
+            let b = manifolds[index].b;
+            colour = choose_colour(index, a, b);
+            if colour != UNCOLOURED {
+                let priority = priority_of(a, b);
+                atomicMax(&nodes[a].bids[colour], priority);
+                atomicMax(&nodes[b].bids[colour], priority);
+            }
+        }
+        lists[choice_entry(i)] = colour;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn claim_colours(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = atomicLoad(&control.tallies[task.page].pending);
+    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+        let colour = lists[choice_entry(i)];
+        if colour == UNCOLOURED {
+            continue;
+        }
+        let index = lists[pending_entry(i)];
+        let a = manifolds[index].a;
+        let b = manifolds[index].b;
+        let priority = priority_of(a, b);
+        if atomicLoad(&nodes[a].bids[colour]) == priority && atomicLoad(&nodes[b].bids[colour]) == priority {
+            manifolds[index].state = (manifolds[index].state & ~COLOUR_BITS) | colour;
+            atomicOr(&nodes[a].colours, 1u << colour);
+            atomicOr(&nodes[b].colours, 1u << colour);
+        }
+    }
+}
+
+fn release_colour(state: u32, a: u32, b: u32) {
+    if colour_of(state) < COLOURS {
+        atomicAnd(&nodes[a].colours, ~(1u << colour_of(state)));
+        atomicAnd(&nodes[b].colours, ~(1u << colour_of(state)));
+    }
+}

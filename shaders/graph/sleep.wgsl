@@ -1,0 +1,120 @@
+// Bodies that rest together sleep together. Both waking and falling asleep happen between the narrowphase and the
+// solve, so a sleeper's manifolds match its pose exactly and serve as they are in the step that wakes it.
+
+// On the root of a sleeping island.
+const WAKE_UP: u32 = 16;
+
+fn disturb_on_contact(a: u32, b: u32) {
+    let activity = bounds[a].flags | bounds[b].flags;
+    if (activity & (BOUNDS_ASLEEP | BOUNDS_DRIVING)) != 0u {
+        disturb(a, (activity & BOUNDS_DRIVING) != 0u);
+        disturb(b, (activity & BOUNDS_DRIVING) != 0u);
+    }
+}
+
+fn disturb(slot: u32, driven: bool) {
+    let flags = bodies[slot].flags;
+    if (flags & ASLEEP) != 0u {
+        atomicOr(&nodes[bodies[slot].island].marks, WAKE_UP);
+    } else if (flags & DYNAMIC) != 0u && driven {
+        atomicOr(&nodes[slot].marks, DISTURBED);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn wake_islands(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || halted() {
+        return;
+    }
+    let flags = bodies[slot].flags;
+    if (flags & ASLEEP) != 0u {
+        if (atomicLoad(&nodes[bodies[slot].island].marks) & WAKE_UP) == 0u {
+            return;
+        }
+        bodies[slot].flags = flags & ~ASLEEP;
+        bodies[slot].rest_steps = 0u;
+    }
+    atomicStore(&nodes[slot].parent, slot);
+}
+
+// Parents only ever fall, so whatever the threads' order an island's root ends up as its lowest slot.
+fn find_root(start: u32) -> u32 {
+    var slot = start;
+    var parent = atomicLoad(&nodes[slot].parent);
+    while parent != slot {
+        let grandparent = atomicLoad(&nodes[parent].parent);
+        if grandparent != parent {
+            atomicMin(&nodes[slot].parent, grandparent);
+        }
+        slot = parent;
+        parent = grandparent;
+    }
+    return slot;
+}
+
+fn unite(a: u32, b: u32) {
+    var roots = vec2u(find_root(a), find_root(b));
+    while roots.x != roots.y {
+        let low = min(roots.x, roots.y);
+        let high = max(roots.x, roots.y);
+        // If another thread gave `high` a parent first, that parent has to join as well.
+        let displaced = atomicMin(&nodes[high].parent, low);
+        roots = vec2u(low, select(displaced, low, displaced == high));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn join_islands(@builtin(global_invocation_id) thread: vec3u) {
+    let index = thread.x;
+    if !is_record(index) || !is_solved(index, manifolds[index].state) {
+        return;
+    }
+    if colour_of(manifolds[index].state) == ANCHORED {
+        atomicOr(&nodes[manifolds[index].a].marks, SUPPORTED);
+    } else {
+        unite(manifolds[index].a, manifolds[index].b);
+        check_loops_finished();
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn survey_islands(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || halted() || !is_awake(bodies[slot].flags) {
+        return;
+    }
+    let root = find_root(slot);
+    bodies[slot].island = root;
+    let own = atomicLoad(&nodes[slot].marks);
+    let restless = bodies[slot].rest_steps < params.rest_steps || (own & DISTURBED) != 0u;
+    let adrift = any(step_motion(slot) != vec3f(0)) || any(movers[slot].spin != vec3f(0));
+    let marks = (own & SUPPORTED) | select(0u, RESTLESS, restless) | select(0u, ADRIFT, adrift);
+    if (atomicLoad(&nodes[root].marks) & marks) != marks {
+        atomicOr(&nodes[root].marks, marks);
+    }
+    check_loops_finished();
+}
+
+// An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.
+@compute @workgroup_size(WORKGROUP)
+fn fall_asleep(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || halted() || !is_awake(bodies[slot].flags) {
+        return;
+    }
+    let marks = atomicLoad(&nodes[bodies[slot].island].marks);
+    if (marks & RESTLESS) == 0u && (marks & (SUPPORTED | ADRIFT)) != ADRIFT {
+        bodies[slot].flags |= ASLEEP;
+        movers[slot].velocity = vec3f(0);
+        movers[slot].spin = vec3f(0);
+    }
+}
+
+// Goes by how far the body moved, since being pushed out of an overlap leaves it no velocity.
+fn count_rest(slot: u32) {
+    let moved = length(movers[slot].travel) + length(movers[slot].turn) * bodies[slot].radius;
+    let slow = moved < min(REST_SPEED * bodies[slot].width, LARGEST_REST_SPEED) * params.dt;
+    let rests = slow && (atomicLoad(&nodes[slot].marks) & DISTURBED) == 0u;
+    bodies[slot].rest_steps = select(0u, min(bodies[slot].rest_steps + 1u, params.rest_steps), rests);
+}

@@ -1,0 +1,79 @@
+// A box against a box or a plane, by the separating axis test. The work is done in the axes of b with the origin at
+// the centre of a, so that a small box keeps its precision on a vast floor. An axis is named by its unit vector.
+
+struct Cuboid {
+    centre: vec3f,
+    axes: mat3x3f,
+    half_extents: vec3f,
+}
+
+struct EdgeAxis {
+    normal: vec3f,
+    separation: f32,
+    along_a: vec3f,
+    along_b: vec3f,
+}
+
+fn deepest_edge_axis(a: Cuboid, b: Cuboid) -> EdgeAxis {
+    var best = EdgeAxis(vec3f(0), -HUGE, vec3f(0), vec3f(0));
+    var along_a = vec3f(1, 0, 0);
+    var along_b = vec3f(1, 0, 0);
+    for (var i = 0u; i < 9u; i++) {
+        let across = cross(a.axes * along_a, along_b);
+        let squared_sine = dot(across, across);
+        let normal = across * (sign_of(dot(across, b.centre)) * inverseSqrt(max(squared_sine, PARALLEL_EDGES)));
+        let separation = dot(normal, b.centre) - dot(abs(normal * a.axes), a.half_extents) - dot(abs(normal), b.half_extents);
+        if squared_sine > PARALLEL_EDGES && separation > best.separation {
+            best = EdgeAxis(normal, separation, along_a, along_b);
+        }
+        along_b = along_b.zxy;
+        along_a = select(along_a, along_a.zxy, along_b.x == 1.0);
+    }
+    return best;
+}
+
+// The point of a's edge that is nearest to b's.
+fn edge_point(a: Cuboid, b: Cuboid, axis: EdgeAxis) -> vec3f {
+    let middle_a = a.axes * (signs_of(axis.normal * a.axes) * a.half_extents * (1.0 - axis.along_a));
+    let middle_b = b.centre - signs_of(axis.normal) * b.half_extents * (1.0 - axis.along_b);
+    let direction = a.axes * axis.along_a;
+    let skew = direction * (1.0 - axis.along_b);
+    let reach = dot(a.half_extents, axis.along_a);
+    return middle_a + direction * clamp(dot(middle_b - middle_a, skew) / dot(skew, skew), -reach, reach);
+}
+
+// Leaves the candidate points in `polygon`, each with its separation in w, and returns the normal. All in b's axes.
+fn box_candidates(pair: Pair) -> vec3f {
+    let into_b = conjugate(pair.b.rotation);
+    let a = Cuboid(vec3f(0), axes_of(compose(into_b, pair.a.rotation)), pair.a.half_extents);
+    let b = Cuboid(rotate(into_b, pair.offset), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), pair.b.half_extents);
+    if pair.b.shape == PLANE {
+        rest_on_plane(a, b.centre.y);
+        return vec3f(0, -1, 0);
+    }
+
+    // Faces win ties against edges, and the larger body's against the smaller's.
+    let tolerance = TIE_TOLERANCE * pair.width;
+    let gaps_a = abs(b.centre * a.axes) - a.half_extents - aligned_extents(transpose(a.axes), b.half_extents);
+    let gaps_b = abs(b.centre) - b.half_extents - aligned_extents(a.axes, a.half_extents);
+    var on_a = largest(gaps_a) > largest(gaps_b) + tolerance;
+    var face = largest_axis(select(gaps_b, gaps_a, on_a), tolerance);
+    var on_face = true;
+
+    let edge = deepest_edge_axis(a, b);
+    if edge.separation > max(largest(gaps_a), largest(gaps_b)) + tolerance {
+        let cosines_a = abs(edge.normal * a.axes);
+        on_a = largest(abs(edge.normal)) < NEARLY_A_FACE;
+        on_face = !on_a || largest(cosines_a) >= NEARLY_A_FACE;
+        face = largest_axis(select(abs(edge.normal), cosines_a, on_a), 0.0);
+    }
+    if on_face {
+        let normal = clip_faces(a, b, face, on_a, tolerance);
+        if polygon_size > 0u || edge.separation > 0.0 {
+            return normal;
+        }
+    }
+    polygon[0] = vec4f(edge_point(a, b, edge), edge.separation);
+    polygon_size = 1u;
+    return edge.normal;
+}

@@ -1,0 +1,82 @@
+// Two bodies as the narrowphase sees them. Points are relative to the centre of a, and normals point from a to b.
+
+struct Collider {
+    shape: u32,
+    half_extents: vec3f,
+    radius: f32,
+    rotation: vec4f,
+    velocity: vec3f,
+    spin: vec3f,
+}
+
+struct Pair {
+    a: Collider,
+    b: Collider,
+    offset: vec3f,
+    width: f32,
+    restitution: f32,
+    // How far gravity can move either body in the step.
+    fall: vec3f,
+}
+
+// A point on the surface of a, and the gap from there to b.
+struct Touch {
+    normal: vec3f,
+    anchor: vec3f,
+    separation: f32,
+}
+
+fn load_collider(slot: u32) -> Collider {
+    let radius = bodies[slot].radius;
+    var collider = Collider(bodies[slot].shape, vec3f(radius), radius, vec4f(0, 0, 0, 1), movers[slot].velocity, vec3f(0));
+    // A sphere's turning changes nothing about where it touches.
+    if collider.shape != SPHERE {
+        collider.half_extents = bodies[slot].half_extents;
+        collider.rotation = bodies[slot].rotation;
+        collider.spin = movers[slot].spin;
+    }
+    return collider;
+}
+
+fn load_pair(a: u32, b: u32) -> Pair {
+    let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
+    return Pair(
+        load_collider(a),
+        load_collider(b),
+        offset_between(a, b),
+        min(bodies[a].width, bodies[b].width),
+        min(bodies[a].restitution, bodies[b].restitution),
+        params.gravity * gravity_scale * params.dt * params.dt,
+    );
+}
+
+fn approach_speed(pair: Pair, touch: Touch) -> f32 {
+    let velocity = relative_motion(pair.a.velocity, pair.a.spin, pair.b.velocity, pair.b.spin, touch.anchor, pair.offset);
+    return -dot(touch.normal, velocity);
+}
+
+// A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
+fn is_within_reach(pair: Pair, touch: Touch) -> bool {
+    let closing = max(approach_speed(pair, touch), 0.0) * params.dt + abs(dot(touch.normal, pair.fall));
+    return touch.separation < MARGIN * pair.width + closing;
+}
+
+fn rebound_speed(pair: Pair, touch: Touch) -> f32 {
+    let approach = approach_speed(pair, touch);
+    return select(0.0, pair.restitution * approach, approach > params.restitution_threshold);
+}
+
+fn new_point(pair: Pair, touch: Touch, impulse: f32) -> Point {
+    return Point(touch.anchor, touch.separation, impulse, rebound_speed(pair, touch), touch.separation);
+}
+
+fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {
+    return point_count(state) > 0u && dot(manifolds[index].normal, normal) > SAME_NORMAL;
+}
+
+fn set_frame(index: u32, pair: Pair, normal: vec3f, keep_impulses: bool) {
+    let friction = select(vec3f(0), manifolds[index].friction_impulse, keep_impulses);
+    manifolds[index].friction_impulse = friction - normal * dot(normal, friction);
+    manifolds[index].normal = normal;
+    manifolds[index].offset = pair.offset;
+}

@@ -1,0 +1,77 @@
+// Builds afresh the box manifolds that could not be recycled.
+
+@compute @workgroup_size(WORKGROUP)
+fn rebuild_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = atomicLoad(&control.tallies[task.page].stale);
+    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+        let index = lists[stale_entry(i)];
+        let state = manifolds[index].state;
+        let a = manifolds[index].a;
+        let b = manifolds[index].b;
+        conclude(index, state, a, b, NEAR, rebuild(index, state, load_pair(a, b)));
+    }
+}
+
+// Returns the number of points.
+fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
+    let normal = rotate(pair.b.rotation, box_candidates(pair));
+    keep_within_reach(pair, normal);
+    keep_four(normal, TIE_TOLERANCE * pair.width);
+
+    let keep = keeps_impulses(index, state, normal);
+    let impulses = inherited_impulses(index, select(0u, point_count(state), keep));
+    for (var k = 0u; k < polygon_size; k++) {
+        let impulse = dot(impulses, vec4f(vec4u(0, 1, 2, 3) == vec4u(k)));
+        store_point(index, k, new_point(pair, Touch(normal, polygon[k].xyz, polygon[k].w), impulse));
+    }
+    set_frame(index, pair, normal, keep);
+    if !keep || !has_footprint(state) || polygon_size < 2u {
+        footprints[index].twist_impulse = 0.0;
+    }
+    footprints[index].centre = friction_centre(MARGIN * pair.width);
+    footprints[index].rotation_a = pair.a.rotation;
+    footprints[index].rotation_b = pair.b.rotation;
+    return polygon_size;
+}
+
+// Also turns the candidates into world axes.
+fn keep_within_reach(pair: Pair, normal: vec3f) {
+    var kept = 0u;
+    for (var i = 0u; i < polygon_size; i++) {
+        let touch = Touch(normal, rotate(pair.b.rotation, polygon[i].xyz), polygon[i].w);
+        if is_within_reach(pair, touch) {
+            polygon[kept] = vec4f(touch.anchor, touch.separation);
+            kept++;
+        }
+    }
+    polygon_size = kept;
+}
+
+// Each old point hands its impulse to the nearest new one, so the manifold goes on bearing the same load.
+fn inherited_impulses(index: u32, old_count: u32) -> vec4f {
+    var impulses = vec4f(0);
+    for (var old = 0u; old < old_count; old++) {
+        let point = load_point(index, old);
+        var nearest = 0u;
+        var least = HUGE;
+        for (var k = 0u; k < polygon_size; k++) {
+            let gap = distance(polygon[k].xyz, point.anchor);
+            if gap < least {
+                nearest = k;
+                least = gap;
+            }
+        }
+        impulses += point.impulse * vec4f(vec4u(0, 1, 2, 3) == vec4u(nearest));
+    }
+    return impulses;
+}
+
+// The mean of the points, in which those well clear of the surface count for little.
+fn friction_centre(margin: f32) -> vec3f {
+    var sum = vec4f(0);
+    for (var k = 0u; k < polygon_size; k++) {
+        let clearance = max(polygon[k].w / margin, 0.0);
+        sum += vec4f(polygon[k].xyz, 1.0) / (1.0 + clearance * clearance);
+    }
+    return sum.xyz / max(sum.w, 1e-30);
+}

@@ -1,0 +1,69 @@
+// Brings every record up to date: drops it, empties it, solves it in closed form, recycles it, or queues it for
+// `rebuild_boxes`. The result depends on the swept bounds alone, never on the regions that keep the pairs.
+
+@compute @workgroup_size(WORKGROUP)
+fn refresh_pairs(@builtin(global_invocation_id) thread: vec3u) {
+    let index = thread.x;
+    if !is_record(index) {
+        return;
+    }
+    let state = manifolds[index].state;
+    if (state & IN_USE) == 0u {
+        return;
+    }
+    let a = manifolds[index].a;
+    let b = manifolds[index].b;
+    let activity = bounds[a].flags | bounds[b].flags;
+    if (activity & BOUNDS_ACTIVE) != 0u {
+        if are_near(a, b) {
+            collide(index, state, a, b);
+            return;
+        }
+        if (state & NEAR) != 0u {
+            conclude(index, state, a, b, 0u, 0u);
+        }
+    }
+    if (activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b) {
+        release_colour(manifolds[index].state, a, b);
+        manifolds[index].state = 0u;
+        lists[free_entry(atomicAdd(&control.pools[task.page].free, 1u))] = index;
+    }
+}
+
+fn are_near(a: u32, b: u32) -> bool {
+    let swept = bounds[a].swept;
+    return regions_meet(swept, bounds[b].swept) && (b >= params.plane_count || reaches_plane(swept, b));
+}
+
+fn stay_paired(a: u32, b: u32) -> bool {
+    let wanted = bounds[a].wanted;
+    let other = bounds[b].wanted;
+    return regions_meet(wanted, other) && (b >= params.plane_count || (wanted.planes & plane_bit(b)) != 0u);
+}
+
+fn collide(index: u32, state: u32, a: u32, b: u32) {
+    let pair = load_pair(a, b);
+    var count = point_count(state);
+    if !FOOTPRINTS || pair.a.shape == SPHERE || pair.b.shape == SPHERE {
+        count = collide_sphere(index, state, pair);
+    } else if (state & NEAR) == 0u || !recycle(index, state, pair) {
+        lists[stale_entry(atomicAdd(&control.tallies[task.page].stale, 1u))] = index;
+        return;
+    }
+    conclude(index, state, a, b, NEAR, count);
+}
+
+// Stores the new point count, and tells the colouring and the sleepers what follows from it.
+fn conclude(index: u32, state: u32, a: u32, b: u32, near: u32, count: u32) {
+    var colour = colour_of(state);
+    if count == 0u && colour < COLOURS {
+        release_colour(state, a, b);
+        colour = UNCOLOURED;
+    } else if count > 0u && colour == UNCOLOURED && COLOURING {
+        lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
+    }
+    manifolds[index].state = IN_USE | near | (count << COUNT_SHIFT) | colour;
+    if params.rest_steps != 0u && count + point_count(state) > 0u {
+        disturb_on_contact(a, b);
+    }
+}

@@ -1,0 +1,35 @@
+// Coulomb friction as a true cone: one two-dimensional row at the manifold's centre, and one row against twisting.
+// Each function returns the new accumulated impulse.
+
+fn solve_twist(normal: vec3f, before: f32, limit: f32) -> f32 {
+    let row = new_row(vec3f(0), normal, normal);
+    let impulse = clamp(before - speed_along(row) / angular_coupling(row, row), -limit, limit);
+    push(row, impulse - before);
+    return impulse;
+}
+
+fn tangent_of(normal: vec3f) -> vec3f {
+    return normalize(select(vec3f(0.0, normal.z, -normal.y), vec3f(normal.y, -normal.x, 0.0), abs(normal.x) > 0.6));
+}
+
+fn solve_sliding(surface: Surface, centre: vec3f, accumulated: vec3f, limit: f32) -> vec3f {
+    let tangent = tangent_of(surface.normal);
+    let u = row_at(tangent, centre, surface.offset);
+    let v = row_at(cross(surface.normal, tangent), centre, surface.offset);
+    let before = vec2f(dot(accumulated, u.direction), dot(accumulated, v.direction));
+
+    // Scaled by its trace, the 2 x 2 system stays in range for any mass.
+    let scale = 1.0 / (inverse_mass_of(u) + inverse_mass_of(v));
+    let k = vec3f(inverse_mass_of(u), inverse_mass_of(v), angular_coupling(u, v)) * scale;
+    let slip = vec2f(speed_along(u), speed_along(v)) * scale;
+    let determinant = max(k.x * k.y - k.z * k.z, 1e-6);
+    var impulse = before - vec2f(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
+    if length(impulse) > limit {
+        // One mass for both directions (from the larger eigenvalue) makes sliding friction oppose the slip exactly.
+        impulse = before - slip / (0.5 + length(vec2f(0.5 * (k.x - k.y), k.z)));
+        impulse *= min(1.0, limit / max(length(impulse), 1e-30));
+    }
+    push(u, impulse.x - before.x);
+    push(v, impulse.y - before.y);
+    return u.direction * impulse.x + v.direction * impulse.y;
+}

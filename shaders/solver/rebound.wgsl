@@ -1,0 +1,43 @@
+// Restitution, after the last substep. It only ever adds impulse, and none of that is kept for warm starting.
+
+// A speculative row brakes a body before it touches. This is the speed that it would have had at the surface, times
+// the restitution, carried back out to where it now is. `pull` is gravity's closing acceleration; the half substeps
+// of it are there because semi-implicit Euler keeps velocities that far behind positions.
+fn leaving_speed(point: Point, separation: f32, restitution: f32, pull: f32) -> f32 {
+    let lag = 0.5 * pull * params.substep;
+    let start = point.rebound + restitution * lag;
+    let drop = restitution * restitution * max(point.separation, 0.0) - max(separation, 0.0);
+    return sqrt(max(start * start + 2.0 * pull * drop, 0.0)) + lag;
+}
+
+fn rebound(index: u32, state: u32) {
+    let a = manifolds[index].a;
+    let b = manifolds[index].b;
+    let restitution = min(bodies[a].restitution, bodies[b].restitution);
+    if restitution == 0.0 || manifolds[index].total_impulse == 0.0 {
+        return;
+    }
+    let normal = manifolds[index].normal;
+    let offset = manifolds[index].offset;
+    let pull = dot(normal, params.gravity) * (bodies[a].gravity_scale - bodies[b].gravity_scale);
+    var impulses = array<f32, 4>();
+    var any_bounces = true;
+    for (var i = 0u; i < select(1u, REBOUND_ITERATIONS, has_footprint(state)) && any_bounces; i++) {
+        any_bounces = false;
+        for (var k = 0u; k < point_count(state); k++) {
+            let point = load_point(index, k);
+            let row = row_at(normal, point.anchor, offset);
+            let separation = point.separation + travel_along(row);
+            let arrived = separation * restitution <= point.rebound * params.substep;
+            // With no unbiased sweep, a point that began in contact has had its rebound as a bias.
+            if point.rebound > 0.0 && arrived && (RELAXED || point.separation > 0.0) {
+                let wanted = leaving_speed(point, separation, restitution, pull);
+                let impulse = max(impulses[k] + (wanted - speed_along(row)) / inverse_mass_of(row), 0.0);
+                push(row, impulse - impulses[k]);
+                impulses[k] = impulse;
+                any_bounces = true;
+            }
+        }
+    }
+    manifolds[index].total_impulse += impulses[0] + impulses[1] + impulses[2] + impulses[3];
+}

@@ -1,0 +1,83 @@
+// The two bodies of the manifold in hand, held in registers while its rows are solved.
+
+struct Side {
+    velocity: vec3f,
+    spin: vec3f,
+    travel: vec3f,
+    turn: vec3f,
+    inverse_mass: f32,
+    inverse_inertia: mat3x3f,
+}
+
+var<private> side_a: Side;
+var<private> side_b: Side;
+
+// Mass splitting gives each of a body's `shares` manifolds that share of its mass.
+fn load_side(slot: u32, shares: f32) -> Side {
+    let mover = movers[slot];
+    var diagonal = vec3f(mover.inverse_inertia);
+    var products = vec3f(0);
+    if FOOTPRINTS && mover.inverse_inertia < 0.0 {
+        diagonal = workspaces[slot].inertia_diagonal;
+        products = workspaces[slot].inertia_products;
+    }
+    let inverse_inertia = mat3x3f(
+        diagonal.x, products.z, products.y,
+        products.z, diagonal.y, products.x,
+        products.y, products.x, diagonal.z,
+    );
+    return Side(mover.velocity, mover.spin, mover.travel, mover.turn, mover.inverse_mass * shares, inverse_inertia * shares);
+}
+
+// The motion comes from the velocities, because a kinematic body's own thread is writing its travel meanwhile.
+fn load_anchor(slot: u32, elapsed: f32) -> Side {
+    let velocity = movers[slot].velocity;
+    let spin = movers[slot].spin;
+    return Side(velocity, spin, velocity * elapsed, spin * elapsed, 0.0, mat3x3f());
+}
+
+fn store_side(slot: u32, side: Side) {
+    movers[slot].velocity = side.velocity;
+    movers[slot].spin = side.spin;
+}
+
+// One direction at one point, with what a unit impulse along it does to each spin.
+struct Row {
+    direction: vec3f,
+    lever_a: vec3f,
+    lever_b: vec3f,
+    response_a: vec3f,
+    response_b: vec3f,
+}
+
+fn new_row(direction: vec3f, lever_a: vec3f, lever_b: vec3f) -> Row {
+    return Row(direction, lever_a, lever_b, side_a.inverse_inertia * lever_a, side_b.inverse_inertia * lever_b);
+}
+
+fn row_at(direction: vec3f, anchor: vec3f, offset: vec3f) -> Row {
+    return new_row(direction, cross(anchor, direction), cross(anchor - offset, direction));
+}
+
+// The speed along `row` that a unit impulse along `cause` adds, through the spins alone.
+fn angular_coupling(row: Row, cause: Row) -> f32 {
+    return dot(row.lever_a, cause.response_a) + dot(row.lever_b, cause.response_b);
+}
+
+fn inverse_mass_of(row: Row) -> f32 {
+    return side_a.inverse_mass + side_b.inverse_mass + angular_coupling(row, row);
+}
+
+fn speed_along(row: Row) -> f32 {
+    return dot(row.direction, side_b.velocity - side_a.velocity) + dot(row.lever_b, side_b.spin) - dot(row.lever_a, side_a.spin);
+}
+
+fn travel_along(row: Row) -> f32 {
+    return dot(row.direction, side_b.travel - side_a.travel) + dot(row.lever_b, side_b.turn) - dot(row.lever_a, side_a.turn);
+}
+
+fn push(row: Row, impulse: f32) {
+    side_a.velocity -= row.direction * (impulse * side_a.inverse_mass);
+    side_a.spin -= row.response_a * impulse;
+    side_b.velocity += row.direction * (impulse * side_b.inverse_mass);
+    side_b.spin += row.response_b * impulse;
+}

@@ -1,0 +1,107 @@
+// A sweep: each colour in turn by Gauss-Seidel, then the uncoloured manifolds by mass-splitting Jacobi (Tonge et al.
+// 2012), then each body's anchored manifolds.
+
+@compute @workgroup_size(WORKGROUP)
+fn sweep_colour(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let colour = task.item & COLOUR_BITS;
+    let end = order_start(colour_key(colour + 1u));
+    for (var i = order_start(colour_key(colour)) + thread.x; i < end; i += groups.x * WORKGROUP) {
+        let index = lists[order_entry(i)];
+        let a = manifolds[index].a;
+        let b = manifolds[index].b;
+        side_a = load_side(a, 1.0);
+        side_b = load_side(b, 1.0);
+        solve_manifold(index, params.softness);
+        store_side(a, side_a);
+        store_side(b, side_b);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sweep_uncoloured(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let end = order_start(colour_key(ANCHORED));
+    for (var i = order_start(colour_key(UNCOLOURED)) + thread.x; i < end; i += groups.x * WORKGROUP) {
+        let index = lists[order_entry(i)];
+        let a = manifolds[index].a;
+        let b = manifolds[index].b;
+        side_a = load_side(a, movers[a].shares);
+        side_b = load_side(b, movers[b].shares);
+        solve_manifold(index, params.softness);
+        submit_share(a, side_a);
+        submit_share(b, side_b);
+    }
+}
+
+fn submit_share(slot: u32, side: Side) {
+    add_to_sum(slot, 0u, (side.velocity - movers[slot].velocity) / movers[slot].shares);
+    add_to_sum(slot, 6u, (side.spin - movers[slot].spin) / movers[slot].shares);
+}
+
+// Integers add up the same in any order, so a hub's thousands of manifolds need no list. A sum is three signed
+// fractions, then three whole parts, which small changes leave alone.
+fn add_to_sum(slot: u32, first: u32, change: vec3f) {
+    let parts = split(change);
+    let fraction = bitcast<vec3u>(parts.fraction);
+    let before = vec3u(
+        atomicAdd(&nodes[slot].sums[first], fraction.x),
+        atomicAdd(&nodes[slot].sums[first + 1u], fraction.y),
+        atomicAdd(&nodes[slot].sums[first + 2u], fraction.z),
+    );
+    let whole = bitcast<vec3u>(parts.whole + carry(before ^ vec3u(0x80000000u), parts.fraction));
+    if any(whole != vec3u(0)) {
+        atomicAdd(&nodes[slot].sums[first + 3u], whole.x);
+        atomicAdd(&nodes[slot].sums[first + 4u], whole.y);
+        atomicAdd(&nodes[slot].sums[first + 5u], whole.z);
+    }
+}
+
+fn take_words(slot: u32, first: u32) -> vec3i {
+    return bitcast<vec3i>(vec3u(
+        atomicExchange(&nodes[slot].sums[first], 0u),
+        atomicExchange(&nodes[slot].sums[first + 1u], 0u),
+        atomicExchange(&nodes[slot].sums[first + 2u], 0u),
+    ));
+}
+
+fn take_sum(slot: u32, first: u32) -> vec3f {
+    return join(Split(take_words(slot, first + 3u), take_words(slot, first)));
+}
+
+// Ends the sweep for one body, and carries it on to whatever follows.
+@compute @workgroup_size(WORKGROUP)
+fn sweep_bodies(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = task.page * params.page_slots + thread.x;
+    if slot >= params.body_count || halted() {
+        return;
+    }
+    let flags = bodies[slot].flags;
+    if is_awake(flags) {
+        if movers[slot].shares > 0.0 {
+            movers[slot].velocity += take_sum(slot, 0u);
+            movers[slot].spin += take_sum(slot, 6u);
+        }
+        solve_anchored(slot);
+    }
+    if (task.item & THEN_MOVE) != 0u && is_moving(flags) {
+        integrate_pose(slot);
+    }
+    if (task.item & THEN_ACCELERATE) != 0u && is_awake(flags) {
+        begin_substep(slot);
+    }
+}
+
+fn solve_anchored(slot: u32) {
+    let start = workspaces[slot].anchored_start;
+    let end = workspaces[slot].anchored_end;
+    if start == end {
+        return;
+    }
+    side_a = load_side(slot, 1.0);
+    for (var i = start; i < end; i++) {
+        let index = lists[order_entry(i)];
+        side_b = load_anchor(manifolds[index].b, movers[slot].elapsed);
+        solve_manifold(index, params.softness * ANCHORED_SOFTNESS);
+    }
+    store_side(slot, side_a);
+    check_loops_finished();
+}

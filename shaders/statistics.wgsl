@@ -1,0 +1,59 @@
+// Measures the last step, on request. Each thread sums a run of one page's manifolds and bodies; the host adds up.
+
+@compute @workgroup_size(WORKGROUP)
+fn measure(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let threads = groups.x * WORKGROUP;
+    var partial = Partial();
+    for (var index = thread.x; index < params.capacity; index += threads) {
+        measure_manifold(&partial, index);
+    }
+    let first = task.page * params.page_slots;
+    for (var slot = first + thread.x; slot < min(first + params.page_slots, params.body_count); slot += threads) {
+        measure_body(&partial, slot);
+    }
+    partials[task.page * threads + thread.x] = partial;
+}
+
+fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
+    let state = manifolds[index].state;
+    (*partial).pairs += u32((state & NEAR) != 0u);
+    if point_count(state) == 0u {
+        return;
+    }
+    (*partial).points += point_count(state);
+    (*partial).colours |= 1u << colour_of(state);
+    (*partial).peak_impulse = max((*partial).peak_impulse, manifolds[index].total_impulse);
+
+    let a = manifolds[index].a;
+    let b = manifolds[index].b;
+    let ids = vec2u(min(bodies[a].id, bodies[b].id), max(bodies[a].id, bodies[b].id));
+    side_a = load_side(a, 1.0);
+    side_b = load_side(b, 1.0);
+    for (var k = 0u; k < point_count(state); k++) {
+        let point = load_point(index, k);
+        let earlier = ids.x < (*partial).deepest_a || (ids.x == (*partial).deepest_a && ids.y < (*partial).deepest_b);
+        if -point.separation > (*partial).depth || (-point.separation == (*partial).depth && earlier) {
+            (*partial).depth = -point.separation;
+            (*partial).deepest_a = ids.x;
+            (*partial).deepest_b = ids.y;
+        }
+        if is_awake(bodies[a].flags) {
+            let row = row_at(manifolds[index].normal, point.anchor, manifolds[index].offset);
+            let allowed = max(point.separation + travel_along(row), 0.0) / params.substep;
+            (*partial).residual = max((*partial).residual, -speed_along(row) - allowed);
+        }
+    }
+}
+
+fn measure_body(partial: ptr<function, Partial>, slot: u32) {
+    let body = bodies[slot];
+    if (body.flags & DYNAMIC) == 0u {
+        return;
+    }
+    let squared_speed = dot(movers[slot].velocity, movers[slot].velocity);
+    let spin = rotate(conjugate(body.rotation), movers[slot].spin);
+    (*partial).kinetic_energy += 0.5 * (squared_speed / body.inverse_mass + dot(spin, spin / body.inverse_inertia));
+    (*partial).squared_speed += squared_speed;
+    (*partial).dynamic++;
+    (*partial).asleep += u32((body.flags & ASLEEP) != 0u);
+}

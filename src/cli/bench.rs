@@ -1,0 +1,96 @@
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::options::{BackendOptions, SceneOptions, progress_bar};
+use super::summary::{Summary, milliseconds_per_step};
+use crate::export::Output;
+use crate::gpu::Device;
+use crate::model::Result;
+use crate::scene::{BUILT_IN, Playback};
+
+const STEPS_FOR_A_FILE: u64 = 120;
+
+/// Time scenes, stage by stage
+#[derive(Args)]
+pub(super) struct Bench {
+    /// Scene files, or names of built-in scenes
+    #[arg(default_values = ["small", "pyramids", "pile", "balls"])]
+    scenes: Vec<PathBuf>,
+    /// How many steps to time [default: the scene's own]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// Steps to take before the timing starts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip: u64,
+    /// Print one line of JSON for each scene
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: SceneOptions,
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+#[derive(Serialize)]
+struct Report {
+    scene: String,
+    #[serde(flatten)]
+    summary: Summary,
+    #[serde(serialize_with = "as_object")]
+    stage_ms: Vec<(&'static str, f64)>,
+}
+
+fn as_object<S: serde::Serializer>(stages: &[(&str, f64)], writer: S) -> Result<S::Ok, S::Error> {
+    writer.collect_map(stages.iter().copied())
+}
+
+impl Bench {
+    pub fn execute(self) -> Result<()> {
+        let device = self.backend.open()?;
+        let mut output = Output::standard();
+        for name in &self.scenes {
+            let report = self.time(name, device.clone())?;
+            if self.json { output.json_line(&report)? } else { output.line(report)? }
+        }
+        Ok(())
+    }
+
+    fn time(&self, name: &Path, device: Option<Device>) -> Result<Report> {
+        let own_steps = BUILT_IN.iter().find(|scene| name == Path::new(scene.name)).map(|scene| scene.steps);
+        let steps = self.steps.or(own_steps).unwrap_or(STEPS_FOR_A_FILE);
+        let start = Instant::now();
+        let mut playback = Playback::new(self.options.load(name)?, device)?;
+        playback.world().prepare()?;
+        let startup = start.elapsed();
+
+        let progress = progress_bar(self.skip.saturating_add(steps));
+        let advance = |playback: &mut Playback, steps: u64| {
+            (0..steps).try_for_each(|_| playback.step().inspect(|()| progress.inc(1)))?;
+            playback.world().finish()
+        };
+        advance(&mut playback, self.skip)?;
+        if let Some(simulation) = playback.world().simulation() {
+            simulation.start_timing();
+        }
+        let start = Instant::now();
+        advance(&mut playback, steps)?;
+        let summary = Summary::new(&mut playback, startup, start.elapsed(), steps)?;
+
+        let stages = playback.world().simulation().map(|simulation| simulation.stage_times()).unwrap_or_default();
+        let stage_ms = stages.into_iter().map(|(stage, time)| (stage, milliseconds_per_step(time, steps))).collect();
+        Ok(Report { scene: name.display().to_string(), summary, stage_ms })
+    }
+}
+
+impl std::fmt::Display for Report {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        writeln!(formatter, "{}: {}", self.scene, self.summary)?;
+        if self.stage_ms.is_empty() && self.summary.adapter.is_some() {
+            writeln!(formatter, "  (this adapter has no timestamp queries, so stages are not timed)")?;
+        }
+        self.stage_ms.iter().try_for_each(|(stage, ms)| writeln!(formatter, "    {stage:<12}{ms:>9.3} ms"))
+    }
+}

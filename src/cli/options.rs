@@ -1,0 +1,95 @@
+//! Options that several subcommands share.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::gpu::Device;
+use crate::model::{Error, Result};
+use crate::scene::Scene;
+use crate::world::Backend;
+
+#[derive(Args)]
+pub(super) struct SceneOptions {
+    /// The number of dynamic bodies in a built-in scene
+    #[arg(long, value_name = "N")]
+    bodies: Option<usize>,
+    /// Change a setting, as in `--set solver=jacobi` or `--set gravity=0,-1.62,0`
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+}
+
+impl SceneOptions {
+    /// `name` is a file if there is one, and otherwise a built-in scene.
+    pub fn load(&self, name: &Path) -> Result<Scene> {
+        let is_file = name.exists() && !name.is_dir();
+        let mut scene = if is_file || name.extension().is_some() || name.components().count() != 1 {
+            if self.bodies.is_some() {
+                return Err(Error::invalid("--bodies", "applies only to a built-in scene"));
+            }
+            Scene::load(name)?
+        } else {
+            Scene::built_in(&name.to_string_lossy(), self.bodies)?
+        };
+        for setting in &self.settings {
+            let no_value = || Error::invalid("--set", format!("expected KEY=VALUE, not `{setting}`"));
+            let (key, value) = setting.split_once('=').ok_or_else(no_value)?;
+            scene.set(key.trim(), value.trim()).map_err(|error| error.within("--set settings"))?;
+        }
+        Ok(scene)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum BackendName {
+    /// A GPU if there is an adapter, and otherwise the CPU
+    Auto,
+    /// Any adapter, a software one included
+    Gpu,
+    /// The reference solver
+    Cpu,
+}
+
+#[derive(Args)]
+pub(super) struct AdapterOption {
+    /// A number from `rockfall adapters`, or a part of a name
+    #[arg(long)]
+    pub adapter: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct BackendOptions {
+    /// Where to run
+    #[arg(long, value_enum, ignore_case = true, default_value_t = BackendName::Auto)]
+    backend: BackendName,
+    #[command(flatten)]
+    adapter: AdapterOption,
+}
+
+impl BackendOptions {
+    /// `None` is the CPU.
+    pub fn open(&self) -> Result<Option<Device>> {
+        let backend = match (self.backend, &self.adapter.adapter) {
+            (BackendName::Cpu, Some(_)) => {
+                return Err(Error::invalid("--adapter", "has no meaning with `--backend cpu`"));
+            }
+            (_, Some(adapter)) => Backend::Adapter(adapter.clone()),
+            (BackendName::Auto, None) => Backend::Auto,
+            (BackendName::Gpu, None) => Backend::Gpu,
+            (BackendName::Cpu, None) => Backend::Cpu,
+        };
+        let device = backend.open()?;
+        if device.is_none() && backend == Backend::Auto {
+            super::tell("note: no GPU adapter was found, so this runs on the CPU");
+        }
+        Ok(device)
+    }
+}
+
+/// It shows only when standard error is a terminal.
+pub(super) fn progress_bar(steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(steps).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}

@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::SceneOptions;
+use crate::export::Output;
+use crate::model::Result;
+use crate::scene::BUILT_IN;
+
+/// List the built-in scenes, or write one out as a scene file
+#[derive(Args)]
+pub(super) struct Scenes {
+    /// The scene to write
+    name: Option<PathBuf>,
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE", requires = "name")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    options: SceneOptions,
+}
+
+impl Scenes {
+    pub fn execute(self) -> Result<()> {
+        let Some(name) = &self.name else {
+            let mut output = Output::standard();
+            let mut lines = BUILT_IN
+                .iter()
+                .map(|scene| format!("{:<10}{:>7} bodies  {}", scene.name, scene.bodies, scene.description));
+            return lines.try_for_each(|line| output.line(line));
+        };
+        let scene = self.options.load(name)?;
+        self.output.as_deref().map_or_else(|| Ok(Output::standard()), Output::create)?.write(|file| scene.write(file))
+    }
+}

@@ -1,0 +1,56 @@
+use glam::{Mat3, Vec3};
+
+use crate::cpu::maths::aligned_extents;
+use crate::layout::{Body, Mover, Params, Region, State};
+use crate::{BOX, DYNAMIC, MARGIN, PLANE, REMOVED, ROUNDING_PAD};
+
+/// Acts on others whatever they do: a kinematic body in motion, or one that has gone.
+pub(crate) fn is_driving(body: &Body, mover: &Mover) -> bool {
+    !body.is(DYNAMIC) && (body.is(REMOVED) || mover.velocity != Vec3::ZERO || mover.spin != Vec3::ZERO)
+}
+
+pub(crate) fn is_active(body: &Body, mover: &Mover) -> bool {
+    body.is_awake() || is_driving(body, mover)
+}
+
+pub(crate) fn step_motion(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
+    (mover.velocity + params.gravity * body.gravity_scale * params.dt) * params.dt
+}
+
+/// By id; `None` for planes and removed bodies.
+pub(crate) fn swept_bounds(state: &State, params: &Params) -> Vec<Option<Region>> {
+    let bodies = state.bodies.iter().zip(&state.movers);
+    bodies
+        .map(|(body, mover)| (body.shape != PLANE && !body.is(REMOVED)).then(|| swept_region(body, mover, params)))
+        .collect()
+}
+
+fn swept_region(body: &Body, mover: &Mover, params: &Params) -> Region {
+    let mut reach = Vec3::splat(body.radius);
+    if body.shape == BOX {
+        let swing = mover.spin.length() * body.radius * params.dt;
+        reach = reach.min(aligned_extents(Mat3::from_quat(body.rotation), body.half_extents) + swing);
+    }
+    let centre = body.position().as_vec3();
+    reach += MARGIN * body.width + ROUNDING_PAD * centre.abs();
+    let motion = step_motion(body, mover, params);
+    Region {
+        low: centre - reach + motion.min(Vec3::ZERO),
+        high: centre + reach + motion.max(Vec3::ZERO),
+        ..Region::default()
+    }
+}
+
+pub(super) fn regions_meet(a: &Region, b: &Region) -> bool {
+    a.low.cmple(b.high).all() && b.low.cmple(a.high).all()
+}
+
+pub(super) fn reaches_plane(region: &Region, plane: &Body, mover: &Mover, params: &Params) -> bool {
+    let normal = plane.rotation * Vec3::Y;
+    let origin = plane.position().as_vec3();
+    let centre = 0.5 * (region.low + region.high) - origin;
+    let half_extents = 0.5 * (region.high - region.low);
+    let rise = mover.velocity.dot(normal).max(0.0) + mover.spin.length() * (centre.length() + half_extents.length());
+    let pad = ROUNDING_PAD * origin.abs().max_element();
+    normal.dot(centre) - normal.abs().dot(half_extents) <= rise * params.dt + pad
+}

@@ -1,0 +1,57 @@
+//! The same bids as on the device, so both back ends solve in the same order.
+
+use std::collections::HashMap;
+
+use crate::cpu::maths::hash;
+use crate::layout::{Contact, State};
+use crate::{COLOUR_ROUNDS, COLOURS, PRIORITY_BITS, UNCOLOURED};
+
+/// The mixing is a bijection, so the manifolds of one body never tie.
+fn priority_of(contact: &Contact, salt: u32) -> u32 {
+    let mask = (1 << PRIORITY_BITS) - 1;
+    let x = (contact.a ^ contact.b ^ salt).wrapping_mul(0x7feb_352d) & mask;
+    let x = (x ^ x >> 14).wrapping_mul(0x846c_a68b) & mask;
+    x ^ x >> 14
+}
+
+fn choose_colour(contact: &Contact, taken: &[u32], salt: u32) -> Option<u32> {
+    let [a, b] = contact.bodies();
+    let mut free = (0..COLOURS).filter(|colour| (taken[a] | taken[b]) & 1 << colour == 0);
+    let choice = hash(hash(salt.wrapping_add(contact.a)).wrapping_add(contact.b).wrapping_add(hash(contact.parts)));
+    let place = choice.checked_rem(free.clone().count() as u32)?;
+    free.nth(place as usize)
+}
+
+fn take_colour(taken: &mut [u32], contact: &Contact) {
+    for body in contact.bodies() {
+        taken[body] |= 1 << contact.colour;
+    }
+}
+
+pub(in crate::cpu) fn colour_manifolds(state: &mut State, pending: &[usize]) {
+    let mut taken = vec![0; state.bodies.len()];
+    for contact in state.contacts.iter().filter(|contact| contact.colour < COLOURS) {
+        take_colour(&mut taken, contact);
+    }
+    for round in 0..COLOUR_ROUNDS {
+        let salt = hash((state.step as u32).wrapping_mul(COLOUR_ROUNDS).wrapping_add(round));
+        let mut bidders = Vec::new();
+        let mut best_bids: HashMap<(usize, u32), u32> = HashMap::new();
+        for &index in pending.iter().filter(|&&index| state.contacts[index].colour == UNCOLOURED) {
+            let contact = &state.contacts[index];
+            let Some(colour) = choose_colour(contact, &taken, salt) else { continue };
+            let priority = priority_of(contact, salt);
+            for body in contact.bodies() {
+                best_bids.entry((body, colour)).and_modify(|best| *best = priority.max(*best)).or_insert(priority);
+            }
+            bidders.push((index, colour, priority));
+        }
+        for (index, colour, priority) in bidders {
+            let contact = &mut state.contacts[index];
+            if contact.bodies().iter().all(|&body| best_bids[&(body, colour)] == priority) {
+                contact.colour = colour;
+                take_colour(&mut taken, contact);
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The contact graph: colours and islands.
+
+mod colouring;
+mod sleep;
+
+pub(super) use colouring::colour_manifolds;
+pub(super) use sleep::{count_rest, fall_asleep, wake_islands};

@@ -1,0 +1,80 @@
+//! Bodies that rest together sleep together, and wake together.
+
+use glam::Vec3;
+
+use crate::cpu::broadphase::{is_driving, step_motion};
+use crate::layout::{Body, Mover, Params, State};
+use crate::{ADRIFT, ANCHORED, ASLEEP, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
+
+/// Returns, by id, whether an awake body was touched by one that drives.
+pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]]) -> Vec<bool> {
+    let mut disturbed = vec![false; state.bodies.len()];
+    let mut woken = vec![false; state.bodies.len()];
+    for pair in touched {
+        let driven = pair.iter().any(|&id| is_driving(&state.bodies[id], &state.movers[id]));
+        for &id in pair {
+            if state.bodies[id].is(ASLEEP) {
+                woken[state.bodies[id].island as usize] = true;
+            } else {
+                disturbed[id] |= driven;
+            }
+        }
+    }
+    for body in state.bodies.iter_mut().filter(|body| body.is(ASLEEP) && woken[body.island as usize]) {
+        body.flags &= !ASLEEP;
+        body.rest_steps = 0;
+    }
+    disturbed
+}
+
+fn find_root(parents: &mut [usize], mut id: usize) -> usize {
+    while parents[id] != id {
+        parents[id] = parents[parents[id]];
+        id = parents[id];
+    }
+    id
+}
+
+/// An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.
+pub(in crate::cpu) fn fall_asleep(state: &mut State, disturbed: &[bool], params: &Params) {
+    let mut parents: Vec<usize> = (0..state.bodies.len()).collect();
+    let mut marks = vec![0; state.bodies.len()];
+    for contact in
+        state.contacts.iter().filter(|contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake())
+    {
+        if contact.colour == ANCHORED {
+            marks[contact.a as usize] |= SUPPORTED;
+        } else {
+            let [a, b] = contact.bodies().map(|id| find_root(&mut parents, id));
+            parents[a.max(b)] = a.min(b);
+        }
+    }
+    let awake: Vec<usize> = (0..state.bodies.len()).filter(|&id| state.bodies[id].is_awake()).collect();
+    for &id in &awake {
+        let (body, mover) = (&mut state.bodies[id], &state.movers[id]);
+        let root = find_root(&mut parents, id);
+        body.island = root as u32;
+        marks[root] |= marks[id] & SUPPORTED;
+        if body.rest_steps < params.rest_steps || disturbed[id] {
+            marks[root] |= RESTLESS;
+        }
+        if step_motion(body, mover, params) != Vec3::ZERO || mover.spin != Vec3::ZERO {
+            marks[root] |= ADRIFT;
+        }
+    }
+    for id in awake {
+        let marks = marks[state.bodies[id].island as usize];
+        if marks & RESTLESS == 0 && marks & (SUPPORTED | ADRIFT) != ADRIFT {
+            state.bodies[id].flags |= ASLEEP;
+            state.movers[id].velocity = Vec3::ZERO;
+            state.movers[id].spin = Vec3::ZERO;
+        }
+    }
+}
+
+/// Goes by how far the body moved, since being pushed out of an overlap leaves it no velocity.
+pub(in crate::cpu) fn count_rest(body: &mut Body, mover: &Mover, disturbed: bool, params: &Params) {
+    let moved = mover.travel.length() + mover.turn.length() * body.radius;
+    let slow = moved < (REST_SPEED * body.width).min(LARGEST_REST_SPEED) * params.dt;
+    body.rest_steps = if slow && !disturbed { params.rest_steps.min(body.rest_steps + 1) } else { 0 };
+}

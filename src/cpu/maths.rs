@@ -1,0 +1,35 @@
+use glam::{Mat3, Vec3};
+
+/// The half extents of the axis-aligned box around an oriented one.
+pub(super) fn aligned_extents(axes: Mat3, half_extents: Vec3) -> Vec3 {
+    axes.abs() * half_extents
+}
+
+/// The index of the largest component. Within `tolerance` the earlier axis wins, so rounding decides nothing.
+pub(super) fn largest_axis(v: Vec3, tolerance: f32) -> usize {
+    (0..2).find(|&axis| v[axis] >= v.max_element() - tolerance).unwrap_or(2)
+}
+
+/// Unlike `signum`, this takes -0 as positive.
+pub(super) fn sign_of(x: f32) -> f32 {
+    if x < 0.0 { -1.0 } else { 1.0 }
+}
+
+/// Chris Wellons's lowbias32.
+pub(crate) fn hash(value: u32) -> u32 {
+    let x = (value ^ value >> 16).wrapping_mul(0x7feb_352d);
+    let x = (x ^ x >> 15).wrapping_mul(0x846c_a68b);
+    x ^ x >> 16
+}
+
+/// A linear and an angular part: velocities, or small displacements.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Motion {
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+/// How a point of b moves relative to the same point of a.
+pub(super) fn relative_motion(a: Motion, b: Motion, anchor: Vec3, offset: Vec3) -> Vec3 {
+    b.linear + b.angular.cross(anchor - offset) - a.linear - a.angular.cross(anchor)
+}

@@ -1,0 +1,32 @@
+//! The reference back end: the twin of each shader, under the same name, on one thread.
+
+pub(crate) mod broadphase;
+mod edits;
+mod graph;
+mod maths;
+pub(crate) mod narrowphase;
+mod solver;
+mod statistics;
+
+pub(crate) use edits::apply_edit;
+pub(crate) use maths::hash;
+pub(crate) use statistics::measure;
+
+use crate::layout::{Params, State, is_sleep_step};
+use crate::model::{Settings, Solver};
+
+pub(crate) fn step(state: &mut State, settings: &Settings) {
+    let params = Params::new(settings);
+    let bounds = broadphase::swept_bounds(state, &params);
+    let pairs = broadphase::find_pairs(state, &bounds, &params);
+    let changes = narrowphase::refresh_pairs(state, &pairs, &params);
+    if settings.solver == Solver::Pgs {
+        graph::colour_manifolds(state, &changes.pending);
+    }
+    let disturbed = graph::wake_islands(state, &changes.touched);
+    if settings.sleep && is_sleep_step(state.step) {
+        graph::fall_asleep(state, &disturbed, &params);
+    }
+    solver::solve(state, settings, &params);
+    solver::finish_step(state, &disturbed, &params);
+}

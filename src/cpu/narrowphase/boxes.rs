@@ -1,0 +1,89 @@
+//! A box against a box or a plane, by the separating axis test. The work is done in the axes of b with the origin at
+//! the centre of a, so that a small box keeps its precision on a vast floor.
+
+use glam::{Mat3, Vec3};
+
+use super::clip::{Corner, clip_faces, rest_on_plane};
+use super::pair::Pair;
+use crate::cpu::maths::{aligned_extents, largest_axis, sign_of};
+use crate::{NEARLY_A_FACE, PARALLEL_EDGES, PLANE, TIE_TOLERANCE};
+
+pub(super) struct Cuboid {
+    pub centre: Vec3,
+    pub axes: Mat3,
+    pub half_extents: Vec3,
+}
+
+impl Cuboid {
+    /// A direction in the box's own axes.
+    pub fn local(&self, direction: Vec3) -> Vec3 {
+        self.axes.transpose() * direction
+    }
+}
+
+#[derive(Default)]
+struct EdgeAxis {
+    normal: Vec3,
+    separation: f32,
+    along_a: usize,
+    along_b: usize,
+}
+
+fn deepest_edge_axis(a: &Cuboid, b: &Cuboid) -> EdgeAxis {
+    let mut best = EdgeAxis { separation: f32::MIN, ..EdgeAxis::default() };
+    for (along_a, along_b) in (0..9).map(|i| (i / 3, i % 3)) {
+        let across = a.axes.col(along_a).cross(Vec3::AXES[along_b]);
+        if across.length_squared() > PARALLEL_EDGES {
+            let normal = across.normalize() * sign_of(across.dot(b.centre));
+            let separation =
+                normal.dot(b.centre) - a.local(normal).abs().dot(a.half_extents) - normal.abs().dot(b.half_extents);
+            if separation > best.separation {
+                best = EdgeAxis { normal, separation, along_a, along_b };
+            }
+        }
+    }
+    best
+}
+
+/// The point of a's edge that is nearest to b's.
+fn edge_point(a: &Cuboid, b: &Cuboid, axis: &EdgeAxis) -> Vec3 {
+    let (across_a, across_b) = (1.0 - Vec3::AXES[axis.along_a], 1.0 - Vec3::AXES[axis.along_b]);
+    let middle_a = a.axes * (a.local(axis.normal).map(sign_of) * a.half_extents * across_a);
+    let middle_b = b.centre - axis.normal.map(sign_of) * b.half_extents * across_b;
+    let direction = a.axes.col(axis.along_a);
+    let skew = direction * across_b;
+    let reach = a.half_extents[axis.along_a];
+    middle_a + direction * ((middle_b - middle_a).dot(skew) / skew.length_squared()).clamp(-reach, reach)
+}
+
+/// The normal and the candidate points, in b's axes.
+pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>) {
+    let into_b = pair.b.rotation.conjugate();
+    let axes = Mat3::from_quat(into_b * pair.a.rotation);
+    let a = Cuboid { centre: Vec3::ZERO, axes, half_extents: pair.a.half_extents };
+    let b = Cuboid { centre: into_b * pair.offset, axes: Mat3::IDENTITY, half_extents: pair.b.half_extents };
+    if pair.b.shape == PLANE {
+        return (Vec3::NEG_Y, rest_on_plane(&a, b.centre.y));
+    }
+
+    // Faces win ties against edges, and the larger body's against the smaller's.
+    let tolerance = TIE_TOLERANCE * pair.width;
+    let gaps_a = a.local(b.centre).abs() - a.half_extents - aligned_extents(axes.transpose(), b.half_extents);
+    let gaps_b = b.centre.abs() - b.half_extents - aligned_extents(axes, a.half_extents);
+    let edge = deepest_edge_axis(&a, &b);
+    let face = if edge.separation <= gaps_a.max(gaps_b).max_element() + tolerance {
+        let on_a = gaps_a.max_element() > gaps_b.max_element() + tolerance;
+        Some((on_a, largest_axis(if on_a { gaps_a } else { gaps_b }, tolerance)))
+    } else {
+        let mut cosines = [(false, edge.normal.abs()), (true, a.local(edge.normal).abs())].into_iter();
+        let aligned = cosines.find(|(_, cosines)| cosines.max_element() >= NEARLY_A_FACE);
+        aligned.map(|(on_a, cosines)| (on_a, largest_axis(cosines, 0.0)))
+    };
+    if let Some((on_a, face)) = face {
+        let (normal, corners) = clip_faces(&a, &b, face, on_a, tolerance);
+        if !corners.is_empty() || edge.separation > 0.0 {
+            return (normal, corners);
+        }
+    }
+    (edge.normal, vec![Corner { point: edge_point(&a, &b, &edge), separation: edge.separation }])
+}

@@ -1,0 +1,85 @@
+//! Clips the incident face of one box to the reference face of the other, and thins the result to four points.
+
+use glam::Vec3;
+
+use super::boxes::Cuboid;
+use crate::TIE_TOLERANCE;
+use crate::cpu::maths::{largest_axis, sign_of};
+
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub point: Vec3,
+    pub separation: f32,
+}
+
+/// The face of `incident` that looks most directly against `outward`.
+fn incident_face(incident: &Cuboid, outward: Vec3) -> Vec<Vec3> {
+    let facing = incident.local(outward);
+    let face = largest_axis(facing.abs(), TIE_TOLERANCE);
+    let [depth, u, v] =
+        [face, face + 1, face + 2].map(|axis| incident.axes.col(axis % 3) * incident.half_extents[axis % 3]);
+    let centre = incident.centre - depth * sign_of(facing[face]);
+    vec![centre + u + v, centre - u + v, centre - u - v, centre + u - v]
+}
+
+/// Sutherland-Hodgman: the part of the polygon that lies no further than `limit` along `side`.
+fn clip_polygon(polygon: &[Vec3], side: Vec3, limit: f32) -> Vec<Vec3> {
+    let mut clipped = Vec::with_capacity(8);
+    for (&previous, &corner) in polygon.last().into_iter().chain(polygon).zip(polygon) {
+        let (before, after) = (previous.dot(side) - limit, corner.dot(side) - limit);
+        if (before > 0.0) != (after > 0.0) {
+            clipped.push(previous + (corner - previous) * (before / (before - after)));
+        }
+        if after <= 0.0 {
+            clipped.push(corner);
+        }
+    }
+    clipped
+}
+
+pub(super) fn rest_on_plane(a: &Cuboid, height: f32) -> Vec<Corner> {
+    incident_face(a, Vec3::Y).into_iter().map(|point| Corner { point, separation: point.y - height }).collect()
+}
+
+/// Also returns the normal from a to b. The tolerance widens the reference face, so that flush edges make no slivers.
+pub(super) fn clip_faces(a: &Cuboid, b: &Cuboid, face: usize, on_a: bool, tolerance: f32) -> (Vec3, Vec<Corner>) {
+    let (reference, incident) = if on_a { (a, b) } else { (b, a) };
+    let axis = reference.axes.col(face);
+    let normal = axis * sign_of(axis.dot(b.centre));
+    let outward = if on_a { normal } else { -normal };
+    let mut polygon = incident_face(incident, outward);
+    for along in [(face + 1) % 3, (face + 2) % 3] {
+        for side in [reference.axes.col(along), -reference.axes.col(along)] {
+            polygon =
+                clip_polygon(&polygon, side, reference.centre.dot(side) + reference.half_extents[along] + tolerance);
+        }
+    }
+    let height = reference.centre.dot(outward) + reference.half_extents[face];
+    let corners = polygon.into_iter().map(|point| {
+        let separation = point.dot(outward) - height;
+        Corner { point: if on_a { point - outward * separation } else { point }, separation }
+    });
+    (normal, corners.collect())
+}
+
+/// Moves the best corner to the front.
+fn promote(corners: &mut [Corner], tolerance: f32, score: impl Fn(&Corner) -> f32) {
+    let better = |best: usize, i: usize| if score(&corners[i]) > score(&corners[best]) + tolerance { i } else { best };
+    let best = (1..corners.len()).fold(0, better);
+    corners.swap(0, best);
+}
+
+/// Keeps the deepest corner, the one farthest from it, and the farthest on each side of those two.
+pub(super) fn keep_four(corners: &mut Vec<Corner>, normal: Vec3, tolerance: f32) {
+    if corners.len() <= 4 {
+        return;
+    }
+    promote(corners, tolerance, |corner| -corner.separation);
+    let deepest = corners[0].point;
+    promote(&mut corners[1..], tolerance, |corner| corner.point.distance(deepest));
+    let across = normal.cross(corners[1].point - deepest);
+    let side = across / across.length().max(tolerance);
+    promote(&mut corners[2..], tolerance, |corner| corner.point.dot(side));
+    promote(&mut corners[3..], tolerance, |corner| -corner.point.dot(side));
+    corners.truncate(4);
+}

@@ -1,0 +1,11 @@
+//! Contact generation. Points are relative to the centre of a, and normals point from a to b.
+
+mod boxes;
+mod clip;
+mod pair;
+mod rebuild;
+mod recycle;
+mod refresh;
+mod spheres;
+
+pub(super) use refresh::refresh_pairs;

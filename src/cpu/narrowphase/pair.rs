@@ -1,0 +1,69 @@
+use glam::Vec3;
+
+use crate::cpu::maths::{Motion, relative_motion};
+use crate::layout::{Body, Contact, Params, Point, State};
+use crate::{MARGIN, SAME_NORMAL, SPHERE};
+
+/// Two bodies as the narrowphase sees them.
+pub(super) struct Pair<'a> {
+    pub a: &'a Body,
+    pub b: &'a Body,
+    pub motion_a: Motion,
+    pub motion_b: Motion,
+    pub offset: Vec3,
+    pub width: f32,
+    pub params: &'a Params,
+}
+
+/// A point on the surface of a, and the gap from there to b.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pub normal: Vec3,
+    pub anchor: Vec3,
+    pub separation: f32,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(state: &'a State, ids: [usize; 2], params: &'a Params) -> Self {
+        let [a, b] = ids.map(|id| &state.bodies[id]);
+        let [motion_a, motion_b] = ids.map(|id| Motion {
+            linear: state.movers[id].velocity,
+            // A sphere's turning changes nothing about where it touches.
+            angular: if state.bodies[id].shape == SPHERE { Vec3::ZERO } else { state.movers[id].spin },
+        });
+        Self { a, b, motion_a, motion_b, offset: a.offset_to(b), width: a.width.min(b.width), params }
+    }
+
+    fn approach_speed(&self, touch: Touch) -> f32 {
+        -touch.normal.dot(relative_motion(self.motion_a, self.motion_b, touch.anchor, self.offset))
+    }
+
+    /// A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
+    pub fn is_within_reach(&self, touch: Touch) -> bool {
+        let Params { gravity, dt, .. } = *self.params;
+        let fall = gravity * self.a.gravity_scale.abs().max(self.b.gravity_scale.abs()) * dt * dt;
+        let closing = self.approach_speed(touch).max(0.0) * dt + touch.normal.dot(fall).abs();
+        touch.separation < MARGIN * self.width + closing
+    }
+
+    pub fn rebound_speed(&self, touch: Touch) -> f32 {
+        let approach = self.approach_speed(touch);
+        let restitution = self.a.restitution.min(self.b.restitution);
+        if approach > self.params.restitution_threshold { restitution * approach } else { 0.0 }
+    }
+
+    pub fn new_point(&self, touch: Touch, impulse: f32) -> Point {
+        let Touch { anchor, separation, .. } = touch;
+        Point { anchor, separation, impulse, rebound: self.rebound_speed(touch), built_separation: separation, _pad: 0 }
+    }
+
+    /// Returns whether the old impulses carry over.
+    pub fn set_frame(&self, contact: &mut Contact, normal: Vec3) -> bool {
+        let keep = contact.count > 0 && contact.normal.dot(normal) > SAME_NORMAL;
+        contact.friction_impulse =
+            if keep { contact.friction_impulse.reject_from_normalized(normal) } else { Vec3::ZERO };
+        contact.normal = normal;
+        contact.offset = self.offset;
+        keep
+    }
+}

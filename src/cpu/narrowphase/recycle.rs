@@ -1,0 +1,34 @@
+//! A box manifold keeps its normal and lever arms while its bodies barely move.
+
+use glam::{Quat, Vec3};
+
+use super::pair::{Pair, Touch};
+use crate::RECYCLE_TRAVEL;
+use crate::cpu::maths::{Motion, relative_motion, sign_of};
+use crate::layout::Contact;
+
+/// The small rotation from one orientation to another, as a vector.
+fn turn_between(before: Quat, after: Quat) -> Vec3 {
+    let change = after * before.conjugate();
+    2.0 * sign_of(change.w) * change.xyz()
+}
+
+/// Returns whether the manifold was still good.
+pub(super) fn recycle(contact: &mut Contact, pair: &Pair) -> bool {
+    let Contact { normal, offset, .. } = *contact;
+    let moved_a = Motion { linear: Vec3::ZERO, angular: turn_between(contact.rotation_a, pair.a.rotation) };
+    let moved_b = Motion { linear: pair.offset - offset, angular: turn_between(contact.rotation_b, pair.b.rotation) };
+    let lever_b = pair.b.radius.min(offset.length() + pair.a.radius);
+    let at_corners = |a: Motion, b: Motion| {
+        a.linear.distance(b.linear) + a.angular.length() * pair.a.radius + b.angular.length() * lever_b
+    };
+    let travel = at_corners(moved_a, moved_b) + at_corners(pair.motion_a, pair.motion_b) * pair.params.dt;
+    if travel >= RECYCLE_TRAVEL * pair.width {
+        return false;
+    }
+    for point in &mut contact.points[..contact.count] {
+        point.separation = point.built_separation + normal.dot(relative_motion(moved_a, moved_b, point.anchor, offset));
+        point.rebound = pair.rebound_speed(Touch { normal, anchor: point.anchor, separation: point.separation });
+    }
+    true
+}

@@ -1,0 +1,40 @@
+//! Coulomb friction as a true cone: one two-dimensional row at the manifold's centre, and one row against twisting.
+
+use glam::{Vec2, Vec3};
+
+use super::sides::{Sides, angular_coupling};
+use crate::layout::Contact;
+
+pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) {
+    let row = sides.new_row(Vec3::ZERO, contact.normal, contact.normal);
+    let before = contact.twist_impulse;
+    contact.twist_impulse = (before - sides.speed_along(&row) / angular_coupling(&row, &row)).max(-limit).min(limit);
+    sides.push(&row, contact.twist_impulse - before);
+}
+
+fn tangent_of(normal: Vec3) -> Vec3 {
+    if normal.x.abs() > 0.6 { Vec3::new(normal.y, -normal.x, 0.0) } else { Vec3::new(0.0, normal.z, -normal.y) }
+        .normalize()
+}
+
+pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32) {
+    let tangent = tangent_of(contact.normal);
+    let [u, v] =
+        [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, contact.offset));
+    let before = Vec2::new(contact.friction_impulse.dot(u.direction), contact.friction_impulse.dot(v.direction));
+
+    // Scaled by its trace, the 2 x 2 system stays in range for any mass.
+    let scale = (sides.inverse_mass_of(&u) + sides.inverse_mass_of(&v)).recip();
+    let k = Vec3::new(sides.inverse_mass_of(&u), sides.inverse_mass_of(&v), angular_coupling(&u, &v)) * scale;
+    let slip = Vec2::new(sides.speed_along(&u), sides.speed_along(&v)) * scale;
+    let determinant = (k.x * k.y - k.z * k.z).max(1e-6);
+    let mut impulse = before - Vec2::new(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
+    if impulse.length() > limit {
+        // One mass for both directions (from the larger eigenvalue) makes sliding friction oppose the slip exactly.
+        impulse = before - slip / (0.5 + Vec2::new(0.5 * (k.x - k.y), k.z).length());
+        impulse *= (limit / impulse.length().max(1e-30)).min(1.0);
+    }
+    sides.push(&u, impulse.x - before.x);
+    sides.push(&v, impulse.y - before.y);
+    contact.friction_impulse = u.direction * impulse.x + v.direction * impulse.y;
+}

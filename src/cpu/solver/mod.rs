@@ -1,0 +1,12 @@
+//! The substepped velocity solver.
+
+mod contact;
+mod friction;
+mod integrate;
+mod rebound;
+mod sides;
+mod sweep;
+
+pub(super) use integrate::finish_step;
+pub(super) use sides::{Side, Sides};
+pub(super) use sweep::solve;

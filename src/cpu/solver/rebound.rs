@@ -1,0 +1,41 @@
+//! Restitution, after the last substep. It only ever adds impulse, and none of that is kept for warm starting.
+
+use super::contact::Pass;
+use super::sides::Sides;
+use crate::REBOUND_ITERATIONS;
+use crate::layout::{Contact, Point};
+
+/// The speed that the point would have had at the surface, times the restitution, carried back out to where it now
+/// is. `pull` is gravity's closing acceleration, by half a substep of which velocities lag behind positions.
+fn leaving_speed(point: &Point, separation: f32, restitution: f32, pull: f32, substep: f32) -> f32 {
+    let lag = 0.5 * pull * substep;
+    let start = point.rebound + restitution * lag;
+    let drop = restitution * restitution * point.separation.max(0.0) - separation.max(0.0);
+    (start * start + 2.0 * pull * drop).max(0.0).sqrt() + lag
+}
+
+pub(super) fn rebound(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
+    let [a, b] = contact.bodies().map(|id| &pass.bodies[id]);
+    let restitution = a.restitution.min(b.restitution);
+    if restitution == 0.0 || contact.total_impulse == 0.0 {
+        return;
+    }
+    let substep = pass.params.substep;
+    let pull = contact.normal.dot(pass.params.gravity) * (a.gravity_scale - b.gravity_scale);
+    let mut impulses = [0.0; 4];
+    for _ in 0..if contact.count > 1 { REBOUND_ITERATIONS } else { 1 } {
+        for (point, so_far) in contact.points().iter().zip(&mut impulses) {
+            let row = sides.row_at(contact.normal, point.anchor, contact.offset);
+            let separation = point.separation + sides.travel_along(&row);
+            let arrived = separation * restitution <= point.rebound * substep;
+            // With no unbiased sweep, a point that began in contact has had its rebound as a bias.
+            if point.rebound > 0.0 && arrived && (pass.relaxed || point.separation > 0.0) {
+                let wanted = leaving_speed(point, separation, restitution, pull, substep);
+                let impulse = (*so_far + (wanted - sides.speed_along(&row)) / sides.inverse_mass_of(&row)).max(0.0);
+                sides.push(&row, impulse - *so_far);
+                *so_far = impulse;
+            }
+        }
+    }
+    contact.total_impulse += impulses.iter().sum::<f32>();
+}

@@ -1,0 +1,85 @@
+//! The two bodies of the manifold in hand, and the rows between them.
+
+use glam::{Mat3, Vec3};
+
+use crate::layout::Mover;
+
+#[derive(Clone, Copy)]
+pub(in crate::cpu) struct Side {
+    pub velocity: Vec3,
+    pub spin: Vec3,
+    travel: Vec3,
+    turn: Vec3,
+    inverse_mass: f32,
+    inverse_inertia: Mat3,
+}
+
+impl Side {
+    /// Mass splitting gives each of a body's `shares` manifolds that share of its mass.
+    pub fn new(mover: &Mover, inverse_inertia: Mat3, shares: f32) -> Self {
+        let Mover { velocity, spin, travel, turn, inverse_mass, .. } = *mover;
+        Self {
+            velocity,
+            spin,
+            travel,
+            turn,
+            inverse_mass: inverse_mass * shares,
+            inverse_inertia: inverse_inertia * shares,
+        }
+    }
+
+    pub fn store(&self, mover: &mut Mover) {
+        mover.velocity = self.velocity;
+        mover.spin = self.spin;
+    }
+}
+
+/// One direction at one point, with what a unit impulse along it does to each spin.
+pub(in crate::cpu) struct Row {
+    pub direction: Vec3,
+    lever_a: Vec3,
+    lever_b: Vec3,
+    response_a: Vec3,
+    response_b: Vec3,
+}
+
+pub(in crate::cpu) struct Sides {
+    pub a: Side,
+    pub b: Side,
+}
+
+impl Sides {
+    pub fn new_row(&self, direction: Vec3, lever_a: Vec3, lever_b: Vec3) -> Row {
+        let (response_a, response_b) = (self.a.inverse_inertia * lever_a, self.b.inverse_inertia * lever_b);
+        Row { direction, lever_a, lever_b, response_a, response_b }
+    }
+
+    pub fn row_at(&self, direction: Vec3, anchor: Vec3, offset: Vec3) -> Row {
+        self.new_row(direction, anchor.cross(direction), (anchor - offset).cross(direction))
+    }
+
+    pub fn inverse_mass_of(&self, row: &Row) -> f32 {
+        self.a.inverse_mass + self.b.inverse_mass + angular_coupling(row, row)
+    }
+
+    pub fn speed_along(&self, row: &Row) -> f32 {
+        row.direction.dot(self.b.velocity - self.a.velocity) + row.lever_b.dot(self.b.spin)
+            - row.lever_a.dot(self.a.spin)
+    }
+
+    pub fn travel_along(&self, row: &Row) -> f32 {
+        row.direction.dot(self.b.travel - self.a.travel) + row.lever_b.dot(self.b.turn) - row.lever_a.dot(self.a.turn)
+    }
+
+    pub fn push(&mut self, row: &Row, impulse: f32) {
+        self.a.velocity -= row.direction * (impulse * self.a.inverse_mass);
+        self.a.spin -= row.response_a * impulse;
+        self.b.velocity += row.direction * (impulse * self.b.inverse_mass);
+        self.b.spin += row.response_b * impulse;
+    }
+}
+
+/// The speed along `row` that a unit impulse along `cause` adds, through the spins alone.
+pub(super) fn angular_coupling(row: &Row, cause: &Row) -> f32 {
+    row.lever_a.dot(cause.response_a) + row.lever_b.dot(cause.response_b)
+}

@@ -1,0 +1,80 @@
+//! A sweep: each colour in turn by Gauss-Seidel, then the uncoloured manifolds by mass-splitting Jacobi, then each
+//! body's anchored manifolds.
+
+use glam::{DVec3, Mat3};
+
+use super::contact::{Pass, solve_manifold};
+use super::integrate::{accelerate, begin_substep, integrate_pose, is_moving, world_inverse_inertia};
+use super::sides::{Side, Sides};
+use crate::cpu::maths::Motion;
+use crate::layout::{Contact, Mover, Params, State, sweeps};
+use crate::model::Settings;
+use crate::{ANCHORED, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
+
+pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Params) {
+    let State { bodies, movers, contacts, .. } = state;
+    // The sort is stable, so each body's anchored manifolds stay in order of id.
+    let mut order: Vec<&mut Contact> =
+        contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
+    order.sort_by_key(|contact| contact.colour);
+
+    let inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
+    let mut free = vec![Motion::default(); bodies.len()];
+    for ((body, mover), free) in bodies.iter().zip(movers.iter_mut()).zip(&mut free) {
+        *mover = Mover { travel: Default::default(), turn: Default::default(), shares: 0.0, ..*mover };
+        if body.is_awake() {
+            *free = accelerate(body, mover, params);
+        }
+    }
+    for id in order.iter().filter(|contact| contact.colour == UNCOLOURED).flat_map(|contact| contact.bodies()) {
+        movers[id].shares += 1.0;
+    }
+
+    for sweep in sweeps(settings) {
+        let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies };
+        for batch in order.chunk_by_mut(|one, other| one.colour == other.colour) {
+            match batch[0].colour {
+                UNCOLOURED => jacobi(batch, movers, &inertias, &pass),
+                _ => gauss_seidel(batch, movers, &inertias, &pass),
+            }
+        }
+        for ((body, mover), free) in bodies.iter_mut().zip(movers.iter_mut()).zip(&mut free) {
+            if sweep.flags & THEN_MOVE != 0 && is_moving(body) {
+                integrate_pose(body, mover, params);
+            }
+            if sweep.flags & THEN_ACCELERATE != 0 && body.is_awake() {
+                begin_substep(body, mover, free, params);
+            }
+        }
+    }
+}
+
+fn gauss_seidel(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
+    for contact in batch {
+        let [a, b] = contact.bodies();
+        let mut sides =
+            Sides { a: Side::new(&movers[a], inertias[a], 1.0), b: Side::new(&movers[b], inertias[b], 1.0) };
+        solve_manifold(contact, &mut sides, pass);
+        sides.a.store(&mut movers[a]);
+        if contact.colour != ANCHORED {
+            sides.b.store(&mut movers[b]);
+        }
+    }
+}
+
+fn jacobi(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
+    let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); movers.len()];
+    for contact in batch {
+        let [a, b] = contact.bodies().map(|id| Side::new(&movers[id], inertias[id], movers[id].shares));
+        let mut sides = Sides { a, b };
+        solve_manifold(contact, &mut sides, pass);
+        for (id, side) in contact.bodies().into_iter().zip([sides.a, sides.b]) {
+            sums[id].0 += ((side.velocity - movers[id].velocity) / movers[id].shares).as_dvec3();
+            sums[id].1 += ((side.spin - movers[id].spin) / movers[id].shares).as_dvec3();
+        }
+    }
+    for (mover, (velocity, spin)) in movers.iter_mut().zip(sums) {
+        mover.velocity += velocity.as_vec3();
+        mover.spin += spin.as_vec3();
+    }
+}

@@ -1,0 +1,49 @@
+//! Measures the last step, on request.
+
+use glam::Mat3;
+
+use super::solver::{Side, Sides};
+use crate::layout::{Body, Contact, Mover, Params, Partial, State};
+use crate::{ASLEEP, DYNAMIC, STATISTICS_RUN};
+
+/// Short runs keep the `f32` sums accurate.
+pub(crate) fn measure(state: &State, params: &Params) -> Vec<Partial> {
+    let mut partials = vec![Partial::default(); state.bodies.len() / STATISTICS_RUN as usize + 1];
+    for contact in &state.contacts {
+        measure_manifold(&mut partials[0], contact, state, params);
+    }
+    for (body, mover) in state.bodies.iter().zip(&state.movers).filter(|(body, _)| body.is(DYNAMIC)) {
+        measure_body(&mut partials[(body.id / STATISTICS_RUN) as usize], body, mover);
+    }
+    partials
+}
+
+fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, params: &Params) {
+    partial.pairs += 1;
+    if contact.count == 0 {
+        return;
+    }
+    partial.points += contact.count as u32;
+    partial.colours |= 1 << contact.colour;
+    partial.peak_impulse = partial.peak_impulse.max(contact.total_impulse);
+
+    let [a, b] = contact.bodies().map(|id| Side::new(&state.movers[id], Mat3::ZERO, 1.0));
+    let sides = Sides { a, b };
+    for point in contact.points() {
+        partial.note_depth(-point.separation, contact.a.min(contact.b), contact.a.max(contact.b));
+        if state.bodies[contact.a as usize].is_awake() {
+            let row = sides.row_at(contact.normal, point.anchor, contact.offset);
+            let allowed = (point.separation + sides.travel_along(&row)).max(0.0) / params.substep;
+            partial.residual = partial.residual.max(-sides.speed_along(&row) - allowed);
+        }
+    }
+}
+
+fn measure_body(partial: &mut Partial, body: &Body, mover: &Mover) {
+    let squared_speed = mover.velocity.length_squared();
+    let spin = body.rotation.conjugate() * mover.spin;
+    partial.kinetic_energy += 0.5 * (squared_speed / body.inverse_mass + spin.dot(spin / body.inverse_inertia));
+    partial.squared_speed += squared_speed;
+    partial.dynamic += 1;
+    partial.asleep += u32::from(body.is(ASLEEP));
+}

@@ -1,0 +1,23 @@
+//! The statistics table: one row of CSV for each step.
+
+use std::io::{self, Write};
+
+use crate::model::Statistics;
+
+pub(crate) fn write_statistics_header(output: &mut impl Write) -> io::Result<()> {
+    let contacts = "pairs,contacts,colours,peak_force,max_penetration,deepest_a,deepest_b";
+    writeln!(output, "step,time,{contacts},kinetic_energy,rms_speed,residual,asleep")
+}
+
+/// A scene's bodies have their indices as ids.
+pub(crate) fn write_statistics(output: &mut impl Write, step: u64, dt: f64, statistics: &Statistics) -> io::Result<()> {
+    let Statistics { pairs, contacts, colours, peak_force, max_penetration, deepest_pair, .. } = statistics;
+    let Statistics { kinetic_energy, rms_speed, residual, asleep, .. } = statistics;
+    let deepest = deepest_pair.map_or(",".into(), |(a, b)| format!("{},{}", a.id, b.id));
+    write!(
+        output,
+        "{step},{:?},{pairs},{contacts},{colours},{peak_force:?},{max_penetration:?},{deepest},",
+        step as f64 * dt
+    )?;
+    writeln!(output, "{:?},{:?},{residual:?},{asleep}", *kinetic_energy as f32, *rms_speed as f32)
+}

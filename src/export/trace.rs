@@ -1,0 +1,35 @@
+//! The trace: one line of JSON for each traced step.
+
+use std::io::{self, Write};
+
+use glam::{Quat, Vec3};
+use serde::Serialize;
+
+use crate::model::BodyState;
+
+#[derive(Serialize)]
+struct Frame {
+    step: u64,
+    time: f64,
+    bodies: Vec<Option<TracedBody>>,
+}
+
+#[derive(Serialize)]
+struct TracedBody {
+    position: Vec3,
+    rotation: Quat,
+    velocity: Vec3,
+    angular_velocity: Vec3,
+}
+
+pub(crate) fn write_frame(output: &mut impl Write, step: u64, dt: f64, states: &[Option<BodyState>]) -> io::Result<()> {
+    let traced = |BodyState { position, rotation, velocity, angular_velocity, .. }| TracedBody {
+        position,
+        rotation,
+        velocity,
+        angular_velocity,
+    };
+    let bodies = states.iter().map(|state| state.map(traced)).collect();
+    serde_json::to_writer(&mut *output, &Frame { step, time: step as f64 * dt, bodies })?;
+    writeln!(output)
+}

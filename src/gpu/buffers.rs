@@ -1,0 +1,202 @@
+//! The device's memory, as `shaders/common/bindings.wgsl` declares it.
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::device::Device;
+use super::kernels::{Kernel, TASK_BINDING};
+use super::plan::Plan;
+use crate::layout::{
+    Body, Bounds, Control, Edit, Footprint, GridEntry, Manifold, Mover, Node, Params, Partial, Pool, Task, Workspace,
+};
+use crate::{ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
+
+/// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
+const TASK_STRIDE: u32 = 256;
+const TASK_ITEMS: u32 = 2 * ENDS_SUBSTEP;
+/// The free stack and two work lists.
+const LISTS: u32 = 3;
+
+/// The pairs owned by a range of body slots. Pages keep every binding within the device's limit.
+pub(super) struct Page {
+    pub manifolds: Buffer,
+    pub footprints: Buffer,
+    pub lists: Buffer,
+}
+
+pub(super) struct Buffers {
+    params: Buffer,
+    tasks: Buffer,
+    pub control: Buffer,
+    pub bodies: Buffer,
+    pub movers: Buffer,
+    workspaces: Buffer,
+    pub bounds: Buffer,
+    pub nodes: Buffer,
+    pub table: Buffer,
+    block_totals: Buffer,
+    grid: Buffer,
+    found: Buffer,
+    pub pages: Vec<Page>,
+    edits: Buffer,
+    pub partials: Buffer,
+    bind_groups: HashMap<(&'static str, u32), wgpu::BindGroup>,
+}
+
+fn array<T>(device: &Device, label: &str, count: u32) -> Buffer {
+    device.buffer(
+        label,
+        size_of::<T>() as u64 * u64::from(count.max(1)),
+        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+    )
+}
+
+pub(super) fn task_offset(page: u32, item: u32) -> u32 {
+    (page * TASK_ITEMS + item) * TASK_STRIDE
+}
+
+/// The threads that measure one page.
+pub(super) fn measuring_threads(params: &Params) -> u32 {
+    params.capacity.max(params.page_slots).div_ceil(STATISTICS_RUN).next_multiple_of(WORKGROUP)
+}
+
+impl Page {
+    /// Its free stack has the records from `first_free` on, the lowest on top.
+    fn new(device: &Device, plan: &Plan, first_free: u32) -> Self {
+        let capacity = plan.params.capacity;
+        let lists = array::<u32>(device, "lists", LISTS * capacity);
+        device.write(&lists, 0, &(first_free..capacity).rev().collect::<Vec<u32>>());
+        Self {
+            manifolds: array::<Manifold>(device, "manifolds", capacity),
+            footprints: array::<Footprint>(device, "footprints", if plan.variant.footprints { capacity } else { 1 }),
+            lists,
+        }
+    }
+}
+
+impl Buffers {
+    pub fn new(device: &Device, plan: &Plan) -> Self {
+        let Params { body_count, page_count, capacity, .. } = plan.params;
+        let [cell_blocks, order_blocks] = plan.table_blocks();
+        let buffers = Self {
+            params: device.buffer("params", uniform_bytes(&plan.params).len() as u64, BufferUsages::UNIFORM),
+            tasks: task_buffer(device, page_count),
+            control: array::<Control>(device, "control", 1),
+            bodies: array::<Body>(device, "bodies", body_count),
+            movers: array::<Mover>(device, "movers", body_count),
+            workspaces: array::<Workspace>(device, "workspaces", body_count),
+            bounds: array::<Bounds>(device, "bounds", body_count),
+            nodes: array::<Node>(device, "nodes", body_count),
+            table: array::<u32>(device, "table", (cell_blocks + order_blocks) * SCAN_BLOCK),
+            block_totals: array::<u32>(device, "block totals", cell_blocks.max(order_blocks)),
+            grid: array::<GridEntry>(device, "grid", body_count),
+            found: array::<[u32; 2]>(device, "found", page_count * capacity),
+            pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect(),
+            edits: array::<Edit>(device, "edits", 2 * WORKGROUP),
+            partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params)),
+            bind_groups: HashMap::new(),
+        };
+        device.write(&buffers.params, 0, &uniform_bytes(&plan.params));
+        buffers
+    }
+
+    /// Moves each page into one of the plan's new capacity. No step may be in flight, and `pools` must be current.
+    pub fn grow(&mut self, device: &Device, plan: &Plan, old_capacity: u32, pools: &mut [Pool]) {
+        let Params { page_count, capacity, .. } = plan.params;
+        let added = capacity - old_capacity;
+        for (page, pool) in self.pages.iter_mut().zip(pools.iter_mut()) {
+            let old = std::mem::replace(page, Page::new(device, plan, old_capacity));
+            let mut encoder = device.encoder();
+            encoder.copy_buffer_to_buffer(&old.manifolds, 0, &page.manifolds, 0, old.manifolds.size());
+            encoder.copy_buffer_to_buffer(&old.footprints, 0, &page.footprints, 0, old.footprints.size());
+            encoder.copy_buffer_to_buffer(&old.lists, 0, &page.lists, 4 * u64::from(added), 4 * u64::from(pool.free));
+            device.queue.submit([encoder.finish()]);
+            pool.free += added;
+        }
+        self.found = array::<[u32; 2]>(device, "found", page_count * capacity);
+        self.partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params));
+        self.bind_groups.clear();
+        device.write(&self.control, offset_of!(Control, pools), pools);
+        device.write(&self.params, 0, &uniform_bytes(&plan.params));
+    }
+
+    pub fn write_edits(&mut self, device: &Device, edits: &[Edit]) {
+        if size_of_val(edits) as u64 > self.edits.size() {
+            self.edits = array::<Edit>(device, "edits", edits.len().next_power_of_two() as u32);
+            self.bind_groups.clear();
+        }
+        device.write(&self.edits, 0, edits);
+    }
+
+    pub fn bind_group(&mut self, device: &Device, name: &'static str, kernel: &Kernel, page: u32) -> &wgpu::BindGroup {
+        if !self.bind_groups.contains_key(&(name, page)) {
+            let buffers = self.by_binding(page);
+            let entry = |&binding: &u32| {
+                let size = wgpu::BufferSize::new(size_of::<Task>() as u64).filter(|_| binding == TASK_BINDING);
+                let range = wgpu::BufferBinding { buffer: buffers[binding as usize], offset: 0, size };
+                wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) }
+            };
+            let entries: Vec<_> = kernel.bindings.iter().map(entry).collect();
+            let descriptor = wgpu::BindGroupDescriptor { label: Some(name), layout: &kernel.layout, entries: &entries };
+            let bind_group = device.device.create_bind_group(&descriptor);
+            self.bind_groups.insert((name, page), bind_group);
+        }
+        &self.bind_groups[&(name, page)]
+    }
+
+    /// Every buffer once.
+    pub fn all(&self) -> Vec<&Buffer> {
+        let mut buffers: Vec<&Buffer> = (0..self.pages.len() as u32).flat_map(|page| self.by_binding(page)).collect();
+        buffers.sort();
+        buffers.dedup();
+        buffers
+    }
+
+    #[cfg(test)]
+    pub fn bind_groups(&self) -> HashMap<(&'static str, u32), wgpu::BindGroup> {
+        self.bind_groups.clone()
+    }
+
+    fn by_binding(&self, page: u32) -> [&Buffer; 18] {
+        let page = &self.pages[page as usize];
+        [
+            &self.params,
+            &self.tasks,
+            &self.control,
+            &self.bodies,
+            &self.movers,
+            &self.workspaces,
+            &self.bounds,
+            &self.nodes,
+            &self.table,
+            &self.table,
+            &self.block_totals,
+            &self.grid,
+            &self.found,
+            &page.manifolds,
+            &page.footprints,
+            &page.lists,
+            &self.edits,
+            &self.partials,
+        ]
+    }
+}
+
+fn task_buffer(device: &Device, page_count: u32) -> Buffer {
+    let mut bytes = vec![0_u8; task_offset(page_count, 0) as usize];
+    for (index, place) in (0..).zip(bytes.chunks_mut(TASK_STRIDE as usize)) {
+        let task = Task { page: index / TASK_ITEMS, item: index % TASK_ITEMS };
+        place[..size_of::<Task>()].copy_from_slice(bytemuck::bytes_of(&task));
+    }
+    let buffer = device.buffer("tasks", bytes.len() as u64, BufferUsages::UNIFORM);
+    device.write(&buffer, 0, &bytes);
+    buffer
+}
+
+pub(crate) fn uniform_bytes<T: encase::ShaderType + encase::internal::WriteInto>(value: &T) -> Vec<u8> {
+    let mut buffer = encase::UniformBuffer::new(Vec::new());
+    buffer.write(value).expect("a Vec grows to fit");
+    buffer.into_inner()
+}

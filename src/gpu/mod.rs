@@ -1,0 +1,18 @@
+//! The GPU back end. `stages.rs` reads as the list of a step's stages, and `simulation.rs` keeps steps in flight.
+
+mod buffers;
+pub(crate) mod device;
+mod flight;
+mod kernels;
+mod plan;
+mod recorder;
+mod resident;
+pub(crate) mod shaders;
+mod simulation;
+mod stages;
+mod timing;
+mod transfer;
+
+pub(crate) use device::Device;
+pub(crate) use kernels::Kernels;
+pub(crate) use simulation::Simulation;

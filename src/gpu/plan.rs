@@ -1,0 +1,92 @@
+//! How a world is laid out within a device's limits. Nothing here changes a result.
+
+use super::kernels::Variant;
+use crate::layout::{Body, Footprint, Manifold, Params, State};
+use crate::model::{Error, Result, Settings, Solver};
+use crate::{BIASED, BOX, DYNAMIC, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_BUCKETS, PLANE, SCAN_BLOCK, WORKGROUP};
+
+/// WebGPU's limit on the workgroups of one dispatch.
+pub(super) const MAX_GROUPS: u32 = 65_535;
+const PAIRS_AT_START: u32 = 3;
+/// Pages are sized so that each body can own this many pairs before they have to be split.
+const PAIRS_BEFORE_SPLIT: u32 = 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub params: Params,
+    pub variant: Variant,
+    /// Whether any pair can have restitution.
+    pub bouncy: bool,
+    binding_limit: u64,
+}
+
+impl Plan {
+    pub fn new(state: &State, settings: &Settings, binding_limit: u64, least_pages: u32) -> Result<Self> {
+        let count = |test: fn(&Body) -> bool| state.bodies.iter().filter(|body| test(body)).count() as u32;
+        let body_count = state.bodies.len() as u32;
+        let most_bodies = binding_limit / size_of::<Body>() as u64;
+        if u64::from(body_count) > most_bodies {
+            return Err(over_limit(format!("{body_count} bodies"), most_bodies, binding_limit));
+        }
+        let variant = Variant {
+            footprints: count(|body| body.is(DYNAMIC) && body.shape == BOX) > 0,
+            colouring: settings.solver == Solver::Pgs,
+            relaxed: settings.relax_iterations > 0,
+            sweep: BIASED,
+        };
+        let params = Params {
+            body_count,
+            plane_count: count(|body| body.shape == PLANE),
+            planes_move: count(|body| body.shape == PLANE && body.is(KINEMATIC)),
+            cell_count: body_count.next_power_of_two().max(64),
+            page_count: 1,
+            ..Params::new(settings)
+        };
+        let bouncy =
+            count(|body| body.restitution > 0.0) > 1 && count(|body| body.is(DYNAMIC) && body.restitution > 0.0) > 0;
+        let mut plan = Self { params, variant, bouncy, binding_limit };
+
+        let pages = (body_count * PAIRS_BEFORE_SPLIT).div_ceil(plan.max_capacity()).max(least_pages).min(MAX_PAGES);
+        let page_slots = body_count.div_ceil(pages).max(1).next_multiple_of(ORDER_BLOCK);
+        plan.params.page_slots = page_slots;
+        plan.params.page_count = body_count.div_ceil(page_slots).max(1);
+        plan.params.page_keys = ORDER_BUCKETS * (page_slots / ORDER_BLOCK) + page_slots;
+        let wanted =
+            settings.contact_capacity.map_or(PAIRS_AT_START * page_slots, |total| total / plan.params.page_count);
+        plan.params.capacity = wanted.max(2).min(plan.max_capacity());
+        Ok(plan)
+    }
+
+    /// The most records that a page can have.
+    pub fn max_capacity(&self) -> u32 {
+        let record = if self.variant.footprints { size_of::<Footprint>() } else { size_of::<Manifold>() };
+        let found = size_of::<[u32; 2]>() * self.params.page_count as usize;
+        (self.binding_limit / record.max(found) as u64).min(u64::from(MAX_GROUPS * WORKGROUP)) as u32
+    }
+
+    /// A capacity with room to spare for `needed` records, if they fit at all.
+    pub fn capacity_for(&self, needed: u32) -> Option<u32> {
+        (needed <= self.max_capacity()).then(|| (needed + needed / 4 + WORKGROUP).min(self.max_capacity()))
+    }
+
+    /// The number of pages to try when one of them needs more records than it can have.
+    pub fn split_pages(&self, needed: u32) -> Result<u32> {
+        let Params { page_count, page_slots, .. } = self.params;
+        if page_slots > ORDER_BLOCK && 2 * page_count <= MAX_PAGES {
+            return Ok(2 * page_count);
+        }
+        let what = format!("{needed} pairs, with bodies this close together,");
+        Err(over_limit(what, self.max_capacity().into(), self.binding_limit))
+    }
+
+    /// The blocks in each part of the counting sorts' table. Each ends with an entry for the total.
+    pub fn table_blocks(&self) -> [u32; 2] {
+        [self.params.cell_count, self.params.page_keys * self.params.page_count].map(|keys| keys / SCAN_BLOCK + 1)
+    }
+}
+
+fn over_limit(what: String, most: u64, binding_limit: u64) -> Error {
+    Error::Limit(format!(
+        "{what} need one buffer, and max_storage_buffer_binding_size ({binding_limit} bytes) holds {most}"
+    ))
+}

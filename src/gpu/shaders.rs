@@ -1,0 +1,47 @@
+//! The WGSL sources.
+
+/// Joins files under `shaders/` into one source, after those that every shader needs.
+macro_rules! wgsl {
+    ($($file:literal),* $(,)?) => {
+        concat!(
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/common/constants.wgsl")),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/common/records.wgsl")),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/common/maths.wgsl")),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/common/fixed.wgsl")),
+            $(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl"))),*
+        )
+    };
+}
+
+/// Every kernel, in one module.
+pub(crate) const SIMULATION: &str = wgsl![
+    "common/bindings",
+    "common/position",
+    "common/manifold",
+    "common/scan",
+    "edits",
+    "broadphase/bounds",
+    "broadphase/grid",
+    "broadphase/search",
+    "broadphase/admit",
+    "narrowphase/pair",
+    "narrowphase/spheres",
+    "narrowphase/boxes",
+    "narrowphase/clip",
+    "narrowphase/recycle",
+    "narrowphase/rebuild",
+    "narrowphase/refresh",
+    "graph/colouring",
+    "graph/sleep",
+    "graph/order",
+    "solver/sides",
+    "solver/contact",
+    "solver/friction",
+    "solver/rebound",
+    "solver/sweep",
+    "solver/integrate",
+    "statistics",
+];
+
+#[cfg(any(feature = "viewer", test))]
+pub(crate) const RENDER: &str = wgsl!["render/bodies"];

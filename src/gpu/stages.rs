@@ -1,0 +1,105 @@
+//! One step, as a list of dispatches.
+
+use std::mem::offset_of;
+
+use super::recorder::Recorder;
+use super::timing::Stage;
+use crate::layout::{Control, Sweep};
+use crate::{COLOUR_ROUNDS, COLOURS, REBOUND, WORKGROUP};
+
+/// The parts of the counting sorts' table.
+const CELLS: u32 = 0;
+const ORDER: u32 = 1;
+
+impl Recorder<'_> {
+    pub fn step(&mut self, edits: u32, sweeps: &[Sweep], try_sleep: bool) {
+        self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
+        self.encoder.clear_buffer(&self.buffers.table, 0, None);
+        self.edits(edits);
+        self.broadphase();
+        self.narrowphase();
+        self.colouring();
+        self.sleep(try_sleep);
+        self.order();
+        self.solve(sweeps);
+        self.begin(Stage::Finish);
+        self.for_bodies("finish_step");
+    }
+
+    pub fn edits(&mut self, count: u32) {
+        self.begin(Stage::Edits);
+        if count > 0 {
+            self.once("apply_edits", 0, count);
+        }
+    }
+
+    fn broadphase(&mut self) {
+        self.begin(Stage::Bounds);
+        self.for_bodies("update_bounds");
+        self.begin(Stage::Broadphase);
+        self.for_bodies("count_cells");
+        self.scan(CELLS);
+        self.for_bodies("fill_cells");
+        self.for_bodies("search");
+        self.for_list("admit_pairs", 0, |tally| tally.found);
+    }
+
+    fn narrowphase(&mut self) {
+        self.begin(Stage::Narrowphase);
+        self.for_records("refresh_pairs");
+        if self.variant.footprints {
+            self.for_list("rebuild_boxes", 0, |tally| tally.stale);
+        }
+    }
+
+    fn colouring(&mut self) {
+        self.begin(Stage::Colouring);
+        if self.variant.colouring {
+            for round in 0..COLOUR_ROUNDS {
+                self.for_list("place_bids", round, |tally| tally.pending);
+                self.for_list("claim_colours", round, |tally| tally.pending);
+            }
+        }
+    }
+
+    fn sleep(&mut self, try_sleep: bool) {
+        self.begin(Stage::Sleep);
+        if self.plan.params.rest_steps == 0 {
+            return;
+        }
+        self.for_bodies("wake_islands");
+        if try_sleep {
+            self.for_records("join_islands");
+            self.for_bodies("survey_islands");
+            self.for_bodies("fall_asleep");
+        }
+    }
+
+    fn order(&mut self) {
+        self.begin(Stage::Order);
+        self.for_records("count_order");
+        self.scan(ORDER);
+        self.for_records("fill_order");
+    }
+
+    fn solve(&mut self, sweeps: &[Sweep]) {
+        self.begin(Stage::Solve);
+        let plan = self.plan;
+        self.for_pages("begin_solve", 0, plan.params.page_slots);
+        for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.bouncy) {
+            self.variant.sweep = sweep.kind;
+            for colour in 0..if self.variant.colouring { COLOURS } else { 0 } {
+                self.for_list("sweep_colour", sweep.flags | colour, |tally| tally.coloured / COLOURS);
+            }
+            self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
+            self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
+        }
+        self.variant = plan.variant;
+    }
+
+    fn scan(&mut self, part: u32) {
+        let threads = self.plan.table_blocks()[part as usize] * WORKGROUP;
+        self.once("total_blocks", part, threads);
+        self.once("scan_blocks", part, threads);
+    }
+}

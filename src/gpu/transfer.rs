@@ -1,0 +1,144 @@
+//! Moves a [`State`] to and from the device, where bodies sit in slots that follow space instead of ids.
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+
+use glam::{DVec3, Vec3};
+
+use super::buffers::Buffers;
+use super::device::Device;
+use super::plan::Plan;
+use crate::layout::{Body, Bounds, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State};
+use crate::model::Result;
+use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, PLANE};
+
+/// Bodies are uploaded this many at a time, to keep the copies in flight small.
+const UPLOAD_CHUNK: usize = 1 << 16;
+
+pub(super) struct Slots {
+    pub of_id: Vec<u32>,
+    ids: Vec<u32>,
+}
+
+impl Slots {
+    /// Planes first, and then along a Morton curve.
+    pub fn new(bodies: &[Body]) -> Self {
+        let positions = || bodies.iter().filter(|body| body.shape != PLANE).map(Body::position);
+        let low = positions().fold(DVec3::MAX, DVec3::min);
+        let scale = f64::from((1 << 21) - 1) / (positions().fold(DVec3::MIN, DVec3::max) - low).max_element().max(1e-9);
+        let mut ids: Vec<u32> = (0..bodies.len() as u32).collect();
+        ids.sort_by_cached_key(|&id| {
+            let body = &bodies[id as usize];
+            let cell = ((body.position() - low) * scale).as_u64vec3();
+            let code: u64 = (0..63).map(|bit| (cell[bit % 3] >> (bit / 3) & 1) << bit).sum();
+            (body.shape != PLANE, body.world, code)
+        });
+        let mut of_id = vec![0; ids.len()];
+        for (slot, &id) in (0..).zip(&ids) {
+            of_id[id as usize] = slot;
+        }
+        Self { of_id, ids }
+    }
+
+    /// The contacts of each page, naming slots, and sorted by them.
+    pub fn paginate(&self, contacts: &[Contact], plan: &Plan) -> Vec<Vec<Contact>> {
+        let mut pages = vec![Vec::new(); plan.params.page_count as usize];
+        for contact in contacts {
+            let [a, b] = contact.bodies().map(|id| self.of_id[id]);
+            pages[(a / plan.params.page_slots) as usize].push(Contact { a, b, ..*contact });
+        }
+        pages.iter_mut().for_each(|page| page.sort_by_key(Contact::key));
+        pages
+    }
+
+    pub fn read_by_id<T: bytemuck::Pod>(&self, device: &Device, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
+        let by_slot: Vec<T> = device.read(buffer, 0..self.ids.len())?;
+        Ok(self.of_id.iter().map(|&slot| by_slot[slot as usize]).collect())
+    }
+}
+
+pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, state: &State) -> Result<()> {
+    let mut colours = vec![0; state.bodies.len()];
+    for contact in state.contacts.iter().filter(|contact| contact.colour < COLOURS) {
+        contact.bodies().into_iter().for_each(|id| colours[id] |= 1 << contact.colour);
+    }
+    // Holding no region makes every body search for its pairs in the first step.
+    let nowhere = Region { low: Vec3::splat(crate::HUGE), high: Vec3::splat(-crate::HUGE), ..Region::default() };
+    let bounds = Bounds { flags: BOUNDS_MOVED, held: nowhere, ..Bounds::default() };
+
+    for (index, ids) in slots.ids.chunks(UPLOAD_CHUNK).enumerate() {
+        let chunk = Chunk { device, first: index * UPLOAD_CHUNK, ids };
+        chunk.write(&buffers.bodies, |id| Body {
+            island: slots.of_id[state.bodies[id].island as usize],
+            ..state.bodies[id]
+        });
+        chunk.write(&buffers.movers, |id| state.movers[id]);
+        chunk.write(&buffers.nodes, |id| Node { colours: colours[id], ..Node::default() });
+        chunk.write(&buffers.bounds, |_| bounds);
+        device.queue.submit([]);
+        device.poll(wgpu::PollType::wait_indefinitely())?;
+    }
+    device.write(&buffers.control, offset_of!(Control, step), &[state.step as u32]);
+    Ok(())
+}
+
+struct Chunk<'a> {
+    device: &'a Device,
+    first: usize,
+    ids: &'a [u32],
+}
+
+impl Chunk<'_> {
+    fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, record: impl Fn(usize) -> T) {
+        let records: Vec<T> = self.ids.iter().map(|&id| record(id as usize)).collect();
+        self.device.write(buffer, self.first * size_of::<T>(), &records);
+    }
+}
+
+/// They take the first records of their pages, which are the top of each free stack.
+pub(super) fn upload_contacts(device: &Device, buffers: &Buffers, plan: &Plan, pages: &[Vec<Contact>]) -> Vec<Pool> {
+    let mut pools = Vec::new();
+    for (page, contacts) in buffers.pages.iter().zip(pages) {
+        let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().map(|contact| contact.to_records()).unzip();
+        device.write(&page.manifolds, 0, &manifolds);
+        if plan.variant.footprints {
+            device.write(&page.footprints, 0, &footprints);
+        }
+        let count = contacts.len() as u32;
+        pools.push(Pool { free: plan.params.capacity - count, used: count, restored: count });
+    }
+    device.write(&buffers.control, offset_of!(Control, pools), &pools);
+    pools
+}
+
+pub(super) fn download_bodies(device: &Device, buffers: &Buffers, slots: &Slots) -> Result<(Vec<Body>, Vec<Mover>)> {
+    let mut bodies: Vec<Body> = slots.read_by_id(device, &buffers.bodies)?;
+    // An island is named by its lowest slot on the device, and by its lowest id in a state.
+    let mut lowest_ids = HashMap::new();
+    for body in &mut bodies {
+        body.island = if body.is(ASLEEP) { *lowest_ids.entry(body.island).or_insert(body.id) } else { 0 };
+    }
+    Ok((bodies, slots.read_by_id(device, &buffers.movers)?))
+}
+
+pub(super) fn download_contacts(
+    device: &Device,
+    buffers: &Buffers,
+    slots: &Slots,
+    plan: &Plan,
+) -> Result<Vec<Contact>> {
+    let mut contacts = Vec::new();
+    let capacity = plan.params.capacity as usize;
+    for page in &buffers.pages {
+        let manifolds: Vec<Manifold> = device.read(&page.manifolds, 0..capacity)?;
+        let footprints: Vec<Footprint> =
+            device.read(&page.footprints, 0..if plan.variant.footprints { capacity } else { 0 })?;
+        let records = manifolds.into_iter().zip(footprints.into_iter().chain(std::iter::repeat(Footprint::default())));
+        contacts.extend(records.filter_map(|(manifold, footprint)| Contact::from_records(manifold, footprint)));
+    }
+    for contact in &mut contacts {
+        [contact.a, contact.b] = contact.bodies().map(|slot| slots.ids[slot]);
+    }
+    contacts.sort_by_key(Contact::key);
+    Ok(contacts)
+}

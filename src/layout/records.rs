@@ -1,0 +1,248 @@
+//! The twins of `shaders/common/records.wgsl`. Where a field names a body, it is a slot on the device and an id in
+//! a [`State`](super::State).
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, Quat, UVec3, Vec3};
+
+use crate::{COLOURS, LEVELS, MAX_PAGES};
+
+/// A record's name, size and field offsets, for the test against naga's.
+#[cfg(test)]
+pub(crate) type Description = (&'static str, usize, Vec<(&'static str, usize)>);
+
+macro_rules! records {
+    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $type,)* }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    Self::zeroed()
+                }
+            }
+        )*
+
+        #[cfg(test)]
+        pub(crate) fn describe_records() -> Vec<Description> {
+            vec![$((
+                stringify!($name),
+                size_of::<$name>(),
+                vec![$((stringify!($field), std::mem::offset_of!($name, $field))),*],
+            )),*]
+        }
+    };
+}
+
+records! {
+    /// What differs between two dispatches of one kernel.
+    struct Task {
+        page: u32,
+        /// A colour, a round or a part of the table, with a sweep's flags above it.
+        item: u32,
+    }
+
+    struct Body {
+        /// The upper words of the position.
+        coarse: IVec3,
+        flags: u32,
+        /// The lower words of the position.
+        fine: UVec3,
+        id: u32,
+        rotation: Quat,
+        half_extents: Vec3,
+        shape: u32,
+        /// Of the bounding sphere.
+        radius: f32,
+        /// The smallest thickness, from which every tolerance is taken.
+        width: f32,
+        friction: f32,
+        restitution: f32,
+        gravity_scale: f32,
+        linear_damping: f32,
+        angular_damping: f32,
+        /// Bodies with different numbers never meet.
+        world: u32,
+        /// About the body's own axes.
+        inverse_inertia: Vec3,
+        inverse_mass: f32,
+        rest_steps: u32,
+        /// While asleep, one body of the island.
+        island: u32,
+        /// RGBA bytes, or 0 for the viewer's choice.
+        color: u32,
+        _pad: u32,
+    }
+
+    /// What every sweep reads of a body: one cache line.
+    struct Mover {
+        velocity: Vec3,
+        inverse_mass: f32,
+        spin: Vec3,
+        /// Negative unless it is the same about every axis; the workspace then has the tensor.
+        inverse_inertia: f32,
+        /// So far in this step, as are `elapsed` and `turn`.
+        travel: Vec3,
+        elapsed: f32,
+        turn: Vec3,
+        /// The number of uncoloured manifolds that split the mass.
+        shares: f32,
+    }
+
+    /// The rest of the solver's scratch for a body.
+    struct Workspace {
+        /// The inverse inertia in world axes, with `inertia_products` as yz, xz, xy.
+        inertia_diagonal: Vec3,
+        anchored_start: u32,
+        inertia_products: Vec3,
+        anchored_end: u32,
+        /// The substep's velocities before any contact acted.
+        free_velocity: Vec3,
+        _pad: u32,
+        free_spin: Vec3,
+        _end: u32,
+    }
+
+    struct Region {
+        low: Vec3,
+        /// A bit for each plane that the region reaches.
+        planes: u32,
+        high: Vec3,
+        /// The longest side, or 0 for a region that stays out of the grid.
+        extent: f32,
+    }
+
+    struct Bounds {
+        flags: u32,
+        /// The place among the bodies of its cell.
+        rank: u32,
+        _pad: [u32; 2],
+        swept: Region,
+        /// The region that this step asks for. It becomes `held` when the step finishes.
+        wanted: Region,
+        /// The region whose pairs all have records.
+        held: Region,
+    }
+
+    struct GridEntry {
+        low: Vec3,
+        slot: u32,
+        high: Vec3,
+        row: u32,
+    }
+
+    /// A body in the contact graph: the words that several threads write at once.
+    struct Node {
+        /// A bit for each colour that one of its manifolds has.
+        colours: u32,
+        marks: u32,
+        shares: u32,
+        parent: u32,
+        bids: [u32; COLOURS as usize],
+        /// Jacobi's changes of velocity and spin, in fixed point.
+        sums: [u32; 12],
+    }
+
+    struct Point {
+        /// From the centre of a, in world axes.
+        anchor: Vec3,
+        /// At the start of the step; negative for an overlap.
+        separation: f32,
+        /// Accumulated over one substep.
+        impulse: f32,
+        /// The speed of approach times the restitution, or 0 below the threshold.
+        rebound: f32,
+        /// When the manifold was built, which may be several steps ago.
+        built_separation: f32,
+        _pad: u32,
+    }
+
+    /// A pair of bodies, and all that a one-point contact between them needs.
+    struct Manifold {
+        /// The owner, which is always dynamic.
+        a: u32,
+        b: u32,
+        state: u32,
+        friction: f32,
+        normal: Vec3,
+        slop: f32,
+        /// From the centre of a to that of b, when the manifold was built.
+        offset: Vec3,
+        /// Along the normal, over the whole step.
+        total_impulse: f32,
+        friction_impulse: Vec3,
+        /// Which part of each body touches. Spheres, boxes and planes have only part 0.
+        parts: u32,
+        first: Point,
+    }
+
+    /// The rest of a manifold between flat shapes.
+    struct Footprint {
+        /// Where friction acts.
+        centre: Vec3,
+        twist_impulse: f32,
+        others: [Point; 3],
+        /// When the manifold was built.
+        rotation_a: Quat,
+        rotation_b: Quat,
+    }
+
+    struct Edit {
+        value: Vec3,
+        kind: u32,
+        body: u32,
+        _pad: [u32; 3],
+    }
+
+    /// The records of one page.
+    struct Pool {
+        /// The height of the stack of free records.
+        free: u32,
+        /// No record from here on has ever been in use.
+        used: u32,
+        /// How many came with an upload; 0 after the first step.
+        restored: u32,
+    }
+
+    /// The lengths of one page's work lists in this step.
+    struct Tally {
+        found: u32,
+        stale: u32,
+        pending: u32,
+        coloured: u32,
+        uncoloured: u32,
+    }
+
+    /// Every counter and flag. Each step clears the fields from `occupied_levels` on.
+    struct Control {
+        step: u32,
+        /// How many records the fullest page lacked. While it is not 0, steps do nothing.
+        shortfall: u32,
+        loop_cut: u32,
+        pools: [Pool; MAX_PAGES as usize],
+        occupied_levels: u32,
+        moved_levels: u32,
+        level_extents: [f32; LEVELS as usize],
+        tallies: [Tally; MAX_PAGES as usize],
+    }
+
+    /// Statistics over some of the manifolds and bodies.
+    struct Partial {
+        pairs: u32,
+        points: u32,
+        /// A bit for each.
+        colours: u32,
+        peak_impulse: f32,
+        depth: f32,
+        /// Ids, the lower first.
+        deepest_a: u32,
+        deepest_b: u32,
+        residual: f32,
+        kinetic_energy: f32,
+        squared_speed: f32,
+        dynamic: u32,
+        asleep: u32,
+    }
+}

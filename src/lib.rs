@@ -1,0 +1,22 @@
+#![doc = include_str!("../docs/guide.md")]
+// Timing, comparing and writing scenes are used by the command line alone.
+#![cfg_attr(not(all(feature = "cli", feature = "viewer")), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod cpu;
+#[cfg(feature = "cli")]
+mod export;
+mod gpu;
+mod layout;
+mod model;
+mod scene;
+mod world;
+
+pub use glam;
+pub use model::{Body, BodyHandle, BodyState, BodyType, Error, Settings, Shape, Solver, Statistics};
+pub use scene::{Playback, Scene};
+pub use world::{Backend, World};
+
+include!("../shaders/common/constants.wgsl");

@@ -1,0 +1,36 @@
+//! The ranges in which `f32` arithmetic stays finite, and the words for a value outside them.
+
+use std::ops::RangeInclusive;
+
+use glam::DVec3;
+
+use super::{Error, Result};
+
+pub(crate) const MAX_BODIES: usize = 4_000_000;
+pub(crate) const MAX_DISTANCE: f64 = 1e6;
+pub(crate) const MAX_SPEED: f64 = 1e6;
+pub(crate) const SIZES: RangeInclusive<f32> = 1e-6..=1e6;
+pub(crate) const MASSES: RangeInclusive<f32> = 1e-15..=1e18;
+
+pub(crate) fn check_within<T>(place: &str, value: T, range: RangeInclusive<T>) -> Result<()>
+where
+    T: PartialOrd + std::fmt::Debug,
+{
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(place, format!("must be between {:?} and {:?}, not {value:?}", range.start(), range.end())))
+}
+
+pub(crate) fn check_vector(place: &str, vector: impl Into<DVec3>, limit: f64) -> Result<()> {
+    vector.into().to_array().into_iter().try_for_each(|component| check_within(place, component, -limit..=limit))
+}
+
+/// Follows a complaint about an unknown word: the nearest known one if any is close, and otherwise all of them.
+pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word.to_lowercase(), name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean `{nearest}`?"),
+        _ => format!("expected one of `{}`", known.join("`, `")),
+    }
+}

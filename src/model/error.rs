@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+
+/// Everything that can go wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value makes no sense. Nothing was changed.
+    #[error("{place}: {problem}")]
+    #[non_exhaustive]
+    Invalid {
+        /// Where the value stands, such as `bodies[1].shape.radius`.
+        place: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A scene file could not be read, or has a mistake in it.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    SceneFile {
+        /// The file.
+        path: PathBuf,
+        /// The place in the file, if there is one, and what is wrong.
+        problem: String,
+    },
+    /// A handle names a body that was removed, or that belongs to another world.
+    #[error("the handle names a body that was removed, or that belongs to another world")]
+    StaleHandle,
+    /// No GPU adapter could be found or opened.
+    #[error("no usable GPU adapter: {0}")]
+    NoAdapter(String),
+    /// The world has outgrown a limit of the device. Its last good state can still be read.
+    #[error("the world is too large for this device: {0}")]
+    Limit(String),
+    /// The device or its driver failed.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+    /// The motion of the body with this index, in order of insertion, has overflowed.
+    #[error("body {0} no longer has a finite state; a smaller dt or less extreme masses and speeds may help")]
+    Diverged(u32),
+    /// A file or a stream could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// What was being written.
+        path: PathBuf,
+        /// Why it failed.
+        source: std::io::Error,
+    },
+    /// The viewer's window could not be opened or drawn to.
+    #[error("cannot show a window: {0}")]
+    Window(String),
+}
+
+impl Error {
+    pub(crate) fn invalid(place: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self::Invalid { place: place.into(), problem: problem.into() }
+    }
+
+    /// Says which larger thing the invalid value belongs to.
+    pub(crate) fn within(self, parent: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Invalid { place, problem } => Self::invalid(format!("{parent}.{place}"), problem),
+            other => other,
+        }
+    }
+
+    pub(crate) fn writing(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
+        |source| Self::Write { path: path.into(), source }
+    }
+}

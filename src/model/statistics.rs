@@ -1,0 +1,27 @@
+use super::BodyHandle;
+
+/// Measures of the last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Pairs of bodies whose swept bounds overlapped.
+    pub pairs: usize,
+    /// Contact points, with those that had a gap but could close within the step.
+    pub contacts: usize,
+    /// Graph colours in use.
+    pub colours: u32,
+    /// The largest normal force between two bodies, averaged over the step, in newtons.
+    pub peak_force: f32,
+    /// The deepest overlap at the start of the step, in metres.
+    pub max_penetration: f32,
+    /// The bodies that had that overlap, if there was one and both still exist.
+    pub deepest_pair: Option<(BodyHandle, BodyHandle)>,
+    /// Of the dynamic bodies, in joules, with their spin.
+    pub kinetic_energy: f64,
+    /// The root mean square speed of the dynamic bodies, in m/s.
+    pub rms_speed: f64,
+    /// What the solver left undone: the fastest that any contact point was still sinking in, in m/s.
+    pub residual: f32,
+    /// Bodies asleep.
+    pub asleep: usize,
+}

@@ -1,0 +1,59 @@
+use glam::Vec3;
+
+use crate::model::{Body, BodyHandle, Error, Result};
+use crate::world::{World, check_impulse, check_velocity};
+
+/// An edit that takes effect after the state of `step` is read and before the next is computed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Action {
+    pub step: u64,
+    pub body: usize,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effect {
+    Impulse(Vec3),
+    SetVelocity(Vec3),
+    Remove,
+}
+
+impl Action {
+    pub fn apply(&self, world: &mut World, body: BodyHandle) -> Result<()> {
+        match self.effect {
+            Effect::Impulse(impulse) => world.apply_impulse(body, impulse),
+            Effect::SetVelocity(velocity) => world.set_velocity(body, velocity),
+            Effect::Remove => world.remove(body),
+        }
+    }
+
+    fn validate(&self, bodies: &[Body]) -> Result<()> {
+        let Some(body) = bodies.get(self.body) else {
+            let problem = format!("there is no body {}: the scene has {}, counted from 0", self.body, bodies.len());
+            return Err(Error::invalid("body", problem));
+        };
+        match self.effect {
+            Effect::Impulse(impulse) => check_impulse(body.body_type, body.total_mass().recip(), impulse),
+            Effect::SetVelocity(velocity) => check_velocity(body.body_type, velocity),
+            Effect::Remove => Ok(()),
+        }
+    }
+}
+
+/// Finds now every mistake that would otherwise stop a run part of the way through, and sorts the actions by step.
+pub(super) fn schedule(actions: Vec<Action>, bodies: &[Body]) -> Result<Vec<Action>> {
+    let mut numbered: Vec<(usize, Action)> = actions.into_iter().enumerate().collect();
+    numbered.sort_by_key(|(_, action)| action.step);
+    let mut removed = std::collections::HashMap::new();
+    for (index, action) in &numbered {
+        let within = |error: Error| error.within(format_args!("actions[{index}]"));
+        action.validate(bodies).map_err(within)?;
+        if let Some(step) = removed.get(&action.body) {
+            return Err(within(Error::invalid("body", format!("body {} was removed at step {step}", action.body))));
+        }
+        if action.effect == Effect::Remove {
+            removed.insert(action.body, action.step);
+        }
+    }
+    Ok(numbered.into_iter().map(|(_, action)| action).collect())
+}

@@ -1,0 +1,131 @@
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::repeat::Repeat;
+use super::shape::ShapeEntry;
+use super::values::{Numbers, look_up, name_of, unsupported};
+use crate::model::{Body, BodyType, Error, Result, check_within};
+
+const TYPES: [(&str, BodyType); 3] =
+    [("dynamic", BodyType::Dynamic), ("static", BodyType::Static), ("kinematic", BodyType::Kinematic)];
+
+#[serde_with::skip_serializing_none]
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a body: an object with a `shape`")]
+pub(super) struct BodyEntry {
+    pub name: Option<String>,
+    r#type: Option<String>,
+    shape: ShapeEntry,
+    position: Option<Numbers<f64, 3>>,
+    rotation: Option<Numbers<f32, 4>>,
+    velocity: Option<Numbers<f32, 3>>,
+    angular_velocity: Option<Numbers<f32, 3>>,
+    density: Option<f32>,
+    mass: Option<f32>,
+    friction: Option<f32>,
+    static_friction: Option<f32>,
+    rolling_friction: Option<f32>,
+    restitution: Option<f32>,
+    linear_damping: Option<f32>,
+    angular_damping: Option<f32>,
+    gravity_scale: Option<f32>,
+    ccd: Option<bool>,
+    color: Option<Color>,
+    repeat: Option<Box<Repeat>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(untagged, expecting = "expected a colour: \"#rrggbb\", or three numbers from 0 to 1")]
+enum Color {
+    Hex(String),
+    Channels([f32; 3]),
+}
+
+impl Color {
+    fn to_bytes(&self) -> Result<[u8; 3]> {
+        match self {
+            Self::Hex(text) => {
+                let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && !hex.starts_with('+'));
+                let value = digits.and_then(|hex| u32::from_str_radix(hex, 16).ok());
+                let [_, channels @ ..] = value
+                    .ok_or_else(|| Error::invalid("color", format!("must be like `#rrggbb`, not `{text}`")))?
+                    .to_be_bytes();
+                Ok(channels)
+            }
+            Self::Channels(channels) => {
+                channels.iter().try_for_each(|&channel| check_within("color", channel, 0.0..=1.0))?;
+                Ok(channels.map(|channel| (255.0 * channel).round() as u8))
+            }
+        }
+    }
+}
+
+impl BodyEntry {
+    /// Adds the body, or its grid of copies.
+    pub fn expand(self, bodies: &mut Vec<Body>) -> Result<()> {
+        let body = self.to_body()?;
+        self.repeat.map_or(Repeat::ONCE, |repeat| *repeat).expand(&body, bodies).map_err(|error| error.within("repeat"))
+    }
+
+    fn to_body(&self) -> Result<Body> {
+        let body_type = self.r#type.as_ref().map_or(Ok(BodyType::Dynamic), |name| look_up("type", name, &TYPES))?;
+        let plain = Body::new(body_type, self.shape.to_shape().map_err(|error| error.within("shape"))?);
+        let vector = |given: Option<Numbers<f32, 3>>| given.map_or(Vec3::ZERO, |numbers| numbers.0.into());
+        let body = Body {
+            position: self.position.map_or(plain.position, |position| position.0.into()),
+            rotation: self.rotation.map_or(plain.rotation, |rotation| Quat::from_array(rotation.0)),
+            velocity: vector(self.velocity),
+            angular_velocity: vector(self.angular_velocity),
+            density: self.density.unwrap_or(plain.density),
+            mass: self.mass,
+            friction: self.friction.unwrap_or(plain.friction),
+            restitution: self.restitution.unwrap_or(plain.restitution),
+            linear_damping: self.linear_damping.unwrap_or(plain.linear_damping),
+            angular_damping: self.angular_damping.unwrap_or(plain.angular_damping),
+            gravity_scale: self.gravity_scale.unwrap_or(plain.gravity_scale),
+            color: self.color.as_ref().map(Color::to_bytes).transpose()?,
+            ..plain
+        };
+        if self.mass.is_some() && self.density.is_some() {
+            return Err(Error::invalid("mass", "give `mass` or `density`, not both"));
+        }
+        let beyond_this_version = [
+            ("static_friction", self.static_friction.is_some_and(|friction| friction != body.friction)),
+            ("rolling_friction", self.rolling_friction.is_some_and(|friction| friction != 0.0)),
+            ("ccd", self.ccd == Some(true)),
+        ];
+        if let Some((key, _)) = beyond_this_version.into_iter().find(|(_, asked)| *asked) {
+            return Err(unsupported(key));
+        }
+        body.validate()?;
+        Ok(body)
+    }
+}
+
+/// Leaves out what is the default.
+impl From<&Body> for BodyEntry {
+    fn from(body: &Body) -> Self {
+        fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
+            (value != default).then_some(value)
+        }
+        let plain = Body::dynamic(body.shape.clone());
+        let vector = |value: Vec3| unless(value, Vec3::ZERO).map(|value| Numbers(value.into()));
+        Self {
+            r#type: unless(body.body_type, plain.body_type).and_then(|body_type| name_of(body_type, &TYPES)),
+            shape: ShapeEntry::from(&body.shape),
+            position: Some(Numbers(body.position.into())),
+            rotation: unless(body.rotation, plain.rotation).map(|rotation| Numbers(rotation.into())),
+            velocity: vector(body.velocity),
+            angular_velocity: vector(body.angular_velocity),
+            density: unless(body.density, plain.density).filter(|_| body.mass.is_none()),
+            mass: body.mass,
+            friction: unless(body.friction, plain.friction),
+            restitution: unless(body.restitution, plain.restitution),
+            linear_damping: unless(body.linear_damping, plain.linear_damping),
+            angular_damping: unless(body.angular_damping, plain.angular_damping),
+            gravity_scale: unless(body.gravity_scale, plain.gravity_scale),
+            color: body.color.map(|[r, g, b]| Color::Hex(format!("#{r:02x}{g:02x}{b:02x}"))),
+            ..Self::default()
+        }
+    }
+}

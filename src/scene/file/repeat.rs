@@ -1,0 +1,46 @@
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::values::{Numbers, Whole};
+use crate::cpu::hash;
+use crate::model::{Body, Error, MAX_BODIES, Result, check_within};
+
+/// A grid of copies, in which x varies fastest, then z, then y.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `count` and `spacing`")]
+pub(super) struct Repeat {
+    count: Numbers<Whole, 3>,
+    spacing: Numbers<f64, 3>,
+    #[serde(default)]
+    jitter: f64,
+}
+
+impl Repeat {
+    pub const ONCE: Self = Self { count: Numbers([Whole(1); 3]), spacing: Numbers([0.0; 3]), jitter: 0.0 };
+
+    pub fn expand(&self, body: &Body, bodies: &mut Vec<Body>) -> Result<()> {
+        let [x, y, z] = self.count.0.map(|count| count.0);
+        [x, y, z].into_iter().try_for_each(|count| check_within("count", count, 1..=MAX_BODIES as u64))?;
+        check_within("jitter", self.jitter, 0.0..=1e6)?;
+        let copies = x.saturating_mul(y).saturating_mul(z);
+        if copies > (MAX_BODIES - bodies.len()) as u64 {
+            return Err(Error::invalid(
+                "count",
+                format!("{copies} more bodies take the scene past the limit of {MAX_BODIES}"),
+            ));
+        }
+        for copy in 0..copies {
+            let cell = DVec3::new((copy % x) as f64, (copy / (x * z)) as f64, (copy / x % z) as f64);
+            let shift = DVec3::from_array([0, 1, 2].map(|axis| noise(3 * bodies.len() as u32 + axis)));
+            let copy = body.clone().at(body.position + cell * DVec3::from(self.spacing.0) + shift * self.jitter);
+            copy.validate()?;
+            bodies.push(copy);
+        }
+        Ok(())
+    }
+}
+
+/// From -1 to 1. Scene files depend on these values, so they can never change.
+fn noise(index: u32) -> f64 {
+    f64::from(hash(index + 1)) / f64::from(1_u32 << 31) - 1.0
+}

@@ -1,0 +1,67 @@
+//! Small values that several parts of the file use.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::model::{Error, Result, suggest};
+
+/// A count or an index. Scripts often write one as `4.0` or `1e3`.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Whole(pub u64);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        Self::try_from(f64::deserialize(reader)?).map_err(D::Error::custom)
+    }
+}
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        if number.fract() == 0.0 && (0.0..=9e15).contains(&number) {
+            return Ok(Self(number as u64));
+        }
+        Err(format!("must be a whole number that is not negative, not {number:?}"))
+    }
+}
+
+impl Whole {
+    pub fn narrow(self, place: &str) -> Result<u32> {
+        self.0.try_into().map_err(|_| Error::invalid(place, format!("{} is too large", self.0)))
+    }
+}
+
+/// A list of exactly `N` numbers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Numbers<T, const N: usize>(pub [T; N]);
+
+impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for Numbers<T, N> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let wrong_length = |list: Vec<T>| D::Error::custom(format!("must have {N} numbers, not {}", list.len()));
+        Vec::deserialize(reader)?.try_into().map(Self).map_err(wrong_length)
+    }
+}
+
+impl<T: Serialize, const N: usize> Serialize for Numbers<T, N> {
+    fn serialize<S: serde::Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        self.0[..].serialize(writer)
+    }
+}
+
+/// Finds a type name, in any letter case.
+pub(super) fn look_up<T: Copy>(place: &str, name: &str, known: &[(&str, T)]) -> Result<T> {
+    let found = known.iter().find(|(candidate, _)| candidate.eq_ignore_ascii_case(name));
+    let names: Vec<&str> = known.iter().map(|(name, _)| *name).collect();
+    found
+        .map(|(_, value)| *value)
+        .ok_or_else(|| Error::invalid(place, format!("`{name}` is not known; {}", suggest(name, &names))))
+}
+
+pub(super) fn name_of<T: PartialEq>(value: T, known: &[(&str, T)]) -> Option<String> {
+    known.iter().find(|(_, candidate)| *candidate == value).map(|(name, _)| (*name).into())
+}
+
+pub(super) fn unsupported(place: &str) -> Error {
+    Error::invalid(place, "is not supported by this version of Rockfall")
+}

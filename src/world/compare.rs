@@ -1,0 +1,127 @@
+//! Steps the CPU twin from the GPU's own state, and measures how far the two differ at each stage.
+
+use glam::Vec3;
+
+use super::World;
+use crate::cpu;
+use crate::layout::{Contact, Params, Region, State};
+use crate::model::{Error, Result};
+
+/// What has the largest difference. Numbers are ids.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Subject {
+    Body(u32),
+    Pair(u32, u32),
+}
+
+/// One quantity that a stage computes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Difference {
+    pub stage: &'static str,
+    pub quantity: &'static str,
+    /// The largest difference, or for a discrete quantity the number of mismatches.
+    pub size: f64,
+    pub subject: Option<Subject>,
+    pub step: u64,
+}
+
+struct Report {
+    step: u64,
+    differences: Vec<Difference>,
+}
+
+impl Report {
+    fn largest(&mut self, stage: &'static str, quantity: &'static str, sizes: impl Iterator<Item = (Subject, f32)>) {
+        // A NaN must count as the largest, whatever its sign.
+        let worst = sizes.map(|(subject, size)| (subject, size.abs())).max_by(|a, b| a.1.total_cmp(&b.1));
+        let worst = worst.filter(|(_, size)| *size != 0.0);
+        let (size, subject) = (worst.map_or(0.0, |(_, size)| size.into()), worst.map(|(subject, _)| subject));
+        self.differences.push(Difference { stage, quantity, size, subject, step: self.step });
+    }
+
+    fn mismatches(&mut self, stage: &'static str, quantity: &'static str, subjects: impl Iterator<Item = Subject>) {
+        let subjects: Vec<Subject> = subjects.collect();
+        let (size, subject) = (subjects.len() as f64, subjects.first().copied());
+        self.differences.push(Difference { stage, quantity, size, subject, step: self.step });
+    }
+}
+
+impl World {
+    /// Takes one step on the GPU, and the same step from the same state on the CPU.
+    pub(crate) fn step_and_compare(&mut self) -> Result<Vec<Difference>> {
+        self.prepare()?;
+        let mut cpu = self.engine.state()?;
+        let cpu_bounds = cpu::broadphase::swept_bounds(&cpu, &Params::new(&self.settings));
+        cpu::step(&mut cpu, &self.settings);
+        self.step()?;
+        let gpu = self.engine.state()?;
+        let gpu_bounds =
+            self.simulation().ok_or_else(|| Error::NoAdapter("a comparison needs one".into()))?.swept_bounds()?;
+
+        let mut report = Report { step: gpu.step, differences: Vec::new() };
+        compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
+        compare_contacts(&mut report, &gpu, &cpu);
+        compare_bodies(&mut report, &gpu, &cpu);
+        Ok(report.differences)
+    }
+}
+
+fn compare_bounds(report: &mut Report, gpu: &[Region], cpu: &[Option<Region>]) {
+    let gap = |a: &Region, b: &Region| (a.low - b.low).abs().max((a.high - b.high).abs()).max_element();
+    let gaps = (0..).zip(gpu.iter().zip(cpu)).filter_map(|(id, (a, b))| Some((Subject::Body(id), gap(a, b.as_ref()?))));
+    report.largest("bounds", "corner (m)", gaps);
+}
+
+fn counterpart<'a>(contact: &Contact, other: &'a State) -> Option<&'a Contact> {
+    other.contacts.binary_search_by_key(&contact.key(), Contact::key).ok().map(|index| &other.contacts[index])
+}
+
+fn compare_contacts(report: &mut Report, gpu: &State, cpu: &State) {
+    let subject = |contact: &Contact| Subject::Pair(contact.a, contact.b);
+    let lone = [(gpu, cpu), (cpu, gpu)]
+        .into_iter()
+        .flat_map(|(one, other)| one.contacts.iter().filter(move |contact| counterpart(contact, other).is_none()));
+    report.mismatches("broadphase", "pairs that one lacks", lone.map(subject));
+
+    let both = || gpu.contacts.iter().filter_map(|contact| Some((contact, counterpart(contact, cpu)?)));
+    report.mismatches(
+        "narrowphase",
+        "point counts",
+        both().filter(|(a, b)| a.count != b.count).map(|(a, _)| subject(a)),
+    );
+    let alike = || both().filter(|(a, b)| a.count == b.count && a.count > 0);
+    let points = || alike().flat_map(|(a, b)| a.points().iter().zip(b.points()).map(move |(p, q)| (subject(a), p, q)));
+    report.largest("narrowphase", "normal", alike().map(|(a, b)| (subject(a), a.normal.distance(b.normal))));
+    report.largest("narrowphase", "point (m)", points().map(|(pair, p, q)| (pair, p.anchor.distance(q.anchor))));
+    report.largest("narrowphase", "separation (m)", points().map(|(pair, p, q)| (pair, p.separation - q.separation)));
+    report.mismatches("colouring", "colours", both().filter(|(a, b)| a.colour != b.colour).map(|(a, _)| subject(a)));
+}
+
+fn compare_bodies(report: &mut Report, gpu: &State, cpu: &State) {
+    let bodies = || gpu.bodies.iter().zip(&cpu.bodies).map(|(a, b)| (Subject::Body(a.id), a, b));
+    let movers = || (0..).zip(gpu.movers.iter().zip(&cpu.movers)).map(|(id, (a, b))| (Subject::Body(id), a, b));
+    report.mismatches(
+        "sleep",
+        "asleep or awake",
+        bodies().filter(|(_, a, b)| a.flags != b.flags).map(|(body, ..)| body),
+    );
+    report.largest("solve", "velocity (m/s)", movers().map(|(body, a, b)| (body, a.velocity.distance(b.velocity))));
+    report.largest("solve", "spin (rad/s)", movers().map(|(body, a, b)| (body, a.spin.distance(b.spin))));
+    report.largest("integration", "position (m)", bodies().map(|(body, a, b)| (body, a.offset_to(b).length())));
+    let angle = |turn: glam::Quat| 2.0 * Vec3::length(turn.xyz());
+    let turns = bodies().map(|(body, a, b)| (body, angle(a.rotation * b.rotation.conjugate())));
+    report.largest("integration", "rotation (rad)", turns);
+}
+
+/// Keeps the worse of each quantity.
+pub(crate) fn keep_worst(worst: &mut Vec<Difference>, latest: Vec<Difference>) {
+    if worst.is_empty() {
+        *worst = latest;
+        return;
+    }
+    for (worst, latest) in worst.iter_mut().zip(latest) {
+        if latest.size.total_cmp(&worst.size).is_gt() {
+            *worst = latest;
+        }
+    }
+}
