@@ -26,16 +26,22 @@
 @group(0) @binding(16) var<storage, read_write> edits: array<Edit>;
 @group(0) @binding(17) var<storage, read_write> partials: array<Partial>;
 
+// The page's records and the `found` buffer again, as plain words for repacking.
+@group(0) @binding(18) var<storage, read_write> raw_manifolds: array<vec4u>;
+@group(0) @binding(19) var<storage, read_write> raw_footprints: array<vec4u>;
+@group(0) @binding(20) var<storage, read_write> lifted: array<vec4u>;
+
 // Whether any pair can touch at several points. Without that there are no footprints.
 override FOOTPRINTS: bool = true;
 
-// `lists` holds three lists of `params.capacity` entries. The last two serve several stages in turn.
+// `lists` holds four lists of `params.capacity` entries. The middle two serve several stages in turn.
 fn free_entry(index: u32) -> u32 { return index; }
 fn stale_entry(index: u32) -> u32 { return params.capacity + index; }
 fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
 fn order_entry(index: u32) -> u32 { return params.capacity + index; }
 fn pending_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
+fn key_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 
 // A full page turns the rest of its step, and every step queued behind it, into no-ops.
 fn halted() -> bool {

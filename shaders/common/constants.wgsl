@@ -32,12 +32,17 @@ const COARSE_LIMIT: i32 = 1073741000;
 // Bounds::flags
 const BOUNDS_MOVED: u32 = 1;
 
-// Manifold::state: a colour, a point count and two flags.
+// Manifold::state: a colour, a point count and flags.
 const COLOUR_BITS: u32 = 15;
 const COUNT_SHIFT: u32 = 4;
 const COUNT_BITS: u32 = 7;
 const IN_USE: u32 = 128;
+// The swept bounds overlapped when the pair was last looked at.
 const NEAR: u32 = 256;
+// Near, and neither body is a sphere, so the footprint is in use.
+const FLAT: u32 = 512;
+// Near, and both bodies are spheres, so the normal passes through both centres.
+const CENTRAL: u32 = 1024;
 
 const COLOURS: u32 = 12;
 const COLOUR_ROUNDS: u32 = 4;
@@ -46,9 +51,13 @@ const UNCOLOURED: u32 = 12;
 // Against a static or kinematic body: solved by the dynamic body itself, last.
 const ANCHORED: u32 = 13;
 const PRIORITY_BITS: u32 = 28;
-// The solve order groups manifolds by colour, by one point or more, and by block of body slots.
-const ORDER_BUCKETS: u32 = 26;
+// The solve order groups manifolds by colour, by kind (central, one point, more) and by block of body slots.
+const ORDER_KINDS: u32 = 3;
 const ORDER_BLOCK: u32 = 64;
+// Records are repacked in chunks of this many 16-byte vectors.
+const CHUNK: u32 = 3;
+const MANIFOLD_CHUNKS: u32 = 2;
+const FOOTPRINT_CHUNKS: u32 = 3;
 
 // Lengths, as shares of the smaller body's width.
 const MARGIN: f32 = 0.02;
@@ -87,7 +96,6 @@ const REST_SPEED: f32 = 0.02;
 const LARGEST_REST_SPEED: f32 = 0.02;
 
 // Marks on a body, and on the root of its island.
-const DISTURBED: u32 = 1;
 const RESTLESS: u32 = 2;
 const SUPPORTED: u32 = 4;
 const ADRIFT: u32 = 8;

@@ -116,9 +116,9 @@ struct Manifold {
     normal: vec3f,
     slop: f32,
     offset: vec3f,
-    total_impulse: f32,
-    friction_impulse: vec3f,
     parts: u32,
+    friction_impulse: vec3f,
+    total_impulse: f32,
     first: Point,
 }
 

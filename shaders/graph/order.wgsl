@@ -1,25 +1,39 @@
-// Sorts the awake manifolds into the order in which they are solved: by colour, one-point manifolds before the
-// others, and by the owner's block of slots, so that neighbouring threads do alike and touch neighbouring bodies.
-// Anchored manifolds come last, by body. Within a key the order comes from an atomic, and no result depends on it.
+// Sorts the awake manifolds into the order in which they are solved: by colour, by kind, and by the owner's block
+// of slots, so that neighbouring threads do alike and touch neighbouring bodies. Anchored manifolds come last, by
+// body. Within a key the order comes from an atomic, and no result depends on it.
+
+const NO_KEY: u32 = 0xffffffffu;
 
 fn page_key() -> u32 {
     return first_order_key() + task.page * params.page_keys;
 }
 
 fn colour_key(colour: u32) -> u32 {
-    return page_key() + 2u * colour * (params.page_slots / ORDER_BLOCK);
+    return page_key() + ORDER_KINDS * colour * (params.page_slots / ORDER_BLOCK);
 }
 
 fn anchored_key(slot: u32) -> u32 {
     return colour_key(ANCHORED) + slot - task.page * params.page_slots;
 }
 
-fn order_key(state: u32, a: u32) -> u32 {
+// Before a repack (`task.item`), the records that are not solved get keys too, after all the others.
+fn order_key(index: u32) -> u32 {
+    let state = manifolds[index].state;
+    if point_count(state) == 0u && (task.item == 0u || (state & IN_USE) == 0u) {
+        return NO_KEY;
+    }
+    let a = manifolds[index].a;
+    let place = a - task.page * params.page_slots;
+    if !is_solved(state, a) {
+        let kind = select(u32((state & NEAR) != 0u), 2u, (state & FLAT) != 0u);
+        let key = colour_key(ANCHORED) + params.page_slots + (kind * params.page_slots + place) / ORDER_BLOCK;
+        return select(key, NO_KEY, task.item == 0u);
+    }
     if colour_of(state) == ANCHORED {
         return anchored_key(a);
     }
-    let place = a - task.page * params.page_slots + select(0u, params.page_slots, has_footprint(state));
-    return colour_key(colour_of(state)) + place / ORDER_BLOCK;
+    let kind = select(u32((state & CENTRAL) == 0u), 2u, has_footprint(state));
+    return colour_key(colour_of(state)) + (kind * params.page_slots + place) / ORDER_BLOCK;
 }
 
 // Where a key's manifolds start in the page's order.
@@ -28,8 +42,8 @@ fn order_start(key: u32) -> u32 {
 }
 
 // Bodies in contact are awake together, so the owner speaks for both.
-fn is_solved(index: u32, state: u32) -> bool {
-    return point_count(state) > 0u && (params.rest_steps == 0u || is_awake(bodies[manifolds[index].a].flags));
+fn is_solved(state: u32, a: u32) -> bool {
+    return point_count(state) > 0u && (params.rest_steps == 0u || is_awake(bodies[a].flags));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -38,14 +52,15 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
     if !is_record(index) {
         return;
     }
-    let state = manifolds[index].state;
-    if is_solved(index, state) {
-        let a = manifolds[index].a;
-        lists[rank_entry(index)] = atomicAdd(&counts[order_key(state, a)], 1u);
-        if colour_of(state) == UNCOLOURED {
-            atomicAdd(&nodes[a].shares, 1u);
-            atomicAdd(&nodes[manifolds[index].b].shares, 1u);
-        }
+    let key = order_key(index);
+    lists[key_entry(index)] = key;
+    if key == NO_KEY {
+        return;
+    }
+    lists[rank_entry(index)] = atomicAdd(&counts[key], 1u);
+    if key >= colour_key(UNCOLOURED) && key < colour_key(ANCHORED) {
+        atomicAdd(&nodes[manifolds[index].a].shares, 1u);
+        atomicAdd(&nodes[manifolds[index].b].shares, 1u);
     }
 }
 
@@ -60,9 +75,9 @@ fn fill_order(@builtin(global_invocation_id) thread: vec3u) {
         control.tallies[task.page].coloured = coloured;
         control.tallies[task.page].uncoloured = order_start(colour_key(ANCHORED)) - coloured;
     }
-    let state = manifolds[index].state;
-    if is_solved(index, state) {
-        lists[order_entry(order_start(order_key(state, manifolds[index].a)) + lists[rank_entry(index)])] = index;
+    let key = lists[key_entry(index)];
+    if key != NO_KEY {
+        lists[order_entry(order_start(key) + lists[rank_entry(index)])] = index;
     }
 }
 

@@ -1,6 +1,8 @@
 // Bodies that rest together sleep together. Both waking and falling asleep happen between the narrowphase and the
 // solve, so a sleeper's manifolds match its pose exactly and serve as they are in the step that wakes it.
 
+// On an awake body that a driving one touches.
+const DISTURBED: u32 = 1;
 // On the root of a sleeping island.
 const WAKE_UP: u32 = 16;
 
@@ -67,7 +69,7 @@ fn unite(a: u32, b: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn join_islands(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
-    if !is_record(index) || !is_solved(index, manifolds[index].state) {
+    if !is_record(index) || !is_solved(manifolds[index].state, manifolds[index].a) {
         return;
     }
     if colour_of(manifolds[index].state) == ANCHORED {

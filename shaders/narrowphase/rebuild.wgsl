@@ -8,7 +8,7 @@ fn rebuild_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_work
         let state = manifolds[index].state;
         let a = manifolds[index].a;
         let b = manifolds[index].b;
-        conclude(index, state, a, b, NEAR, rebuild(index, state, load_pair(a, b)));
+        conclude(index, state, a, b, NEAR | FLAT, rebuild(index, state, load_pair(a, b)));
     }
 }
 

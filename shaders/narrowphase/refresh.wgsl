@@ -44,17 +44,19 @@ fn stay_paired(a: u32, b: u32) -> bool {
 fn collide(index: u32, state: u32, a: u32, b: u32) {
     let pair = load_pair(a, b);
     var count = point_count(state);
+    var kind = FLAT;
     if !FOOTPRINTS || pair.a.shape == SPHERE || pair.b.shape == SPHERE {
+        kind = select(0u, CENTRAL, pair.a.shape == pair.b.shape);
         count = collide_sphere(index, state, pair);
     } else if (state & NEAR) == 0u || !recycle(index, state, pair) {
         lists[stale_entry(atomicAdd(&control.tallies[task.page].stale, 1u))] = index;
         return;
     }
-    conclude(index, state, a, b, NEAR, count);
+    conclude(index, state, a, b, NEAR | kind, count);
 }
 
 // Stores the new point count, and tells the colouring and the sleepers what follows from it.
-fn conclude(index: u32, state: u32, a: u32, b: u32, near: u32, count: u32) {
+fn conclude(index: u32, state: u32, a: u32, b: u32, flags: u32, count: u32) {
     var colour = colour_of(state);
     if count == 0u && colour < COLOURS {
         release_colour(state, a, b);
@@ -62,7 +64,7 @@ fn conclude(index: u32, state: u32, a: u32, b: u32, near: u32, count: u32) {
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
     }
-    manifolds[index].state = IN_USE | near | (count << COUNT_SHIFT) | colour;
+    manifolds[index].state = IN_USE | flags | (count << COUNT_SHIFT) | colour;
     if params.rest_steps != 0u && count + point_count(state) > 0u {
         disturb_on_contact(a, b);
     }

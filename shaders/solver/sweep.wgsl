@@ -3,9 +3,21 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn sweep_colour(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let colour = task.item & COLOUR_BITS;
+    solve_colour(task.item & COLOUR_BITS, thread.x, groups.x * WORKGROUP);
+}
+
+// For a small world, in one workgroup: a barrier between colours costs far less than a dispatch.
+@compute @workgroup_size(WORKGROUP)
+fn sweep_all_colours(@builtin(local_invocation_index) lane: u32) {
+    for (var colour = 0u; colour < COLOURS; colour++) {
+        solve_colour(colour, lane, WORKGROUP);
+        storageBarrier();
+    }
+}
+
+fn solve_colour(colour: u32, first: u32, stride: u32) {
     let end = order_start(colour_key(colour + 1u));
-    for (var i = order_start(colour_key(colour)) + thread.x; i < end; i += groups.x * WORKGROUP) {
+    for (var i = order_start(colour_key(colour)) + first; i < end; i += stride) {
         let index = lists[order_entry(i)];
         let a = manifolds[index].a;
         let b = manifolds[index].b;

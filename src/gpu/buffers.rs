@@ -11,13 +11,13 @@ use super::plan::Plan;
 use crate::layout::{
     Body, Bounds, Control, Edit, Footprint, GridEntry, Manifold, Mover, Node, Params, Partial, Pool, Task, Workspace,
 };
-use crate::{ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
+use crate::{CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
 
 /// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
 const TASK_STRIDE: u32 = 256;
 const TASK_ITEMS: u32 = 2 * ENDS_SUBSTEP;
-/// The free stack and two work lists.
-const LISTS: u32 = 3;
+/// The free stack and three work lists.
+const LISTS: u32 = 4;
 
 /// The pairs owned by a range of body slots. Pages keep every binding within the device's limit.
 pub(super) struct Page {
@@ -38,7 +38,8 @@ pub(super) struct Buffers {
     pub table: Buffer,
     block_totals: Buffer,
     grid: Buffer,
-    found: Buffer,
+    /// New pairs, and later in the step the records being repacked.
+    scratch: Buffer,
     pub pages: Vec<Page>,
     edits: Buffer,
     pub partials: Buffer,
@@ -78,7 +79,7 @@ impl Page {
 
 impl Buffers {
     pub fn new(device: &Device, plan: &Plan) -> Self {
-        let Params { body_count, page_count, capacity, .. } = plan.params;
+        let Params { body_count, page_count, .. } = plan.params;
         let [cell_blocks, order_blocks] = plan.table_blocks();
         let buffers = Self {
             params: device.buffer("params", uniform_bytes(&plan.params).len() as u64, BufferUsages::UNIFORM),
@@ -92,7 +93,7 @@ impl Buffers {
             table: array::<u32>(device, "table", (cell_blocks + order_blocks) * SCAN_BLOCK),
             block_totals: array::<u32>(device, "block totals", cell_blocks.max(order_blocks)),
             grid: array::<GridEntry>(device, "grid", body_count),
-            found: array::<[u32; 2]>(device, "found", page_count * capacity),
+            scratch: scratch_buffer(device, &plan.params),
             pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect(),
             edits: array::<Edit>(device, "edits", 2 * WORKGROUP),
             partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params)),
@@ -115,7 +116,7 @@ impl Buffers {
             device.queue.submit([encoder.finish()]);
             pool.free += added;
         }
-        self.found = array::<[u32; 2]>(device, "found", page_count * capacity);
+        self.scratch = scratch_buffer(device, &plan.params);
         self.partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params));
         self.bind_groups.clear();
         device.write(&self.control, offset_of!(Control, pools), pools);
@@ -159,7 +160,7 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding(&self, page: u32) -> [&Buffer; 18] {
+    fn by_binding(&self, page: u32) -> [&Buffer; 21] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -174,14 +175,21 @@ impl Buffers {
             &self.table,
             &self.block_totals,
             &self.grid,
-            &self.found,
+            &self.scratch,
             &page.manifolds,
             &page.footprints,
             &page.lists,
             &self.edits,
             &self.partials,
+            &page.manifolds,
+            &page.footprints,
+            &self.scratch,
         ]
     }
+}
+
+fn scratch_buffer(device: &Device, params: &Params) -> Buffer {
+    array::<[u32; 2]>(device, "scratch", params.page_count.max(2 * CHUNK) * params.capacity)
 }
 
 fn task_buffer(device: &Device, page_count: u32) -> Buffer {

@@ -3,10 +3,13 @@
 use super::kernels::Variant;
 use crate::layout::{Body, Footprint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
-use crate::{BIASED, BOX, DYNAMIC, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_BUCKETS, PLANE, SCAN_BLOCK, WORKGROUP};
+use crate::{
+    ANCHORED, BIASED, BOX, DYNAMIC, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, SCAN_BLOCK, WORKGROUP,
+};
 
 /// WebGPU's limit on the workgroups of one dispatch.
 pub(super) const MAX_GROUPS: u32 = 65_535;
+const SMALL_WORLD: u32 = 1024;
 const PAIRS_AT_START: u32 = 3;
 /// Pages are sized so that each body can own this many pairs before they have to be split.
 const PAIRS_BEFORE_SPLIT: u32 = 12;
@@ -50,11 +53,17 @@ impl Plan {
         let page_slots = body_count.div_ceil(pages).max(1).next_multiple_of(ORDER_BLOCK);
         plan.params.page_slots = page_slots;
         plan.params.page_count = body_count.div_ceil(page_slots).max(1);
-        plan.params.page_keys = ORDER_BUCKETS * (page_slots / ORDER_BLOCK) + page_slots;
+        // Blocks for each colour, for the uncoloured and for the idle; a key for each body's anchored manifolds.
+        plan.params.page_keys = (ANCHORED + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK) + page_slots;
         let wanted =
             settings.contact_capacity.map_or(PAIRS_AT_START * page_slots, |total| total / plan.params.page_count);
         plan.params.capacity = wanted.max(2).min(plan.max_capacity());
         Ok(plan)
+    }
+
+    /// Whether one workgroup can sweep all the colours sooner than a dispatch for each.
+    pub fn is_small(&self) -> bool {
+        self.params.body_count <= SMALL_WORLD && self.params.page_count == 1
     }
 
     /// The most records that a page can have.

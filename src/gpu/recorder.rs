@@ -68,7 +68,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn dispatch(&mut self, name: &'static str, page: u32, item: u32, threads: u32) {
+    pub fn dispatch(&mut self, name: &'static str, page: u32, item: u32, threads: u32) {
         let kernel = self.kernels.get(self.device, name, self.variant);
         let offsets = [task_offset(page, item)];
         let pass = self.pass.as_mut().expect("a stage has begun");

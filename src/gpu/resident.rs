@@ -7,6 +7,7 @@ use super::device::Device;
 use super::kernels::Kernels;
 use super::plan::Plan;
 use super::recorder::Recorder;
+use super::stages::Extras;
 use super::timing::{Stage, Timer};
 use super::transfer::{self, Slots};
 use crate::layout::{Control, Edit, Partial, Pool, State, Sweep, Tally, is_sleep_step, sweeps};
@@ -20,8 +21,12 @@ pub(super) struct Resident {
     pub slots: Slots,
     sweeps: Vec<Sweep>,
     /// As of the last step that was read back.
-    pub pools: Vec<Pool>,
-    pub tallies: Vec<Tally>,
+    pools: Vec<Pool>,
+    tallies: Vec<Tally>,
+    /// About how many manifolds have changed their place in the solve order since the last repack.
+    misplaced: u64,
+    /// What those have cost since then, in manifolds swept out of sequence.
+    waste: u64,
 }
 
 impl Resident {
@@ -29,7 +34,7 @@ impl Resident {
         let slots = Slots::new(&state.bodies);
         let (plan, contacts) = loop {
             let mut plan = Plan::new(state, settings, device.binding_limit, least_pages)?;
-            let contacts = slots.paginate(&state.contacts, &plan);
+            let contacts = slots.paginate(state, &plan);
             let needed = contacts.iter().map(Vec::len).max().unwrap_or(0) as u32;
             if needed <= plan.max_capacity() {
                 plan.params.capacity = plan.params.capacity.max(needed);
@@ -44,7 +49,17 @@ impl Resident {
         let tally = Tally { found: guess, stale: guess, pending: guess, coloured: guess, uncoloured: guess };
         let tallies = vec![tally; pools.len()];
         device.check()?;
-        Ok(Self { device: device.clone(), plan, buffers, slots, sweeps: sweeps(settings), pools, tallies })
+        Ok(Self {
+            device: device.clone(),
+            plan,
+            buffers,
+            slots,
+            sweeps: sweeps(settings),
+            pools,
+            tallies,
+            misplaced: 0,
+            waste: 0,
+        })
     }
 
     /// Runs a halted step, which changes nothing but makes the driver finish compiling.
@@ -54,7 +69,8 @@ impl Resident {
         sweeps.sort_by_key(|sweep| sweep.kind);
         sweeps.dedup_by_key(|sweep| sweep.kind);
         let mut recorder = self.recorder(kernels, None);
-        recorder.step(1, &sweeps, true);
+        let repack = !recorder.plan.is_small();
+        recorder.step(&sweeps, Extras { edits: 1, try_sleep: true, repack });
         let commands = recorder.end().0.finish();
         self.device.queue.submit([commands]);
         self.set_shortfall(0);
@@ -74,9 +90,10 @@ impl Resident {
         edits: &[Edit],
     ) -> (wgpu::CommandEncoder, u32) {
         self.write_edits(edits);
+        let extras = Extras { edits: edits.len() as u32, try_sleep: is_sleep_step(step), repack: self.take_repack() };
         let sweeps = self.sweeps.clone();
         let mut recorder = self.recorder(kernels, timer);
-        recorder.step(edits.len() as u32, &sweeps, is_sleep_step(step));
+        recorder.step(&sweeps, extras);
         recorder.end()
     }
 
@@ -103,6 +120,26 @@ impl Resident {
         let (bodies, movers) = transfer::download_bodies(&self.device, &self.buffers, &self.slots)?;
         let contacts = transfer::download_contacts(&self.device, &self.buffers, &self.slots, &self.plan)?;
         Ok(State { step, bodies, movers, contacts })
+    }
+
+    pub fn note(&mut self, control: &Control) {
+        let pages = self.pools.len();
+        self.pools.copy_from_slice(&control.pools[..pages]);
+        self.tallies.copy_from_slice(&control.tallies[..pages]);
+        let sum = |count: fn(&Tally) -> u32| self.tallies.iter().map(|tally| u64::from(count(tally))).sum::<u64>();
+        let moved = sum(|tally| tally.pending.saturating_sub(tally.uncoloured) + tally.found / 4);
+        self.misplaced = (self.misplaced + moved).min(sum(|tally| tally.coloured + tally.uncoloured));
+        self.waste += self.misplaced;
+    }
+
+    /// A repack is due once going without it has cost about as much as it does.
+    fn take_repack(&mut self) -> bool {
+        let in_use: u64 = self.pools.iter().map(|pool| u64::from(self.plan.params.capacity - pool.free)).sum();
+        let due = !self.plan.is_small() && self.waste > in_use / 2;
+        if due {
+            (self.misplaced, self.waste) = (0, 0);
+        }
+        due
     }
 
     /// The records in use in the fullest page.

@@ -34,6 +34,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "graph/colouring",
     "graph/sleep",
     "graph/order",
+    "graph/repack",
     "solver/sides",
     "solver/contact",
     "solver/friction",

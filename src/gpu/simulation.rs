@@ -117,9 +117,7 @@ impl Simulation {
             let problem = "the driver cut a long loop short, as Mesa's older software drivers do in very dense scenes";
             return Err(Error::Device(problem.into()));
         }
-        let pages = self.resident.pools.len();
-        self.resident.pools.copy_from_slice(&control.pools[..pages]);
-        self.resident.tallies.copy_from_slice(&control.tallies[..pages]);
+        self.resident.note(&control);
         if control.shortfall != 0 {
             return self.recover(control.shortfall);
         }

@@ -5,22 +5,30 @@ use std::mem::offset_of;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Sweep};
-use crate::{COLOUR_ROUNDS, COLOURS, REBOUND, WORKGROUP};
+use crate::{COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, REBOUND, WORKGROUP};
 
 /// The parts of the counting sorts' table.
 const CELLS: u32 = 0;
 const ORDER: u32 = 1;
 
+/// What only some steps do.
+#[derive(Clone, Copy)]
+pub(super) struct Extras {
+    pub edits: u32,
+    pub try_sleep: bool,
+    pub repack: bool,
+}
+
 impl Recorder<'_> {
-    pub fn step(&mut self, edits: u32, sweeps: &[Sweep], try_sleep: bool) {
+    pub fn step(&mut self, sweeps: &[Sweep], extras: Extras) {
         self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
         self.encoder.clear_buffer(&self.buffers.table, 0, None);
-        self.edits(edits);
+        self.edits(extras.edits);
         self.broadphase();
         self.narrowphase();
         self.colouring();
-        self.sleep(try_sleep);
-        self.order();
+        self.sleep(extras.try_sleep);
+        self.order(extras.repack);
         self.solve(sweeps);
         self.begin(Stage::Finish);
         self.for_bodies("finish_step");
@@ -75,11 +83,23 @@ impl Recorder<'_> {
         }
     }
 
-    fn order(&mut self) {
+    fn order(&mut self, repack: bool) {
         self.begin(Stage::Order);
-        self.for_records("count_order");
+        let capacity = self.plan.params.capacity;
+        self.for_pages("count_order", repack.into(), capacity);
         self.scan(ORDER);
         self.for_records("fill_order");
+        if !repack {
+            return;
+        }
+        let chunks = MANIFOLD_CHUNKS + if self.variant.footprints { FOOTPRINT_CHUNKS } else { 0 };
+        for page in 0..self.plan.params.page_count {
+            for chunk in (0..chunks).rev() {
+                self.dispatch("lift_chunks", page, chunk, capacity);
+                self.dispatch("place_chunks", page, chunk, capacity);
+            }
+        }
+        self.for_records("finish_repack");
     }
 
     fn solve(&mut self, sweeps: &[Sweep]) {
@@ -88,8 +108,12 @@ impl Recorder<'_> {
         self.for_pages("begin_solve", 0, plan.params.page_slots);
         for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.bouncy) {
             self.variant.sweep = sweep.kind;
-            for colour in 0..if self.variant.colouring { COLOURS } else { 0 } {
-                self.for_list("sweep_colour", sweep.flags | colour, |tally| tally.coloured / COLOURS);
+            if self.variant.colouring && plan.is_small() {
+                self.once("sweep_all_colours", sweep.flags, WORKGROUP);
+            } else if self.variant.colouring {
+                for colour in 0..COLOURS {
+                    self.for_list("sweep_colour", sweep.flags | colour, |tally| tally.coloured / COLOURS);
+                }
             }
             self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);

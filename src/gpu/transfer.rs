@@ -41,13 +41,14 @@ impl Slots {
     }
 
     /// The contacts of each page, naming slots, and sorted by them.
-    pub fn paginate(&self, contacts: &[Contact], plan: &Plan) -> Vec<Vec<Contact>> {
+    pub fn paginate(&self, state: &State, plan: &Plan) -> Vec<Vec<(Manifold, Footprint)>> {
         let mut pages = vec![Vec::new(); plan.params.page_count as usize];
-        for contact in contacts {
+        for contact in &state.contacts {
             let [a, b] = contact.bodies().map(|id| self.of_id[id]);
-            pages[(a / plan.params.page_slots) as usize].push(Contact { a, b, ..*contact });
+            let records = Contact { a, b, ..*contact }.to_records(contact.bodies().map(|id| state.bodies[id].shape));
+            pages[(a / plan.params.page_slots) as usize].push(records);
         }
-        pages.iter_mut().for_each(|page| page.sort_by_key(Contact::key));
+        pages.iter_mut().for_each(|page| page.sort_by_key(|(manifold, _)| (manifold.a, manifold.b, manifold.parts)));
         pages
     }
 
@@ -96,10 +97,15 @@ impl Chunk<'_> {
 }
 
 /// They take the first records of their pages, which are the top of each free stack.
-pub(super) fn upload_contacts(device: &Device, buffers: &Buffers, plan: &Plan, pages: &[Vec<Contact>]) -> Vec<Pool> {
+pub(super) fn upload_contacts(
+    device: &Device,
+    buffers: &Buffers,
+    plan: &Plan,
+    pages: &[Vec<(Manifold, Footprint)>],
+) -> Vec<Pool> {
     let mut pools = Vec::new();
     for (page, contacts) in buffers.pages.iter().zip(pages) {
-        let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().map(|contact| contact.to_records()).unzip();
+        let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().copied().unzip();
         device.write(&page.manifolds, 0, &manifolds);
         if plan.variant.footprints {
             device.write(&page.footprints, 0, &footprints);

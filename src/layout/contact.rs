@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3};
 
 use super::{Footprint, Manifold, Point};
-use crate::{COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, IN_USE, NEAR};
+use crate::{CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, SPHERE};
 
 /// A [`Manifold`] and its [`Footprint`] as one, with the fields that they document.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,10 +37,16 @@ impl Contact {
         &self.points[..self.count]
     }
 
-    pub fn to_records(self) -> (Manifold, Footprint) {
+    /// `shapes` are those of its two bodies.
+    pub fn to_records(self, shapes: [u32; 2]) -> (Manifold, Footprint) {
         let Self { a, b, parts, friction, slop, normal, offset, friction_impulse, total_impulse, .. } = self;
         let Self { points: [first, others @ ..], centre, twist_impulse, rotation_a, rotation_b, .. } = self;
-        let state = IN_USE | NEAR | (self.count as u32) << COUNT_SHIFT | self.colour;
+        let kind = match shapes {
+            [SPHERE, SPHERE] => CENTRAL,
+            [SPHERE, _] | [_, SPHERE] => 0,
+            _ => FLAT,
+        };
+        let state = IN_USE | NEAR | kind | (self.count as u32) << COUNT_SHIFT | self.colour;
         (
             Manifold { a, b, state, friction, normal, slop, offset, total_impulse, friction_impulse, parts, first },
             Footprint { centre, twist_impulse, others, rotation_a, rotation_b },

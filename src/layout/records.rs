@@ -170,11 +170,11 @@ records! {
         slop: f32,
         /// From the centre of a to that of b, when the manifold was built.
         offset: Vec3,
-        /// Along the normal, over the whole step.
-        total_impulse: f32,
-        friction_impulse: Vec3,
         /// Which part of each body touches. Spheres, boxes and planes have only part 0.
         parts: u32,
+        friction_impulse: Vec3,
+        /// Along the normal, over the whole step.
+        total_impulse: f32,
         first: Point,
     }
 
