@@ -12,6 +12,8 @@ mod gpu;
 mod layout;
 mod model;
 mod scene;
+#[cfg(feature = "viewer")]
+mod viewer;
 mod world;
 
 pub use glam;

@@ -77,6 +77,9 @@ const NEARLY_A_FACE: f32 = 0.998;
 const PARALLEL_EDGES: f32 = 1e-5;
 
 const ANCHORED_SOFTNESS: f32 = 0.25;
+// A gap below this share of the slop is solved softly, as a touch. A speculative row stops a point exactly at the
+// surface, so a switch at zero would leave the choice to rounding.
+const SOFTNESS_ONSET: f32 = 0.1;
 const REBOUND_ITERATIONS: u32 = 8;
 const GYROSCOPIC_ITERATIONS: u32 = 3;
 

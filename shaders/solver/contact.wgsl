@@ -65,10 +65,9 @@ fn solve_point(surface: Surface, point: Point) -> f32 {
     let separation = point.separation + travel_along(row);
     // A gap may close, but no more, and rigidly.
     var wanted = -max(separation, 0.0) / params.substep;
-    var softness = 0.0;
+    let softness = select(0.0, surface.softness, SWEEP == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
     if SWEEP == BIASED && separation <= 0.0 {
         wanted = min(params.bias_rate * max(-separation - surface.slop, 0.0), params.max_push_speed);
-        softness = surface.softness;
         if !RELAXED && point.separation <= 0.0 {
             wanted = max(wanted, point.rebound);
         }

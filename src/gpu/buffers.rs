@@ -50,7 +50,7 @@ fn array<T>(device: &Device, label: &str, count: u32) -> Buffer {
     device.buffer(
         label,
         size_of::<T>() as u64 * u64::from(count.max(1)),
-        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::VERTEX,
     )
 }
 

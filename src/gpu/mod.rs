@@ -10,9 +10,12 @@ mod resident;
 pub(crate) mod shaders;
 mod simulation;
 mod stages;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod transfer;
 
+pub(crate) use buffers::uniform_bytes;
 pub(crate) use device::Device;
 pub(crate) use kernels::Kernels;
 pub(crate) use simulation::Simulation;

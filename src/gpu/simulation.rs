@@ -189,7 +189,7 @@ impl Simulation {
         self.resident.measure(kernels)
     }
 
-    /// Every body's record, in no particular order, and how many there are. The first are the planes.
+    /// Every body's record, in no particular order, and how many there are.
     pub fn body_buffer(&self) -> (&wgpu::Buffer, u32) {
         (&self.resident.buffers.bodies, self.resident.plan.params.body_count)
     }

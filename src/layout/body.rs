@@ -85,6 +85,11 @@ impl Body {
         self.is(DYNAMIC) && !self.is(ASLEEP)
     }
 
+    pub fn wake(&mut self) {
+        self.flags &= !ASLEEP;
+        self.rest_steps = 0;
+    }
+
     pub fn position(&self) -> DVec3 {
         self.ticks().as_dvec3() / TICKS_PER_METRE
     }

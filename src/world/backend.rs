@@ -45,6 +45,8 @@ impl Backend {
 pub(super) struct Engine {
     host: State,
     gpu: Option<Gpu>,
+    /// Sleepers do not look at scenery that stands still, so new scenery has to wake them.
+    pub new_scenery: bool,
 }
 
 struct Gpu {
@@ -57,7 +59,7 @@ struct Gpu {
 impl Engine {
     pub fn new(device: Option<Device>) -> Result<Self> {
         let gpu = device.map(|device| Kernels::new(&device).map(|kernels| Gpu { device, kernels, simulation: None }));
-        Ok(Self { host: State::default(), gpu: gpu.transpose()? })
+        Ok(Self { host: State::default(), gpu: gpu.transpose()?, new_scenery: false })
     }
 
     pub fn adapter(&self) -> Option<String> {
@@ -88,6 +90,9 @@ impl Engine {
     }
 
     pub fn prepare(&mut self, settings: &Settings) -> Result<()> {
+        if std::mem::take(&mut self.new_scenery) {
+            self.host.bodies.iter_mut().for_each(Body::wake);
+        }
         if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
             gpu.simulation = Some(Simulation::new(&gpu.device, &mut gpu.kernels, &self.host, settings)?);
             self.host = State::default();
@@ -145,10 +150,5 @@ impl Engine {
             Some((simulation, kernels)) => simulation.measure(kernels),
             None => Ok(cpu::measure(&self.host, &Params::new(settings))),
         }
-    }
-
-    #[cfg(test)]
-    pub fn kernels(&self) -> Option<&Kernels> {
-        self.gpu.as_ref().map(|gpu| &gpu.kernels)
     }
 }

@@ -35,7 +35,6 @@ impl World {
 
     /// An empty world on the given back end.
     pub fn with_backend(settings: Settings, backend: Backend) -> Result<Self> {
-        settings.validate()?;
         Self::on_device(settings, backend.open()?)
     }
 
@@ -69,32 +68,35 @@ impl World {
         let handle = self.handles.insert(body.body_type, record.inverse_mass, state.step)?;
         record.id = handle.id;
         state.place(record, mover);
+        self.engine.new_scenery |= body.body_type != BodyType::Dynamic;
         Ok(handle)
     }
 
     /// Removes a body, and wakes whatever rested on it.
     pub fn remove(&mut self, body: BodyHandle) -> Result<()> {
         self.handles.remove(body, self.engine.step_count())?;
-        self.edit(body, REMOVE, Vec3::ZERO)
+        self.edit(body, REMOVE, Vec3::ZERO);
+        Ok(())
     }
 
     /// Gives a dynamic body an impulse at its centre of mass, in N·s.
     pub fn apply_impulse(&mut self, body: BodyHandle, impulse: impl Into<Vec3>) -> Result<()> {
         let (impulse, entry) = (impulse.into(), self.handles.get(body)?);
         check_impulse(entry.body_type, entry.inverse_mass, impulse)?;
-        self.edit(body, IMPULSE, impulse)
+        self.edit(body, IMPULSE, impulse);
+        Ok(())
     }
 
     /// Sets the velocity of a dynamic or kinematic body.
     pub fn set_velocity(&mut self, body: BodyHandle, velocity: impl Into<Vec3>) -> Result<()> {
         let velocity = velocity.into();
         check_velocity(self.handles.get(body)?.body_type, velocity)?;
-        self.edit(body, SET_VELOCITY, velocity)
+        self.edit(body, SET_VELOCITY, velocity);
+        Ok(())
     }
 
-    fn edit(&mut self, body: BodyHandle, kind: u32, value: Vec3) -> Result<()> {
+    fn edit(&mut self, body: BodyHandle, kind: u32, value: Vec3) {
         self.engine.edit(Edit { value, kind, body: body.id, ..Edit::default() });
-        Ok(())
     }
 
     /// Uploads the bodies and compiles the kernels that they need, which the next step would otherwise do.

@@ -21,8 +21,7 @@ pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]]) ->
         }
     }
     for body in state.bodies.iter_mut().filter(|body| body.is(ASLEEP) && woken[body.island as usize]) {
-        body.flags &= !ASLEEP;
-        body.rest_steps = 0;
+        body.wake();
     }
     disturbed
 }

@@ -6,7 +6,7 @@ use super::friction::{solve_sliding, solve_twist};
 use super::rebound::rebound;
 use super::sides::Sides;
 use crate::layout::{Body, Contact, Params, Sweep};
-use crate::{ANCHORED, ANCHORED_SOFTNESS, BIASED, ENDS_SUBSTEP, REBOUND, UNBIASED, WARM_START};
+use crate::{ANCHORED, ANCHORED_SOFTNESS, BIASED, ENDS_SUBSTEP, REBOUND, SOFTNESS_ONSET, UNBIASED, WARM_START};
 
 /// What all the manifolds of one sweep have in common.
 pub(super) struct Pass<'a> {
@@ -49,9 +49,11 @@ fn solve_point(contact: &mut Contact, k: usize, sides: &mut Sides, pass: &Pass) 
     // A gap may close, but no more, and rigidly.
     let mut wanted = -separation.max(0.0) / params.substep;
     let mut softness = 0.0;
+    if pass.sweep.kind == BIASED && separation <= SOFTNESS_ONSET * contact.slop {
+        softness = params.softness * if contact.colour == ANCHORED { ANCHORED_SOFTNESS } else { 1.0 };
+    }
     if pass.sweep.kind == BIASED && separation <= 0.0 {
         wanted = (params.bias_rate * (-separation - contact.slop).max(0.0)).min(params.max_push_speed);
-        softness = params.softness * if contact.colour == ANCHORED { ANCHORED_SOFTNESS } else { 1.0 };
         if !pass.relaxed && point.separation <= 0.0 {
             wanted = wanted.max(point.rebound);
         }

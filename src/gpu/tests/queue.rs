@@ -1,0 +1,130 @@
+//! Capacities, pages, replays and uploads change no result.
+
+use glam::{DVec3, Vec3};
+
+use super::{Rig, device, jumble, state_of};
+use crate::gpu::Device;
+use crate::layout::{Edit, State};
+use crate::model::{Body, Error, Settings, Shape, Solver};
+use crate::scene::Scene;
+use crate::{IMPULSE, REMOVE};
+
+fn bits(state: &State) -> Vec<[u32; 16]> {
+    state.bodies.iter().zip(&state.movers).map(|(body, mover)| body.state_words(mover)).collect()
+}
+
+fn with_binding_limit(bytes: u64) -> Device {
+    let mut device = device();
+    device.binding_limit = bytes;
+    device
+}
+
+/// Edits in every step, so that some fall on a step that is replayed and on those behind it.
+fn run_with_edits(rig: &mut Rig) -> State {
+    for step in 0..40 {
+        for body in [2 + 13 * step, 3, 3] {
+            rig.simulation.edit(Edit { value: Vec3::X * 9.0, kind: IMPULSE, body, ..Edit::default() });
+        }
+        rig.simulation.edit(Edit { kind: REMOVE, body: 5 + 7 * step, ..Edit::default() });
+        rig.simulation.step(&mut rig.kernels).unwrap();
+        assert!(rig.simulation.flights.len() <= 3);
+    }
+    rig.run(0)
+}
+
+#[test]
+fn capacities_and_pages_change_nothing() {
+    for solver in [Solver::Pgs, Solver::Jacobi] {
+        let state = state_of(&jumble(21, 1100, DVec3::ZERO));
+        let settings = |capacity| Settings { solver, contact_capacity: Some(capacity), ..Settings::default() };
+        let mut ample = Rig::new(&device(), &state, &settings(100_000));
+        let expected = bits(&run_with_edits(&mut ample));
+        assert_eq!(ample.simulation.replays, 0);
+
+        let mut tight = Rig::new(&device(), &state, &settings(0));
+        assert!(bits(&run_with_edits(&mut tight)) == expected);
+        assert!(tight.simulation.replays > 0);
+
+        let mut paged = Rig::new(&with_binding_limit(400_000), &state, &settings(0));
+        assert!(bits(&run_with_edits(&mut paged)) == expected);
+        assert!(paged.simulation.resident.plan.params.page_count > 3);
+    }
+}
+
+fn crowd(count: usize, spacing: f64) -> State {
+    let ball = |i: usize| Body::dynamic(Shape::sphere(0.5)).at([i % 8, i / 8 % 8, i / 64].map(|n| spacing * n as f64));
+    state_of(&(0..count).map(ball).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_page_that_outgrows_a_binding_is_split() {
+    let (state, settings) = (crowd(512, 0.5), Settings::default());
+    let mut rig = Rig::new(&with_binding_limit(800_000), &state, &settings);
+    assert_eq!(rig.simulation.resident.plan.params.page_count, 1);
+    assert!(bits(&rig.run(3)) == bits(&Rig::new(&device(), &state, &settings).run(3)));
+    assert!(rig.simulation.resident.plan.params.page_count > 1);
+}
+
+#[test]
+fn past_the_devices_limit_the_error_names_it_and_the_state_can_be_read() {
+    let state = crowd(512, 0.001);
+    let mut rig = Rig::new(&with_binding_limit(100_000), &state, &Settings::default());
+    let outcome = rig.simulation.step(&mut rig.kernels).and_then(|()| rig.simulation.finish(&mut rig.kernels));
+    assert!(matches!(outcome, Err(Error::Limit(message)) if message.contains("max_storage_buffer_binding_size")));
+    assert!(bits(&rig.run(0)) == bits(&state));
+    assert_eq!(rig.simulation.step_count(), 0);
+}
+
+/// An upload sorts the bodies into new slots and starts with no cached pairs.
+#[test]
+fn a_state_that_went_to_the_host_and_back_carries_on_the_same() {
+    let (device, settings) = (device(), Settings::default());
+    let mut bodies = jumble(22, 300, DVec3::ZERO);
+    bodies.extend((0..5).map(|i| Body::dynamic(Shape::cuboid([0.5; 3])).at([-30.0, f64::from(i) - 3.5, 0.0])));
+    let mut rig = Rig::new(&device, &state_of(&bodies), &settings);
+    for steps in [7, 130] {
+        let halfway = rig.run(steps);
+        assert!(bits(&Rig::new(&device, &halfway, &settings).run(20)) == bits(&rig.run(20)));
+    }
+    assert!(rig.run(0).bodies.iter().any(|body| body.is(crate::ASLEEP)));
+}
+
+fn built_in(name: &str, bodies: usize) -> Rig {
+    let scene = Scene::built_in(name, Some(bodies)).unwrap();
+    Rig::new(&device(), &state_of(&scene.bodies), &scene.settings)
+}
+
+#[test]
+fn a_steady_step_creates_nothing() {
+    let mut rig = built_in("pyramids", 1100);
+    rig.run(10);
+    let objects = |rig: &Rig| {
+        let buffers = &rig.simulation.resident.buffers;
+        (
+            buffers.all().into_iter().cloned().collect::<Vec<_>>(),
+            buffers.bind_groups(),
+            rig.kernels.compiled_names().len(),
+        )
+    };
+    let before = objects(&rig);
+    rig.run(20);
+    assert!(objects(&rig) == before);
+}
+
+#[test]
+fn a_pile_takes_at_most_200_dispatches_a_step() {
+    let mut rig = built_in("pile", 2000);
+    for _ in 0..60 {
+        rig.run(1);
+        assert!((100..=200).contains(&rig.simulation.dispatches));
+    }
+}
+
+#[test]
+fn kernels_that_a_scene_does_not_need_are_not_compiled() {
+    let mut rig = built_in("balls", 100);
+    rig.run(20);
+    let compiled = rig.kernels.compiled_names();
+    assert!(!["rebuild_boxes", "wake_islands", "join_islands", "measure"].iter().any(|name| compiled.contains(name)));
+    assert_eq!(compiled.iter().filter(|name| **name == "sweep_bodies").count(), 3, "no rebound sweep");
+}

@@ -1,0 +1,157 @@
+//! Each stage against its CPU twin, on seeded random input.
+
+use std::collections::HashSet;
+
+use glam::DVec3;
+
+use super::{Rig, device, jumble, state_of};
+use crate::cpu::broadphase::{find_pairs, pair_of, swept_bounds};
+use crate::layout::{Params, State};
+use crate::model::{Body, Settings, Shape, Solver};
+use crate::world::World;
+use crate::world::compare::keep_worst;
+use crate::{ANCHORED, COLOURS, DYNAMIC, PLANE, UNCOLOURED, cpu};
+
+fn brute_force(state: &State, params: &Params) -> Vec<(u32, u32)> {
+    let bounds = swept_bounds(state, params);
+    let mut pairs = Vec::new();
+    for (one, a) in bounds.iter().enumerate() {
+        for (other, b) in bounds.iter().enumerate().take(one) {
+            if a.zip(*b).is_some_and(|(a, b)| a.low.max(b.low).cmple(a.high.min(b.high)).all()) {
+                pairs.extend(pair_of(state, one, other));
+            }
+        }
+    }
+    pairs.sort_unstable();
+    pairs
+}
+
+#[test]
+fn the_hash_the_sweep_and_brute_force_find_the_same_pairs() {
+    let (device, settings) = (device(), Settings::default());
+    let params = Params::new(&settings);
+    for (seed, centre) in [(1, DVec3::ZERO), (2, DVec3::new(-5000.0, 300.0, 9000.0))] {
+        let mut state = state_of(&jumble(seed, 1200, centre));
+        for body in state.bodies.iter_mut().filter(|body| seed == 2 && body.id % 3 == 0) {
+            body.world = 1;
+        }
+        let mut rig = Rig::new(&device, &state, &settings);
+        // Later steps rely on the pairs kept from earlier ones.
+        for _ in 0..25 {
+            let mut swept = find_pairs(&state, &swept_bounds(&state, &params), &params);
+            let after = rig.run(1);
+            assert_eq!(after.contacts.iter().map(|contact| (contact.a, contact.b)).collect::<Vec<_>>(), swept);
+            swept.retain(|&(_, b)| state.bodies[b as usize].shape != PLANE);
+            assert_eq!(swept, brute_force(&state, &params));
+            assert!(swept.len() > 300);
+            state = after;
+        }
+    }
+}
+
+fn assert_valid_colouring(state: &State) {
+    let mut taken = HashSet::new();
+    for contact in state.contacts.iter().filter(|contact| contact.count > 0) {
+        assert_eq!(contact.colour == ANCHORED, !state.bodies[contact.b as usize].is(DYNAMIC));
+        assert!(contact.colour >= COLOURS || contact.bodies().iter().all(|&body| taken.insert((body, contact.colour))));
+    }
+}
+
+#[test]
+fn colourings_are_valid_and_identical() {
+    let settings = Settings::default();
+    let mut state = state_of(&jumble(3, 600, DVec3::ZERO));
+    let mut rig = Rig::new(&device(), &state, &settings);
+    let colours = |state: &State| state.contacts.iter().map(|contact| contact.colour).collect::<Vec<_>>();
+    for _ in 0..10 {
+        cpu::step(&mut state, &settings);
+        let after = rig.run(1);
+        assert_valid_colouring(&after);
+        assert_eq!(colours(&after), colours(&state));
+        state = after;
+    }
+    let hubs = state.contacts.iter().filter(|contact| contact.count > 0 && contact.colour == UNCOLOURED);
+    assert!(hubs.count() > 0, "the scene should also leave something to Jacobi");
+}
+
+#[test]
+fn a_new_pile_is_coloured_in_its_first_step() {
+    let cube = |i: i32| Body::dynamic(Shape::cuboid([0.5; 3])).at([i % 10, i / 100, i / 10 % 10].map(f64::from));
+    let spheres: Vec<Body> = (0..1000).map(|i| Body { shape: Shape::sphere(0.5), ..cube(i) }).collect();
+    let state = Rig::new(&device(), &state_of(&spheres), &Settings::default()).run(1);
+    let touching: Vec<_> = state.contacts.iter().filter(|contact| contact.count > 0).collect();
+    assert_eq!(touching.len(), 2700);
+    assert!(touching.iter().filter(|contact| contact.colour == UNCOLOURED).count() < 54);
+    assert_valid_colouring(&state);
+}
+
+fn assert_twins_agree(bodies: Vec<Body>, settings: Settings, steps: usize) -> World {
+    let mut world = World::on_device(settings, Some(device())).unwrap();
+    for body in bodies {
+        world.insert(body).unwrap();
+    }
+    let mut worst = Vec::new();
+    for _ in 0..steps {
+        keep_worst(&mut worst, world.step_and_compare().unwrap());
+    }
+    for difference in &worst {
+        let bound = match difference.quantity {
+            "corner (m)" | "normal" | "separation (m)" | "position (m)" => 1e-4,
+            "point (m)" | "rotation (rad)" => 1e-3,
+            "velocity (m/s)" => 1e-2,
+            "spin (rad/s)" => 1e-1,
+            _ => 0.0,
+        };
+        assert!(difference.size <= bound, "{difference:?} among {worst:#?}");
+    }
+    world
+}
+
+#[test]
+fn every_stage_matches_its_twin_with_gauss_seidel() {
+    assert_twins_agree(jumble(4, 400, DVec3::ZERO), Settings::default(), 15);
+    assert_twins_agree(jumble(5, 1100, DVec3::ZERO), Settings::default(), 5);
+}
+
+#[test]
+fn every_stage_matches_its_twin_with_jacobi() {
+    assert_twins_agree(jumble(6, 400, DVec3::ZERO), Settings { solver: Solver::Jacobi, ..Settings::default() }, 15);
+}
+
+#[test]
+fn every_stage_matches_its_twin_in_the_textbook_setting() {
+    let textbook =
+        Settings { substeps: Some(1), iterations: 8, relax_iterations: 0, softness: 0.0, ..Settings::default() };
+    assert_twins_agree(jumble(7, 400, DVec3::ZERO), Settings { warm_start: false, ..textbook }, 15);
+}
+
+#[test]
+fn sleeping_and_waking_match_their_twins() {
+    let mut bodies = vec![Body::fixed(Shape::plane())];
+    let stacked =
+        |i: i32| Body::dynamic(Shape::cuboid([0.5; 3])).at([3.0 * f64::from(i / 4), 0.5 + f64::from(i % 4), 0.0]);
+    bodies.extend((0..12).map(stacked));
+    bodies.push(Body::dynamic(Shape::sphere(0.5)).at([-8.0, 0.5, 0.0]).velocity([5.0, 0.0, 0.0]).friction(0.0));
+    let mut world = assert_twins_agree(bodies, Settings::default(), 100);
+    let asleep: Vec<bool> = world.states().unwrap().iter().map(|(_, state)| state.asleep).collect();
+    assert_eq!(asleep[1..13], [[false; 4], [true; 4], [true; 4]].concat(), "only the stack that was struck is awake");
+}
+
+#[test]
+fn statistics_match_their_twin() {
+    let settings = Settings::default();
+    let mut rig = Rig::new(&device(), &state_of(&jumble(8, 500, DVec3::ZERO)), &settings);
+    let state = rig.run(10);
+    let total = |partials: &[crate::layout::Partial]| crate::layout::Partial::total(partials, settings.dt, |_| None);
+    let gpu = total(&rig.simulation.measure(&mut rig.kernels).unwrap());
+    let cpu = total(&cpu::measure(&state, &Params::new(&settings)));
+    assert_eq!((gpu.pairs, gpu.contacts, gpu.colours), (cpu.pairs, cpu.contacts, cpu.colours));
+    assert_eq!((gpu.peak_force, gpu.max_penetration), (cpu.peak_force, cpu.max_penetration));
+    for (a, b) in [
+        (gpu.kinetic_energy, cpu.kinetic_energy),
+        (gpu.rms_speed, cpu.rms_speed),
+        (gpu.residual.into(), cpu.residual.into()),
+    ] {
+        assert!(b > 0.0 && (a / b - 1.0).abs() < 1e-4, "{a} and {b}");
+    }
+}

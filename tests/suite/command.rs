@@ -1,0 +1,179 @@
+//! The `rockfall` command.
+
+use std::process::{Command, Output};
+
+use rockfall::Scene;
+use serde_json::Value;
+use tempfile::TempDir;
+
+const DROP: &str = r#"{"version": 1, "actions": [{"step": 6, "type": "remove", "body": 2}], "bodies": [
+    {"type": "static", "shape": {"type": "plane"}, "name": "floor"},
+    {"shape": {"type": "box", "half_extents": [0.5, 0.5, 0.5]}, "position": [0, 0.5, 0], "mass": 1},
+    {"shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 0.1], "color": [1, 0.5, 0], "velocity": [1, 0, 0]}]}"#;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("drop.json"), DROP).unwrap();
+        Self(folder)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rockfall"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    fn stdout(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.stdout(line)).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+#[test]
+fn run_writes_a_trace_statistics_and_a_summary() {
+    for backend in ["gpu", "cpu"] {
+        let folder = Folder::new();
+        let summary =
+            folder.json(&format!("run drop.json --steps 10 --every 4 --trace t --stats s --json --backend {backend}"));
+        assert!(
+            summary["steps"] == 10
+                && summary["bodies"] == 3
+                && summary["contacts"] == 4
+                && summary["backend"] == backend
+        );
+        assert_eq!(summary["dispatches_per_step"] != 0 && summary["device_bytes"] != 0, backend == "gpu");
+
+        let frames: Vec<Value> = folder.read("t").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert_eq!(frames.iter().map(|frame| frame["step"].as_u64().unwrap()).collect::<Vec<_>>(), [0, 4, 8, 10]);
+        assert_eq!(frames[0]["bodies"][2]["position"], serde_json::json!([5.0, 5.0, 0.1]));
+        assert!(frames[1]["bodies"][2].is_object() && frames[2]["bodies"][2].is_null());
+
+        let table = folder.read("s");
+        let rows: Vec<Vec<&str>> = table.lines().map(|line| line.split(',').collect()).collect();
+        let last =
+            |column: &str| rows[10][rows[0].iter().position(|name| *name == column).unwrap()].parse::<f64>().unwrap();
+        assert!(rows.len() == 11 && rows.iter().all(|row| row.len() == rows[0].len()));
+        assert_eq!([last("step"), last("pairs"), last("deepest_a"), last("deepest_b")], [10.0, 1.0, 0.0, 1.0]);
+        assert!((last("peak_force") - 9.81).abs() < 0.1);
+    }
+}
+
+#[test]
+fn with_no_adapter_auto_says_so_and_gpu_fails() {
+    let folder = Folder::new();
+    let run = |line: &str| {
+        let no_driver =
+            [("WGPU_BACKEND", "vulkan"), ("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json")];
+        folder.command(line).envs(no_driver).output().unwrap()
+    };
+    let fallen_back = run("run drop.json --steps 1 --json");
+    assert!(stderr(&fallen_back).contains("CPU"));
+    assert_eq!(serde_json::from_slice::<Value>(&fallen_back.stdout).unwrap()["backend"], "cpu");
+    let refused = run("run drop.json --steps 1 --backend gpu");
+    assert!(refused.status.code() == Some(1) && stderr(&refused).contains("adapter"));
+}
+
+#[test]
+fn failures_have_their_exit_status_and_their_cause() {
+    let folder = Folder::new();
+    for (line, status, words) in [
+        ("run missing.json", 2, "missing.json: cannot be read"),
+        ("run pyramid", 2, "did you mean `pyramids`"),
+        ("run pile --bodies 0", 2, "bodies"),
+        ("run drop.json --bodies 9", 2, "built-in"),
+        ("run drop.json --set subteps=2", 2, "did you mean `substeps`"),
+        ("run drop.json --set dt=-1", 2, "dt: must be between"),
+        ("run drop.json --set dt", 2, "KEY=VALUE"),
+        ("run drop.json --every 0", 2, "--every"),
+        ("run drop.json --adapter 99", 2, "99"),
+        ("run drop.json --trace ./drop.json", 2, "--trace"),
+        ("run drop.json --backend cpu --trace nowhere/t", 1, "cannot write nowhere/t"),
+    ] {
+        let output = folder.command(line).output().unwrap();
+        assert!(output.status.code() == Some(status) && stderr(&output).contains(words), "{line}: {}", stderr(&output));
+    }
+    assert_eq!(folder.read("drop.json"), DROP);
+}
+
+#[test]
+fn set_changes_any_setting() {
+    let written = Folder::new()
+        .stdout("scenes drop.json --set solver=Jacobi --set gravity=0,-1.5,0 --set sleep=false --set slop=0.01");
+    let settings = Scene::parse(&written).unwrap().settings;
+    assert!(settings.solver == rockfall::Solver::Jacobi && settings.gravity.y == -1.5);
+    assert!(!settings.sleep && settings.slop == Some(0.01));
+}
+
+#[test]
+fn a_scene_that_is_written_out_reads_back_the_same() {
+    let folder = Folder::new();
+    assert_eq!(Scene::parse(&folder.stdout("scenes drop.json")).unwrap(), Scene::parse(DROP).unwrap());
+    let listing = folder.stdout("scenes");
+    assert_eq!(listing.lines().count(), 6);
+    for name in listing.lines().filter_map(|line| line.split(' ').next()) {
+        folder.stdout(&format!("scenes {name} --bodies 77 --output out.json"));
+        assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(77)).unwrap());
+        assert_eq!(
+            folder.read("out.json").matches("shape").count() - folder.read("out.json").matches("static").count(),
+            77
+        );
+    }
+}
+
+/// Published figures are only comparable while these stay as they are.
+#[test]
+fn the_standard_scenes_do_not_change() {
+    let folder = Folder::new();
+    for (name, count, last) in [
+        ("small", 221, [0.0, 9.5, 0.0]),
+        ("pyramids", 10781, [72.0, 9.5, 24.0]),
+        ("pile", 32005, [23.4555, 23.5, 23.3878]),
+        ("balls", 50005, [29.4212, 23.5, 29.4335]),
+    ] {
+        let scene = folder.json(&format!("scenes {name}"));
+        let bodies = scene["bodies"].as_array().unwrap();
+        assert_eq!((bodies.len(), &bodies[count - 1]["position"]), (count, &serde_json::json!(last)));
+    }
+}
+
+#[test]
+fn bench_times_the_stages_of_the_run_that_run_makes() {
+    let folder = Folder::new();
+    let report = folder.json("bench pile --bodies 100 --steps 20 --json --backend gpu");
+    assert_eq!(report["state_hash"], folder.json("run pile --bodies 100 --steps 20 --json --adapter 0")["state_hash"]);
+    assert!(report["stage_ms"]["solve"].as_f64().unwrap() > 0.0);
+    assert!(folder.stdout("adapters").contains(report["adapter"].as_str().unwrap()));
+}
+
+#[test]
+fn compare_reports_every_stage() {
+    let report = Folder::new().stdout("compare pile --bodies 64 --steps 40");
+    for stage in ["bounds", "broadphase", "narrowphase", "colouring", "sleep", "solve", "integration"] {
+        assert!(report.lines().any(|line| line.starts_with(stage)), "{report}");
+    }
+}
+
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+#[test]
+fn view_with_no_display_says_what_to_run_instead() {
+    let folder = Folder::new();
+    let output = folder.command("view drop.json").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    assert!(output.status.code() == Some(1) && stderr(&output).contains("rockfall run"), "{}", stderr(&output));
+}

@@ -1,0 +1,114 @@
+use rockfall::glam::{DVec3, Quat, Vec3};
+use rockfall::{Backend, Body, BodyHandle, BodyState, Settings, Shape, World};
+
+pub const G: f32 = 9.81;
+
+/// Makes a test for each back end from a function that takes one. The GPU's fails without an adapter.
+macro_rules! on_both {
+    ($(fn $name:ident($backend:ident) $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn check($backend: &rockfall::Backend) $body
+
+            #[test]
+            fn cpu() {
+                check(&rockfall::Backend::Cpu);
+            }
+
+            #[test]
+            fn gpu() {
+                check(&rockfall::Backend::Gpu);
+            }
+        }
+    )*};
+}
+pub(crate) use on_both;
+
+#[track_caller]
+pub fn assert_near(value: f32, expected: f32, tolerance: f32) {
+    assert!((value - expected).abs() <= tolerance, "{value} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_at_most(value: f32, limit: f32) {
+    assert!(value <= limit, "{value} is above {limit}");
+}
+
+pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    settings
+}
+
+/// So that sleep cannot hide a tremor.
+pub fn awake() -> Settings {
+    settings(|settings| settings.sleep = false)
+}
+
+pub fn weightless() -> Settings {
+    settings(|settings| settings.gravity = Vec3::ZERO)
+}
+
+pub fn turn(axis: [f32; 3], degrees: f32) -> Quat {
+    Quat::from_axis_angle(Vec3::from(axis).normalize(), degrees.to_radians())
+}
+
+/// A slab whose top is y = 0.
+pub fn ground() -> Body {
+    Body::fixed(Shape::cuboid([100.0, 1.0, 100.0])).at([0.0, -1.0, 0.0])
+}
+
+pub fn cube(position: impl Into<DVec3>) -> Body {
+    Body::dynamic(Shape::cuboid([0.5; 3])).at(position)
+}
+
+pub fn ball(position: impl Into<DVec3>) -> Body {
+    Body::dynamic(Shape::sphere(0.5)).at(position)
+}
+
+/// The ground, and a wall of cubes on it.
+pub fn pyramid(base: i32) -> Vec<Body> {
+    let place = |row: i32, i: i32| [f64::from(i) - f64::from(base - row - 1) / 2.0, f64::from(row) + 0.5, 0.0];
+    std::iter::once(ground())
+        .chain((0..base).flat_map(|row| (0..base - row).map(move |i| cube(place(row, i)))))
+        .collect()
+}
+
+pub struct Run {
+    pub world: World,
+    pub handles: Vec<BodyHandle>,
+}
+
+impl Run {
+    pub fn new(backend: &Backend, settings: Settings, bodies: impl IntoIterator<Item = Body>) -> Self {
+        let mut world = World::with_backend(settings, backend.clone()).unwrap();
+        let handles = bodies.into_iter().map(|body| world.insert(body).unwrap()).collect();
+        Self { world, handles }
+    }
+
+    /// Takes this many more steps, and reads the bodies that still exist.
+    pub fn after(&mut self, steps: usize) -> Vec<BodyState> {
+        for _ in 0..steps {
+            self.world.step().unwrap();
+        }
+        self.world.states().unwrap().into_iter().map(|(_, state)| state).collect()
+    }
+
+    /// One body, after each of this many more steps.
+    pub fn follow(&mut self, body: usize, steps: usize) -> Vec<BodyState> {
+        (0..steps).map(|_| self.after(1)[body]).collect()
+    }
+}
+
+pub fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().reduce(f32::max).unwrap()
+}
+
+pub fn drift(before: &[BodyState], after: &[BodyState]) -> f32 {
+    largest(before.iter().zip(after).map(|(a, b)| a.precise_position.distance(b.precise_position) as f32))
+}
+
+pub fn top_speed(states: &[BodyState]) -> f32 {
+    largest(states.iter().map(|state| state.velocity.length()))
+}
