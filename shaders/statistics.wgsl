@@ -15,20 +15,20 @@ fn measure(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups
 }
 
 fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
-    let state = manifolds[index].state;
+    let state = state_of(index);
     (*partial).pairs += u32((state & NEAR) != 0u);
     if point_count(state) == 0u {
         return;
     }
     (*partial).points += point_count(state);
     (*partial).colours |= 1u << colour_of(state);
-    (*partial).peak_impulse = max((*partial).peak_impulse, manifolds[index].total_impulse);
+    (*partial).peak_impulse = max((*partial).peak_impulse, total_impulse_of(index));
 
-    let a = manifolds[index].a;
-    let b = manifolds[index].b;
+    let a = head_of(index).a;
+    let b = head_of(index).b;
     let ids = vec2u(min(bodies[a].id, bodies[b].id), max(bodies[a].id, bodies[b].id));
-    side_a = load_side(a, 1.0);
-    side_b = load_side(b, 1.0);
+    side_a = load_side(a, 1.0, true);
+    side_b = load_side(b, 1.0, true);
     for (var k = 0u; k < point_count(state); k++) {
         let point = load_point(index, k);
         let earlier = ids.x < (*partial).deepest_a || (ids.x == (*partial).deepest_a && ids.y < (*partial).deepest_b);
@@ -38,7 +38,7 @@ fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
             (*partial).deepest_b = ids.y;
         }
         if is_awake(bodies[a].flags) {
-            let row = row_at(manifolds[index].normal, point.anchor, manifolds[index].offset);
+            let row = row_at(normal_of(index), point.anchor, offset_of(index));
             let allowed = max(point.separation + travel_along(row), 0.0) / params.substep;
             (*partial).residual = max((*partial).residual, -speed_along(row) - allowed);
         }

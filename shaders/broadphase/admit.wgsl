@@ -20,12 +20,10 @@ fn admit(pair: vec2u) {
     let a = pair.x;
     let b = pair.y;
     let default_slop = min(DEFAULT_SLOP * min(bodies[a].width, bodies[b].width), LARGEST_DEFAULT_SLOP);
-    manifolds[index].a = a;
-    manifolds[index].b = b;
-    manifolds[index].parts = 0u;
-    manifolds[index].state = IN_USE | select(ANCHORED, UNCOLOURED, (bodies[b].flags & DYNAMIC) != 0u);
-    manifolds[index].friction = sqrt(bodies[a].friction * bodies[b].friction);
-    manifolds[index].slop = select(params.slop, default_slop, params.slop < 0.0);
+    let colour = select(ANCHORED, UNCOLOURED, (bodies[b].flags & DYNAMIC) != 0u);
+    set_head(index, Head(a, b, IN_USE | colour, select(params.slop, default_slop, params.slop < 0.0)));
+    set_parts(index, 0u);
+    set_friction(index, sqrt(bodies[a].friction * bodies[b].friction));
 }
 
 // In the first step after an upload every pair is new to the search, but the uploaded manifolds already have
@@ -35,7 +33,7 @@ fn was_restored(pair: vec2u) -> bool {
     var high = control.pools[task.page].restored;
     while low < high {
         let middle = (low + high) / 2u;
-        let key = vec2u(manifolds[middle].a, manifolds[middle].b);
+        let key = vec2u(head_of(middle).a, head_of(middle).b);
         if all(key == pair) {
             return true;
         }

@@ -19,8 +19,8 @@
 @group(0) @binding(12) var<storage, read_write> found: array<vec2u>;
 
 // The page named by `task.page`.
-@group(0) @binding(13) var<storage, read_write> manifolds: array<Manifold>;
-@group(0) @binding(14) var<storage, read_write> footprints: array<Footprint>;
+@group(0) @binding(13) var<storage, read_write> manifolds: array<Manifolds>;
+@group(0) @binding(14) var<storage, read_write> footprints: array<Footprints>;
 @group(0) @binding(15) var<storage, read_write> lists: array<u32>;
 
 @group(0) @binding(16) var<storage, read_write> edits: array<Edit>;

@@ -32,7 +32,7 @@ const COARSE_LIMIT: i32 = 1073741000;
 // Bounds::flags
 const BOUNDS_MOVED: u32 = 1;
 
-// Manifold::state: a colour, a point count and flags.
+// Head::state: a colour, a point count and flags.
 const COLOUR_BITS: u32 = 15;
 const COUNT_SHIFT: u32 = 4;
 const COUNT_BITS: u32 = 7;
@@ -54,7 +54,8 @@ const PRIORITY_BITS: u32 = 28;
 // The solve order groups manifolds by colour, by kind (central, one point, more) and by block of body slots.
 const ORDER_KINDS: u32 = 3;
 const ORDER_BLOCK: u32 = 64;
-// Records are repacked in chunks of this many 16-byte vectors.
+// Records are stored field by field, in columns of this many 16-byte cells, and repacked a chunk of columns at a time.
+const BLOCK: u32 = 256;
 const CHUNK: u32 = 3;
 const MANIFOLD_CHUNKS: u32 = 2;
 const FOOTPRINT_CHUNKS: u32 = 3;
@@ -82,6 +83,8 @@ const ANCHORED_SOFTNESS: f32 = 0.25;
 const SOFTNESS_ONSET: f32 = 0.1;
 const REBOUND_ITERATIONS: u32 = 8;
 const GYROSCOPIC_ITERATIONS: u32 = 3;
+// A turn is built from a small one that is doubled this many times.
+const TURN_DOUBLINGS: u32 = 3;
 
 // The kinds of sweep.
 const WARM_START: u32 = 0;

@@ -1,4 +1,13 @@
-// Reading and writing a manifold, whose first point is in `manifolds` and the others in `footprints`.
+// Reading and writing a manifold, whose first point is in `manifolds` and the others in `footprints`. Both are stored
+// in columns, so that neighbouring threads read neighbouring memory and a kernel moves only the fields that it uses.
+
+struct Point {
+    anchor: vec3f,
+    separation: f32,
+    impulse: f32,
+    rebound: f32,
+    built_separation: f32,
+}
 
 fn colour_of(state: u32) -> u32 {
     return state & COLOUR_BITS;
@@ -12,18 +21,94 @@ fn has_footprint(state: u32) -> bool {
     return FOOTPRINTS && point_count(state) > 1u;
 }
 
+fn head_of(index: u32) -> Head { return manifolds[index / BLOCK].heads[index % BLOCK]; }
+fn state_of(index: u32) -> u32 { return manifolds[index / BLOCK].heads[index % BLOCK].state; }
+fn parts_of(index: u32) -> u32 { return manifolds[index / BLOCK].notes[index % BLOCK].parts; }
+fn friction_of(index: u32) -> f32 { return manifolds[index / BLOCK].levers[index % BLOCK].friction; }
+fn normal_of(index: u32) -> vec3f { return manifolds[index / BLOCK].normals[index % BLOCK].vector; }
+fn offset_of(index: u32) -> vec3f { return manifolds[index / BLOCK].spans[index % BLOCK].offset; }
+fn total_impulse_of(index: u32) -> f32 { return manifolds[index / BLOCK].spans[index % BLOCK].total_impulse; }
+fn friction_impulse_of(index: u32) -> vec3f { return manifolds[index / BLOCK].loads[index % BLOCK].friction; }
+fn twist_impulse_of(index: u32) -> f32 { return footprints[index / BLOCK].impulses[index % BLOCK].twist; }
+fn centre_of(index: u32) -> vec3f { return footprints[index / BLOCK].centres[index % BLOCK].xyz; }
+fn rotation_a_of(index: u32) -> vec4f { return footprints[index / BLOCK].rotations_a[index % BLOCK]; }
+fn rotation_b_of(index: u32) -> vec4f { return footprints[index / BLOCK].rotations_b[index % BLOCK]; }
+
+fn set_head(index: u32, value: Head) { manifolds[index / BLOCK].heads[index % BLOCK] = value; }
+fn set_state(index: u32, value: u32) { manifolds[index / BLOCK].heads[index % BLOCK].state = value; }
+fn set_parts(index: u32, value: u32) { manifolds[index / BLOCK].notes[index % BLOCK].parts = value; }
+fn set_friction(index: u32, value: f32) { manifolds[index / BLOCK].levers[index % BLOCK].friction = value; }
+fn set_normal(index: u32, value: vec3f) { manifolds[index / BLOCK].normals[index % BLOCK].vector = value; }
+fn set_offset(index: u32, value: vec3f) { manifolds[index / BLOCK].spans[index % BLOCK].offset = value; }
+fn set_total_impulse(index: u32, value: f32) { manifolds[index / BLOCK].spans[index % BLOCK].total_impulse = value; }
+fn set_friction_impulse(index: u32, value: vec3f) { manifolds[index / BLOCK].loads[index % BLOCK].friction = value; }
+fn set_twist_impulse(index: u32, value: f32) { footprints[index / BLOCK].impulses[index % BLOCK].twist = value; }
+fn set_centre(index: u32, value: vec3f) { footprints[index / BLOCK].centres[index % BLOCK] = vec4f(value, 0.0); }
+fn set_rotation_a(index: u32, value: vec4f) { footprints[index / BLOCK].rotations_a[index % BLOCK] = value; }
+fn set_rotation_b(index: u32, value: vec4f) { footprints[index / BLOCK].rotations_b[index % BLOCK] = value; }
+
 fn load_point(index: u32, k: u32) -> Point {
     if FOOTPRINTS && k > 0u {
-        return footprints[index].others[k - 1u];
+        return other_point(index, k - 1u);
     }
-    return manifolds[index].first;
+    return first_point(index, true);
+}
+
+// The anchor is in a column of its own, which a row that turns nothing can do without.
+fn first_point(index: u32, with_anchor: bool) -> Point {
+    let block = &manifolds[index / BLOCK];
+    let i = index % BLOCK;
+    var anchor = vec3f(0);
+    if with_anchor {
+        anchor = (*block).levers[i].anchor;
+    }
+    let notes = (*block).notes[i];
+    return Point(anchor, (*block).normals[i].separation, (*block).loads[i].impulse, notes.rebound, notes.built_separation);
+}
+
+fn other_point(index: u32, other: u32) -> Point {
+    let block = &footprints[index / BLOCK];
+    let i = index % BLOCK;
+    return Point(
+        (*block).anchors[other][i].vector,
+        (*block).anchors[other][i].separation,
+        (*block).impulses[i].values[other],
+        (*block).rebounds[i].values[other],
+        (*block).built_separations[i].values[other],
+    );
+}
+
+fn set_first_impulse(index: u32, value: f32) {
+    manifolds[index / BLOCK].loads[index % BLOCK].impulse = value;
+}
+
+fn set_other_impulse(index: u32, other: u32, value: f32) {
+    footprints[index / BLOCK].impulses[index % BLOCK].values[other] = value;
+}
+
+// The two things about a point that change in every step.
+fn update_point(index: u32, k: u32, separation: f32, rebound: f32) {
+    let i = index % BLOCK;
+    if FOOTPRINTS && k > 0u {
+        footprints[index / BLOCK].anchors[k - 1u][i].separation = separation;
+        footprints[index / BLOCK].rebounds[i].values[k - 1u] = rebound;
+    } else {
+        manifolds[index / BLOCK].normals[i].separation = separation;
+        manifolds[index / BLOCK].notes[i].rebound = rebound;
+    }
 }
 
 fn store_point(index: u32, k: u32, point: Point) {
+    let i = index % BLOCK;
+    update_point(index, k, point.separation, point.rebound);
     if FOOTPRINTS && k > 0u {
-        footprints[index].others[k - 1u] = point;
+        footprints[index / BLOCK].anchors[k - 1u][i].vector = point.anchor;
+        footprints[index / BLOCK].built_separations[i].values[k - 1u] = point.built_separation;
+        set_other_impulse(index, k - 1u, point.impulse);
     } else {
-        manifolds[index].first = point;
+        manifolds[index / BLOCK].levers[i].anchor = point.anchor;
+        manifolds[index / BLOCK].notes[i].built_separation = point.built_separation;
+        set_first_impulse(index, point.impulse);
     }
 }
 

@@ -30,20 +30,20 @@ struct Body {
     coarse: vec3i,
     flags: u32,
     fine: vec3u,
-    id: u32,
-    rotation: vec4f,
-    half_extents: vec3f,
     shape: u32,
     radius: f32,
     width: f32,
-    friction: f32,
     restitution: f32,
     gravity_scale: f32,
+    half_extents: vec3f,
+    id: u32,
+    rotation: vec4f,
+    inverse_inertia: vec3f,
+    inverse_mass: f32,
+    friction: f32,
     linear_damping: f32,
     angular_damping: f32,
     world: u32,
-    inverse_inertia: vec3f,
-    inverse_mass: f32,
     rest_steps: u32,
     island: u32,
     color: u32,
@@ -57,7 +57,7 @@ struct Mover {
     travel: vec3f,
     elapsed: f32,
     turn: vec3f,
-    shares: f32,
+    duties: u32,
 }
 
 struct Workspace {
@@ -79,7 +79,7 @@ struct Region {
 struct Bounds {
     flags: u32,
     rank: u32,
-    swept: Region,
+    @size(48) swept: Region,
     wanted: Region,
     held: Region,
 }
@@ -100,34 +100,62 @@ struct Node {
     sums: array<atomic<u32>, 12>,
 }
 
-struct Point {
-    anchor: vec3f,
-    separation: f32,
-    impulse: f32,
-    rebound: f32,
-    built_separation: f32,
-}
-
-struct Manifold {
+struct Head {
     a: u32,
     b: u32,
     state: u32,
-    friction: f32,
-    normal: vec3f,
     slop: f32,
-    offset: vec3f,
-    parts: u32,
-    friction_impulse: vec3f,
-    total_impulse: f32,
-    first: Point,
 }
 
-struct Footprint {
-    centre: vec3f,
-    twist_impulse: f32,
-    others: array<Point, 3>,
-    rotation_a: vec4f,
-    rotation_b: vec4f,
+struct Lever {
+    anchor: vec3f,
+    friction: f32,
+}
+
+struct Notes {
+    rebound: f32,
+    built_separation: f32,
+    parts: u32,
+    spare: u32,
+}
+
+struct Gap {
+    vector: vec3f,
+    separation: f32,
+}
+
+struct Load {
+    friction: vec3f,
+    impulse: f32,
+}
+
+struct Span {
+    offset: vec3f,
+    total_impulse: f32,
+}
+
+struct Others {
+    values: array<f32, 3>,
+    twist: f32,
+}
+
+struct Manifolds {
+    heads: array<Head, BLOCK>,
+    levers: array<Lever, BLOCK>,
+    notes: array<Notes, BLOCK>,
+    normals: array<Gap, BLOCK>,
+    loads: array<Load, BLOCK>,
+    spans: array<Span, BLOCK>,
+}
+
+struct Footprints {
+    anchors: array<array<Gap, BLOCK>, 3>,
+    impulses: array<Others, BLOCK>,
+    centres: array<vec4f, BLOCK>,
+    rebounds: array<Others, BLOCK>,
+    built_separations: array<Others, BLOCK>,
+    rotations_a: array<vec4f, BLOCK>,
+    rotations_b: array<vec4f, BLOCK>,
 }
 
 struct Edit {

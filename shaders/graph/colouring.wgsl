@@ -21,7 +21,7 @@ fn choose_colour(index: u32, a: u32, b: u32) -> u32 {
     if free == 0u {
         return UNCOLOURED;
     }
-    let choice = hash(hash(round_salt() + bodies[a].id) + bodies[b].id + hash(manifolds[index].parts));
+    let choice = hash(hash(round_salt() + bodies[a].id) + bodies[b].id + hash(parts_of(index)));
     for (var skip = choice % countOneBits(free); skip > 0u; skip--) {
         free &= free - 1u;
     }
@@ -34,9 +34,9 @@ fn place_bids(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
     for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
         let index = lists[pending_entry(i)];
         var colour = UNCOLOURED;
-        if colour_of(manifolds[index].state) == UNCOLOURED {
-            let a = manifolds[index].a;
-            let b = manifolds[index].b;
+        if colour_of(state_of(index)) == UNCOLOURED {
+            let a = head_of(index).a;
+            let b = head_of(index).b;
             colour = choose_colour(index, a, b);
             if colour != UNCOLOURED {
                 let priority = priority_of(a, b);
@@ -57,11 +57,11 @@ fn claim_colours(@builtin(global_invocation_id) thread: vec3u, @builtin(num_work
             continue;
         }
         let index = lists[pending_entry(i)];
-        let a = manifolds[index].a;
-        let b = manifolds[index].b;
+        let a = head_of(index).a;
+        let b = head_of(index).b;
         let priority = priority_of(a, b);
         if atomicLoad(&nodes[a].bids[colour]) == priority && atomicLoad(&nodes[b].bids[colour]) == priority {
-            manifolds[index].state = (manifolds[index].state & ~COLOUR_BITS) | colour;
+            set_state(index, (state_of(index) & ~COLOUR_BITS) | colour);
             atomicOr(&nodes[a].colours, 1u << colour);
             atomicOr(&nodes[b].colours, 1u << colour);
         }

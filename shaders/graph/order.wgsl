@@ -18,11 +18,11 @@ fn anchored_key(slot: u32) -> u32 {
 
 // Before a repack (`task.item`), the records that are not solved get keys too, after all the others.
 fn order_key(index: u32) -> u32 {
-    let state = manifolds[index].state;
+    let state = state_of(index);
     if point_count(state) == 0u && (task.item == 0u || (state & IN_USE) == 0u) {
         return NO_KEY;
     }
-    let a = manifolds[index].a;
+    let a = head_of(index).a;
     let place = a - task.page * params.page_slots;
     if !is_solved(state, a) {
         let kind = select(u32((state & NEAR) != 0u), 2u, (state & FLAT) != 0u);
@@ -59,8 +59,8 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
     }
     lists[rank_entry(index)] = atomicAdd(&counts[key], 1u);
     if key >= colour_key(UNCOLOURED) && key < colour_key(ANCHORED) {
-        atomicAdd(&nodes[manifolds[index].a].shares, 1u);
-        atomicAdd(&nodes[manifolds[index].b].shares, 1u);
+        atomicAdd(&nodes[head_of(index).a].shares, 1u);
+        atomicAdd(&nodes[head_of(index).b].shares, 1u);
     }
 }
 
@@ -98,7 +98,7 @@ fn sort_anchored(start: u32, end: u32) {
 }
 
 fn comes_before(one: u32, other: u32) -> bool {
-    let id = bodies[manifolds[one].b].id;
-    let other_id = bodies[manifolds[other].b].id;
-    return id < other_id || (id == other_id && manifolds[one].parts < manifolds[other].parts);
+    let id = bodies[head_of(one).b].id;
+    let other_id = bodies[head_of(other).b].id;
+    return id < other_id || (id == other_id && parts_of(one) < parts_of(other));
 }

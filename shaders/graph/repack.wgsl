@@ -1,39 +1,43 @@
 // Now and then, moves a page's records into the solve order, so that sweeps read memory in sequence and the free
 // records are one run. The order is then a permutation of all records, the idle ones last. They move through a small
-// scratch buffer, three vectors of each at a time (`task.item`): the footprints first and the state word last.
+// scratch buffer, three columns at a time (`task.item`): the footprints first and the state word last.
 
 fn records_in_use() -> u32 {
     return select(order_start(page_key() + params.page_keys), 0u, halted());
 }
 
+fn cell_index(index: u32, column: u32, columns: u32) -> u32 {
+    return (index / BLOCK * columns + column) * BLOCK + index % BLOCK;
+}
+
 // Most records only cache a pair, and have nothing past their first chunk.
 fn has_chunk(index: u32) -> bool {
-    if task.item == 0u {
-        return true;
-    }
-    let state = raw_manifolds[index * MANIFOLD_CHUNKS * CHUNK].z;
-    return select((state & FLAT) != 0u, point_count(state) > 0u, task.item < MANIFOLD_CHUNKS);
+    let state = raw_manifolds[cell_index(index, 0u, MANIFOLD_CHUNKS * CHUNK)].z;
+    return task.item == 0u || select((state & FLAT) != 0u, point_count(state) > 0u, task.item < MANIFOLD_CHUNKS);
 }
 
-fn chunk_start(index: u32) -> u32 {
+fn chunk_cell(index: u32, column: u32) -> u32 {
     if task.item < MANIFOLD_CHUNKS {
-        return (index * MANIFOLD_CHUNKS + task.item) * CHUNK;
+        return cell_index(index, task.item * CHUNK + column, MANIFOLD_CHUNKS * CHUNK);
     }
-    return (index * FOOTPRINT_CHUNKS + task.item - MANIFOLD_CHUNKS) * CHUNK;
+    return cell_index(index, (task.item - MANIFOLD_CHUNKS) * CHUNK + column, FOOTPRINT_CHUNKS * CHUNK);
 }
 
+// It notes in `key_entry` whether it lifted anything, because `place_chunks` may be overwriting the state word.
 @compute @workgroup_size(WORKGROUP)
 fn lift_chunks(@builtin(global_invocation_id) thread: vec3u) {
     let place = thread.x;
-    if place >= records_in_use() || !has_chunk(lists[order_entry(place)]) {
+    if place >= records_in_use() {
         return;
     }
-    let start = chunk_start(lists[order_entry(place)]);
-    for (var i = 0u; i < CHUNK; i++) {
+    let index = lists[order_entry(place)];
+    let moves = index != place && has_chunk(index);
+    lists[key_entry(place)] = u32(moves);
+    for (var column = 0u; moves && column < CHUNK; column++) {
         if task.item < MANIFOLD_CHUNKS {
-            lifted[place * CHUNK + i] = raw_manifolds[start + i];
+            lifted[column * params.capacity + place] = raw_manifolds[chunk_cell(index, column)];
         } else {
-            lifted[place * CHUNK + i] = raw_footprints[start + i];
+            lifted[column * params.capacity + place] = raw_footprints[chunk_cell(index, column)];
         }
     }
 }
@@ -41,15 +45,14 @@ fn lift_chunks(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(WORKGROUP)
 fn place_chunks(@builtin(global_invocation_id) thread: vec3u) {
     let place = thread.x;
-    if place >= records_in_use() || !has_chunk(lists[order_entry(place)]) {
+    if place >= records_in_use() || lists[key_entry(place)] == 0u {
         return;
     }
-    let start = chunk_start(place);
-    for (var i = 0u; i < CHUNK; i++) {
+    for (var column = 0u; column < CHUNK; column++) {
         if task.item < MANIFOLD_CHUNKS {
-            raw_manifolds[start + i] = lifted[place * CHUNK + i];
+            raw_manifolds[chunk_cell(place, column)] = lifted[column * params.capacity + place];
         } else {
-            raw_footprints[start + i] = lifted[place * CHUNK + i];
+            raw_footprints[chunk_cell(place, column)] = lifted[column * params.capacity + place];
         }
     }
 }
@@ -64,7 +67,7 @@ fn finish_repack(@builtin(global_invocation_id) thread: vec3u) {
     if index < in_use {
         lists[order_entry(index)] = index;
     } else {
-        manifolds[index].state = 0u;
+        set_state(index, 0u);
         lists[free_entry(params.capacity - 1u - index)] = index;
     }
     if index == 0u {

@@ -69,13 +69,13 @@ fn unite(a: u32, b: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn join_islands(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
-    if !is_record(index) || !is_solved(manifolds[index].state, manifolds[index].a) {
+    if !is_record(index) || !is_solved(state_of(index), head_of(index).a) {
         return;
     }
-    if colour_of(manifolds[index].state) == ANCHORED {
-        atomicOr(&nodes[manifolds[index].a].marks, SUPPORTED);
+    if colour_of(state_of(index)) == ANCHORED {
+        atomicOr(&nodes[head_of(index).a].marks, SUPPORTED);
     } else {
-        unite(manifolds[index].a, manifolds[index].b);
+        unite(head_of(index).a, head_of(index).b);
         check_loops_finished();
     }
 }

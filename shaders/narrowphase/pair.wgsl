@@ -71,12 +71,12 @@ fn new_point(pair: Pair, touch: Touch, impulse: f32) -> Point {
 }
 
 fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {
-    return point_count(state) > 0u && dot(manifolds[index].normal, normal) > SAME_NORMAL;
+    return point_count(state) > 0u && dot(normal_of(index), normal) > SAME_NORMAL;
 }
 
 fn set_frame(index: u32, pair: Pair, normal: vec3f, keep_impulses: bool) {
-    let friction = select(vec3f(0), manifolds[index].friction_impulse, keep_impulses);
-    manifolds[index].friction_impulse = friction - normal * dot(normal, friction);
-    manifolds[index].normal = normal;
-    manifolds[index].offset = pair.offset;
+    let friction = select(vec3f(0), friction_impulse_of(index), keep_impulses);
+    set_friction_impulse(index, friction - normal * dot(normal, friction));
+    set_normal(index, normal);
+    set_offset(index, pair.offset);
 }

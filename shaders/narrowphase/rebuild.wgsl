@@ -5,9 +5,9 @@ fn rebuild_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_work
     let count = atomicLoad(&control.tallies[task.page].stale);
     for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
         let index = lists[stale_entry(i)];
-        let state = manifolds[index].state;
-        let a = manifolds[index].a;
-        let b = manifolds[index].b;
+        let state = state_of(index);
+        let a = head_of(index).a;
+        let b = head_of(index).b;
         conclude(index, state, a, b, NEAR | FLAT, rebuild(index, state, load_pair(a, b)));
     }
 }
@@ -26,11 +26,11 @@ fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
     }
     set_frame(index, pair, normal, keep);
     if !keep || !has_footprint(state) || polygon_size < 2u {
-        footprints[index].twist_impulse = 0.0;
+        set_twist_impulse(index, 0.0);
     }
-    footprints[index].centre = friction_centre(MARGIN * pair.width);
-    footprints[index].rotation_a = pair.a.rotation;
-    footprints[index].rotation_b = pair.b.rotation;
+    set_centre(index, friction_centre(MARGIN * pair.width));
+    set_rotation_a(index, pair.a.rotation);
+    set_rotation_b(index, pair.b.rotation);
     return polygon_size;
 }
 

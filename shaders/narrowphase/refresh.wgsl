@@ -7,12 +7,12 @@ fn refresh_pairs(@builtin(global_invocation_id) thread: vec3u) {
     if !is_record(index) {
         return;
     }
-    let state = manifolds[index].state;
+    let state = state_of(index);
     if (state & IN_USE) == 0u {
         return;
     }
-    let a = manifolds[index].a;
-    let b = manifolds[index].b;
+    let a = head_of(index).a;
+    let b = head_of(index).b;
     let activity = bounds[a].flags | bounds[b].flags;
     if (activity & BOUNDS_ACTIVE) != 0u {
         if are_near(a, b) {
@@ -24,8 +24,8 @@ fn refresh_pairs(@builtin(global_invocation_id) thread: vec3u) {
         }
     }
     if (activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b) {
-        release_colour(manifolds[index].state, a, b);
-        manifolds[index].state = 0u;
+        release_colour(state_of(index), a, b);
+        set_state(index, 0u);
         lists[free_entry(atomicAdd(&control.pools[task.page].free, 1u))] = index;
     }
 }
@@ -64,7 +64,7 @@ fn conclude(index: u32, state: u32, a: u32, b: u32, flags: u32, count: u32) {
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
     }
-    manifolds[index].state = IN_USE | flags | (count << COUNT_SHIFT) | colour;
+    set_state(index, IN_USE | flags | (count << COUNT_SHIFT) | colour);
     if params.rest_steps != 0u && count + point_count(state) > 0u {
         disturb_on_contact(a, b);
     }

@@ -51,6 +51,6 @@ fn collide_sphere(index: u32, state: u32, pair: Pair) -> u32 {
     }
     let keep = keeps_impulses(index, state, touch.normal);
     set_frame(index, pair, touch.normal, keep);
-    manifolds[index].first = new_point(pair, touch, select(0.0, manifolds[index].first.impulse, keep));
+    store_point(index, 0u, new_point(pair, touch, select(0.0, first_point(index, false).impulse, keep)));
     return 1u;
 }

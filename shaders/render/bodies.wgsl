@@ -18,10 +18,10 @@ const SKY = vec3f(0.55, 0.66, 0.8);
 
 struct Instance {
     @location(0) coarse_and_flags: vec4i,
-    @location(1) fine_and_id: vec4u,
+    @location(1) fine_and_shape: vec4u,
     @location(2) rotation: vec4f,
     @location(3) half_extents: vec3f,
-    @location(4) shape: u32,
+    @location(4) id: u32,
     @location(5) color: vec4f,
 }
 
@@ -39,7 +39,7 @@ fn color_of(instance: Instance, flags: u32) -> vec3f {
         vec3f(0.80, 0.25, 0.10), vec3f(0.88, 0.55, 0.10), vec3f(0.08, 0.40, 0.42),
         vec3f(0.10, 0.20, 0.45), vec3f(0.85, 0.78, 0.62), vec3f(0.30, 0.50, 0.18),
     );
-    let own = select(vec3f(0.36, 0.37, 0.39), palette[hash(instance.fine_and_id.w) % 6u], (flags & DYNAMIC) != 0u);
+    let own = select(vec3f(0.36, 0.37, 0.39), palette[hash(instance.id) % 6u], (flags & DYNAMIC) != 0u);
     return select(own, pow(instance.color.rgb, vec3f(2.2)), instance.color.a > 0.0);
 }
 
@@ -54,14 +54,15 @@ fn is_in_the_way(instance: Instance, centre: vec3f) -> bool {
 @vertex
 fn place_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Varying {
     let flags = u32(instance.coarse_and_flags.w);
-    var centre = to_metres(instance.coarse_and_flags.xyz - view.origin, instance.fine_and_id.xyz) - view.eye_offset;
+    let shape = instance.fine_and_shape.w;
+    var centre = to_metres(instance.coarse_and_flags.xyz - view.origin, instance.fine_and_shape.xyz) - view.eye_offset;
     var half_extents = instance.half_extents;
-    if instance.shape == PLANE {
+    if shape == PLANE {
         let normal = rotate(instance.rotation, vec3f(0, 1, 0));
         centre = normal * dot(normal, centre);
         half_extents = vec3f(1, 0, 1) * 100.0 * view.focus_distance;
     }
-    if (flags & REMOVED) != 0u || (instance.shape == BOX && (flags & DYNAMIC) == 0u && is_in_the_way(instance, centre)) {
+    if (flags & REMOVED) != 0u || (shape == BOX && (flags & DYNAMIC) == 0u && is_in_the_way(instance, centre)) {
         half_extents = vec3f(0);
     }
     // Four vertices to a face.
@@ -75,7 +76,7 @@ fn place_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Varyi
         point,
         rotate(instance.rotation, outward),
         color_of(instance, flags),
-        vec4f(centre, select(0.0, half_extents.x, instance.shape == SPHERE)),
+        vec4f(centre, select(0.0, half_extents.x, shape == SPHERE)),
     );
 }
 

@@ -4,8 +4,12 @@ override SWEEP: u32 = BIASED;
 // With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
 override RELAXED: bool = true;
 
-fn solve_manifold(index: u32, softness: f32) {
-    let state = manifolds[index].state;
+// A push along the line between two spheres' centres turns neither, so it needs no spins and no lever arms.
+fn turns_bodies(state: u32) -> bool {
+    return SWEEP != BIASED || !RELAXED || (state & CENTRAL) == 0u;
+}
+
+fn solve_manifold(index: u32, state: u32, softness: f32) {
     if SWEEP == WARM_START {
         warm_start(index, state);
     } else if SWEEP == REBOUND {
@@ -16,39 +20,40 @@ fn solve_manifold(index: u32, softness: f32) {
 }
 
 fn warm_start(index: u32, state: u32) {
-    manifolds[index].total_impulse = 0.0;
+    set_total_impulse(index, 0.0);
     if params.warm_start == 0u {
         forget_impulses(index, state);
         return;
     }
-    let normal = manifolds[index].normal;
-    let offset = manifolds[index].offset;
-    var centre = manifolds[index].first.anchor;
-    var force = normal * manifolds[index].first.impulse;
+    let normal = normal_of(index);
+    let offset = offset_of(index);
+    let first = first_point(index, true);
+    var centre = first.anchor;
+    var force = normal * first.impulse;
     var torque = cross(centre, force);
     if has_footprint(state) {
         for (var k = 0u; k < point_count(state) - 1u; k++) {
-            let share = normal * footprints[index].others[k].impulse;
+            let share = normal * other_point(index, k).impulse;
             force += share;
-            torque += cross(footprints[index].others[k].anchor, share);
+            torque += cross(other_point(index, k).anchor, share);
         }
-        centre = footprints[index].centre;
-        torque += normal * footprints[index].twist_impulse;
+        centre = centre_of(index);
+        torque += normal * twist_impulse_of(index);
     }
-    let friction = manifolds[index].friction_impulse;
+    let friction = friction_impulse_of(index);
     force += friction;
     torque += cross(centre, friction);
     push(new_row(force, torque, torque - cross(offset, force)), 1.0);
 }
 
 fn forget_impulses(index: u32, state: u32) {
-    manifolds[index].first.impulse = 0.0;
-    manifolds[index].friction_impulse = vec3f(0);
+    set_first_impulse(index, 0.0);
+    set_friction_impulse(index, vec3f(0));
     if has_footprint(state) {
         for (var k = 0u; k < 3u; k++) {
-            footprints[index].others[k].impulse = 0.0;
+            set_other_impulse(index, k, 0.0);
         }
-        footprints[index].twist_impulse = 0.0;
+        set_twist_impulse(index, 0.0);
     }
 }
 
@@ -83,9 +88,9 @@ fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) 
     var sums = vec2f(0);
     for (var i = 0u; i < others; i++) {
         let k = select(i, others - 1u - i, SWEEP == UNBIASED);
-        let point = footprints[index].others[k];
+        let point = other_point(index, k);
         let impulse = solve_point(surface, point);
-        footprints[index].others[k].impulse = impulse;
+        set_other_impulse(index, k, impulse);
         sums += impulse * vec2f(1.0, distance(point.anchor, centre));
     }
     return sums;
@@ -93,18 +98,21 @@ fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) 
 
 // The unbiased sweep visits the points in reverse, which cancels the lean that a fixed order gives a stack.
 fn solve_contact(index: u32, state: u32, softness: f32) {
-    let surface = Surface(manifolds[index].normal, manifolds[index].offset, manifolds[index].slop, softness);
-    let first = manifolds[index].first;
+    var surface = Surface(normal_of(index), vec3f(0), head_of(index).slop, softness);
+    if turns_bodies(state) {
+        surface.offset = offset_of(index);
+    }
+    let first = first_point(index, turns_bodies(state));
     var centre = first.anchor;
     var sums = vec2f(0);
     if has_footprint(state) {
-        centre = footprints[index].centre;
+        centre = centre_of(index);
         if SWEEP == UNBIASED {
             sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
         }
     }
     let impulse = solve_point(surface, first);
-    manifolds[index].first.impulse = impulse;
+    set_first_impulse(index, impulse);
     if SWEEP == BIASED && has_footprint(state) {
         sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
     }
@@ -113,12 +121,12 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     }
 
     sums += impulse * vec2f(1.0, distance(first.anchor, centre));
-    let limits = manifolds[index].friction * sums;
+    let limits = friction_of(index) * sums;
     if has_footprint(state) {
-        footprints[index].twist_impulse = solve_twist(surface.normal, footprints[index].twist_impulse, limits.y);
+        set_twist_impulse(index, solve_twist(surface.normal, twist_impulse_of(index), limits.y));
     }
-    manifolds[index].friction_impulse = solve_sliding(surface, centre, manifolds[index].friction_impulse, limits.x);
+    set_friction_impulse(index, solve_sliding(surface, centre, friction_impulse_of(index), limits.x));
     if (task.item & ENDS_SUBSTEP) != 0u {
-        manifolds[index].total_impulse += sums.x;
+        set_total_impulse(index, total_impulse_of(index) + sums.x);
     }
 }

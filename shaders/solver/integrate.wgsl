@@ -1,37 +1,61 @@
 // Semi-implicit Euler, and the first and last thing that the solver does to each body.
 
+// Mover::duties: what the solver has to do for a body in this step, so that most sweeps read nothing else of it.
+const MOVES: u32 = 1;
+const ACCELERATES: u32 = 2;
+const HAS_ANCHORS: u32 = 4;
+const UNEVEN_INERTIA: u32 = 8;
+// Damping, or its own scale of gravity.
+const OWN_FORCES: u32 = 16;
+// Once for each uncoloured manifold.
+const SHARE: u32 = 32;
+
 fn is_moving(flags: u32) -> bool {
     return is_awake(flags) || (flags & KINEMATIC) != 0u;
+}
+
+fn forces_of(slot: u32) -> vec3f {
+    return vec3f(bodies[slot].gravity_scale, bodies[slot].linear_damping, bodies[slot].angular_damping);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     let slot = task.page * params.page_slots + thread.x;
-    if slot >= params.body_count || halted() || !is_moving(bodies[slot].flags) {
+    if slot >= params.body_count || halted() {
         return;
     }
-    movers[slot].travel = vec3f(0);
-    movers[slot].turn = vec3f(0);
-    movers[slot].elapsed = 0.0;
-    if !is_awake(bodies[slot].flags) {
-        return;
+    let flags = bodies[slot].flags;
+    var duties = 0u;
+    if is_moving(flags) {
+        duties = MOVES;
+        movers[slot].travel = vec3f(0);
+        movers[slot].turn = vec3f(0);
+        movers[slot].elapsed = 0.0;
     }
-    movers[slot].shares = f32(atomicLoad(&nodes[slot].shares));
-    if has_uneven_inertia(slot) {
-        turn_inertia(slot);
+    if is_awake(flags) {
+        duties |= ACCELERATES | (SHARE * atomicLoad(&nodes[slot].shares)) | list_anchors(slot);
+        duties |= select(0u, OWN_FORCES, any(forces_of(slot) != vec3f(1, 0, 0)));
+        if FOOTPRINTS && movers[slot].inverse_inertia < 0.0 {
+            duties |= UNEVEN_INERTIA;
+            turn_inertia(slot);
+        }
+        accelerate(slot, duties, vec3f(0), vec3f(0));
     }
-    accelerate(slot, vec3f(0), vec3f(0));
+    movers[slot].duties = duties;
+}
 
+// Returns the duty that they bring.
+fn list_anchors(slot: u32) -> u32 {
     let start = order_start(anchored_key(slot));
     let end = order_start(anchored_key(slot) + 1u);
+    if start == end {
+        return 0u;
+    }
     workspaces[slot].anchored_start = start;
     workspaces[slot].anchored_end = end;
     sort_anchored(start, end);
     check_loops_finished();
-}
-
-fn has_uneven_inertia(slot: u32) -> bool {
-    return FOOTPRINTS && movers[slot].inverse_inertia < 0.0;
+    return HAS_ANCHORS;
 }
 
 fn turn_inertia(slot: u32) {
@@ -44,15 +68,20 @@ fn turn_inertia(slot: u32) {
 
 // Normals and lever arms hold for the whole step, so warm starting a substep would repeat just what the contacts did
 // to the body in the one before. That is known without visiting them.
-fn begin_substep(slot: u32) {
-    accelerate(slot, movers[slot].velocity - workspaces[slot].free_velocity, movers[slot].spin - workspaces[slot].free_spin);
+fn begin_substep(slot: u32, duties: u32) {
+    let warm_velocity = movers[slot].velocity - workspaces[slot].free_velocity;
+    accelerate(slot, duties, warm_velocity, movers[slot].spin - workspaces[slot].free_spin);
 }
 
-fn accelerate(slot: u32, warm_velocity: vec3f, warm_spin: vec3f) {
+fn accelerate(slot: u32, duties: u32, warm_velocity: vec3f, warm_spin: vec3f) {
+    var forces = vec3f(1, 0, 0);
+    if (duties & OWN_FORCES) != 0u {
+        forces = forces_of(slot);
+    }
     let h = params.substep;
-    let velocity = (movers[slot].velocity + params.gravity * bodies[slot].gravity_scale * h) / (1.0 + h * bodies[slot].linear_damping);
-    var spin = movers[slot].spin / (1.0 + h * bodies[slot].angular_damping);
-    if has_uneven_inertia(slot) {
+    let velocity = (movers[slot].velocity + params.gravity * forces.x * h) / (1.0 + h * forces.y);
+    var spin = movers[slot].spin / (1.0 + h * forces.z);
+    if FOOTPRINTS && (duties & UNEVEN_INERTIA) != 0u {
         let rotation = bodies[slot].rotation;
         spin += rotate(rotation, precession(rotate(conjugate(rotation), spin), bodies[slot].inverse_inertia));
     }
@@ -77,14 +106,27 @@ fn precession(spin: vec3f, inverse_inertia: vec3f) -> vec3f {
     return change - after * max(1.0 - kept, 0.0);
 }
 
-fn integrate_pose(slot: u32) {
+// Only the gyroscopic term needs the orientation within a step. Other bodies turn once, at its end.
+fn integrate_pose(slot: u32, duties: u32) {
     let turn = movers[slot].spin * params.substep;
     movers[slot].travel += movers[slot].velocity * params.substep;
     movers[slot].turn += turn;
-    movers[slot].elapsed += params.substep;
-    // The series of tan(angle / 2): sine and cosine are too coarse on some devices.
-    let squared = min(dot(turn, turn), 100.0);
-    let change = vec4f(turn * (0.5 + squared * (1.0 / 24.0 + squared / 240.0)), 1.0);
+    if (duties & HAS_ANCHORS) != 0u {
+        movers[slot].elapsed += params.substep;
+    }
+    if FOOTPRINTS && (duties & UNEVEN_INERTIA) != 0u {
+        turn_body(slot, turn);
+    }
+}
+
+// By the series of tan(angle / 2), because sine and cosine are too coarse on some devices.
+fn turn_body(slot: u32, turn: vec3f) {
+    let part = turn / f32(1u << TURN_DOUBLINGS);
+    let squared = min(dot(part, part), 100.0);
+    var change = normalize(vec4f(part * (0.5 + squared * (1.0 / 24.0 + squared / 240.0)), 1.0));
+    for (var i = 0u; i < TURN_DOUBLINGS; i++) {
+        change = compose(change, change);
+    }
     bodies[slot].rotation = normalize(compose(change, bodies[slot].rotation));
 }
 
@@ -107,6 +149,9 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     let flags = bodies[slot].flags;
     if is_moving(flags) {
         translate(slot, movers[slot].travel);
+        if (movers[slot].duties & UNEVEN_INERTIA) == 0u {
+            turn_body(slot, movers[slot].turn);
+        }
     }
     if is_awake(flags) && params.rest_steps != 0u {
         count_rest(slot);

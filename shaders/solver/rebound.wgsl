@@ -11,14 +11,14 @@ fn leaving_speed(point: Point, separation: f32, restitution: f32, pull: f32) -> 
 }
 
 fn rebound(index: u32, state: u32) {
-    let a = manifolds[index].a;
-    let b = manifolds[index].b;
+    let a = head_of(index).a;
+    let b = head_of(index).b;
     let restitution = min(bodies[a].restitution, bodies[b].restitution);
-    if restitution == 0.0 || manifolds[index].total_impulse == 0.0 {
+    if restitution == 0.0 || total_impulse_of(index) == 0.0 {
         return;
     }
-    let normal = manifolds[index].normal;
-    let offset = manifolds[index].offset;
+    let normal = normal_of(index);
+    let offset = offset_of(index);
     let pull = dot(normal, params.gravity) * (bodies[a].gravity_scale - bodies[b].gravity_scale);
     var impulses = array<f32, 4>();
     var any_bounces = true;
@@ -39,5 +39,5 @@ fn rebound(index: u32, state: u32) {
             }
         }
     }
-    manifolds[index].total_impulse += impulses[0] + impulses[1] + impulses[2] + impulses[3];
+    set_total_impulse(index, total_impulse_of(index) + impulses[0] + impulses[1] + impulses[2] + impulses[3]);
 }

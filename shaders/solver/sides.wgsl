@@ -13,20 +13,31 @@ var<private> side_a: Side;
 var<private> side_b: Side;
 
 // Mass splitting gives each of a body's `shares` manifolds that share of its mass.
-fn load_side(slot: u32, shares: f32) -> Side {
-    let mover = movers[slot];
-    var diagonal = vec3f(mover.inverse_inertia);
+fn load_side(slot: u32, shares: f32, with_spin: bool) -> Side {
+    var side = Side();
+    side.velocity = movers[slot].velocity;
+    side.travel = movers[slot].travel;
+    side.inverse_mass = movers[slot].inverse_mass * shares;
+    if with_spin {
+        side.spin = movers[slot].spin;
+        side.turn = movers[slot].turn;
+        side.inverse_inertia = inverse_inertia_of(slot) * shares;
+    }
+    return side;
+}
+
+fn inverse_inertia_of(slot: u32) -> mat3x3f {
+    var diagonal = vec3f(movers[slot].inverse_inertia);
     var products = vec3f(0);
-    if FOOTPRINTS && mover.inverse_inertia < 0.0 {
+    if FOOTPRINTS && diagonal.x < 0.0 {
         diagonal = workspaces[slot].inertia_diagonal;
         products = workspaces[slot].inertia_products;
     }
-    let inverse_inertia = mat3x3f(
+    return mat3x3f(
         diagonal.x, products.z, products.y,
         products.z, diagonal.y, products.x,
         products.y, products.x, diagonal.z,
     );
-    return Side(mover.velocity, mover.spin, mover.travel, mover.turn, mover.inverse_mass * shares, inverse_inertia * shares);
 }
 
 // The motion comes from the velocities, because a kinematic body's own thread is writing its travel meanwhile.
@@ -36,9 +47,11 @@ fn load_anchor(slot: u32, elapsed: f32) -> Side {
     return Side(velocity, spin, velocity * elapsed, spin * elapsed, 0.0, mat3x3f());
 }
 
-fn store_side(slot: u32, side: Side) {
+fn store_side(slot: u32, side: Side, with_spin: bool) {
     movers[slot].velocity = side.velocity;
-    movers[slot].spin = side.spin;
+    if with_spin {
+        movers[slot].spin = side.spin;
+    }
 }
 
 // One direction at one point, with what a unit impulse along it does to each spin.

@@ -19,13 +19,12 @@ fn solve_colour(colour: u32, first: u32, stride: u32) {
     let end = order_start(colour_key(colour + 1u));
     for (var i = order_start(colour_key(colour)) + first; i < end; i += stride) {
         let index = lists[order_entry(i)];
-        let a = manifolds[index].a;
-        let b = manifolds[index].b;
-        side_a = load_side(a, 1.0);
-        side_b = load_side(b, 1.0);
-        solve_manifold(index, params.softness);
-        store_side(a, side_a);
-        store_side(b, side_b);
+        let head = head_of(index);
+        side_a = load_side(head.a, 1.0, turns_bodies(head.state));
+        side_b = load_side(head.b, 1.0, turns_bodies(head.state));
+        solve_manifold(index, head.state, params.softness);
+        store_side(head.a, side_a, turns_bodies(head.state));
+        store_side(head.b, side_b, turns_bodies(head.state));
     }
 }
 
@@ -34,19 +33,22 @@ fn sweep_uncoloured(@builtin(global_invocation_id) thread: vec3u, @builtin(num_w
     let end = order_start(colour_key(ANCHORED));
     for (var i = order_start(colour_key(UNCOLOURED)) + thread.x; i < end; i += groups.x * WORKGROUP) {
         let index = lists[order_entry(i)];
-        let a = manifolds[index].a;
-        let b = manifolds[index].b;
-        side_a = load_side(a, movers[a].shares);
-        side_b = load_side(b, movers[b].shares);
-        solve_manifold(index, params.softness);
-        submit_share(a, side_a);
-        submit_share(b, side_b);
+        let head = head_of(index);
+        side_a = load_side(head.a, shares_of(head.a), true);
+        side_b = load_side(head.b, shares_of(head.b), true);
+        solve_manifold(index, head.state, params.softness);
+        submit_share(head.a, side_a);
+        submit_share(head.b, side_b);
     }
 }
 
+fn shares_of(slot: u32) -> f32 {
+    return f32(movers[slot].duties / SHARE);
+}
+
 fn submit_share(slot: u32, side: Side) {
-    add_to_sum(slot, 0u, (side.velocity - movers[slot].velocity) / movers[slot].shares);
-    add_to_sum(slot, 6u, (side.spin - movers[slot].spin) / movers[slot].shares);
+    add_to_sum(slot, 0u, (side.velocity - movers[slot].velocity) / shares_of(slot));
+    add_to_sum(slot, 6u, (side.spin - movers[slot].spin) / shares_of(slot));
 }
 
 // Integers add up the same in any order, so a hub's thousands of manifolds need no list. A sum is three signed
@@ -86,34 +88,31 @@ fn sweep_bodies(@builtin(global_invocation_id) thread: vec3u) {
     if slot >= params.body_count || halted() {
         return;
     }
-    let flags = bodies[slot].flags;
-    if is_awake(flags) {
-        if movers[slot].shares > 0.0 {
-            movers[slot].velocity += take_sum(slot, 0u);
-            movers[slot].spin += take_sum(slot, 6u);
-        }
+    let duties = movers[slot].duties;
+    if duties >= SHARE {
+        movers[slot].velocity += take_sum(slot, 0u);
+        movers[slot].spin += take_sum(slot, 6u);
+    }
+    if (duties & HAS_ANCHORS) != 0u {
         solve_anchored(slot);
     }
-    if (task.item & THEN_MOVE) != 0u && is_moving(flags) {
-        integrate_pose(slot);
+    if (task.item & THEN_MOVE) != 0u && (duties & MOVES) != 0u {
+        integrate_pose(slot, duties);
     }
-    if (task.item & THEN_ACCELERATE) != 0u && is_awake(flags) {
-        begin_substep(slot);
+    if (task.item & THEN_ACCELERATE) != 0u && (duties & ACCELERATES) != 0u {
+        begin_substep(slot, duties);
     }
 }
 
 fn solve_anchored(slot: u32) {
-    let start = workspaces[slot].anchored_start;
+    side_a = load_side(slot, 1.0, true);
     let end = workspaces[slot].anchored_end;
-    if start == end {
-        return;
-    }
-    side_a = load_side(slot, 1.0);
-    for (var i = start; i < end; i++) {
+    for (var i = workspaces[slot].anchored_start; i < end; i++) {
         let index = lists[order_entry(i)];
-        side_b = load_anchor(manifolds[index].b, movers[slot].elapsed);
-        solve_manifold(index, params.softness * ANCHORED_SOFTNESS);
+        let head = head_of(index);
+        side_b = load_anchor(head.b, movers[slot].elapsed);
+        solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
     }
-    store_side(slot, side_a);
+    store_side(slot, side_a, true);
     check_loops_finished();
 }

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use crate::layout::{
     Body, Bounds, Control, Edit, Footprint, GridEntry, Manifold, Mover, Node, Params, Partial, Pool, Task, Workspace,
 };
-use crate::{CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
+use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
 
 /// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
 const TASK_STRIDE: u32 = 256;
@@ -69,9 +69,14 @@ impl Page {
         let capacity = plan.params.capacity;
         let lists = array::<u32>(device, "lists", LISTS * capacity);
         device.write(&lists, 0, &(first_free..capacity).rev().collect::<Vec<u32>>());
+        let in_blocks = capacity.next_multiple_of(BLOCK);
         Self {
-            manifolds: array::<Manifold>(device, "manifolds", capacity),
-            footprints: array::<Footprint>(device, "footprints", if plan.variant.footprints { capacity } else { 1 }),
+            manifolds: array::<Manifold>(device, "manifolds", in_blocks),
+            footprints: array::<Footprint>(
+                device,
+                "footprints",
+                if plan.variant.footprints { in_blocks } else { BLOCK },
+            ),
             lists,
         }
     }

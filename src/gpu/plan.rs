@@ -4,7 +4,7 @@ use super::kernels::Variant;
 use crate::layout::{Body, Footprint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BOX, DYNAMIC, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, SCAN_BLOCK, WORKGROUP,
+    ANCHORED, BIASED, BLOCK, BOX, DYNAMIC, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, SCAN_BLOCK, WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -70,7 +70,7 @@ impl Plan {
     pub fn max_capacity(&self) -> u32 {
         let record = if self.variant.footprints { size_of::<Footprint>() } else { size_of::<Manifold>() };
         let found = size_of::<[u32; 2]>() * self.params.page_count as usize;
-        (self.binding_limit / record.max(found) as u64).min(u64::from(MAX_GROUPS * WORKGROUP)) as u32
+        (self.binding_limit / record.max(found) as u64).min(u64::from(MAX_GROUPS * WORKGROUP)) as u32 / BLOCK * BLOCK
     }
 
     /// A capacity with room to spare for `needed` records, if they fit at all.

@@ -8,7 +8,10 @@ use glam::{DVec3, Vec3};
 use super::buffers::Buffers;
 use super::device::Device;
 use super::plan::Plan;
-use crate::layout::{Body, Bounds, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State};
+use crate::layout::{
+    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State, cell_count,
+    from_columns, to_columns,
+};
 use crate::model::Result;
 use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, PLANE};
 
@@ -48,7 +51,9 @@ impl Slots {
             let records = Contact { a, b, ..*contact }.to_records(contact.bodies().map(|id| state.bodies[id].shape));
             pages[(a / plan.params.page_slots) as usize].push(records);
         }
-        pages.iter_mut().for_each(|page| page.sort_by_key(|(manifold, _)| (manifold.a, manifold.b, manifold.parts)));
+        pages.iter_mut().for_each(|page| {
+            page.sort_by_key(|(manifold, _)| (manifold.heads.a, manifold.heads.b, manifold.notes.parts))
+        });
         pages
     }
 
@@ -106,9 +111,9 @@ pub(super) fn upload_contacts(
     let mut pools = Vec::new();
     for (page, contacts) in buffers.pages.iter().zip(pages) {
         let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().copied().unzip();
-        device.write(&page.manifolds, 0, &manifolds);
+        device.write(&page.manifolds, 0, &to_columns(&manifolds));
         if plan.variant.footprints {
-            device.write(&page.footprints, 0, &footprints);
+            device.write(&page.footprints, 0, &to_columns(&footprints));
         }
         let count = contacts.len() as u32;
         pools.push(Pool { free: plan.params.capacity - count, used: count, restored: count });
@@ -136,11 +141,13 @@ pub(super) fn download_contacts(
     let mut contacts = Vec::new();
     let capacity = plan.params.capacity as usize;
     for page in &buffers.pages {
-        let manifolds: Vec<Manifold> = device.read(&page.manifolds, 0..capacity)?;
-        let footprints: Vec<Footprint> =
-            device.read(&page.footprints, 0..if plan.variant.footprints { capacity } else { 0 })?;
-        let records = manifolds.into_iter().zip(footprints.into_iter().chain(std::iter::repeat(Footprint::default())));
-        contacts.extend(records.filter_map(|(manifold, footprint)| Contact::from_records(manifold, footprint)));
+        let manifolds: Vec<Cell> = device.read(&page.manifolds, 0..cell_count::<Manifold>(capacity))?;
+        let with_footprints = if plan.variant.footprints { capacity } else { 0 };
+        let footprints: Vec<Cell> = device.read(&page.footprints, 0..cell_count::<Footprint>(with_footprints))?;
+        contacts.extend((0..capacity).filter_map(|index| {
+            let footprint = (index < with_footprints).then(|| from_columns(&footprints, index));
+            Contact::from_records(&from_columns(&manifolds, index), &footprint.unwrap_or_default())
+        }));
     }
     for contact in &mut contacts {
         [contact.a, contact.b] = contact.bodies().map(|slot| slots.ids[slot]);

@@ -1,27 +1,105 @@
-use glam::{Quat, Vec3};
+//! A contact as the CPU holds it, and as the device does.
 
-use super::{Footprint, Manifold, Point};
-use crate::{CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, SPHERE};
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3, Vec4};
 
-/// A [`Manifold`] and its [`Footprint`] as one, with the fields that they document.
+use super::{Gap, Head, Lever, Load, Notes, Others, Span};
+use crate::{BLOCK, CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, SPHERE};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Point {
+    /// From the centre of a, in world axes.
+    pub anchor: Vec3,
+    /// At the start of the step; negative for an overlap.
+    pub separation: f32,
+    /// Accumulated over one substep.
+    pub impulse: f32,
+    /// The speed of approach times the restitution, or 0 below the threshold.
+    pub rebound: f32,
+    /// When the manifold was built, which may be several steps ago.
+    pub built_separation: f32,
+}
+
+/// Two bodies whose swept bounds overlap, and the points at which they touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Contact {
+    /// The owner, which is always dynamic.
     pub a: u32,
     pub b: u32,
+    /// Which part of each body touches. Spheres, boxes and planes have only part 0.
     pub parts: u32,
     pub colour: u32,
     pub count: usize,
     pub friction: f32,
     pub slop: f32,
+    /// From a to b.
     pub normal: Vec3,
+    /// From the centre of a to that of b when the manifold was built, as are the two rotations.
     pub offset: Vec3,
+    pub rotation_a: Quat,
+    pub rotation_b: Quat,
     pub points: [Point; 4],
+    /// Where friction acts.
     pub centre: Vec3,
     pub friction_impulse: Vec3,
     pub twist_impulse: f32,
+    /// Along the normal, over the whole step.
     pub total_impulse: f32,
-    pub rotation_a: Quat,
-    pub rotation_b: Quat,
+}
+
+/// All that a one-point contact needs: one cell from each column of the shaders' `Manifolds`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Manifold {
+    pub heads: Head,
+    pub levers: Lever,
+    pub notes: Notes,
+    pub normals: Gap,
+    pub loads: Load,
+    pub spans: Span,
+}
+
+/// The rest of a contact between flat shapes: one cell from each column of `Footprints`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Footprint {
+    pub anchors: [Gap; 3],
+    pub impulses: Others,
+    pub centres: Vec4,
+    pub rebounds: Others,
+    pub built_separations: Others,
+    pub rotations_a: Quat,
+    pub rotations_b: Quat,
+}
+
+pub(crate) type Cell = [u32; 4];
+
+fn cell_index<T>(record: usize, column: usize) -> usize {
+    let block = BLOCK as usize;
+    (record / block * size_of::<T>() / size_of::<Cell>() + column) * block + record % block
+}
+
+/// The cells in the whole blocks that hold this many records.
+pub(crate) fn cell_count<T>(records: usize) -> usize {
+    cell_index::<T>(records.next_multiple_of(BLOCK as usize), 0)
+}
+
+pub(crate) fn to_columns<T: Pod>(records: &[T]) -> Vec<Cell> {
+    let mut cells = vec![Cell::default(); cell_count::<T>(records.len())];
+    for (index, record) in records.iter().enumerate() {
+        for (column, cell) in bytemuck::cast_slice(std::slice::from_ref(record)).iter().enumerate() {
+            cells[cell_index::<T>(index, column)] = *cell;
+        }
+    }
+    cells
+}
+
+pub(crate) fn from_columns<T: Pod>(cells: &[Cell], index: usize) -> T {
+    let mut record = [T::zeroed()];
+    for (column, cell) in bytemuck::cast_slice_mut(&mut record).iter_mut().enumerate() {
+        *cell = cells[cell_index::<T>(index, column)];
+    }
+    record[0]
 }
 
 impl Contact {
@@ -39,44 +117,65 @@ impl Contact {
 
     /// `shapes` are those of its two bodies.
     pub fn to_records(self, shapes: [u32; 2]) -> (Manifold, Footprint) {
-        let Self { a, b, parts, friction, slop, normal, offset, friction_impulse, total_impulse, .. } = self;
-        let Self { points: [first, others @ ..], centre, twist_impulse, rotation_a, rotation_b, .. } = self;
         let kind = match shapes {
             [SPHERE, SPHERE] => CENTRAL,
             [SPHERE, _] | [_, SPHERE] => 0,
             _ => FLAT,
         };
         let state = IN_USE | NEAR | kind | (self.count as u32) << COUNT_SHIFT | self.colour;
-        (
-            Manifold { a, b, state, friction, normal, slop, offset, total_impulse, friction_impulse, parts, first },
-            Footprint { centre, twist_impulse, others, rotation_a, rotation_b },
-        )
+        let [Point { anchor, separation, impulse, rebound, built_separation }, others @ ..] = self.points;
+        let manifold = Manifold {
+            heads: Head { a: self.a, b: self.b, state, slop: self.slop },
+            levers: Lever { anchor, friction: self.friction },
+            notes: Notes { rebound, built_separation, parts: self.parts, spare: 0 },
+            normals: Gap { vector: self.normal, separation },
+            loads: Load { friction: self.friction_impulse, impulse },
+            spans: Span { offset: self.offset, total_impulse: self.total_impulse },
+        };
+        let footprint = Footprint {
+            anchors: others.map(|point| Gap { vector: point.anchor, separation: point.separation }),
+            impulses: Others { values: others.map(|point| point.impulse), twist: self.twist_impulse },
+            centres: self.centre.extend(0.0),
+            rebounds: Others { values: others.map(|point| point.rebound), twist: 0.0 },
+            built_separations: Others { values: others.map(|point| point.built_separation), twist: 0.0 },
+            rotations_a: self.rotation_a,
+            rotations_b: self.rotation_b,
+        };
+        (manifold, footprint)
     }
 
     /// `None` for a record that only caches a pair.
-    pub fn from_records(manifold: Manifold, footprint: Footprint) -> Option<Self> {
-        let Manifold { a, b, state, friction, normal, slop, offset, total_impulse, friction_impulse, parts, first } =
-            manifold;
-        let Footprint { centre, twist_impulse, others: [second, third, fourth], rotation_a, rotation_b } = footprint;
+    pub fn from_records(manifold: &Manifold, footprint: &Footprint) -> Option<Self> {
+        let Head { a, b, state, slop } = manifold.heads;
+        let Notes { rebound, built_separation, parts, .. } = manifold.notes;
+        let (anchor, separation) = (manifold.levers.anchor, manifold.normals.separation);
+        let first = Point { anchor, separation, impulse: manifold.loads.impulse, rebound, built_separation };
+        let other = |k: usize| Point {
+            anchor: footprint.anchors[k].vector,
+            separation: footprint.anchors[k].separation,
+            impulse: footprint.impulses.values[k],
+            rebound: footprint.rebounds.values[k],
+            built_separation: footprint.built_separations.values[k],
+        };
         let count = (state >> COUNT_SHIFT & COUNT_BITS) as usize;
-        (state & NEAR != 0).then_some(Self {
+        (state & NEAR != 0).then(|| Self {
             a,
             b,
             parts,
             colour: state & COLOUR_BITS,
             count,
-            friction,
+            friction: manifold.levers.friction,
             slop,
-            normal,
-            offset,
-            points: [first, second, third, fourth],
+            normal: manifold.normals.vector,
+            offset: manifold.spans.offset,
+            rotation_a: footprint.rotations_a,
+            rotation_b: footprint.rotations_b,
+            points: [first, other(0), other(1), other(2)],
             // One point leaves the footprint unread, and perhaps unwritten.
-            centre: if count > 1 { centre } else { first.anchor },
-            friction_impulse,
-            twist_impulse: if count > 1 { twist_impulse } else { 0.0 },
-            total_impulse,
-            rotation_a,
-            rotation_b,
+            centre: if count > 1 { footprint.centres.truncate() } else { anchor },
+            friction_impulse: manifold.loads.friction,
+            twist_impulse: if count > 1 { footprint.impulses.twist } else { 0.0 },
+            total_impulse: manifold.spans.total_impulse,
         })
     }
 }

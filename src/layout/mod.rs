@@ -7,7 +7,7 @@ mod partial;
 mod records;
 mod schedule;
 
-pub(crate) use contact::Contact;
+pub(crate) use contact::{Cell, Contact, Footprint, Manifold, Point, cell_count, from_columns, to_columns};
 pub(crate) use params::Params;
 pub(crate) use records::*;
 pub(crate) use schedule::{Sweep, is_sleep_step, sweeps};

@@ -44,30 +44,31 @@ records! {
         item: u32,
     }
 
+    /// The first half is all that a sphere's contacts need.
     struct Body {
         /// The upper words of the position.
         coarse: IVec3,
         flags: u32,
         /// The lower words of the position.
         fine: UVec3,
-        id: u32,
-        rotation: Quat,
-        half_extents: Vec3,
         shape: u32,
         /// Of the bounding sphere.
         radius: f32,
         /// The smallest thickness, from which every tolerance is taken.
         width: f32,
-        friction: f32,
         restitution: f32,
         gravity_scale: f32,
+        half_extents: Vec3,
+        id: u32,
+        rotation: Quat,
+        /// About the body's own axes.
+        inverse_inertia: Vec3,
+        inverse_mass: f32,
+        friction: f32,
         linear_damping: f32,
         angular_damping: f32,
         /// Bodies with different numbers never meet.
         world: u32,
-        /// About the body's own axes.
-        inverse_inertia: Vec3,
-        inverse_mass: f32,
         rest_steps: u32,
         /// While asleep, one body of the island.
         island: u32,
@@ -87,8 +88,8 @@ records! {
         travel: Vec3,
         elapsed: f32,
         turn: Vec3,
-        /// The number of uncoloured manifolds that split the mass.
-        shares: f32,
+        /// The device's notes on what the solver has to do for the body in this step.
+        duties: u32,
     }
 
     /// The rest of the solver's scratch for a body.
@@ -120,6 +121,7 @@ records! {
         rank: u32,
         _pad: [u32; 2],
         swept: Region,
+        _to_the_next_cache_line: [u32; 4],
         /// The region that this step asks for. It becomes `held` when the step finishes.
         wanted: Region,
         /// The region whose pairs all have records.
@@ -145,48 +147,46 @@ records! {
         sums: [u32; 12],
     }
 
-    struct Point {
-        /// From the centre of a, in world axes.
-        anchor: Vec3,
-        /// At the start of the step; negative for an overlap.
-        separation: f32,
-        /// Accumulated over one substep.
-        impulse: f32,
-        /// The speed of approach times the restitution, or 0 below the threshold.
-        rebound: f32,
-        /// When the manifold was built, which may be several steps ago.
-        built_separation: f32,
-        _pad: u32,
-    }
-
-    /// A pair of bodies, and all that a one-point contact between them needs.
-    struct Manifold {
-        /// The owner, which is always dynamic.
+    /// The first cell of a manifold. [`Contact`](super::Contact) documents the fields of the cells.
+    struct Head {
         a: u32,
         b: u32,
         state: u32,
-        friction: f32,
-        normal: Vec3,
         slop: f32,
-        /// From the centre of a to that of b, when the manifold was built.
-        offset: Vec3,
-        /// Which part of each body touches. Spheres, boxes and planes have only part 0.
-        parts: u32,
-        friction_impulse: Vec3,
-        /// Along the normal, over the whole step.
-        total_impulse: f32,
-        first: Point,
     }
 
-    /// The rest of a manifold between flat shapes.
-    struct Footprint {
-        /// Where friction acts.
-        centre: Vec3,
-        twist_impulse: f32,
-        others: [Point; 3],
-        /// When the manifold was built.
-        rotation_a: Quat,
-        rotation_b: Quat,
+    struct Lever {
+        anchor: Vec3,
+        friction: f32,
+    }
+
+    struct Notes {
+        rebound: f32,
+        built_separation: f32,
+        parts: u32,
+        spare: u32,
+    }
+
+    /// A point's separation, with the normal for the first point and the anchor for the others.
+    struct Gap {
+        vector: Vec3,
+        separation: f32,
+    }
+
+    struct Load {
+        friction: Vec3,
+        impulse: f32,
+    }
+
+    struct Span {
+        offset: Vec3,
+        total_impulse: f32,
+    }
+
+    /// A value for each point after the first. The impulses have the twist impulse beside them.
+    struct Others {
+        values: [f32; 3],
+        twist: f32,
     }
 
     struct Edit {

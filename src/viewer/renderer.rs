@@ -18,7 +18,7 @@ const ATTRIBUTES: [(VertexFormat, usize); 6] = [
     (VertexFormat::Uint32x4, offset_of!(Body, fine)),
     (VertexFormat::Float32x4, offset_of!(Body, rotation)),
     (VertexFormat::Float32x3, offset_of!(Body, half_extents)),
-    (VertexFormat::Uint32, offset_of!(Body, shape)),
+    (VertexFormat::Uint32, offset_of!(Body, id)),
     (VertexFormat::Unorm8x4, offset_of!(Body, color)),
 ];
 

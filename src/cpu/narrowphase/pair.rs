@@ -54,7 +54,7 @@ impl<'a> Pair<'a> {
 
     pub fn new_point(&self, touch: Touch, impulse: f32) -> Point {
         let Touch { anchor, separation, .. } = touch;
-        Point { anchor, separation, impulse, rebound: self.rebound_speed(touch), built_separation: separation, _pad: 0 }
+        Point { anchor, separation, impulse, rebound: self.rebound_speed(touch), built_separation: separation }
     }
 
     /// Returns whether the old impulses carry over.

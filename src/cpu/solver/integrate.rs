@@ -5,10 +5,14 @@ use glam::{Mat3, Quat, Vec3, Vec3Swizzles};
 use crate::cpu::graph::count_rest;
 use crate::cpu::maths::Motion;
 use crate::layout::{Body, Mover, Params, State};
-use crate::{GYROSCOPIC_ITERATIONS, KINEMATIC};
+use crate::{GYROSCOPIC_ITERATIONS, KINEMATIC, TURN_DOUBLINGS};
 
 pub(super) fn is_moving(body: &Body) -> bool {
     body.is_awake() || body.is(KINEMATIC)
+}
+
+fn has_uneven_inertia(mover: &Mover) -> bool {
+    mover.inverse_inertia < 0.0
 }
 
 pub(super) fn world_inverse_inertia(body: &Body) -> Mat3 {
@@ -21,7 +25,7 @@ pub(super) fn accelerate(body: &Body, mover: &mut Mover, params: &Params) -> Mot
     let h = params.substep;
     mover.velocity = (mover.velocity + params.gravity * body.gravity_scale * h) / (1.0 + h * body.linear_damping);
     mover.spin /= 1.0 + h * body.angular_damping;
-    if mover.inverse_inertia < 0.0 {
+    if has_uneven_inertia(mover) {
         mover.spin += body.rotation * precession(body.rotation.conjugate() * mover.spin, body.inverse_inertia, h);
     }
     Motion { linear: mover.velocity, angular: mover.spin }
@@ -51,13 +55,22 @@ fn precession(spin: Vec3, inverse_inertia: Vec3, substep: f32) -> Vec3 {
     change - after * (1.0 - kept).max(0.0)
 }
 
+/// Only the gyroscopic term needs the orientation within a step. Other bodies turn once, at its end.
 pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, params: &Params) {
     let turn = mover.spin * params.substep;
     mover.travel += mover.velocity * params.substep;
     mover.turn += turn;
-    // The series of tan(angle / 2), as on the device.
-    let squared = turn.length_squared().min(100.0);
-    let change = Quat::from_vec4((turn * (0.5 + squared * (1.0 / 24.0 + squared / 240.0))).extend(1.0));
+    if has_uneven_inertia(mover) {
+        turn_body(body, turn);
+    }
+}
+
+/// By the series of tan(angle / 2), as on the device.
+fn turn_body(body: &mut Body, turn: Vec3) {
+    let part = turn / (1 << TURN_DOUBLINGS) as f32;
+    let squared = part.length_squared().min(100.0);
+    let small = Quat::from_vec4((part * (0.5 + squared * (1.0 / 24.0 + squared / 240.0))).extend(1.0)).normalize();
+    let change = (0..TURN_DOUBLINGS).fold(small, |change, _| change * change);
     body.rotation = (change * body.rotation).normalize();
 }
 
@@ -65,6 +78,9 @@ pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], params:
     for ((body, mover), &disturbed) in state.bodies.iter_mut().zip(&state.movers).zip(disturbed) {
         if is_moving(body) {
             body.translate(mover.travel);
+            if !has_uneven_inertia(mover) {
+                turn_body(body, mover.turn);
+            }
         }
         if body.is_awake() && params.rest_steps != 0 {
             count_rest(body, mover, disturbed, params);

@@ -21,20 +21,21 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
     let inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
     let mut free = vec![Motion::default(); bodies.len()];
     for ((body, mover), free) in bodies.iter().zip(movers.iter_mut()).zip(&mut free) {
-        *mover = Mover { travel: Default::default(), turn: Default::default(), shares: 0.0, ..*mover };
+        *mover = Mover { travel: Default::default(), turn: Default::default(), ..*mover };
         if body.is_awake() {
             *free = accelerate(body, mover, params);
         }
     }
+    let mut shares = vec![0.0; bodies.len()];
     for id in order.iter().filter(|contact| contact.colour == UNCOLOURED).flat_map(|contact| contact.bodies()) {
-        movers[id].shares += 1.0;
+        shares[id] += 1.0;
     }
 
     for sweep in sweeps(settings) {
         let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies };
         for batch in order.chunk_by_mut(|one, other| one.colour == other.colour) {
             match batch[0].colour {
-                UNCOLOURED => jacobi(batch, movers, &inertias, &pass),
+                UNCOLOURED => jacobi(batch, movers, &inertias, &shares, &pass),
                 _ => gauss_seidel(batch, movers, &inertias, &pass),
             }
         }
@@ -62,15 +63,15 @@ fn gauss_seidel(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Ma
     }
 }
 
-fn jacobi(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
+fn jacobi(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
     let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); movers.len()];
     for contact in batch {
-        let [a, b] = contact.bodies().map(|id| Side::new(&movers[id], inertias[id], movers[id].shares));
+        let [a, b] = contact.bodies().map(|id| Side::new(&movers[id], inertias[id], shares[id]));
         let mut sides = Sides { a, b };
         solve_manifold(contact, &mut sides, pass);
         for (id, side) in contact.bodies().into_iter().zip([sides.a, sides.b]) {
-            sums[id].0 += ((side.velocity - movers[id].velocity) / movers[id].shares).as_dvec3();
-            sums[id].1 += ((side.spin - movers[id].spin) / movers[id].shares).as_dvec3();
+            sums[id].0 += ((side.velocity - movers[id].velocity) / shares[id]).as_dvec3();
+            sums[id].1 += ((side.spin - movers[id].spin) / shares[id]).as_dvec3();
         }
     }
     for (mover, (velocity, spin)) in movers.iter_mut().zip(sums) {

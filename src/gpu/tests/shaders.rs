@@ -8,7 +8,7 @@ use naga::{AddressSpace, Module, TypeInner};
 use crate::gpu::shaders::{RENDER, SIMULATION};
 use crate::gpu::uniform_bytes;
 use crate::layout::{Footprint, Manifold, Params, describe_records};
-use crate::{CHUNK, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS};
+use crate::{BLOCK, CHUNK, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS};
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
     let module =
@@ -64,6 +64,21 @@ fn records_have_nagas_offsets() {
         let fields: Vec<_> = named.map(|(field, offset)| (field.to_owned(), offset)).collect();
         assert_eq!((size, fields), layout_of(&module, name), "{name}");
     }
+}
+
+#[test]
+fn a_records_cells_are_in_the_order_of_nagas_columns() {
+    macro_rules! columns {
+        ($record:ty: $($field:ident),*) => {{
+            let offsets = vec![$((stringify!($field).to_owned(), std::mem::offset_of!($record, $field) * BLOCK as usize)),*];
+            (size_of::<$record>() * BLOCK as usize, offsets)
+        }};
+    }
+    let (module, _) = validated(SIMULATION);
+    assert_eq!(layout_of(&module, "Manifolds"), columns!(Manifold: heads, levers, notes, normals, loads, spans));
+    let footprint =
+        columns!(Footprint: anchors, impulses, centres, rebounds, built_separations, rotations_a, rotations_b);
+    assert_eq!(layout_of(&module, "Footprints"), footprint);
     assert_eq!(size_of::<Manifold>() as u32, 16 * CHUNK * MANIFOLD_CHUNKS);
     assert_eq!(size_of::<Footprint>() as u32, 16 * CHUNK * FOOTPRINT_CHUNKS);
 }
