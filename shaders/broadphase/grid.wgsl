@@ -43,6 +43,10 @@ fn count_cells(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread.x;
     if is_in_grid(slot) {
         bounds[slot].rank = atomicAdd(&counts[place_of(slot, bounds[slot].wanted).bucket], 1u);
+        // Listed, the few that have to search fill whole workgroups.
+        if levels_to_search(slot) != 0u {
+            bounds[atomicAdd(&control.searchers, 1u)].searcher = slot;
+        }
     }
 }
 

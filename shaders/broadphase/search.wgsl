@@ -9,30 +9,30 @@ struct Searcher {
     held: Region,
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn search(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = thread.x;
-    if !is_in_grid(slot) {
-        return;
-    }
+fn levels_to_search(slot: u32) -> u32 {
     let level = level_of(bounds[slot].wanted.extent);
-    let moved = (bounds[slot].flags & BOUNDS_MOVED) != 0u;
-    var levels = select(
+    return select(
         atomicLoad(&control.moved_levels) & (0xfffffffeu << level),
         atomicLoad(&control.occupied_levels) & (0xffffffffu << level),
-        moved,
+        (bounds[slot].flags & BOUNDS_MOVED) != 0u,
     );
-    if levels == 0u {
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn search(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= atomicLoad(&control.searchers) {
         return;
     }
-    let searcher = Searcher(slot, level, bodies[slot].world, bounds[slot].wanted, bounds[slot].held);
+    let slot = bounds[thread.x].searcher;
+    let wanted = bounds[slot].wanted;
+    let searcher = Searcher(slot, level_of(wanted.extent), bodies[slot].world, wanted, bounds[slot].held);
     let new_planes = searcher.wanted.planes & ~searcher.held.planes;
     for (var plane = 0u; new_planes != 0u && plane < params.plane_count; plane++) {
         if (new_planes & plane_bit(plane)) != 0u && (bodies[plane].flags & REMOVED) == 0u {
             report_pair(slot, plane);
         }
     }
-    for (; levels != 0u; levels &= levels - 1u) {
+    for (var levels = levels_to_search(slot); levels != 0u; levels &= levels - 1u) {
         search_level(searcher, firstTrailingBit(levels));
     }
     check_loops_finished();

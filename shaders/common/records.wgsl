@@ -79,6 +79,7 @@ struct Region {
 struct Bounds {
     flags: u32,
     rank: u32,
+    searcher: u32,
     @size(48) swept: Region,
     wanted: Region,
     held: Region,
@@ -185,6 +186,7 @@ struct Control {
     pools: array<Pool, MAX_PAGES>,
     occupied_levels: atomic<u32>,
     moved_levels: atomic<u32>,
+    searchers: atomic<u32>,
     level_extents: array<atomic<u32>, LEVELS>,
     tallies: array<Tally, MAX_PAGES>,
 }

@@ -13,7 +13,7 @@ fn cell_index(index: u32, column: u32, columns: u32) -> u32 {
 // Most records only cache a pair, and have nothing past their first chunk.
 fn has_chunk(index: u32) -> bool {
     let state = raw_manifolds[cell_index(index, 0u, MANIFOLD_CHUNKS * CHUNK)].z;
-    return task.item == 0u || select((state & FLAT) != 0u, point_count(state) > 0u, task.item < MANIFOLD_CHUNKS);
+    return task.item == 0u || (state & FLAT) != 0u || (task.item < MANIFOLD_CHUNKS && point_count(state) > 0u);
 }
 
 fn chunk_cell(index: u32, column: u32) -> u32 {

@@ -42,14 +42,15 @@ fn edge_point(a: Cuboid, b: Cuboid, axis: EdgeAxis) -> vec3f {
     return middle_a + direction * clamp(dot(middle_b - middle_a, skew) / dot(skew, skew), -reach, reach);
 }
 
-// Leaves the candidate points in `polygon`, each with its separation in w, and returns the normal. All in b's axes.
-fn box_candidates(pair: Pair) -> vec3f {
+// Leaves the candidate points in `polygon`, each with its separation in w. Returns the normal, with the clearance in w.
+// All is in b's axes.
+fn box_candidates(pair: Pair) -> vec4f {
     let into_b = conjugate(pair.b.rotation);
     let a = Cuboid(vec3f(0), axes_of(compose(into_b, pair.a.rotation)), pair.a.half_extents);
     let b = Cuboid(rotate(into_b, pair.offset), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), pair.b.half_extents);
     if pair.b.shape == PLANE {
         rest_on_plane(a, b.centre.y);
-        return vec3f(0, -1, 0);
+        return vec4f(0, -1, 0, 0);
     }
 
     // Faces win ties against edges, and the larger body's against the smaller's.
@@ -61,7 +62,13 @@ fn box_candidates(pair: Pair) -> vec3f {
     var on_face = true;
 
     let edge = deepest_edge_axis(a, b);
-    if edge.separation > max(largest(gaps_a), largest(gaps_b)) + tolerance {
+    let face_separation = max(largest(gaps_a), largest(gaps_b));
+    let clearance = clearance_of(pair, max(face_separation, edge.separation));
+    if clearance > travel_in_step(pair) {
+        polygon_size = 0u;
+        return vec4f(0, -1, 0, clearance);
+    }
+    if edge.separation > face_separation + tolerance {
         let cosines_a = abs(edge.normal * a.axes);
         on_a = largest(abs(edge.normal)) < NEARLY_A_FACE;
         on_face = !on_a || largest(cosines_a) >= NEARLY_A_FACE;
@@ -70,10 +77,10 @@ fn box_candidates(pair: Pair) -> vec3f {
     if on_face {
         let normal = clip_faces(a, b, face, on_a, tolerance);
         if polygon_size > 0u || edge.separation > 0.0 {
-            return normal;
+            return vec4f(normal, clearance);
         }
     }
     polygon[0] = vec4f(edge_point(a, b, edge), edge.separation);
     polygon_size = 1u;
-    return edge.normal;
+    return vec4f(edge.normal, clearance);
 }

@@ -61,6 +61,21 @@ fn is_within_reach(pair: Pair, touch: Touch) -> bool {
     return touch.separation < MARGIN * pair.width + closing;
 }
 
+// How far a motion can move any point of one body past the other.
+fn at_corners(pair: Pair, linear: vec3f, angular_a: vec3f, angular_b: vec3f) -> f32 {
+    let lever_b = min(pair.b.radius, length(pair.offset) + pair.a.radius);
+    return length(linear) + length(angular_a) * pair.a.radius + length(angular_b) * lever_b;
+}
+
+fn travel_in_step(pair: Pair) -> f32 {
+    return at_corners(pair, pair.b.velocity - pair.a.velocity, pair.a.spin, pair.b.spin) * params.dt;
+}
+
+// How far two bodies that are `separation` apart can travel before any point is within reach.
+fn clearance_of(pair: Pair, separation: f32) -> f32 {
+    return max(separation - MARGIN * pair.width - length(pair.fall), 0.0);
+}
+
 fn rebound_speed(pair: Pair, touch: Touch) -> f32 {
     let approach = approach_speed(pair, touch);
     return select(0.0, pair.restitution * approach, approach > params.restitution_threshold);

@@ -14,7 +14,8 @@ fn rebuild_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_work
 
 // Returns the number of points.
 fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
-    let normal = rotate(pair.b.rotation, box_candidates(pair));
+    let axis = box_candidates(pair);
+    let normal = rotate(pair.b.rotation, axis.xyz);
     keep_within_reach(pair, normal);
     keep_four(normal, TIE_TOLERANCE * pair.width);
 
@@ -23,6 +24,9 @@ fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
     for (var k = 0u; k < polygon_size; k++) {
         let impulse = dot(impulses, vec4f(vec4u(0, 1, 2, 3) == vec4u(k)));
         store_point(index, k, new_point(pair, Touch(normal, polygon[k].xyz, polygon[k].w), impulse));
+    }
+    if polygon_size == 0u {
+        store_point(index, 0u, Point(vec3f(0), 0.0, 0.0, 0.0, axis.w));
     }
     set_frame(index, pair, normal, keep);
     if !keep || !has_footprint(state) || polygon_size < 2u {

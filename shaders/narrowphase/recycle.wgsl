@@ -13,10 +13,9 @@ fn recycle(index: u32, state: u32, pair: Pair) -> bool {
     let travel = pair.offset - offset;
     let turn_a = turn_between(rotation_a_of(index), pair.a.rotation);
     let turn_b = turn_between(rotation_b_of(index), pair.b.rotation);
-    let lever_b = min(pair.b.radius, length(offset) + pair.a.radius);
-    let so_far = length(travel) + length(turn_a) * pair.a.radius + length(turn_b) * lever_b;
-    let speed = distance(pair.a.velocity, pair.b.velocity) + length(pair.a.spin) * pair.a.radius + length(pair.b.spin) * lever_b;
-    if so_far + speed * params.dt >= RECYCLE_TRAVEL * pair.width {
+    // With no points, the first one's place holds the clearance.
+    let clearance = select(0.0, first_point(index, false).built_separation, point_count(state) == 0u);
+    if at_corners(pair, travel, turn_a, turn_b) + travel_in_step(pair) >= RECYCLE_TRAVEL * pair.width + clearance {
         return false;
     }
     let normal = normal_of(index);

@@ -135,7 +135,7 @@ impl Resident {
     /// A repack is due once going without it has cost about as much as it does.
     fn take_repack(&mut self) -> bool {
         let in_use: u64 = self.pools.iter().map(|pool| u64::from(self.plan.params.capacity - pool.free)).sum();
-        let due = !self.plan.is_small() && self.waste > in_use / 2;
+        let due = !self.plan.is_small() && self.waste > in_use / 8;
         if due {
             (self.misplaced, self.waste) = (0, 0);
         }

@@ -16,7 +16,8 @@ pub(crate) struct Point {
     pub impulse: f32,
     /// The speed of approach times the restitution, or 0 below the threshold.
     pub rebound: f32,
-    /// When the manifold was built, which may be several steps ago.
+    /// When the manifold was built, which may be several steps ago. If it has no points, the first one's holds how
+    /// far the bodies could then travel without making any.
     pub built_separation: f32,
 }
 

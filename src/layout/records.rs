@@ -119,7 +119,9 @@ records! {
         flags: u32,
         /// The place among the bodies of its cell.
         rank: u32,
-        _pad: [u32; 2],
+        /// An entry in the list of the slots that have to search. It is not about this body.
+        searcher: u32,
+        _pad: u32,
         swept: Region,
         _to_the_next_cache_line: [u32; 4],
         /// The region that this step asks for. It becomes `held` when the step finishes.
@@ -224,6 +226,7 @@ records! {
         pools: [Pool; MAX_PAGES as usize],
         occupied_levels: u32,
         moved_levels: u32,
+        searchers: u32,
         level_extents: [f32; LEVELS as usize],
         tallies: [Tally; MAX_PAGES as usize],
     }

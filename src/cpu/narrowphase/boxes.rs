@@ -56,14 +56,14 @@ fn edge_point(a: &Cuboid, b: &Cuboid, axis: &EdgeAxis) -> Vec3 {
     middle_a + direction * ((middle_b - middle_a).dot(skew) / skew.length_squared()).clamp(-reach, reach)
 }
 
-/// The normal and the candidate points, in b's axes.
-pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>) {
+/// The normal and the candidate points, in b's axes, and the clearance.
+pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>, f32) {
     let into_b = pair.b.rotation.conjugate();
     let axes = Mat3::from_quat(into_b * pair.a.rotation);
     let a = Cuboid { centre: Vec3::ZERO, axes, half_extents: pair.a.half_extents };
     let b = Cuboid { centre: into_b * pair.offset, axes: Mat3::IDENTITY, half_extents: pair.b.half_extents };
     if pair.b.shape == PLANE {
-        return (Vec3::NEG_Y, rest_on_plane(&a, b.centre.y));
+        return (Vec3::NEG_Y, rest_on_plane(&a, b.centre.y), 0.0);
     }
 
     // Faces win ties against edges, and the larger body's against the smaller's.
@@ -71,7 +71,12 @@ pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>) {
     let gaps_a = a.local(b.centre).abs() - a.half_extents - aligned_extents(axes.transpose(), b.half_extents);
     let gaps_b = b.centre.abs() - b.half_extents - aligned_extents(axes, a.half_extents);
     let edge = deepest_edge_axis(&a, &b);
-    let face = if edge.separation <= gaps_a.max(gaps_b).max_element() + tolerance {
+    let face_separation = gaps_a.max(gaps_b).max_element();
+    let clearance = pair.clearance(face_separation.max(edge.separation));
+    if clearance > pair.travel_in_step() {
+        return (Vec3::NEG_Y, Vec::new(), clearance);
+    }
+    let face = if edge.separation <= face_separation + tolerance {
         let on_a = gaps_a.max_element() > gaps_b.max_element() + tolerance;
         Some((on_a, largest_axis(if on_a { gaps_a } else { gaps_b }, tolerance)))
     } else {
@@ -82,8 +87,8 @@ pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>) {
     if let Some((on_a, face)) = face {
         let (normal, corners) = clip_faces(&a, &b, face, on_a, tolerance);
         if !corners.is_empty() || edge.separation > 0.0 {
-            return (normal, corners);
+            return (normal, corners, clearance);
         }
     }
-    (edge.normal, vec![Corner { point: edge_point(&a, &b, &edge), separation: edge.separation }])
+    (edge.normal, vec![Corner { point: edge_point(&a, &b, &edge), separation: edge.separation }], clearance)
 }

@@ -38,11 +38,30 @@ impl<'a> Pair<'a> {
         -touch.normal.dot(relative_motion(self.motion_a, self.motion_b, touch.anchor, self.offset))
     }
 
+    /// How far gravity can move either body in the step.
+    fn fall(&self) -> Vec3 {
+        let Params { gravity, dt, .. } = *self.params;
+        gravity * self.a.gravity_scale.abs().max(self.b.gravity_scale.abs()) * dt * dt
+    }
+
+    /// How far two motions can move any point of one body past the other.
+    pub fn at_corners(&self, a: Motion, b: Motion) -> f32 {
+        let lever_b = self.b.radius.min(self.offset.length() + self.a.radius);
+        a.linear.distance(b.linear) + a.angular.length() * self.a.radius + b.angular.length() * lever_b
+    }
+
+    pub fn travel_in_step(&self) -> f32 {
+        self.at_corners(self.motion_a, self.motion_b) * self.params.dt
+    }
+
+    /// How far the bodies, `separation` apart, can travel before any point is within reach.
+    pub fn clearance(&self, separation: f32) -> f32 {
+        (separation - MARGIN * self.width - self.fall().length()).max(0.0)
+    }
+
     /// A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
     pub fn is_within_reach(&self, touch: Touch) -> bool {
-        let Params { gravity, dt, .. } = *self.params;
-        let fall = gravity * self.a.gravity_scale.abs().max(self.b.gravity_scale.abs()) * dt * dt;
-        let closing = self.approach_speed(touch).max(0.0) * dt + touch.normal.dot(fall).abs();
+        let closing = self.approach_speed(touch).max(0.0) * self.params.dt + touch.normal.dot(self.fall()).abs();
         touch.separation < MARGIN * self.width + closing
     }
 

@@ -9,7 +9,7 @@ use crate::layout::{Contact, Point};
 use crate::{MARGIN, TIE_TOLERANCE};
 
 pub(super) fn rebuild(contact: &mut Contact, pair: &Pair) {
-    let (normal, mut corners) = box_candidates(pair);
+    let (normal, mut corners, clearance) = box_candidates(pair);
     let normal = pair.b.rotation * normal;
     let touch = |corner: &Corner| Touch { normal, anchor: corner.point, separation: corner.separation };
     for corner in &mut corners {
@@ -22,6 +22,9 @@ pub(super) fn rebuild(contact: &mut Contact, pair: &Pair) {
     let impulses = inherited_impulses(if keep { contact.points() } else { &[] }, &corners);
     for (k, corner) in corners.iter().enumerate() {
         contact.points[k] = pair.new_point(touch(corner), impulses[k]);
+    }
+    if corners.is_empty() {
+        contact.points[0] = Point { built_separation: clearance, ..Point::default() };
     }
     if !keep || contact.count < 2 || corners.len() < 2 {
         contact.twist_impulse = 0.0;

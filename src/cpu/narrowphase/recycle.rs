@@ -18,12 +18,8 @@ pub(super) fn recycle(contact: &mut Contact, pair: &Pair) -> bool {
     let Contact { normal, offset, .. } = *contact;
     let moved_a = Motion { linear: Vec3::ZERO, angular: turn_between(contact.rotation_a, pair.a.rotation) };
     let moved_b = Motion { linear: pair.offset - offset, angular: turn_between(contact.rotation_b, pair.b.rotation) };
-    let lever_b = pair.b.radius.min(offset.length() + pair.a.radius);
-    let at_corners = |a: Motion, b: Motion| {
-        a.linear.distance(b.linear) + a.angular.length() * pair.a.radius + b.angular.length() * lever_b
-    };
-    let travel = at_corners(moved_a, moved_b) + at_corners(pair.motion_a, pair.motion_b) * pair.params.dt;
-    if travel >= RECYCLE_TRAVEL * pair.width {
+    let clearance = if contact.count == 0 { contact.points[0].built_separation } else { 0.0 };
+    if pair.at_corners(moved_a, moved_b) + pair.travel_in_step() >= RECYCLE_TRAVEL * pair.width + clearance {
         return false;
     }
     for point in &mut contact.points[..contact.count] {
