@@ -27,8 +27,8 @@ fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
     let a = head_of(index).a;
     let b = head_of(index).b;
     let ids = vec2u(min(bodies[a].id, bodies[b].id), max(bodies[a].id, bodies[b].id));
-    side_a = load_side(a, 1.0, true);
-    side_b = load_side(b, 1.0, true);
+    side_a = load_side(a, 1.0, ANY_MANIFOLD);
+    side_b = load_side(b, 1.0, ANY_MANIFOLD);
     for (var k = 0u; k < point_count(state); k++) {
         let point = load_point(index, k);
         let earlier = ids.x < (*partial).deepest_a || (ids.x == (*partial).deepest_a && ids.y < (*partial).deepest_b);

@@ -2,9 +2,9 @@
 // later stages work in place.
 
 @compute @workgroup_size(WORKGROUP)
-fn admit_pairs(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn admit_pairs(thread: Thread) {
     let count = select(atomicLoad(&control.tallies[task.page].found), 0u, halted());
-    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+    for (var i = first_item(thread); i < count; i += stride_of(thread)) {
         let pair = found[task.page * params.capacity + i];
         if !was_restored(pair) {
             admit(pair);

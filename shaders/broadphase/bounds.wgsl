@@ -125,6 +125,9 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
             bounds[slot].wanted = held;
         }
         bounds[slot].flags = activity;
+        if (activity & (BOUNDS_ACTIVE | BOUNDS_MOVED)) != 0u && all_is_still() {
+            atomicStore(&control.astir, 1u);
+        }
         check_loops_finished();
     }
     note_level(bounds[slot].wanted.extent, (activity & BOUNDS_MOVED) != 0u);

@@ -19,11 +19,12 @@ fn levels_to_search(slot: u32) -> u32 {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn search(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= atomicLoad(&control.searchers) {
+fn search(thread: Thread) {
+    let item = first_item(thread);
+    if item >= atomicLoad(&control.searchers) {
         return;
     }
-    let slot = bounds[thread.x].searcher;
+    let slot = bounds[item].searcher;
     let wanted = bounds[slot].wanted;
     let searcher = Searcher(slot, level_of(wanted.extent), bodies[slot].world, wanted, bounds[slot].held);
     let new_planes = searcher.wanted.planes & ~searcher.held.planes;
@@ -32,8 +33,11 @@ fn search(@builtin(global_invocation_id) thread: vec3u) {
             report_pair(slot, plane);
         }
     }
-    for (var levels = levels_to_search(slot); levels != 0u; levels &= levels - 1u) {
+    var levels = levels_to_search(slot);
+    loop {
         search_level(searcher, firstTrailingBit(levels));
+        levels &= levels - 1u;
+        if levels == 0u { break; }
     }
     check_loops_finished();
 }
@@ -42,17 +46,25 @@ fn search_level(searcher: Searcher, level: u32) {
     let width = cell_width(level);
     let low = cell_at(searcher.wanted.low - width, width);
     let high = cell_at(searcher.wanted.high, width);
+    var cell = low;
+    loop {
+        search_row(searcher, level, cell, u32(high.x - low.x));
+        cell = select(cell + vec3i(0, 1, 0), vec3i(low.xy, cell.z + 1), cell.y >= high.y);
+        if cell.z > high.z { break; }
+    }
+}
+
+fn search_row(searcher: Searcher, level: u32, cell: vec3i, more_cells: u32) {
+    let row = row_key(cell.y, cell.z, level);
+    let first = bucket_of(cell.x, row, searcher.world);
+    let last = (first + more_cells) & (params.cell_count - 1u);
+    // A row may wrap around the end of the table.
     let entry_count = starts[params.cell_count];
-    for (var z = low.z; z <= high.z; z++) {
-        for (var y = low.y; y <= high.y; y++) {
-            let row = row_key(y, z, level);
-            let first = bucket_of(low.x, row, searcher.world);
-            let last = (first + u32(high.x - low.x)) & (params.cell_count - 1u);
-            // A row may wrap around the end of the table.
-            let end = starts[last + 1u] + select(0u, entry_count, last < first);
-            for (var i = starts[first]; i < end; i++) {
-                consider(searcher, select(i, i - entry_count, i >= entry_count), row, level);
-            }
+    var run = Run(starts[first], starts[last + 1u] + select(0u, entry_count, last < first), 1u);
+    if !is_empty(run) {
+        loop {
+            consider(searcher, run.item - select(0u, entry_count, run.item >= entry_count), row, level);
+            if !advance(&run) { break; }
         }
     }
 }

@@ -34,7 +34,7 @@
 // Whether any pair can touch at several points. Without that there are no footprints.
 override FOOTPRINTS: bool = true;
 
-// `lists` holds four lists of `params.capacity` entries. The middle two serve several stages in turn.
+// `lists` holds six lists of `params.capacity` entries. All but the first serve several stages in turn.
 fn free_entry(index: u32) -> u32 { return index; }
 fn stale_entry(index: u32) -> u32 { return params.capacity + index; }
 fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
@@ -42,10 +42,16 @@ fn order_entry(index: u32) -> u32 { return params.capacity + index; }
 fn pending_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn key_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
+fn separation_entry(index: u32, k: u32) -> u32 { return (2u + k) * params.capacity + index; }
 
 // A full page turns the rest of its step, and every step queued behind it, into no-ops.
 fn halted() -> bool {
     return atomicLoad(&control.shortfall) != 0u;
+}
+
+// No body is awake, in motion or newly placed, so no pair can change and there is nothing to solve.
+fn all_is_still() -> bool {
+    return atomicLoad(&control.astir) == 0u;
 }
 
 fn is_record(index: u32) -> bool {

@@ -50,6 +50,8 @@ const COLOUR_ROUNDS: u32 = 4;
 const UNCOLOURED: u32 = 12;
 // Against a static or kinematic body: solved by the dynamic body itself, last.
 const ANCHORED: u32 = 13;
+// In Task::item.
+const ALL_COLOURS: u32 = 15;
 const PRIORITY_BITS: u32 = 28;
 // The solve order groups manifolds by colour, by kind (central, one point, more) and by block of body slots.
 const ORDER_KINDS: u32 = 3;

@@ -66,6 +66,7 @@ struct Workspace {
     inertia_products: vec3f,
     anchored_end: u32,
     free_velocity: vec3f,
+    listed: u32,
     free_spin: vec3f,
 }
 
@@ -175,6 +176,7 @@ struct Tally {
     found: atomic<u32>,
     stale: atomic<u32>,
     pending: atomic<u32>,
+    anchored: atomic<u32>,
     coloured: u32,
     uncoloured: u32,
 }
@@ -187,6 +189,7 @@ struct Control {
     occupied_levels: atomic<u32>,
     moved_levels: atomic<u32>,
     searchers: atomic<u32>,
+    astir: atomic<u32>,
     level_extents: array<atomic<u32>, LEVELS>,
     tallies: array<Tally, MAX_PAGES>,
 }

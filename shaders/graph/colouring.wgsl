@@ -29,9 +29,9 @@ fn choose_colour(index: u32, a: u32, b: u32) -> u32 {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn place_bids(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn place_bids(thread: Thread) {
     let count = atomicLoad(&control.tallies[task.page].pending);
-    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+    for (var i = first_item(thread); i < count; i += stride_of(thread)) {
         let index = lists[pending_entry(i)];
         var colour = UNCOLOURED;
         if colour_of(state_of(index)) == UNCOLOURED {
@@ -49,9 +49,9 @@ fn place_bids(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn claim_colours(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn claim_colours(thread: Thread) {
     let count = atomicLoad(&control.tallies[task.page].pending);
-    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
+    for (var i = first_item(thread); i < count; i += stride_of(thread)) {
         let colour = lists[choice_entry(i)];
         if colour == UNCOLOURED {
             continue;

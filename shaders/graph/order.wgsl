@@ -46,10 +46,14 @@ fn is_solved(state: u32, a: u32) -> bool {
     return point_count(state) > 0u && (params.rest_steps == 0u || is_awake(bodies[a].flags));
 }
 
+fn needs_ordering(index: u32) -> bool {
+    return is_record(index) && (task.item != 0u || !all_is_still());
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn count_order(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
-    if !is_record(index) {
+    if !needs_ordering(index) {
         return;
     }
     let key = order_key(index);
@@ -67,7 +71,7 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(WORKGROUP)
 fn fill_order(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
-    if !is_record(index) {
+    if !needs_ordering(index) {
         return;
     }
     if index == 0u {

@@ -25,8 +25,8 @@ fn chunk_cell(index: u32, column: u32) -> u32 {
 
 // It notes in `key_entry` whether it lifted anything, because `place_chunks` may be overwriting the state word.
 @compute @workgroup_size(WORKGROUP)
-fn lift_chunks(@builtin(global_invocation_id) thread: vec3u) {
-    let place = thread.x;
+fn lift_chunks(thread: Thread) {
+    let place = first_item(thread);
     if place >= records_in_use() {
         return;
     }
@@ -43,8 +43,8 @@ fn lift_chunks(@builtin(global_invocation_id) thread: vec3u) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn place_chunks(@builtin(global_invocation_id) thread: vec3u) {
-    let place = thread.x;
+fn place_chunks(thread: Thread) {
+    let place = first_item(thread);
     if place >= records_in_use() || lists[key_entry(place)] == 0u {
         return;
     }

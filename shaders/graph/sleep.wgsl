@@ -67,8 +67,8 @@ fn unite(a: u32, b: u32) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn join_islands(@builtin(global_invocation_id) thread: vec3u) {
-    let index = thread.x;
+fn join_islands(thread: Thread) {
+    let index = first_item(thread);
     if !is_record(index) || !is_solved(state_of(index), head_of(index).a) {
         return;
     }

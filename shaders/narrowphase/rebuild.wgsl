@@ -1,14 +1,16 @@
 // Builds afresh the box manifolds that could not be recycled.
 
 @compute @workgroup_size(WORKGROUP)
-fn rebuild_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let count = atomicLoad(&control.tallies[task.page].stale);
-    for (var i = thread.x; i < count; i += groups.x * WORKGROUP) {
-        let index = lists[stale_entry(i)];
-        let state = state_of(index);
-        let a = head_of(index).a;
-        let b = head_of(index).b;
-        conclude(index, state, a, b, NEAR | FLAT, rebuild(index, state, load_pair(a, b)));
+fn rebuild_boxes(thread: Thread) {
+    var run = run_of(thread, 0u, atomicLoad(&control.tallies[task.page].stale));
+    if !is_empty(run) {
+        loop {
+            let index = lists[stale_entry(run.item)];
+            let head = head_of(index);
+            let count = rebuild(index, head.state, load_pair(head.a, head.b));
+            conclude(index, head.state, head.a, head.b, NEAR | FLAT, count);
+            if !advance(&run) { break; }
+        }
     }
 }
 

@@ -18,12 +18,17 @@ fn recycle(index: u32, state: u32, pair: Pair) -> bool {
     if at_corners(pair, travel, turn_a, turn_b) + travel_in_step(pair) >= RECYCLE_TRAVEL * pair.width + clearance {
         return false;
     }
+    var run = Run(0u, point_count(state), 1u);
+    if is_empty(run) {
+        return true;
+    }
     let normal = normal_of(index);
-    for (var k = 0u; k < point_count(state); k++) {
-        let point = load_point(index, k);
+    loop {
+        let point = load_point(index, run.item);
         let moved = relative_motion(vec3f(0), turn_a, travel, turn_b, point.anchor, offset);
         let touch = Touch(normal, point.anchor, point.built_separation + dot(normal, moved));
-        update_point(index, k, touch.separation, rebound_speed(pair, touch));
+        update_point(index, run.item, touch.separation, rebound_speed(pair, touch));
+        if !advance(&run) { break; }
     }
     return true;
 }

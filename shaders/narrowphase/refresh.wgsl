@@ -2,9 +2,9 @@
 // `rebuild_boxes`. The result depends on the swept bounds alone, never on the regions that keep the pairs.
 
 @compute @workgroup_size(WORKGROUP)
-fn refresh_pairs(@builtin(global_invocation_id) thread: vec3u) {
-    let index = thread.x;
-    if !is_record(index) {
+fn refresh_pairs(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) {
         return;
     }
     let state = state_of(index);

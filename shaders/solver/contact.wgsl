@@ -9,6 +9,23 @@ fn turns_bodies(state: u32) -> bool {
     return SWEEP != BIASED || !RELAXED || (state & CENTRAL) == 0u;
 }
 
+// Bodies do not move between an unbiased sweep and the next biased one, so the one leaves its separations for the
+// other, which then reads half as much of each body.
+fn leave_separation(index: u32, k: u32, separation: f32) {
+    if RELAXED {
+        lists[separation_entry(index, k)] = bitcast<u32>(separation);
+    }
+}
+
+fn separation_now(index: u32, k: u32, point: Point, row: Row) -> f32 {
+    if SWEEP == BIASED && RELAXED {
+        return bitcast<f32>(lists[separation_entry(index, k)]);
+    }
+    let separation = point.separation + travel_along(row);
+    leave_separation(index, k, separation);
+    return separation;
+}
+
 fn solve_manifold(index: u32, state: u32, softness: f32) {
     if SWEEP == WARM_START {
         warm_start(index, state);
@@ -23,19 +40,22 @@ fn warm_start(index: u32, state: u32) {
     set_total_impulse(index, 0.0);
     if params.warm_start == 0u {
         forget_impulses(index, state);
-        return;
     }
     let normal = normal_of(index);
     let offset = offset_of(index);
     let first = first_point(index, true);
+    leave_separation(index, 0u, first.separation);
     var centre = first.anchor;
     var force = normal * first.impulse;
     var torque = cross(centre, force);
     if has_footprint(state) {
-        for (var k = 0u; k < point_count(state) - 1u; k++) {
-            let share = normal * other_point(index, k).impulse;
-            force += share;
-            torque += cross(other_point(index, k).anchor, share);
+        var run = Run(1u, point_count(state), 1u);
+        loop {
+            let point = other_point(index, run.item - 1u);
+            leave_separation(index, run.item, point.separation);
+            force += normal * point.impulse;
+            torque += cross(point.anchor, normal * point.impulse);
+            if !advance(&run) { break; }
         }
         centre = centre_of(index);
         torque += normal * twist_impulse_of(index);
@@ -65,9 +85,9 @@ struct Surface {
 }
 
 // Returns the point's new accumulated impulse.
-fn solve_point(surface: Surface, point: Point) -> f32 {
+fn solve_point(index: u32, k: u32, surface: Surface, point: Point) -> f32 {
     let row = row_at(surface.normal, point.anchor, surface.offset);
-    let separation = point.separation + travel_along(row);
+    let separation = separation_now(index, k, point, row);
     // A gap may close, but no more, and rigidly.
     var wanted = -max(separation, 0.0) / params.substep;
     let softness = select(0.0, surface.softness, SWEEP == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
@@ -86,12 +106,14 @@ fn solve_point(surface: Surface, point: Point) -> f32 {
 // Returns the sum of the impulses, and of their moments about the centre.
 fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) -> vec2f {
     var sums = vec2f(0);
-    for (var i = 0u; i < others; i++) {
-        let k = select(i, others - 1u - i, SWEEP == UNBIASED);
+    var run = Run(0u, others, 1u);
+    loop {
+        let k = select(run.item, others - 1u - run.item, SWEEP == UNBIASED);
         let point = other_point(index, k);
-        let impulse = solve_point(surface, point);
+        let impulse = solve_point(index, k + 1u, surface, point);
         set_other_impulse(index, k, impulse);
         sums += impulse * vec2f(1.0, distance(point.anchor, centre));
+        if !advance(&run) { break; }
     }
     return sums;
 }
@@ -111,7 +133,7 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
             sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
         }
     }
-    let impulse = solve_point(surface, first);
+    let impulse = solve_point(index, 0u, surface, first);
     set_first_impulse(index, impulse);
     if SWEEP == BIASED && has_footprint(state) {
         sums = solve_other_points(index, point_count(state) - 1u, surface, centre);

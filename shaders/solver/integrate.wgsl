@@ -51,6 +51,7 @@ fn list_anchors(slot: u32) -> u32 {
     if start == end {
         return 0u;
     }
+    workspaces[task.page * params.page_slots + atomicAdd(&control.tallies[task.page].anchored, 1u)].listed = slot;
     workspaces[slot].anchored_start = start;
     workspaces[slot].anchored_end = end;
     sort_anchored(start, end);

@@ -9,19 +9,25 @@ struct Side {
     inverse_inertia: mat3x3f,
 }
 
+// A state for which all of a side is loaded and stored.
+const ANY_MANIFOLD: u32 = 0;
+
 var<private> side_a: Side;
 var<private> side_b: Side;
 
 // Mass splitting gives each of a body's `shares` manifolds that share of its mass.
-fn load_side(slot: u32, shares: f32, with_spin: bool) -> Side {
+fn load_side(slot: u32, shares: f32, state: u32) -> Side {
     var side = Side();
     side.velocity = movers[slot].velocity;
     side.travel = movers[slot].travel;
     side.inverse_mass = movers[slot].inverse_mass * shares;
-    if with_spin {
+    if turns_bodies(state) {
         side.spin = movers[slot].spin;
-        side.turn = movers[slot].turn;
         side.inverse_inertia = inverse_inertia_of(slot) * shares;
+    }
+    // However two spheres turn, the gap between them stays the same.
+    if (state & CENTRAL) == 0u {
+        side.turn = movers[slot].turn;
     }
     return side;
 }
@@ -47,9 +53,9 @@ fn load_anchor(slot: u32, elapsed: f32) -> Side {
     return Side(velocity, spin, velocity * elapsed, spin * elapsed, 0.0, mat3x3f());
 }
 
-fn store_side(slot: u32, side: Side, with_spin: bool) {
+fn store_side(slot: u32, side: Side, state: u32) {
     movers[slot].velocity = side.velocity;
-    if with_spin {
+    if turns_bodies(state) {
         movers[slot].spin = side.spin;
     }
 }

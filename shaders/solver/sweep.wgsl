@@ -1,45 +1,57 @@
 // A sweep: each colour in turn by Gauss-Seidel, then the uncoloured manifolds by mass-splitting Jacobi (Tonge et al.
 // 2012), then each body's anchored manifolds.
 
+// Sweeps one colour, or all of them if it is dispatched as a single workgroup: for short lists a barrier costs far
+// less than a dispatch. Being one kernel, it gives the same bits either way.
 @compute @workgroup_size(WORKGROUP)
-fn sweep_colour(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    solve_colour(task.item & COLOUR_BITS, thread.x, groups.x * WORKGROUP);
-}
-
-// For a small world, in one workgroup: a barrier between colours costs far less than a dispatch.
-@compute @workgroup_size(WORKGROUP)
-fn sweep_all_colours(@builtin(local_invocation_index) lane: u32) {
-    for (var colour = 0u; colour < COLOURS; colour++) {
-        solve_colour(colour, lane, WORKGROUP);
+fn sweep_colours(thread: Thread) {
+    let named = task.item & COLOUR_BITS;
+    var colour = select(named, 0u, named == ALL_COLOURS);
+    loop {
+        solve_colour(thread, colour);
+        colour++;
+        if named != ALL_COLOURS || colour == COLOURS { break; }
         storageBarrier();
     }
 }
 
-fn solve_colour(colour: u32, first: u32, stride: u32) {
-    let end = order_start(colour_key(colour + 1u));
-    for (var i = order_start(colour_key(colour)) + first; i < end; i += stride) {
-        let index = lists[order_entry(i)];
-        let head = head_of(index);
-        side_a = load_side(head.a, 1.0, turns_bodies(head.state));
-        side_b = load_side(head.b, 1.0, turns_bodies(head.state));
-        solve_manifold(index, head.state, params.softness);
-        store_side(head.a, side_a, turns_bodies(head.state));
-        store_side(head.b, side_b, turns_bodies(head.state));
+fn solve_colour(thread: Thread, colour: u32) {
+    var run = run_of(thread, order_start(colour_key(colour)), order_start(colour_key(colour + 1u)));
+    if !is_empty(run) {
+        loop {
+            solve_coloured(lists[order_entry(run.item)]);
+            if !advance(&run) { break; }
+        }
     }
 }
 
+fn solve_coloured(index: u32) {
+    let head = head_of(index);
+    side_a = load_side(head.a, 1.0, head.state);
+    side_b = load_side(head.b, 1.0, head.state);
+    solve_manifold(index, head.state, params.softness);
+    store_side(head.a, side_a, head.state);
+    store_side(head.b, side_b, head.state);
+}
+
 @compute @workgroup_size(WORKGROUP)
-fn sweep_uncoloured(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let end = order_start(colour_key(ANCHORED));
-    for (var i = order_start(colour_key(UNCOLOURED)) + thread.x; i < end; i += groups.x * WORKGROUP) {
-        let index = lists[order_entry(i)];
-        let head = head_of(index);
-        side_a = load_side(head.a, shares_of(head.a), true);
-        side_b = load_side(head.b, shares_of(head.b), true);
-        solve_manifold(index, head.state, params.softness);
-        submit_share(head.a, side_a);
-        submit_share(head.b, side_b);
+fn sweep_uncoloured(thread: Thread) {
+    var run = run_of(thread, order_start(colour_key(UNCOLOURED)), order_start(colour_key(ANCHORED)));
+    if !is_empty(run) {
+        loop {
+            solve_uncoloured(lists[order_entry(run.item)]);
+            if !advance(&run) { break; }
+        }
     }
+}
+
+fn solve_uncoloured(index: u32) {
+    let head = head_of(index);
+    side_a = load_side(head.a, shares_of(head.a), ANY_MANIFOLD);
+    side_b = load_side(head.b, shares_of(head.b), ANY_MANIFOLD);
+    solve_manifold(index, head.state, params.softness);
+    submit_share(head.a, side_a);
+    submit_share(head.b, side_b);
 }
 
 fn shares_of(slot: u32) -> f32 {
@@ -81,21 +93,36 @@ fn take_sum(slot: u32, first: u32) -> vec3f {
     return join(Split(take_words(slot, first + 3u), take_words(slot, first)));
 }
 
-// Ends the sweep for one body, and carries it on to whatever follows.
+// Ends the sweep for each body, and carries it on to whatever follows. Those with anchored manifolds come from a
+// list, so that they fill whole workgroups.
 @compute @workgroup_size(WORKGROUP)
-fn sweep_bodies(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = task.page * params.page_slots + thread.x;
-    if slot >= params.body_count || halted() {
+fn sweep_bodies(thread: Thread) {
+    let slot = task.page * params.page_slots + first_item(thread);
+    if slot >= params.body_count || all_is_still() || halted() {
         return;
     }
+    if first_item(thread) < atomicLoad(&control.tallies[task.page].anchored) {
+        let listed = workspaces[slot].listed;
+        let duties = movers[listed].duties;
+        take_shares(listed, duties);
+        solve_anchored(listed);
+        carry_on(listed, duties);
+    }
     let duties = movers[slot].duties;
+    if (duties & HAS_ANCHORS) == 0u {
+        take_shares(slot, duties);
+        carry_on(slot, duties);
+    }
+}
+
+fn take_shares(slot: u32, duties: u32) {
     if duties >= SHARE {
         movers[slot].velocity += take_sum(slot, 0u);
         movers[slot].spin += take_sum(slot, 6u);
     }
-    if (duties & HAS_ANCHORS) != 0u {
-        solve_anchored(slot);
-    }
+}
+
+fn carry_on(slot: u32, duties: u32) {
     if (task.item & THEN_MOVE) != 0u && (duties & MOVES) != 0u {
         integrate_pose(slot, duties);
     }
@@ -105,14 +132,15 @@ fn sweep_bodies(@builtin(global_invocation_id) thread: vec3u) {
 }
 
 fn solve_anchored(slot: u32) {
-    side_a = load_side(slot, 1.0, true);
-    let end = workspaces[slot].anchored_end;
-    for (var i = workspaces[slot].anchored_start; i < end; i++) {
-        let index = lists[order_entry(i)];
+    side_a = load_side(slot, 1.0, ANY_MANIFOLD);
+    var run = Run(workspaces[slot].anchored_start, workspaces[slot].anchored_end, 1u);
+    loop {
+        let index = lists[order_entry(run.item)];
         let head = head_of(index);
         side_b = load_anchor(head.b, movers[slot].elapsed);
         solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
+        if !advance(&run) { break; }
     }
-    store_side(slot, side_a, true);
+    store_side(slot, side_a, ANY_MANIFOLD);
     check_loops_finished();
 }

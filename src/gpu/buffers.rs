@@ -6,18 +6,19 @@ use std::mem::offset_of;
 use wgpu::{Buffer, BufferUsages};
 
 use super::device::Device;
-use super::kernels::{Kernel, TASK_BINDING};
+use super::kernels::Kernel;
 use super::plan::Plan;
 use crate::layout::{
     Body, Bounds, Control, Edit, Footprint, GridEntry, Manifold, Mover, Node, Params, Partial, Pool, Task, Workspace,
 };
 use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
 
+const TASK_BINDING: u32 = 1;
 /// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
 const TASK_STRIDE: u32 = 256;
 const TASK_ITEMS: u32 = 2 * ENDS_SUBSTEP;
-/// The free stack and three work lists.
-const LISTS: u32 = 4;
+/// The free stack and five work lists.
+const LISTS: u32 = 6;
 
 /// The pairs owned by a range of body slots. Pages keep every binding within the device's limit.
 pub(super) struct Page {
@@ -43,7 +44,8 @@ pub(super) struct Buffers {
     pub pages: Vec<Page>,
     edits: Buffer,
     pub partials: Buffer,
-    bind_groups: HashMap<(&'static str, u32), wgpu::BindGroup>,
+    /// By kernel and task.
+    bind_groups: HashMap<(&'static str, u64), wgpu::BindGroup>,
 }
 
 fn array<T>(device: &Device, label: &str, count: u32) -> Buffer {
@@ -54,8 +56,8 @@ fn array<T>(device: &Device, label: &str, count: u32) -> Buffer {
     )
 }
 
-pub(super) fn task_offset(page: u32, item: u32) -> u32 {
-    (page * TASK_ITEMS + item) * TASK_STRIDE
+fn task_offset(Task { page, item }: Task) -> u64 {
+    ((page * TASK_ITEMS + item) * TASK_STRIDE).into()
 }
 
 /// The threads that measure one page.
@@ -136,20 +138,23 @@ impl Buffers {
         device.write(&self.edits, 0, edits);
     }
 
-    pub fn bind_group(&mut self, device: &Device, name: &'static str, kernel: &Kernel, page: u32) -> &wgpu::BindGroup {
-        if !self.bind_groups.contains_key(&(name, page)) {
-            let buffers = self.by_binding(page);
+    /// Each task has its own, because some drivers copy a whole bind group to apply a dynamic offset.
+    pub fn bind_group(&mut self, device: &Device, name: &'static str, kernel: &Kernel, task: Task) -> &wgpu::BindGroup {
+        let key = (name, task_offset(task));
+        if !self.bind_groups.contains_key(&key) {
+            let buffers = self.by_binding(task.page);
             let entry = |&binding: &u32| {
-                let size = wgpu::BufferSize::new(size_of::<Task>() as u64).filter(|_| binding == TASK_BINDING);
-                let range = wgpu::BufferBinding { buffer: buffers[binding as usize], offset: 0, size };
+                let size = wgpu::BufferSize::new(size_of::<Task>() as u64);
+                let (offset, size) = if binding == TASK_BINDING { (task_offset(task), size) } else { (0, None) };
+                let range = wgpu::BufferBinding { buffer: buffers[binding as usize], offset, size };
                 wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) }
             };
             let entries: Vec<_> = kernel.bindings.iter().map(entry).collect();
             let descriptor = wgpu::BindGroupDescriptor { label: Some(name), layout: &kernel.layout, entries: &entries };
             let bind_group = device.device.create_bind_group(&descriptor);
-            self.bind_groups.insert((name, page), bind_group);
+            self.bind_groups.insert(key, bind_group);
         }
-        &self.bind_groups[&(name, page)]
+        &self.bind_groups[&key]
     }
 
     /// Every buffer once.
@@ -161,7 +166,7 @@ impl Buffers {
     }
 
     #[cfg(test)]
-    pub fn bind_groups(&self) -> HashMap<(&'static str, u32), wgpu::BindGroup> {
+    pub fn bind_groups(&self) -> HashMap<(&'static str, u64), wgpu::BindGroup> {
         self.bind_groups.clone()
     }
 
@@ -198,7 +203,7 @@ fn scratch_buffer(device: &Device, params: &Params) -> Buffer {
 }
 
 fn task_buffer(device: &Device, page_count: u32) -> Buffer {
-    let mut bytes = vec![0_u8; task_offset(page_count, 0) as usize];
+    let mut bytes = vec![0_u8; task_offset(Task { page: page_count, item: 0 }) as usize];
     for (index, place) in (0..).zip(bytes.chunks_mut(TASK_STRIDE as usize)) {
         let task = Task { page: index / TASK_ITEMS, item: index % TASK_ITEMS };
         place[..size_of::<Task>()].copy_from_slice(bytemuck::bytes_of(&task));

@@ -8,8 +8,6 @@ use super::device::Device;
 use super::shaders::SIMULATION;
 use crate::model::{Error, Result};
 
-pub(super) const TASK_BINDING: u32 = 1;
-
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
@@ -75,7 +73,7 @@ fn layout_entry(global: &naga::GlobalVariable) -> Option<wgpu::BindGroupLayoutEn
         naga::AddressSpace::Uniform => wgpu::BufferBindingType::Uniform,
         _ => wgpu::BufferBindingType::Storage { read_only: false },
     };
-    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == TASK_BINDING, min_binding_size: None };
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
     Some(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None })
 }
 

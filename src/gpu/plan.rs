@@ -61,9 +61,9 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Whether one workgroup can sweep all the colours sooner than a dispatch for each.
+    /// Whether the records fit in a cache in any order, so that repacking them gains nothing.
     pub fn is_small(&self) -> bool {
-        self.params.body_count <= SMALL_WORLD && self.params.page_count == 1
+        self.params.body_count <= SMALL_WORLD
     }
 
     /// The most records that a page can have.

@@ -1,12 +1,12 @@
 //! Records dispatches into one command buffer.
 
-use super::buffers::{Buffers, task_offset};
+use super::buffers::Buffers;
 use super::device::Device;
 use super::kernels::{Kernels, Variant};
 use super::plan::{MAX_GROUPS, Plan};
 use super::timing::{Stage, Timer};
 use crate::WORKGROUP;
-use crate::layout::Tally;
+use crate::layout::{Tally, Task};
 
 /// No thread of a striding kernel gets more items than this, however wrong the estimate.
 const LONGEST_STRIDE: u32 = 128;
@@ -70,11 +70,9 @@ impl Recorder<'_> {
 
     pub fn dispatch(&mut self, name: &'static str, page: u32, item: u32, threads: u32) {
         let kernel = self.kernels.get(self.device, name, self.variant);
-        let offsets = [task_offset(page, item)];
         let pass = self.pass.as_mut().expect("a stage has begun");
         pass.set_pipeline(&kernel.pipeline);
-        let offsets = &offsets[..kernel.bindings.contains(&super::kernels::TASK_BINDING).into()];
-        pass.set_bind_group(0, self.buffers.bind_group(self.device, name, kernel, page), offsets);
+        pass.set_bind_group(0, self.buffers.bind_group(self.device, name, kernel, Task { page, item }), &[]);
         pass.dispatch_workgroups(threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS), 1, 1);
         self.dispatches += 1;
     }

@@ -16,6 +16,7 @@ macro_rules! wgsl {
 /// Every kernel, in one module.
 pub(crate) const SIMULATION: &str = wgsl![
     "common/bindings",
+    "common/threads",
     "common/position",
     "common/manifold",
     "common/scan",

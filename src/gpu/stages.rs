@@ -5,11 +5,14 @@ use std::mem::offset_of;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Sweep};
-use crate::{COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, REBOUND, WORKGROUP};
+use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, REBOUND, WORKGROUP};
 
 /// The parts of the counting sorts' table.
 const CELLS: u32 = 0;
 const ORDER: u32 = 1;
+
+/// One workgroup sweeps this many manifolds sooner than a dispatch for each colour would.
+const FEW_COLOURED: u32 = 2048;
 
 /// What only some steps do.
 #[derive(Clone, Copy)]
@@ -88,7 +91,7 @@ impl Recorder<'_> {
         let capacity = self.plan.params.capacity;
         self.for_pages("count_order", repack.into(), capacity);
         self.scan(ORDER);
-        self.for_records("fill_order");
+        self.for_pages("fill_order", repack.into(), capacity);
         if !repack {
             return;
         }
@@ -108,17 +111,23 @@ impl Recorder<'_> {
         self.for_pages("begin_solve", 0, plan.params.page_slots);
         for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.bouncy) {
             self.variant.sweep = sweep.kind;
-            if self.variant.colouring && plan.is_small() {
-                self.once("sweep_all_colours", sweep.flags, WORKGROUP);
+            if self.variant.colouring && self.has_few_coloured() {
+                self.once("sweep_colours", sweep.flags | ALL_COLOURS, WORKGROUP);
             } else if self.variant.colouring {
                 for colour in 0..COLOURS {
-                    self.for_list("sweep_colour", sweep.flags | colour, |tally| tally.coloured / COLOURS);
+                    self.for_list("sweep_colours", sweep.flags | colour, |tally| tally.coloured / COLOURS);
                 }
             }
             self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
         }
         self.variant = plan.variant;
+    }
+
+    /// The count is a few steps old, so the capacity bounds what one workgroup may meet when a world wakes up.
+    fn has_few_coloured(&self) -> bool {
+        let is_bounded = self.plan.params.capacity <= 32 * FEW_COLOURED;
+        matches!(self.tallies, [only] if only.coloured <= FEW_COLOURED && is_bounded)
     }
 
     fn scan(&mut self, part: u32) {

@@ -101,7 +101,8 @@ records! {
         anchored_end: u32,
         /// The substep's velocities before any contact acted.
         free_velocity: Vec3,
-        _pad: u32,
+        /// An entry in the page's list of the slots that have anchored manifolds. It is not about this body.
+        listed: u32,
         free_spin: Vec3,
         _end: u32,
     }
@@ -213,6 +214,7 @@ records! {
         found: u32,
         stale: u32,
         pending: u32,
+        anchored: u32,
         coloured: u32,
         uncoloured: u32,
     }
@@ -227,6 +229,8 @@ records! {
         occupied_levels: u32,
         moved_levels: u32,
         searchers: u32,
+        /// Whether any body is active, or has a new region.
+        astir: u32,
         level_extents: [f32; LEVELS as usize],
         tallies: [Tally; MAX_PAGES as usize],
     }

@@ -114,10 +114,13 @@ fn a_steady_step_creates_nothing() {
 #[test]
 fn a_pile_takes_at_most_200_dispatches_a_step() {
     let mut rig = built_in("pile", 2000);
+    let mut most = 0;
     for _ in 0..60 {
         rig.run(1);
-        assert!((100..=200).contains(&rig.simulation.dispatches));
+        assert!((1..=200).contains(&rig.simulation.dispatches));
+        most = most.max(rig.simulation.dispatches);
     }
+    assert!(most > 100, "the pile never took a dispatch for each colour");
 }
 
 #[test]

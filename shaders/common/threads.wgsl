@@ -1,0 +1,45 @@
+// How threads share out a list.
+
+// The input of a kernel whose work is uneven along its items, or ends short of its dispatch.
+struct Thread {
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+// Deals the items out like cards, so that any run of workgroups has its share of the work. Not every device
+// schedules them one by one.
+fn first_item(thread: Thread) -> u32 {
+    let run = thread.groups.x / 8u;
+    var batch = thread.group.x;
+    if batch < 8u * run {
+        batch = 8u * (batch % run) + (reverseBits(batch / run) >> 29u);
+    }
+    return batch * WORKGROUP + thread.lane;
+}
+
+fn stride_of(thread: Thread) -> u32 {
+    return thread.groups.x * WORKGROUP;
+}
+
+// One thread's items. Hot loops test at the bottom: a driver that only masks finished lanes would otherwise run the
+// whole body once more for nothing, which doubles the cost of a loop that usually turns once.
+struct Run {
+    item: u32,
+    end: u32,
+    stride: u32,
+}
+
+fn run_of(thread: Thread, start: u32, end: u32) -> Run {
+    return Run(start + first_item(thread), end, stride_of(thread));
+}
+
+fn is_empty(run: Run) -> bool {
+    return run.item >= run.end;
+}
+
+// Returns whether there is another item.
+fn advance(run: ptr<function, Run>) -> bool {
+    (*run).item += (*run).stride;
+    return !is_empty(*run);
+}
