@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::options::{BackendOptions, SceneOptions, progress_bar};
 use super::summary::{Summary, milliseconds_per_step};
 use crate::export::Output;
-use crate::gpu::Device;
+use crate::gpu::{Device, copy_bandwidth};
 use crate::model::Result;
 use crate::scene::{BUILT_IN, Playback};
 
@@ -41,6 +41,8 @@ struct Report {
     summary: Summary,
     #[serde(serialize_with = "as_object")]
     stage_ms: Vec<(&'static str, f64)>,
+    /// Read and written by a kernel that only copies.
+    copy_gb_per_s: Option<f64>,
 }
 
 fn as_object<S: serde::Serializer>(stages: &[(&str, f64)], writer: S) -> Result<S::Ok, S::Error> {
@@ -51,8 +53,9 @@ impl Bench {
     pub fn execute(self) -> Result<()> {
         let device = self.backend.open()?;
         let mut output = Output::standard();
+        let copy_gb_per_s = device.as_ref().map(copy_bandwidth).transpose()?.map(|bytes| bytes / 1e9);
         for name in &self.scenes {
-            let report = self.time(name, device.clone())?;
+            let report = Report { copy_gb_per_s, ..self.time(name, device.clone())? };
             if self.json { output.json_line(&report)? } else { output.line(report)? }
         }
         Ok(())
@@ -81,13 +84,16 @@ impl Bench {
 
         let stages = playback.world().simulation().map(|simulation| simulation.stage_times()).unwrap_or_default();
         let stage_ms = stages.into_iter().map(|(stage, time)| (stage, milliseconds_per_step(time, steps))).collect();
-        Ok(Report { scene: name.display().to_string(), summary, stage_ms })
+        Ok(Report { scene: name.display().to_string(), summary, stage_ms, copy_gb_per_s: None })
     }
 }
 
 impl std::fmt::Display for Report {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         writeln!(formatter, "{}: {}", self.scene, self.summary)?;
+        if let Some(bandwidth) = self.copy_gb_per_s {
+            writeln!(formatter, "  copy kernel  {bandwidth:.1} GB/s")?;
+        }
         if self.stage_ms.is_empty() && self.summary.adapter.is_some() {
             writeln!(formatter, "  (this adapter has no timestamp queries, so stages are not timed)")?;
         }

@@ -110,6 +110,17 @@ impl Device {
         })
     }
 
+    /// The resources take bindings 0, 1, 2 and so on.
+    pub fn bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
     pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, offset: usize, values: &[T]) {
         self.queue.write_buffer(buffer, offset as u64, bytemuck::cast_slice(values));
     }

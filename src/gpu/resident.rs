@@ -46,7 +46,8 @@ impl Resident {
         transfer::upload_bodies(device, &buffers, &slots, state)?;
         let pools = transfer::upload_contacts(device, &buffers, &plan, &contacts);
         let guess = plan.params.capacity.min(3 * plan.params.page_slots);
-        let tally = Tally { found: guess, stale: guess, pending: guess, anchored: 0, coloured: guess, uncoloured: guess };
+        let tally =
+            Tally { found: guess, stale: guess, pending: guess, anchored: 0, coloured: guess, uncoloured: guess };
         let tallies = vec![tally; pools.len()];
         device.check()?;
         Ok(Self {

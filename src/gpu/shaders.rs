@@ -45,5 +45,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "statistics",
 ];
 
+pub(crate) const BANDWIDTH: &str = wgsl!["bandwidth"];
+
 #[cfg(any(feature = "viewer", test))]
 pub(crate) const RENDER: &str = wgsl!["render/bodies"];

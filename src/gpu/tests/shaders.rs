@@ -5,7 +5,7 @@ use naga::back::{hlsl, msl, pipeline_constants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
-use crate::gpu::shaders::{RENDER, SIMULATION};
+use crate::gpu::shaders::{BANDWIDTH, RENDER, SIMULATION};
 use crate::gpu::uniform_bytes;
 use crate::layout::{Footprint, Manifold, Params, describe_records};
 use crate::{BLOCK, CHUNK, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS};
@@ -25,9 +25,9 @@ fn layout_of(module: &Module, name: &str) -> (usize, Vec<(String, usize)>) {
 
 #[test]
 fn every_entry_point_translates_to_spirv_msl_and_hlsl() {
-    for source in [SIMULATION, RENDER] {
+    for source in [SIMULATION, BANDWIDTH, RENDER] {
         let (whole, whole_info) = validated(source);
-        assert!(whole.entry_points.len() >= 2);
+        assert!(!whole.entry_points.is_empty());
         for entry in &whole.entry_points {
             let chosen = Some((entry.stage, entry.name.as_str()));
             let (module, info) =

@@ -1,0 +1,59 @@
+//! Runs a benchmark scene on Rapier, behind the command line of `rockfall run`. Only the last state is traced.
+
+use std::error::Error;
+use std::time::Instant;
+
+use rapier3d::prelude::*;
+use serde_json::{Value, json};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn number(value: &Value) -> Outcome<f32> {
+    Ok(value.as_f64().ok_or_else(|| format!("expected a number, not {value}"))? as f32)
+}
+
+fn vector(value: &Value) -> Outcome<Vector> {
+    Ok(Vector::new(number(&value[0])?, number(&value[1])?, number(&value[2])?))
+}
+
+fn insert(world: &mut PhysicsWorld, body: &Value, sleep: bool) -> Outcome<RigidBodyHandle> {
+    let shape = &body["shape"];
+    let collider = if shape["type"] == "sphere" {
+        ColliderBuilder::ball(number(&shape["radius"])?)
+    } else {
+        let half = vector(&shape["half_extents"])?;
+        ColliderBuilder::cuboid(half.x, half.y, half.z)
+    };
+    let builder = if body["type"] == "static" { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
+    let builder = builder.translation(vector(&body["position"])?).can_sleep(sleep).gyroscopic_forces_enabled(true);
+    Ok(world.insert(builder, collider.friction(0.5).density(1000.0)).0)
+}
+
+fn main() -> Outcome<()> {
+    let arguments: Vec<String> = std::env::args().collect();
+    let after = |word: &str| {
+        let value = arguments.iter().skip_while(|argument| *argument != word).nth(1);
+        value.ok_or("usage: rapier-peer run SCENE --steps N --trace FILE")
+    };
+    let scene: Value = serde_json::from_slice(&std::fs::read(after("run")?)?)?;
+    let steps: u32 = after("--steps")?.parse()?;
+
+    let settings = &scene["settings"];
+    let mut world = PhysicsWorld::new();
+    world.gravity = vector(&settings["gravity"])?;
+    world.integration_parameters.dt = number(&settings["dt"])?;
+    let bodies = scene["bodies"].as_array().ok_or("the scene has no bodies")?;
+    let handles = bodies.iter().map(|body| insert(&mut world, body, settings["sleep"] == true));
+    let handles = handles.collect::<Outcome<Vec<_>>>()?;
+
+    let start = Instant::now();
+    for _ in 0..steps {
+        world.step();
+    }
+    let ms_per_step = 1e3 * start.elapsed().as_secs_f64() / f64::from(steps);
+
+    let traced = |handle: &RigidBodyHandle| json!({"position": world.bodies[*handle].translation().to_array()});
+    std::fs::write(after("--trace")?, json!({"bodies": Value::from_iter(handles.iter().map(traced))}).to_string())?;
+    println!("{}", json!({"ms_per_step": ms_per_step}));
+    Ok(())
+}

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Functions that install what the tests and the benchmarks need. Source this file from bash.
+
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/rockfall
+
+# Takes the packages' names on Debian, on Fedora and on Arch: three lists.
+install_packages() {
+    local as_root=env
+    [ "$(id -u)" = 0 ] || as_root=sudo
+    # shellcheck disable=SC2086
+    if command -v apt-get >/dev/null; then
+        $as_root apt-get update -qq
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $1 >/dev/null
+    elif command -v dnf >/dev/null; then
+        $as_root dnf install -y -q $2
+    elif command -v pacman >/dev/null; then
+        $as_root pacman -S --needed --noconfirm $3
+    else
+        echo "error: no known package manager; install the equivalent of Debian's $1" >&2
+        return 1
+    fi
+}
+
+# OpenGL does not count: a machine with only that is better served by the software Vulkan driver.
+has_adapter() {
+    "$1" adapters 2>/dev/null | grep -E '\[(vulkan|metal|dx12)' >/dev/null
+}
+
+# Takes the path of a rockfall binary. If that finds no adapter, installs and selects a software Vulkan driver.
+ensure_adapter() {
+    has_adapter "$1" && return
+    echo "No GPU adapter was found, so lavapipe, Mesa's software Vulkan driver, stands in for one." >&2
+    mkdir -p "$tools"
+    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
+    if command -v micromamba >/dev/null; then
+        PATH=$PATH:/sbin ldconfig -p | grep libvulkan.so.1 >/dev/null ||
+            install_packages libvulkan1 vulkan-loader vulkan-icd-loader
+        [ -d "$tools/mesa/share/vulkan" ] || micromamba create -q -y -p "$tools/mesa" -c conda-forge mesa-lavapipe >&2
+        VK_ICD_FILENAMES=$(echo "$tools"/mesa/share/vulkan/icd.d/lvp_icd.*.json)
+        export VK_ICD_FILENAMES
+    else
+        install_packages "libvulkan1 mesa-vulkan-drivers" mesa-vulkan-drivers "vulkan-icd-loader vulkan-swrast"
+    fi
+    has_adapter "$1" || { echo "error: there is still no adapter" >&2 && return 1; }
+}
+
+# Takes a name and some requirements, and prints the folder of a Python environment that has them.
+python_environment() {
+    local folder=$tools/$1
+    shift
+    [ -x "$folder/bin/pip" ] || python3 -m venv "$folder" >&2
+    "$folder/bin/pip" install -q --disable-pip-version-check "$@" >&2 && echo "$folder"
+}
