@@ -44,6 +44,17 @@ ensure_adapter() {
     has_adapter "$1" || { echo "error: there is still no adapter" >&2 && return 1; }
 }
 
+# The window's tests run on Linux, each on a virtual display of its own.
+ensure_display() {
+    [ "$(uname)" = Linux ] || return 0
+    local libraries
+    libraries=$(PATH=$PATH:/sbin ldconfig -p | grep -oE 'lib(xkbcommon-x11|Xcursor|Xi|X11-xcb)\.so' | sort -u | wc -l)
+    command -v Xvfb >/dev/null && command -v xdotool >/dev/null && [ "$libraries" = 4 ] && return
+    install_packages "xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1" \
+        "xorg-x11-server-Xvfb xdotool libxkbcommon-x11 libXcursor libXi libX11-xcb" \
+        "xorg-server-xvfb xdotool libxkbcommon-x11 libxcursor libxi"
+}
+
 # Takes a name and some requirements, and prints the folder of a Python environment that has them.
 python_environment() {
     local folder=$tools/$1

@@ -1,27 +1,168 @@
-// Applies the host's edits. They come sorted by body and end with a sentinel; the thread at a body's first edit
-// applies all of that body's, in order.
+// Applies the host's edits. They come sorted by body, and one thread applies all of a body's, in order.
 
+// With a thread for each edit, the one at a body's first edit does the work. When some edits are for every body
+// (`task.item`), they come last in the list and there is a thread for each body. One kernel rounds alike both ways.
 @compute @workgroup_size(WORKGROUP)
 fn apply_edits(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = edits[thread.x].body;
-    if slot == NO_BODY || (thread.x > 0u && edits[thread.x - 1u].body == slot) || halted() {
+    if thread.x >= select(edits.count, params.body_count, task.item != 0u) || halted() {
         return;
     }
-    for (var i = thread.x; edits[i].body == slot; i++) {
-        apply_edit(slot, edits[i]);
+    var slot = thread.x;
+    var firsts = vec2u(thread.x, edits.count);
+    if task.item != 0u {
+        firsts = vec2u(first_edit_of(slot), first_edit_of(EVERY_BODY));
+    } else {
+        slot = edits.list[thread.x].body;
+        if thread.x > 0u && edits.list[thread.x - 1u].body == slot {
+            return;
+        }
+    }
+    apply_in_order(slot, firsts);
+}
+
+fn first_edit_of(body: u32) -> u32 {
+    var low = 0u;
+    var high = edits.count;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if edits.list[middle].body < body {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+// `firsts` are the places of its own first edit, and of the first for every body.
+fn apply_in_order(slot: u32, firsts: vec2u) {
+    var next = firsts;
+    loop {
+        let has_own = next.x < edits.count && edits.list[next.x].body == slot;
+        let has_common = next.y < edits.count;
+        if !has_own && !has_common { break; }
+        let own = has_own && (!has_common || edits.list[next.x].order < edits.list[next.y].order);
+        apply_edit(slot, edits.list[select(next.y, next.x, own)]);
+        next += select(vec2u(0, 1), vec2u(1, 0), own);
     }
     check_loops_finished();
 }
 
 fn apply_edit(slot: u32, edit: Edit) {
-    // The rest of its island wakes through its contacts, in the narrowphase.
-    bodies[slot].flags &= ~ASLEEP;
-    bodies[slot].rest_steps = 0u;
-    if edit.kind == IMPULSE {
-        movers[slot].velocity += edit.value * bodies[slot].inverse_mass;
-    } else if edit.kind == SET_VELOCITY {
-        movers[slot].velocity = edit.value;
-    } else if edit.kind == REMOVE {
-        bodies[slot].flags = REMOVED;
+    let arm = offset_to_point(slot, edit.coarse, edit.fine);
+    // The host may not know yet that the body left the world's bounds.
+    let is_gone = (bodies[slot].flags & REMOVED) != 0u && edit.kind != PLACE;
+    if is_gone || (edit.kind == BLAST && !is_in_blast(slot, edit, arm)) {
+        return;
     }
+    // The rest of its island wakes through its contacts, in the narrowphase.
+    change_flags(slot, ASLEEP, 0u);
+    bodies[slot].rest_steps = 0u;
+    switch edit.kind {
+        case PLACE, REPLACE {
+            bodies[slot] = arrivals[edit.word].body;
+            movers[slot] = arrivals[edit.word].mover;
+        }
+        case REMOVE { remove_body(slot); }
+        case SET_POSE { set_pose(slot, edit); }
+        case SET_TARGET { set_target(slot, arm, edit); }
+        case SET_TYPE { set_type(slot, edit); }
+        case SET_VELOCITY {
+            movers[slot].velocity = edit.value;
+            change_flags(slot, ORBITS | TARGETED, 0u);
+        }
+        case SET_SPIN {
+            movers[slot].spin = edit.value;
+            change_flags(slot, TARGETED, 0u);
+        }
+        case SET_FRICTION {
+            bodies[slot].friction = edit.value.x;
+            change_flags(slot, 0u, EDITED);
+        }
+        case SET_RESTITUTION { bodies[slot].restitution = edit.value.x; }
+        case SET_LAYERS {
+            bodies[slot].layers = edit.word;
+            change_flags(slot, 0u, EDITED | RENEWED);
+        }
+        case SET_MASK { bodies[slot].mask = edit.word; }
+        case IMPULSE { add_momentum(slot, edit.value, vec3f(0)); }
+        case IMPULSE_AT { add_momentum(slot, edit.value, cross(arm, edit.value)); }
+        case ANGULAR_IMPULSE { add_momentum(slot, vec3f(0), edit.value); }
+        case FORCE { add_push(slot, edit.value, vec3f(0)); }
+        case FORCE_AT { add_push(slot, edit.value, cross(arm, edit.value)); }
+        case TORQUE { add_push(slot, vec3f(0), edit.value); }
+        case BLAST { movers[slot].velocity += blast_velocity(edit.value.x, edit.value.y, -arm); }
+        default {}
+    }
+    if LOCKS && (bodies[slot].flags & DYNAMIC) != 0u {
+        movers[slot].velocity *= freedom(bodies[slot].flags, LOCKED_TRANSLATION);
+        movers[slot].spin *= freedom(bodies[slot].flags, LOCKED_ROTATION);
+    }
+}
+
+fn change_flags(slot: u32, cleared: u32, raised: u32) {
+    bodies[slot].flags = (bodies[slot].flags & ~cleared) | raised;
+}
+
+fn remove_body(slot: u32) {
+    bodies[slot].flags = REMOVED | EDITED;
+    movers[slot] = Mover();
+}
+
+fn set_pose(slot: u32, edit: Edit) {
+    bodies[slot].coarse = edit.coarse;
+    bodies[slot].fine = edit.fine;
+    bodies[slot].rotation = edit.rotation;
+    movers[slot].travel = vec3f(0);
+    movers[slot].turn = vec3f(0);
+    change_flags(slot, 0u, EDITED);
+}
+
+// The value is the steps in a second.
+fn set_target(slot: u32, arm: vec3f, edit: Edit) {
+    let change = compose(edit.rotation, conjugate(bodies[slot].rotation));
+    let sine = length(change.xyz);
+    // The series is exact for small turns, where some devices' arc tangents are not.
+    let ratio = select(atan2(sine, abs(change.w)) / max(sine, 0.1), 1.0 + sine * sine / 6.0, sine < 0.1);
+    movers[slot].velocity = arm * edit.value.x;
+    movers[slot].spin = change.xyz * (2.0 * ratio * sign_of(change.w) * edit.value.x);
+    change_flags(slot, ORBITS, TARGETED);
+}
+
+// src/layout/change.rs says where the edit has the body's mass and the rest.
+fn set_type(slot: u32, edit: Edit) {
+    change_flags(slot, DYNAMIC | KINEMATIC | ORBITS | TARGETED | PUSHED, edit.word | EDITED | RENEWED);
+    bodies[slot].inverse_inertia = edit.value;
+    bodies[slot].gravity_scale = edit.rotation.y;
+    bodies[slot].linear_damping = edit.rotation.z;
+    bodies[slot].angular_damping = edit.rotation.w;
+    let is_even = all(edit.value == edit.value.yzx) && (bodies[slot].flags & (7u * LOCKED_ROTATION)) == 0u;
+    if edit.word == 0u {
+        movers[slot] = Mover();
+    }
+    movers[slot].inverse_mass = edit.rotation.x;
+    movers[slot].inverse_inertia = select(-1.0, edit.value.x, is_even || edit.word != DYNAMIC);
+}
+
+fn add_momentum(slot: u32, linear: vec3f, angular: vec3f) {
+    movers[slot].velocity += linear * movers[slot].inverse_mass;
+    movers[slot].spin += world_inverse_inertia(slot) * angular;
+}
+
+fn add_push(slot: u32, force: vec3f, torque: vec3f) {
+    var sum = Push(force, torque);
+    if (bodies[slot].flags & PUSHED) != 0u {
+        sum = Push(workspaces[slot].push.force + force, workspaces[slot].push.torque + torque);
+    }
+    workspaces[slot].push = sum;
+    change_flags(slot, 0u, PUSHED);
+}
+
+fn is_in_blast(slot: u32, edit: Edit, arm: vec3f) -> bool {
+    return (bodies[slot].flags & DYNAMIC) != 0u && bodies[slot].world == edit.word && length(arm) < edit.value.x;
+}
+
+fn blast_velocity(radius: f32, speed: f32, outward: vec3f) -> vec3f {
+    let distance = length(outward);
+    return select(vec3f(0, 1, 0), outward / distance, distance > 1e-6 * radius) * speed * (1.0 - distance / radius);
 }

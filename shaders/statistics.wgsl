@@ -52,7 +52,8 @@ fn measure_body(partial: ptr<function, Partial>, slot: u32) {
     }
     let squared_speed = dot(movers[slot].velocity, movers[slot].velocity);
     let spin = rotate(conjugate(body.rotation), movers[slot].spin);
-    (*partial).kinetic_energy += 0.5 * (squared_speed / body.inverse_mass + dot(spin, spin / body.inverse_inertia));
+    let rotational = dot(spin, spin / body.inverse_inertia);
+    (*partial).kinetic_energy += 0.5 * (squared_speed / movers[slot].inverse_mass + rotational);
     (*partial).squared_speed += squared_speed;
     (*partial).dynamic++;
     (*partial).asleep += u32((body.flags & ASLEEP) != 0u);

@@ -17,8 +17,11 @@ mod viewer;
 mod world;
 
 pub use glam;
-pub use model::{Body, BodyHandle, BodyState, BodyType, Error, Settings, Shape, Solver, Statistics};
+pub use model::{
+    Blast, Body, BodyHandle, BodyState, BodyType, ContactPoint, Error, Event, Hit, Overlap, Ray, Reading, Settings,
+    Shape, Solver, Statistics,
+};
 pub use scene::{Playback, Scene};
-pub use world::{Backend, World};
+pub use world::{Backend, World, interop};
 
 include!("../shaders/common/constants.wgsl");

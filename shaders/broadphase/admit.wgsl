@@ -6,13 +6,14 @@ fn admit_pairs(thread: Thread) {
     let count = select(atomicLoad(&control.tallies[task.page].found), 0u, halted());
     for (var i = first_item(thread); i < count; i += stride_of(thread)) {
         let pair = found[task.page * params.capacity + i];
-        if !was_restored(pair) {
-            admit(pair);
+        let renewed = ((bodies[pair.x].flags | bodies[pair.y].flags) & RENEWED) != 0u;
+        if renewed || !was_restored(pair) {
+            admit(pair, select(0u, FRESH, renewed));
         }
     }
 }
 
-fn admit(pair: vec2u) {
+fn admit(pair: vec2u, flags: u32) {
     let index = lists[free_entry(atomicSub(&control.pools[task.page].free, 1u) - 1u)];
     if index >= atomicLoad(&control.pools[task.page].used) {
         atomicMax(&control.pools[task.page].used, index + 1u);
@@ -21,8 +22,12 @@ fn admit(pair: vec2u) {
     let b = pair.y;
     let default_slop = min(DEFAULT_SLOP * min(bodies[a].width, bodies[b].width), LARGEST_DEFAULT_SLOP);
     let colour = select(ANCHORED, UNCOLOURED, (bodies[b].flags & DYNAMIC) != 0u);
-    set_head(index, Head(a, b, IN_USE | colour, select(params.slop, default_slop, params.slop < 0.0)));
+    set_head(index, Head(a, b, IN_USE | flags | colour, select(params.slop, default_slop, params.slop < 0.0)));
     set_parts(index, 0u);
+    mix_materials(index, a, b);
+}
+
+fn mix_materials(index: u32, a: u32, b: u32) {
     set_friction(index, sqrt(bodies[a].friction * bodies[b].friction));
 }
 

@@ -3,9 +3,11 @@
 
 // Awake, or driving.
 const BOUNDS_ACTIVE: u32 = 2;
-// Acts on others whatever they do: a kinematic body in motion, or one that has gone.
+// Acts on others whatever they do: a kinematic body in motion, or scenery that is new, changed or gone.
 const BOUNDS_DRIVING: u32 = 4;
 const BOUNDS_ASLEEP: u32 = 8;
+// The body's own flags, where the narrowphase has them at hand.
+const MIRRORED: u32 = EDITED | RENEWED | SENSOR;
 
 // A region has room for this share of the body's width on each side, and for this many more steps of its motion.
 const SKIN: f32 = 0.04;
@@ -22,6 +24,20 @@ fn regions_meet(a: Region, b: Region) -> bool {
 // Planes take the first slots. Past 32 they share bits, which only keeps more pairs.
 fn plane_bit(slot: u32) -> u32 {
     return 1u << (slot % 32u);
+}
+
+// They are in order of their worlds.
+fn first_plane_from(world: u32) -> u32 {
+    var range = vec2u(0, params.plane_count);
+    while range.x < range.y {
+        let middle = (range.x + range.y) / 2u;
+        range = select(vec2u(range.x, middle), vec2u(middle + 1u, range.y), bodies[middle].world < world);
+    }
+    return range.x;
+}
+
+fn is_plane_of(plane: u32, world: u32) -> bool {
+    return plane < params.plane_count && bodies[plane].world == world;
 }
 
 fn reaches_plane(region: Region, plane: u32) -> bool {
@@ -62,12 +78,12 @@ fn widened(swept: Region, skin: f32, motion: vec3f) -> Region {
     return Region(low, 0u, high, largest(high - low));
 }
 
-fn planes_near(region: Region, slack: f32) -> u32 {
+fn planes_near(region: Region, world: u32, slack: f32) -> u32 {
     // The slack keeps this a superset of the narrowphase's own test, however either rounds.
     let pad = slack + ROUNDING_PAD * largest(abs(region.low));
     let padded = Region(region.low - pad, 0u, region.high + pad, 0.0);
     var planes = 0u;
-    for (var plane = 0u; plane < params.plane_count; plane++) {
+    for (var plane = first_plane_from(world); is_plane_of(plane, world); plane++) {
         planes |= select(0u, plane_bit(plane), reaches_plane(padded, plane));
     }
     return planes;
@@ -92,8 +108,8 @@ fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
     if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent {
         wanted = held;
     }
-    if (flags & DYNAMIC) != 0u {
-        wanted.planes = planes_near(wanted, skin);
+    if params.plane_count != 0u && (flags & (DYNAMIC | KINEMATIC | SENSOR)) != 0u {
+        wanted.planes = planes_near(wanted, bodies[slot].world, skin);
     }
     return wanted;
 }
@@ -103,7 +119,7 @@ fn activity_of(slot: u32, flags: u32) -> u32 {
         return select(BOUNDS_ACTIVE, BOUNDS_ASLEEP, (flags & ASLEEP) != 0u);
     }
     let in_motion = any(movers[slot].velocity != vec3f(0)) || any(movers[slot].spin != vec3f(0));
-    return select(0u, BOUNDS_ACTIVE | BOUNDS_DRIVING, in_motion || (flags & REMOVED) != 0u);
+    return select(0u, BOUNDS_ACTIVE | BOUNDS_DRIVING, in_motion || (flags & EDITED) != 0u);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -113,16 +129,20 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let flags = bodies[slot].flags;
-    var activity = activity_of(slot, flags);
+    var activity = activity_of(slot, flags) | (flags & MIRRORED);
+    if (flags & RENEWED) != 0u {
+        bounds[slot].held = NOWHERE;
+        activity |= BOUNDS_MOVED;
+    }
     if ((activity | bounds[slot].flags) & (BOUNDS_ACTIVE | BOUNDS_MOVED)) != 0u || params.planes_move != 0u {
         let held = bounds[slot].held;
         let wanted = wanted_region(slot, flags, held);
         if any(wanted.low != held.low) || any(wanted.high != held.high) || wanted.planes != held.planes {
             activity |= BOUNDS_MOVED;
+        }
+        // A step that halted may have left its own wish here.
+        if ((activity | bounds[slot].flags) & BOUNDS_MOVED) != 0u {
             bounds[slot].wanted = wanted;
-        } else if (bounds[slot].flags & BOUNDS_MOVED) != 0u {
-            // A step that halted left its own wish here.
-            bounds[slot].wanted = held;
         }
         bounds[slot].flags = activity;
         if (activity & (BOUNDS_ACTIVE | BOUNDS_MOVED)) != 0u && all_is_still() {

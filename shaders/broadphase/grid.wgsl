@@ -21,6 +21,16 @@ fn bucket_of(x: i32, row: u32, world: u32) -> u32 {
     return (hash(row + 0x9e3779b9u * world) + u32(x)) & (params.cell_count - 1u);
 }
 
+// A row may wrap around the end of the table, so the run's items need `wrapped`.
+fn entries_in(first: u32, more_cells: u32, entry_count: u32) -> Run {
+    let last = (first + more_cells) & (params.cell_count - 1u);
+    return Run(starts[first], starts[last + 1u] + select(0u, entry_count, last < first), 1u);
+}
+
+fn wrapped(item: u32, entry_count: u32) -> u32 {
+    return item - select(0u, entry_count, item >= entry_count);
+}
+
 struct Place {
     row: u32,
     bucket: u32,

@@ -27,12 +27,7 @@ fn search(thread: Thread) {
     let slot = bounds[item].searcher;
     let wanted = bounds[slot].wanted;
     let searcher = Searcher(slot, level_of(wanted.extent), bodies[slot].world, wanted, bounds[slot].held);
-    let new_planes = searcher.wanted.planes & ~searcher.held.planes;
-    for (var plane = 0u; new_planes != 0u && plane < params.plane_count; plane++) {
-        if (new_planes & plane_bit(plane)) != 0u && (bodies[plane].flags & REMOVED) == 0u {
-            report_pair(slot, plane);
-        }
-    }
+    search_planes(searcher);
     var levels = levels_to_search(slot);
     loop {
         search_level(searcher, firstTrailingBit(levels));
@@ -40,6 +35,17 @@ fn search(thread: Thread) {
         if levels == 0u { break; }
     }
     check_loops_finished();
+}
+
+fn search_planes(searcher: Searcher) {
+    let new_planes = searcher.wanted.planes & ~searcher.held.planes;
+    if new_planes != 0u {
+        for (var plane = first_plane_from(searcher.world); is_plane_of(plane, searcher.world); plane++) {
+            if (new_planes & plane_bit(plane)) != 0u && (bodies[plane].flags & REMOVED) == 0u {
+                report_pair(searcher.slot, plane);
+            }
+        }
+    }
 }
 
 fn search_level(searcher: Searcher, level: u32) {
@@ -56,14 +62,11 @@ fn search_level(searcher: Searcher, level: u32) {
 
 fn search_row(searcher: Searcher, level: u32, cell: vec3i, more_cells: u32) {
     let row = row_key(cell.y, cell.z, level);
-    let first = bucket_of(cell.x, row, searcher.world);
-    let last = (first + more_cells) & (params.cell_count - 1u);
-    // A row may wrap around the end of the table.
     let entry_count = starts[params.cell_count];
-    var run = Run(starts[first], starts[last + 1u] + select(0u, entry_count, last < first), 1u);
+    var run = entries_in(bucket_of(cell.x, row, searcher.world), more_cells, entry_count);
     if !is_empty(run) {
         loop {
-            consider(searcher, run.item - select(0u, entry_count, run.item >= entry_count), row, level);
+            consider(searcher, wrapped(run.item, entry_count), row, level);
             if !advance(&run) { break; }
         }
     }
@@ -82,16 +85,25 @@ fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
     }
 }
 
-// The owner of a pair is dynamic; of two such, the smaller, and then the one with the lower id.
+// Solid bodies meet if one of them is dynamic. A sensor also notices a solid body if either is kinematic.
+fn can_meet(a: u32, b: u32) -> bool {
+    let flags = vec2u(bodies[a].flags, bodies[b].flags);
+    let moving = select(DYNAMIC, DYNAMIC | KINEMATIC, ((flags.x | flags.y) & SENSOR) != 0u);
+    let accept = (bodies[a].layers & bodies[b].mask) != 0u && (bodies[b].layers & bodies[a].mask) != 0u;
+    let alike = (flags.x & flags.y & SENSOR) != 0u;
+    return ((flags.x | flags.y) & moving) != 0u && accept && !alike && bodies[a].world == bodies[b].world;
+}
+
+// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one with the lower id.
 fn owns(a: u32, b: u32) -> bool {
-    if (bodies[a].flags & bodies[b].flags & DYNAMIC) == 0u {
+    if ((bodies[a].flags ^ bodies[b].flags) & DYNAMIC) != 0u {
         return (bodies[a].flags & DYNAMIC) != 0u;
     }
     return bodies[a].radius < bodies[b].radius || (bodies[a].radius == bodies[b].radius && bodies[a].id < bodies[b].id);
 }
 
 fn report_pair(one: u32, other: u32) {
-    if ((bodies[one].flags | bodies[other].flags) & DYNAMIC) == 0u || bodies[one].world != bodies[other].world {
+    if !can_meet(one, other) {
         return;
     }
     let pair = select(vec2u(other, one), vec2u(one, other), owns(one, other));

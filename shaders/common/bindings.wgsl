@@ -23,16 +23,36 @@
 @group(0) @binding(14) var<storage, read_write> footprints: array<Footprints>;
 @group(0) @binding(15) var<storage, read_write> lists: array<u32>;
 
-@group(0) @binding(16) var<storage, read_write> edits: array<Edit>;
-@group(0) @binding(17) var<storage, read_write> partials: array<Partial>;
+@group(0) @binding(16) var<storage, read_write> partials: array<Partial>;
 
 // The page's records and the `found` buffer again, as plain words for repacking.
-@group(0) @binding(18) var<storage, read_write> raw_manifolds: array<vec4u>;
-@group(0) @binding(19) var<storage, read_write> raw_footprints: array<vec4u>;
-@group(0) @binding(20) var<storage, read_write> lifted: array<vec4u>;
+@group(0) @binding(17) var<storage, read_write> raw_manifolds: array<vec4u>;
+@group(0) @binding(18) var<storage, read_write> raw_footprints: array<vec4u>;
+@group(0) @binding(19) var<storage, read_write> lifted: array<vec4u>;
+
+// The page's events of this step, with room for one from each record and each body.
+@group(0) @binding(20) var<storage, read_write> notices: array<Notice>;
+
+// Attachments: buffers that come and go with the host's requests.
+struct Edits { count: u32, list: array<Edit> }
+struct Sightings { count: atomic<u32>, list: array<Sighting> }
+struct Chosen { count: u32, @align(16) list: array<u32> }
+struct Probes { count: u32, list: array<Probe> }
+struct Answers { count: atomic<u32>, loop_cut: atomic<u32>, list: array<Answer> }
+@group(0) @binding(32) var<storage, read_write> edits: Edits;
+@group(0) @binding(33) var<storage, read_write> arrivals: array<Arrival>;
+@group(0) @binding(34) var<storage, read_write> poses: array<Pose>;
+@group(0) @binding(35) var<uniform> pose_origin: Position;
+@group(0) @binding(36) var<storage, read_write> chosen: Chosen;
+@group(0) @binding(37) var<storage, read_write> sightings: Sightings;
+@group(0) @binding(38) var<storage, read_write> glimpses: array<Glimpse>;
+@group(0) @binding(39) var<storage, read_write> probes: Probes;
+@group(0) @binding(40) var<storage, read_write> answers: Answers;
 
 // Whether any pair can touch at several points. Without that there are no footprints.
 override FOOTPRINTS: bool = true;
+// Whether any body has a locked axis.
+override LOCKS: bool = true;
 
 // `lists` holds six lists of `params.capacity` entries. All but the first serve several stages in turn.
 fn free_entry(index: u32) -> u32 { return index; }
@@ -60,13 +80,17 @@ fn is_record(index: u32) -> bool {
 
 // Old Mesa drivers give a thread 65,535 loop turns and then silently leave each loop after one. Call this after
 // loops whose length depends on data. The count comes from a uniform so that the loop is not folded away.
-fn check_loops_finished() {
+fn loops_were_cut() -> bool {
     let wanted = min(params.capacity, 2u);
     var turns = 0u;
     while turns < wanted {
         turns++;
     }
-    if turns != wanted {
+    return turns != wanted;
+}
+
+fn check_loops_finished() {
+    if loops_were_cut() {
         atomicStore(&control.loop_cut, 1u);
     }
 }

@@ -11,6 +11,28 @@ const DYNAMIC: u32 = 1;
 const KINEMATIC: u32 = 2;
 const ASLEEP: u32 = 4;
 const REMOVED: u32 = 8;
+// New, gone or changed since the last step, so its pairs need a look even if nothing moves.
+const EDITED: u32 = 16;
+// A kinematic body whose velocity turns with it, which takes it round a fixed axis.
+const ORBITS: u32 = 32;
+// A bit for each of the world's axes, from these on.
+const LOCKED_TRANSLATION: u32 = 64;
+const LOCKED_ROTATION: u32 = 512;
+const LOCK_BITS: u32 = 4032;
+// A force or a torque acts on it in the next step.
+const PUSHED: u32 = 4096;
+// A kinematic body that stops when the next step has taken it to its target.
+const TARGETED: u32 = 8192;
+// It may now meet other bodies, or meet them otherwise, so its pairs are dropped and found afresh.
+const RENEWED: u32 = 16384;
+const FOR_ONE_STEP: u32 = EDITED | PUSHED | TARGETED | RENEWED;
+const SENSOR: u32 = 32768;
+// It asks for events.
+const WATCHED: u32 = 65536;
+
+// Pose::flags
+const POSE_ALIVE: u32 = 1;
+const POSE_ASLEEP: u32 = 2;
 
 // Body::shape
 const SPHERE: u32 = 0;
@@ -18,11 +40,28 @@ const BOX: u32 = 1;
 const PLANE: u32 = 2;
 
 // Edit::kind
-const IMPULSE: u32 = 0;
-const SET_VELOCITY: u32 = 1;
-const REMOVE: u32 = 2;
-// Edit::body, past the last edit.
-const NO_BODY: u32 = 0xffffffff;
+const PLACE: u32 = 0;
+const REMOVE: u32 = 1;
+const WAKE: u32 = 2;
+const SET_VELOCITY: u32 = 3;
+const SET_SPIN: u32 = 4;
+const SET_FRICTION: u32 = 5;
+const SET_RESTITUTION: u32 = 6;
+const IMPULSE: u32 = 7;
+const IMPULSE_AT: u32 = 8;
+const BLAST: u32 = 9;
+const REPLACE: u32 = 10;
+const SET_POSE: u32 = 11;
+const SET_TARGET: u32 = 12;
+const SET_TYPE: u32 = 13;
+const SET_LAYERS: u32 = 14;
+const SET_MASK: u32 = 15;
+const ANGULAR_IMPULSE: u32 = 16;
+const FORCE: u32 = 17;
+const FORCE_AT: u32 = 18;
+const TORQUE: u32 = 19;
+// Edit::body
+const EVERY_BODY: u32 = 0xffffffff;
 
 // A position counts 2^-40 m in 64 bits, so its upper word counts 1/256 m.
 const COARSE_PER_METRE: f32 = 256.0;
@@ -43,6 +82,16 @@ const NEAR: u32 = 256;
 const FLAT: u32 = 512;
 // Near, and both bodies are spheres, so the normal passes through both centres.
 const CENTRAL: u32 = 1024;
+// Two bits for what the last event said of the pair, if it has begun and not ended.
+const REPORT_SHIFT: u32 = 11;
+const REPORT_BITS: u32 = 3;
+
+// Those reports, and with BEGAN the kinds of Notice.
+const IN_CONTACT: u32 = 1;
+const SENSED_BY_A: u32 = 2;
+const SENSED_BY_B: u32 = 3;
+const BEGAN: u32 = 4;
+const LEFT_BOUNDS: u32 = 8;
 
 const COLOURS: u32 = 12;
 const COLOUR_ROUNDS: u32 = 4;
@@ -83,6 +132,10 @@ const ANCHORED_SOFTNESS: f32 = 0.25;
 // A gap below this share of the slop is solved softly, as a touch. A speculative row stops a point exactly at the
 // surface, so a switch at zero would leave the choice to rounding.
 const SOFTNESS_ONSET: f32 = 0.1;
+// Locks can leave a row unable to move anything. Below this share of its unlocked response, it does nothing.
+const LEAST_RESPONSE: f32 = 1e-6;
+// Added to the diagonal of friction's 2 x 2 system, which locks can make singular. It slows convergence by as much.
+const FRICTION_SLACK: f32 = 1e-4;
 const REBOUND_ITERATIONS: u32 = 8;
 const GYROSCOPIC_ITERATIONS: u32 = 3;
 // A turn is built from a small one that is doubled this many times.
@@ -107,6 +160,11 @@ const LARGEST_REST_SPEED: f32 = 0.02;
 const RESTLESS: u32 = 2;
 const SUPPORTED: u32 = 4;
 const ADRIFT: u32 = 8;
+
+// A cast stops this close to a surface, as a share of the distance from the shape's centre, or after this many steps.
+const CAST_TOLERANCE: f32 = 1e-6;
+const CAST_ITERATIONS: u32 = 32;
+const NO_BODY: u32 = 0xffffffff;
 
 // How many bodies or manifolds one thread adds to a partial statistic.
 const STATISTICS_RUN: u32 = 64;

@@ -17,6 +17,10 @@ fn point_count(state: u32) -> u32 {
     return (state >> COUNT_SHIFT) & COUNT_BITS;
 }
 
+fn report_of(state: u32) -> u32 {
+    return (state >> REPORT_SHIFT) & REPORT_BITS;
+}
+
 fn has_footprint(state: u32) -> bool {
     return FOOTPRINTS && point_count(state) > 1u;
 }
@@ -63,7 +67,8 @@ fn first_point(index: u32, with_anchor: bool) -> Point {
         anchor = (*block).levers[i].anchor;
     }
     let notes = (*block).notes[i];
-    return Point(anchor, (*block).normals[i].separation, (*block).loads[i].impulse, notes.rebound, notes.built_separation);
+    let separation = (*block).normals[i].separation;
+    return Point(anchor, separation, (*block).loads[i].impulse, notes.rebound, notes.built_separation);
 }
 
 fn other_point(index: u32, other: u32) -> Point {

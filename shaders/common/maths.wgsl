@@ -11,6 +11,18 @@ fn compose(p: vec4f, q: vec4f) -> vec4f {
     return vec4f(p.w * q.xyz + q.w * p.xyz + cross(p.xyz, q.xyz), p.w * q.w - dot(p.xyz, q.xyz));
 }
 
+// The rotation about a vector by its length. By the series of tan(angle / 2), because sine and cosine are too coarse
+// on some devices.
+fn rotation_by(turn: vec3f) -> vec4f {
+    let part = turn / f32(1u << TURN_DOUBLINGS);
+    let squared = min(dot(part, part), 100.0);
+    var change = normalize(vec4f(part * (0.5 + squared * (1.0 / 24.0 + squared / 240.0)), 1.0));
+    for (var i = 0u; i < TURN_DOUBLINGS; i++) {
+        change = compose(change, change);
+    }
+    return change;
+}
+
 fn axes_of(q: vec4f) -> mat3x3f {
     return mat3x3f(rotate(q, vec3f(1, 0, 0)), rotate(q, vec3f(0, 1, 0)), rotate(q, vec3f(0, 0, 1)));
 }
@@ -43,4 +55,8 @@ fn hash(value: u32) -> u32 {
     var x = (value ^ (value >> 16u)) * 0x7feb352du;
     x = (x ^ (x >> 15u)) * 0x846ca68bu;
     return x ^ (x >> 16u);
+}
+
+fn outer_square(v: vec3f) -> mat3x3f {
+    return mat3x3f(v * v.x, v * v.y, v * v.z);
 }

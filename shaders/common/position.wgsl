@@ -4,10 +4,13 @@ fn position_of(slot: u32) -> vec3f {
     return to_metres(bodies[slot].coarse, bodies[slot].fine);
 }
 
+fn offset_to_point(slot: u32, coarse: vec3i, fine: vec3u) -> vec3f {
+    let own_fine = bodies[slot].fine;
+    return to_metres(coarse - bodies[slot].coarse - vec3i(fine < own_fine), fine - own_fine);
+}
+
 fn offset_between(a: u32, b: u32) -> vec3f {
-    let fine_a = bodies[a].fine;
-    let fine_b = bodies[b].fine;
-    return to_metres(bodies[b].coarse - bodies[a].coarse - vec3i(fine_b < fine_a), fine_b - fine_a);
+    return offset_to_point(a, bodies[b].coarse, bodies[b].fine);
 }
 
 fn translate(slot: u32, travel: vec3f) {
@@ -16,4 +19,8 @@ fn translate(slot: u32, travel: vec3f) {
     let coarse = bodies[slot].coarse + change.whole + carry(fine, change.fraction);
     bodies[slot].coarse = clamp(coarse, vec3i(-COARSE_LIMIT), vec3i(COARSE_LIMIT));
     bodies[slot].fine = fine + bitcast<vec3u>(change.fraction);
+}
+
+fn is_below(one: Position, other: Position) -> bool {
+    return any((one.coarse < other.coarse) | ((one.coarse == other.coarse) & (one.fine < other.fine)));
 }

@@ -11,6 +11,8 @@ struct Params {
     restitution_threshold: f32,
     warm_start: u32,
     rest_steps: u32,
+    bounds_low: Position,
+    bounds_high: Position,
     body_count: u32,
     plane_count: u32,
     planes_move: u32,
@@ -19,6 +21,7 @@ struct Params {
     page_keys: u32,
     page_count: u32,
     capacity: u32,
+    notice_room: u32,
 }
 
 struct Task {
@@ -39,14 +42,15 @@ struct Body {
     id: u32,
     rotation: vec4f,
     inverse_inertia: vec3f,
-    inverse_mass: f32,
+    event_impulse: f32,
     friction: f32,
     linear_damping: f32,
     angular_damping: f32,
     world: u32,
     rest_steps: u32,
     island: u32,
-    color: u32,
+    layers: u32,
+    mask: u32,
 }
 
 struct Mover {
@@ -68,6 +72,12 @@ struct Workspace {
     free_velocity: vec3f,
     listed: u32,
     free_spin: vec3f,
+    push: Push,
+}
+
+struct Push {
+    force: vec3f,
+    torque: vec3f,
 }
 
 struct Region {
@@ -160,10 +170,9 @@ struct Footprints {
     rotations_b: array<vec4f, BLOCK>,
 }
 
-struct Edit {
-    value: vec3f,
-    kind: u32,
-    body: u32,
+struct Position {
+    coarse: vec3i,
+    fine: vec3u,
 }
 
 struct Pool {
@@ -179,6 +188,7 @@ struct Tally {
     anchored: atomic<u32>,
     coloured: u32,
     uncoloured: u32,
+    notices: atomic<u32>,
 }
 
 struct Control {
@@ -191,20 +201,6 @@ struct Control {
     searchers: atomic<u32>,
     astir: atomic<u32>,
     level_extents: array<atomic<u32>, LEVELS>,
+    level_spans: array<array<atomic<u32>, 6>, LEVELS>,
     tallies: array<Tally, MAX_PAGES>,
-}
-
-struct Partial {
-    pairs: u32,
-    points: u32,
-    colours: u32,
-    peak_impulse: f32,
-    depth: f32,
-    deepest_a: u32,
-    deepest_b: u32,
-    residual: f32,
-    kinetic_energy: f32,
-    squared_speed: f32,
-    dynamic: u32,
-    asleep: u32,
 }

@@ -110,6 +110,8 @@ fn fall_asleep(@builtin(global_invocation_id) thread: vec3u) {
         bodies[slot].flags |= ASLEEP;
         movers[slot].velocity = vec3f(0);
         movers[slot].spin = vec3f(0);
+        movers[slot].travel = vec3f(0);
+        movers[slot].turn = vec3f(0);
     }
 }
 

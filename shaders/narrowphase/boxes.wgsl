@@ -22,7 +22,8 @@ fn deepest_edge_axis(a: Cuboid, b: Cuboid) -> EdgeAxis {
         let across = cross(a.axes * along_a, along_b);
         let squared_sine = dot(across, across);
         let normal = across * (sign_of(dot(across, b.centre)) * inverseSqrt(max(squared_sine, PARALLEL_EDGES)));
-        let separation = dot(normal, b.centre) - dot(abs(normal * a.axes), a.half_extents) - dot(abs(normal), b.half_extents);
+        let gap_to_centre = dot(normal, b.centre) - dot(abs(normal * a.axes), a.half_extents);
+        let separation = gap_to_centre - dot(abs(normal), b.half_extents);
         if squared_sine > PARALLEL_EDGES && separation > best.separation {
             best = EdgeAxis(normal, separation, along_a, along_b);
         }
@@ -42,12 +43,45 @@ fn edge_point(a: Cuboid, b: Cuboid, axis: EdgeAxis) -> vec3f {
     return middle_a + direction * clamp(dot(middle_b - middle_a, skew) / dot(skew, skew), -reach, reach);
 }
 
+// Both boxes, in b's axes.
+fn cuboids_of(a: Collider, b: Collider, offset: vec3f) -> array<Cuboid, 2> {
+    let into_b = conjugate(b.rotation);
+    return array(
+        Cuboid(vec3f(0), axes_of(compose(into_b, a.rotation)), a.half_extents),
+        Cuboid(rotate(into_b, offset), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), b.half_extents),
+    );
+}
+
+// The gaps along the face normals of a, and along those of b.
+fn face_gaps(a: Cuboid, b: Cuboid) -> mat2x3f {
+    return mat2x3f(
+        abs(b.centre * a.axes) - a.half_extents - aligned_extents(transpose(a.axes), b.half_extents),
+        abs(b.centre) - b.half_extents - aligned_extents(a.axes, a.half_extents),
+    );
+}
+
+// Only b may be a plane. `offset` is from a to b.
+fn shapes_overlap(a: Collider, b: Collider, offset: vec3f) -> bool {
+    if a.shape == SPHERE {
+        return nearest_on(b, -offset).distance <= a.radius;
+    }
+    if b.shape == SPHERE {
+        return nearest_on(a, offset).distance <= b.radius;
+    }
+    let boxes = cuboids_of(a, b, offset);
+    if b.shape == PLANE {
+        return -boxes[1].centre.y <= aligned_extents(boxes[0].axes, a.half_extents).y;
+    }
+    let gaps = face_gaps(boxes[0], boxes[1]);
+    return largest(max(gaps[0], gaps[1])) <= 0.0 && deepest_edge_axis(boxes[0], boxes[1]).separation <= 0.0;
+}
+
 // Leaves the candidate points in `polygon`, each with its separation in w. Returns the normal, with the clearance in w.
 // All is in b's axes.
 fn box_candidates(pair: Pair) -> vec4f {
-    let into_b = conjugate(pair.b.rotation);
-    let a = Cuboid(vec3f(0), axes_of(compose(into_b, pair.a.rotation)), pair.a.half_extents);
-    let b = Cuboid(rotate(into_b, pair.offset), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), pair.b.half_extents);
+    let boxes = cuboids_of(pair.a, pair.b, pair.offset);
+    let a = boxes[0];
+    let b = boxes[1];
     if pair.b.shape == PLANE {
         rest_on_plane(a, b.centre.y);
         return vec4f(0, -1, 0, 0);
@@ -55,8 +89,9 @@ fn box_candidates(pair: Pair) -> vec4f {
 
     // Faces win ties against edges, and the larger body's against the smaller's.
     let tolerance = TIE_TOLERANCE * pair.width;
-    let gaps_a = abs(b.centre * a.axes) - a.half_extents - aligned_extents(transpose(a.axes), b.half_extents);
-    let gaps_b = abs(b.centre) - b.half_extents - aligned_extents(a.axes, a.half_extents);
+    let gaps = face_gaps(a, b);
+    let gaps_a = gaps[0];
+    let gaps_b = gaps[1];
     var on_a = largest(gaps_a) > largest(gaps_b) + tolerance;
     var face = largest_axis(select(gaps_b, gaps_a, on_a), tolerance);
     var on_face = true;

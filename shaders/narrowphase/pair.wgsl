@@ -26,13 +26,22 @@ struct Touch {
     separation: f32,
 }
 
-fn load_collider(slot: u32) -> Collider {
+// Where it is, without how it moves.
+fn still_collider(slot: u32) -> Collider {
     let radius = bodies[slot].radius;
-    var collider = Collider(bodies[slot].shape, vec3f(radius), radius, vec4f(0, 0, 0, 1), movers[slot].velocity, vec3f(0));
+    var collider = Collider(bodies[slot].shape, vec3f(radius), radius, vec4f(0, 0, 0, 1), vec3f(0), vec3f(0));
     // A sphere's turning changes nothing about where it touches.
     if collider.shape != SPHERE {
         collider.half_extents = bodies[slot].half_extents;
         collider.rotation = bodies[slot].rotation;
+    }
+    return collider;
+}
+
+fn load_collider(slot: u32) -> Collider {
+    var collider = still_collider(slot);
+    collider.velocity = movers[slot].velocity;
+    if collider.shape != SPHERE {
         collider.spin = movers[slot].spin;
     }
     return collider;
@@ -51,8 +60,8 @@ fn load_pair(a: u32, b: u32) -> Pair {
 }
 
 fn approach_speed(pair: Pair, touch: Touch) -> f32 {
-    let velocity = relative_motion(pair.a.velocity, pair.a.spin, pair.b.velocity, pair.b.spin, touch.anchor, pair.offset);
-    return -dot(touch.normal, velocity);
+    let slip = relative_motion(pair.a.velocity, pair.a.spin, pair.b.velocity, pair.b.spin, touch.anchor, pair.offset);
+    return -dot(touch.normal, slip);
 }
 
 // A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.

@@ -1,6 +1,11 @@
 // Brings every record up to date: drops it, empties it, solves it in closed form, recycles it, or queues it for
 // `rebuild_boxes`. The result depends on the swept bounds alone, never on the regions that keep the pairs.
 
+// In Head::state, within one step. A renewed body's new record, as against the old ones that it drops.
+const FRESH: u32 = 8192;
+// Dropped, but not free until `report_events` has said that it ended.
+const PARTED: u32 = 16384;
+
 @compute @workgroup_size(WORKGROUP)
 fn refresh_pairs(thread: Thread) {
     let index = first_item(thread);
@@ -14,20 +19,33 @@ fn refresh_pairs(thread: Thread) {
     let a = head_of(index).a;
     let b = head_of(index).b;
     let activity = bounds[a].flags | bounds[b].flags;
+    if (activity & EDITED) != 0u {
+        mix_materials(index, a, b);
+    }
+    let outdated = (activity & RENEWED) != 0u && (state & FRESH) == 0u;
     if (activity & BOUNDS_ACTIVE) != 0u {
-        if are_near(a, b) {
+        let near = !outdated && are_near(a, b);
+        if near && (activity & SENSOR) == 0u {
             collide(index, state, a, b);
             return;
         }
-        if (state & NEAR) != 0u {
-            conclude(index, state, a, b, 0u, 0u);
+        if near || (state & (NEAR | FRESH)) != 0u {
+            conclude(index, state, a, b, select(0u, NEAR, near), 0u);
         }
     }
-    if (activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b) {
+    if outdated || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b)) {
         release_colour(state_of(index), a, b);
-        set_state(index, 0u);
-        lists[free_entry(atomicAdd(&control.pools[task.page].free, 1u))] = index;
+        if report_of(state) == 0u {
+            free_record(index);
+        } else {
+            set_state(index, IN_USE | PARTED | (report_of(state) << REPORT_SHIFT));
+        }
     }
+}
+
+fn free_record(index: u32) {
+    set_state(index, 0u);
+    lists[free_entry(atomicAdd(&control.pools[task.page].free, 1u))] = index;
 }
 
 fn are_near(a: u32, b: u32) -> bool {
@@ -64,7 +82,7 @@ fn conclude(index: u32, state: u32, a: u32, b: u32, flags: u32, count: u32) {
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
     }
-    set_state(index, IN_USE | flags | (count << COUNT_SHIFT) | colour);
+    set_state(index, IN_USE | flags | (report_of(state) << REPORT_SHIFT) | (count << COUNT_SHIFT) | colour);
     if params.rest_steps != 0u && count + point_count(state) > 0u {
         disturb_on_contact(a, b);
     }

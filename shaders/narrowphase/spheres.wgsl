@@ -21,16 +21,23 @@ fn nearest_on_box(point: vec3f, half_extents: vec3f) -> Nearest {
     return Nearest(signs_of(point) * largest_axis(gaps, 0.0), largest(gaps));
 }
 
+// In the shape's own axes.
+fn nearest_on_shape(shape: u32, half_extents: vec3f, point: vec3f) -> Nearest {
+    if shape == BOX {
+        return nearest_on_box(point, half_extents);
+    }
+    if shape == SPHERE {
+        return nearest_on_sphere(point, half_extents.x);
+    }
+    return Nearest(vec3f(0, 1, 0), point.y);
+}
+
 // `point` is relative to the collider's centre, in world axes.
 fn nearest_on(collider: Collider, point: vec3f) -> Nearest {
     if collider.shape == SPHERE {
         return nearest_on_sphere(point, collider.radius);
     }
-    let local = rotate(conjugate(collider.rotation), point);
-    var nearest = Nearest(vec3f(0, 1, 0), local.y);
-    if collider.shape == BOX {
-        nearest = nearest_on_box(local, collider.half_extents);
-    }
+    let nearest = nearest_on_shape(collider.shape, collider.half_extents, rotate(conjugate(collider.rotation), point));
     return Nearest(rotate(collider.rotation, nearest.normal), nearest.distance);
 }
 

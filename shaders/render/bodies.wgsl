@@ -1,108 +1,100 @@
-// Draws the bodies straight from the simulation's records. Each instance is the three faces of its box that look at
-// the eye; a sphere is ray-traced inside that box. Lengths are relative to the eye, so far-off scenes stay steady.
+// Draws every body in one call. Alpha is coverage: it smooths the spheres' outlines, and makes glass without sorting.
 
-struct View {
-    // The eye's position is `eye_offset` from `origin`, which is in a position's upper words.
-    origin: vec3i,
-    near: f32,
-    eye_offset: vec3f,
-    focus_distance: f32,
-    axes: mat3x3f,
-    up: vec3f,
-    zoom: vec2f,
-}
+// View::colouring
+const BY_SPEED: u32 = 1;
+const BY_FORCE: u32 = 2;
+const BY_SLEEP: u32 = 3;
+const FORCE_DECADES: f32 = 3.0;
 
-@group(0) @binding(0) var<uniform> view: View;
+const SELECTION = vec3f(1.0, 0.85, 0.1);
+const GLASS = vec3f(0.62, 0.72, 0.78);
 
-const SKY = vec3f(0.55, 0.66, 0.8);
+// Facet::kind, beside the shapes.
+const FLOOR: u32 = 16;
+const PANE: u32 = 17;
 
-struct Instance {
-    @location(0) coarse_and_flags: vec4i,
-    @location(1) fine_and_shape: vec4u,
-    @location(2) rotation: vec4f,
-    @location(3) half_extents: vec3f,
-    @location(4) id: u32,
-    @location(5) color: vec4f,
-}
-
-struct Varying {
+struct Facet {
     @builtin(position) clip: vec4f,
     @location(0) point: vec3f,
-    @location(1) @interpolate(flat, either) normal: vec3f,
-    @location(2) @interpolate(flat, either) color: vec3f,
-    // The centre and the radius, or a radius of 0 for a flat face.
-    @location(3) @interpolate(flat, either) sphere: vec4f,
+    @location(1) across: vec2f,
+    @location(2) @interpolate(flat, either) kind: u32,
+    @location(3) @interpolate(flat, either) color: vec3f,
+    // A face's normal, or a sphere's centre and radius.
+    @location(4) @interpolate(flat, either) form: vec4f,
+    @location(5) @interpolate(flat, either) rotation: vec4f,
 }
 
-fn color_of(instance: Instance, flags: u32) -> vec3f {
-    var palette = array(
-        vec3f(0.80, 0.25, 0.10), vec3f(0.88, 0.55, 0.10), vec3f(0.08, 0.40, 0.42),
-        vec3f(0.10, 0.20, 0.45), vec3f(0.85, 0.78, 0.62), vec3f(0.30, 0.50, 0.18),
-    );
-    let own = select(vec3f(0.36, 0.37, 0.39), palette[hash(instance.id) % 6u], (flags & DYNAMIC) != 0u);
-    return select(own, pow(instance.color.rgb, vec3f(2.2)), instance.color.a > 0.0);
+fn along_ramp(place: f32) -> vec3f {
+    let scaled = 4.0 * saturate(place);
+    let stop = min(u32(scaled), 3u);
+    return mix(view.ramp[stop].rgb, view.ramp[stop + 1u].rgb, scaled - f32(stop));
 }
 
-// Scenery that stands between the eye and what it looks at, as a bin's near walls do.
-fn is_in_the_way(instance: Instance, centre: vec3f) -> bool {
-    let thin = rotate(instance.rotation, largest_axis(-instance.half_extents, 0.0));
-    let focus = -view.axes[2] * view.focus_distance;
-    let is_wall = largest(instance.half_extents) > 4.0 * -largest(-instance.half_extents) && abs(dot(thin, view.up)) < 0.5;
-    return is_wall && dot(thin, centre) * dot(thin, centre - focus) < 0.0;
+fn color_of(instance: Instance) -> vec3f {
+    if instance.id == view.selected && instance.shape != PLANE {
+        return SELECTION;
+    }
+    var color = instance.color.rgb;
+    if instance.is_scenery == 0u {
+        switch view.colouring {
+            case BY_SPEED {
+                color = along_ramp(distance(instance.position, instance.previous_position) / (view.dt * view.range));
+            }
+            case BY_FORCE {
+                color = along_ramp(1.0 + log2(max(instance.peak_force / view.range, 1e-9)) / (FORCE_DECADES * log2(10.0)));
+            }
+            case BY_SLEEP { color = along_ramp(select(0.9, 0.1, (instance.flags & POSE_ASLEEP) != 0u)); }
+            default {}
+        }
+    }
+    return to_linear(mix(color, vec3f(0.76), view.paleness));
 }
 
 @vertex
-fn place_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Varying {
-    let flags = u32(instance.coarse_and_flags.w);
-    let shape = instance.fine_and_shape.w;
-    var centre = to_metres(instance.coarse_and_flags.xyz - view.origin, instance.fine_and_shape.xyz) - view.eye_offset;
-    var half_extents = instance.half_extents;
-    if shape == PLANE {
-        let normal = rotate(instance.rotation, vec3f(0, 1, 0));
-        centre = normal * dot(normal, centre);
-        half_extents = vec3f(1, 0, 1) * 100.0 * view.focus_distance;
+fn place_body(@builtin(vertex_index) vertex: u32, instance: Instance) -> Facet {
+    let body = placed(instance);
+    var corner = box_corner(body, vertex, -body.centre);
+    var form = vec4f(corner.normal, 0.0);
+    var kind = instance.shape;
+    if kind == SPHERE {
+        form = vec4f(body.centre, body.half_extents.x);
+        let shrink = max(1.0 - form.w * form.w / dot(form.xyz, form.xyz), 0.0);
+        corner = sphere_corner(form.xyz * shrink, form.w * sqrt(shrink), vertex, normalize(-form.xyz), view.axes[0]);
+    } else if is_glass(instance, body) {
+        kind = PANE;
+    } else if instance.is_scenery != 0u && dot(corner.normal, up()) > 0.99 {
+        kind = select(kind, FLOOR, min(corner.half_face.x, corner.half_face.y) > view.grid_spacing);
     }
-    if (flags & REMOVED) != 0u || (shape == BOX && (flags & DYNAMIC) == 0u && is_in_the_way(instance, centre)) {
-        half_extents = vec3f(0);
-    }
-    // Four vertices to a face.
-    let face = vec3f(vec3u(0, 1, 2) == vec3u(vertex / 4u));
-    let across = vec2f(vec2u(vertex, vertex >> 1u) & vec2u(1u)) * 2.0 - 1.0;
-    let outward = face * signs_of(rotate(conjugate(instance.rotation), -centre));
-    let point = centre + rotate(instance.rotation, (outward + face.zxy * across.x + face.yzx * across.y) * half_extents);
-    let seen = point * view.axes;
-    return Varying(
-        vec4f(seen.xy * view.zoom, view.near, -seen.z),
-        point,
-        rotate(instance.rotation, outward),
-        color_of(instance, flags),
-        vec4f(centre, select(0.0, half_extents.x, shape == SPHERE)),
-    );
+    return Facet(project(corner.point), corner.point, corner.across, kind, color_of(instance), form, body.rotation);
 }
 
-struct Fragment {
-    @location(0) color: vec4f,
-    @builtin(frag_depth) depth: f32,
+// Two of a ball's four segments are paler, so that its spin shows. They fade when it is only a few pixels across.
+fn shade_sphere(in: Facet, pixel: f32) -> vec4f {
+    let ray = normalize(in.point);
+    let off_centre = (ray * dot(ray, in.form.xyz) - in.form.xyz) / in.form.w;
+    let normal = normalize(off_centre - ray * sqrt(max(1.0 - dot(off_centre, off_centre), 0.0)));
+    let local = rotate(conjugate(in.rotation), normal);
+    let seams = clamp(local.xy / pixel, vec2f(-1), vec2f(1));
+    let pale = (0.5 + 0.5 * seams.x * seams.y) * saturate(1.3 - 4.0 * pixel);
+    let albedo = mix(in.color, sqrt(in.color), select(0.5, 0.15, view.colouring != 0u) * pale);
+    let coverage = saturate(0.5 + (1.0 - length(in.across)) / pixel);
+    return vec4f(lit(albedo, 0.35, in.form.xyz + normal * in.form.w, normal), coverage);
 }
 
 @fragment
-fn shade(in: Varying) -> Fragment {
-    var point = in.point;
-    var normal = in.normal;
-    let ray = normalize(in.point);
-    if in.sphere.w > 0.0 {
-        let closest = ray * dot(ray, in.sphere.xyz);
-        let squared_depth = in.sphere.w * in.sphere.w - dot(closest - in.sphere.xyz, closest - in.sphere.xyz);
-        if squared_depth < 0.0 {
-            discard;
-        }
-        point = closest - ray * sqrt(squared_depth);
-        normal = (point - in.sphere.xyz) / in.sphere.w;
+fn shade_body(in: Facet) -> @location(0) vec4f {
+    let pixel = fwidth(in.across) + 1e-9;
+    let place = grid_place(in.point);
+    let grid_pixel = fwidth(place) + 1e-9;
+    if in.kind == SPHERE {
+        return shade_sphere(in, 0.5 * (pixel.x + pixel.y));
     }
-    let sun = normalize(1.5 * view.up + 0.4 * view.axes[2] - 0.8 * view.axes[0]);
-    let ambient = mix(vec3f(0.14, 0.12, 0.10), 0.55 * SKY, 0.5 + 0.5 * dot(normal, view.up));
-    let gloss = select(0.0, 0.25, in.sphere.w > 0.0) * pow(max(dot(normal, normalize(sun - ray)), 0.0), 40.0);
-    let lit = in.color * (ambient + vec3f(0.85, 0.8, 0.7) * max(dot(normal, sun), 0.0)) + gloss;
-    let haze = 1.0 - exp(-max(length(point) / view.focus_distance - 1.5, 0.0) / 12.0);
-    return Fragment(vec4f(mix(lit, SKY, haze), 1.0), view.near / -dot(point, view.axes[2]));
+    // Darker edges tell flush boxes apart.
+    let edges = saturate(1.5 - (1.0 - abs(in.across)) / pixel) * saturate(1.2 - 2.0 * pixel);
+    let edge = max(edges.x, edges.y);
+    if in.kind == PANE {
+        return vec4f(GLASS * (1.0 - 0.6 * edge), 0.25 + 0.5 * edge);
+    }
+    let shade = (1.0 - 0.45 * edge) * select(1.0, grid_shade(place, grid_pixel), in.kind == FLOOR);
+    return vec4f(lit(in.color * shade, 0.0, in.point, in.form.xyz), 1.0);
 }

@@ -97,8 +97,7 @@ fn solve_point(index: u32, k: u32, surface: Surface, point: Point) -> f32 {
             wanted = max(wanted, point.rebound);
         }
     }
-    let rigid = point.impulse + (wanted - speed_along(row)) / inverse_mass_of(row);
-    let impulse = max(rigid * (1.0 - softness), 0.0);
+    let impulse = max(impulse_for(row, wanted, point.impulse) * (1.0 - softness), 0.0);
     push(row, impulse - point.impulse);
     return impulse;
 }

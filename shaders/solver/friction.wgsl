@@ -3,7 +3,7 @@
 
 fn solve_twist(normal: vec3f, before: f32, limit: f32) -> f32 {
     let row = new_row(vec3f(0), normal, normal);
-    let impulse = clamp(before - speed_along(row) / angular_coupling(row, row), -limit, limit);
+    let impulse = clamp(before - speed_along(row) / max(angular_coupling(row, row), 1e-30), -limit, limit);
     push(row, impulse - before);
     return impulse;
 }
@@ -19,8 +19,9 @@ fn solve_sliding(surface: Surface, centre: vec3f, accumulated: vec3f, limit: f32
     let before = vec2f(dot(accumulated, u.direction), dot(accumulated, v.direction));
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.
-    let scale = 1.0 / (inverse_mass_of(u) + inverse_mass_of(v));
-    let k = vec3f(inverse_mass_of(u), inverse_mass_of(v), angular_coupling(u, v)) * scale;
+    let scale = 1.0 / (inverse_mass_of(u) + inverse_mass_of(v) + least_response());
+    let coupling = angular_coupling(u, v) + select(0.0, linear_coupling(u, v), LOCKS);
+    let k = vec3f(inverse_mass_of(u), inverse_mass_of(v), coupling) * scale + FRICTION_SLACK * vec3f(1, 1, 0);
     let slip = vec2f(speed_along(u), speed_along(v)) * scale;
     let determinant = max(k.x * k.y - k.z * k.z, 1e-6);
     var impulse = before - vec2f(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;

@@ -7,8 +7,9 @@ const HAS_ANCHORS: u32 = 4;
 const UNEVEN_INERTIA: u32 = 8;
 // Damping, or its own scale of gravity.
 const OWN_FORCES: u32 = 16;
-// Once for each uncoloured manifold.
-const SHARE: u32 = 32;
+const HAS_PUSH: u32 = 32;
+// Above the LOCK_BITS, once for each uncoloured manifold.
+const SHARE: u32 = 4096;
 
 fn is_moving(flags: u32) -> bool {
     return is_awake(flags) || (flags & KINEMATIC) != 0u;
@@ -35,7 +36,8 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     if is_awake(flags) {
         duties |= ACCELERATES | (SHARE * atomicLoad(&nodes[slot].shares)) | list_anchors(slot);
         duties |= select(0u, OWN_FORCES, any(forces_of(slot) != vec3f(1, 0, 0)));
-        if FOOTPRINTS && movers[slot].inverse_inertia < 0.0 {
+        duties |= select(0u, HAS_PUSH, (flags & PUSHED) != 0u) | (flags & LOCK_BITS);
+        if (FOOTPRINTS || LOCKS) && movers[slot].inverse_inertia < 0.0 {
             duties |= UNEVEN_INERTIA;
             turn_inertia(slot);
         }
@@ -60,9 +62,7 @@ fn list_anchors(slot: u32) -> u32 {
 }
 
 fn turn_inertia(slot: u32) {
-    let axes = axes_of(bodies[slot].rotation);
-    let moments = bodies[slot].inverse_inertia;
-    let world = mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * transpose(axes);
+    let world = world_inverse_inertia(slot);
     workspaces[slot].inertia_diagonal = vec3f(world[0].x, world[1].y, world[2].z);
     workspaces[slot].inertia_products = vec3f(world[1].z, world[0].z, world[0].y);
 }
@@ -80,9 +80,16 @@ fn accelerate(slot: u32, duties: u32, warm_velocity: vec3f, warm_spin: vec3f) {
         forces = forces_of(slot);
     }
     let h = params.substep;
-    let velocity = (movers[slot].velocity + params.gravity * forces.x * h) / (1.0 + h * forces.y);
-    var spin = movers[slot].spin / (1.0 + h * forces.z);
-    if FOOTPRINTS && (duties & UNEVEN_INERTIA) != 0u {
+    var velocity = movers[slot].velocity + params.gravity * forces.x * h;
+    var spin = movers[slot].spin;
+    if (duties & HAS_PUSH) != 0u {
+        velocity += workspaces[slot].push.force * movers[slot].inverse_mass * h;
+        spin += inverse_inertia_of(slot) * workspaces[slot].push.torque * h;
+    }
+    velocity = velocity * freedom(duties, LOCKED_TRANSLATION) / (1.0 + h * forces.y);
+    spin /= 1.0 + h * forces.z;
+    // A lock takes up the gyroscopic torque.
+    if FOOTPRINTS && (duties & (UNEVEN_INERTIA | (7u * LOCKED_ROTATION))) == UNEVEN_INERTIA {
         let rotation = bodies[slot].rotation;
         spin += rotate(rotation, precession(rotate(conjugate(rotation), spin), bodies[slot].inverse_inertia));
     }
@@ -115,20 +122,22 @@ fn integrate_pose(slot: u32, duties: u32) {
     if (duties & HAS_ANCHORS) != 0u {
         movers[slot].elapsed += params.substep;
     }
-    if FOOTPRINTS && (duties & UNEVEN_INERTIA) != 0u {
+    if (FOOTPRINTS || LOCKS) && (duties & UNEVEN_INERTIA) != 0u {
         turn_body(slot, turn);
     }
 }
 
-// By the series of tan(angle / 2), because sine and cosine are too coarse on some devices.
 fn turn_body(slot: u32, turn: vec3f) {
-    let part = turn / f32(1u << TURN_DOUBLINGS);
-    let squared = min(dot(part, part), 100.0);
-    var change = normalize(vec4f(part * (0.5 + squared * (1.0 / 24.0 + squared / 240.0)), 1.0));
-    for (var i = 0u; i < TURN_DOUBLINGS; i++) {
-        change = compose(change, change);
-    }
-    bodies[slot].rotation = normalize(compose(change, bodies[slot].rotation));
+    bodies[slot].rotation = normalize(compose(rotation_by(turn), bodies[slot].rotation));
+}
+
+// The solver saw the body move along the tangent. It really follows the arc, here by Simpson's rule.
+fn follow_orbit(slot: u32) {
+    let start = movers[slot].velocity;
+    let middle = rotate(rotation_by(0.5 * movers[slot].turn), start);
+    let end = rotate(rotation_by(movers[slot].turn), start);
+    movers[slot].travel = (start + 4.0 * middle + end) * (params.dt / 6.0);
+    movers[slot].velocity = end;
 }
 
 // Commits the step, and leaves the per-body scratch clear for the next.
@@ -148,6 +157,16 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let flags = bodies[slot].flags;
+    if (flags & FOR_ONE_STEP) != 0u {
+        bodies[slot].flags = flags & ~FOR_ONE_STEP;
+    }
+    if (flags & TARGETED) != 0u {
+        movers[slot].velocity = vec3f(0);
+        movers[slot].spin = vec3f(0);
+    }
+    if (flags & ORBITS) != 0u {
+        follow_orbit(slot);
+    }
     if is_moving(flags) {
         translate(slot, movers[slot].travel);
         if (movers[slot].duties & UNEVEN_INERTIA) == 0u {

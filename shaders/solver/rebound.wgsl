@@ -32,7 +32,7 @@ fn rebound(index: u32, state: u32) {
             // With no unbiased sweep, a point that began in contact has had its rebound as a bias.
             if point.rebound > 0.0 && arrived && (RELAXED || point.separation > 0.0) {
                 let wanted = leaving_speed(point, separation, restitution, pull);
-                let impulse = max(impulses[k] + (wanted - speed_along(row)) / inverse_mass_of(row), 0.0);
+                let impulse = max(impulse_for(row, wanted, impulses[k]), 0.0);
                 push(row, impulse - impulses[k]);
                 impulses[k] = impulse;
                 any_bounces = true;

@@ -7,6 +7,8 @@ struct Side {
     turn: vec3f,
     inverse_mass: f32,
     inverse_inertia: mat3x3f,
+    // 0 along a locked axis.
+    freedom: vec3f,
 }
 
 // A state for which all of a side is loaded and stored.
@@ -21,6 +23,10 @@ fn load_side(slot: u32, shares: f32, state: u32) -> Side {
     side.velocity = movers[slot].velocity;
     side.travel = movers[slot].travel;
     side.inverse_mass = movers[slot].inverse_mass * shares;
+    side.freedom = vec3f(1);
+    if LOCKS {
+        side.freedom = freedom(movers[slot].duties, LOCKED_TRANSLATION);
+    }
     if turns_bodies(state) {
         side.spin = movers[slot].spin;
         side.inverse_inertia = inverse_inertia_of(slot) * shares;
@@ -35,7 +41,7 @@ fn load_side(slot: u32, shares: f32, state: u32) -> Side {
 fn inverse_inertia_of(slot: u32) -> mat3x3f {
     var diagonal = vec3f(movers[slot].inverse_inertia);
     var products = vec3f(0);
-    if FOOTPRINTS && diagonal.x < 0.0 {
+    if (FOOTPRINTS || LOCKS) && diagonal.x < 0.0 {
         diagonal = workspaces[slot].inertia_diagonal;
         products = workspaces[slot].inertia_products;
     }
@@ -50,7 +56,7 @@ fn inverse_inertia_of(slot: u32) -> mat3x3f {
 fn load_anchor(slot: u32, elapsed: f32) -> Side {
     let velocity = movers[slot].velocity;
     let spin = movers[slot].spin;
-    return Side(velocity, spin, velocity * elapsed, spin * elapsed, 0.0, mat3x3f());
+    return Side(velocity, spin, velocity * elapsed, spin * elapsed, 0.0, mat3x3f(), vec3f(1));
 }
 
 fn store_side(slot: u32, side: Side, state: u32) {
@@ -82,21 +88,43 @@ fn angular_coupling(row: Row, cause: Row) -> f32 {
     return dot(row.lever_a, cause.response_a) + dot(row.lever_b, cause.response_b);
 }
 
+// The same through the velocities.
+fn linear_coupling(row: Row, cause: Row) -> f32 {
+    let by_axis = side_a.inverse_mass * side_a.freedom + side_b.inverse_mass * side_b.freedom;
+    return dot(row.direction * cause.direction, by_axis);
+}
+
+fn least_response() -> f32 {
+    return LEAST_RESPONSE * (side_a.inverse_mass + side_b.inverse_mass);
+}
+
 fn inverse_mass_of(row: Row) -> f32 {
-    return side_a.inverse_mass + side_b.inverse_mass + angular_coupling(row, row);
+    let linear = select(side_a.inverse_mass + side_b.inverse_mass, linear_coupling(row, row), LOCKS);
+    return linear + angular_coupling(row, row);
+}
+
+// The accumulated impulse that gives the row the wanted speed.
+fn impulse_for(row: Row, wanted: f32, so_far: f32) -> f32 {
+    let response = inverse_mass_of(row);
+    if LOCKS && response <= least_response() {
+        return 0.0;
+    }
+    return so_far + (wanted - speed_along(row)) / response;
 }
 
 fn speed_along(row: Row) -> f32 {
-    return dot(row.direction, side_b.velocity - side_a.velocity) + dot(row.lever_b, side_b.spin) - dot(row.lever_a, side_a.spin);
+    return dot(row.direction, side_b.velocity - side_a.velocity)
+        + dot(row.lever_b, side_b.spin) - dot(row.lever_a, side_a.spin);
 }
 
 fn travel_along(row: Row) -> f32 {
-    return dot(row.direction, side_b.travel - side_a.travel) + dot(row.lever_b, side_b.turn) - dot(row.lever_a, side_a.turn);
+    return dot(row.direction, side_b.travel - side_a.travel)
+        + dot(row.lever_b, side_b.turn) - dot(row.lever_a, side_a.turn);
 }
 
 fn push(row: Row, impulse: f32) {
-    side_a.velocity -= row.direction * (impulse * side_a.inverse_mass);
+    side_a.velocity -= row.direction * side_a.freedom * (impulse * side_a.inverse_mass);
     side_a.spin -= row.response_a * impulse;
-    side_b.velocity += row.direction * (impulse * side_b.inverse_mass);
+    side_b.velocity += row.direction * side_b.freedom * (impulse * side_b.inverse_mass);
     side_b.spin += row.response_b * impulse;
 }

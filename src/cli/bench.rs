@@ -9,7 +9,7 @@ use super::summary::{Summary, milliseconds_per_step};
 use crate::export::Output;
 use crate::gpu::{Device, copy_bandwidth};
 use crate::model::Result;
-use crate::scene::{BUILT_IN, Playback};
+use crate::scene::Playback;
 
 const STEPS_FOR_A_FILE: u64 = 120;
 
@@ -62,7 +62,7 @@ impl Bench {
     }
 
     fn time(&self, name: &Path, device: Option<Device>) -> Result<Report> {
-        let own_steps = BUILT_IN.iter().find(|scene| name == Path::new(scene.name)).map(|scene| scene.steps);
+        let own_steps = self.options.source(name).built_in().map(|scene| scene.steps);
         let steps = self.steps.or(own_steps).unwrap_or(STEPS_FOR_A_FILE);
         let start = Instant::now();
         let mut playback = Playback::new(self.options.load(name)?, device)?;
@@ -75,14 +75,12 @@ impl Bench {
             playback.world().finish()
         };
         advance(&mut playback, self.skip)?;
-        if let Some(simulation) = playback.world().simulation() {
-            simulation.start_timing();
-        }
+        playback.world().take_stage_times()?;
         let start = Instant::now();
         advance(&mut playback, steps)?;
         let summary = Summary::new(&mut playback, startup, start.elapsed(), steps)?;
 
-        let stages = playback.world().simulation().map(|simulation| simulation.stage_times()).unwrap_or_default();
+        let stages = playback.world().take_stage_times()?;
         let stage_ms = stages.into_iter().map(|(stage, time)| (stage, milliseconds_per_step(time, steps))).collect();
         Ok(Report { scene: name.display().to_string(), summary, stage_ms, copy_gb_per_s: None })
     }

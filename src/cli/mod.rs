@@ -4,6 +4,8 @@ mod adapters;
 mod bench;
 mod compare;
 mod options;
+#[cfg(feature = "viewer")]
+mod render;
 mod run;
 mod scenes;
 mod summary;
@@ -24,6 +26,8 @@ enum Command {
     Run(run::Run),
     #[cfg(feature = "viewer")]
     View(view::View),
+    #[cfg(feature = "viewer")]
+    Render(render::Render),
     Bench(bench::Bench),
     Compare(compare::Compare),
     Scenes(scenes::Scenes),
@@ -33,18 +37,26 @@ enum Command {
 
 /// The binary's entry point. It is no part of the library's interface.
 pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
-        Command::Run(run) => run.execute(),
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if arguments.len() == 1 && cfg!(feature = "viewer") {
+        arguments.push("view".into());
+    }
+    let mut status = ExitCode::SUCCESS;
+    let outcome = match Command::parse_from(arguments) {
+        Command::Run(run) => run.execute().map(|outcome| status = outcome),
         #[cfg(feature = "viewer")]
         Command::View(view) => view.execute(),
+        #[cfg(feature = "viewer")]
+        Command::Render(render) => render.execute(),
         Command::Bench(bench) => bench.execute(),
         Command::Compare(compare) => compare.execute(),
         Command::Scenes(scenes) => scenes.execute(),
         Command::Adapters => adapters::execute(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else { return status };
     tell(format_args!("error: {error}"));
-    ExitCode::from(if matches!(error, Error::Invalid { .. } | Error::SceneFile { .. }) { 2 } else { 1 })
+    let is_bad_input = matches!(error, Error::Invalid { .. } | Error::SceneFile { .. } | Error::Snapshot { .. });
+    ExitCode::from(if is_bad_input { 2 } else { 1 })
 }
 
 /// Unlike `eprintln!`, this does not panic when standard error is closed.

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::gpu::Device;
 use crate::model::{Error, Result};
-use crate::scene::Scene;
+use crate::scene::{Scene, Source};
 use crate::world::Backend;
 
 #[derive(Args)]
@@ -21,23 +21,12 @@ pub(super) struct SceneOptions {
 }
 
 impl SceneOptions {
-    /// `name` is a file if there is one, and otherwise a built-in scene.
+    pub fn source(&self, name: &Path) -> Source {
+        Source { name: name.into(), bodies: self.bodies, settings: self.settings.clone() }
+    }
+
     pub fn load(&self, name: &Path) -> Result<Scene> {
-        let is_file = name.exists() && !name.is_dir();
-        let mut scene = if is_file || name.extension().is_some() || name.components().count() != 1 {
-            if self.bodies.is_some() {
-                return Err(Error::invalid("--bodies", "applies only to a built-in scene"));
-            }
-            Scene::load(name)?
-        } else {
-            Scene::built_in(&name.to_string_lossy(), self.bodies)?
-        };
-        for setting in &self.settings {
-            let no_value = || Error::invalid("--set", format!("expected KEY=VALUE, not `{setting}`"));
-            let (key, value) = setting.split_once('=').ok_or_else(no_value)?;
-            scene.set(key.trim(), value.trim()).map_err(|error| error.within("--set settings"))?;
-        }
-        Ok(scene)
+        self.source(name).load()
     }
 }
 
@@ -68,6 +57,14 @@ pub(super) struct BackendOptions {
 }
 
 impl BackendOptions {
+    pub fn adapter(&self) -> Option<&str> {
+        self.adapter.adapter.as_deref()
+    }
+
+    pub fn wants_cpu(&self) -> bool {
+        self.backend == BackendName::Cpu
+    }
+
     /// `None` is the CPU.
     pub fn open(&self) -> Result<Option<Device>> {
         let backend = match (self.backend, &self.adapter.adapter) {
@@ -92,4 +89,13 @@ pub(super) fn progress_bar(steps: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(steps).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// For a file that is written only after the steps have been taken.
+pub(super) fn check_folder(option: &str, file: &Path) -> Result<()> {
+    match file.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(Error::invalid(option, format!("there is no folder {}", folder.display()))),
+        None if file.is_dir() => Err(Error::invalid(option, format!("{} is a folder", file.display()))),
+        None => Ok(()),
+    }
 }

@@ -1,4 +1,14 @@
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
+
+use crate::TURN_DOUBLINGS;
+
+/// The rotation about a vector by its length. By the series of tan(angle / 2), as on the device.
+pub(super) fn rotation_by(turn: Vec3) -> Quat {
+    let part = turn / (1 << TURN_DOUBLINGS) as f32;
+    let squared = part.length_squared().min(100.0);
+    let small = Quat::from_vec4((part * (0.5 + squared * (1.0 / 24.0 + squared / 240.0))).extend(1.0)).normalize();
+    (0..TURN_DOUBLINGS).fold(small, |change, _| change * change)
+}
 
 /// The half extents of the axis-aligned box around an oriented one.
 pub(super) fn aligned_extents(axes: Mat3, half_extents: Vec3) -> Vec3 {

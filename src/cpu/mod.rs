@@ -1,21 +1,29 @@
 //! The reference back end: the twin of each shader, under the same name, on one thread.
 
 pub(crate) mod broadphase;
+mod contacts;
 mod edits;
+mod events;
 mod graph;
+mod locks;
 mod maths;
 pub(crate) mod narrowphase;
+mod poses;
+mod queries;
 mod solver;
 mod statistics;
 
-pub(crate) use edits::apply_edit;
+pub(crate) use contacts::list_contacts;
+pub(crate) use edits::apply_change;
 pub(crate) use maths::hash;
+pub(crate) use poses::{export_forces, export_poses};
+pub(crate) use queries::{cast_probes, find_overlaps};
 pub(crate) use statistics::measure;
 
-use crate::layout::{Params, State, is_sleep_step};
+use crate::layout::{Notice, Params, State, is_sleep_step};
 use crate::model::{Settings, Solver};
 
-pub(crate) fn step(state: &mut State, settings: &Settings) {
+pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     let params = Params::new(settings);
     let bounds = broadphase::swept_bounds(state, &params);
     let pairs = broadphase::find_pairs(state, &bounds, &params);
@@ -29,4 +37,5 @@ pub(crate) fn step(state: &mut State, settings: &Settings) {
     }
     solver::solve(state, settings, &params);
     solver::finish_step(state, &disturbed, &params);
+    [events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
 }

@@ -27,7 +27,7 @@ fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, par
     partial.colours |= 1 << contact.colour;
     partial.peak_impulse = partial.peak_impulse.max(contact.total_impulse);
 
-    let [a, b] = contact.bodies().map(|id| Side::new(&state.movers[id], Mat3::ZERO, 1.0));
+    let [a, b] = contact.bodies().map(|id| Side::new(&state.bodies[id], &state.movers[id], Mat3::ZERO, 1.0));
     let sides = Sides { a, b };
     for point in contact.points() {
         partial.note_depth(-point.separation, contact.a.min(contact.b), contact.a.max(contact.b));
@@ -42,7 +42,7 @@ fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, par
 fn measure_body(partial: &mut Partial, body: &Body, mover: &Mover) {
     let squared_speed = mover.velocity.length_squared();
     let spin = body.rotation.conjugate() * mover.spin;
-    partial.kinetic_energy += 0.5 * (squared_speed / body.inverse_mass + spin.dot(spin / body.inverse_inertia));
+    partial.kinetic_energy += 0.5 * (squared_speed / mover.inverse_mass + spin.dot(spin / body.inverse_inertia));
     partial.squared_speed += squared_speed;
     partial.dynamic += 1;
     partial.asleep += u32::from(body.is(ASLEEP));

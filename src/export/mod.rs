@@ -1,9 +1,11 @@
 //! Files that a run writes.
 
+mod events;
 mod output;
 mod statistics;
 mod trace;
 
+pub(crate) use events::{write_event, write_events_header};
 pub(crate) use output::Output;
 pub(crate) use statistics::{write_statistics, write_statistics_header};
 pub(crate) use trace::write_frame;

@@ -10,14 +10,15 @@ pub(crate) fn write_statistics_header(output: &mut impl Write) -> io::Result<()>
 }
 
 /// A scene's bodies have their indices as ids.
-pub(crate) fn write_statistics(output: &mut impl Write, step: u64, dt: f64, statistics: &Statistics) -> io::Result<()> {
+pub(crate) fn write_statistics(
+    output: &mut impl Write,
+    step: u64,
+    time: f64,
+    statistics: &Statistics,
+) -> io::Result<()> {
     let Statistics { pairs, contacts, colours, peak_force, max_penetration, deepest_pair, .. } = statistics;
     let Statistics { kinetic_energy, rms_speed, residual, asleep, .. } = statistics;
     let deepest = deepest_pair.map_or(",".into(), |(a, b)| format!("{},{}", a.id, b.id));
-    write!(
-        output,
-        "{step},{:?},{pairs},{contacts},{colours},{peak_force:?},{max_penetration:?},{deepest},",
-        step as f64 * dt
-    )?;
+    write!(output, "{step},{time:?},{pairs},{contacts},{colours},{peak_force:?},{max_penetration:?},{deepest},")?;
     writeln!(output, "{:?},{:?},{residual:?},{asleep}", *kinetic_energy as f32, *rms_speed as f32)
 }

@@ -22,7 +22,12 @@ struct TracedBody {
     angular_velocity: Vec3,
 }
 
-pub(crate) fn write_frame(output: &mut impl Write, step: u64, dt: f64, states: &[Option<BodyState>]) -> io::Result<()> {
+pub(crate) fn write_frame(
+    output: &mut impl Write,
+    step: u64,
+    time: f64,
+    states: &[Option<BodyState>],
+) -> io::Result<()> {
     let traced = |BodyState { position, rotation, velocity, angular_velocity, .. }| TracedBody {
         position,
         rotation,
@@ -30,6 +35,6 @@ pub(crate) fn write_frame(output: &mut impl Write, step: u64, dt: f64, states: &
         angular_velocity,
     };
     let bodies = states.iter().map(|state| state.map(traced)).collect();
-    serde_json::to_writer(&mut *output, &Frame { step, time: step as f64 * dt, bodies })?;
+    serde_json::to_writer(&mut *output, &Frame { step, time, bodies })?;
     writeln!(output)
 }

@@ -9,7 +9,7 @@ use super::device::Device;
 use super::kernels::Kernel;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Control, Edit, Footprint, GridEntry, Manifold, Mover, Node, Params, Partial, Pool, Task, Workspace,
+    Body, Bounds, Control, Footprint, GridEntry, Manifold, Mover, Node, Notice, Params, Partial, Pool, Task, Workspace,
 };
 use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
 
@@ -25,7 +25,25 @@ pub(super) struct Page {
     pub manifolds: Buffer,
     pub footprints: Buffer,
     pub lists: Buffer,
+    pub notices: Buffer,
 }
+
+/// The bindings of the buffers that come and go with the host's requests.
+#[derive(Clone, Copy)]
+pub(super) enum Attachment {
+    Edits = 32,
+    Arrivals,
+    Poses,
+    PoseOrigin,
+    Chosen,
+    Sightings,
+    Glimpses,
+    Probes,
+    Answers,
+}
+
+/// The bytes before an attached list, which hold its count.
+pub(super) const LIST_HEADER: usize = 16;
 
 pub(super) struct Buffers {
     params: Buffer,
@@ -33,7 +51,7 @@ pub(super) struct Buffers {
     pub control: Buffer,
     pub bodies: Buffer,
     pub movers: Buffer,
-    workspaces: Buffer,
+    pub workspaces: Buffer,
     pub bounds: Buffer,
     pub nodes: Buffer,
     pub table: Buffer,
@@ -42,17 +60,17 @@ pub(super) struct Buffers {
     /// New pairs, and later in the step the records being repacked.
     scratch: Buffer,
     pub pages: Vec<Page>,
-    edits: Buffer,
     pub partials: Buffer,
-    /// By kernel and task.
-    bind_groups: HashMap<(&'static str, u64), wgpu::BindGroup>,
+    attachments: HashMap<u32, Buffer>,
+    /// By kernel and task, each with its bindings.
+    bind_groups: HashMap<(&'static str, u64), (wgpu::BindGroup, Vec<u32>)>,
 }
 
 fn array<T>(device: &Device, label: &str, count: u32) -> Buffer {
     device.buffer(
         label,
         size_of::<T>() as u64 * u64::from(count.max(1)),
-        BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::VERTEX,
+        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
     )
 }
 
@@ -77,9 +95,10 @@ impl Page {
             footprints: array::<Footprint>(
                 device,
                 "footprints",
-                if plan.variant.footprints { in_blocks } else { BLOCK },
+                if plan.room.features.footprints { in_blocks } else { BLOCK },
             ),
             lists,
+            notices: array::<Notice>(device, "notices", plan.most_notices()),
         }
     }
 }
@@ -99,14 +118,14 @@ impl Buffers {
             nodes: array::<Node>(device, "nodes", body_count),
             table: array::<u32>(device, "table", (cell_blocks + order_blocks) * SCAN_BLOCK),
             block_totals: array::<u32>(device, "block totals", cell_blocks.max(order_blocks)),
-            grid: array::<GridEntry>(device, "grid", body_count),
+            grid: array::<GridEntry>(device, "grid", 2 * body_count),
             scratch: scratch_buffer(device, &plan.params),
             pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect(),
-            edits: array::<Edit>(device, "edits", 2 * WORKGROUP),
             partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params)),
+            attachments: HashMap::new(),
             bind_groups: HashMap::new(),
         };
-        device.write(&buffers.params, 0, &uniform_bytes(&plan.params));
+        buffers.write_params(device, &plan.params);
         buffers
     }
 
@@ -127,15 +146,39 @@ impl Buffers {
         self.partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params));
         self.bind_groups.clear();
         device.write(&self.control, offset_of!(Control, pools), pools);
-        device.write(&self.params, 0, &uniform_bytes(&plan.params));
+        self.write_params(device, &plan.params);
     }
 
-    pub fn write_edits(&mut self, device: &Device, edits: &[Edit]) {
-        if size_of_val(edits) as u64 > self.edits.size() {
-            self.edits = array::<Edit>(device, "edits", edits.len().next_power_of_two() as u32);
+    pub fn fit_notices(&mut self, device: &Device, plan: &Plan) {
+        let bytes = u64::from(plan.most_notices()) * size_of::<Notice>() as u64;
+        for page in self.pages.iter_mut().filter(|page| page.notices.size() < bytes) {
+            page.notices = array::<Notice>(device, "notices", plan.most_notices());
             self.bind_groups.clear();
         }
-        device.write(&self.edits, 0, edits);
+    }
+
+    pub fn write_params(&self, device: &Device, params: &Params) {
+        device.write(&self.params, 0, &uniform_bytes(params));
+    }
+
+    pub fn attach(&mut self, attachment: Attachment, buffer: &Buffer) {
+        let binding = attachment as u32;
+        if self.attachments.insert(binding, buffer.clone()).as_ref() != Some(buffer) {
+            self.bind_groups.retain(|_, (_, bindings)| !bindings.contains(&binding));
+        }
+    }
+
+    /// An attachment of this many bytes at least, which is kept for the next request.
+    pub fn own(&mut self, device: &Device, attachment: Attachment, bytes: usize) -> Buffer {
+        if self
+            .attachments
+            .get(&(attachment as u32))
+            .is_none_or(|buffer| buffer.size() < device.binding_limit.min(bytes as u64) & !3)
+        {
+            let roomy = bytes.next_power_of_two().max(4096).min(device.binding_limit as usize);
+            self.attach(attachment, &array::<u32>(device, "attachment", roomy as u32 / 4));
+        }
+        self.attachments[&(attachment as u32)].clone()
     }
 
     /// Each task has its own, because some drivers copy a whole bind group to apply a dynamic offset.
@@ -146,27 +189,29 @@ impl Buffers {
             let entry = |&binding: &u32| {
                 let size = wgpu::BufferSize::new(size_of::<Task>() as u64);
                 let (offset, size) = if binding == TASK_BINDING { (task_offset(task), size) } else { (0, None) };
-                let range = wgpu::BufferBinding { buffer: buffers[binding as usize], offset, size };
+                let buffer = self.attachments.get(&binding).unwrap_or_else(|| buffers[binding as usize]);
+                let range = wgpu::BufferBinding { buffer, offset, size };
                 wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) }
             };
             let entries: Vec<_> = kernel.bindings.iter().map(entry).collect();
             let descriptor = wgpu::BindGroupDescriptor { label: Some(name), layout: &kernel.layout, entries: &entries };
             let bind_group = device.device.create_bind_group(&descriptor);
-            self.bind_groups.insert(key, bind_group);
+            self.bind_groups.insert(key, (bind_group, kernel.bindings.clone()));
         }
-        &self.bind_groups[&key]
+        &self.bind_groups[&key].0
     }
 
     /// Every buffer once.
     pub fn all(&self) -> Vec<&Buffer> {
         let mut buffers: Vec<&Buffer> = (0..self.pages.len() as u32).flat_map(|page| self.by_binding(page)).collect();
+        buffers.extend(self.attachments.values());
         buffers.sort();
         buffers.dedup();
         buffers
     }
 
     #[cfg(test)]
-    pub fn bind_groups(&self) -> HashMap<(&'static str, u64), wgpu::BindGroup> {
+    pub fn bind_groups(&self) -> HashMap<(&'static str, u64), (wgpu::BindGroup, Vec<u32>)> {
         self.bind_groups.clone()
     }
 
@@ -189,11 +234,11 @@ impl Buffers {
             &page.manifolds,
             &page.footprints,
             &page.lists,
-            &self.edits,
             &self.partials,
             &page.manifolds,
             &page.footprints,
             &self.scratch,
+            &page.notices,
         ]
     }
 }

@@ -11,7 +11,7 @@ const READ_CHUNK: u64 = 16 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Device {
-    pub adapter: wgpu::Adapter,
+    pub description: String,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// The largest storage binding, in bytes.
@@ -45,7 +45,10 @@ pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
 }
 
 pub(crate) fn describe(adapter: &wgpu::Adapter) -> String {
-    let info = adapter.get_info();
+    describe_info(&adapter.get_info())
+}
+
+fn describe_info(info: &wgpu::AdapterInfo) -> String {
     let software = if info.device_type == wgpu::DeviceType::Cpu { "software" } else { "" };
     let details = [info.backend.to_str(), info.driver_info.as_str(), software];
     format!(
@@ -74,22 +77,41 @@ impl Device {
     }
 
     pub fn open(adapter: wgpu::Adapter) -> Result<Self> {
-        let limits = adapter.limits();
-        let binding_limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("rockfall"),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: limits,
+            required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::NoAdapter(format!("{} cannot be opened: {error}", describe(&adapter))))?;
-        let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        let opened = Self::shared(&device, &queue)?;
+        let (on_error, on_loss) = (Arc::clone(&opened.fault), Arc::clone(&opened.fault));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, message| _ = on_loss.set(format!("the device was lost: {message}")));
-        Ok(Self { adapter, device, queue, binding_limit, fault })
+        Ok(opened)
+    }
+
+    /// Somebody else's device, whose error handlers are left alone.
+    pub fn shared(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let limits = device.limits();
+        if limits.max_storage_buffers_per_shader_stage < 8 || limits.max_compute_workgroups_per_dimension < 65_535 {
+            let need = "8 storage buffers in a compute shader, as wgpu::Limits::default() has";
+            return Err(Error::NoAdapter(format!("the device's limits are too low: the solver needs {need}")));
+        }
+        Ok(Self {
+            description: describe_info(&device.adapter_info()),
+            device: device.clone(),
+            queue: queue.clone(),
+            binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30),
+            fault: Arc::default(),
+        })
+    }
+
+    /// wgpu's own equality can take the devices of two instances for one.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.fault, &other.fault)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -133,9 +155,13 @@ impl Device {
 
     /// Waits for the queue, and reads some records of a buffer.
     pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer, range: std::ops::Range<usize>) -> Result<Vec<T>> {
-        let mut records = vec![T::zeroed(); range.len()];
+        self.read_at(buffer, range.start * size_of::<T>(), range.len())
+    }
+
+    pub fn read_at<T: Pod>(&self, buffer: &wgpu::Buffer, offset: usize, count: usize) -> Result<Vec<T>> {
+        let mut records = vec![T::zeroed(); count];
         let chunks = bytemuck::cast_slice_mut::<T, u8>(&mut records).chunks_mut(READ_CHUNK as usize);
-        for (chunk, offset) in chunks.zip(((range.start * size_of::<T>()) as u64..).step_by(READ_CHUNK as usize)) {
+        for (chunk, offset) in chunks.zip((offset as u64..).step_by(READ_CHUNK as usize)) {
             let staging = self.buffer("readback", chunk.len() as u64, wgpu::BufferUsages::MAP_READ);
             let mut encoder = self.encoder();
             encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, staging.size());

@@ -1,65 +1,68 @@
-//! A submitted step, and the counters that come back from it.
+//! A submitted step, and what comes back from it: timestamps, counters, and each page's first notices.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use super::device::{Device, mapped};
+use super::device::Device;
+use super::parcel::{Depot, Parcel};
+use super::resident::Resident;
 use super::timing::{TIMESTAMP_BYTES, Timer};
-use crate::layout::{Control, Edit};
+use crate::layout::{Change, Control, Notice};
 use crate::model::Result;
 
-const CONTROL_BYTES: usize = size_of::<Control>();
+const NOTICES_START: usize = TIMESTAMP_BYTES as usize + size_of::<Control>();
 
 pub(super) struct Flight {
     /// Kept in case the step has to be replayed.
-    pub edits: Vec<Edit>,
-    pub staging: wgpu::Buffer,
-    submission: wgpu::SubmissionIndex,
-    landed: Arc<AtomicBool>,
+    edits: Vec<Change>,
+    pub parcel: Parcel,
+    /// Each page's notices on the device, and how many bytes of them are in the parcel.
+    notices: Vec<(wgpu::Buffer, usize)>,
 }
 
-pub(super) fn staging_buffer(device: &Device) -> wgpu::Buffer {
-    device.buffer("counters", TIMESTAMP_BYTES + CONTROL_BYTES as u64, wgpu::BufferUsages::MAP_READ)
+pub(super) struct Landing {
+    pub control: Control,
+    pub edits: Vec<Change>,
+    pub notices: Vec<Notice>,
 }
 
 impl Flight {
     pub fn submit(
-        device: &Device,
+        resident: &Resident,
         mut encoder: wgpu::CommandEncoder,
-        control: &wgpu::Buffer,
         timer: Option<&Timer>,
-        staging: wgpu::Buffer,
-        edits: Vec<Edit>,
+        depot: &mut Depot,
+        edits: Vec<Change>,
     ) -> Self {
-        encoder.copy_buffer_to_buffer(control, 0, &staging, TIMESTAMP_BYTES, control.size());
+        let Resident { device, buffers, plan, .. } = resident;
+        let bytes = plan.most_notices().min(plan.params.notice_room) as usize * size_of::<Notice>();
+        let notices =
+            Vec::from_iter(buffers.pages.iter().filter(|_| bytes > 0).map(|page| (page.notices.clone(), bytes)));
+        let staging = depot.take(device, (NOTICES_START + bytes * notices.len()) as u64);
+        encoder.copy_buffer_to_buffer(&buffers.control, 0, &staging, TIMESTAMP_BYTES, buffers.control.size());
+        for (page, (buffer, _)) in notices.iter().enumerate() {
+            encoder.copy_buffer_to_buffer(buffer, 0, &staging, (NOTICES_START + page * bytes) as u64, bytes as u64);
+        }
         if let Some(timer) = timer {
             timer.copy_to(&mut encoder, &staging, 0);
         }
-        let submission = device.queue.submit([encoder.finish()]);
-        let landed = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&landed);
-        staging.map_async(wgpu::MapMode::Read, .., move |_| flag.store(true, Ordering::Release));
-        Self { edits, staging, submission, landed }
+        Self { edits, parcel: Parcel::send(device, encoder, staging), notices }
     }
 
-    pub fn has_landed(&self) -> bool {
-        self.landed.load(Ordering::Acquire)
-    }
-
-    /// Waits for the step if it has not finished.
-    pub fn read(&self, device: &Device, timer: Option<&mut Timer>) -> Result<Control> {
-        // Another thread that polls the same device may be the one to run the callback.
-        while !self.has_landed() {
-            device.poll(wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None })?;
-        }
-        let view = mapped(&self.staging)?;
-        let (timestamps, control) = view.split_at(TIMESTAMP_BYTES as usize);
-        if let Some(timer) = timer {
-            timer.add(timestamps);
-        }
-        let control = bytemuck::pod_read_unaligned(control);
-        drop(view);
-        self.staging.unmap();
-        Ok(control)
+    /// Waits for the step if it has not finished. Notices that did not fit in the parcel are still on the device,
+    /// because the steps behind this one were held.
+    pub fn land(self, device: &Device, depot: &mut Depot, timer: Option<&mut Timer>) -> Result<Landing> {
+        let (control, notices) = self.parcel.open(device, depot, |bytes| {
+            let (timestamps, control) = bytes[..NOTICES_START].split_at(TIMESTAMP_BYTES as usize);
+            timer.into_iter().for_each(|timer| timer.add(timestamps));
+            let control: Control = bytemuck::pod_read_unaligned(control);
+            let pages = self.notices.iter().zip(control.tallies).enumerate().map(|(page, ((buffer, room), tally))| {
+                let sent =
+                    bytes[NOTICES_START + page * room..][..*room].get(..tally.notices as usize * size_of::<Notice>());
+                sent.map_or_else(
+                    || device.read(buffer, 0..tally.notices as usize),
+                    |sent| Ok(bytemuck::pod_collect_to_vec(sent)),
+                )
+            });
+            (control, pages.collect::<Result<Vec<Vec<Notice>>>>())
+        })?;
+        Ok(Landing { control, edits: self.edits, notices: notices?.concat() })
     }
 }

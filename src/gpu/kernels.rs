@@ -9,9 +9,10 @@ use super::shaders::SIMULATION;
 use crate::model::{Error, Result};
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     pub footprints: bool,
+    pub locks: bool,
     pub colouring: bool,
     pub relaxed: bool,
     pub sweep: u32,
@@ -90,6 +91,7 @@ fn compile(
         wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
     let constants = [
         ("FOOTPRINTS", variant.footprints.into()),
+        ("LOCKS", variant.locks.into()),
         ("COLOURING", variant.colouring.into()),
         ("RELAXED", variant.relaxed.into()),
         ("SWEEP", variant.sweep.into()),

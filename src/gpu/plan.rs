@@ -1,53 +1,56 @@
 //! How a world is laid out within a device's limits. Nothing here changes a result.
 
 use super::kernels::Variant;
-use crate::layout::{Body, Footprint, Manifold, Params, State};
+use super::room::Room;
+use crate::layout::{Body, Features, Footprint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BLOCK, BOX, DYNAMIC, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, SCAN_BLOCK, WORKGROUP,
+    ANCHORED, BIASED, BLOCK, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED, SCAN_BLOCK, WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
 pub(super) const MAX_GROUPS: u32 = 65_535;
+pub(super) const MAX_THREADS: usize = (MAX_GROUPS * WORKGROUP) as usize;
+const NOTICES_AT_START: u32 = 64;
 const SMALL_WORLD: u32 = 1024;
 const PAIRS_AT_START: u32 = 3;
+/// A spare slot was reserved in order to avoid hitches, so it has the pairs of a body in a moving pile.
+const PAIRS_RESERVED: u32 = 10;
 /// Pages are sized so that each body can own this many pairs before they have to be split.
 const PAIRS_BEFORE_SPLIT: u32 = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     pub params: Params,
-    pub variant: Variant,
-    /// Whether any pair can have restitution.
-    pub bouncy: bool,
+    pub features: Features,
+    pub solver: Solver,
+    pub relaxed: bool,
+    pub has_bounds: bool,
+    /// It covers what the world holds, too.
+    pub room: Room,
     binding_limit: u64,
 }
 
 impl Plan {
-    pub fn new(state: &State, settings: &Settings, binding_limit: u64, least_pages: u32) -> Result<Self> {
+    pub fn new(state: &State, settings: &Settings, room: Room, binding_limit: u64, least_pages: u32) -> Result<Self> {
         let count = |test: fn(&Body) -> bool| state.bodies.iter().filter(|body| test(body)).count() as u32;
         let body_count = state.bodies.len() as u32;
         let most_bodies = binding_limit / size_of::<Body>() as u64;
         if u64::from(body_count) > most_bodies {
             return Err(over_limit(format!("{body_count} bodies"), most_bodies, binding_limit));
         }
-        let variant = Variant {
-            footprints: count(|body| body.is(DYNAMIC) && body.shape == BOX) > 0,
-            colouring: settings.solver == Solver::Pgs,
-            relaxed: settings.relax_iterations > 0,
-            sweep: BIASED,
-        };
         let params = Params {
             body_count,
             plane_count: count(|body| body.shape == PLANE),
             planes_move: count(|body| body.shape == PLANE && body.is(KINEMATIC)),
             cell_count: body_count.next_power_of_two().max(64),
             page_count: 1,
-            ..Params::new(settings)
+            notice_room: NOTICES_AT_START,
+            ..Params::default()
         };
-        let bouncy =
-            count(|body| body.restitution > 0.0) > 1 && count(|body| body.is(DYNAMIC) && body.restitution > 0.0) > 0;
-        let mut plan = Self { params, variant, bouncy, binding_limit };
+        let (features, solver, room) = (state.features, settings.solver, room.with(0, state.features));
+        let mut plan = Self { params, features, solver, relaxed: false, has_bounds: false, room, binding_limit };
+        plan.retune(settings);
 
         let pages = (body_count * PAIRS_BEFORE_SPLIT).div_ceil(plan.max_capacity()).max(least_pages).min(MAX_PAGES);
         let page_slots = body_count.div_ceil(pages).max(1).next_multiple_of(ORDER_BLOCK);
@@ -55,10 +58,26 @@ impl Plan {
         plan.params.page_count = body_count.div_ceil(page_slots).max(1);
         // Blocks for each colour, for the uncoloured and for the idle; a key for each body's anchored manifolds.
         plan.params.page_keys = (ANCHORED + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK) + page_slots;
-        let wanted =
-            settings.contact_capacity.map_or(PAIRS_AT_START * page_slots, |total| total / plan.params.page_count);
+        let spare = count(|body| body.is(REMOVED)).min(page_slots);
+        let guess = PAIRS_AT_START * (page_slots - spare) + PAIRS_RESERVED * spare;
+        let wanted = settings.contact_capacity.map_or(guess, |total| total / plan.params.page_count);
         plan.params.capacity = wanted.max(2).min(plan.max_capacity());
         Ok(plan)
+    }
+
+    pub fn retune(&mut self, settings: &Settings) {
+        self.params = self.params.with_settings(settings);
+        (self.relaxed, self.has_bounds) = (settings.relax_iterations > 0, settings.bounds.is_some());
+    }
+
+    pub fn variant(&self) -> Variant {
+        let Features { footprints, locks, .. } = self.features;
+        Variant { footprints, locks, colouring: self.solver == Solver::Pgs, relaxed: self.relaxed, sweep: BIASED }
+    }
+
+    /// The most notices that a page can give in a step.
+    pub fn most_notices(&self) -> u32 {
+        u32::from(self.features.events) * self.params.capacity + u32::from(self.has_bounds) * self.params.page_slots
     }
 
     /// Whether the records fit in a cache in any order, so that repacking them gains nothing.
@@ -68,9 +87,9 @@ impl Plan {
 
     /// The most records that a page can have.
     pub fn max_capacity(&self) -> u32 {
-        let record = if self.variant.footprints { size_of::<Footprint>() } else { size_of::<Manifold>() };
+        let record = if self.room.features.footprints { size_of::<Footprint>() } else { size_of::<Manifold>() };
         let found = size_of::<[u32; 2]>() * self.params.page_count as usize;
-        (self.binding_limit / record.max(found) as u64).min(u64::from(MAX_GROUPS * WORKGROUP)) as u32 / BLOCK * BLOCK
+        (self.binding_limit / record.max(found) as u64).min(MAX_THREADS as u64) as u32 / BLOCK * BLOCK
     }
 
     /// A capacity with room to spare for `needed` records, if they fit at all.

@@ -2,23 +2,24 @@
 
 use std::mem::offset_of;
 
-use super::buffers::{Buffers, measuring_threads};
+use super::buffers::{Attachment, Buffers, LIST_HEADER};
 use super::device::Device;
 use super::kernels::Kernels;
-use super::plan::Plan;
+use super::plan::{MAX_THREADS, Plan};
 use super::recorder::Recorder;
-use super::stages::Extras;
-use super::timing::{Stage, Timer};
+use super::room::Room;
+use super::stages::{EditCounts, Extras};
+use super::timing::Timer;
 use super::transfer::{self, Slots};
-use crate::layout::{Control, Edit, Partial, Pool, State, Sweep, Tally, is_sleep_step, sweeps};
+use crate::EVERY_BODY;
+use crate::layout::{Arrival, Change, Control, Edit, Pool, State, Sweep, Tally, is_sleep_step, sweeps};
 use crate::model::{Result, Settings};
-use crate::{NO_BODY, WORKGROUP};
 
-pub(super) struct Resident {
+pub(crate) struct Resident {
     pub device: Device,
-    pub plan: Plan,
-    pub buffers: Buffers,
-    pub slots: Slots,
+    pub(super) plan: Plan,
+    pub(super) buffers: Buffers,
+    pub(super) slots: Slots,
     sweeps: Vec<Sweep>,
     /// As of the last step that was read back.
     pools: Vec<Pool>,
@@ -27,13 +28,15 @@ pub(super) struct Resident {
     misplaced: u64,
     /// What those have cost since then, in manifolds swept out of sequence.
     waste: u64,
+    /// Whether the hash holds the bodies as they are now.
+    pub(super) has_query_grid: bool,
 }
 
 impl Resident {
-    pub fn new(device: &Device, state: &State, settings: &Settings, mut least_pages: u32) -> Result<Self> {
+    pub fn new(device: &Device, state: &State, settings: &Settings, room: Room, mut least_pages: u32) -> Result<Self> {
         let slots = Slots::new(&state.bodies);
         let (plan, contacts) = loop {
-            let mut plan = Plan::new(state, settings, device.binding_limit, least_pages)?;
+            let mut plan = Plan::new(state, settings, room, device.binding_limit, least_pages)?;
             let contacts = slots.paginate(state, &plan);
             let needed = contacts.iter().map(Vec::len).max().unwrap_or(0) as u32;
             if needed <= plan.max_capacity() {
@@ -46,8 +49,14 @@ impl Resident {
         transfer::upload_bodies(device, &buffers, &slots, state)?;
         let pools = transfer::upload_contacts(device, &buffers, &plan, &contacts);
         let guess = plan.params.capacity.min(3 * plan.params.page_slots);
-        let tally =
-            Tally { found: guess, stale: guess, pending: guess, anchored: 0, coloured: guess, uncoloured: guess };
+        let tally = Tally {
+            found: guess,
+            stale: guess,
+            pending: guess,
+            coloured: guess,
+            uncoloured: guess,
+            ..Tally::default()
+        };
         let tallies = vec![tally; pools.len()];
         device.check()?;
         Ok(Self {
@@ -60,6 +69,7 @@ impl Resident {
             tallies,
             misplaced: 0,
             waste: 0,
+            has_query_grid: false,
         })
     }
 
@@ -69,11 +79,17 @@ impl Resident {
         let mut sweeps = self.sweeps.clone();
         sweeps.sort_by_key(|sweep| sweep.kind);
         sweeps.dedup_by_key(|sweep| sweep.kind);
-        let mut recorder = self.recorder(kernels, None);
-        let repack = !recorder.plan.is_small();
-        recorder.step(&sweeps, Extras { edits: 1, try_sleep: true, repack });
-        let commands = recorder.end().0.finish();
-        self.device.queue.submit([commands]);
+        let plan = self.plan;
+        let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals);
+        for features in [plan.features, plan.room.features] {
+            self.plan.features = features;
+            self.buffers.fit_notices(&self.device, &self.plan);
+            let mut recorder = self.recorder(kernels, None);
+            recorder.step(&sweeps, Extras { edits, try_sleep: true, repack: !plan.is_small() });
+            let commands = recorder.end().0.finish();
+            self.device.queue.submit([commands]);
+        }
+        self.plan = plan;
         self.set_shortfall(0);
         self.device.poll(wgpu::PollType::wait_indefinitely())
     }
@@ -83,15 +99,17 @@ impl Resident {
     }
 
     /// Also returns the number of dispatches.
-    pub fn record_step(
+    pub(super) fn record_step(
         &mut self,
         kernels: &mut Kernels,
         timer: Option<&Timer>,
         step: u64,
-        edits: &[Edit],
+        changes: &[Change],
     ) -> (wgpu::CommandEncoder, u32) {
-        self.write_edits(edits);
-        let extras = Extras { edits: edits.len() as u32, try_sleep: is_sleep_step(step), repack: self.take_repack() };
+        let edits = self.write_changes(changes, 0);
+        self.buffers.fit_notices(&self.device, &self.plan);
+        self.has_query_grid = false;
+        let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
         let sweeps = self.sweeps.clone();
         let mut recorder = self.recorder(kernels, timer);
         recorder.step(&sweeps, extras);
@@ -99,28 +117,31 @@ impl Resident {
     }
 
     /// Applies edits now. No step may be in flight.
-    pub fn apply_edits(&mut self, kernels: &mut Kernels, edits: &[Edit]) {
-        self.write_edits(edits);
-        let mut recorder = self.recorder(kernels, None);
-        recorder.edits(edits.len() as u32);
-        let commands = recorder.end().0.finish();
-        self.device.queue.submit([commands]);
+    pub fn apply_changes(&mut self, kernels: &mut Kernels, changes: &[Change]) {
+        self.has_query_grid = false;
+        for changes in changes.chunks(self.most_changes()) {
+            let edits = self.write_changes(changes, 0);
+            self.submit(kernels, |recorder| recorder.edits(edits));
+        }
     }
 
-    pub fn measure(&mut self, kernels: &mut Kernels) -> Result<Vec<Partial>> {
-        let threads = measuring_threads(&self.plan.params);
-        let mut recorder = self.recorder(kernels, None);
-        recorder.begin(Stage::Finish);
-        recorder.for_pages("measure", 0, threads);
-        let commands = recorder.end().0.finish();
-        self.device.queue.submit([commands]);
-        self.device.read(&self.buffers.partials, 0..(threads * self.plan.params.page_count) as usize)
+    /// How many fit in a binding, and so in one step.
+    pub fn most_changes(&self) -> usize {
+        (self.device.binding_limit as usize / size_of::<Arrival>()).min(MAX_THREADS)
+    }
+
+    /// No step may be in flight.
+    pub fn retune(&mut self, settings: &Settings) {
+        self.plan.retune(settings);
+        self.sweeps = sweeps(settings);
+        self.buffers.write_params(&self.device, &self.plan.params);
     }
 
     pub fn download(&self, step: u64) -> Result<State> {
         let (bodies, movers) = transfer::download_bodies(&self.device, &self.buffers, &self.slots)?;
         let contacts = transfer::download_contacts(&self.device, &self.buffers, &self.slots, &self.plan)?;
-        Ok(State { step, bodies, movers, contacts })
+        let pushes = transfer::download_pushes(&self.device, &self.buffers, &self.slots, &bodies)?;
+        Ok(State { step, features: self.plan.features, bodies, movers, pushes, contacts })
     }
 
     pub fn note(&mut self, control: &Control) {
@@ -155,18 +176,30 @@ impl Resident {
         self.device.check()
     }
 
-    fn write_edits(&mut self, edits: &[Edit]) {
-        if edits.is_empty() {
-            return;
+    /// The buffers get room for `least` edits at least.
+    fn write_changes(&mut self, changes: &[Change], least: usize) -> EditCounts {
+        if changes.is_empty() {
+            return EditCounts::default();
         }
-        let in_slot = |edit: &Edit| Edit { body: self.slots.of_id[edit.body as usize], ..*edit };
-        let mut edits: Vec<Edit> = edits.iter().map(in_slot).collect();
-        edits.sort_by_key(|edit| edit.body);
-        edits.resize(edits.len().next_multiple_of(WORKGROUP as usize) + 1, Edit { body: NO_BODY, ..Edit::default() });
-        self.buffers.write_edits(&self.device, &edits);
+        let (mut edits, mut arrivals) = (Vec::with_capacity(changes.len()), Vec::new());
+        for (order, Change { edit, arrival }) in (0..).zip(changes) {
+            let body = if edit.body == EVERY_BODY { EVERY_BODY } else { self.slots.of_id[edit.body as usize] };
+            let word = if arrival.is_some() { arrivals.len() as u32 } else { edit.word };
+            edits.push(Edit { body, order, word, ..*edit });
+            arrivals.extend(arrival.as_deref().copied());
+        }
+        edits.sort_unstable_by_key(|edit| (edit.body, edit.order));
+        let list =
+            self.buffers.own(&self.device, Attachment::Edits, LIST_HEADER + edits.len().max(least) * size_of::<Edit>());
+        self.device.write(&list, 0, &[edits.len() as u32]);
+        self.device.write(&list, LIST_HEADER, &edits);
+        let arrived =
+            self.buffers.own(&self.device, Attachment::Arrivals, arrivals.len().max(least) * size_of::<Arrival>());
+        self.device.write::<Arrival>(&arrived, 0, &arrivals);
+        EditCounts { all: edits.len() as u32, common: edits.last().is_some_and(|edit| edit.body == EVERY_BODY) }
     }
 
-    fn recorder<'a>(&'a mut self, kernels: &'a mut Kernels, timer: Option<&'a Timer>) -> Recorder<'a> {
+    pub(super) fn recorder<'a>(&'a mut self, kernels: &'a mut Kernels, timer: Option<&'a Timer>) -> Recorder<'a> {
         Recorder {
             device: &self.device,
             kernels,
@@ -174,7 +207,7 @@ impl Resident {
             plan: &self.plan,
             tallies: &self.tallies,
             timer,
-            variant: self.plan.variant,
+            variant: self.plan.variant(),
             pass: None,
             encoder: self.device.encoder(),
             dispatches: 0,

@@ -15,10 +15,12 @@ macro_rules! wgsl {
 
 /// Every kernel, in one module.
 pub(crate) const SIMULATION: &str = wgsl![
+    "common/messages",
     "common/bindings",
     "common/threads",
     "common/position",
     "common/manifold",
+    "common/locks",
     "common/scan",
     "edits",
     "broadphase/bounds",
@@ -42,10 +44,25 @@ pub(crate) const SIMULATION: &str = wgsl![
     "solver/rebound",
     "solver/sweep",
     "solver/integrate",
+    "events",
+    "queries/grid",
+    "queries/walk",
+    "queries/shapes",
+    "glimpses",
     "statistics",
+    "contacts",
+    "poses",
 ];
 
 pub(crate) const BANDWIDTH: &str = wgsl!["bandwidth"];
 
 #[cfg(any(feature = "viewer", test))]
-pub(crate) const RENDER: &str = wgsl!["render/bodies"];
+pub(crate) const RENDER: &str = wgsl![
+    "render/view",
+    "render/light",
+    "render/instance",
+    "render/backdrop",
+    "render/shadows",
+    "render/bodies",
+    "render/overlay",
+];

@@ -4,24 +4,31 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::device::Device;
-use super::flight::{Flight, staging_buffer};
+use super::flight::{Flight, Landing};
 use super::kernels::Kernels;
+use super::parcel::Depot;
+use super::readings::Readings;
 use super::resident::Resident;
+use super::room::Room;
 use super::timing::Timer;
-use crate::layout::{Body, Control, Edit, Mover, Partial, Region, State};
+use crate::layout::{Body, Change, Features, Inbox, Mover, Region, State};
 use crate::model::{Error, Result, Settings};
+use crate::{EVERY_BODY, SET_POSE};
 
-const MAX_IN_FLIGHT: usize = 3;
+/// When `step` returns, all but this many steps have finished. Saved runs depend on it, through the reuse of ids.
+pub(crate) const MAX_IN_FLIGHT: usize = 3;
 
 pub(crate) struct Simulation {
     settings: Settings,
-    pub(super) resident: Resident,
+    pub resident: Resident,
     /// Edits made since the last step was asked for.
-    edits: Vec<Edit>,
+    edits: Vec<Change>,
     /// The edits of each step that was asked for and is not yet submitted.
-    backlog: VecDeque<Vec<Edit>>,
+    backlog: VecDeque<Vec<Change>>,
     pub(super) flights: VecDeque<Flight>,
-    spare_staging: Vec<wgpu::Buffer>,
+    depot: Depot,
+    readings: Readings,
+    pub inbox: Inbox,
     /// Steps known to have finished.
     finished: u64,
     timer: Option<Timer>,
@@ -30,8 +37,8 @@ pub(crate) struct Simulation {
 }
 
 impl Simulation {
-    pub fn new(device: &Device, kernels: &mut Kernels, state: &State, settings: &Settings) -> Result<Self> {
-        let mut resident = Resident::new(device, state, settings, 1)?;
+    pub fn new(device: &Device, kernels: &mut Kernels, state: &State, settings: &Settings, room: Room) -> Result<Self> {
+        let mut resident = Resident::new(device, state, settings, room, 1)?;
         resident.warm_up(kernels)?;
         Ok(Self {
             settings: settings.clone(),
@@ -39,7 +46,9 @@ impl Simulation {
             edits: Vec::new(),
             backlog: VecDeque::new(),
             flights: VecDeque::new(),
-            spare_staging: (0..MAX_IN_FLIGHT).map(|_| staging_buffer(device)).collect(),
+            depot: Depot::default(),
+            readings: Readings::default(),
+            inbox: Inbox::default(),
             finished: state.step,
             timer: None,
             dispatches: 0,
@@ -51,21 +60,74 @@ impl Simulation {
         self.finished + (self.flights.len() + self.backlog.len()) as u64
     }
 
-    pub fn edit(&mut self, edit: Edit) {
-        self.edits.push(edit);
+    pub fn change(&mut self, change: Change) {
+        let moves_plane = change.edit.body != EVERY_BODY && self.is_plane(change.edit.body) == Some(true);
+        if moves_plane && change.edit.kind == SET_POSE && self.resident.plan.params.planes_move == 0 {
+            // This only makes bodies at rest look for planes, so the steps that are replayed may do so too.
+            self.resident.plan.params.planes_move = 1;
+            self.resident.buffers.write_params(&self.resident.device, &self.resident.plan.params);
+        }
+        self.edits.push(change);
+    }
+
+    /// Whether the id has one of the planes' slots, if it has a slot at all.
+    pub fn is_plane(&self, id: u32) -> Option<bool> {
+        self.resident.slots.of_id.get(id as usize).map(|&slot| slot < self.resident.plan.params.plane_count)
+    }
+
+    /// Returns false, having done nothing, if they need a new layout.
+    pub fn enable(&mut self, kernels: &mut Kernels, features: Features) -> Result<bool> {
+        let plan = &self.resident.plan;
+        let (wanted, fits) = (plan.features.with(features), plan.room.features.footprints || !features.footprints);
+        if fits && wanted != plan.features {
+            // Earlier steps must not be replayed with other kernels.
+            self.pump(kernels, true)?;
+            let plan = &mut self.resident.plan;
+            (plan.features, plan.room) = (wanted, plan.room.with(0, wanted));
+        }
+        Ok(fits)
+    }
+
+    /// For settings that the contacts hold nothing of. It needs [`finish`](Self::finish) first.
+    pub fn retune(&mut self, settings: &Settings) {
+        self.settings = settings.clone();
+        self.resident.retune(settings);
     }
 
     pub fn step(&mut self, kernels: &mut Kernels) -> Result<()> {
+        if self.edits.len() > self.resident.most_changes() {
+            self.finish(kernels)?;
+        }
         self.backlog.push_back(std::mem::take(&mut self.edits));
+        self.poll(kernels)
+    }
+
+    /// Takes in whatever has come back, without waiting for more.
+    pub fn poll(&mut self, kernels: &mut Kernels) -> Result<()> {
         self.resident.device.poll(wgpu::PollType::Poll)?;
         self.pump(kernels, false)
+    }
+
+    /// The states of these bodies after the last step so far will come to the inbox.
+    pub fn request_states(&mut self, kernels: &mut Kernels, ids: Vec<u32>) {
+        let step = self.step_count();
+        self.readings.request(step, ids);
+        self.readings.send(&mut self.resident, kernels, step);
+    }
+
+    fn collect_readings(&mut self, kernels: &mut Kernels, wait: bool) -> Result<()> {
+        self.readings.send(&mut self.resident, kernels, self.finished);
+        while let Some(reading) = self.readings.collect(&self.resident, self.finished, wait)? {
+            self.inbox.readings.push_back(reading);
+        }
+        self.resident.device.check()
     }
 
     /// Waits until every step and edit has taken effect.
     pub fn finish(&mut self, kernels: &mut Kernels) -> Result<()> {
         self.pump(kernels, true)?;
         if !self.edits.is_empty() {
-            self.resident.apply_edits(kernels, &std::mem::take(&mut self.edits));
+            self.resident.apply_changes(kernels, &std::mem::take(&mut self.edits));
         }
         self.resident.device.check()
     }
@@ -75,10 +137,10 @@ impl Simulation {
             let roomier = self.roomier_capacity();
             let must_wait = roomier.is_some() || self.flights.len() == MAX_IN_FLIGHT;
             let waits = if self.backlog.is_empty() { drain } else { must_wait };
-            if self.flights.front().is_some_and(|oldest| waits || oldest.has_landed()) {
+            if self.flights.front().is_some_and(|oldest| waits || oldest.parcel.has_landed()) {
                 self.retire_oldest()?;
             } else if self.backlog.is_empty() {
-                return self.resident.device.check();
+                return self.collect_readings(kernels, drain);
             } else if let Some(capacity) = roomier {
                 self.resident.grow(capacity)?;
             } else {
@@ -98,50 +160,61 @@ impl Simulation {
         let Some(edits) = self.backlog.pop_front() else { return };
         let step = self.finished + self.flights.len() as u64;
         let (encoder, dispatches) = self.resident.record_step(kernels, self.timer.as_ref(), step, &edits);
-        let Resident { device, buffers, .. } = &self.resident;
-        let staging = self.spare_staging.pop().unwrap_or_else(|| staging_buffer(device));
-        self.flights.push_back(Flight::submit(device, encoder, &buffers.control, self.timer.as_ref(), staging, edits));
+        self.flights.push_back(Flight::submit(&self.resident, encoder, self.timer.as_ref(), &mut self.depot, edits));
+        self.readings.send(&mut self.resident, kernels, step + 1);
         self.dispatches = dispatches;
     }
 
-    fn land(&mut self, flight: Flight) -> Result<(Control, Vec<Edit>)> {
-        let control = flight.read(&self.resident.device, self.timer.as_mut())?;
-        self.spare_staging.push(flight.staging);
-        Ok((control, flight.edits))
+    fn land(&mut self, flight: Flight) -> Result<Landing> {
+        flight.land(&self.resident.device, &mut self.depot, self.timer.as_mut())
     }
 
     fn retire_oldest(&mut self) -> Result<()> {
         let Some(oldest) = self.flights.pop_front() else { return Ok(()) };
-        let (control, _) = self.land(oldest)?;
+        let Landing { control, notices, .. } = self.land(oldest)?;
         if control.loop_cut != 0 {
-            let problem = "the driver cut a long loop short, as Mesa's older software drivers do in very dense scenes";
-            return Err(Error::Device(problem.into()));
+            return Err(Error::loop_cut());
         }
         self.resident.note(&control);
-        if control.shortfall != 0 {
+        if control.shortfall != 0 && control.step == self.finished as u32 {
             return self.recover(control.shortfall);
         }
         self.finished += 1;
         if control.step != self.finished as u32 {
             return Err(Error::Device(format!("step {} came back as step {}", self.finished, control.step)));
         }
+        self.inbox.add_notices(self.finished, notices);
+        if control.shortfall != 0 {
+            self.recall_flights()?;
+            let Resident { device, buffers, plan, .. } = &mut self.resident;
+            plan.params.notice_room = 2 * control.tallies.iter().map(|tally| tally.notices).max().unwrap_or(0);
+            buffers.write_params(device, &plan.params);
+        }
         Ok(())
     }
 
-    /// The failed step applied its edits and nothing else; the steps behind it did nothing at all.
-    fn recover(&mut self, shortfall: u32) -> Result<()> {
+    /// The steps behind one that halted the device did nothing at all.
+    fn recall_flights(&mut self) -> Result<()> {
         while let Some(flight) = self.flights.pop_back() {
-            let (_, edits) = self.land(flight)?;
+            let edits = self.land(flight)?.edits;
             self.backlog.push_front(edits);
         }
-        self.backlog.push_front(Vec::new());
-        self.replays += 1;
+        self.readings.recall(self.finished);
         self.resident.set_shortfall(0);
+        self.replays += 1;
+        Ok(())
+    }
+
+    /// The failed step applied its edits and nothing else.
+    fn recover(&mut self, shortfall: u32) -> Result<()> {
+        self.recall_flights()?;
+        self.backlog.push_front(Vec::new());
         let grown = self.make_room(self.resident.plan.params.capacity.saturating_add(shortfall));
         if grown.is_err() {
             // The steps are given up, but not the edits that were made between them.
-            let kept: Vec<Edit> = self.backlog.drain(..).flatten().collect();
+            let kept: Vec<Change> = self.backlog.drain(..).flatten().collect();
             self.edits.splice(..0, kept);
+            self.readings.give_up(self.finished);
         }
         grown
     }
@@ -152,7 +225,7 @@ impl Simulation {
         }
         let pages = self.resident.plan.split_pages(needed)?;
         let state = self.resident.download(self.finished)?;
-        self.resident = Resident::new(&self.resident.device, &state, &self.settings, pages)?;
+        self.resident = Resident::new(&self.resident.device, &state, &self.settings, self.resident.plan.room, pages)?;
         Ok(())
     }
 }
@@ -169,12 +242,6 @@ impl Simulation {
         Ok((slots.read_by_id(device, &buffers.bodies)?, slots.read_by_id(device, &buffers.movers)?))
     }
 
-    pub fn body(&self, id: u32) -> Result<(Body, Mover)> {
-        let Resident { device, buffers, slots, .. } = &self.resident;
-        let slot = slots.of_id[id as usize] as usize;
-        Ok((device.read(&buffers.bodies, slot..slot + 1)?[0], device.read(&buffers.movers, slot..slot + 1)?[0]))
-    }
-
     /// By id.
     pub fn swept_bounds(&self) -> Result<Vec<Region>> {
         let Resident { device, buffers, slots, .. } = &self.resident;
@@ -185,25 +252,13 @@ impl Simulation {
             .collect())
     }
 
-    pub fn measure(&mut self, kernels: &mut Kernels) -> Result<Vec<Partial>> {
-        self.resident.measure(kernels)
-    }
-
-    /// Every body's record, in no particular order, and how many there are.
-    pub fn body_buffer(&self) -> (&wgpu::Buffer, u32) {
-        (&self.resident.buffers.bodies, self.resident.plan.params.body_count)
-    }
-
     pub fn device_bytes(&self) -> u64 {
         self.resident.buffers.all().iter().map(|buffer| buffer.size()).sum()
     }
 
-    pub fn start_timing(&mut self) {
-        self.timer = Timer::new(&self.resident.device);
-    }
-
-    /// Since [`start_timing`](Self::start_timing). Empty on an adapter without timestamps.
-    pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
-        self.timer.as_ref().map(Timer::totals).unwrap_or_default()
+    /// Since the last call, which starts the timing. Empty on an adapter without timestamps.
+    pub fn take_stage_times(&mut self) -> Vec<(&'static str, Duration)> {
+        self.timer = self.timer.take().or_else(|| Timer::new(&self.resident.device));
+        self.timer.as_mut().map(Timer::take_totals).unwrap_or_default()
     }
 }

@@ -5,27 +5,33 @@ use std::mem::offset_of;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Sweep};
-use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, REBOUND, WORKGROUP};
+use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP};
 
 /// The parts of the counting sorts' table.
-const CELLS: u32 = 0;
+pub(super) const CELLS: u32 = 0;
 const ORDER: u32 = 1;
 
 /// One workgroup sweeps this many manifolds sooner than a dispatch for each colour would.
 const FEW_COLOURED: u32 = 2048;
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct EditCounts {
+    pub all: u32,
+    /// Whether any is for every body.
+    pub common: bool,
+}
+
 /// What only some steps do.
 #[derive(Clone, Copy)]
 pub(super) struct Extras {
-    pub edits: u32,
+    pub edits: EditCounts,
     pub try_sleep: bool,
     pub repack: bool,
 }
 
 impl Recorder<'_> {
     pub fn step(&mut self, sweeps: &[Sweep], extras: Extras) {
-        self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
-        self.encoder.clear_buffer(&self.buffers.table, 0, None);
+        self.clear_counters();
         self.edits(extras.edits);
         self.broadphase();
         self.narrowphase();
@@ -33,14 +39,20 @@ impl Recorder<'_> {
         self.sleep(extras.try_sleep);
         self.order(extras.repack);
         self.solve(sweeps);
-        self.begin(Stage::Finish);
-        self.for_bodies("finish_step");
+        self.finish();
     }
 
-    pub fn edits(&mut self, count: u32) {
+    /// Before any stage has begun.
+    pub fn clear_counters(&mut self) {
+        self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
+        self.encoder.clear_buffer(&self.buffers.table, 0, None);
+    }
+
+    pub fn edits(&mut self, counts: EditCounts) {
         self.begin(Stage::Edits);
-        if count > 0 {
-            self.once("apply_edits", 0, count);
+        if counts.all > 0 {
+            let threads = if counts.common { self.plan.params.body_count } else { counts.all };
+            self.once("apply_edits", counts.common.into(), threads);
         }
     }
 
@@ -109,7 +121,7 @@ impl Recorder<'_> {
         self.begin(Stage::Solve);
         let plan = self.plan;
         self.for_pages("begin_solve", 0, plan.params.page_slots);
-        for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.bouncy) {
+        for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.features.bounces) {
             self.variant.sweep = sweep.kind;
             if self.variant.colouring && self.has_few_coloured() {
                 self.once("sweep_colours", sweep.flags | ALL_COLOURS, WORKGROUP);
@@ -121,7 +133,21 @@ impl Recorder<'_> {
             self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
         }
-        self.variant = plan.variant;
+        self.variant = plan.variant();
+    }
+
+    fn finish(&mut self) {
+        self.begin(Stage::Finish);
+        self.for_bodies("finish_step");
+        if self.plan.features.events {
+            self.for_records("report_events");
+        }
+        if self.plan.has_bounds {
+            self.for_pages("remove_strays", 0, self.plan.params.page_slots);
+        }
+        if self.plan.most_notices() > 0 {
+            self.once("hold_for_notices", 0, MAX_PAGES);
+        }
     }
 
     /// The count is a few steps old, so the capacity bounds what one workgroup may meet when a world wakes up.
@@ -130,7 +156,7 @@ impl Recorder<'_> {
         matches!(self.tallies, [only] if only.coloured <= FEW_COLOURED && is_bounded)
     }
 
-    fn scan(&mut self, part: u32) {
+    pub fn scan(&mut self, part: u32) {
         let threads = self.plan.table_blocks()[part as usize] * WORKGROUP;
         self.once("total_blocks", part, threads);
         self.once("scan_blocks", part, threads);

@@ -63,8 +63,9 @@ impl Timer {
         }
     }
 
-    pub fn totals(&self) -> Vec<(&'static str, Duration)> {
+    pub fn take_totals(&mut self) -> Vec<(&'static str, Duration)> {
+        let ticks = std::mem::take(&mut self.ticks);
         let duration = |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64);
-        NAMES.into_iter().zip(self.ticks.map(duration)).collect()
+        NAMES.into_iter().zip(ticks.map(duration)).collect()
     }
 }

@@ -1,19 +1,19 @@
 //! Moves a [`State`] to and from the device, where bodies sit in slots that follow space instead of ids.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem::offset_of;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, U64Vec3, Vec3};
 
 use super::buffers::Buffers;
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State, cell_count,
-    from_columns, to_columns,
+    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Push, Region, State, Workspace,
+    cell_count, from_columns, to_columns,
 };
 use crate::model::Result;
-use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, PLANE};
+use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, PLANE, PUSHED, REMOVED};
 
 /// Bodies are uploaded this many at a time, to keep the copies in flight small.
 const UPLOAD_CHUNK: usize = 1 << 16;
@@ -24,17 +24,17 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    /// Planes first, and then along a Morton curve.
+    /// Planes first, then the other bodies along a Morton curve, each world by world, and then the spare slots.
     pub fn new(bodies: &[Body]) -> Self {
-        let positions = || bodies.iter().filter(|body| body.shape != PLANE).map(Body::position);
+        let positions = || bodies.iter().filter(|body| body.shape != PLANE && !body.is(REMOVED)).map(Body::position);
         let low = positions().fold(DVec3::MAX, DVec3::min);
         let scale = f64::from((1 << 21) - 1) / (positions().fold(DVec3::MIN, DVec3::max) - low).max_element().max(1e-9);
         let mut ids: Vec<u32> = (0..bodies.len() as u32).collect();
         ids.sort_by_cached_key(|&id| {
             let body = &bodies[id as usize];
-            let cell = ((body.position() - low) * scale).as_u64vec3();
+            let cell = if body.is(REMOVED) { U64Vec3::ZERO } else { ((body.position() - low) * scale).as_u64vec3() };
             let code: u64 = (0..63).map(|bit| (cell[bit % 3] >> (bit / 3) & 1) << bit).sum();
-            (body.shape != PLANE, body.world, code)
+            (body.shape != PLANE, body.shape != PLANE && body.is(REMOVED), body.world, code)
         });
         let mut of_id = vec![0; ids.len()];
         for (slot, &id) in (0..).zip(&ids) {
@@ -81,6 +81,10 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
         chunk.write(&buffers.movers, |id| state.movers[id]);
         chunk.write(&buffers.nodes, |id| Node { colours: colours[id], ..Node::default() });
         chunk.write(&buffers.bounds, |_| bounds);
+        if !state.pushes.is_empty() {
+            let push = |id: usize| state.pushes.get(&(id as u32)).copied().unwrap_or_default();
+            chunk.write(&buffers.workspaces, |id| Workspace { push: push(id), ..Workspace::default() });
+        }
         device.queue.submit([]);
         device.poll(wgpu::PollType::wait_indefinitely())?;
     }
@@ -112,7 +116,7 @@ pub(super) fn upload_contacts(
     for (page, contacts) in buffers.pages.iter().zip(pages) {
         let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().copied().unzip();
         device.write(&page.manifolds, 0, &to_columns(&manifolds));
-        if plan.variant.footprints {
+        if plan.features.footprints {
             device.write(&page.footprints, 0, &to_columns(&footprints));
         }
         let count = contacts.len() as u32;
@@ -132,6 +136,18 @@ pub(super) fn download_bodies(device: &Device, buffers: &Buffers, slots: &Slots)
     Ok((bodies, slots.read_by_id(device, &buffers.movers)?))
 }
 
+pub(super) fn download_pushes(
+    device: &Device,
+    buffers: &Buffers,
+    slots: &Slots,
+    bodies: &[Body],
+) -> Result<BTreeMap<u32, Push>> {
+    let mut pushed = bodies.iter().filter(|body| body.is(PUSHED)).map(|body| body.id).peekable();
+    let workspaces: Vec<Workspace> =
+        if pushed.peek().is_some() { slots.read_by_id(device, &buffers.workspaces)? } else { Vec::new() };
+    Ok(pushed.map(|id| (id, workspaces[id as usize].push)).collect())
+}
+
 pub(super) fn download_contacts(
     device: &Device,
     buffers: &Buffers,
@@ -142,7 +158,7 @@ pub(super) fn download_contacts(
     let capacity = plan.params.capacity as usize;
     for page in &buffers.pages {
         let manifolds: Vec<Cell> = device.read(&page.manifolds, 0..cell_count::<Manifold>(capacity))?;
-        let with_footprints = if plan.variant.footprints { capacity } else { 0 };
+        let with_footprints = if plan.features.footprints { capacity } else { 0 };
         let footprints: Vec<Cell> = device.read(&page.footprints, 0..cell_count::<Footprint>(with_footprints))?;
         contacts.extend((0..capacity).filter_map(|index| {
             let footprint = (index < with_footprints).then(|| from_columns(&footprints, index));

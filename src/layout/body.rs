@@ -1,70 +1,107 @@
 //! From a body's description to its records, and back to what users read.
 
-use glam::{DVec3, I64Vec3, Vec3};
+use glam::{DVec3, Vec3};
 
-use super::{Body, Mover};
+use super::{Body, Glimpse, Mover, Position};
 use crate::model::{self, BodyState, BodyType, Error, Result, Shape};
-use crate::{ASLEEP, BOX, COARSE_LIMIT, COARSE_PER_METRE, DYNAMIC, KINEMATIC, PLANE, SPHERE};
+use crate::{
+    ASLEEP, BOX, DYNAMIC, EDITED, HUGE, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PLANE, SENSOR, SPHERE,
+    WATCHED,
+};
 
-const TICKS_PER_METRE: f64 = COARSE_PER_METRE as f64 * (1u64 << 32) as f64;
-/// Stands in for a plane's size: larger than any other body, so the other one sets the tolerances.
-const PLANE_SIZE: f32 = 1e9;
+/// What a body's records hold only while it is dynamic.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Dynamics {
+    pub inverse_mass: f32,
+    pub inverse_inertia: Vec3,
+    pub gravity_scale: f32,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+}
+
+impl Dynamics {
+    pub fn of(body: &model::Body) -> Self {
+        let inverse_mass = body.total_mass().recip();
+        let model::Body { gravity_scale, linear_damping, angular_damping, .. } = *body;
+        let inverse_inertia = inverse_mass / body.shape.unit_inertia();
+        Self { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping }
+    }
+
+    pub fn as_type(self, body_type: BodyType) -> Self {
+        if body_type == BodyType::Dynamic { self } else { Self::default() }
+    }
+}
+
+pub(crate) fn type_flags(body_type: BodyType) -> u32 {
+    match body_type {
+        BodyType::Dynamic => DYNAMIC,
+        BodyType::Kinematic => KINEMATIC,
+        BodyType::Static => 0,
+    }
+}
+
+pub(crate) fn shape_number(shape: &Shape) -> u32 {
+    match shape {
+        Shape::Sphere { .. } => SPHERE,
+        Shape::Box { .. } => BOX,
+        Shape::Plane => PLANE,
+    }
+}
+
+fn flags_of(given: &model::Body) -> u32 {
+    let optional = [(given.pivot.is_some(), ORBITS), (given.sensor, SENSOR), (given.event_impulse.is_some(), WATCHED)];
+    let locks = given.locked_translation.into_iter().chain(given.locked_rotation);
+    let all = locks.zip((0..).map(|bit| LOCKED_TRANSLATION << bit)).chain(optional);
+    all.filter(|(is_set, _)| *is_set).fold(type_flags(given.body_type), |flags, (_, flag)| flags | flag)
+}
 
 impl Body {
     /// The description must be valid. The id is left 0.
     pub fn new(given: &model::Body) -> (Self, Mover) {
-        let (shape, half_extents, radius) = match given.shape {
-            Shape::Sphere { radius } => (SPHERE, Vec3::splat(radius), radius),
-            Shape::Box { half_extents } => (BOX, half_extents, half_extents.length()),
-            Shape::Plane => (PLANE, Vec3::splat(PLANE_SIZE), PLANE_SIZE),
-        };
+        let half_extents = given.shape.half_extents();
         let mut body = Self {
-            shape,
+            shape: shape_number(&given.shape),
             half_extents,
-            radius,
+            radius: given.shape.radius(),
             width: 2.0 * half_extents.min_element(),
             rotation: given.rotation.normalize(),
             friction: given.friction,
             restitution: given.restitution,
-            color: given.color.map_or(0, |[r, g, b]| u32::from_le_bytes([r, g, b, 255])),
+            flags: EDITED | flags_of(given),
+            event_impulse: given.event_impulse.map_or(HUGE, |impulse| impulse.min(HUGE)),
+            world: given.world,
+            layers: given.layers,
+            mask: given.mask,
             ..Self::default()
         };
-        body.set_ticks((given.position * TICKS_PER_METRE).round().as_i64vec3());
-        match given.body_type {
-            BodyType::Static => {}
-            BodyType::Kinematic => body.flags = KINEMATIC,
-            BodyType::Dynamic => {
-                body.flags = DYNAMIC;
-                body.inverse_mass = given.total_mass().recip();
-                body.inverse_inertia = body.inverse_mass / given.shape.unit_inertia();
-                body.gravity_scale = given.gravity_scale;
-                body.linear_damping = given.linear_damping;
-                body.angular_damping = given.angular_damping;
-            }
-        }
-        let even = body.inverse_inertia == Vec3::splat(body.inverse_inertia.x);
-        let mover = Mover {
-            velocity: given.velocity,
-            spin: given.angular_velocity,
-            inverse_mass: body.inverse_mass,
-            inverse_inertia: if even { body.inverse_inertia.x } else { -1.0 },
-            ..Mover::default()
-        };
+        body.move_to(Position::new(given.position));
+        let mut mover = Mover { velocity: given.initial_velocity(), spin: given.angular_velocity, ..Mover::default() };
+        body.set_dynamics(&mut mover, Dynamics::of(given).as_type(given.body_type));
+        body.obey_locks(&mut mover);
         (body, mover)
     }
 
-    pub fn state(&self, mover: &Mover) -> Result<BodyState> {
-        if !(self.rotation.is_finite() && mover.velocity.is_finite() && mover.spin.is_finite()) {
-            return Err(Error::Diverged(self.id));
-        }
-        Ok(BodyState {
-            position: self.position().as_vec3(),
-            precise_position: self.position(),
-            rotation: self.rotation,
-            velocity: mover.velocity,
-            angular_velocity: mover.spin,
-            asleep: self.is(ASLEEP),
-        })
+    pub fn set_dynamics(&mut self, mover: &mut Mover, dynamics: Dynamics) {
+        let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = dynamics;
+        *self = Self { inverse_inertia, gravity_scale, linear_damping, angular_damping, ..*self };
+        let is_even = inverse_inertia == Vec3::splat(inverse_inertia.x) && !self.is(7 * LOCKED_ROTATION);
+        mover.inverse_mass = inverse_mass;
+        mover.inverse_inertia = if is_even || !self.is(DYNAMIC) { inverse_inertia.x } else { -1.0 };
+    }
+
+    /// 1 for each axis that is free. `first` is `LOCKED_TRANSLATION` or `LOCKED_ROTATION`.
+    pub fn freedom(&self, first: u32) -> Vec3 {
+        Vec3::from_array([1, 2, 4].map(|axis| if self.is(DYNAMIC) && self.is(first * axis) { 0.0 } else { 1.0 }))
+    }
+
+    pub fn obey_locks(&self, mover: &mut Mover) {
+        mover.velocity *= self.freedom(LOCKED_TRANSLATION);
+        mover.spin *= self.freedom(LOCKED_ROTATION);
+    }
+
+    pub fn glimpse(&self, mover: &Mover) -> Glimpse {
+        let (Self { coarse, flags, fine, id, rotation, .. }, Mover { velocity, spin, .. }) = (*self, *mover);
+        Glimpse { coarse, flags, fine, id, rotation, velocity, spin, ..Glimpse::default() }
     }
 
     /// The bits of the pose and the velocities.
@@ -91,25 +128,43 @@ impl Body {
     }
 
     pub fn position(&self) -> DVec3 {
-        self.ticks().as_dvec3() / TICKS_PER_METRE
+        self.centre().metres()
     }
 
     pub fn offset_to(&self, other: &Self) -> Vec3 {
-        ((other.ticks() - self.ticks()).as_dvec3() / TICKS_PER_METRE).as_vec3()
+        self.offset_to_point(other.centre())
+    }
+
+    pub fn offset_to_point(&self, point: Position) -> Vec3 {
+        self.centre().offset_to(point)
     }
 
     pub fn translate(&mut self, travel: Vec3) {
-        let limit = I64Vec3::splat(i64::from(COARSE_LIMIT) << 32);
-        let change = (travel.as_dvec3() * TICKS_PER_METRE).round().as_i64vec3();
-        self.set_ticks(self.ticks().saturating_add(change).clamp(-limit, limit));
+        self.move_to(self.centre().moved(travel.as_dvec3()));
     }
 
-    fn ticks(&self) -> I64Vec3 {
-        (self.coarse.as_i64vec3() << 32) | self.fine.as_i64vec3()
+    pub fn move_to(&mut self, position: Position) {
+        (self.coarse, self.fine) = (position.coarse, position.fine);
     }
 
-    fn set_ticks(&mut self, ticks: I64Vec3) {
-        self.coarse = (ticks >> 32_i32).as_ivec3();
-        self.fine = ticks.as_uvec3();
+    pub fn centre(&self) -> Position {
+        Position::from_words(self.coarse, self.fine)
+    }
+}
+
+impl Glimpse {
+    pub fn state(&self) -> Result<BodyState> {
+        if !(self.rotation.is_finite() && self.velocity.is_finite() && self.spin.is_finite()) {
+            return Err(Error::Diverged(self.id));
+        }
+        let position = Position::from_words(self.coarse, self.fine).metres();
+        Ok(BodyState {
+            position: position.as_vec3(),
+            precise_position: position,
+            rotation: self.rotation,
+            velocity: self.velocity,
+            angular_velocity: self.spin,
+            asleep: self.flags & ASLEEP != 0,
+        })
     }
 }

@@ -4,7 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
 use super::{Gap, Head, Lever, Load, Notes, Others, Span};
-use crate::{BLOCK, CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, SPHERE};
+use crate::{
+    BLOCK, CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, REPORT_BITS, REPORT_SHIFT, SPHERE,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Point {
@@ -24,13 +26,15 @@ pub(crate) struct Point {
 /// Two bodies whose swept bounds overlap, and the points at which they touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Contact {
-    /// The owner, which is always dynamic.
+    /// The owner, which is dynamic unless one of the two is a sensor.
     pub a: u32,
     pub b: u32,
     /// Which part of each body touches. Spheres, boxes and planes have only part 0.
     pub parts: u32,
     pub colour: u32,
     pub count: usize,
+    /// What the last event said of the pair, if it has begun and not ended.
+    pub report: u32,
     pub friction: f32,
     pub slop: f32,
     /// From a to b.
@@ -123,7 +127,8 @@ impl Contact {
             [SPHERE, _] | [_, SPHERE] => 0,
             _ => FLAT,
         };
-        let state = IN_USE | NEAR | kind | (self.count as u32) << COUNT_SHIFT | self.colour;
+        let state =
+            IN_USE | NEAR | kind | self.report << REPORT_SHIFT | (self.count as u32) << COUNT_SHIFT | self.colour;
         let [Point { anchor, separation, impulse, rebound, built_separation }, others @ ..] = self.points;
         let manifold = Manifold {
             heads: Head { a: self.a, b: self.b, state, slop: self.slop },
@@ -165,6 +170,7 @@ impl Contact {
             parts,
             colour: state & COLOUR_BITS,
             count,
+            report: state >> REPORT_SHIFT & REPORT_BITS,
             friction: manifold.levers.friction,
             slop,
             normal: manifold.normals.vector,

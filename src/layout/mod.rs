@@ -1,33 +1,64 @@
 //! The records that Rust and WGSL share, and a world's state in terms of them.
 
 mod body;
+mod change;
 mod contact;
+mod declare;
+mod features;
+mod inbox;
+mod messages;
 mod params;
 mod partial;
+mod position;
 mod records;
+mod retune;
 mod schedule;
 
+use std::collections::BTreeMap;
+
+pub(crate) use body::{Dynamics, shape_number, type_flags};
+pub(crate) use change::Change;
 pub(crate) use contact::{Cell, Contact, Footprint, Manifold, Point, cell_count, from_columns, to_columns};
+pub(crate) use features::Features;
+pub(crate) use inbox::Inbox;
+pub(crate) use messages::*;
 pub(crate) use params::Params;
 pub(crate) use records::*;
+pub(crate) use retune::contacts_need_retuning;
 pub(crate) use schedule::{Sweep, is_sleep_step, sweeps};
+
+#[cfg(test)]
+pub(crate) fn describe_records() -> Vec<declare::Description> {
+    [records::describe(), messages::describe()].concat()
+}
 
 /// Whatever changes a result, in a form that belongs to neither back end. Bodies are named by id throughout.
 #[derive(Clone, Default)]
 pub(crate) struct State {
     pub step: u64,
+    /// All that its bodies have ever needed. That chooses the kernels, and with them the rounding.
+    pub features: Features,
     pub bodies: Vec<Body>,
     pub movers: Vec<Mover>,
+    /// Of the bodies that are `PUSHED`.
+    pub pushes: BTreeMap<u32, Push>,
     /// One for each pair whose swept bounds overlapped, sorted by key.
     pub contacts: Vec<Contact>,
 }
 
 impl State {
-    /// Puts a body at its id, which is either the next one or that of a removed body.
+    /// Puts a body at its id.
     pub fn place(&mut self, body: Body, mover: Mover) {
         let id = body.id as usize;
-        self.bodies.resize(self.bodies.len().max(id + 1), body);
-        self.movers.resize(self.bodies.len(), mover);
+        self.pad(id + 1);
         (self.bodies[id], self.movers[id]) = (body, mover);
+        self.features = self.features.with(Features::of(&body));
+    }
+
+    /// Adds removed bodies until there are `count` at least.
+    pub fn pad(&mut self, count: usize) {
+        let ids = self.bodies.len() as u32..count as u32;
+        self.bodies.extend(ids.map(|id| Body { id, flags: crate::REMOVED, ..Body::default() }));
+        self.movers.resize(self.bodies.len(), Mover::default());
     }
 }

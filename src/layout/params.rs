@@ -1,7 +1,9 @@
 use encase::ShaderType;
-use glam::Vec3;
+use glam::{DVec3, IVec3, UVec3, Vec3};
 
+use super::Position;
 use crate::model::Settings;
+use crate::{DEFAULT_SLOP, LARGEST_DEFAULT_SLOP};
 
 /// How long bodies rest before they may sleep, in seconds.
 const REST_TIME: f64 = 0.5;
@@ -22,6 +24,9 @@ pub(crate) struct Params {
     pub warm_start: u32,
     /// Steps of rest before sleep, or 0 if nothing sleeps.
     pub rest_steps: u32,
+    /// Of the world. They are out of reach if it has none.
+    pub bounds_low: Corner,
+    pub bounds_high: Corner,
     pub body_count: u32,
     pub plane_count: u32,
     pub planes_move: u32,
@@ -34,10 +39,39 @@ pub(crate) struct Params {
     pub page_count: u32,
     /// Records in a page.
     pub capacity: u32,
+    /// How many of a page's notices travel back with each step.
+    pub notice_room: u32,
+}
+
+/// A [`Position`] in a uniform.
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
+pub(crate) struct Corner {
+    coarse: IVec3,
+    fine: UVec3,
+}
+
+impl Corner {
+    fn new(metres: DVec3) -> Self {
+        let Position { coarse, fine, .. } = Position::new(metres);
+        Self { coarse, fine }
+    }
+
+    pub fn position(self) -> Position {
+        Position::from_words(self.coarse, self.fine)
+    }
 }
 
 impl Params {
     pub fn new(settings: &Settings) -> Self {
+        Self::default().with_settings(settings)
+    }
+
+    /// `width` is that of a pair's smaller body.
+    pub fn slop_for(&self, width: f32) -> f32 {
+        if self.slop < 0.0 { (DEFAULT_SLOP * width).min(LARGEST_DEFAULT_SLOP) } else { self.slop }
+    }
+
+    pub fn with_settings(self, settings: &Settings) -> Self {
         let dt = settings.dt as f32;
         Self {
             gravity: settings.gravity,
@@ -50,7 +84,9 @@ impl Params {
             restitution_threshold: settings.restitution_threshold,
             warm_start: settings.warm_start.into(),
             rest_steps: if settings.sleep { (REST_TIME / settings.dt).round().max(2.0) as u32 } else { 0 },
-            ..Self::default()
+            bounds_low: Corner::new(settings.bounds.map_or(DVec3::MIN, |[low, _]| low)),
+            bounds_high: Corner::new(settings.bounds.map_or(DVec3::MAX, |[_, high]| high)),
+            ..self
         }
     }
 }

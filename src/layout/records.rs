@@ -1,40 +1,10 @@
-//! The twins of `shaders/common/records.wgsl`. Where a field names a body, it is a slot on the device and an id in
-//! a [`State`](super::State).
+//! What the device keeps: the twins of `shaders/common/records.wgsl`.
+//! Where a field names a body, it is a slot on the device and an id in a [`State`](super::State).
 
-use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Quat, UVec3, Vec3};
 
+use super::declare::records;
 use crate::{COLOURS, LEVELS, MAX_PAGES};
-
-/// A record's name, size and field offsets, for the test against naga's.
-#[cfg(test)]
-pub(crate) type Description = (&'static str, usize, Vec<(&'static str, usize)>);
-
-macro_rules! records {
-    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            $(#[$doc])*
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $type,)* }
-
-            impl Default for $name {
-                fn default() -> Self {
-                    Self::zeroed()
-                }
-            }
-        )*
-
-        #[cfg(test)]
-        pub(crate) fn describe_records() -> Vec<Description> {
-            vec![$((
-                stringify!($name),
-                size_of::<$name>(),
-                vec![$((stringify!($field), std::mem::offset_of!($name, $field))),*],
-            )),*]
-        }
-    };
-}
 
 records! {
     /// What differs between two dispatches of one kernel.
@@ -63,7 +33,8 @@ records! {
         rotation: Quat,
         /// About the body's own axes.
         inverse_inertia: Vec3,
-        inverse_mass: f32,
+        /// A contact that takes more than this in a step is reported. `HUGE` if the body asks for no events.
+        event_impulse: f32,
         friction: f32,
         linear_damping: f32,
         angular_damping: f32,
@@ -72,9 +43,9 @@ records! {
         rest_steps: u32,
         /// While asleep, one body of the island.
         island: u32,
-        /// RGBA bytes, or 0 for the viewer's choice.
-        color: u32,
-        _pad: u32,
+        /// Two bodies meet if each is on a layer in the other's mask.
+        layers: u32,
+        mask: u32,
     }
 
     /// What every sweep reads of a body: one cache line.
@@ -104,6 +75,16 @@ records! {
         /// An entry in the page's list of the slots that have anchored manifolds. It is not about this body.
         listed: u32,
         free_spin: Vec3,
+        _end: u32,
+        /// It counts while the body is `PUSHED`, and is state, not scratch.
+        push: Push,
+    }
+
+    /// The sums for the next step, about the centre of mass.
+    struct Push {
+        force: Vec3,
+        _pad: u32,
+        torque: Vec3,
         _end: u32,
     }
 
@@ -192,11 +173,12 @@ records! {
         twist: f32,
     }
 
-    struct Edit {
-        value: Vec3,
-        kind: u32,
-        body: u32,
-        _pad: [u32; 3],
+    /// A point in fixed point: the upper and the lower words.
+    struct Position {
+        coarse: IVec3,
+        _pad: u32,
+        fine: UVec3,
+        _end: u32,
     }
 
     /// The records of one page.
@@ -217,12 +199,14 @@ records! {
         anchored: u32,
         coloured: u32,
         uncoloured: u32,
+        notices: u32,
     }
 
     /// Every counter and flag. Each step clears the fields from `occupied_levels` on.
     struct Control {
         step: u32,
-        /// How many records the fullest page lacked. While it is not 0, steps do nothing.
+        /// While it is not 0, steps do nothing. How many records the fullest page lacked, or 1 after a step that
+        /// finished with more notices than travel with it.
         shortfall: u32,
         loop_cut: u32,
         pools: [Pool; MAX_PAGES as usize],
@@ -232,24 +216,8 @@ records! {
         /// Whether any body is active, or has a new region.
         astir: u32,
         level_extents: [f32; LEVELS as usize],
+        /// For queries: the range of cells that each level has entries in.
+        level_spans: [[u32; 6]; LEVELS as usize],
         tallies: [Tally; MAX_PAGES as usize],
-    }
-
-    /// Statistics over some of the manifolds and bodies.
-    struct Partial {
-        pairs: u32,
-        points: u32,
-        /// A bit for each.
-        colours: u32,
-        peak_impulse: f32,
-        depth: f32,
-        /// Ids, the lower first.
-        deepest_a: u32,
-        deepest_b: u32,
-        residual: f32,
-        kinetic_energy: f32,
-        squared_speed: f32,
-        dynamic: u32,
-        asleep: u32,
     }
 }

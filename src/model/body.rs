@@ -1,6 +1,8 @@
 use glam::{DVec3, Quat, Vec3};
 
-use super::check::{MASSES, MAX_DISTANCE, MAX_SPEED, check_vector, check_within};
+use super::check::{
+    MASSES, MAX_DISTANCE, MAX_SPEED, check_friction, check_restitution, check_rotation, check_vector, check_within,
+};
 use super::{Error, Result, Shape};
 
 /// What moves a body.
@@ -31,6 +33,7 @@ pub struct Body {
     pub(crate) rotation: Quat,
     pub(crate) velocity: Vec3,
     pub(crate) angular_velocity: Vec3,
+    pub(crate) pivot: Option<DVec3>,
     pub(crate) density: f32,
     pub(crate) mass: Option<f32>,
     pub(crate) friction: f32,
@@ -38,6 +41,14 @@ pub struct Body {
     pub(crate) linear_damping: f32,
     pub(crate) angular_damping: f32,
     pub(crate) gravity_scale: f32,
+    pub(crate) locked_translation: [bool; 3],
+    pub(crate) locked_rotation: [bool; 3],
+    pub(crate) layers: u32,
+    pub(crate) mask: u32,
+    pub(crate) world: u32,
+    pub(crate) sensor: bool,
+    pub(crate) event_impulse: Option<f32>,
+    pub(crate) tag: u64,
     pub(crate) color: Option<[u8; 3]>,
 }
 
@@ -51,6 +62,7 @@ impl Body {
             rotation: Quat::IDENTITY,
             velocity: Vec3::ZERO,
             angular_velocity: Vec3::ZERO,
+            pivot: None,
             density: 1000.0,
             mass: None,
             friction: 0.5,
@@ -58,6 +70,14 @@ impl Body {
             linear_damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
+            locked_translation: [false; 3],
+            locked_rotation: [false; 3],
+            layers: 1,
+            mask: u32::MAX,
+            world: 0,
+            sensor: false,
+            event_impulse: None,
+            tag: 0,
             color: None,
         }
     }
@@ -97,6 +117,12 @@ impl Body {
         Self { angular_velocity: angular_velocity.into(), ..self }
     }
 
+    /// Makes a kinematic body turn about this fixed point in the world instead of its own centre, as a door or one
+    /// slat of a drum does. Its angular velocity then sets its velocity.
+    pub fn pivot(self, pivot: impl Into<DVec3>) -> Self {
+        Self { pivot: Some(pivot.into()), ..self }
+    }
+
     /// Sets the mass through the density, in kg/m³.
     pub fn density(self, density: f32) -> Self {
         Self { density, mass: None, ..self }
@@ -132,9 +158,57 @@ impl Body {
         Self { gravity_scale, ..self }
     }
 
+    /// Keeps a dynamic body from moving along those of the world's x, y and z axes that are `true`.
+    pub fn lock_translation(self, axes: [bool; 3]) -> Self {
+        Self { locked_translation: axes, ..self }
+    }
+
+    /// Keeps a dynamic body from turning about those of the world's x, y and z axes that are `true`.
+    pub fn lock_rotation(self, axes: [bool; 3]) -> Self {
+        Self { locked_rotation: axes, ..self }
+    }
+
+    /// Sets the layers that the body is on, a bit for each; by default only the lowest. Two bodies meet only if each
+    /// is on a layer in the other's [mask](Self::mask).
+    pub fn layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets the layers that the body meets; by default all of them.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Puts the body in a numbered world; by default 0. Bodies with different numbers share space and
+    /// never meet, so thousands of small simulations can step as one.
+    pub fn world(self, world: u32) -> Self {
+        Self { world, ..self }
+    }
+
+    /// Makes the body a sensor: nothing collides with it, and it raises an [`Event`](crate::Event) when a solid body
+    /// enters or leaves it, unless both are static.
+    pub fn sensor(self) -> Self {
+        Self { sensor: true, ..self }
+    }
+
+    /// Asks for [events](crate::Event): when a contact takes more than `min_impulse` in a step, in N·s, when that
+    /// contact ends, and when the body leaves the world's bounds. With 0 every touch counts, and with infinity none.
+    pub fn events(self, min_impulse: f32) -> Self {
+        Self { event_impulse: Some(min_impulse), ..self }
+    }
+
+    /// Gives the body a number of your own, which its [handle](crate::BodyHandle::tag) carries; by default 0.
+    pub fn tag(self, tag: u64) -> Self {
+        Self { tag, ..self }
+    }
+
     /// Sets the sRGB colour in which the viewer draws the body.
     pub fn color(self, color: [u8; 3]) -> Self {
         Self { color: Some(color), ..self }
+    }
+
+    pub(crate) fn initial_velocity(&self) -> Vec3 {
+        self.pivot.map_or(self.velocity, |pivot| self.angular_velocity.cross((self.position - pivot).as_vec3()))
     }
 
     pub(crate) fn total_mass(&self) -> f32 {
@@ -144,22 +218,29 @@ impl Body {
     pub(crate) fn validate(&self) -> Result<()> {
         self.shape.validate().map_err(|error| error.within("shape"))?;
         check_vector("position", self.position, MAX_DISTANCE)?;
-        if !(1e-6..=1e6).contains(&self.rotation.length()) {
-            let problem = format!("must be a finite quaternion that is not zero, not {}", self.rotation);
-            return Err(Error::invalid("rotation", problem));
-        }
+        check_rotation(self.rotation)?;
         for (place, velocity) in [("velocity", self.velocity), ("angular_velocity", self.angular_velocity)] {
             check_vector(place, velocity, MAX_SPEED)?;
             if self.body_type == BodyType::Static && velocity != Vec3::ZERO {
                 return Err(Error::invalid(place, "a static body cannot move; make it kinematic"));
             }
         }
-        check_within("friction", self.friction, 0.0..=1e3)?;
-        check_within("restitution", self.restitution, 0.0..=1.0)?;
+        self.pivot.map_or(Ok(()), |pivot| self.validate_pivot(pivot))?;
+        check_friction(self.friction)?;
+        check_restitution(self.restitution)?;
         check_within("linear_damping", self.linear_damping, 0.0..=1e6)?;
         check_within("angular_damping", self.angular_damping, 0.0..=1e6)?;
         check_within("gravity_scale", self.gravity_scale, -1e3..=1e3)?;
+        check_within("events", self.event_impulse.unwrap_or(0.0), 0.0..=f32::INFINITY)?;
         self.validate_mass()
+    }
+
+    fn validate_pivot(&self, pivot: DVec3) -> Result<()> {
+        if self.body_type != BodyType::Kinematic || self.velocity != Vec3::ZERO {
+            return Err(Error::invalid("pivot", "is only for a kinematic body with no `velocity` of its own"));
+        }
+        check_vector("pivot", pivot, MAX_DISTANCE)?;
+        check_vector("pivot (the velocity that it gives)", self.initial_velocity(), MAX_SPEED)
     }
 
     fn validate_mass(&self) -> Result<()> {
@@ -175,29 +256,4 @@ impl Body {
         }
         check_within("density (times the volume)", self.total_mass(), MASSES)
     }
-}
-
-/// Where a body is and how it moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyState {
-    /// The position, rounded to `f32`.
-    pub position: Vec3,
-    /// The position as the solver holds it, to about a picometre.
-    pub precise_position: DVec3,
-    /// The orientation.
-    pub rotation: Quat,
-    /// The velocity of the centre of mass.
-    pub velocity: Vec3,
-    /// In rad/s about the world's axes.
-    pub angular_velocity: Vec3,
-    /// Whether the body is asleep, in which case its velocities are zero.
-    pub asleep: bool,
-}
-
-/// Names a body in a [`World`](crate::World). Once the body is removed it names nothing, ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BodyHandle {
-    pub(crate) id: u32,
-    pub(crate) generation: std::num::NonZeroU64,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::DVec3;
+use glam::{DVec3, Quat};
 
 use super::{Error, Result};
 
@@ -24,6 +24,21 @@ where
 
 pub(crate) fn check_vector(place: &str, vector: impl Into<DVec3>, limit: f64) -> Result<()> {
     vector.into().to_array().into_iter().try_for_each(|component| check_within(place, component, -limit..=limit))
+}
+
+pub(crate) fn check_rotation(rotation: Quat) -> Result<()> {
+    if (1e-6..=1e6).contains(&rotation.length()) {
+        return Ok(());
+    }
+    Err(Error::invalid("rotation", format!("must be a finite quaternion that is not zero, not {rotation}")))
+}
+
+pub(crate) fn check_friction(friction: f32) -> Result<()> {
+    check_within("friction", friction, 0.0..=1e3)
+}
+
+pub(crate) fn check_restitution(restitution: f32) -> Result<()> {
+    check_within("restitution", restitution, 0.0..=1.0)
 }
 
 /// Follows a complaint about an unknown word: the nearest known one if any is close, and otherwise all of them.

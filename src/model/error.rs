@@ -22,6 +22,15 @@ pub enum Error {
         /// The place in the file, if there is one, and what is wrong.
         problem: String,
     },
+    /// A snapshot could not be read, or is damaged.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    Snapshot {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// A handle names a body that was removed, or that belongs to another world.
     #[error("the handle names a body that was removed, or that belongs to another world")]
     StaleHandle,
@@ -34,7 +43,7 @@ pub enum Error {
     /// The device or its driver failed.
     #[error("the GPU failed: {0}")]
     Device(String),
-    /// The motion of the body with this index, in order of insertion, has overflowed.
+    /// The motion of the body with this [index](crate::BodyHandle::index) has overflowed.
     #[error("body {0} no longer has a finite state; a smaller dt or less extreme masses and speeds may help")]
     Diverged(u32),
     /// A file or a stream could not be written.
@@ -62,6 +71,12 @@ impl Error {
             Self::Invalid { place, problem } => Self::invalid(format!("{parent}.{place}"), problem),
             other => other,
         }
+    }
+
+    pub(crate) fn loop_cut() -> Self {
+        Self::Device(
+            "the driver cut a long loop short, as Mesa's older software drivers do in very dense scenes".into(),
+        )
     }
 
     pub(crate) fn writing(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {

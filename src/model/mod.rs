@@ -1,17 +1,30 @@
 //! What users describe, validated once, and what they are told.
 
+mod blast;
 mod body;
 mod check;
+mod contact;
 mod error;
+mod event;
+mod handle;
+mod query;
 mod settings;
 mod shape;
+mod state;
 mod statistics;
 
-pub use body::{Body, BodyHandle, BodyState, BodyType};
-pub(crate) use check::{MAX_BODIES, MAX_SPEED, check_vector, check_within, suggest};
+pub use blast::Blast;
+pub use body::{Body, BodyType};
+pub(crate) use check::*;
+pub use contact::ContactPoint;
 pub use error::Error;
+pub use event::Event;
+pub use handle::BodyHandle;
+pub(crate) use query::Filter;
+pub use query::{Hit, Overlap, Ray};
 pub use settings::{Settings, Solver};
 pub use shape::Shape;
+pub use state::{BodyState, Reading};
 pub use statistics::Statistics;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

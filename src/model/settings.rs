@@ -1,7 +1,7 @@
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::Result;
-use super::check::{MAX_SPEED, check_vector, check_within};
+use super::check::{MAX_DISTANCE, MAX_SPEED, check_vector, check_within};
+use super::{Error, Result};
 
 /// How contacts between dynamic bodies are solved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,8 @@ pub struct Settings {
     pub warm_start: bool,
     /// Whether bodies that rest together fall asleep.
     pub sleep: bool,
+    /// The lowest and the highest corner of a box. A dynamic body whose centre ends a step outside it is removed.
+    pub bounds: Option<[DVec3; 2]>,
     /// The number of pairs that the GPU has room for at the start. It grows as needed and never changes a result.
     pub contact_capacity: Option<u32>,
 }
@@ -68,6 +70,7 @@ impl Default for Settings {
             restitution_threshold: 1.0,
             warm_start: true,
             sleep: true,
+            bounds: None,
             contact_capacity: None,
         }
     }
@@ -83,6 +86,15 @@ impl Settings {
 
     pub(crate) fn validate(&self) -> Result<()> {
         check_vector("gravity", self.gravity, MAX_SPEED)?;
+        if let Some([low, high]) = self.bounds {
+            [low, high].into_iter().try_for_each(|corner| check_vector("bounds", corner, MAX_DISTANCE))?;
+            if !low.cmplt(high).all() {
+                return Err(Error::invalid(
+                    "bounds",
+                    format!("the low corner {low} must be below the high one {high}"),
+                ));
+            }
+        }
         check_within("dt", self.dt, 1e-9..=10.0)?;
         check_within("substeps", self.substep_count(), 1..=1000)?;
         check_within("iterations", self.iterations, 1..=1000)?;

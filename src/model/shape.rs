@@ -5,6 +5,9 @@ use glam::Vec3;
 use super::Result;
 use super::check::{SIZES, check_within};
 
+/// Stands in for a plane's size: larger than any other body, so the other one sets the tolerances.
+const PLANE_SIZE: f32 = 1e9;
+
 /// What a body collides as, in the body's own frame.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -50,6 +53,20 @@ impl Shape {
             }
             Self::Plane => Ok(()),
         }
+    }
+
+    /// Of the smallest box around it, in its own frame.
+    pub(crate) fn half_extents(&self) -> Vec3 {
+        match *self {
+            Self::Sphere { radius } => Vec3::splat(radius),
+            Self::Box { half_extents } => half_extents,
+            Self::Plane => Vec3::splat(PLANE_SIZE),
+        }
+    }
+
+    /// Of the smallest sphere around it.
+    pub(crate) fn radius(&self) -> f32 {
+        if let Self::Box { half_extents } = self { half_extents.length() } else { self.half_extents().x }
     }
 
     pub(crate) fn volume(&self) -> f32 {

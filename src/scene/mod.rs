@@ -4,12 +4,14 @@ mod action;
 mod built_in;
 mod file;
 mod playback;
+mod source;
 mod text;
 
 use std::path::Path;
 
-pub(crate) use built_in::BUILT_IN;
+pub(crate) use built_in::{BUILT_IN, BuiltIn, USUAL_VIEW};
 pub use playback::Playback;
+pub(crate) use source::Source;
 
 use crate::model::{Body, Error, Result, Settings, suggest};
 use crate::world::Backend;
@@ -51,7 +53,7 @@ impl Scene {
 
     /// One of the scenes that `rockfall scenes` lists, with about this many dynamic bodies if a number is given.
     pub fn built_in(name: &str, bodies: Option<usize>) -> Result<Self> {
-        let Some(scene) = BUILT_IN.iter().find(|scene| scene.name.eq_ignore_ascii_case(name)) else {
+        let Some(scene) = BuiltIn::named(name) else {
             let names: Vec<&str> = BUILT_IN.iter().map(|scene| scene.name).collect();
             return Err(Error::invalid(name, format!("no such built-in scene; {}", suggest(name, &names))));
         };
@@ -61,12 +63,6 @@ impl Scene {
     /// Builds the scene's world.
     pub fn start(self, backend: Backend) -> Result<Playback> {
         Playback::new(self, backend.open()?)
-    }
-
-    /// Changes a setting by its name and value in a scene file.
-    pub(crate) fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.settings = file::with_setting(&self.settings, key, value)?;
-        Ok(())
     }
 
     /// Writes the scene as a file, one body to a line.

@@ -1,10 +1,12 @@
 use std::collections::VecDeque;
+use std::path::Path;
 
 use super::Scene;
-use super::action::Action;
+use super::action::{Action, Effect};
 use crate::gpu::Device;
 use crate::model::{BodyHandle, BodyState, Error, Result};
-use crate::world::World;
+use crate::world::snapshot::{nonsense, version_1 as saved};
+use crate::world::{Backend, World};
 
 /// A scene in progress: its world, and the actions still to come.
 #[derive(Debug)]
@@ -17,8 +19,49 @@ pub struct Playback {
 impl Playback {
     pub(crate) fn new(scene: Scene, device: Option<Device>) -> Result<Self> {
         let mut world = World::on_device(scene.settings, device)?;
-        let handles = scene.bodies.into_iter().map(|body| world.insert(body)).collect::<Result<_>>()?;
+        let handles = world.insert_all(scene.bodies)?;
         Ok(Self { world, handles, actions: scene.actions.into() })
+    }
+
+    /// Writes a [snapshot](World::save) that has the actions still to come as well.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let effect = |effect: Effect| match effect {
+            Effect::Impulse(impulse) => saved::Effect::Impulse(impulse),
+            Effect::SetVelocity(velocity) => saved::Effect::SetVelocity(velocity),
+            Effect::Remove => saved::Effect::Remove,
+        };
+        let script = saved::Script {
+            bodies: self.handles.iter().map(|&handle| handle.into()).collect(),
+            actions: self
+                .actions
+                .iter()
+                .map(|action| (action.step, action.body as u32, effect(action.effect)))
+                .collect(),
+        };
+        self.world.save_with(path.as_ref(), Some(script))
+    }
+
+    /// Opens a [snapshot](World::load). One of a bare world has no actions, and all its bodies are the scene's.
+    pub fn load(path: impl AsRef<Path>, backend: Backend) -> Result<Self> {
+        Self::load_with(path.as_ref(), || backend.open())
+    }
+
+    pub(crate) fn load_with(path: &Path, device: impl FnOnce() -> Result<Option<Device>>) -> Result<Self> {
+        let (world, script) = World::load_with(path, device)?;
+        let Some(script) = script else {
+            return Ok(Self { handles: world.bodies(), world, actions: VecDeque::new() });
+        };
+        let action = |(step, body, effect): (u64, u32, saved::Effect)| {
+            let effect = match effect {
+                saved::Effect::Impulse(impulse) => Effect::Impulse(impulse),
+                saved::Effect::SetVelocity(velocity) => Effect::SetVelocity(velocity),
+                saved::Effect::Remove => Effect::Remove,
+            };
+            let missing = || nonsense(path, Error::invalid("actions", format!("there is no body {body}")));
+            script.bodies.get(body as usize).map(|_| Action { step, body: body as usize, effect }).ok_or_else(missing)
+        };
+        let actions = script.actions.iter().copied().map(action).collect::<Result<_>>()?;
+        Ok(Self { world, handles: script.bodies.into_iter().map(Into::into).collect(), actions })
     }
 
     /// The world, to read or to edit.
@@ -31,7 +74,8 @@ impl Playback {
         &self.handles
     }
 
-    /// Applies the actions that are due, and advances the world by one step.
+    /// Applies the actions that are due, and advances the world by one step. An action on a body that is gone, as one
+    /// that left the bounds is, does nothing.
     pub fn step(&mut self) -> Result<()> {
         self.apply_actions()?;
         self.world.step()
@@ -39,20 +83,18 @@ impl Playback {
 
     /// Reads the scene's bodies, in the order of [`handles`](Self::handles). A removed one is `None`.
     pub fn states(&mut self) -> Result<Vec<Option<BodyState>>> {
-        // The scene's bodies were the first in the world, so their places are their ids.
-        let mut states = vec![None; self.handles.len()];
-        for (handle, state) in self.world.states()? {
-            if self.handles.get(handle.id as usize) == Some(&handle) {
-                states[handle.id as usize] = Some(state);
-            }
-        }
-        Ok(states)
+        self.world.finish()?;
+        let live: Vec<BodyHandle> = self.handles.iter().copied().filter(|&body| self.world.contains(body)).collect();
+        let mut states = self.world.states_of(live)?.into_iter();
+        Ok(self.handles.iter().map(|&body| self.world.contains(body).then(|| states.next()).flatten()).collect())
     }
 
     pub(crate) fn apply_actions(&mut self) -> Result<(), Error> {
         while let Some(action) = self.actions.front().copied().filter(|action| action.step <= self.world.step_count()) {
             self.actions.pop_front();
-            action.apply(&mut self.world, self.handles[action.body])?;
+            if self.world.contains(self.handles[action.body]) {
+                action.apply(&mut self.world, self.handles[action.body])?;
+            }
         }
         Ok(())
     }

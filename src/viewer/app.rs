@@ -1,57 +1,50 @@
-//! The event loop: keys, the mouse, and when to step.
+//! The event loop, and one frame of the window.
 
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
 use winit::application::ApplicationHandler;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{Key, NamedKey};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::camera::Camera;
-use super::renderer::Renderer;
+use super::camera::Viewport;
+use super::controls::Controls;
+use super::input::Input;
+use super::painter::Painter;
+use super::render::{Picture, Renderer};
 use super::screen::Screen;
+use super::worker::Worker;
+use super::{Request, panel};
 use crate::model::Result;
-use crate::scene::{Playback, Scene};
 
-const KEYS: &str = "Space: pause, N: step, R: restart, drag: orbit, right drag: pan, wheel: zoom";
-/// Stepping stops for a frame after this long, so a slow device slows the simulation and not the controls.
-const STEPPING_BUDGET: Duration = Duration::from_millis(12);
-/// Time that the device could not keep up with is dropped beyond this, in seconds.
-const MOST_OWED: f64 = 0.05;
-
-pub(super) struct Request {
-    pub name: String,
-    pub scene: Scene,
-    pub adapter: Option<String>,
-    pub paused: bool,
-}
+/// The window waits this long for a frame's steps before it looks at its events again.
+const PATIENCE: Duration = Duration::from_millis(12);
+/// How often the scene file is looked at, and a hidden window tried again.
+const TICK: Duration = Duration::from_millis(150);
 
 pub(super) struct App {
-    request: Request,
-    viewer: Option<Viewer>,
+    pub request: Option<(Request, bool)>,
+    pub viewer: Option<Viewer>,
     pub outcome: Result<()>,
 }
 
-struct Viewer {
-    screen: Screen,
+pub(super) struct Viewer {
+    worker: Worker,
+    controls: Controls,
+    input: Input,
+    viewport: Viewport,
     renderer: Renderer,
-    playback: Playback,
-    camera: Camera,
-    paused: bool,
-    last_frame: Instant,
-    /// Simulated time that is due, in seconds.
-    owed: f64,
-    cursor: Vec2,
-    dragging: Option<MouseButton>,
+    painter: Painter,
+    gui: egui_winit::State,
+    screen: Screen,
+    title: String,
+    /// Whether anything has happened that the window does not show yet.
+    stale: bool,
+    next_tick: Instant,
 }
 
 impl App {
-    pub fn new(request: Request) -> Self {
-        Self { request, viewer: None, outcome: Ok(()) }
-    }
-
     fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() {
             self.outcome = outcome;
@@ -62,15 +55,34 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.viewer.is_none() {
-            let opened = Viewer::open(event_loop, &self.request).map(|viewer| self.viewer = Some(viewer));
+        if let Some((request, paused)) = self.request.take() {
+            let opened = Viewer::open(event_loop, request, paused).map(|viewer| self.viewer = Some(viewer));
             self.stop_on_error(event_loop, opened);
         }
     }
 
+    fn suspended(&mut self, _: &ActiveEventLoop) {
+        self.viewer.iter_mut().for_each(|viewer| viewer.screen.lose_surface());
+    }
+
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let outcome = self.viewer.as_mut().map_or(Ok(()), |viewer| viewer.handle(event_loop, event, &self.request));
-        self.stop_on_error(event_loop, outcome);
+        let Some(viewer) = &mut self.viewer else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Occluded(occluded) => (viewer.screen.occluded, viewer.stale) = (occluded, true),
+            WindowEvent::RedrawRequested => {
+                let outcome = viewer.redraw();
+                self.stop_on_error(event_loop, outcome);
+            }
+            _ => viewer.handle(&event),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(viewer) = &mut self.viewer {
+            let outcome = viewer.idle().map(|flow| event_loop.set_control_flow(flow));
+            self.stop_on_error(event_loop, outcome);
+        }
     }
 
     /// The surface has to go before the connection to the display does.
@@ -79,109 +91,91 @@ impl ApplicationHandler for App {
     }
 }
 
-fn start(scene: &Scene, screen: &Screen) -> Result<Playback> {
-    let mut playback = Playback::new(scene.clone(), Some(screen.device.clone()))?;
-    playback.world().prepare()?;
-    Ok(playback)
-}
-
 impl Viewer {
-    fn open(event_loop: &ActiveEventLoop, request: &Request) -> Result<Self> {
+    fn open(event_loop: &ActiveEventLoop, request: Request, paused: bool) -> Result<Self> {
         let screen = Screen::open(event_loop, request.adapter.as_deref())?;
-        screen.window.request_redraw();
+        let painter = Painter::new(&screen.device, screen.format());
+        let largest_texture = Some(screen.device.device.limits().max_texture_dimension_2d as usize);
+        let context = painter.context.clone();
         Ok(Self {
-            renderer: Renderer::new(&screen.device, screen.config.format),
-            playback: start(&request.scene, &screen)?,
+            worker: Worker::start(screen.device.clone())?,
+            controls: Controls::new(request.source, request.scene, request.options, request.on_cpu, paused),
+            input: Input::default(),
+            viewport: Viewport { size: Vec2::ONE, free: [Vec2::ZERO, Vec2::ONE], scale: 1.0 },
+            renderer: Renderer::new(&screen.device, screen.format()),
+            painter,
+            gui: egui_winit::State::new(context, egui::ViewportId::ROOT, &screen.window, None, None, largest_texture),
             screen,
-            camera: Camera::framing(&request.scene),
-            paused: request.paused,
-            last_frame: Instant::now(),
-            owed: 0.0,
-            cursor: Vec2::ZERO,
-            dragging: None,
+            title: String::new(),
+            stale: true,
+            next_tick: Instant::now(),
         })
     }
 
-    fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent, request: &Request) -> Result<()> {
-        match event {
-            WindowEvent::RedrawRequested => return self.frame(request),
-            WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-                self.press(event_loop, &event, request)?;
-            }
-            WindowEvent::MouseInput { state, button, .. } => self.dragging = state.is_pressed().then_some(button),
-            WindowEvent::CursorMoved { position, .. } => {
-                let cursor = Vec2::new(position.x as f32, position.y as f32);
-                let drag = cursor - std::mem::replace(&mut self.cursor, cursor);
-                match self.dragging {
-                    Some(MouseButton::Left) => self.camera.orbit(drag),
-                    Some(_) => self.camera.pan(drag / self.screen.config.height as f32),
-                    None => return Ok(()),
-                }
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => self.camera.zoom(lines),
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                self.camera.zoom(pixels.y as f32 / 40.0)
-            }
-            _ => {}
-        }
-        self.screen.window.request_redraw();
-        Ok(())
+    fn handle(&mut self, event: &WindowEvent) {
+        let taken = self.gui.on_window_event(&self.screen.window, event).consumed;
+        self.input.handle(event, taken, &mut self.controls, self.viewport);
+        self.stale = true;
     }
 
-    fn press(&mut self, event_loop: &ActiveEventLoop, key: &KeyEvent, request: &Request) -> Result<()> {
-        match key.logical_key.as_ref() {
-            Key::Named(NamedKey::Escape) => event_loop.exit(),
-            Key::Named(NamedKey::Space) if !key.repeat => {
-                self.paused = !self.paused;
-                self.last_frame = Instant::now();
-            }
-            Key::Character("n" | "N") | Key::Named(NamedKey::ArrowRight) => {
-                self.paused = true;
-                self.playback.step()?;
-            }
-            Key::Character("r" | "R") if !key.repeat => self.playback = start(&request.scene, &self.screen)?,
-            _ => {}
+    /// Between events: gives the lab its next job, and asks for a frame if there is anything new to show.
+    fn idle(&mut self) -> Result<ControlFlow> {
+        if Instant::now() >= self.next_tick {
+            self.next_tick = Instant::now() + TICK;
+            self.stale |= self.controls.reload_if_saved();
         }
-        Ok(())
-    }
-
-    fn frame(&mut self, request: &Request) -> Result<()> {
-        if self.paused {
-            // A step that ran out of room is replayed only when the host next looks.
-            self.playback.world().finish()?;
-        } else {
-            self.catch_up()?;
+        if self.screen.is_hidden() {
+            return Ok(ControlFlow::WaitUntil(self.next_tick));
+        }
+        self.collect(Duration::ZERO)?;
+        if !self.worker.busy {
+            // The surface cannot be configured while another thread submits work.
+            self.screen.fit()?;
+            self.controls.take_job().into_iter().for_each(|job| self.worker.send(job));
+        }
+        self.collect(PATIENCE)?;
+        if self.stale {
             self.screen.window.request_redraw();
         }
-        let world = self.playback.world();
-        let state = if self.paused { ", paused" } else { "" };
-        self.screen.window.set_title(&format!("{}: step {}{state} | {KEYS}", request.name, world.step_count()));
-        if let Some((simulation, frame)) = world.simulation().zip(self.screen.next_frame()?) {
-            let (bodies, count) = simulation.body_buffer();
-            let view = self.camera.view(frame.texture.width() as f32 / frame.texture.height() as f32);
-            self.renderer.draw(&frame.texture, &view, bodies, count);
-            self.screen.window.pre_present_notify();
-            self.screen.device.queue.present(frame);
-        }
-        self.screen.device.check()
+        Ok(if self.worker.busy || self.stale { ControlFlow::Poll } else { ControlFlow::WaitUntil(self.next_tick) })
     }
 
-    fn catch_up(&mut self) -> Result<()> {
-        let dt = self.playback.world().settings().dt;
-        let now = Instant::now();
-        let frame_time = now - std::mem::replace(&mut self.last_frame, now);
-        // After a slow frame, more than one step would only make the next frame slower still.
-        self.owed = if frame_time.as_secs_f64() > MOST_OWED {
-            (self.owed + MOST_OWED).min(dt)
-        } else {
-            self.owed + frame_time.as_secs_f64()
-        };
-        while self.owed >= dt && now.elapsed() < STEPPING_BUDGET {
-            self.playback.step()?;
-            self.owed -= dt;
+    fn collect(&mut self, patience: Duration) -> Result<()> {
+        if let Some(report) = self.worker.receive(patience)? {
+            self.controls.absorb(report);
+            self.stale = true;
         }
-        self.owed = self.owed.min(dt.max(MOST_OWED));
         Ok(())
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let Some(surface) = self.screen.next_frame()? else { return Ok(()) };
+        let mut free = egui::Rect::ZERO;
+        let input = self.gui.take_egui_input(&self.screen.window);
+        let mut output = self.painter.context.run_ui(input, |ui| free = panel::show(ui, &mut self.controls));
+        self.gui.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
+        self.stale = output.viewport_output.values().any(|viewport| viewport.repaint_delay < TICK);
+
+        let scale = output.pixels_per_point;
+        let size = Vec2::new(surface.texture.width() as f32, surface.texture.height() as f32);
+        let free = [free.min, free.max].map(|corner| Vec2::new(corner.x, corner.y) * scale);
+        self.viewport = Viewport { size, free, scale };
+        self.controls.fit_camera(self.viewport);
+
+        let format = Some(self.screen.format());
+        let target = surface.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+        let mut encoder = self.screen.device.encoder();
+        if let Controls { frame: Some(frame), camera, options, .. } = &self.controls {
+            self.renderer.draw(&mut encoder, &target, &Picture { frame, camera, viewport: self.viewport, options });
+        }
+        self.painter.paint(encoder, &target, &mut output);
+        self.screen.window.pre_present_notify();
+        self.screen.device.queue.present(surface);
+
+        if self.title != self.controls.title() {
+            self.title = self.controls.title();
+            self.screen.window.set_title(&self.title);
+        }
+        self.screen.device.check()
     }
 }

@@ -1,94 +1,129 @@
 //! A camera that orbits a point, with up opposite to gravity.
 
-use encase::ShaderType;
-use glam::{DVec3, IVec3, Mat3, Quat, Vec2, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 
-use crate::COARSE_PER_METRE;
-use crate::model::{Body, BodyType, Shape};
-use crate::scene::Scene;
+use super::framing::Extent;
 
-/// The tangent of half the vertical field of view.
-const HALF_VIEW: f32 = 0.4;
-const RADIANS_PER_PIXEL: f32 = 0.006;
+/// The tangent of half the field of view, across the shorter side.
+const HALF_VIEW: f32 = 0.36;
+const RADIANS_PER_POINT: f32 = 0.006;
+/// The share of the picture that a framed scene fills.
+const FILL: f32 = 0.9;
 
-/// The twin of `View` in `shaders/render/bodies.wgsl`.
-#[derive(ShaderType)]
-pub(super) struct View {
-    origin: IVec3,
-    near: f32,
-    eye_offset: Vec3,
-    focus_distance: f32,
-    axes: Mat3,
-    up: Vec3,
-    zoom: Vec2,
+/// In physical pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Viewport {
+    pub size: Vec2,
+    /// The corners of the part that no panel covers.
+    pub free: [Vec2; 2],
+    /// Physical pixels in a logical one.
+    pub scale: f32,
 }
 
+impl Viewport {
+    fn half_free(&self) -> Vec2 {
+        (0.5 * (self.free[1] - self.free[0])).max(0.1 * self.size)
+    }
+
+    /// Pixels for a unit of tangent.
+    fn focal_length(&self) -> f32 {
+        self.half_free().min_element() / HALF_VIEW
+    }
+
+    fn centre(&self) -> Vec2 {
+        self.free[0].midpoint(self.free[1])
+    }
+
+    pub fn zoom(&self) -> Vec2 {
+        2.0 * self.focal_length() / self.size
+    }
+
+    pub fn shift(&self) -> Vec2 {
+        (2.0 * self.centre() / self.size - 1.0) * Vec2::new(1.0, -1.0)
+    }
+}
+
+/// The line of sight through one pixel.
+#[derive(Clone, Copy)]
+pub(super) struct Aim {
+    pub eye: DVec3,
+    pub direction: Vec3,
+    pub focus_distance: f32,
+}
+
+impl Aim {
+    pub fn at(&self, distance: f32) -> DVec3 {
+        self.eye + (self.direction * distance).as_dvec3()
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct Camera {
-    focus: DVec3,
-    distance: f32,
+    pub focus: DVec3,
+    pub distance: f32,
+    /// The sun keeps its place relative to this.
+    pub first_yaw: f32,
     yaw: f32,
     pitch: f32,
     up: Vec3,
 }
 
 impl Camera {
-    /// Frames the bodies that move, and the way down to the scenery below them.
-    pub fn framing(scene: &Scene) -> Self {
-        let up = (-scene.settings.gravity).normalize_or(Vec3::Y);
-        let any_moves = scene.bodies.iter().any(|body| body.body_type == BodyType::Dynamic);
-        let (subjects, scenery): (Vec<&Body>, Vec<&Body>) =
-            scene.bodies.iter().partition(|body| body.body_type == BodyType::Dynamic || !any_moves);
-        let reach = |body: &Body| match body.shape {
-            Shape::Sphere { radius } => f64::from(radius),
-            Shape::Box { half_extents } => half_extents.length().into(),
-            Shape::Plane => 1.0,
+    /// The angles round from +z and up are in degrees.
+    pub fn new(seen_from: [f32; 2], gravity: Vec3) -> Self {
+        let [yaw, pitch] = seen_from.map(f32::to_radians);
+        let mut camera = Self { focus: DVec3::ZERO, distance: 1.0, first_yaw: yaw, yaw, pitch, up: Vec3::Y };
+        camera.feel(gravity);
+        camera
+    }
+
+    /// With no gravity, up stays as it was.
+    pub fn feel(&mut self, gravity: Vec3) {
+        self.up = (-gravity).normalize_or(self.up);
+    }
+
+    /// Backs away until every point of the extent is in the picture.
+    pub fn frame(&mut self, extent: &Extent, viewport: Viewport) {
+        let tangents = FILL * viewport.half_free() / viewport.focal_length();
+        let needed = |&(point, radius): &(DVec3, f32)| {
+            let seen = self.orientation().inverse() * (point - extent.centre).as_vec3();
+            seen.z + radius + ((seen.truncate().abs() + radius) / tangents).max_element()
         };
-        let low = subjects.iter().map(|body| body.position - reach(body)).reduce(DVec3::min).unwrap_or(DVec3::NEG_ONE);
-        let high = subjects.iter().map(|body| body.position + reach(body)).reduce(DVec3::max).unwrap_or(DVec3::ONE);
-        let centre = low.midpoint(high);
-        let drop = scenery.iter().map(|body| (centre - body.position).dot(up.as_dvec3())).fold(0.0, f64::max);
-        let ground = centre - up.as_dvec3() * drop;
-        let (low, high) = (low.min(ground), high.max(ground));
-        Self {
-            focus: low.midpoint(high),
-            distance: 0.5 * low.distance(high) as f32 / HALF_VIEW,
-            yaw: 0.6,
-            pitch: 0.5,
-            up,
-        }
+        self.distance = extent.outline.iter().map(needed).fold(1e-5, f32::max);
+        self.focus = extent.centre;
     }
 
-    pub fn orbit(&mut self, pixels: Vec2) {
-        self.yaw -= pixels.x * RADIANS_PER_PIXEL;
-        self.pitch = (self.pitch + pixels.y * RADIANS_PER_PIXEL).clamp(-1.55, 1.55);
+    /// `drag` is in logical pixels.
+    pub fn orbit(&mut self, drag: Vec2) {
+        self.yaw -= drag.x * RADIANS_PER_POINT;
+        self.pitch = (self.pitch + drag.y * RADIANS_PER_POINT).clamp(-1.55, 1.55);
     }
 
-    /// `drag` is in window heights.
-    pub fn pan(&mut self, drag: Vec2) {
-        self.focus +=
-            (self.orientation() * Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * HALF_VIEW * self.distance).as_dvec3();
+    /// `drag` is in physical pixels.
+    pub fn pan(&mut self, drag: Vec2, viewport: Viewport) {
+        let travel = Vec3::new(-drag.x, drag.y, 0.0) * self.distance / viewport.focal_length();
+        self.focus += (self.orientation() * travel).as_dvec3();
     }
 
     pub fn zoom(&mut self, notches: f32) {
         self.distance = (self.distance * 0.88_f32.powf(notches)).clamp(1e-5, 1e7);
     }
 
-    pub fn view(&self, aspect: f32) -> View {
-        let origin = (self.focus * f64::from(COARSE_PER_METRE)).as_ivec3();
-        let remainder = (self.focus - origin.as_dvec3() / f64::from(COARSE_PER_METRE)).as_vec3();
-        let axes = Mat3::from_quat(self.orientation());
-        View {
-            origin,
-            near: 0.005 * self.distance,
-            eye_offset: remainder + axes.z_axis * self.distance,
-            focus_distance: self.distance,
-            axes,
-            up: self.up,
-            zoom: Vec2::new(aspect.recip(), 1.0) / HALF_VIEW,
-        }
+    pub fn aim(&self, pixel: Vec2, viewport: Viewport) -> Aim {
+        let tangent = (pixel - viewport.centre()) / viewport.focal_length();
+        let direction = self.orientation() * Vec3::new(tangent.x, -tangent.y, -1.0).normalize();
+        Aim { eye: self.eye(), direction, focus_distance: self.distance }
     }
 
-    fn orientation(&self) -> Quat {
-        Quat::from_rotation_arc(Vec3::Y, self.up) * Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
+    pub fn eye(&self) -> DVec3 {
+        self.focus + (self.orientation() * Vec3::Z * self.distance).as_dvec3()
+    }
+
+    pub fn ground_orientation(&self) -> Quat {
+        Quat::from_rotation_arc(Vec3::Y, self.up)
+    }
+
+    pub fn orientation(&self) -> Quat {
+        self.ground_orientation() * Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
     }
 }

@@ -50,11 +50,13 @@ impl World {
     /// Takes one step on the GPU, and the same step from the same state on the CPU.
     pub(crate) fn step_and_compare(&mut self) -> Result<Vec<Difference>> {
         self.prepare()?;
-        let mut cpu = self.engine.state()?;
-        let cpu_bounds = cpu::broadphase::swept_bounds(&cpu, &Params::new(&self.settings));
-        cpu::step(&mut cpu, &self.settings);
+        self.finish()?;
+        let mut cpu = self.engine.state()?.into_owned();
+        let cpu_bounds = cpu::broadphase::swept_bounds(&cpu, &Params::new(self.settings()));
+        cpu::step(&mut cpu, self.settings());
         self.step()?;
-        let gpu = self.engine.state()?;
+        self.finish()?;
+        let gpu = self.engine.state()?.into_owned();
         let gpu_bounds =
             self.simulation().ok_or_else(|| Error::NoAdapter("a comparison needs one".into()))?.swept_bounds()?;
 
@@ -94,6 +96,11 @@ fn compare_contacts(report: &mut Report, gpu: &State, cpu: &State) {
     report.largest("narrowphase", "normal", alike().map(|(a, b)| (subject(a), a.normal.distance(b.normal))));
     report.largest("narrowphase", "point (m)", points().map(|(pair, p, q)| (pair, p.anchor.distance(q.anchor))));
     report.largest("narrowphase", "separation (m)", points().map(|(pair, p, q)| (pair, p.separation - q.separation)));
+    report.mismatches(
+        "events",
+        "pairs in contact",
+        both().filter(|(a, b)| a.report != b.report).map(|(a, _)| subject(a)),
+    );
     report.mismatches("colouring", "colours", both().filter(|(a, b)| a.colour != b.colour).map(|(a, _)| subject(a)));
 }
 

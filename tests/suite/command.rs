@@ -1,6 +1,6 @@
 //! The `rockfall` command.
 
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
 use rockfall::Scene;
 use serde_json::Value;
@@ -104,6 +104,11 @@ fn failures_have_their_exit_status_and_their_cause() {
         ("run drop.json --every 0", 2, "--every"),
         ("run drop.json --adapter 99", 2, "99"),
         ("run drop.json --trace ./drop.json", 2, "--trace"),
+        ("run --resume drop.json", 2, "not a Rockfall snapshot"),
+        ("run drop.json --resume s", 2, "--resume"),
+        ("run drop.json --save drop.json", 2, "--save"),
+        ("run drop.json --save nowhere/s", 2, "no folder nowhere"),
+        ("run drop.json --save-every 5", 2, "--save"),
         ("run drop.json --backend cpu --trace nowhere/t", 1, "cannot write nowhere/t"),
     ] {
         let output = folder.command(line).output().unwrap();
@@ -126,12 +131,14 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     let folder = Folder::new();
     assert_eq!(Scene::parse(&folder.stdout("scenes drop.json")).unwrap(), Scene::parse(DROP).unwrap());
     let listing = folder.stdout("scenes");
-    assert_eq!(listing.lines().count(), 6);
+    assert_eq!(listing.lines().count(), 10);
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
         folder.stdout(&format!("scenes {name} --bodies 77 --output out.json"));
         assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(77)).unwrap());
         assert_eq!(
-            folder.read("out.json").matches("shape").count() - folder.read("out.json").matches("static").count(),
+            folder.read("out.json").matches("shape").count()
+                - folder.read("out.json").matches("{\"type\":\"static").count()
+                - folder.read("out.json").matches("kinematic").count(),
             77
         );
     }
@@ -167,6 +174,56 @@ fn compare_reports_every_stage() {
     let report = Folder::new().stdout("compare pile --bodies 64 --steps 40");
     for stage in ["bounds", "broadphase", "narrowphase", "colouring", "sleep", "solve", "integration"] {
         assert!(report.lines().any(|line| line.starts_with(stage)), "{report}");
+    }
+}
+
+#[test]
+fn a_run_in_two_halves_ends_as_the_whole_one_does() {
+    let folder = Folder::new();
+    let whole = folder.json("run drop.json --steps 9 --json --trace whole");
+    folder.stdout("run drop.json --steps 4 --save s --save-every 3");
+    let resumed = folder.json("run --resume s --save s --steps 5 --json --trace half");
+    assert!(resumed["state_hash"] == whole["state_hash"] && resumed["steps"] == 5);
+    assert!(folder.read("half").lines().eq(folder.read("whole").lines().skip(4)));
+}
+
+#[test]
+fn run_writes_events() {
+    let folder = Folder::new();
+    std::fs::write(folder.0.path().join("drop.json"), DROP.replace(r#""mass": 1"#, r#""events": true, "tag": 8"#))
+        .unwrap();
+    folder.stdout("run drop.json --steps 3 --events e");
+    let table = folder.read("e");
+    assert!(table.lines().count() == 2 && table.contains("\n1,contact_began,1,0,8,0,"), "{table}");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_finishes_the_files() {
+    let folder = Folder::new();
+    let mut command = folder.command("run drop.json --steps 1000000000 --trace t --every 7 --save s");
+    let run = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    crate::support::wait_until("the trace starts", || {
+        folder.0.path().join("t").metadata().is_ok_and(|file| file.len() > 5000)
+    });
+    Command::new("sh").args(["-c", &format!("kill -INT {}", run.id())]).status().unwrap();
+    let output = run.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(130) && stderr(&output).contains("interrupted"));
+    folder.stdout("run --resume s --steps 0 --trace resumed");
+    assert_eq!(folder.read("t").lines().last(), folder.read("resumed").lines().next());
+}
+
+#[cfg(feature = "viewer")]
+#[test]
+fn render_writes_a_picture_or_numbered_frames() {
+    let folder = Folder::new();
+    folder.stdout("render drop.json --size 99x70");
+    folder.stdout("render drop.json --size 99x70 --steps 4 --every 2 --output film.png");
+    let bytes = |name: &str| std::fs::read(folder.0.path().join(name)).unwrap();
+    assert_eq!(png::Decoder::new(std::io::Cursor::new(bytes("drop.png"))).read_info().unwrap().info().size(), (99, 70));
+    assert!(bytes("film-0000.png") == bytes("drop.png") && bytes("film-0002.png") != bytes("film-0001.png"));
+    for line in ["--output a.jpg", "--size 0x9", "--output nowhere/a.png", "--zoom 0"] {
+        assert_eq!(folder.command(&format!("render drop.json {line}")).output().unwrap().status.code(), Some(2));
     }
 }
 

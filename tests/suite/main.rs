@@ -1,10 +1,22 @@
 //! Tests through the public interface and the command line, in one binary so that it links once.
 
 mod command;
+mod edits;
+mod events;
 mod files;
+mod interop;
 mod laws;
+mod options;
+mod queries;
+mod random;
+mod sequences;
 mod sleep;
+mod snapshots;
 mod solver;
 mod stacks;
 mod support;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;
 mod world;
+
+use rockfall::Shape;

@@ -1,5 +1,10 @@
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
 use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Backend, Body, BodyHandle, BodyState, Settings, Shape, World};
+use rockfall::{Backend, Body, BodyHandle, BodyState, Error, Event, Settings, Shape, World};
+
+pub use crate::random::Random;
 
 pub const G: f32 = 9.81;
 
@@ -33,6 +38,11 @@ pub fn assert_near(value: f32, expected: f32, tolerance: f32) {
 #[track_caller]
 pub fn assert_at_most(value: f32, limit: f32) {
     assert!(value <= limit, "{value} is above {limit}");
+}
+
+#[track_caller]
+pub fn assert_invalid<T: std::fmt::Debug>(outcome: Result<T, Error>, wanted: &str) {
+    assert!(matches!(&outcome, Err(Error::Invalid { place, .. }) if place.contains(wanted)), "{outcome:?}");
 }
 
 pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
@@ -111,4 +121,31 @@ pub fn drift(before: &[BodyState], after: &[BodyState]) -> f32 {
 
 pub fn top_speed(states: &[BodyState]) -> f32 {
     largest(states.iter().map(|state| state.velocity.length()))
+}
+
+/// Checks that each pair's beginnings and ends alternate, and counts the pairs that have not ended.
+pub fn open_pairs(events: &[Event]) -> usize {
+    let mut open = HashSet::new();
+    for event in events {
+        let follows = match *event {
+            Event::ContactBegan { a, b, .. } | Event::SensorEntered { sensor: a, body: b, .. } => open.insert((a, b)),
+            Event::ContactEnded { a, b, .. } | Event::SensorLeft { sensor: a, body: b, .. } => open.remove(&(a, b)),
+            _ => true,
+        };
+        assert!(follows, "{event:?}");
+    }
+    open.len()
+}
+
+/// All of it but the handles' generations, which differ from world to world.
+pub fn describe_event(event: &Event) -> String {
+    format!("{event:?}").split(", ").filter(|field| !field.starts_with("generation")).collect()
+}
+
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
 }

@@ -67,11 +67,6 @@ on_both! {
     }
 }
 
-#[track_caller]
-fn assert_invalid<T: std::fmt::Debug>(outcome: Result<T, Error>, wanted: &str) {
-    assert!(matches!(&outcome, Err(Error::Invalid { place, .. }) if place.contains(wanted)), "{outcome:?}");
-}
-
 #[test]
 fn bad_input_names_its_place_and_changes_nothing() {
     let mut world = World::with_backend(Settings::default(), Backend::Cpu).unwrap();

@@ -2,11 +2,11 @@ use glam::{Mat3, Vec3};
 
 use crate::cpu::maths::aligned_extents;
 use crate::layout::{Body, Mover, Params, Region, State};
-use crate::{BOX, DYNAMIC, MARGIN, PLANE, REMOVED, ROUNDING_PAD};
+use crate::{BOX, DYNAMIC, EDITED, MARGIN, PLANE, REMOVED, ROUNDING_PAD};
 
-/// Acts on others whatever they do: a kinematic body in motion, or one that has gone.
+/// Acts on others whatever they do: a kinematic body in motion, or scenery that is new, changed or gone.
 pub(crate) fn is_driving(body: &Body, mover: &Mover) -> bool {
-    !body.is(DYNAMIC) && (body.is(REMOVED) || mover.velocity != Vec3::ZERO || mover.spin != Vec3::ZERO)
+    !body.is(DYNAMIC) && (body.is(EDITED) || mover.velocity != Vec3::ZERO || mover.spin != Vec3::ZERO)
 }
 
 pub(crate) fn is_active(body: &Body, mover: &Mover) -> bool {

@@ -3,24 +3,29 @@ use glam::Vec3;
 use super::bounds::{is_active, reaches_plane, regions_meet};
 use crate::cpu::maths::largest_axis;
 use crate::layout::{Body, Params, Region, State};
-use crate::{DYNAMIC, PLANE, REMOVED};
+use crate::{DYNAMIC, KINEMATIC, PLANE, REMOVED, SENSOR};
 
 /// The pairs whose bounds overlap and of which a body is active, owner first, sorted.
 pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Params) -> Vec<(u32, u32)> {
     let mut sorted: Vec<(usize, Region)> =
         bounds.iter().enumerate().filter_map(|(id, region)| Some((id, (*region)?))).collect();
     let axis = widest_axis(&sorted);
-    sorted.sort_by(|(_, a), (_, b)| a.low[axis].total_cmp(&b.low[axis]));
+    let world = |id: usize| state.bodies[id].world;
+    sorted.sort_by(|(one, a), (other, b)| world(*one).cmp(&world(*other)).then(a.low[axis].total_cmp(&b.low[axis])));
 
     let mut pairs = Vec::new();
     for (place, (one, region)) in sorted.iter().enumerate() {
-        let overlapping = sorted[place + 1..].iter().take_while(|(_, other)| other.low[axis] <= region.high[axis]);
+        let is_in_reach =
+            |(id, other): &&(usize, Region)| world(*id) == world(*one) && other.low[axis] <= region.high[axis];
+        let overlapping = sorted[place + 1..].iter().take_while(is_in_reach);
         let meeting = overlapping.filter(|(_, other)| regions_meet(region, other));
         pairs.extend(meeting.filter_map(|(other, _)| pair_of(state, *one, *other)));
     }
     for plane in state.bodies.iter().filter(|body| body.shape == PLANE && !body.is(REMOVED)) {
         let id = plane.id as usize;
-        let reaching = sorted.iter().filter(|(_, region)| reaches_plane(region, plane, &state.movers[id], params));
+        let first = sorted.partition_point(|(other, _)| world(*other) < plane.world);
+        let own = sorted[first..].iter().take_while(|(other, _)| world(*other) == plane.world);
+        let reaching = own.filter(|(_, region)| reaches_plane(region, plane, &state.movers[id], params));
         pairs.extend(reaching.filter_map(|(other, _)| pair_of(state, *other, id)));
     }
     pairs.sort_unstable();
@@ -36,11 +41,17 @@ fn widest_axis(regions: &[(usize, Region)]) -> usize {
 pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u32)> {
     let (a, b) = (&state.bodies[one], &state.bodies[other]);
     let active = is_active(a, &state.movers[one]) || is_active(b, &state.movers[other]);
-    let collides = (a.is(DYNAMIC) || b.is(DYNAMIC)) && a.world == b.world;
-    (active && collides).then(|| if owns(a, b) { (a.id, b.id) } else { (b.id, a.id) })
+    (active && can_meet(a, b)).then(|| if owns(a, b) { (a.id, b.id) } else { (b.id, a.id) })
 }
 
-/// The owner of a pair is dynamic; of two such, the smaller, and then the one with the lower id.
+/// Solid bodies meet if one of them is dynamic. A sensor also notices a solid body if either is kinematic.
+fn can_meet(a: &Body, b: &Body) -> bool {
+    let moving = if a.is(SENSOR) || b.is(SENSOR) { DYNAMIC | KINEMATIC } else { DYNAMIC };
+    let accept = a.layers & b.mask != 0 && b.layers & a.mask != 0;
+    (a.is(moving) || b.is(moving)) && accept && !(a.is(SENSOR) && b.is(SENSOR)) && a.world == b.world
+}
+
+/// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one with the lower id.
 fn owns(a: &Body, b: &Body) -> bool {
-    if a.is(DYNAMIC) && b.is(DYNAMIC) { (a.radius, a.id) < (b.radius, b.id) } else { a.is(DYNAMIC) }
+    if a.is(DYNAMIC) == b.is(DYNAMIC) { (a.radius, a.id) < (b.radius, b.id) } else { a.is(DYNAMIC) }
 }

@@ -5,8 +5,10 @@ use glam::{Mat3, Vec3};
 
 use super::clip::{Corner, clip_faces, rest_on_plane};
 use super::pair::Pair;
+use super::spheres::nearest_on;
 use crate::cpu::maths::{aligned_extents, largest_axis, sign_of};
-use crate::{NEARLY_A_FACE, PARALLEL_EDGES, PLANE, TIE_TOLERANCE};
+use crate::layout::Body;
+use crate::{NEARLY_A_FACE, PARALLEL_EDGES, PLANE, SPHERE, TIE_TOLERANCE};
 
 pub(super) struct Cuboid {
     pub centre: Vec3,
@@ -56,20 +58,50 @@ fn edge_point(a: &Cuboid, b: &Cuboid, axis: &EdgeAxis) -> Vec3 {
     middle_a + direction * ((middle_b - middle_a).dot(skew) / skew.length_squared()).clamp(-reach, reach)
 }
 
+/// Both boxes, in b's axes.
+fn cuboids_of(a: &Body, b: &Body, offset: Vec3) -> [Cuboid; 2] {
+    let into_b = b.rotation.conjugate();
+    [
+        Cuboid { centre: Vec3::ZERO, axes: Mat3::from_quat(into_b * a.rotation), half_extents: a.half_extents },
+        Cuboid { centre: into_b * offset, axes: Mat3::IDENTITY, half_extents: b.half_extents },
+    ]
+}
+
+/// The gaps along the face normals of a, and along those of b.
+fn face_gaps(a: &Cuboid, b: &Cuboid) -> [Vec3; 2] {
+    [
+        a.local(b.centre).abs() - a.half_extents - aligned_extents(a.axes.transpose(), b.half_extents),
+        b.centre.abs() - b.half_extents - aligned_extents(a.axes, a.half_extents),
+    ]
+}
+
+/// Only b may be a plane.
+pub(in crate::cpu) fn shapes_overlap(a: &Body, b: &Body) -> bool {
+    let offset = a.offset_to(b);
+    if a.shape == SPHERE {
+        return nearest_on(b, -offset).1 <= a.radius;
+    }
+    if b.shape == SPHERE {
+        return nearest_on(a, offset).1 <= b.radius;
+    }
+    let [box_a, box_b] = cuboids_of(a, b, offset);
+    if b.shape == PLANE {
+        return -box_b.centre.y <= aligned_extents(box_a.axes, a.half_extents).y;
+    }
+    let [gaps_a, gaps_b] = face_gaps(&box_a, &box_b);
+    gaps_a.max(gaps_b).max_element() <= 0.0 && deepest_edge_axis(&box_a, &box_b).separation <= 0.0
+}
+
 /// The normal and the candidate points, in b's axes, and the clearance.
 pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>, f32) {
-    let into_b = pair.b.rotation.conjugate();
-    let axes = Mat3::from_quat(into_b * pair.a.rotation);
-    let a = Cuboid { centre: Vec3::ZERO, axes, half_extents: pair.a.half_extents };
-    let b = Cuboid { centre: into_b * pair.offset, axes: Mat3::IDENTITY, half_extents: pair.b.half_extents };
+    let [a, b] = cuboids_of(pair.a, pair.b, pair.offset);
     if pair.b.shape == PLANE {
         return (Vec3::NEG_Y, rest_on_plane(&a, b.centre.y), 0.0);
     }
 
     // Faces win ties against edges, and the larger body's against the smaller's.
     let tolerance = TIE_TOLERANCE * pair.width;
-    let gaps_a = a.local(b.centre).abs() - a.half_extents - aligned_extents(axes.transpose(), b.half_extents);
-    let gaps_b = b.centre.abs() - b.half_extents - aligned_extents(axes, a.half_extents);
+    let [gaps_a, gaps_b] = face_gaps(&a, &b);
     let edge = deepest_edge_axis(&a, &b);
     let face_separation = gaps_a.max(gaps_b).max_element();
     let clearance = pair.clearance(face_separation.max(edge.separation));

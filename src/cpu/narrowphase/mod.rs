@@ -8,4 +8,6 @@ mod recycle;
 mod refresh;
 mod spheres;
 
+pub(super) use boxes::shapes_overlap;
 pub(super) use refresh::refresh_pairs;
+pub(super) use spheres::nearest_on_shape;

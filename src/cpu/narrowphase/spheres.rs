@@ -25,14 +25,21 @@ fn nearest_on_box(point: Vec3, half_extents: Vec3) -> Nearest {
     (point.map(sign_of) * Vec3::AXES[largest_axis(gaps, 0.0)], gaps.max_element())
 }
 
+/// In the shape's own axes.
+pub(in crate::cpu) fn nearest_on_shape(body: &Body, point: Vec3) -> Nearest {
+    match body.shape {
+        BOX => nearest_on_box(point, body.half_extents),
+        SPHERE => nearest_on_sphere(point, body.radius),
+        _ => (Vec3::Y, point.y),
+    }
+}
+
 /// `point` is relative to the body's centre, in world axes.
-fn nearest_on(body: &Body, point: Vec3) -> Nearest {
+pub(super) fn nearest_on(body: &Body, point: Vec3) -> Nearest {
     if body.shape == SPHERE {
         return nearest_on_sphere(point, body.radius);
     }
-    let local = body.rotation.conjugate() * point;
-    let (normal, distance) =
-        if body.shape == BOX { nearest_on_box(local, body.half_extents) } else { (Vec3::Y, local.y) };
+    let (normal, distance) = nearest_on_shape(body, body.rotation.conjugate() * point);
     (body.rotation * normal, distance)
 }
 

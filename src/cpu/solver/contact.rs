@@ -58,8 +58,7 @@ fn solve_point(contact: &mut Contact, k: usize, sides: &mut Sides, pass: &Pass) 
             wanted = wanted.max(point.rebound);
         }
     }
-    let rigid = point.impulse + (wanted - sides.speed_along(&row)) / sides.inverse_mass_of(&row);
-    let impulse = (rigid * (1.0 - softness)).max(0.0);
+    let impulse = (sides.impulse_for(&row, wanted, point.impulse) * (1.0 - softness)).max(0.0);
     sides.push(&row, impulse - point.impulse);
     point.impulse = impulse;
 }

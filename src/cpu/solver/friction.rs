@@ -2,13 +2,15 @@
 
 use glam::{Vec2, Vec3};
 
-use super::sides::{Sides, angular_coupling};
+use super::sides::Sides;
+use crate::FRICTION_SLACK;
 use crate::layout::Contact;
 
 pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) {
     let row = sides.new_row(Vec3::ZERO, contact.normal, contact.normal);
     let before = contact.twist_impulse;
-    contact.twist_impulse = (before - sides.speed_along(&row) / angular_coupling(&row, &row)).max(-limit).min(limit);
+    contact.twist_impulse =
+        (before - sides.speed_along(&row) / sides.coupling(&row, &row).max(1e-30)).max(-limit).min(limit);
     sides.push(&row, contact.twist_impulse - before);
 }
 
@@ -24,8 +26,9 @@ pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32
     let before = Vec2::new(contact.friction_impulse.dot(u.direction), contact.friction_impulse.dot(v.direction));
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.
-    let scale = (sides.inverse_mass_of(&u) + sides.inverse_mass_of(&v)).recip();
-    let k = Vec3::new(sides.inverse_mass_of(&u), sides.inverse_mass_of(&v), angular_coupling(&u, &v)) * scale;
+    let k = Vec3::new(sides.coupling(&u, &u), sides.coupling(&v, &v), sides.coupling(&u, &v));
+    let scale = (k.x + k.y + sides.least_response()).recip();
+    let k = k * scale + FRICTION_SLACK * Vec3::new(1.0, 1.0, 0.0);
     let slip = Vec2::new(sides.speed_along(&u), sides.speed_along(&v)) * scale;
     let determinant = (k.x * k.y - k.z * k.z).max(1e-6);
     let mut impulse = before - Vec2::new(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;

@@ -1,11 +1,16 @@
 //! Semi-implicit Euler, and the last thing that a step does to each body.
 
-use glam::{Mat3, Quat, Vec3, Vec3Swizzles};
+use std::collections::BTreeMap;
+
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::cpu::graph::count_rest;
-use crate::cpu::maths::Motion;
-use crate::layout::{Body, Mover, Params, State};
-use crate::{GYROSCOPIC_ITERATIONS, KINEMATIC, TURN_DOUBLINGS};
+use crate::cpu::locks::world_inverse_inertia;
+use crate::cpu::maths::{Motion, rotation_by};
+use crate::layout::{Body, Mover, Params, Push, State};
+use crate::{
+    FOR_ONE_STEP, GYROSCOPIC_ITERATIONS, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, TARGETED,
+};
 
 pub(super) fn is_moving(body: &Body) -> bool {
     body.is_awake() || body.is(KINEMATIC)
@@ -15,17 +20,24 @@ fn has_uneven_inertia(mover: &Mover) -> bool {
     mover.inverse_inertia < 0.0
 }
 
-pub(super) fn world_inverse_inertia(body: &Body) -> Mat3 {
-    let (axes, own) = (Mat3::from_quat(body.rotation), Mat3::from_diagonal(body.inverse_inertia));
-    if body.inverse_inertia == body.inverse_inertia.yzx() { own } else { axes * own * axes.transpose() }
+/// What a body's force and torque add to its velocities in a second.
+pub(super) fn acceleration(body: &Body, mover: &Mover, pushes: &BTreeMap<u32, Push>) -> Motion {
+    let push = pushes.get(&body.id).filter(|_| body.is(PUSHED));
+    let response = |push: &Push| Motion {
+        linear: push.force * mover.inverse_mass,
+        angular: world_inverse_inertia(body) * push.torque,
+    };
+    push.map(response).unwrap_or_default()
 }
 
-/// Applies gravity, damping and the gyroscopic term, and returns the new velocities.
-pub(super) fn accelerate(body: &Body, mover: &mut Mover, params: &Params) -> Motion {
+/// Applies gravity, pushes, damping and the gyroscopic term, and returns the new velocities.
+pub(super) fn accelerate(body: &Body, mover: &mut Mover, pushed: Motion, params: &Params) -> Motion {
     let h = params.substep;
-    mover.velocity = (mover.velocity + params.gravity * body.gravity_scale * h) / (1.0 + h * body.linear_damping);
-    mover.spin /= 1.0 + h * body.angular_damping;
-    if has_uneven_inertia(mover) {
+    let velocity = mover.velocity + params.gravity * body.gravity_scale * h + pushed.linear * h;
+    mover.velocity = velocity * body.freedom(LOCKED_TRANSLATION) / (1.0 + h * body.linear_damping);
+    mover.spin = (mover.spin + pushed.angular * h) / (1.0 + h * body.angular_damping);
+    // A lock takes up the gyroscopic torque.
+    if has_uneven_inertia(mover) && !body.is(7 * LOCKED_ROTATION) {
         mover.spin += body.rotation * precession(body.rotation.conjugate() * mover.spin, body.inverse_inertia, h);
     }
     Motion { linear: mover.velocity, angular: mover.spin }
@@ -33,9 +45,9 @@ pub(super) fn accelerate(body: &Body, mover: &mut Mover, params: &Params) -> Mot
 
 /// Normals and lever arms hold for the whole step, so warm starting a substep would repeat just what the contacts
 /// did to the body in the one before: the difference from `free`, its velocities before they acted.
-pub(super) fn begin_substep(body: &Body, mover: &mut Mover, free: &mut Motion, params: &Params) {
+pub(super) fn begin_substep(body: &Body, mover: &mut Mover, free: &mut Motion, pushed: Motion, params: &Params) {
     let (warm_velocity, warm_spin) = (mover.velocity - free.linear, mover.spin - free.angular);
-    *free = accelerate(body, mover, params);
+    *free = accelerate(body, mover, pushed, params);
     mover.velocity += warm_velocity;
     mover.spin += warm_spin;
 }
@@ -65,17 +77,26 @@ pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, params: &Params
     }
 }
 
-/// By the series of tan(angle / 2), as on the device.
 fn turn_body(body: &mut Body, turn: Vec3) {
-    let part = turn / (1 << TURN_DOUBLINGS) as f32;
-    let squared = part.length_squared().min(100.0);
-    let small = Quat::from_vec4((part * (0.5 + squared * (1.0 / 24.0 + squared / 240.0))).extend(1.0)).normalize();
-    let change = (0..TURN_DOUBLINGS).fold(small, |change, _| change * change);
-    body.rotation = (change * body.rotation).normalize();
+    body.rotation = (rotation_by(turn) * body.rotation).normalize();
+}
+
+/// The solver saw the body move along the tangent. It really follows the arc, here by Simpson's rule.
+fn follow_orbit(mover: &mut Mover, params: &Params) {
+    let [middle, end] = [0.5, 1.0].map(|share| rotation_by(share * mover.turn) * mover.velocity);
+    mover.travel = (mover.velocity + 4.0 * middle + end) * (params.dt / 6.0);
+    mover.velocity = end;
 }
 
 pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], params: &Params) {
-    for ((body, mover), &disturbed) in state.bodies.iter_mut().zip(&state.movers).zip(disturbed) {
+    for ((body, mover), &disturbed) in state.bodies.iter_mut().zip(&mut state.movers).zip(disturbed) {
+        if body.is(TARGETED) {
+            (mover.velocity, mover.spin) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        body.flags &= !FOR_ONE_STEP;
+        if body.is(ORBITS) {
+            follow_orbit(mover, params);
+        }
         if is_moving(body) {
             body.translate(mover.travel);
             if !has_uneven_inertia(mover) {
@@ -86,5 +107,6 @@ pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], params:
             count_rest(body, mover, disturbed, params);
         }
     }
+    state.pushes.clear();
     state.step += 1;
 }

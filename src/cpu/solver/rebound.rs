@@ -31,7 +31,7 @@ pub(super) fn rebound(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
             // With no unbiased sweep, a point that began in contact has had its rebound as a bias.
             if point.rebound > 0.0 && arrived && (pass.relaxed || point.separation > 0.0) {
                 let wanted = leaving_speed(point, separation, restitution, pull, substep);
-                let impulse = (*so_far + (wanted - sides.speed_along(&row)) / sides.inverse_mass_of(&row)).max(0.0);
+                let impulse = sides.impulse_for(&row, wanted, *so_far).max(0.0);
                 sides.push(&row, impulse - *so_far);
                 *so_far = impulse;
             }

@@ -2,7 +2,8 @@
 
 use glam::{Mat3, Vec3};
 
-use crate::layout::Mover;
+use crate::layout::{Body, Mover};
+use crate::{LEAST_RESPONSE, LOCKED_TRANSLATION};
 
 #[derive(Clone, Copy)]
 pub(in crate::cpu) struct Side {
@@ -12,11 +13,13 @@ pub(in crate::cpu) struct Side {
     turn: Vec3,
     inverse_mass: f32,
     inverse_inertia: Mat3,
+    /// 0 along a locked axis.
+    freedom: Vec3,
 }
 
 impl Side {
     /// Mass splitting gives each of a body's `shares` manifolds that share of its mass.
-    pub fn new(mover: &Mover, inverse_inertia: Mat3, shares: f32) -> Self {
+    pub fn new(body: &Body, mover: &Mover, inverse_inertia: Mat3, shares: f32) -> Self {
         let Mover { velocity, spin, travel, turn, inverse_mass, .. } = *mover;
         Self {
             velocity,
@@ -25,6 +28,7 @@ impl Side {
             turn,
             inverse_mass: inverse_mass * shares,
             inverse_inertia: inverse_inertia * shares,
+            freedom: body.freedom(LOCKED_TRANSLATION),
         }
     }
 
@@ -58,8 +62,22 @@ impl Sides {
         self.new_row(direction, anchor.cross(direction), (anchor - offset).cross(direction))
     }
 
-    pub fn inverse_mass_of(&self, row: &Row) -> f32 {
-        self.a.inverse_mass + self.b.inverse_mass + angular_coupling(row, row)
+    /// The speed along `row` that a unit impulse along `cause` adds.
+    pub fn coupling(&self, row: &Row, cause: &Row) -> f32 {
+        let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
+        (row.direction * cause.direction).dot(by_axis)
+            + row.lever_a.dot(cause.response_a)
+            + row.lever_b.dot(cause.response_b)
+    }
+
+    pub fn least_response(&self) -> f32 {
+        LEAST_RESPONSE * (self.a.inverse_mass + self.b.inverse_mass)
+    }
+
+    /// The accumulated impulse that gives the row the wanted speed.
+    pub fn impulse_for(&self, row: &Row, wanted: f32, so_far: f32) -> f32 {
+        let response = self.coupling(row, row);
+        if response <= self.least_response() { 0.0 } else { so_far + (wanted - self.speed_along(row)) / response }
     }
 
     pub fn speed_along(&self, row: &Row) -> f32 {
@@ -72,14 +90,9 @@ impl Sides {
     }
 
     pub fn push(&mut self, row: &Row, impulse: f32) {
-        self.a.velocity -= row.direction * (impulse * self.a.inverse_mass);
+        self.a.velocity -= row.direction * self.a.freedom * (impulse * self.a.inverse_mass);
         self.a.spin -= row.response_a * impulse;
-        self.b.velocity += row.direction * (impulse * self.b.inverse_mass);
+        self.b.velocity += row.direction * self.b.freedom * (impulse * self.b.inverse_mass);
         self.b.spin += row.response_b * impulse;
     }
-}
-
-/// The speed along `row` that a unit impulse along `cause` adds, through the spins alone.
-pub(super) fn angular_coupling(row: &Row, cause: &Row) -> f32 {
-    row.lever_a.dot(cause.response_a) + row.lever_b.dot(cause.response_b)
 }

@@ -4,26 +4,29 @@
 use glam::{DVec3, Mat3};
 
 use super::contact::{Pass, solve_manifold};
-use super::integrate::{accelerate, begin_substep, integrate_pose, is_moving, world_inverse_inertia};
+use super::integrate::{accelerate, acceleration, begin_substep, integrate_pose, is_moving};
 use super::sides::{Side, Sides};
+use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::Motion;
 use crate::layout::{Contact, Mover, Params, State, sweeps};
 use crate::model::Settings;
 use crate::{ANCHORED, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
 pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Params) {
-    let State { bodies, movers, contacts, .. } = state;
+    let State { bodies, movers, contacts, pushes, .. } = state;
     // The sort is stable, so each body's anchored manifolds stay in order of id.
     let mut order: Vec<&mut Contact> =
         contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
     order.sort_by_key(|contact| contact.colour);
 
     let inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
+    let pushed: Vec<Motion> =
+        bodies.iter().zip(&*movers).map(|(body, mover)| acceleration(body, mover, pushes)).collect();
     let mut free = vec![Motion::default(); bodies.len()];
     for ((body, mover), free) in bodies.iter().zip(movers.iter_mut()).zip(&mut free) {
         *mover = Mover { travel: Default::default(), turn: Default::default(), ..*mover };
         if body.is_awake() {
-            *free = accelerate(body, mover, params);
+            *free = accelerate(body, mover, pushed[body.id as usize], params);
         }
     }
     let mut shares = vec![0.0; bodies.len()];
@@ -44,7 +47,7 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
                 integrate_pose(body, mover, params);
             }
             if sweep.flags & THEN_ACCELERATE != 0 && body.is_awake() {
-                begin_substep(body, mover, free, params);
+                begin_substep(body, mover, free, pushed[body.id as usize], params);
             }
         }
     }
@@ -53,8 +56,8 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
 fn gauss_seidel(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
     for contact in batch {
         let [a, b] = contact.bodies();
-        let mut sides =
-            Sides { a: Side::new(&movers[a], inertias[a], 1.0), b: Side::new(&movers[b], inertias[b], 1.0) };
+        let side = |id: usize| Side::new(&pass.bodies[id], &movers[id], inertias[id], 1.0);
+        let mut sides = Sides { a: side(a), b: side(b) };
         solve_manifold(contact, &mut sides, pass);
         sides.a.store(&mut movers[a]);
         if contact.colour != ANCHORED {
@@ -66,7 +69,7 @@ fn gauss_seidel(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Ma
 fn jacobi(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
     let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); movers.len()];
     for contact in batch {
-        let [a, b] = contact.bodies().map(|id| Side::new(&movers[id], inertias[id], shares[id]));
+        let [a, b] = contact.bodies().map(|id| Side::new(&pass.bodies[id], &movers[id], inertias[id], shares[id]));
         let mut sides = Sides { a, b };
         solve_manifold(contact, &mut sides, pass);
         for (id, side) in contact.bodies().into_iter().zip([sides.a, sides.b]) {

@@ -2,11 +2,13 @@
 
 mod contacts;
 mod queue;
+#[path = "../../../tests/suite/random.rs"]
+mod random;
 mod shaders;
 mod twins;
 
-use glam::{DVec3, Quat, Vec3};
-use rand_mt::Mt;
+use glam::{DVec3, Quat};
+use random::Random;
 
 use super::{Device, Kernels, Simulation};
 use crate::layout::{self, State};
@@ -14,30 +16,6 @@ use crate::model::{Body, Settings, Shape};
 
 fn device() -> Device {
     Device::find(None).expect("GPU tests need an adapter; scripts/test installs a software one")
-}
-
-struct Random(Mt);
-
-impl Random {
-    fn new(seed: u32) -> Self {
-        Self(Mt::new(seed))
-    }
-
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * (self.0.next_u32() >> 8) as f32 / (1 << 24) as f32
-    }
-
-    fn vector(&mut self, limit: f32) -> Vec3 {
-        Vec3::from_array([(); 3].map(|()| self.between(-limit, limit)))
-    }
-
-    fn rotation(&mut self) -> Quat {
-        Quat::from_scaled_axis(self.vector(3.0))
-    }
-
-    fn shape(&mut self, size: f32) -> Shape {
-        if self.between(0.0, 1.0) < 0.4 { Shape::sphere(size) } else { Shape::cuboid((self.vector(0.5) + 1.0) * size) }
-    }
 }
 
 /// Moving bodies of every shape and type, 40 times apart in size, many of them overlapping, between two planes.
@@ -64,6 +42,20 @@ fn jumble(seed: u32, count: usize, centre: DVec3) -> Vec<Body> {
     bodies
 }
 
+/// The same, with locks, layers, sensors and events here and there.
+fn jumble_with_options(seed: u32, count: usize) -> Vec<Body> {
+    let mut random = Random::new(!seed);
+    let vary = |body: Body| match random.below(10) {
+        0 => body.sensor(),
+        1 => body.lock_translation([true, false, false]).lock_rotation([false, true, true]),
+        2 => body.lock_rotation([true, false, false]),
+        3 => body.layers(2).mask(1),
+        4 | 5 => body.events(random.between(0.0, 50.0)),
+        _ => body,
+    };
+    jumble(seed, count, DVec3::ZERO).into_iter().map(vary).collect()
+}
+
 fn state_of(bodies: &[Body]) -> State {
     let mut state = State::default();
     for (id, body) in (0..).zip(bodies) {
@@ -81,7 +73,10 @@ struct Rig {
 impl Rig {
     fn new(device: &Device, state: &State, settings: &Settings) -> Self {
         let mut kernels = Kernels::new(device).unwrap();
-        Self { simulation: Simulation::new(device, &mut kernels, state, settings).unwrap(), kernels }
+        Self {
+            simulation: Simulation::new(device, &mut kernels, state, settings, Default::default()).unwrap(),
+            kernels,
+        }
     }
 
     fn run(&mut self, steps: usize) -> State {

@@ -87,9 +87,12 @@ fn a_records_cells_are_in_the_order_of_nagas_columns() {
 fn the_parameters_have_nagas_fields_in_nagas_order() {
     let (size, fields) = layout_of(&validated(SIMULATION).0, "Params");
     assert_eq!(Params::min_size().get() as usize, size);
-    let params = Params { capacity: 7, ..Params::default() };
+    let params = Params { notice_room: 7, ..Params::default() };
     let printed = format!("{params:#?}");
-    let names = printed.lines().filter_map(|line| Some(line.split_once(':')?.0.trim()));
+    let names = printed
+        .lines()
+        .filter(|line| !line.starts_with("     "))
+        .filter_map(|line| Some(line.split_once(':')?.0.trim()));
     assert!(names.eq(fields.iter().map(|(name, _)| name.as_str())));
     assert_eq!(uniform_bytes(&params)[fields.last().unwrap().1], 7);
 }

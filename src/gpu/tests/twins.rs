@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glam::DVec3;
 
-use super::{Rig, device, jumble, state_of};
+use super::{Rig, device, jumble, jumble_with_options, state_of};
 use crate::cpu::broadphase::{find_pairs, pair_of, swept_bounds};
 use crate::layout::{Params, State};
 use crate::model::{Body, Settings, Shape, Solver};
@@ -126,6 +126,12 @@ fn every_stage_matches_its_twin_in_the_textbook_setting() {
 }
 
 #[test]
+fn every_stage_matches_its_twin_with_locks_layers_sensors_and_events() {
+    let mut world = assert_twins_agree(jumble_with_options(9, 400), Settings::default(), 15);
+    assert!(world.events().unwrap().len() > 100);
+}
+
+#[test]
 fn sleeping_and_waking_match_their_twins() {
     let mut bodies = vec![Body::fixed(Shape::plane())];
     let stacked =
@@ -143,7 +149,7 @@ fn statistics_match_their_twin() {
     let mut rig = Rig::new(&device(), &state_of(&jumble(8, 500, DVec3::ZERO)), &settings);
     let state = rig.run(10);
     let total = |partials: &[crate::layout::Partial]| crate::layout::Partial::total(partials, settings.dt, |_| None);
-    let gpu = total(&rig.simulation.measure(&mut rig.kernels).unwrap());
+    let gpu = total(&rig.simulation.resident.measure(&mut rig.kernels).unwrap());
     let cpu = total(&cpu::measure(&state, &Params::new(&settings)));
     assert_eq!((gpu.pairs, gpu.contacts, gpu.colours), (cpu.pairs, cpu.contacts, cpu.colours));
     assert_eq!((gpu.peak_force, gpu.max_penetration), (cpu.peak_force, cpu.max_penetration));

@@ -1,10 +1,11 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
 use super::shape::ShapeEntry;
-use super::values::{Numbers, look_up, name_of, unsupported};
-use crate::model::{Body, BodyType, Error, Result, check_within};
+use super::values::{Numbers, Whole, look_up, name_of, unsupported};
+use crate::model::{Body, BodyType, Error, Result};
 
 const TYPES: [(&str, BodyType); 3] =
     [("dynamic", BodyType::Dynamic), ("static", BodyType::Static), ("kinematic", BodyType::Kinematic)];
@@ -20,6 +21,7 @@ pub(super) struct BodyEntry {
     rotation: Option<Numbers<f32, 4>>,
     velocity: Option<Numbers<f32, 3>>,
     angular_velocity: Option<Numbers<f32, 3>>,
+    pivot: Option<Numbers<f64, 3>>,
     density: Option<f32>,
     mass: Option<f32>,
     friction: Option<f32>,
@@ -29,42 +31,24 @@ pub(super) struct BodyEntry {
     linear_damping: Option<f32>,
     angular_damping: Option<f32>,
     gravity_scale: Option<f32>,
+    lock_translation: Option<Axes>,
+    lock_rotation: Option<Axes>,
+    layers: Option<Bits>,
+    mask: Option<Bits>,
+    world: Option<Whole>,
+    sensor: Option<bool>,
+    events: Option<Events>,
+    tag: Option<Tag>,
     ccd: Option<bool>,
     color: Option<Color>,
     repeat: Option<Box<Repeat>>,
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(untagged, expecting = "expected a colour: \"#rrggbb\", or three numbers from 0 to 1")]
-enum Color {
-    Hex(String),
-    Channels([f32; 3]),
-}
-
-impl Color {
-    fn to_bytes(&self) -> Result<[u8; 3]> {
-        match self {
-            Self::Hex(text) => {
-                let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && !hex.starts_with('+'));
-                let value = digits.and_then(|hex| u32::from_str_radix(hex, 16).ok());
-                let [_, channels @ ..] = value
-                    .ok_or_else(|| Error::invalid("color", format!("must be like `#rrggbb`, not `{text}`")))?
-                    .to_be_bytes();
-                Ok(channels)
-            }
-            Self::Channels(channels) => {
-                channels.iter().try_for_each(|&channel| check_within("color", channel, 0.0..=1.0))?;
-                Ok(channels.map(|channel| (255.0 * channel).round() as u8))
-            }
-        }
-    }
 }
 
 impl BodyEntry {
     /// Adds the body, or its grid of copies.
     pub fn expand(self, bodies: &mut Vec<Body>) -> Result<()> {
         let body = self.to_body()?;
-        self.repeat.map_or(Repeat::ONCE, |repeat| *repeat).expand(&body, bodies).map_err(|error| error.within("repeat"))
+        self.repeat.unwrap_or_default().expand(&body, bodies).map_err(|error| error.within("repeat"))
     }
 
     fn to_body(&self) -> Result<Body> {
@@ -76,6 +60,7 @@ impl BodyEntry {
             rotation: self.rotation.map_or(plain.rotation, |rotation| Quat::from_array(rotation.0)),
             velocity: vector(self.velocity),
             angular_velocity: vector(self.angular_velocity),
+            pivot: self.pivot.map(|pivot| pivot.0.into()),
             density: self.density.unwrap_or(plain.density),
             mass: self.mass,
             friction: self.friction.unwrap_or(plain.friction),
@@ -83,6 +68,14 @@ impl BodyEntry {
             linear_damping: self.linear_damping.unwrap_or(plain.linear_damping),
             angular_damping: self.angular_damping.unwrap_or(plain.angular_damping),
             gravity_scale: self.gravity_scale.unwrap_or(plain.gravity_scale),
+            locked_translation: self.lock_translation.map_or(plain.locked_translation, |axes| axes.0),
+            locked_rotation: self.lock_rotation.map_or(plain.locked_rotation, |axes| axes.0),
+            layers: self.layers.map_or(plain.layers, |bits| bits.0),
+            mask: self.mask.map_or(plain.mask, |bits| bits.0),
+            world: self.world.map_or(Ok(plain.world), |world| world.narrow("world"))?,
+            sensor: self.sensor.unwrap_or(plain.sensor),
+            event_impulse: self.events.and_then(Events::min_impulse),
+            tag: self.tag.map_or(plain.tag, |tag| tag.0),
             color: self.color.as_ref().map(Color::to_bytes).transpose()?,
             ..plain
         };
@@ -117,6 +110,7 @@ impl From<&Body> for BodyEntry {
             rotation: unless(body.rotation, plain.rotation).map(|rotation| Numbers(rotation.into())),
             velocity: vector(body.velocity),
             angular_velocity: vector(body.angular_velocity),
+            pivot: body.pivot.map(|pivot| Numbers(pivot.into())),
             density: unless(body.density, plain.density).filter(|_| body.mass.is_none()),
             mass: body.mass,
             friction: unless(body.friction, plain.friction),
@@ -124,6 +118,14 @@ impl From<&Body> for BodyEntry {
             linear_damping: unless(body.linear_damping, plain.linear_damping),
             angular_damping: unless(body.angular_damping, plain.angular_damping),
             gravity_scale: unless(body.gravity_scale, plain.gravity_scale),
+            lock_translation: unless(body.locked_translation, plain.locked_translation).map(Axes),
+            lock_rotation: unless(body.locked_rotation, plain.locked_rotation).map(Axes),
+            layers: unless(body.layers, plain.layers).map(Bits),
+            mask: unless(body.mask, plain.mask).map(Bits),
+            world: unless(body.world, plain.world).map(|world| Whole(world.into())),
+            sensor: unless(body.sensor, plain.sensor),
+            events: body.event_impulse.map(|impulse| Events::Above(impulse.min(f32::MAX))),
+            tag: unless(body.tag, plain.tag).map(Tag),
             color: body.color.map(|[r, g, b]| Color::Hex(format!("#{r:02x}{g:02x}{b:02x}"))),
             ..Self::default()
         }

@@ -2,6 +2,7 @@
 
 mod action;
 mod body;
+mod options;
 mod repeat;
 mod settings;
 mod shape;

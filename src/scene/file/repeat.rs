@@ -5,24 +5,30 @@ use super::values::{Numbers, Whole};
 use crate::cpu::hash;
 use crate::model::{Body, Error, MAX_BODIES, Result, check_within};
 
-/// A grid of copies, in which x varies fastest, then z, then y.
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `count` and `spacing`")]
+/// A grid of copies, in which x varies fastest, then z, then y, and then the world.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `count` and `spacing`, or with `worlds`")]
 pub(super) struct Repeat {
-    count: Numbers<Whole, 3>,
-    spacing: Numbers<f64, 3>,
+    count: Option<Numbers<Whole, 3>>,
+    spacing: Option<Numbers<f64, 3>>,
     #[serde(default)]
     jitter: f64,
+    worlds: Option<Whole>,
 }
 
 impl Repeat {
-    pub const ONCE: Self = Self { count: Numbers([Whole(1); 3]), spacing: Numbers([0.0; 3]), jitter: 0.0 };
-
     pub fn expand(&self, body: &Body, bodies: &mut Vec<Body>) -> Result<()> {
-        let [x, y, z] = self.count.0.map(|count| count.0);
+        let ([x, y, z], spacing) = match (self.count, self.spacing) {
+            (Some(count), Some(spacing)) => (count.0.map(|count| count.0), DVec3::from(spacing.0)),
+            (None, None) => ([1; 3], DVec3::ZERO),
+            (Some(_), None) => return Err(Error::invalid("spacing", "is needed beside `count`")),
+            (None, Some(_)) => return Err(Error::invalid("count", "is needed beside `spacing`")),
+        };
         [x, y, z].into_iter().try_for_each(|count| check_within("count", count, 1..=MAX_BODIES as u64))?;
+        let worlds = self.worlds.map_or(1, |worlds| worlds.0);
+        check_within("worlds", worlds, 1..=u64::from(u32::MAX - body.world) + 1)?;
         check_within("jitter", self.jitter, 0.0..=1e6)?;
-        let copies = x.saturating_mul(y).saturating_mul(z);
+        let copies = x.saturating_mul(y).saturating_mul(z).saturating_mul(worlds);
         if copies > (MAX_BODIES - bodies.len()) as u64 {
             return Err(Error::invalid(
                 "count",
@@ -30,9 +36,10 @@ impl Repeat {
             ));
         }
         for copy in 0..copies {
-            let cell = DVec3::new((copy % x) as f64, (copy / (x * z)) as f64, (copy / x % z) as f64);
+            let cell = DVec3::new((copy % x) as f64, (copy / (x * z) % y) as f64, (copy / x % z) as f64);
             let shift = DVec3::from_array([0, 1, 2].map(|axis| noise(3 * bodies.len() as u32 + axis)));
-            let copy = body.clone().at(body.position + cell * DVec3::from(self.spacing.0) + shift * self.jitter);
+            let world = body.world + (copy / (x * y * z)) as u32;
+            let copy = body.clone().at(body.position + cell * spacing + shift * self.jitter).world(world);
             copy.validate()?;
             bodies.push(copy);
         }

@@ -24,8 +24,16 @@ pub(super) struct SettingsEntry {
     restitution_threshold: Option<f32>,
     warm_start: Option<bool>,
     sleep: Option<bool>,
+    bounds: Option<Bounds>,
     contact_model: Option<String>,
     contact_capacity: Option<Whole>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an object with the corners `low` and `high`")]
+struct Bounds {
+    low: Numbers<f64, 3>,
+    high: Numbers<f64, 3>,
 }
 
 impl SettingsEntry {
@@ -50,6 +58,7 @@ impl SettingsEntry {
             restitution_threshold: self.restitution_threshold.unwrap_or(base.restitution_threshold),
             warm_start: self.warm_start.unwrap_or(base.warm_start),
             sleep: self.sleep.unwrap_or(base.sleep),
+            bounds: self.bounds.map(|bounds| [bounds.low.0.into(), bounds.high.0.into()]).or(base.bounds),
             contact_capacity: count("contact_capacity", self.contact_capacity)?.or(base.contact_capacity),
         };
         settings.validate()?;
@@ -74,6 +83,7 @@ impl From<&Settings> for SettingsEntry {
             restitution_threshold: Some(settings.restitution_threshold),
             warm_start: Some(settings.warm_start),
             sleep: Some(settings.sleep),
+            bounds: settings.bounds.map(|[low, high]| Bounds { low: Numbers(low.into()), high: Numbers(high.into()) }),
             contact_model: None,
             contact_capacity: settings.contact_capacity.map(whole),
         }

@@ -1,0 +1,24 @@
+// Locked axes, which are the world's. `flags` are a body's flags or its duties.
+
+// 1 for each axis that is free. `first` is LOCKED_TRANSLATION or LOCKED_ROTATION.
+fn freedom(flags: u32, first: u32) -> vec3f {
+    return select(vec3f(1), vec3f((vec3u(flags) & (first * vec3u(1, 2, 4))) == vec3u(0)), LOCKS);
+}
+
+// In world axes. A lock answers a torque with whatever torque of its own keeps its axis still.
+fn world_inverse_inertia(slot: u32) -> mat3x3f {
+    let axes = axes_of(bodies[slot].rotation);
+    let moments = bodies[slot].inverse_inertia;
+    var world = mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * transpose(axes);
+    if LOCKS {
+        let free = freedom(bodies[slot].flags, LOCKED_ROTATION);
+        for (var axis = vec3f(1, 0, 0); any(axis != vec3f(0)); axis = vec3f(0, axis.xy)) {
+            let response = world * axis;
+            if dot(free, axis) == 0.0 && dot(response, axis) > 0.0 {
+                world -= outer_square(response * inverseSqrt(dot(response, axis)));
+            }
+        }
+        world = mat3x3f(world[0] * free * free.x, world[1] * free * free.y, world[2] * free * free.z);
+    }
+    return world;
+}

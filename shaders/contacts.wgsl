@@ -1,0 +1,35 @@
+// Lists the contact points of chosen bodies, on request. It counts them all, so the host can ask again with more room.
+
+fn is_chosen(slot: u32) -> bool {
+    let id = bodies[slot].id;
+    return ((chosen.list[id / 32u] >> (id % 32u)) & 1u) != 0u;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
+    let index = thread.x;
+    if index >= params.capacity {
+        return;
+    }
+    let head = head_of(index);
+    let count = point_count(head.state);
+    if count == 0u || !(is_chosen(head.a) || is_chosen(head.b)) {
+        return;
+    }
+    var load = 0.0;
+    for (var k = 0u; k < count; k++) {
+        load += load_point(index, k).impulse;
+    }
+    let first = atomicAdd(&sightings.count, count);
+    for (var k = 0u; k < count && first + k < arrayLength(&sightings.list); k++) {
+        let point = load_point(index, k);
+        let share = select(1.0 / f32(count), point.impulse / load, load > 0.0);
+        sightings.list[first + k] = Sighting(
+            bodies[head.a].coarse, bodies[head.a].id,
+            bodies[head.a].fine, bodies[head.b].id,
+            point.anchor - movers[head.a].travel, point.separation,
+            normal_of(index), share * total_impulse_of(index) / params.dt,
+            share * friction_impulse_of(index) / params.substep, colour_of(head.state) | (k << COUNT_SHIFT),
+        );
+    }
+}

@@ -1,0 +1,89 @@
+// Tells the host what began and ended in the step, and which bodies left the bounds. These run after the step is
+// committed, so a step that is replayed reports once.
+
+fn give_notice(notice: Notice) {
+    notices[atomicAdd(&control.tallies[task.page].notices, 1u)] = notice;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn report_events(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) {
+        return;
+    }
+    let head = head_of(index);
+    let before = report_of(head.state);
+    var now = 0u;
+    if (head.state & NEAR) != 0u {
+        now = report_for(index, head);
+    }
+    if now == before {
+        return;
+    }
+    var notice = Notice();
+    if now == IN_CONTACT {
+        notice.coarse = bodies[head.a].coarse;
+        notice.fine = bodies[head.a].fine;
+        notice.offset = deepest_point(index, head.state).anchor - movers[head.a].travel;
+        notice.normal = normal_of(index);
+        notice.impulse = total_impulse_of(index);
+    }
+    notice.a = bodies[head.a].id;
+    notice.b = bodies[head.b].id;
+    notice.kind = select(now | BEGAN, before, now == 0u);
+    give_notice(notice);
+    if (head.state & PARTED) != 0u {
+        free_record(index);
+    } else {
+        set_state(index, head.state ^ ((before ^ now) << REPORT_SHIFT));
+    }
+}
+
+fn deepest_point(index: u32, state: u32) -> Point {
+    var deepest = load_point(index, 0u);
+    for (var k = 1u; k < point_count(state); k++) {
+        if load_point(index, k).separation < deepest.separation {
+            deepest = load_point(index, k);
+        }
+    }
+    return deepest;
+}
+
+// A contact begins with enough of an impulse, and lasts while it has any or its gap is within the slop.
+fn report_for(index: u32, head: Head) -> u32 {
+    let flags = bodies[head.a].flags | bodies[head.b].flags;
+    if (flags & SENSOR) != 0u {
+        let inside = shapes_overlap(still_collider(head.a), still_collider(head.b), offset_between(head.a, head.b));
+        return select(0u, select(SENSED_BY_B, SENSED_BY_A, (bodies[head.a].flags & SENSOR) != 0u), inside);
+    }
+    if (flags & WATCHED) == 0u || point_count(head.state) == 0u {
+        return 0u;
+    }
+    let impulse = total_impulse_of(index);
+    var touches = impulse > min(bodies[head.a].event_impulse, bodies[head.b].event_impulse);
+    if report_of(head.state) != 0u {
+        touches = impulse > 0.0 || deepest_point(index, head.state).separation <= head.slop;
+    }
+    return select(0u, IN_CONTACT, touches);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn remove_strays(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = task.page * params.page_slots + thread.x;
+    if slot >= params.body_count || halted() || (bodies[slot].flags & DYNAMIC) == 0u {
+        return;
+    }
+    let centre = Position(bodies[slot].coarse, bodies[slot].fine);
+    if is_below(centre, params.bounds_low) || is_below(params.bounds_high, centre) {
+        remove_body(slot);
+        give_notice(Notice(centre.coarse, bodies[slot].id, centre.fine, 0, vec3f(0), LEFT_BOUNDS, vec3f(0), 0));
+    }
+}
+
+// Only so many notices travel back with a step. If there are more, later steps wait until the host has fetched them.
+@compute @workgroup_size(WORKGROUP)
+fn hold_for_notices(@builtin(local_invocation_index) page: u32) {
+    if page < params.page_count && atomicLoad(&control.tallies[page].notices) > params.notice_room {
+        atomicStore(&control.shortfall, 1u);
+    }
+}

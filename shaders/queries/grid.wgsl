@@ -1,0 +1,75 @@
+// Fills the broadphase's hash for queries. A step's own regions will not do: they are loose, and from before its solve.
+// The entries wait, by slot, in the second half of the grid.
+
+// Spans are kept as greatest values, of a cell's coordinates and their negatives, made positive by this.
+const SPAN_BIAS: i32 = 1073741824;
+
+fn waiting_region(slot: u32) -> Region {
+    let entry = grid[params.body_count + slot];
+    return Region(entry.low, 0u, entry.high, bitcast<f32>(entry.row));
+}
+
+fn is_queried(slot: u32) -> bool {
+    return slot >= params.plane_count && slot < params.body_count && (bodies[slot].flags & (REMOVED | SENSOR)) == 0u;
+}
+
+fn reach_of(collider: Collider) -> vec3f {
+    let turned = aligned_extents(axes_of(collider.rotation), collider.half_extents);
+    return select(collider.half_extents, turned, collider.shape == BOX);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn bound_for_queries(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if is_queried(slot) {
+        let centre = position_of(slot);
+        let reach = 1.0001 * reach_of(still_collider(slot)) + ROUNDING_PAD * abs(centre);
+        let extent = 2.0 * largest(reach);
+        grid[params.body_count + slot] = GridEntry(centre - reach, slot, centre + reach, bitcast<u32>(extent));
+        note_level(extent, false);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_for_queries(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if is_queried(slot) {
+        let region = waiting_region(slot);
+        bounds[slot].rank = atomicAdd(&counts[place_of(slot, region).bucket], 1u);
+        let level = level_of(region.extent);
+        let cell = cell_at(region.low, cell_width(level));
+        var ends = array(-cell.x, -cell.y, -cell.z, cell.x, cell.y, cell.z);
+        for (var i = 0u; i < 6u; i++) {
+            if atomicLoad(&control.level_spans[level][i]) < u32(ends[i] + SPAN_BIAS) {
+                atomicMax(&control.level_spans[level][i], u32(ends[i] + SPAN_BIAS));
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn fill_for_queries(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if is_queried(slot) {
+        let region = waiting_region(slot);
+        let place = place_of(slot, region);
+        grid[starts[place.bucket] + bounds[slot].rank] = GridEntry(region.low, slot, region.high, place.row);
+    }
+}
+
+// Cells from `low` to `high`, both included.
+struct Cells {
+    low: vec3i,
+    high: vec3i,
+}
+
+fn span_end(level: u32, first: u32) -> vec3i {
+    let span = &control.level_spans[level];
+    let words = vec3u(atomicLoad(&(*span)[first]), atomicLoad(&(*span)[first + 1u]), atomicLoad(&(*span)[first + 2u]));
+    return vec3i(words) - SPAN_BIAS;
+}
+
+// The cells of a level that have any entries lie within these.
+fn span_of(level: u32) -> Cells {
+    return Cells(-span_end(level, 0u), span_end(level, 3u));
+}

@@ -1,0 +1,143 @@
+// Takes a probe through the hash. Its bounds slide along its direction, and each time that their leading side enters
+// a new layer of cells, that layer is searched. An overlap is a probe that goes nowhere.
+
+var<private> probe: Probe;
+// For a cast, the nearest hit so far.
+var<private> answer: Answer;
+
+struct Walker {
+    is_cast: bool,
+    centre: vec3f,
+    reach: vec3f,
+    direction: vec3f,
+    // The direction's reciprocal, kept finite.
+    slowness: vec3f,
+    // The threads of a team share one probe's rows, so that a few large overlaps still fill a device.
+    member: u32,
+    team: u32,
+    entry_count: u32,
+}
+
+var<private> walker: Walker;
+
+@compute @workgroup_size(WORKGROUP)
+fn cast_probes(thread: Thread) {
+    let index = first_item(thread);
+    if index < probes.count {
+        walk(index, true, 0u, 1u);
+        answers.list[index] = answer;
+    }
+}
+
+// A team has 2 to the power `task.item` threads.
+@compute @workgroup_size(WORKGROUP)
+fn find_overlaps(thread: Thread) {
+    let item = first_item(thread);
+    if item >> task.item < probes.count {
+        walk(item >> task.item, false, item % (1u << task.item), 1u << task.item);
+    }
+}
+
+fn walk(index: u32, is_cast: bool, member: u32, team: u32) {
+    probe = probes.list[index];
+    answer = Answer(vec3f(0), probe.reach, index, NO_BODY, 0.0);
+    let centre = to_metres(probe.coarse, probe.fine);
+    let direction = select(vec3f(0), probe.vector, is_cast);
+    let slowness = signs_of(direction) / max(abs(direction), vec3f(1e-20));
+    let reach = select(reach_of(probed_shape()), vec3f(probe.radius), is_cast) + 2.0 * ROUNDING_PAD * abs(centre);
+    walker = Walker(is_cast, centre, reach, direction, slowness, member, team, starts[params.cell_count]);
+
+    for (var plane = first_plane_from(probe.world); member == 0u && is_plane_of(plane, probe.world); plane++) {
+        try_body(plane);
+    }
+    // Large bodies first: they are few, and one that is hit shortens the walk among the small ones.
+    var levels = atomicLoad(&control.occupied_levels);
+    if levels != 0u {
+        loop {
+            let level = firstLeadingBit(levels);
+            levels = select(0u, levels ^ (1u << level), walk_level(level));
+            if levels == 0u { break; }
+        }
+    }
+    if loops_were_cut() {
+        atomicStore(&answers.loop_cut, 1u);
+    }
+}
+
+// The distances at which the probe's bounds enter and leave a box. It misses if the first is the greater.
+fn passage(low: vec3f, high: vec3f) -> vec2f {
+    let one = (low - walker.reach - walker.centre) * walker.slowness;
+    let other = (high + walker.reach - walker.centre) * walker.slowness;
+    let exit = min(-largest(-max(one, other)), answer.distance);
+    return vec2f(max(largest(min(one, other)), 0.0), 1.0001 * exit);
+}
+
+// The cells that can hold the low corner of a body that the probe meets at this distance.
+fn cells_at(distance: f32, width: f32) -> Cells {
+    let centre = walker.centre + walker.direction * distance;
+    let reach = walker.reach + 2.0 * ROUNDING_PAD * distance;
+    return Cells(cell_at(centre - reach - width, width), cell_at(centre + reach, width));
+}
+
+// Returns false if it was cheaper to try every body of every level, and it has.
+fn walk_level(level: u32) -> bool {
+    let width = cell_width(level);
+    let span = span_of(level);
+    let ends = passage(vec3f(span.low) * width, vec3f(span.high + 2) * width);
+    if ends.x > ends.y {
+        return true;
+    }
+    var cells = cells_at(ends.x, width);
+    let sides = vec3f(min(cells.high - cells.low, span.high - span.low) + 1);
+    let layers = abs(walker.direction) * (ends.y - ends.x) / width;
+    if sides.x * sides.y * sides.z + dot(layers, sides.yzx * sides.zxy) >= f32(params.cell_count) {
+        try_entries(Run(walker.member, walker.entry_count, walker.team), NO_KEY);
+        return false;
+    }
+    let forward = walker.direction >= vec3f(0);
+    var leading = select(cells.low, cells.high, forward);
+    loop {
+        search_cells(level, Cells(max(cells.low, span.low), min(cells.high, span.high)));
+        // Where the probe's centre is when the next layer on each axis begins.
+        let borders = vec3f(leading + 1) * width - signs_of(walker.direction) * walker.reach;
+        let distances = select((borders - walker.centre) * walker.slowness, vec3f(HUGE), walker.direction == vec3f(0));
+        let axis = largest_axis(-distances, 0.0);
+        let distance = dot(distances, axis);
+        if !walker.is_cast || !(distance <= min(ends.y, 1.0001 * answer.distance)) { break; }
+
+        leading += vec3i(axis * signs_of(walker.direction));
+        let around = cells_at(distance, width);
+        let trailing = select(select(around.high, around.low, forward), leading, axis != vec3f(0));
+        cells = Cells(min(leading, trailing), max(leading, trailing));
+    }
+    return true;
+}
+
+fn search_cells(level: u32, cells: Cells) {
+    let sides = vec3u(max(cells.high - cells.low + 1, vec3i(0)));
+    var rows = Run(walker.member, select(sides.y * sides.z, 0u, sides.x == 0u), walker.team);
+    if !is_empty(rows) {
+        loop {
+            let row = row_key(cells.low.y + i32(rows.item % sides.y), cells.low.z + i32(rows.item / sides.y), level);
+            try_entries(entries_in(bucket_of(cells.low.x, row, probe.world), sides.x - 1u, walker.entry_count), row);
+            if !advance(&rows) { break; }
+        }
+    }
+}
+
+// With NO_KEY, those of any row.
+fn try_entries(entries: Run, row: u32) {
+    var run = entries;
+    if !is_empty(run) {
+        loop {
+            let entry = &grid[wrapped(run.item, walker.entry_count)];
+            if row == NO_KEY || (*entry).row == row {
+                let ends = passage((*entry).low, (*entry).high);
+                if ends.x <= ends.y {
+                    try_body((*entry).slot);
+                }
+            }
+            if !advance(&run) { break; }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+// A body as it is drawn: an entry of the pose buffer, and the viewer's own record of its shape and colour.
+
+struct Instance {
+    @builtin(instance_index) id: u32,
+    @location(0) position: vec3f,
+    @location(1) flags: u32,
+    @location(2) rotation: vec4f,
+    @location(3) previous_position: vec3f,
+    @location(4) peak_force: f32,
+    @location(5) previous_rotation: vec4f,
+    @location(6) half_extents: vec3f,
+    @location(7) shape: u32,
+    @location(8) color: vec4f,
+    @location(9) is_scenery: u32,
+}
+
+struct Placed {
+    centre: vec3f,
+    rotation: vec4f,
+    half_extents: vec3f,
+}
+
+// Between the last two steps. A body that is gone, or a plane seen from inside, has no size.
+fn placed(instance: Instance) -> Placed {
+    let before = instance.previous_rotation * sign_of(dot(instance.previous_rotation, instance.rotation));
+    var body = Placed(
+        mix(instance.previous_position, instance.position, view.blend) - view.eye,
+        normalize(mix(before, instance.rotation, view.blend)),
+        instance.half_extents,
+    );
+    if instance.shape == PLANE {
+        let normal = rotate(body.rotation, vec3f(0, 1, 0));
+        body.half_extents = vec3f(1, 0, 1) * select(0.0, 60.0 * view.focus_distance, dot(normal, body.centre) < 0.0);
+        body.centre = normal * dot(normal, body.centre);
+    }
+    body.half_extents *= f32(instance.flags & POSE_ALIVE);
+    return body;
+}
+
+// A slab of scenery that stands between the eye and the focus, as a bin's near walls do.
+fn is_glass(instance: Instance, body: Placed) -> bool {
+    let thin = largest_axis(-body.half_extents, 0.0);
+    let is_slab = all(body.half_extents * (1.0 + 2.0 * thin) >= vec3f(2.5 * dot(thin, body.half_extents)));
+    let eye = rotate(conjugate(body.rotation), -body.centre);
+    let focus = rotate(conjugate(body.rotation), -view.axes[2] * view.focus_distance - body.centre);
+    let heights = vec2f(dot(thin, eye), dot(thin, focus));
+    if view.see_through == 0u || instance.is_scenery == 0u || instance.shape != BOX || heights.x * heights.y >= 0.0 {
+        return false;
+    }
+    let crossing = mix(eye, focus, heights.x / (heights.x - heights.y));
+    let is_floor = dot(rotate(body.rotation, thin), up()) * sign_of(heights.x) > 0.9;
+    let reach = 2.0 * body.half_extents + select(0.25 * view.focus_distance, 0.0, is_floor);
+    return is_slab && all(abs(crossing) <= reach);
+}
+
+struct Corner {
+    point: vec3f,
+    normal: vec3f,
+    // From -1 to 1 across the face, and the face's half extents.
+    across: vec2f,
+    half_face: vec2f,
+}
+
+// Twelve vertices make the three faces of a box that look in a direction.
+fn box_corner(body: Placed, vertex: u32, direction: vec3f) -> Corner {
+    let face = vec3f(vec3u(0, 1, 2) == vec3u(vertex / 4u));
+    let across = corner_of(vertex);
+    let outward = face * signs_of(rotate(conjugate(body.rotation), direction));
+    let local = (outward + face.zxy * across.x + face.yzx * across.y) * body.half_extents;
+    let half_face = vec2f(dot(face.zxy, body.half_extents), dot(face.yzx, body.half_extents));
+    return Corner(body.centre + rotate(body.rotation, local), rotate(body.rotation, outward), across, half_face);
+}
+
+// A sphere is one square, around the circle of its outline. That circle lies inside the sphere, so its depth sorts
+// the sphere correctly against everything that the sphere does not cut into.
+fn sphere_corner(centre: vec3f, radius: f32, vertex: u32, normal: vec3f, sideways: vec3f) -> Corner {
+    let across = corner_of(vertex) * f32(vertex < 4u);
+    let y = normalize(cross(normal, sideways));
+    return Corner(centre + (cross(y, normal) * across.x + y * across.y) * radius, normal, across, vec2f(radius));
+}

@@ -1,0 +1,74 @@
+// Bounds and contacts, drawn over the bodies.
+
+const BOUNDS_COLOR = vec3f(0.0, 0.42, 0.16);
+const SLEEPING_BOUNDS_COLOR = vec3f(0.12, 0.2, 0.42);
+const NORMAL_COLOR = vec3f(0.0, 0.12, 0.95);
+const FRICTION_COLOR = vec3f(1.0, 0.72, 0.0);
+
+struct Stroke {
+    @builtin(position) clip: vec4f,
+    // Stays 0 on a line.
+    @location(0) on_dot: vec2f,
+    @location(1) @interpolate(flat, either) color: vec3f,
+}
+
+// Brings a point's depth nearer by a length, and leaves it where it is on the screen.
+fn project_nearer(point: vec3f, nearer: f32) -> vec4f {
+    return project(point * max(1.0 - nearer / length(point), 0.5));
+}
+
+// Twelve lines around all that a body covered in the last step.
+@vertex
+fn place_bounds(@builtin(vertex_index) vertex: u32, instance: Instance) -> Stroke {
+    var reach = instance.half_extents;
+    if instance.shape == BOX {
+        reach = max(
+            aligned_extents(axes_of(instance.rotation), reach),
+            aligned_extents(axes_of(instance.previous_rotation), reach),
+        );
+    }
+    let half_travel = 0.5 * (instance.position - instance.previous_position);
+    reach = (reach + abs(half_travel)) * f32(instance.shape != PLANE && (instance.flags & POSE_ALIVE) != 0u);
+    let axis = vec3f(vec3u(0, 1, 2) == vec3u(vertex / 8u));
+    let across = corner_of(vertex >> 1u);
+    let corner = axis * corner_of(vertex).x + axis.zxy * across.x + axis.yzx * across.y;
+    let point = instance.position - half_travel - view.eye + corner * reach;
+    let color = select(BOUNDS_COLOR, SLEEPING_BOUNDS_COLOR, (instance.flags & POSE_ASLEEP) != 0u);
+    return Stroke(project_nearer(point, 0.003 * length(point)), vec2f(0), color);
+}
+
+// The twin of `Mark` in src/viewer/render/looks.rs.
+struct Mark {
+    @location(0) position: vec3f,
+    @location(1) width: f32,
+    @location(2) normal: vec3f,
+    @location(3) color: vec4f,
+    @location(4) friction: vec3f,
+}
+
+// Three squares: the normal, the friction and the point. A contact lies between two bodies, so it shows through about
+// one of them.
+@vertex
+fn place_mark(@builtin(vertex_index) vertex: u32, mark: Mark) -> Stroke {
+    let corner = corner_of(vertex);
+    let part = vertex / 4u;
+    let point = mark.position - view.eye;
+    let nearer = mark.width * (1.0 + 0.2 * f32(part));
+    let start = project_nearer(point, nearer);
+    // In points on the screen. Far-off marks thin out, so that they do not bury the picture.
+    let radius = clamp(0.07 * mark.width * view.zoom.y / (length(point) * view.point.y), 0.9, 4.0);
+    if part == 2u {
+        return Stroke(start + vec4f(corner * radius * view.point * start.w, 0, 0), corner, to_linear(mark.color.rgb));
+    }
+    let end = project_nearer(point + select(mark.friction, mark.normal, part == 0u), nearer);
+    let along = (end.xy / end.w - start.xy / start.w) / view.point;
+    let sideways = vec2f(-along.y, along.x) / max(length(along), 1e-6) * (0.35 * radius * corner.y);
+    let clip = select(start, end, corner.x > 0.0);
+    let color = select(FRICTION_COLOR, NORMAL_COLOR, part == 0u);
+    return Stroke(clip + vec4f(sideways * view.point * clip.w, 0, 0), vec2f(0), color);
+}
+
+@fragment
+fn shade_stroke(in: Stroke) -> @location(0) vec4f {
+    return vec4f(in.color, saturate(4.0 - 3.5 * length(in.on_dot)));
+}

@@ -1,0 +1,55 @@
+// What every pass knows of the camera and the display options. Lengths are measured from the eye.
+
+// The twin of `View` in src/viewer/render/view.rs, which documents its fields.
+struct View {
+    eye: vec3f,
+    focus_distance: f32,
+    axes: mat3x3f,
+    ground_axes: mat3x3f,
+    sun_axes: mat3x3f,
+    shadow_centre: vec3f,
+    shadow_radius: f32,
+    ramp: array<vec4f, 5>,
+    zoom: vec2f,
+    shift: vec2f,
+    point: vec2f,
+    blend: f32,
+    dt: f32,
+    backdrop_height: f32,
+    grid_spacing: f32,
+    colouring: u32,
+    range: f32,
+    selected: u32,
+    see_through: u32,
+    paleness: f32,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+// The near plane, as a share of the distance to the focus.
+const NEAR_PLANE: f32 = 0.004;
+
+// Depth is near / distance, which keeps its precision all the way out.
+fn project(point: vec3f) -> vec4f {
+    let seen = point * view.axes;
+    return vec4f(seen.xy * view.zoom - view.shift * seen.z, NEAR_PLANE * view.focus_distance, -seen.z);
+}
+
+// From -1 to 1 across the shadow map, and from 0 to 1 away from the sun.
+fn seen_by_sun(point: vec3f) -> vec3f {
+    let seen = (point - view.shadow_centre) * view.sun_axes / view.shadow_radius;
+    return vec3f(seen.xy, 0.5 - seen.z / 16.0);
+}
+
+fn up() -> vec3f {
+    return view.ground_axes[1];
+}
+
+// The four corners of a square, from -1 to 1.
+fn corner_of(vertex: u32) -> vec2f {
+    return vec2f(vec2u(vertex, vertex >> 1u) & vec2u(1u)) * 2.0 - 1.0;
+}
+
+fn to_linear(srgb: vec3f) -> vec3f {
+    return pow(srgb, vec3f(2.2));
+}

@@ -1,0 +1,22 @@
+//! Locked axes, which are the world's.
+
+use glam::{Mat3, Vec3, Vec3Swizzles};
+
+use crate::LOCKED_ROTATION;
+use crate::layout::Body;
+
+/// In world axes. A lock answers a torque with whatever torque of its own keeps its axis still.
+pub(super) fn world_inverse_inertia(body: &Body) -> Mat3 {
+    let (axes, own) = (Mat3::from_quat(body.rotation), Mat3::from_diagonal(body.inverse_inertia));
+    let mut world =
+        if body.inverse_inertia == body.inverse_inertia.yzx() { own } else { axes * own * axes.transpose() };
+    let free = body.freedom(LOCKED_ROTATION);
+    for axis in (0..3).filter(|&axis| free[axis] == 0.0) {
+        let response: Vec3 = world.col(axis);
+        if response[axis] > 0.0 {
+            let root = response / response[axis].sqrt();
+            world -= Mat3::from_cols(root * root.x, root * root.y, root * root.z);
+        }
+    }
+    Mat3::from_diagonal(free) * world * Mat3::from_diagonal(free)
+}

@@ -1,0 +1,30 @@
+//! The pose buffer's contents.
+
+use glam::DVec3;
+
+use super::maths::rotation_by;
+use crate::layout::{Body, Mover, Pose, Position, State};
+use crate::{ASLEEP, POSE_ALIVE, POSE_ASLEEP, REMOVED};
+
+pub(crate) fn export_poses(state: &State, origin: DVec3) -> Vec<Pose> {
+    let pose = |(body, mover): (&Body, &Mover)| {
+        let position = -body.offset_to_point(Position::new(origin));
+        Pose {
+            position,
+            flags: if body.is(REMOVED) { 0 } else { POSE_ALIVE } | if body.is(ASLEEP) { POSE_ASLEEP } else { 0 },
+            rotation: body.rotation,
+            previous_position: position - mover.travel,
+            peak_force: 0.0,
+            previous_rotation: rotation_by(-mover.turn) * body.rotation,
+        }
+    };
+    state.bodies.iter().zip(&state.movers).map(pose).collect()
+}
+
+pub(crate) fn export_forces(state: &State, dt: f32, poses: &mut [Pose]) {
+    for contact in state.contacts.iter().filter(|contact| contact.count > 0) {
+        for id in contact.bodies() {
+            poses[id].peak_force = poses[id].peak_force.max(contact.total_impulse / dt);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! For each numbered world, its planes and a tree of its other solid bodies' bounds.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Mat3, Vec3};
+
+use crate::cpu::maths::aligned_extents;
+use crate::layout::{Body, Position, Probe};
+use crate::{BOX, PLANE, REMOVED, SENSOR};
+
+pub(super) fn reach_of(body: &Body) -> Vec3 {
+    let axes = if body.shape == BOX { Mat3::from_quat(body.rotation) } else { Mat3::IDENTITY };
+    aligned_extents(axes, body.half_extents)
+}
+
+/// In a slice of these, the middle one splits the others in two, and its bounds hold them all.
+struct Node<'a> {
+    body: &'a Body,
+    centre: DVec3,
+    bounds: [DVec3; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Tree<'a> {
+    worlds: HashMap<u32, (Vec<&'a Body>, Vec<Node<'a>>)>,
+}
+
+fn arrange(nodes: &mut [Node]) {
+    let union = |[low, high]: [DVec3; 2], other: [DVec3; 2]| [low.min(other[0]), high.max(other[1])];
+    let Some(bounds) = nodes.iter().map(|node| node.bounds).reduce(union) else { return };
+    let [low, high] = nodes.iter().map(|node| [node.centre; 2]).fold([DVec3::MAX, DVec3::MIN], union);
+    let axis = (high - low).max_position();
+    let (before, middle, after) =
+        nodes.select_nth_unstable_by(nodes.len() / 2, |a, b| a.centre[axis].total_cmp(&b.centre[axis]));
+    middle.bounds = bounds;
+    arrange(before);
+    arrange(after);
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(bodies: &'a [Body]) -> Self {
+        let mut tree = Self::default();
+        for body in bodies.iter().filter(|body| !body.is(REMOVED | SENSOR)) {
+            let (planes, nodes) = tree.worlds.entry(body.world).or_default();
+            let (centre, reach) = (body.position(), 1.0001 * reach_of(body).as_dvec3());
+            match body.shape {
+                PLANE => planes.push(body),
+                _ => nodes.push(Node { body, centre, bounds: [centre - reach, centre + reach] }),
+            }
+        }
+        tree.worlds.values_mut().for_each(|(_, nodes)| arrange(nodes));
+        tree
+    }
+
+    /// Visits at least the bodies that a box of this `reach` meets as it slides along `direction`. `visit` returns how
+    /// far it still has to slide.
+    pub fn walk(&self, probe: &Probe, direction: Vec3, reach: Vec3, mut visit: impl FnMut(&Body) -> f32) {
+        let Some((planes, nodes)) = self.worlds.get(&probe.world) else { return };
+        let mut limit = planes.iter().fold(probe.reach, |_, plane| visit(plane));
+        let (centre, reach) = (Position::from_words(probe.coarse, probe.fine).metres(), 1.0001 * reach.as_dvec3());
+        let slowness = direction.as_dvec3().signum() / direction.abs().as_dvec3().max(DVec3::splat(1e-30));
+        let mut pending = vec![&nodes[..]];
+        while let Some(nodes) = pending.pop() {
+            let Some(Node { body, bounds: [low, high], .. }) = nodes.get(nodes.len() / 2) else { continue };
+            let [one, other] = [low - reach, high + reach].map(|corner| (corner - centre) * slowness);
+            if one.min(other).max_element().max(0.0) <= one.max(other).min_element().min(1.0001 * f64::from(limit)) {
+                limit = visit(body);
+                let mut halves = [&nodes[..nodes.len() / 2], &nodes[nodes.len() / 2 + 1..]];
+                // The nearer half goes first, since a hit in it may rule the other out.
+                let along =
+                    |half: &[Node]| half.get(half.len() / 2).map_or(0.0, |node| node.centre.dot(direction.into()));
+                halves.sort_by(|a, b| along(b).total_cmp(&along(a)));
+                pending.extend(halves);
+            }
+        }
+    }
+}

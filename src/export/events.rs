@@ -1,0 +1,28 @@
+//! The table of events: one row of CSV for each.
+
+use std::io::{self, Write};
+
+use crate::model::{BodyHandle, Event};
+
+pub(crate) fn write_events_header(output: &mut impl Write) -> io::Result<()> {
+    writeln!(output, "step,event,a,b,tag_a,tag_b,impulse,x,y,z")
+}
+
+pub(crate) fn write_event(output: &mut impl Write, event: &Event) -> io::Result<()> {
+    let (step, name, a, b) = match *event {
+        Event::ContactBegan { step, a, b, .. } => (step, "contact_began", a, Some(b)),
+        Event::ContactEnded { step, a, b } => (step, "contact_ended", a, Some(b)),
+        Event::SensorEntered { step, sensor, body } => (step, "sensor_entered", sensor, Some(body)),
+        Event::SensorLeft { step, sensor, body } => (step, "sensor_left", sensor, Some(body)),
+        Event::LeftBounds { step, body } => (step, "left_bounds", body, None),
+    };
+    let of_b = |number: fn(BodyHandle) -> u64| b.map_or(String::new(), |b| number(b).to_string());
+    write!(output, "{step},{name},{},{},{},{},", a.id, of_b(|b| b.id.into()), a.tag, of_b(BodyHandle::tag))?;
+    match *event {
+        Event::ContactBegan { impulse, position, .. } => {
+            let [x, y, z] = position.as_vec3().to_array();
+            writeln!(output, "{impulse:?},{x:?},{y:?},{z:?}")
+        }
+        _ => writeln!(output, ",,,"),
+    }
+}

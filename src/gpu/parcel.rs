@@ -1,0 +1,58 @@
+//! Bytes on their way back from the device, which nothing has to wait for.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::device::{Device, mapped};
+use crate::model::Result;
+
+/// Staging buffers that are free, so that a steady step creates none.
+#[derive(Default)]
+pub(super) struct Depot(Vec<wgpu::Buffer>);
+
+impl Depot {
+    /// The smallest that will do. When none will, the largest makes way for a new one.
+    pub fn take(&mut self, device: &Device, bytes: u64) -> wgpu::Buffer {
+        self.0.sort_by_key(wgpu::Buffer::size);
+        match self.0.iter().position(|buffer| buffer.size() >= bytes) {
+            Some(index) => self.0.remove(index),
+            None => {
+                self.0.pop();
+                device.buffer("staging", (bytes + bytes / 4 + 8) & !7, wgpu::BufferUsages::MAP_READ)
+            }
+        }
+    }
+}
+
+pub(super) struct Parcel {
+    staging: wgpu::Buffer,
+    submission: wgpu::SubmissionIndex,
+    landed: Arc<AtomicBool>,
+}
+
+impl Parcel {
+    /// Submits the encoder, which fills `staging`.
+    pub fn send(device: &Device, encoder: wgpu::CommandEncoder, staging: wgpu::Buffer) -> Self {
+        let submission = device.queue.submit([encoder.finish()]);
+        let landed = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&landed);
+        staging.map_async(wgpu::MapMode::Read, .., move |_| flag.store(true, Ordering::Release));
+        Self { staging, submission, landed }
+    }
+
+    pub fn has_landed(&self) -> bool {
+        self.landed.load(Ordering::Acquire)
+    }
+
+    /// Waits for it if it has not landed.
+    pub fn open<T>(self, device: &Device, depot: &mut Depot, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        // Another thread that polls the same device may be the one to run the callback.
+        while !self.has_landed() {
+            device.poll(wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None })?;
+        }
+        let contents = read(&mapped(&self.staging)?);
+        self.staging.unmap();
+        depot.0.push(self.staging);
+        Ok(contents)
+    }
+}

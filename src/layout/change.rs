@@ -1,0 +1,55 @@
+//! An edit on its way to a back end.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::{Arrival, Body, Dynamics, Edit, Mover, Position, type_flags};
+use crate::SET_TYPE;
+use crate::model::BodyType;
+
+#[derive(Clone)]
+pub(crate) struct Change {
+    pub edit: Edit,
+    /// The body that a `PLACE` or a `REPLACE` brings.
+    pub arrival: Option<Box<Arrival>>,
+}
+
+impl Change {
+    pub fn arriving(kind: u32, body: Body, mover: Mover) -> Self {
+        let edit = Edit { kind, body: body.id, ..Edit::default() };
+        Self { edit, arrival: Some(Box::new(Arrival { body, mover })) }
+    }
+}
+
+impl From<Edit> for Change {
+    fn from(edit: Edit) -> Self {
+        Self { edit, arrival: None }
+    }
+}
+
+impl Edit {
+    pub fn new(kind: u32, value: Vec3) -> Self {
+        Self { kind, value, ..Self::default() }
+    }
+
+    pub fn setting_type(body_type: BodyType, dynamics: Dynamics) -> Self {
+        let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } =
+            dynamics.as_type(body_type);
+        let rotation = Quat::from_xyzw(inverse_mass, gravity_scale, linear_damping, angular_damping);
+        Self { rotation, word: type_flags(body_type), ..Self::new(SET_TYPE, inverse_inertia) }
+    }
+
+    /// Of a `SET_TYPE`.
+    pub fn dynamics(&self) -> Dynamics {
+        let [inverse_mass, gravity_scale, linear_damping, angular_damping] = self.rotation.to_array();
+        Dynamics { inverse_mass, inverse_inertia: self.value, gravity_scale, linear_damping, angular_damping }
+    }
+
+    pub fn at(self, point: DVec3) -> Self {
+        let Position { coarse, fine, .. } = Position::new(point);
+        Self { coarse, fine, ..self }
+    }
+
+    pub fn point(&self) -> Position {
+        Position::from_words(self.coarse, self.fine)
+    }
+}

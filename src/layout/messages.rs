@@ -1,0 +1,127 @@
+//! What passes between the host and the device: the twins of `shaders/common/messages.wgsl`.
+
+use glam::{IVec3, Quat, UVec3, Vec3};
+
+use super::declare::records;
+use super::{Body, Mover};
+
+records! {
+    /// Each kind uses the fields that it needs.
+    struct Edit {
+        value: Vec3,
+        kind: u32,
+        /// With `fine`, a point in the world.
+        coarse: IVec3,
+        body: u32,
+        fine: UVec3,
+        /// Its place among the step's edits, before they were sorted by body.
+        order: u32,
+        rotation: Quat,
+        /// The index of an arrival, the number of a world, or some bits.
+        word: u32,
+        _pad: [u32; 3],
+    }
+
+    /// A body on its way to a free slot.
+    struct Arrival {
+        body: Body,
+        mover: Mover,
+    }
+
+    /// An entry of the [`PoseBuffer`](crate::interop::PoseBuffer). Users' shaders depend on this layout.
+    struct Pose {
+        position: Vec3,
+        flags: u32,
+        rotation: Quat,
+        previous_position: Vec3,
+        peak_force: f32,
+        previous_rotation: Quat,
+    }
+
+    /// A contact point on its way to the host. It is `offset` from the position of `a`, and names bodies by id.
+    struct Sighting {
+        coarse: IVec3,
+        a: u32,
+        fine: UVec3,
+        b: u32,
+        offset: Vec3,
+        separation: f32,
+        normal: Vec3,
+        normal_force: f32,
+        friction_force: Vec3,
+        colour_and_point: u32,
+    }
+
+    /// Statistics over some of the manifolds and bodies.
+    struct Partial {
+        pairs: u32,
+        points: u32,
+        /// A bit for each.
+        colours: u32,
+        peak_impulse: f32,
+        depth: f32,
+        /// Ids, the lower first.
+        deepest_a: u32,
+        deepest_b: u32,
+        residual: f32,
+        kinetic_energy: f32,
+        squared_speed: f32,
+        dynamic: u32,
+        asleep: u32,
+    }
+
+    /// An event. Bodies are named by id, and a contact that began is `offset` from the position of `a`.
+    struct Notice {
+        coarse: IVec3,
+        a: u32,
+        fine: UVec3,
+        b: u32,
+        offset: Vec3,
+        kind: u32,
+        normal: Vec3,
+        impulse: f32,
+    }
+
+    /// What users read of a body.
+    struct Glimpse {
+        coarse: IVec3,
+        flags: u32,
+        fine: UVec3,
+        id: u32,
+        rotation: Quat,
+        velocity: Vec3,
+        _pad: u32,
+        spin: Vec3,
+        _end: u32,
+    }
+
+    /// A query: a sphere that is cast, perhaps of no size, or a shape that stays where it is.
+    struct Probe {
+        coarse: IVec3,
+        mask: u32,
+        fine: UVec3,
+        world: u32,
+        /// A cast's direction, or a shape's half extents.
+        vector: Vec3,
+        radius: f32,
+        rotation: Quat,
+        /// How far it is cast.
+        reach: f32,
+        /// An id, or `NO_BODY`.
+        ignored: u32,
+        shape: u32,
+        _pad: u32,
+    }
+
+    /// A body that a probe met.
+    struct Answer {
+        normal: Vec3,
+        distance: f32,
+        probe: u32,
+        /// An id, or `NO_BODY`.
+        body: u32,
+        /// From the body's surface to the centre of the cast sphere, along the normal.
+        gap: f32,
+        _pad: u32,
+    }
+}

@@ -1,0 +1,30 @@
+//! What a state has to forget or rescale when its settings change.
+
+use super::{Params, State};
+use crate::model::{Settings, Solver};
+use crate::{COLOURS, UNCOLOURED};
+
+/// Whether the contacts hold anything that was derived from a setting that differs.
+pub(crate) fn contacts_need_retuning(old: &Settings, new: &Settings) -> bool {
+    let derived = |settings: &Settings| (settings.solver, settings.slop, settings.dt, settings.substep_count());
+    derived(old) != derived(new)
+}
+
+impl State {
+    /// The contacts go on bearing the same forces.
+    pub fn retune_contacts(&mut self, old: &Settings, new: &Settings) {
+        let (before, after) = (Params::new(old), Params::new(new));
+        let scale = after.substep / before.substep;
+        for contact in &mut self.contacts {
+            contact.points.iter_mut().for_each(|point| point.impulse *= scale);
+            contact.friction_impulse *= scale;
+            contact.twist_impulse *= scale;
+            contact.total_impulse *= after.dt / before.dt;
+            let [a, b] = contact.bodies().map(|id| self.bodies[id].width);
+            contact.slop = after.slop_for(a.min(b));
+            if new.solver == Solver::Jacobi && contact.colour < COLOURS {
+                contact.colour = UNCOLOURED;
+            }
+        }
+    }
+}

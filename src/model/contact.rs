@@ -1,0 +1,25 @@
+use glam::{DVec3, Vec3};
+
+use super::BodyHandle;
+
+/// A point at which two bodies touched in the last step, or were about to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// The first body, which is always dynamic.
+    pub a: BodyHandle,
+    /// The other body.
+    pub b: BodyHandle,
+    /// On the surface of `a`, at the start of the step.
+    pub position: DVec3,
+    /// The unit normal, from `a` to `b`.
+    pub normal: Vec3,
+    /// The gap at the start of the step, in metres; negative for an overlap.
+    pub separation: f32,
+    /// The force on `b` along the normal, averaged over the step, in newtons.
+    pub normal_force: f32,
+    /// The force of friction on `b` at the end of the step, in newtons.
+    pub friction_force: Vec3,
+    /// The colour in which Gauss-Seidel solved it, if it had one.
+    pub graph_colour: Option<u32>,
+}

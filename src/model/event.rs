@@ -1,0 +1,66 @@
+use glam::{DVec3, Vec3};
+
+use super::BodyHandle;
+
+/// Something that happened in a step, from [`World::events`](crate::World::events).
+///
+/// `step` is the step count once that step was taken. Every beginning is followed by one end, also when a body is
+/// removed; its handle is then stale, but still compares equal and has its tag.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// Two bodies touched, harder than one of them [asked](crate::Body::events) to hear of.
+    #[non_exhaustive]
+    ContactBegan {
+        /// When.
+        step: u64,
+        /// The first body, which is dynamic.
+        a: BodyHandle,
+        /// The other body.
+        b: BodyHandle,
+        /// Along the normal, over the step, in N·s.
+        impulse: f32,
+        /// The deepest point on the surface of `a`, at the start of the step.
+        position: DVec3,
+        /// The unit normal, from `a` to `b`.
+        normal: Vec3,
+    },
+    /// They are apart again.
+    #[non_exhaustive]
+    ContactEnded {
+        /// When.
+        step: u64,
+        /// As in the event that began it.
+        a: BodyHandle,
+        /// As in the event that began it.
+        b: BodyHandle,
+    },
+    /// A body ended a step overlapping a [sensor](crate::Body::sensor).
+    #[non_exhaustive]
+    SensorEntered {
+        /// When.
+        step: u64,
+        /// The sensor.
+        sensor: BodyHandle,
+        /// The solid body.
+        body: BodyHandle,
+    },
+    /// It no longer does.
+    #[non_exhaustive]
+    SensorLeft {
+        /// When.
+        step: u64,
+        /// The sensor.
+        sensor: BodyHandle,
+        /// The solid body.
+        body: BodyHandle,
+    },
+    /// A body that asks for events left the world's [bounds](crate::Settings::bounds), and was removed.
+    #[non_exhaustive]
+    LeftBounds {
+        /// When.
+        step: u64,
+        /// Its handle, which is now stale.
+        body: BodyHandle,
+    },
+}

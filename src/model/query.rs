@@ -1,0 +1,122 @@
+//! Questions about where bodies are. None of them sees a sensor.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::check::{MAX_DISTANCE, SIZES, check_rotation, check_vector, check_within};
+use super::{BodyHandle, Error, Result, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Filter {
+    pub mask: u32,
+    pub world: u32,
+    pub ignored: Option<BodyHandle>,
+}
+
+const EVERYTHING: Filter = Filter { mask: u32::MAX, world: 0, ignored: None };
+
+/// A ray, or a sphere that moves along one, for [`World::cast_rays`](crate::World::cast_rays).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Ray {
+    pub(crate) origin: DVec3,
+    pub(crate) direction: Vec3,
+    pub(crate) max_distance: f32,
+    pub(crate) radius: f32,
+    pub(crate) filter: Filter,
+}
+
+impl Ray {
+    /// The direction need not have unit length. `max_distance` is in metres, and may be infinite.
+    pub fn new(origin: impl Into<DVec3>, direction: impl Into<Vec3>, max_distance: f32) -> Self {
+        Self { origin: origin.into(), direction: direction.into(), max_distance, radius: 0.0, filter: EVERYTHING }
+    }
+
+    /// Casts a sphere of this radius, with its centre on the ray.
+    pub fn radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Meets only bodies that are on one of these [layers](crate::Body::layers); by default all.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { filter: Filter { mask, ..self.filter }, ..self }
+    }
+
+    /// Looks in this [numbered world](crate::Body::world), in place of 0.
+    pub fn world(self, world: u32) -> Self {
+        Self { filter: Filter { world, ..self.filter }, ..self }
+    }
+
+    /// Leaves out one body, such as the one that is asking.
+    pub fn ignoring(self, body: BodyHandle) -> Self {
+        Self { filter: Filter { ignored: Some(body), ..self.filter }, ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        check_vector("origin", self.origin, MAX_DISTANCE)?;
+        if !(1e-30..=1e30).contains(&self.direction.length_squared()) {
+            return Err(Error::invalid("direction", format!("must be finite and not zero, not {}", self.direction)));
+        }
+        check_within("max_distance", self.max_distance, 0.0..=f32::INFINITY)?;
+        check_within("radius", self.radius, 0.0..=*SIZES.end())
+    }
+}
+
+/// The first body that a [`Ray`] meets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Of two at the same distance, the one with the lower index.
+    pub body: BodyHandle,
+    /// Along the ray, in metres. It is 0 for a ray that starts inside the body.
+    pub distance: f32,
+    /// On the body's surface: where it is hit, or else where it is nearest to a start inside it.
+    pub position: DVec3,
+    /// The body's outward unit normal there.
+    pub normal: Vec3,
+}
+
+/// A shape in a place, for [`World::overlaps`](crate::World::overlaps).
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Overlap {
+    pub(crate) shape: Shape,
+    pub(crate) position: DVec3,
+    pub(crate) rotation: Quat,
+    pub(crate) filter: Filter,
+}
+
+impl Overlap {
+    /// Any shape but a plane.
+    pub fn new(shape: Shape, position: impl Into<DVec3>) -> Self {
+        Self { shape, position: position.into(), rotation: Quat::IDENTITY, filter: EVERYTHING }
+    }
+
+    /// Turns the shape.
+    pub fn rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Meets only bodies that are on one of these [layers](crate::Body::layers); by default all.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { filter: Filter { mask, ..self.filter }, ..self }
+    }
+
+    /// Looks in this [numbered world](crate::Body::world), in place of 0.
+    pub fn world(self, world: u32) -> Self {
+        Self { filter: Filter { world, ..self.filter }, ..self }
+    }
+
+    /// Leaves out one body, such as the one that is asking.
+    pub fn ignoring(self, body: BodyHandle) -> Self {
+        Self { filter: Filter { ignored: Some(body), ..self.filter }, ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.shape.validate().map_err(|error| error.within("shape"))?;
+        if self.shape == Shape::Plane {
+            return Err(Error::invalid("shape", "an overlap cannot be a plane; use a large box"));
+        }
+        check_vector("position", self.position, MAX_DISTANCE)?;
+        check_rotation(self.rotation)
+    }
+}

@@ -1,0 +1,31 @@
+use glam::{DVec3, Quat, Vec3};
+
+use super::BodyHandle;
+
+/// Where a body is and how it moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyState {
+    /// The position, rounded to `f32`.
+    pub position: Vec3,
+    /// The position as the solver holds it, to about a picometre.
+    pub precise_position: DVec3,
+    /// The orientation.
+    pub rotation: Quat,
+    /// The velocity of the centre of mass.
+    pub velocity: Vec3,
+    /// In rad/s about the world's axes.
+    pub angular_velocity: Vec3,
+    /// Whether the body is asleep, in which case its velocities are zero.
+    pub asleep: bool,
+}
+
+/// States that were read without waiting, from [`World::poll_states`](crate::World::poll_states).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The step count that they belong to, which is the one at which they were asked for.
+    pub step: u64,
+    /// In the order in which they were asked for, without any body that did not exist then.
+    pub states: Vec<(BodyHandle, BodyState)>,
+}

@@ -1,0 +1,103 @@
+//! The scenes that the viewer, the benchmark and the tests share.
+
+mod dominoes;
+mod drum;
+mod galton;
+mod standard;
+mod tower;
+
+use rand_mt::Mt;
+
+use super::Scene;
+use crate::model::{MAX_BODIES, Result, check_within};
+
+pub(crate) struct BuiltIn {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// Dynamic bodies, unless another number is asked for.
+    pub bodies: usize,
+    /// The length of its benchmark.
+    pub steps: u64,
+    /// Where it is best seen from: the angle round from +z and the angle up, in degrees.
+    pub seen_from: [f32; 2],
+    builder: fn(usize) -> Scene,
+}
+
+/// Leaves room for any scene's scenery.
+const MOST_BODIES: usize = MAX_BODIES - 1000;
+
+pub(crate) const USUAL_VIEW: [f32; 2] = [32.0, 26.0];
+
+const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize) -> Scene) -> BuiltIn {
+    BuiltIn { name, description: "", bodies, steps, seen_from: USUAL_VIEW, builder }
+}
+
+pub(crate) const BUILT_IN: [BuiltIn; 10] = [
+    scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(20.0, 16.0),
+    scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
+    scene("galton", 3000, 1800, galton::build).showing("a Galton board").seen_from(8.0, 6.0),
+    scene("drum", 5000, 600, drum::build).showing("a turning drum that mixes two kinds of ball").seen_from(24.0, 12.0),
+    scene("pile", 32_000, 240, standard::pile).showing("cubes and balls poured into a bin"),
+    scene("balls", 50_000, 240, standard::balls).showing("balls poured into a bin"),
+    scene("small", 220, 120, standard::walls).showing("four walls of cubes: the fixed cost of a step"),
+    scene("pyramids", 10_780, 120, standard::walls).showing("walls of cubes at rest"),
+    scene("city", 111_375, 60, standard::walls).showing("ten times as many walls"),
+    scene("million", 998_560, 60, standard::shallow_balls).showing("balls poured into a wide bin"),
+];
+
+impl BuiltIn {
+    const fn showing(self, description: &'static str) -> Self {
+        Self { description, ..self }
+    }
+
+    const fn seen_from(self, round: f32, up: f32) -> Self {
+        Self { seen_from: [round, up], ..self }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BUILT_IN.iter().find(|scene| scene.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn build(&self, count: Option<usize>) -> Result<Scene> {
+        let count = count.unwrap_or(self.bodies);
+        check_within("bodies", count, 1..=MOST_BODIES)?;
+        Ok((self.builder)(count))
+    }
+}
+
+/// Draws as Python's `random.Random(1)` does, so that a script can build the same scenes for another engine.
+struct Random(Mt);
+
+impl Random {
+    fn new() -> Self {
+        Self(Mt::new_with_key([1]))
+    }
+
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        let bits = u64::from(self.0.next_u32() >> 5) << 26 | u64::from(self.0.next_u32() >> 6);
+        low + (high - low) * (bits as f64 / (1_u64 << 53) as f64)
+    }
+
+    fn jitter(&mut self, most: f64) -> glam::DVec3 {
+        [(); 3].map(|()| self.between(-most, most)).into()
+    }
+
+    fn below(&mut self, limit: usize) -> usize {
+        loop {
+            let drawn = (self.0.next_u32() >> (limit as u32).leading_zeros()) as usize;
+            if drawn < limit {
+                return drawn;
+            }
+        }
+    }
+}
+
+/// The colour at a place from 0 to 1 along evenly spaced stops.
+fn blend(stops: &[[u8; 3]], place: f64) -> [u8; 3] {
+    let scaled = place.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
+    let first = (scaled as usize).min(stops.len() - 2);
+    let [from, to] = [first, first + 1].map(|stop| stops[stop].map(f64::from));
+    [0, 1, 2].map(|channel| (from[channel] + (to[channel] - from[channel]) * (scaled - first as f64)) as u8)
+}
+
+const SUNSET: [[u8; 3]; 5] = [[244, 196, 84], [234, 122, 58], [196, 62, 84], [104, 70, 150], [40, 130, 160]];

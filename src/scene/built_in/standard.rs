@@ -1,0 +1,73 @@
+//! The benchmark's standard scenes. Published figures depend on them, so they never change.
+
+use super::Random;
+use crate::model::{Body, Settings, Shape};
+use crate::scene::Scene;
+
+const WALL_BASE: usize = 10;
+const SPACING: f64 = 1.2;
+const JITTER: f64 = 0.09;
+
+pub(super) fn pile(count: usize) -> Scene {
+    poured(count, 20, &[cube(), Shape::sphere(0.5)])
+}
+
+pub(super) fn balls(count: usize) -> Scene {
+    poured(count, 20, &[Shape::sphere(0.5)])
+}
+
+pub(super) fn shallow_balls(count: usize) -> Scene {
+    poured(count, 10, &[Shape::sphere(0.5)])
+}
+
+/// Sleeping is off, so that every body costs every step.
+fn awake(bodies: Vec<Body>) -> Scene {
+    Scene { settings: Settings { sleep: false, ..Settings::default() }, bodies, actions: Vec::new() }
+}
+
+fn cube() -> Shape {
+    Shape::cuboid([0.5; 3])
+}
+
+fn ground(half: f64) -> Body {
+    Body::fixed(Shape::cuboid([half as f32, 1.0, half as f32])).at([0.0, -1.0, 0.0])
+}
+
+/// Triangular walls in a square grid. The last is built from the bottom, as far as the count goes.
+pub(super) fn walls(count: usize) -> Scene {
+    let side = (count.div_ceil(WALL_BASE * (WALL_BASE + 1) / 2) as f64).sqrt().ceil() as usize;
+    let centred = move |index: usize| index as f64 - side as f64 / 2.0;
+    let cubes = (0..side * side).flat_map(|wall| {
+        let places = (0..WALL_BASE).flat_map(|row| (0..WALL_BASE - row).map(move |place| (row, place)));
+        places.map(move |(row, place)| {
+            let x = 12.0 * centred(wall / side) + place as f64 - (WALL_BASE - row - 1) as f64 / 2.0;
+            Body::dynamic(cube()).at([x, row as f64 + 0.5, 4.0 * centred(wall % side)])
+        })
+    });
+    awake(std::iter::once(ground(8.0 * side as f64 + 10.0)).chain(cubes.take(count)).collect())
+}
+
+/// A floor and four walls around a square.
+fn open_bin(half: f64, height: f64) -> Vec<Body> {
+    let far = half + 1.0;
+    let (long, tall) = ((far + 1.0) as f32, height as f32);
+    let along_z = [far, -far].map(|x| Body::fixed(Shape::cuboid([1.0, tall, long])).at([x, height, 0.0]));
+    let along_x = [far, -far].map(|z| Body::fixed(Shape::cuboid([long, tall, 1.0])).at([0.0, height, z]));
+    std::iter::once(ground(half + 2.0)).chain(along_z).chain(along_x).collect()
+}
+
+/// Jittered layers, about to fall into a bin.
+fn poured(count: usize, most_layers: usize, shapes: &[Shape]) -> Scene {
+    let side = (count as f64 / most_layers as f64).sqrt().max((count as f64).cbrt() - 1e-9).ceil() as usize;
+    let layers = count.div_ceil(side * side);
+    let mut bodies = open_bin(0.6 * side as f64 + 0.5, 0.6 * layers as f64 + 2.0);
+    let mut random = Random::new();
+    let rounded = |length: f64| (length * 1e4).round() / 1e4;
+    for index in 0..count {
+        let [x, z] = [index / side % side, index % side]
+            .map(|place| rounded(SPACING * (place as f64 - (side - 1) as f64 / 2.0) + random.between(-JITTER, JITTER)));
+        let y = rounded(0.7 + SPACING * (index / (side * side)) as f64);
+        bodies.push(Body::dynamic(shapes[random.below(shapes.len())].clone()).at([x, y, z]));
+    }
+    awake(bodies)
+}

@@ -1,0 +1,171 @@
+//! Everything that the keys, the pointer and the panel change, and what they show.
+
+use std::path::PathBuf;
+
+use super::camera::{Camera, Viewport};
+use super::framing::Extent;
+use super::history::History;
+use super::lab::{Frame, Tuning};
+use super::options::Options;
+use super::watch::Watch;
+use super::worker::{Job, News, Order, Report};
+use crate::Scene;
+use crate::scene::{Source, USUAL_VIEW};
+
+pub(super) const SPEEDS: [(f64, &str); 4] = [(1.0, "1×"), (0.5, "½"), (0.25, "¼"), (0.0625, "1/16")];
+
+pub(super) struct Controls {
+    pub source: Source,
+    pub camera: Camera,
+    pub options: Options,
+    pub paused: bool,
+    pub speed: f64,
+    pub on_cpu: bool,
+    pub shows_panels: bool,
+    pub tuning: Tuning,
+    /// As the scene has it.
+    pub own_tuning: Tuning,
+    /// The body count in the panel, which may not have been applied yet.
+    pub wanted_bodies: usize,
+    pub frame: Option<Frame>,
+    pub history: History,
+    pub error: Option<String>,
+    /// The name of a scene that is on its way.
+    pub loading: Option<String>,
+    orders: Vec<Order>,
+    /// What the last job was told.
+    sent: (Tuning, Options, f64),
+    to_frame: Option<Extent>,
+    watch: Option<Watch>,
+}
+
+pub(super) fn seen_from(source: &Source) -> [f32; 2] {
+    source.built_in().map_or(USUAL_VIEW, |scene| scene.seen_from)
+}
+
+impl Controls {
+    pub fn new(source: Source, scene: Scene, options: Options, on_cpu: bool, paused: bool) -> Self {
+        let tuning = Tuning::of(&scene);
+        let mut controls = Self {
+            source: Source::default(),
+            camera: Camera::new(USUAL_VIEW, scene.settings.gravity),
+            options,
+            paused,
+            speed: 1.0,
+            on_cpu,
+            shows_panels: true,
+            own_tuning: tuning.clone(),
+            sent: (tuning.clone(), options, 0.0),
+            tuning,
+            wanted_bodies: 0,
+            frame: None,
+            history: History::default(),
+            error: None,
+            loading: None,
+            orders: Vec::new(),
+            to_frame: None,
+            watch: None,
+        };
+        controls.load(source, Some(scene));
+        controls
+    }
+
+    pub fn open(&mut self, source: Source) {
+        self.load(source, None);
+    }
+
+    /// A bad file is watched too, so that it opens once it is mended.
+    fn load(&mut self, source: Source, scene: Option<Scene>) {
+        self.watch = source.is_file().then(|| Watch::new(source.name.clone()));
+        self.loading = Some(source.name.display().to_string());
+        self.order(Order::Open(source, scene));
+    }
+
+    /// Returns whether it has.
+    pub fn reload_if_saved(&mut self) -> bool {
+        let saved = self.watch.as_mut().and_then(|watch| watch.has_changed().then(|| watch.path.clone()));
+        saved.map(|path| self.open_file(path)).is_some()
+    }
+
+    pub fn open_file(&mut self, path: PathBuf) {
+        self.open(if path == self.source.name { self.source.clone() } else { Source::named(path) });
+    }
+
+    pub fn order(&mut self, order: Order) {
+        // Only the newest of these matters, however long the lab has been busy.
+        let is_replaced = |old: &Order| {
+            matches!((old, &order), (Order::Open(..), Order::Open(..)) | (Order::Drag(Some(_)), Order::Drag(Some(_))))
+        };
+        self.orders.retain(|old| !is_replaced(old));
+        self.orders.push(order);
+    }
+
+    pub fn single_step(&mut self) {
+        self.paused = true;
+        self.order(Order::Step);
+    }
+
+    /// `None` while the lab has nothing to do.
+    pub fn take_job(&mut self) -> Option<Job> {
+        let wanted = (self.tuning.clone(), self.options, if self.paused { 0.0 } else { self.speed });
+        if self.orders.is_empty() && self.paused && wanted == self.sent {
+            return None;
+        }
+        if wanted.0 != self.sent.0 {
+            self.orders.insert(0, Order::Tune(self.tuning.clone()));
+            self.camera.feel(self.tuning.settings.gravity);
+        }
+        self.sent = wanted;
+        let orders = std::mem::take(&mut self.orders);
+        Some(Job { orders, options: self.options, on_cpu: self.on_cpu, speed: self.sent.2 })
+    }
+
+    pub fn absorb(&mut self, report: Report) {
+        for news in report.news {
+            match news {
+                News::Opened(source, tuning, extent) => self.begin(source, tuning, extent),
+                News::Restarted => {
+                    self.history.restart();
+                    self.error = None;
+                }
+                News::Framed(extent) => self.to_frame = Some(extent),
+                News::Refused(error) => (self.error, self.loading) = (Some(error), None),
+                News::Failed(error) => (self.error, self.paused) = (Some(error), true),
+            }
+        }
+        if let Some(frame) = report.frame {
+            self.history.record(frame.time, frame.statistics);
+            self.frame = Some(frame);
+        }
+    }
+
+    /// A file that is reloaded keeps the camera, and its last curves.
+    fn begin(&mut self, source: Source, tuning: Tuning, extent: Extent) {
+        self.history.restart();
+        if source != self.source {
+            self.history = History::default();
+            self.camera = Camera::new(seen_from(&source), tuning.settings.gravity);
+            self.to_frame = Some(extent);
+        }
+        self.camera.feel(tuning.settings.gravity);
+        self.wanted_bodies = source.built_in().map_or(0, |scene| source.bodies.unwrap_or(scene.bodies));
+        (self.own_tuning, self.sent.0, self.tuning) = (tuning.clone(), tuning.clone(), tuning);
+        (self.source, self.error, self.loading) = (source, None, None);
+    }
+
+    /// Framing waits for this, because it depends on the room that the panels leave.
+    pub fn fit_camera(&mut self, viewport: Viewport) {
+        if let Some(extent) = self.to_frame.take() {
+            self.camera.frame(&extent, viewport);
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let name = self.source.name.file_name().unwrap_or_default().display();
+        match (&self.loading, &self.frame) {
+            (None, Some(frame)) if self.paused => format!("Rockfall: {name}, paused at step {}", frame.step),
+            (None, Some(_)) => format!("Rockfall: {name}"),
+            _ => "Rockfall: loading".into(),
+        }
+    }
+}

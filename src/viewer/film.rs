@@ -1,0 +1,123 @@
+//! Pictures with no display, through the window's own renderer.
+
+use std::path::Path;
+
+use glam::Vec2;
+
+use super::camera::{Camera, Viewport};
+use super::controls::seen_from;
+use super::lab::{Lab, Tuning};
+use super::options::Options;
+use super::painter::Painter;
+use super::render::{Picture, Renderer, texture};
+use super::{Request, panel};
+use crate::gpu::Device;
+use crate::model::{Error, Result, check_within};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
+/// A picture this high has a legend and marks of the size that they have in a window.
+const USUAL_HEIGHT: f32 = 800.0;
+
+/// Where the camera stands.
+pub(crate) struct Shot {
+    pub size: [u32; 2],
+    /// The angles round from +z and up, in degrees.
+    pub seen_from: Option<[f32; 2]>,
+    /// How many times closer than a view of the whole scene.
+    pub zoom: f32,
+}
+
+pub(crate) struct Film {
+    device: Device,
+    lab: Lab,
+    camera: Camera,
+    viewport: Viewport,
+    options: Options,
+    renderer: Renderer,
+    painter: Painter,
+    target: wgpu::TextureView,
+    pub draw_calls: u32,
+}
+
+impl Film {
+    /// The camera frames the scene as it starts, and stays there.
+    pub fn new(request: Request, shot: &Shot) -> Result<Self> {
+        let device = Device::find(request.adapter.as_deref()).map_err(super::with_advice)?;
+        let largest = device.device.limits().max_texture_dimension_2d.min(8192);
+        shot.size.into_iter().try_for_each(|side| check_within("--size", side, 1..=largest))?;
+        check_within("--zoom", shot.zoom, 0.01..=1000.0)?;
+        let [round, up] = shot.seen_from.unwrap_or(seen_from(&request.source));
+        check_within("--from (the angle round)", round, -360.0..=360.0)?;
+        check_within("--from (the angle up)", up, -90.0..=90.0)?;
+
+        let mut lab = Lab::new(&device, &request.scene, &Tuning::of(&request.scene), request.on_cpu)?;
+        let size = glam::UVec2::from(shot.size).as_vec2();
+        let viewport = Viewport { size, free: [Vec2::ZERO, size], scale: (size.y / USUAL_HEIGHT).max(0.75) };
+        let mut camera = Camera::new([round, up], request.scene.settings.gravity);
+        camera.frame(&lab.extent()?, viewport);
+        camera.distance /= shot.zoom;
+        Ok(Self {
+            lab,
+            camera,
+            viewport,
+            options: request.options,
+            renderer: Renderer::new(&device, FORMAT),
+            painter: Painter::new(&device, FORMAT),
+            target: texture(&device, shot.size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC),
+            device,
+            draw_calls: 0,
+        })
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        self.lab.playback.step()
+    }
+
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        let pixels = self.pixels()?;
+        let texture = self.target.texture();
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, texture.width(), texture.height());
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        let encoded = encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels));
+        encoded.map_err(std::io::Error::from).and_then(|()| std::fs::write(path, file)).map_err(Error::writing(path))
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let frame = &self.lab.frame(&self.options)?;
+        let (camera, viewport, options) = (&self.camera, &self.viewport, &self.options);
+        let points = viewport.size / viewport.scale;
+        let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(points.x, points.y));
+        let mut input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
+        input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(viewport.scale);
+        let legend = |ui: &mut egui::Ui| panel::legend(ui, screen, frame, options);
+        // egui measures an area in one pass and shows it in the next.
+        let mut measured = self.painter.context.run_ui(input.clone(), legend);
+        let mut output = self.painter.context.run_ui(input, legend);
+        measured.textures_delta.append(std::mem::take(&mut output.textures_delta));
+        output.textures_delta = measured.textures_delta;
+
+        let mut encoder = self.device.encoder();
+        let picture = Picture { frame, camera, viewport: *viewport, options };
+        self.draw_calls = self.renderer.draw(&mut encoder, &self.target, &picture);
+        self.painter.paint(encoder, &self.target, &mut output);
+        Ok(())
+    }
+
+    /// Red, green and blue, row by row.
+    pub(super) fn pixels(&mut self) -> Result<Vec<u8>> {
+        self.draw()?;
+        let texture = self.target.texture();
+        let row = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = self.device.buffer("picture", (row * texture.height()).into(), wgpu::BufferUsages::COPY_SRC);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
+        let mut encoder = self.device.encoder();
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        self.device.queue.submit([encoder.finish()]);
+        let padded: Vec<[u8; 4]> = self.device.read(&buffer, 0..buffer.size() as usize / 4)?;
+        let pixels = padded.chunks(row as usize / 4).flat_map(|row| &row[..texture.width() as usize]);
+        Ok(pixels.flat_map(|&[red, green, blue, _]| [red, green, blue]).collect())
+    }
+}

@@ -1,0 +1,85 @@
+//! Which part of a scene is worth looking at.
+
+use glam::{DVec3, Quat, Vec3};
+
+use crate::{Body, BodyType, Shape};
+
+/// No more bodies than this are looked at.
+const SAMPLE: usize = 4000;
+/// This share of them may lie outside the picture on each side, so that strays do not shrink the rest.
+const STRAYS: f64 = 0.004;
+/// Scenery that is more than this many times the size of the action is only its floor or its backdrop.
+const LARGEST_SCENERY: f64 = 8.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Extent {
+    pub centre: DVec3,
+    /// Spheres that have to be in the picture.
+    pub outline: Vec<(DVec3, f32)>,
+}
+
+fn corners(body: &Body) -> [DVec3; 8] {
+    let signs = |corner: usize| Vec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
+    let rotation = if matches!(body.shape, Shape::Box { .. }) { body.rotation.normalize() } else { Quat::IDENTITY };
+    std::array::from_fn(|corner| body.position + (rotation * (signs(corner) * body.shape.half_extents())).as_dvec3())
+}
+
+fn bounds(outline: &[(DVec3, f32)]) -> [DVec3; 2] {
+    let ends = |sign: f64| outline.iter().map(move |&(point, radius)| point + sign * f64::from(radius));
+    [ends(-1.0).fold(DVec3::MAX, DVec3::min), ends(1.0).fold(DVec3::MIN, DVec3::max)]
+}
+
+fn without_strays(mut spheres: Vec<(DVec3, f32)>) -> Vec<(DVec3, f32)> {
+    let strays = (STRAYS * spheres.len() as f64) as usize;
+    for axis in 0..3 {
+        spheres.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+        spheres = spheres[strays..spheres.len() - strays].to_vec();
+    }
+    spheres
+}
+
+impl Extent {
+    /// The bodies that move, the scenery around them, and the ground below them.
+    pub fn of(bodies: &[Body], up: Vec3) -> Self {
+        let is_subject = |body: &&Body| body.body_type == BodyType::Dynamic;
+        let subjects = bodies.iter().filter(is_subject).step_by((bodies.len() / SAMPLE) | 1);
+        let mut outline = without_strays(subjects.map(|body| (body.position, body.shape.radius())).collect());
+        let [low, high] = bounds(&outline);
+        let largest = if outline.is_empty() { f64::MAX } else { LARGEST_SCENERY * low.distance(high) };
+
+        let (up, middle) = (up.as_dvec3(), low.midpoint(high));
+        let mut floors = Vec::new();
+        for body in bodies.iter().filter(|body| !is_subject(body)) {
+            let heights = corners(body).map(|corner| (corner - middle).dot(up));
+            let top = heights.into_iter().fold(f64::MIN, f64::max);
+            let is_flat = top - heights.into_iter().fold(f64::MAX, f64::min) < 0.3 * f64::from(body.shape.radius());
+            if body.shape == Shape::Plane {
+                floors.extend(is_level(body, up.as_vec3()).then(|| (body.position - middle).dot(up)));
+            } else if f64::from(2.0 * body.shape.radius()) > largest || (is_flat && largest < f64::MAX) {
+                floors.push(top);
+            } else {
+                outline.extend(corners(body).map(|corner| (corner, 0.0)));
+            }
+        }
+        let floor = floors.into_iter().filter(|height| *height < 0.0).reduce(f64::max);
+        outline.extend(floor.map(|height| (middle + up * height, 0.0)));
+        if outline.is_empty() {
+            outline.push((DVec3::ZERO, 5.0));
+        }
+        let [low, high] = bounds(&outline);
+        Self { centre: low.midpoint(high), outline }
+    }
+}
+
+fn is_level(plane: &Body, up: Vec3) -> bool {
+    (plane.rotation.normalize() * Vec3::Y).dot(up) > 0.5
+}
+
+/// The height, from `origin`, of the underside of the static scenery, unless a plane is the ground.
+pub(super) fn backdrop_height(bodies: &[Body], origin: DVec3, up: Vec3) -> Option<f32> {
+    if bodies.iter().any(|body| body.shape == Shape::Plane && is_level(body, up)) {
+        return None;
+    }
+    let scenery = bodies.iter().filter(|body| body.body_type == BodyType::Static && body.shape != Shape::Plane);
+    scenery.flat_map(corners).map(|corner| (corner - origin).as_vec3().dot(up)).reduce(f32::min)
+}

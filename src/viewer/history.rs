@@ -1,0 +1,48 @@
+//! The curves of this run, and of the one before.
+
+use crate::Statistics;
+
+/// Past this many samples, every other one is dropped.
+const MOST_SAMPLES: usize = 1200;
+
+pub(super) struct Curve {
+    pub name: &'static str,
+    pub unit: &'static str,
+    pub value: fn(&Statistics) -> f64,
+}
+
+pub(super) const CURVES: [Curve; 5] = [
+    Curve { name: "Deepest penetration", unit: "m", value: |statistics| statistics.max_penetration.into() },
+    Curve { name: "Peak force", unit: "N", value: |statistics| statistics.peak_force.into() },
+    Curve { name: "Residual", unit: "m/s", value: |statistics| statistics.residual.into() },
+    Curve { name: "Kinetic energy", unit: "J", value: |statistics| statistics.kinetic_energy },
+    Curve { name: "Jitter (RMS speed)", unit: "m/s", value: |statistics| statistics.rms_speed },
+];
+
+#[derive(Default)]
+pub(super) struct History {
+    pub current: Vec<(f64, Statistics)>,
+    pub previous: Vec<(f64, Statistics)>,
+    /// The least time between two samples.
+    spacing: f64,
+}
+
+impl History {
+    pub fn record(&mut self, time: f64, statistics: Statistics) {
+        if time > self.current.last().map_or(0.0, |(last, _)| last + self.spacing) {
+            self.current.push((time, statistics));
+        }
+        if self.current.len() > MOST_SAMPLES {
+            self.current = self.current.iter().step_by(2).copied().collect();
+            self.spacing = 2.0 * time / MOST_SAMPLES as f64;
+        }
+    }
+
+    /// A run that never got going does not push the last real one out.
+    pub fn restart(&mut self) {
+        if self.current.len() > 1 {
+            self.previous = self.current.clone();
+        }
+        (self.current, self.spacing) = (Vec::new(), 0.0);
+    }
+}

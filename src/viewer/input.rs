@@ -1,0 +1,129 @@
+//! Keys and the pointer.
+
+use glam::Vec2;
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{Key, NamedKey};
+
+use super::camera::{Aim, Viewport};
+use super::controls::{Controls, SPEEDS};
+use super::options::{Colouring, ContactOverlay, next};
+use super::worker::Order;
+
+/// As they are listed on the screen.
+pub(super) const KEYS: [(&str, &str); 16] = [
+    ("Drag", "orbit"),
+    ("Right drag", "pan"),
+    ("Wheel", "zoom"),
+    ("F", "frame all"),
+    ("Click", "inspect"),
+    ("Shift drag", "pull a body"),
+    ("S", "shoot"),
+    ("B", "blast"),
+    ("Space", "pause"),
+    ("N", "step"),
+    ("M", "slow motion"),
+    ("R", "reset"),
+    ("C", "colours"),
+    ("V", "contacts"),
+    ("X", "bounds"),
+    ("H", "hide panels"),
+];
+
+/// A press that moves fewer logical pixels than this is a click.
+const CLICK_SLACK: f32 = 4.0;
+
+#[derive(Clone, Copy)]
+enum Gesture {
+    /// With the place of the press.
+    Click(Vec2),
+    Orbit,
+    Pan,
+    Pull,
+}
+
+#[derive(Default)]
+pub(super) struct Input {
+    /// In physical pixels.
+    pointer: Option<Vec2>,
+    gesture: Option<Gesture>,
+    shift: bool,
+}
+
+impl Input {
+    /// `taken` says that the panels used the event. A gesture that has begun carries on over them.
+    pub fn handle(&mut self, event: &WindowEvent, taken: bool, controls: &mut Controls, viewport: Viewport) {
+        let pointer = self.pointer.unwrap_or(viewport.free[0].midpoint(viewport.free[1]));
+        let aim = controls.camera.aim(pointer, viewport);
+        match *event {
+            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::DroppedFile(ref path) => controls.open_file(path.clone()),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.follow(Vec2::new(position.x as f32, position.y as f32), controls, viewport);
+            }
+            WindowEvent::MouseInput { state, .. } if !state.is_pressed() => match self.gesture.take() {
+                Some(Gesture::Click(_)) => controls.order(Order::Select(aim)),
+                Some(Gesture::Pull) => controls.order(Order::Drag(None)),
+                _ => {}
+            },
+            _ if taken => {}
+            WindowEvent::MouseInput { button, .. } if self.gesture.is_none() => {
+                self.gesture = Some(match button {
+                    MouseButton::Left if self.shift => {
+                        controls.order(Order::Grab(aim));
+                        Gesture::Pull
+                    }
+                    MouseButton::Left => Gesture::Click(pointer),
+                    _ => Gesture::Pan,
+                });
+            }
+            WindowEvent::MouseWheel { delta, .. } => controls.camera.zoom(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => lines,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / (40.0 * viewport.scale),
+            }),
+            WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => controls.camera.zoom(8.0 * delta as f32),
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                press(event, aim, controls);
+            }
+            _ => {}
+        }
+    }
+
+    fn follow(&mut self, pointer: Vec2, controls: &mut Controls, viewport: Viewport) {
+        let drag = pointer - self.pointer.replace(pointer).unwrap_or(pointer);
+        match self.gesture {
+            Some(Gesture::Click(start)) if start.distance(pointer) > CLICK_SLACK * viewport.scale => {
+                self.gesture = Some(Gesture::Orbit);
+                controls.camera.orbit((pointer - start) / viewport.scale);
+            }
+            Some(Gesture::Orbit) => controls.camera.orbit(drag / viewport.scale),
+            Some(Gesture::Pan) => controls.camera.pan(drag, viewport),
+            Some(Gesture::Pull) => controls.order(Order::Drag(Some(controls.camera.aim(pointer, viewport)))),
+            _ => {}
+        }
+    }
+}
+
+fn press(event: &KeyEvent, aim: Aim, controls: &mut Controls) {
+    let key = match &event.logical_key {
+        Key::Named(NamedKey::Space) => " ".into(),
+        Key::Named(NamedKey::ArrowRight) => "n".into(),
+        Key::Character(text) => text.to_lowercase(),
+        _ => return,
+    };
+    let options = &mut controls.options;
+    match key.as_str() {
+        "n" => controls.single_step(),
+        "s" => controls.order(Order::Shoot(aim)),
+        _ if event.repeat => {}
+        " " => controls.paused = !controls.paused,
+        "m" => controls.speed = next(&SPEEDS, controls.speed),
+        "r" => controls.order(Order::Reset),
+        "f" => controls.order(Order::FrameAll),
+        "b" => controls.order(Order::Blast(aim)),
+        "c" => options.colouring = next(&Colouring::ALL, options.colouring),
+        "v" => options.contacts = next(&ContactOverlay::ALL, options.contacts),
+        "x" => options.bounds = !options.bounds,
+        "h" => controls.shows_panels = !controls.shows_panels,
+        _ => {}
+    }
+}

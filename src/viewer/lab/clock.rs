@@ -1,0 +1,81 @@
+//! A fixed step with an accumulator.
+
+/// A frame steps for about this many seconds at most, so a slow device slows the simulation and not the controls.
+const BUDGET: f64 = 1.0 / 30.0;
+/// The seconds over which the pace is averaged.
+const MEMORY: f64 = 0.7;
+
+#[derive(Default)]
+pub(super) struct Clock {
+    /// Time that is due and not yet simulated, in steps. It is also how far the picture is through the last step.
+    owed: f64,
+    /// In seconds. `None` until a step has been timed.
+    step_cost: Option<f64>,
+    /// The share of the time asked for that had to be dropped, lately.
+    dropped: f64,
+}
+
+impl Clock {
+    /// Returns the steps to take for a frame that lasted `elapsed` seconds, at `rate` steps a second.
+    pub fn advance(&mut self, elapsed: f64, rate: f64) -> u32 {
+        let affordable = self.step_cost.map_or(1.0, |cost| (BUDGET / cost).floor().clamp(1.0, 1e4));
+        let due = self.owed + elapsed * rate;
+        let steps = due.floor().min(affordable);
+        self.owed = (due - steps).min(1.0);
+        let dropped = (due - steps - self.owed) / (elapsed * rate).max(1e-12);
+        self.dropped += (dropped - self.dropped) * (1.0 - (-elapsed / MEMORY).exp());
+        steps as u32
+    }
+
+    pub fn note_cost(&mut self, steps: u32, seconds: f64) {
+        let cost = seconds / f64::from(steps);
+        self.step_cost = Some(self.step_cost.map_or(cost, |before| before + 0.3 * (cost - before)));
+    }
+
+    /// A paused picture shows the last step's end.
+    pub fn pause(&mut self) {
+        (self.owed, self.dropped) = (1.0, 0.0);
+    }
+
+    pub fn blend(&self) -> f32 {
+        self.owed as f32
+    }
+
+    /// The share of the speed asked for that the device delivers.
+    pub fn pace(&self) -> f64 {
+        1.0 - self.dropped
+    }
+
+    pub fn step_cost(&self) -> Option<f64> {
+        self.step_cost
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fast_device_keeps_real_time_and_the_picture_moves_evenly() {
+        let mut clock = Clock::default();
+        clock.note_cost(1, 0.001);
+        let mut steps = 0;
+        for frame in 1..=144 {
+            steps += clock.advance(1.0 / 144.0, 60.0);
+            assert!((f64::from(steps) + f64::from(clock.blend()) - f64::from(frame) * 60.0 / 144.0).abs() < 1e-5);
+        }
+        assert!(clock.pace() > 0.999);
+    }
+
+    #[test]
+    fn a_slow_device_slows_the_simulation_and_never_spirals() {
+        let (mut clock, mut frame_time) = (Clock::default(), 1.0);
+        for _ in 0..100 {
+            let steps = clock.advance(frame_time, 60.0);
+            assert_eq!(steps, 1);
+            frame_time = 0.1 * f64::from(steps);
+            clock.note_cost(steps, frame_time);
+        }
+        assert!((clock.pace() - 1.0 / 6.0).abs() < 0.01);
+    }
+}

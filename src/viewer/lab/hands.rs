@@ -1,0 +1,124 @@
+//! What the pointer does to a world: picking, dragging, shooting and blasting.
+
+use std::collections::VecDeque;
+
+use glam::Vec3;
+
+use crate::model::Result;
+use crate::viewer::camera::Aim;
+use crate::{Blast, Body, BodyHandle, BodyType, Hit, Ray, Scene, Shape, World};
+
+/// The oldest ball goes when one more is shot.
+pub(super) const SHOTS: usize = 32;
+const SHOT_COLOR: [u8; 3] = [44, 48, 58];
+/// The seconds in which a shot reaches what it was aimed at.
+const FLIGHT_TIME: f32 = 0.6;
+/// The share of the way to the pointer that a dragged body goes in a step.
+const PULL: f32 = 0.2;
+/// The most scenery that a pick looks through.
+const MOST_WALLS: usize = 6;
+
+struct Grip {
+    body: BodyHandle,
+    /// In the body's own axes.
+    anchor: Vec3,
+    distance: f32,
+    aim: Aim,
+}
+
+pub(in crate::viewer) struct Hands {
+    /// In proportion to the scene's own bodies.
+    pub ball: Body,
+    pub selected: Option<BodyHandle>,
+    grip: Option<Grip>,
+    shots: VecDeque<BodyHandle>,
+}
+
+fn median(mut values: Vec<f32>) -> Option<f32> {
+    values.sort_unstable_by(f32::total_cmp);
+    values.get(values.len() / 2).copied()
+}
+
+impl Hands {
+    pub fn new(scene: &Scene) -> Self {
+        let dynamic = || scene.bodies.iter().filter(|body| body.body_type == BodyType::Dynamic);
+        let size = median(dynamic().map(|body| body.shape.radius()).collect()).unwrap_or(0.5);
+        let mass = median(dynamic().map(Body::total_mass).collect()).unwrap_or(100.0);
+        let scale = (dynamic().count() as f32 / 150.0).cbrt().sqrt().max(1.0);
+        let ball = Body::dynamic(Shape::sphere((size * scale).min(1e6))).mass((8.0 * mass * scale.powi(3)).min(1e18));
+        Self { ball: ball.color(SHOT_COLOR), selected: None, grip: None, shots: VecDeque::new() }
+    }
+
+    pub fn select(&mut self, world: &mut World, aim: Aim) -> Result<()> {
+        self.selected = pick(world, aim)?.map(|hit| hit.body);
+        Ok(())
+    }
+
+    pub fn grab(&mut self, world: &mut World, aim: Aim) -> Result<()> {
+        let Some(hit) = pick(world, aim)? else { return Ok(()) };
+        if world.body_type(hit.body)? == BodyType::Dynamic {
+            let state = world.state(hit.body)?;
+            let anchor = state.rotation.inverse() * (hit.position - state.precise_position).as_vec3();
+            self.grip = Some(Grip { body: hit.body, anchor, distance: hit.distance, aim });
+            self.selected = Some(hit.body);
+        }
+        Ok(())
+    }
+
+    /// `None` lets go.
+    pub fn move_grip(&mut self, aim: Option<Aim>) {
+        self.grip = self.grip.take().zip(aim).map(|(grip, aim)| Grip { aim, ..grip });
+    }
+
+    /// Before each step. The body keeps its speed when it is let go, so it can be thrown.
+    pub fn pull(&mut self, world: &mut World) -> Result<()> {
+        let Some(grip) = &self.grip else { return Ok(()) };
+        // It may have left the bounds in a step that has not been heard from.
+        world.finish()?;
+        if !world.contains(grip.body) {
+            return Ok(());
+        }
+        let state = world.state(grip.body)?;
+        let gap = (grip.aim.at(grip.distance) - state.precise_position).as_vec3() - state.rotation * grip.anchor;
+        let velocity = (gap * PULL / world.settings().dt as f32).clamp_length_max(grip.distance.min(1e6));
+        world.set_velocity(grip.body, velocity)?;
+        world.set_angular_velocity(grip.body, 0.8 * state.angular_velocity)
+    }
+
+    pub fn shoot(&mut self, world: &mut World, aim: Aim) -> Result<BodyHandle> {
+        let range = pick(world, aim)?.map_or(aim.focus_distance, |hit| hit.distance);
+        let velocity = aim.direction * 0.7 * range / FLIGHT_TIME - 0.5 * world.settings().gravity * FLIGHT_TIME;
+        let shot = world.insert(self.ball.clone().at(aim.at(0.3 * range)).velocity(velocity))?;
+        self.shots.retain(|&shot| world.contains(shot));
+        self.shots.push_back(shot);
+        if let Some(oldest) = self.shots.front().copied().filter(|_| self.shots.len() >= SHOTS) {
+            world.remove(oldest)?;
+        }
+        Ok(shot)
+    }
+
+    pub fn blast(&self, world: &mut World, aim: Aim) -> Result<()> {
+        let radius = (4.0 * self.ball.shape.radius()).max(0.1 * aim.focus_distance);
+        let range = pick(world, aim)?.map_or(aim.focus_distance, |hit| hit.distance);
+        // Just behind the surface, so that some of the debris comes this way.
+        let speed = 2.5 * (world.settings().gravity.length().max(1.0) * radius).sqrt();
+        world.blast(Blast::new(aim.at(range + 0.2 * radius), radius, speed))
+    }
+}
+
+/// The first dynamic body in the line of sight, even behind a wall, or else the first scenery.
+fn pick(world: &mut World, aim: Aim) -> Result<Option<Hit>> {
+    let reach = (50.0 * aim.focus_distance).min(1e6);
+    let (mut ray, mut travelled, mut scenery) = (Ray::new(aim.eye, aim.direction, reach), 0.0, None);
+    for _ in 0..MOST_WALLS {
+        let Some(mut hit) = world.cast_ray(ray)? else { break };
+        travelled += hit.distance;
+        hit.distance = travelled;
+        if world.body_type(hit.body)? == BodyType::Dynamic {
+            return Ok(Some(hit));
+        }
+        scenery = scenery.or(Some(hit));
+        ray = Ray::new(hit.position, aim.direction, reach).ignoring(hit.body);
+    }
+    Ok(scenery)
+}

@@ -1,0 +1,216 @@
+//! A scene on the bench: it is stepped, handled and measured here, through the library's public interface.
+
+mod clock;
+mod frame;
+mod hands;
+
+use std::time::Instant;
+
+use glam::{DVec3, Vec3};
+
+use super::camera::Aim;
+use super::framing::{Extent, backdrop_height};
+use super::options::{Colouring, ContactOverlay, Options};
+use super::render::{Look, Mark};
+use crate::gpu::Device;
+use crate::interop::{PoseBuffer, SharedDevice};
+use crate::model::Result;
+use crate::{Backend, Body, BodyHandle, Playback, Scene, Settings};
+use clock::Clock;
+use frame::Ranges;
+pub(super) use frame::{Frame, Selected};
+use hands::{Hands, SHOTS};
+
+/// What a user can change in a running scene. It outlasts a reset.
+#[derive(Clone, PartialEq)]
+pub(super) struct Tuning {
+    pub settings: Settings,
+    /// For every body, in place of its own.
+    pub friction: Option<f32>,
+    pub restitution: Option<f32>,
+}
+
+impl Tuning {
+    pub fn of(scene: &Scene) -> Self {
+        Self { settings: scene.settings.clone(), friction: None, restitution: None }
+    }
+}
+
+pub(super) struct Lab {
+    device: Device,
+    pub playback: Playback,
+    pub hands: Hands,
+    /// By index, each as it was inserted.
+    bodies: Vec<(BodyHandle, Body)>,
+    tuning: Tuning,
+    poses: PoseBuffer,
+    looks: wgpu::Buffer,
+    origin: DVec3,
+    backdrop_height: Option<f32>,
+    clock: Clock,
+    ranges: Ranges,
+    stage_ms: Vec<(&'static str, f64)>,
+}
+
+fn up(settings: &Settings) -> Vec3 {
+    (-settings.gravity).normalize_or(Vec3::Y)
+}
+
+impl Lab {
+    pub fn new(device: &Device, scene: &Scene, tuning: &Tuning, on_cpu: bool) -> Result<Self> {
+        let shared = SharedDevice::new(&device.device, &device.queue)?;
+        let origin = Extent::of(&scene.bodies, up(&scene.settings)).centre;
+        let mut poses = PoseBuffer::new(&shared);
+        poses.set_origin(origin)?;
+        let hands = Hands::new(scene);
+        let tuned = Scene { settings: tuning.settings.clone(), ..scene.clone() };
+        let mut playback = tuned.start(if on_cpu { Backend::Cpu } else { Backend::Shared(shared) })?;
+        playback.world().reserve(SHOTS, &hands.ball)?;
+
+        let room = (scene.bodies.len() + 2 * SHOTS) * size_of::<Look>();
+        let looks = device.buffer("looks", room as u64, wgpu::BufferUsages::VERTEX);
+        device.write(&looks, 0, &Vec::from_iter(scene.bodies.iter().enumerate().map(|(id, body)| Look::new(id, body))));
+        let mut lab = Self {
+            device: device.clone(),
+            bodies: playback.handles().iter().copied().zip(scene.bodies.iter().cloned()).collect(),
+            playback,
+            hands,
+            tuning: Tuning::of(scene),
+            poses,
+            looks,
+            origin,
+            backdrop_height: backdrop_height(&scene.bodies, origin, up(&scene.settings)),
+            clock: Clock::default(),
+            ranges: Ranges::default(),
+            stage_ms: Vec::new(),
+        };
+        lab.clock.pause();
+        lab.tune(tuning).map(|()| lab)
+    }
+
+    pub fn tune(&mut self, tuning: &Tuning) -> Result<()> {
+        let world = self.playback.world();
+        world.set_settings(tuning.settings.clone())?;
+        if (tuning.friction, tuning.restitution) != (self.tuning.friction, self.tuning.restitution) {
+            for (handle, body) in &self.bodies {
+                if world.contains(*handle) {
+                    world.set_friction(handle, tuning.friction.unwrap_or(body.friction))?;
+                    world.set_restitution(handle, tuning.restitution.unwrap_or(body.restitution))?;
+                }
+            }
+        }
+        self.tuning = tuning.clone();
+        Ok(())
+    }
+
+    /// Takes the steps that are due after this many seconds. A speed of 0 is a pause.
+    pub fn run(&mut self, elapsed: f64, speed: f64) -> Result<()> {
+        if speed == 0.0 {
+            self.clock.pause();
+            return Ok(());
+        }
+        let steps = self.clock.advance(elapsed, speed / self.tuning.settings.dt);
+        self.step(steps)
+    }
+
+    pub fn step(&mut self, steps: u32) -> Result<()> {
+        if steps == 0 {
+            return Ok(());
+        }
+        let start = Instant::now();
+        for _ in 0..steps {
+            self.hands.pull(self.playback.world())?;
+            self.playback.step()?;
+        }
+        let stages = self.playback.world().take_stage_times()?;
+        self.clock.note_cost(steps, start.elapsed().as_secs_f64());
+        self.stage_ms.resize(stages.len(), ("", 0.0));
+        for (smoothed, (stage, time)) in self.stage_ms.iter_mut().zip(stages) {
+            let ms = 1e3 * time.as_secs_f64() / f64::from(steps);
+            *smoothed = (stage, if smoothed.1 == 0.0 { ms } else { smoothed.1 + 0.2 * (ms - smoothed.1) });
+        }
+        Ok(())
+    }
+
+    pub fn shoot(&mut self, aim: Aim) -> Result<()> {
+        // A removed ball's index is free only after four steps, so a long pause could use up the looks.
+        if (self.bodies.len() * size_of::<Look>()) as u64 == self.looks.size() {
+            self.step(4)?;
+        }
+        let (shot, ball) = (self.hands.shoot(self.playback.world(), aim)?, &self.hands.ball);
+        self.device.write(&self.looks, shot.index() * size_of::<Look>(), &[Look::new(shot.index(), ball)]);
+        self.bodies.resize(self.bodies.len().max(shot.index() + 1), (shot, ball.clone()));
+        self.bodies[shot.index()] = (shot, ball.clone());
+        Ok(())
+    }
+
+    /// Of the bodies as they are now.
+    pub fn extent(&mut self) -> Result<Extent> {
+        let states = self.playback.world().states()?;
+        let own = states.iter().filter(|(handle, _)| self.playback.handles().get(handle.index()) == Some(handle));
+        let placed = own.map(|(handle, state)| {
+            self.bodies[handle.index()].1.clone().at(state.precise_position).rotation(state.rotation)
+        });
+        Ok(Extent::of(&placed.collect::<Vec<_>>(), up(&self.tuning.settings)))
+    }
+
+    pub fn frame(&mut self, options: &Options) -> Result<Frame> {
+        self.playback.world().finish()?;
+        let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
+        let world = self.playback.world();
+        let statistics = world.statistics()?;
+        // Nothing here shows events, and they are kept until they are taken.
+        world.events()?;
+        self.ranges.follow(&statistics, self.hands.ball.shape.radius());
+        self.poses.set_forces(options.colouring == Colouring::Force);
+        self.poses.update(world)?;
+        Ok(Frame {
+            poses: self.poses.buffer().clone(),
+            looks: self.looks.clone(),
+            count: self.poses.count(),
+            marks,
+            origin: self.origin,
+            backdrop_height: self.backdrop_height,
+            blend: self.clock.blend(),
+            dt: world.settings().dt,
+            step: world.step_count(),
+            time: world.time(),
+            bodies: world.body_count(),
+            pace: self.clock.pace(),
+            step_ms: self.clock.step_cost().map(|cost| 1e3 * cost),
+            stage_ms: self.stage_ms.clone(),
+            statistics,
+            ranges: self.ranges,
+            selected,
+            adapter: world.adapter(),
+        })
+    }
+
+    fn marks(&mut self, overlay: ContactOverlay) -> Result<Option<(wgpu::Buffer, u32)>> {
+        if overlay == ContactOverlay::Off {
+            return Ok(None);
+        }
+        let world = self.playback.world();
+        let mark = |contact: &crate::ContactPoint| {
+            let width = 2.0 * self.bodies[contact.a.index()].1.shape.half_extents().min_element();
+            Mark::new(contact, self.origin, width, overlay == ContactOverlay::Graph)
+        };
+        let marks: Vec<Mark> = world.contacts(world.bodies())?.iter().map(mark).collect();
+        let buffer = self.device.buffer("marks", size_of_val(&marks[..]).max(4) as u64, wgpu::BufferUsages::VERTEX);
+        self.device.write(&buffer, 0, &marks);
+        Ok(Some((buffer, marks.len() as u32)))
+    }
+
+    fn selected(&mut self) -> Result<Option<Selected>> {
+        let world = self.playback.world();
+        let Some(body) = self.hands.selected.filter(|&body| world.contains(body)) else { return Ok(None) };
+        let contacts = world.contacts(body)?;
+        Ok(Some(Selected {
+            index: body.index(),
+            description: self.bodies[body.index()].1.clone(),
+            state: world.state(body)?,
+            contacts: contacts.len(),
+            load: contacts.iter().fold(0.0, |load, contact| load + contact.normal_force),
+        }))
+    }
+}

@@ -1,0 +1,64 @@
+//! What is shown, and in which colours.
+
+/// From low to high. Its lightness only rises, so it reads in grey and with any colour vision.
+pub(super) const RAMP: [[u8; 3]; 5] = [[40, 52, 110], [104, 66, 160], [204, 78, 120], [246, 144, 66], [252, 232, 124]];
+pub(super) const CONTACT_RED: [u8; 3] = [228, 24, 32];
+pub(super) const NO_GRAPH_COLOUR: [u8; 3] = [36, 36, 40];
+pub(super) const GRAPH_COLOURS: [[u8; 3]; 12] = [
+    [226, 32, 44],
+    [250, 130, 20],
+    [244, 208, 10],
+    [140, 204, 20],
+    [16, 140, 56],
+    [20, 204, 184],
+    [30, 150, 250],
+    [24, 50, 206],
+    [132, 50, 214],
+    [236, 60, 206],
+    [252, 150, 176],
+    [132, 78, 30],
+];
+
+/// The order is that of the constants in `shaders/render/bodies.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Colouring {
+    Body,
+    Speed,
+    Force,
+    Sleep,
+}
+
+impl Colouring {
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Body, "body"), (Self::Speed, "speed"), (Self::Force, "force"), (Self::Sleep, "sleep")];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum ContactOverlay {
+    Off,
+    /// Points in red, normals in blue, friction in yellow
+    Forces,
+    /// Points tinted by graph colour
+    Graph,
+}
+
+impl ContactOverlay {
+    pub const ALL: [(Self, &str); 3] = [(Self::Off, "off"), (Self::Forces, "forces"), (Self::Graph, "graph colours")];
+}
+
+/// The choice after this one, round and round.
+pub(super) fn next<T: Copy + PartialEq>(choices: &[(T, &str)], current: T) -> T {
+    let place = choices.iter().position(|(choice, _)| *choice == current).unwrap_or(0);
+    choices[(place + 1) % choices.len()].0
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Options {
+    pub colouring: Colouring,
+    pub contacts: ContactOverlay,
+    pub bounds: bool,
+    /// Whether walls that are in the way turn to glass.
+    pub see_through: bool,
+}

@@ -1,0 +1,90 @@
+//! The status, the selected body, errors and the keys.
+
+use egui::{Align2, Color32, Rect, RichText, Ui};
+use glam::Vec3;
+
+use super::legend;
+use super::widgets::{ACCENT, card, count, quantity, row, table};
+use crate::viewer::controls::Controls;
+use crate::viewer::input::KEYS;
+use crate::viewer::lab::{Frame, Selected};
+use crate::{BodyType, Shape};
+
+/// Below this share of the speed asked for, the status says that the device is too slow.
+const SLOW: f64 = 0.93;
+
+pub(super) fn show(ui: &Ui, within: Rect, controls: &mut Controls) {
+    if let Some(frame) = &controls.frame {
+        card(ui, "status", within, Align2::LEFT_TOP, |ui| status(ui, frame, controls));
+        legend(ui, within, frame, &controls.options);
+        if let Some(selected) = &frame.selected {
+            card(ui, "selected", within, Align2::RIGHT_TOP, |ui| inspect(ui, selected));
+        }
+    }
+    if let Some(name) = &controls.loading {
+        card(ui, "loading", within, Align2::CENTER_CENTER, |ui| _ = ui.heading(format!("Loading {name}…")));
+    } else if let Some(error) = controls.error.clone() {
+        card(ui, "error", within, Align2::CENTER_CENTER, |ui| {
+            ui.set_max_width(0.7 * within.width());
+            ui.add(egui::Label::new(RichText::new(error).color(Color32::from_rgb(255, 138, 128)).size(14.0)).wrap());
+            if ui.button("Dismiss").clicked() {
+                controls.error = None;
+            }
+        });
+    }
+}
+
+fn status(ui: &mut Ui, frame: &Frame, controls: &Controls) {
+    let [bodies, contacts] = [frame.bodies, frame.statistics.contacts].map(count);
+    ui.label(RichText::new(format!("{bodies} bodies, {contacts} contacts")).strong());
+    ui.label(format!("{:.2} s, step {}", frame.time, frame.step));
+    let share = 100.0 * frame.pace * controls.speed;
+    if controls.paused {
+        ui.colored_label(ACCENT, "Paused");
+    } else if frame.pace < SLOW {
+        ui.colored_label(ACCENT, format!("This device runs it at {share:.0}% of real time"));
+    } else if controls.speed < 1.0 {
+        ui.colored_label(ACCENT, format!("Slow motion: {share:.0}%"));
+    }
+}
+
+fn inspect(ui: &mut Ui, Selected { index, description, state, contacts, load }: &Selected) {
+    let kind = match description.body_type {
+        BodyType::Dynamic if state.asleep => "asleep",
+        BodyType::Dynamic => "awake",
+        BodyType::Static => "static",
+        BodyType::Kinematic => "kinematic",
+    };
+    ui.label(RichText::new(format!("Body {index}, {kind}")).strong());
+    let vector = |Vec3 { x, y, z }: Vec3, unit: &str| format!("{x:.3}, {y:.3}, {z:.3} {unit}");
+    let shape = match description.shape {
+        Shape::Sphere { radius } => ("Sphere", format!("radius {}", quantity(radius.into(), "m"))),
+        Shape::Box { half_extents } => ("Box", vector(2.0 * half_extents, "m")),
+        Shape::Plane => ("Plane", format!("normal {}", vector(state.rotation * Vec3::Y, ""))),
+    };
+    let mass =
+        (description.body_type == BodyType::Dynamic).then(|| ("Mass", format!("{} kg", description.total_mass())));
+    let rest = [
+        ("Position", vector(state.position, "m")),
+        ("Velocity", vector(state.velocity, "m/s")),
+        ("Spin", vector(state.angular_velocity, "rad/s")),
+        ("Material", format!("friction {}, restitution {}", description.friction, description.restitution)),
+        ("Contacts", format!("{contacts} points, {} in all", quantity((*load).into(), "N"))),
+    ];
+    table(ui, "inspected", |ui| {
+        [shape].into_iter().chain(mass).chain(rest).for_each(|(name, value)| _ = row(ui, name, |ui| ui.strong(value)));
+    });
+}
+
+pub(super) fn keys(ui: &mut Ui) {
+    ui.add_space(3.0);
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(13.0, 0.0);
+        for (key, meaning) in KEYS {
+            let (mut text, font) = (egui::text::LayoutJob::default(), egui::FontId::proportional(12.0));
+            text.append(key, 0.0, egui::TextFormat::simple(font.clone(), ACCENT));
+            text.append(meaning, 4.0, egui::TextFormat::simple(font, ui.visuals().text_color()));
+            ui.add(egui::Label::new(text).extend());
+        }
+    });
+}

@@ -1,0 +1,64 @@
+//! Choosing a scene, running it, and choosing how it is shown.
+
+use egui::{ComboBox, Slider, Ui};
+
+use super::widgets::{choose, row, table};
+use crate::scene::{BUILT_IN, Source};
+use crate::viewer::controls::{Controls, SPEEDS};
+use crate::viewer::options::{Colouring, ContactOverlay, Options};
+use crate::viewer::worker::Order;
+
+pub(super) fn choice(ui: &mut Ui, controls: &mut Controls) {
+    table(ui, "scene", |ui| {
+        row(ui, "Scene", |ui| picker(ui, controls));
+        if controls.source.built_in().is_some() {
+            row(ui, "Bodies", |ui| body_count(ui, controls));
+        }
+        if row(ui, "Back end", |ui| choose(ui, &mut controls.on_cpu, &[(false, "GPU"), (true, "CPU reference")])) {
+            controls.order(Order::Reset);
+        }
+        row(ui, "Speed", |ui| choose(ui, &mut controls.speed, &SPEEDS));
+    });
+    ui.columns_const(|[pause, step, reset]| {
+        let button = |ui: &mut Ui, text: &str| ui.vertical_centered_justified(|ui| ui.button(text)).inner.clicked();
+        controls.paused ^= button(pause, if controls.paused { "Run" } else { "Pause" });
+        if button(step, "Step") {
+            controls.single_step();
+        }
+        if button(reset, "Reset") {
+            controls.order(Order::Reset);
+        }
+    });
+}
+
+fn picker(ui: &mut Ui, controls: &mut Controls) {
+    let name = controls.source.name.file_name().unwrap_or_default().display().to_string();
+    ComboBox::from_id_salt("picker").width(170.0).height(400.0).truncate().selected_text(&name).show_ui(ui, |ui| {
+        for scene in &BUILT_IN {
+            if ui.selectable_label(name == scene.name, scene.name).on_hover_text(scene.description).clicked() {
+                controls.open(Source::named(scene.name));
+            }
+        }
+        ui.weak("or drop a file on the window");
+    });
+}
+
+/// The scene is rebuilt once the slider is let go.
+fn body_count(ui: &mut Ui, controls: &mut Controls) {
+    let slider = Slider::new(&mut controls.wanted_bodies, 10..=1_000_000).logarithmic(true);
+    let response = ui.add(slider.clamping(egui::SliderClamping::Edits).update_while_editing(false));
+    if response.drag_stopped() || (response.changed() && !response.is_pointer_button_down_on()) {
+        controls.open(Source { bodies: Some(controls.wanted_bodies), ..controls.source.clone() });
+    }
+}
+
+pub(super) fn display(ui: &mut Ui, options: &mut Options) {
+    table(ui, "display", |ui| {
+        row(ui, "Colour by", |ui| choose(ui, &mut options.colouring, &Colouring::ALL));
+        row(ui, "Contacts", |ui| choose(ui, &mut options.contacts, &ContactOverlay::ALL));
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut options.bounds, "Bounds");
+        ui.checkbox(&mut options.see_through, "See through walls");
+    });
+}

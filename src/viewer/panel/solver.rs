@@ -1,0 +1,101 @@
+//! Every solver setting, live.
+
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{DragValue, Slider, SliderClamping, Ui};
+
+use super::widgets::{choose, row, table};
+use crate::viewer::lab::Tuning;
+use crate::{Settings, Solver};
+
+const SLIDER_WIDTH: f32 = 96.0;
+
+/// Baumgarte's method as it is taught: one step, and several rigid, biased sweeps.
+fn textbook(settings: &Settings) -> Settings {
+    Settings { substeps: Some(1), iterations: 10, relax_iterations: 0, softness: 0.0, ..settings.clone() }
+}
+
+/// A scene's own value may lie outside the slider's range, and stays as it is until it is edited.
+fn slider<T: Numeric>(value: &mut T, range: RangeInclusive<T>) -> Slider<'_> {
+    Slider::new(value, range).clamping(SliderClamping::Edits).update_while_editing(false)
+}
+
+/// A value that has a default of another kind while its box is not ticked.
+fn optional(ui: &mut Ui, value: &mut Option<f32>, first: f32, most: f32, otherwise: &str) {
+    let mut is_set = value.is_some();
+    if ui.checkbox(&mut is_set, "").changed() {
+        *value = is_set.then_some(first);
+    }
+    ui.spacing_mut().slider_width = SLIDER_WIDTH - 26.0;
+    match value {
+        Some(value) => ui.add(slider(value, 0.0..=most)),
+        None => ui.weak(otherwise),
+    };
+}
+
+pub(super) fn show(ui: &mut Ui, tuning: &mut Tuning, own: &Tuning) {
+    ui.spacing_mut().slider_width = SLIDER_WIDTH;
+    ui.horizontal(|ui| {
+        if ui.selectable_label(tuning == own, "Scene's own").clicked() {
+            *tuning = own.clone();
+        }
+        let taught = textbook(&tuning.settings);
+        let hint = "One step of ten rigid sweeps, with no unbiased sweep to take the bias back out";
+        if ui.selectable_label(tuning.settings == taught, "Textbook Baumgarte").on_hover_text(hint).clicked() {
+            tuning.settings = taught;
+        }
+    });
+    table(ui, "solver", |ui| {
+        sweeps(ui, &mut tuning.settings);
+        contacts(ui, &mut tuning.settings);
+        row(ui, "Friction", |ui| optional(ui, &mut tuning.friction, 0.5, 2.0, "each body's own"));
+        row(ui, "Restitution", |ui| optional(ui, &mut tuning.restitution, 0.5, 1.0, "each body's own"));
+        world(ui, &mut tuning.settings);
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut tuning.settings.warm_start, "Warm starting");
+        ui.checkbox(&mut tuning.settings.sleep, "Sleep");
+    });
+}
+
+fn sweeps(ui: &mut Ui, settings: &mut Settings) {
+    row(ui, "Method", |ui| choose(ui, &mut settings.solver, &[(Solver::Pgs, "PGS"), (Solver::Jacobi, "Jacobi")]));
+    let mut substeps = settings.substep_count();
+    if row(ui, "Substeps", |ui| ui.add(slider(&mut substeps, 1..=16))).changed() {
+        settings.substeps = Some(substeps);
+    }
+    row(ui, "Sweeps", |ui| ui.add(slider(&mut settings.iterations, 1..=50)).on_hover_text("Biased, in each substep"));
+    row(ui, "Relax sweeps", |ui| {
+        let hint = "Unbiased, in each substep. They take back the energy that the bias put in";
+        ui.add(slider(&mut settings.relax_iterations, 0..=8)).on_hover_text(hint)
+    });
+}
+
+fn contacts(ui: &mut Ui, settings: &mut Settings) {
+    row(ui, "Baumgarte β", |ui| {
+        ui.add(slider(&mut settings.baumgarte, 0.0..=2.0)).on_hover_text("The share of an overlap pushed out in a step")
+    });
+    row(ui, "Slop (m)", |ui| optional(ui, &mut settings.slop, 0.005, 0.05, "by each body's size"));
+    row(ui, "Softness", |ui| ui.add(slider(&mut settings.softness, 0.0..=0.5)));
+    row(ui, "Push cap (m/s)", |ui| ui.add(slider(&mut settings.max_push_speed, 0.0..=20.0)));
+    row(ui, "Bounce above", |ui| {
+        ui.add(slider(&mut settings.restitution_threshold, 0.0..=5.0))
+            .on_hover_text("Slower impacts do not bounce (m/s)")
+    });
+}
+
+fn world(ui: &mut Ui, settings: &mut Settings) {
+    row(ui, "Gravity", |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for component in settings.gravity.as_mut() {
+            ui.add(DragValue::new(component).speed(0.05).range(-1e3..=1e3).clamp_existing_to_range(false));
+        }
+    });
+    let mut rate = settings.dt.recip();
+    if row(ui, "Steps a second", |ui| ui.add(slider(&mut rate, 10.0..=1000.0).logarithmic(true).max_decimals(0)))
+        .changed()
+    {
+        settings.dt = rate.recip();
+    }
+}

@@ -1,0 +1,76 @@
+//! The viewer's own instance data: what bodies and contacts look like.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+
+use crate::cpu::hash;
+use crate::layout::shape_number;
+use crate::viewer::options::{CONTACT_RED, GRAPH_COLOURS, NO_GRAPH_COLOUR};
+use crate::{Body, BodyType, ContactPoint, PLANE};
+
+const PALETTE: [[u8; 3]; 6] =
+    [[226, 104, 64], [240, 178, 72], [52, 150, 152], [58, 96, 156], [236, 226, 204], [126, 166, 96]];
+const GROUND: [u8; 3] = [176, 176, 172];
+const SCENERY: [u8; 3] = [198, 196, 190];
+const MACHINERY: [u8; 3] = [104, 112, 128];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(in crate::viewer) struct Look {
+    half_extents: Vec3,
+    shape: u32,
+    color: [u8; 4],
+    is_scenery: u32,
+}
+
+impl Look {
+    pub(super) const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
+        wgpu::vertex_attr_array![6 => Float32x3, 7 => Uint32, 8 => Unorm8x4, 9 => Uint32];
+
+    pub fn new(index: usize, body: &Body) -> Self {
+        let shape = shape_number(&body.shape);
+        let [red, green, blue] = body.color.unwrap_or(match body.body_type {
+            BodyType::Dynamic => PALETTE[hash(index as u32) as usize % PALETTE.len()],
+            _ if shape == PLANE => GROUND,
+            BodyType::Static => SCENERY,
+            BodyType::Kinematic => MACHINERY,
+        });
+        let is_scenery = (body.body_type != BodyType::Dynamic).into();
+        Self { half_extents: body.shape.half_extents(), shape, color: [red, green, blue, 255], is_scenery }
+    }
+}
+
+/// A contact point, with its two arrows.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(in crate::viewer) struct Mark {
+    position: Vec3,
+    width: f32,
+    normal: Vec3,
+    color: [u8; 4],
+    friction: Vec3,
+}
+
+impl Mark {
+    pub(super) const ATTRIBUTES: [wgpu::VertexAttribute; 5] =
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Unorm8x4, 4 => Float32x3];
+
+    /// The arrows act on the contact's first body, whose width sets their length. Friction is to the scale of the
+    /// normal force.
+    pub fn new(contact: &ContactPoint, origin: DVec3, width: f32, by_graph_colour: bool) -> Self {
+        let length = if by_graph_colour { 0.0 } else { -0.45 * width };
+        let [red, green, blue] = match contact.graph_colour {
+            _ if !by_graph_colour => CONTACT_RED,
+            Some(colour) => GRAPH_COLOURS[colour as usize % GRAPH_COLOURS.len()],
+            None => NO_GRAPH_COLOUR,
+        };
+        let friction = (contact.friction_force / contact.normal_force.max(1e-20)).clamp_length_max(1.0);
+        Self {
+            position: (contact.position - origin).as_vec3(),
+            width: if by_graph_colour { 1.4 * width } else { width },
+            normal: contact.normal * length,
+            color: [red, green, blue, 255],
+            friction: friction * length,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Draws a frame in five calls at most, however many bodies it has.
+
+mod looks;
+mod passes;
+mod view;
+
+use encase::ShaderType;
+use wgpu::{LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
+
+use super::camera::{Camera, Viewport};
+use super::lab::Frame;
+use super::options::Options;
+use crate::gpu::{Device, uniform_bytes};
+pub(super) use looks::{Look, Mark};
+use passes::Passes;
+use view::View;
+
+const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+const SAMPLES: u32 = 4;
+const SHADOW_SIZE: u32 = 2048;
+const THREE_SQUARES: [u16; 18] = [0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7, 8, 9, 10, 10, 9, 11];
+const TWELVE_LINES: u32 = 24;
+
+pub(super) struct Picture<'a> {
+    pub frame: &'a Frame,
+    pub camera: &'a Camera,
+    pub viewport: Viewport,
+    pub options: &'a Options,
+}
+
+pub(super) struct Renderer {
+    device: Device,
+    passes: Passes,
+    view: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    shadow_map: TextureView,
+    /// Colour and depth, at the size of the last target.
+    samples: Option<[TextureView; 2]>,
+}
+
+pub(super) fn texture(
+    device: &Device,
+    size: [u32; 2],
+    format: TextureFormat,
+    samples: u32,
+    usage: TextureUsages,
+) -> TextureView {
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: samples,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    };
+    device.device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+fn cleared_depth(view: &TextureView, far: f32, store: StoreOp) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+    let depth_ops = Some(wgpu::Operations { load: LoadOp::Clear(far), store });
+    Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
+}
+
+impl Renderer {
+    pub fn new(device: &Device, format: TextureFormat) -> Self {
+        let view = device.buffer("view", View::min_size().get(), wgpu::BufferUsages::UNIFORM);
+        let indices = device.buffer("squares", size_of_val(&THREE_SQUARES) as u64, wgpu::BufferUsages::INDEX);
+        device.write(&indices, 0, &THREE_SQUARES);
+        let shadow_map = texture(device, [SHADOW_SIZE; 2], DEPTH, 1, TextureUsages::TEXTURE_BINDING);
+        let passes = Passes::new(device, format, &view, &shadow_map);
+        Self { device: device.clone(), passes, view, indices, shadow_map, samples: None }
+    }
+
+    /// Returns the number of draw calls.
+    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &TextureView, picture: &Picture) -> u32 {
+        self.device.write(&self.view, 0, &uniform_bytes(&View::new(picture)));
+        let [color, depth] = self.samples_for(target.texture());
+        let mut draws = 0;
+        let mut draw_squares = |pass: &mut wgpu::RenderPass, squares: u32, instances: u32| {
+            pass.draw_indexed(0..6 * squares, 0, 0..instances);
+            draws += 1;
+        };
+        let Frame { poses, looks, count, marks, .. } = picture.frame;
+
+        let mut pass = self.begin(encoder, picture, None, cleared_depth(&self.shadow_map, 1.0, StoreOp::Store));
+        self.passes.shadows.begin(&mut pass);
+        draw_squares(&mut pass, 3, *count);
+        drop(pass);
+
+        let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store: StoreOp::Discard };
+        let color =
+            wgpu::RenderPassColorAttachment { view: &color, depth_slice: None, resolve_target: Some(target), ops };
+        let mut pass = self.begin(encoder, picture, Some(color), cleared_depth(&depth, 0.0, StoreOp::Discard));
+        self.passes.bodies.begin(&mut pass);
+        draw_squares(&mut pass, 3, *count);
+        self.passes.backdrop.begin(&mut pass);
+        draw_squares(&mut pass, 1, 1);
+        if let Some((marks, count)) = marks {
+            self.passes.marks.begin(&mut pass);
+            pass.set_vertex_buffer(0, marks.slice(..));
+            draw_squares(&mut pass, 3, *count);
+        }
+        if picture.options.bounds {
+            self.passes.bounds.begin(&mut pass);
+            pass.set_vertex_buffer(0, poses.slice(..));
+            pass.set_vertex_buffer(1, looks.slice(..));
+            pass.draw(0..TWELVE_LINES, 0..*count);
+            draws += 1;
+        }
+        draws
+    }
+
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        picture: &Picture,
+        color: Option<wgpu::RenderPassColorAttachment>,
+        depth: Option<wgpu::RenderPassDepthStencilAttachment>,
+    ) -> wgpu::RenderPass<'a> {
+        let color = color.map(Some);
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: color.as_slice(),
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        });
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, picture.frame.poses.slice(..));
+        pass.set_vertex_buffer(1, picture.frame.looks.slice(..));
+        pass
+    }
+
+    fn samples_for(&mut self, target: &wgpu::Texture) -> [TextureView; 2] {
+        self.samples.take_if(|[color, _]| color.texture().size() != target.size());
+        let size = [target.width(), target.height()];
+        let create = |format| texture(&self.device, size, format, SAMPLES, TextureUsages::empty());
+        self.samples.get_or_insert_with(|| [target.format().add_srgb_suffix(), DEPTH].map(create)).clone()
+    }
+}

@@ -1,0 +1,84 @@
+//! The uniform that every pass reads.
+
+use encase::ShaderType;
+use glam::{DVec3, Mat3, Quat, U8Vec3, Vec2, Vec3, Vec4};
+
+use super::{Picture, SHADOW_SIZE};
+use crate::viewer::options::{ContactOverlay, RAMP};
+
+/// The sun's angle round from where the camera starts, and its height, in radians.
+const SUN: [f32; 2] = [-0.95, 0.85];
+
+/// The twin of `View` in `shaders/render/view.wgsl`.
+#[derive(ShaderType)]
+pub(super) struct View {
+    /// From the origin of the poses.
+    eye: Vec3,
+    focus_distance: f32,
+    /// Right, up, and back from the focus.
+    axes: Mat3,
+    /// Its y is opposite to gravity.
+    ground_axes: Mat3,
+    /// Its z points at the sun.
+    sun_axes: Mat3,
+    shadow_centre: Vec3,
+    shadow_radius: f32,
+    ramp: [Vec4; 5],
+    zoom: Vec2,
+    /// Where the focus is on the screen.
+    shift: Vec2,
+    /// The size of a logical pixel. Like `shift`, it takes the screen as 2 wide and 2 high.
+    point: Vec2,
+    blend: f32,
+    dt: f32,
+    /// Out of reach if there is no backdrop ground.
+    backdrop_height: f32,
+    grid_spacing: f32,
+    colouring: u32,
+    /// The speed or the force at the top of the ramp.
+    range: f32,
+    selected: u32,
+    see_through: u32,
+    /// Bodies turn pale, so that contacts stand out.
+    paleness: f32,
+}
+
+impl View {
+    pub fn new(&Picture { frame, camera, viewport, options }: &Picture) -> Self {
+        let ground = camera.ground_orientation();
+        let sun = ground * Quat::from_rotation_y(camera.first_yaw + SUN[0]) * Quat::from_rotation_x(-SUN[1]);
+        let shadow_radius = 1.25_f32.powf(camera.distance.log(1.25).ceil());
+        let shadow_centre = snapped(camera.focus - frame.origin, sun, 2.0 * shadow_radius / SHADOW_SIZE as f32);
+        let eye = camera.eye() - frame.origin;
+        let shows_contacts = options.contacts != ContactOverlay::Off;
+        Self {
+            eye: eye.as_vec3(),
+            focus_distance: camera.distance,
+            axes: Mat3::from_quat(camera.orientation()),
+            ground_axes: Mat3::from_quat(ground),
+            sun_axes: Mat3::from_quat(sun),
+            shadow_centre: (shadow_centre - eye).as_vec3(),
+            shadow_radius,
+            ramp: RAMP.map(|stop| (U8Vec3::from(stop).as_vec3() / 255.0).extend(1.0)),
+            zoom: viewport.zoom(),
+            shift: viewport.shift(),
+            point: 2.0 * viewport.scale / viewport.size,
+            // Contacts are found at the start of a step.
+            blend: if shows_contacts { 0.0 } else { frame.blend },
+            dt: frame.dt as f32,
+            backdrop_height: frame.backdrop_height.unwrap_or(crate::HUGE),
+            grid_spacing: 10_f32.powf((camera.distance / 30.0).log10().round()),
+            colouring: options.colouring as u32,
+            range: frame.ranges.of(options.colouring),
+            selected: frame.selected.as_ref().map_or(u32::MAX, |selected| selected.index as u32),
+            see_through: options.see_through.into(),
+            paleness: if shows_contacts { 0.8 } else { 0.0 },
+        }
+    }
+}
+
+/// A shadow map that moves by whole texels does not shimmer.
+fn snapped(point: DVec3, axes: Quat, texel: f32) -> DVec3 {
+    let (axes, texel) = (axes.as_dquat(), f64::from(texel));
+    axes * ((axes.inverse() * point / texel).round() * texel)
+}

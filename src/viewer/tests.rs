@@ -1,0 +1,118 @@
+//! The pictures, and what the pointer does to a world. The window itself is tested from outside.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::camera::{Aim, Camera, Viewport};
+use super::lab::{Lab, Tuning};
+use super::{Colouring, ContactOverlay, Film, Options, Request, Shot};
+use crate::gpu::Device;
+use crate::scene::{BUILT_IN, Source};
+use crate::{Body, Scene, Settings, Shape};
+
+const PLAIN: Options =
+    Options { colouring: Colouring::Body, contacts: ContactOverlay::Off, bounds: false, see_through: true };
+const SIZE: [u32; 2] = [320, 240];
+const GREEN: [u8; 3] = [0, 255, 0];
+
+fn scene(bodies: impl IntoIterator<Item = Body>) -> Scene {
+    Scene { bodies: bodies.into_iter().collect(), ..Scene::default() }
+}
+
+fn film(scene: Scene, options: Options, on_cpu: bool, steps: usize) -> (Vec<u8>, u32) {
+    let request = Request { source: Source::default(), scene, options, adapter: None, on_cpu };
+    let mut film = Film::new(request, &Shot { size: SIZE, seen_from: Some([0.0, 10.0]), zoom: 1.0 }).unwrap();
+    (0..steps).for_each(|_| film.step().unwrap());
+    (film.pixels().unwrap(), film.draw_calls)
+}
+
+/// The pixels in which one channel outweighs both of the others.
+fn count_tinted(pixels: &[u8], channel: usize) -> usize {
+    let stands_out =
+        |pixel: &&[u8]| [1, 2].iter().all(|other| pixel[channel].saturating_sub(pixel[(channel + other) % 3]) > 70);
+    pixels.chunks(3).filter(stands_out).count()
+}
+
+#[test]
+fn draw_calls_do_not_grow_with_the_bodies() {
+    let everything = Options { contacts: ContactOverlay::Forces, bounds: true, ..PLAIN };
+    for (options, calls) in [(PLAIN, 3), (everything, 5)] {
+        for bodies in [10, 5000] {
+            assert_eq!(film(Scene::built_in("pile", Some(bodies)).unwrap(), options, false, 1).1, calls);
+        }
+    }
+}
+
+#[test]
+fn a_wall_does_not_hide_what_it_holds() {
+    let ball = Body::dynamic(Shape::sphere(1.0)).at([0.0, 1.0, 0.0]).color(GREEN);
+    let wall = Body::fixed(Shape::cuboid([2.0, 2.0, 0.1])).at([0.0, 2.0, 1.5]);
+    let seen = |see_through: bool| {
+        count_tinted(&film(scene([ball.clone(), wall.clone()]), Options { see_through, ..PLAIN }, false, 0).0, 1)
+    };
+    assert!(seen(true) > 2000 && seen(false) == 0);
+}
+
+#[test]
+fn contacts_are_red_with_blue_normals_from_either_back_end() {
+    let resting =
+        scene([Body::fixed(Shape::plane()), Body::dynamic(Shape::cuboid([0.5; 3])).at([0.0, 0.5, 0.0]).color(GREEN)]);
+    let picture =
+        |contacts: ContactOverlay, on_cpu: bool| film(resting.clone(), Options { contacts, ..PLAIN }, on_cpu, 5).0;
+    assert_eq!(count_tinted(&picture(ContactOverlay::Off, false), 0), 0);
+    let [gpu, cpu] = [false, true].map(|on_cpu| picture(ContactOverlay::Forces, on_cpu));
+    assert!(count_tinted(&gpu, 0) > 20 && count_tinted(&gpu, 2) > 20);
+    assert!(gpu.iter().zip(&cpu).filter(|(a, b)| a.abs_diff(**b) > 8).count() < 100);
+}
+
+#[test]
+fn up_is_opposite_to_gravity_and_the_middle_of_the_free_part_looks_at_the_focus() {
+    let viewport =
+        Viewport { size: Vec2::new(800.0, 600.0), free: [Vec2::new(200.0, 0.0), Vec2::new(800.0, 500.0)], scale: 2.0 };
+    for gravity in [Vec3::NEG_Y, Vec3::Y, Vec3::NEG_Z, Vec3::new(3.0, -1.0, 2.0)] {
+        let mut camera = Camera::new([30.0, 20.0], gravity);
+        camera.orbit(Vec2::new(90.0, 30.0));
+        assert!(
+            (camera.orientation() * Vec3::X).dot(gravity).abs() < 1e-5
+                && (camera.orientation() * Vec3::Y).dot(gravity) < 0.0
+        );
+        assert!(camera.aim(Vec2::new(500.0, 250.0), viewport).at(camera.distance).distance(camera.focus) < 1e-5);
+    }
+}
+
+#[test]
+fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
+    let wall = Body::fixed(Shape::cuboid([2.0, 2.0, 0.1])).at([0.0, 0.0, 8.0]);
+    let mut scene = scene([wall, Body::dynamic(Shape::cuboid([0.5; 3]))]);
+    scene.settings = Settings { gravity: Vec3::ZERO, ..Settings::default() };
+    let aim = |x: f64| Aim { eye: DVec3::new(x, 0.0, 10.0), direction: Vec3::NEG_Z, focus_distance: 10.0 };
+    let mut lab = Lab::new(&Device::find(None).unwrap(), &scene, &Tuning::of(&scene), false).unwrap();
+    let after = |lab: &mut Lab, steps: u32| {
+        lab.step(steps).unwrap();
+        lab.frame(&PLAIN).unwrap().selected.unwrap()
+    };
+
+    lab.hands.grab(lab.playback.world(), aim(0.0)).unwrap();
+    lab.hands.move_grip(Some(aim(3.0)));
+    let dragged = after(&mut lab, 60);
+    assert!(dragged.index == 1 && dragged.state.position.abs_diff_eq(3.0 * Vec3::X, 0.01));
+    lab.hands.move_grip(None);
+
+    lab.hands.blast(lab.playback.world(), aim(3.4)).unwrap();
+    assert!(after(&mut lab, 0).state.velocity.x < -1.0);
+    let cube = lab.playback.handles()[1];
+    lab.playback.world().set_velocity(cube, Vec3::ZERO).unwrap();
+    lab.shoot(aim(3.0)).unwrap();
+    assert!(after(&mut lab, 60).state.velocity.z < -3.0);
+
+    (0..200).for_each(|shot| lab.shoot(aim(20.0 + 2.0 * f64::from(shot))).unwrap());
+    assert!(lab.frame(&PLAIN).unwrap().bodies <= 34);
+}
+
+#[test]
+fn every_built_in_scene_keeps_its_bodies_above_its_floor() {
+    for name in BUILT_IN.map(|scene| scene.name) {
+        let mut playback = Scene::built_in(name, Some(150)).unwrap().start(crate::Backend::Cpu).unwrap();
+        (0..200).for_each(|_| playback.step().unwrap());
+        assert!(playback.states().unwrap()[1..].iter().flatten().all(|state| state.position.y > 0.0), "{name}");
+    }
+}

@@ -1,0 +1,147 @@
+//! Changing a world between steps.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::World;
+use super::handles::Entry;
+use crate::layout::{Edit, Features};
+use crate::model::{
+    Blast, BodyHandle, BodyType, Error, MASSES, MAX_DISTANCE, MAX_SPEED, Result, Settings, check_friction,
+    check_restitution, check_rotation, check_vector, check_within,
+};
+use crate::{
+    BLAST, BOX, EVERY_BODY, PLANE, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SPIN, SET_TARGET,
+    SET_VELOCITY,
+};
+
+/// # Edits
+///
+/// They travel with the next step, in the order in which they were made, and wake the bodies that they touch. Each
+/// costs in proportion to itself, so a loop of them is as good as a list.
+///
+/// `bodies` is one handle, or a slice, array or `Vec` of them. If any of them cannot take the edit, none does.
+impl World {
+    /// Moves a body of any type at once, through whatever is in between. It keeps its velocities.
+    pub fn set_pose(&mut self, body: BodyHandle, position: impl Into<DVec3>, rotation: Quat) -> Result<()> {
+        self.edit(&[body], Edit::new(SET_POSE, Vec3::ZERO).posed(position.into(), rotation)?, |_| Ok(()))
+    }
+
+    /// Gives a kinematic body the velocities that take it to this pose in the next step, after which it stops. Unlike
+    /// [`set_pose`](Self::set_pose), it pushes and carries other bodies on its way.
+    pub fn set_target(&mut self, body: BodyHandle, position: impl Into<DVec3>, rotation: Quat) -> Result<()> {
+        let edit = Edit::new(SET_TARGET, Vec3::X / self.settings().dt as f32).posed(position.into(), rotation)?;
+        self.edit(&[body], edit, |entry| match entry.body_type {
+            BodyType::Kinematic => Ok(()),
+            _ => Err(Error::invalid("body", "only a kinematic body can have a target")),
+        })
+    }
+
+    /// Changes what moves the bodies. A dynamic one has the mass that it was described with, and a static one stops.
+    /// Their contacts end and begin afresh.
+    pub fn set_type(&mut self, bodies: impl AsRef<[BodyHandle]>, body_type: BodyType) -> Result<()> {
+        let mut features = Features::default();
+        for &body in bodies.as_ref() {
+            let entry = self.handles.get(body)?;
+            if body_type == BodyType::Dynamic {
+                check_mass(entry)?;
+                features.footprints |= entry.shape == BOX;
+            }
+        }
+        self.engine.enable(features)?;
+        for &body in bodies.as_ref() {
+            let entry = *self.handles.get(body)?;
+            if entry.body_type != body_type {
+                self.edit(&[body], Edit::setting_type(body_type, entry.dynamics), |_| Ok(()))?;
+                self.handles.set_type(body, body_type);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the [layers](crate::Body::layers) and the [mask](crate::Body::mask). The bodies' contacts end and begin
+    /// afresh.
+    pub fn set_layers(&mut self, bodies: impl AsRef<[BodyHandle]>, layers: u32, mask: u32) -> Result<()> {
+        let mut edits = [(SET_MASK, mask), (SET_LAYERS, layers)].into_iter();
+        edits
+            .try_for_each(|(kind, word)| self.edit(bodies.as_ref(), Edit { kind, word, ..Edit::default() }, |_| Ok(())))
+    }
+
+    /// Sets the velocity of dynamic or kinematic bodies. One with a [pivot](crate::Body::pivot) leaves it.
+    pub fn set_velocity(&mut self, bodies: impl AsRef<[BodyHandle]>, velocity: impl Into<Vec3>) -> Result<()> {
+        let edit = Edit::new(SET_VELOCITY, velocity.into());
+        self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))
+    }
+
+    /// Sets the angular velocity of dynamic or kinematic bodies, in rad/s about the world's axes.
+    pub fn set_angular_velocity(&mut self, bodies: impl AsRef<[BodyHandle]>, spin: impl Into<Vec3>) -> Result<()> {
+        let edit = Edit::new(SET_SPIN, spin.into());
+        self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))
+    }
+
+    /// Sets the coefficient of friction, for contacts that exist already too.
+    pub fn set_friction(&mut self, bodies: impl AsRef<[BodyHandle]>, friction: f32) -> Result<()> {
+        check_friction(friction)?;
+        self.edit(bodies.as_ref(), Edit::new(SET_FRICTION, Vec3::X * friction), |_| Ok(()))
+    }
+
+    /// Sets the restitution.
+    pub fn set_restitution(&mut self, bodies: impl AsRef<[BodyHandle]>, restitution: f32) -> Result<()> {
+        check_restitution(restitution)?;
+        self.engine.enable(Features { bounces: restitution > 0.0, ..Features::default() })?;
+        self.edit(bodies.as_ref(), Edit::new(SET_RESTITUTION, Vec3::X * restitution), |_| Ok(()))
+    }
+
+    /// Throws the dynamic bodies near a point away from it. The device finds them, so nothing is read back.
+    pub fn blast(&mut self, blast: Blast) -> Result<()> {
+        blast.validate()?;
+        let edit = Edit::new(BLAST, Vec3::new(blast.radius, blast.speed, 0.0)).at(blast.centre);
+        self.engine.change(Edit { body: EVERY_BODY, word: blast.world, ..edit }.into(), false)
+    }
+
+    /// Changes the settings, and wakes every body. It waits for the steps in flight. A change of `solver`, `dt`,
+    /// `substeps` or `slop` also moves the world to the host and back.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
+        settings.validate()?;
+        if settings != *self.settings() {
+            let epoch = if settings.dt == self.settings().dt { self.epoch } else { (self.step_count(), self.time()) };
+            self.engine.retune(settings)?;
+            self.epoch = epoch;
+        }
+        Ok(())
+    }
+
+    pub(super) fn edit(
+        &mut self,
+        bodies: &[BodyHandle],
+        edit: Edit,
+        check: impl Fn(&Entry) -> Result<()>,
+    ) -> Result<()> {
+        bodies.iter().try_for_each(|&body| check(self.handles.get(body)?))?;
+        bodies.iter().try_for_each(|body| {
+            let is_plane = self.handles.entries()[body.index()].shape == PLANE;
+            self.engine.change(Edit { body: body.id, ..edit }.into(), is_plane)
+        })
+    }
+}
+
+impl Edit {
+    fn posed(self, position: DVec3, rotation: Quat) -> Result<Self> {
+        check_vector("position", position, MAX_DISTANCE)?;
+        check_rotation(rotation)?;
+        Ok(Self { rotation: rotation.normalize(), ..self.at(position) })
+    }
+}
+
+fn check_mass(entry: &Entry) -> Result<()> {
+    if entry.shape == PLANE {
+        return Err(Error::invalid("type", "a plane has no mass, so it must be static or kinematic"));
+    }
+    check_within("mass", entry.dynamics.inverse_mass.recip(), MASSES)
+}
+
+pub(crate) fn check_velocity(body_type: BodyType, velocity: Vec3) -> Result<()> {
+    if body_type == BodyType::Static {
+        return Err(Error::invalid("body", "a static body cannot move; make it kinematic"));
+    }
+    check_vector("velocity", velocity, MAX_SPEED)
+}

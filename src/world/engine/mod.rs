@@ -1,0 +1,181 @@
+//! Sends each edit and step to wherever the state is at the moment.
+
+mod requests;
+
+use crate::gpu::{Device, Kernels, Room, Simulation};
+use crate::layout::{Body, Change, Edit, Features, Inbox, Mover, State, contacts_need_retuning};
+use crate::model::{MAX_BODIES, Result, Settings};
+use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_TYPE, WAKE, cpu};
+
+/// The state is on the host for the CPU, and for a GPU while its layout is open.
+pub(super) struct Engine {
+    pub settings: Settings,
+    host: State,
+    gpu: Option<Gpu>,
+    room: Room,
+    inbox: Inbox,
+}
+
+struct Gpu {
+    device: Device,
+    kernels: Kernels,
+    /// While there is one, it has the state.
+    simulation: Option<Simulation>,
+    /// Edits that wait for the state to reach the device. The host would round them differently.
+    waiting: Vec<Change>,
+    /// Whether any of those is for every body, and so must not reach a body that is inserted after it.
+    waiting_for_all: bool,
+}
+
+impl Engine {
+    pub fn new(settings: Settings, host: State, device: Option<Device>) -> Result<Self> {
+        let gpu = device.map(|device| {
+            let kernels = Kernels::new(&device)?;
+            Ok(Gpu { device, kernels, simulation: None, waiting: Vec::new(), waiting_for_all: false })
+        });
+        Ok(Self { settings, host, gpu: gpu.transpose()?, room: Room::default(), inbox: Inbox::default() })
+    }
+
+    pub fn adapter(&self) -> Option<String> {
+        self.gpu.as_ref().map(|gpu| gpu.device.description.clone())
+    }
+
+    pub fn step_count(&self) -> u64 {
+        self.gpu.as_ref().and_then(|gpu| gpu.simulation.as_ref()).map_or(self.host.step, Simulation::step_count)
+    }
+
+    pub fn simulation(&mut self) -> Option<&mut Simulation> {
+        self.resident().map(|(simulation, _)| simulation)
+    }
+
+    fn resident(&mut self) -> Option<(&mut Simulation, &mut Kernels)> {
+        self.gpu.as_mut().and_then(|gpu| Some((gpu.simulation.as_mut()?, &mut gpu.kernels)))
+    }
+
+    pub fn inbox(&mut self) -> &mut Inbox {
+        if let Some(Gpu { simulation: Some(simulation), .. }) = &mut self.gpu {
+            self.inbox.take_from(&mut simulation.inbox);
+        }
+        &mut self.inbox
+    }
+
+    fn on_host(&mut self) -> Result<&mut State> {
+        self.finish()?;
+        self.inbox();
+        if let Some(Gpu { simulation: place, .. }) = &mut self.gpu
+            && let Some(simulation) = place
+        {
+            self.host = simulation.state()?;
+            *place = None;
+        }
+        Ok(&mut self.host)
+    }
+
+    pub fn prepare(&mut self) -> Result<()> {
+        if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
+            self.host.pad(self.room.bodies.min(gpu.device.binding_limit as usize / size_of::<Body>()));
+            let mut simulation = Simulation::new(&gpu.device, &mut gpu.kernels, &self.host, &self.settings, self.room)?;
+            gpu.waiting.drain(..).for_each(|change| simulation.change(change));
+            (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default());
+        }
+        Ok(())
+    }
+
+    pub fn reserve(&mut self, bodies: usize, arrivals: usize, features: Features) -> Result<()> {
+        let room = Room { arrivals: self.room.arrivals.max(arrivals), ..self.room.with(bodies, features) };
+        if self.simulation().is_some() && room != self.room {
+            self.on_host()?;
+        }
+        self.room = room;
+        self.prepare()
+    }
+
+    /// From the next step on.
+    pub fn enable(&mut self, features: Features) -> Result<()> {
+        if let Some((simulation, kernels)) = self.resident() {
+            if simulation.enable(kernels, features)? {
+                return Ok(());
+            }
+            self.on_host()?;
+        }
+        self.host.features = self.host.features.with(features);
+        Ok(())
+    }
+
+    pub fn place(&mut self, body: Body, mover: Mover) -> Result<()> {
+        if self.gpu.as_ref().is_some_and(|gpu| gpu.waiting_for_all) {
+            self.prepare()?;
+        }
+        self.enable(Features::of(&body))?;
+        if let Some(simulation) = self.simulation() {
+            if simulation.is_plane(body.id) == Some(false) && body.shape != PLANE {
+                simulation.change(Change::arriving(PLACE, body, mover));
+                return Ok(());
+            }
+            self.on_host()?;
+        }
+        let id = body.id as usize;
+        if self.host.step > 0 && id >= self.room.bodies {
+            self.room.bodies = (id + id / 4 + 64).min(MAX_BODIES);
+        }
+        self.host.place(body, mover);
+        Ok(())
+    }
+
+    /// `is_plane` says whether the body is one, before or after the change. A plane's pairs are renewed by a new layout.
+    pub fn change(&mut self, change: Change, is_plane: bool) -> Result<()> {
+        if is_plane && [REPLACE, SET_TYPE, SET_LAYERS].contains(&change.edit.kind) {
+            return self.on_host().map(|state| cpu::apply_change(state, &change));
+        }
+        match &mut self.gpu {
+            Some(Gpu { simulation: Some(simulation), .. }) => simulation.change(change),
+            Some(gpu) => {
+                gpu.waiting_for_all |= change.edit.body == EVERY_BODY;
+                gpu.waiting.push(change);
+            }
+            None => cpu::apply_change(&mut self.host, &change),
+        }
+        Ok(())
+    }
+
+    /// Also wakes every body.
+    pub fn retune(&mut self, settings: Settings) -> Result<()> {
+        self.finish()?;
+        let wake = Change::from(Edit { body: EVERY_BODY, kind: WAKE, ..Edit::default() });
+        let old = self.settings.clone();
+        match self.simulation().filter(|_| !contacts_need_retuning(&old, &settings)) {
+            Some(simulation) => {
+                simulation.retune(&settings);
+                simulation.change(wake);
+            }
+            None => {
+                let state = self.on_host()?;
+                state.retune_contacts(&old, &settings);
+                cpu::apply_change(state, &wake);
+            }
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        self.prepare()?;
+        if let Some((simulation, kernels)) = self.resident() {
+            return simulation.step(kernels);
+        }
+        let notices = cpu::step(&mut self.host, &self.settings);
+        self.inbox.add_notices(self.host.step, notices);
+        Ok(())
+    }
+
+    pub fn poll(&mut self) -> Result<()> {
+        self.resident().map_or(Ok(()), |(simulation, kernels)| simulation.poll(kernels))
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        if self.gpu.as_ref().is_some_and(|gpu| !gpu.waiting.is_empty()) {
+            self.prepare()?;
+        }
+        self.resident().map_or(Ok(()), |(simulation, kernels)| simulation.finish(kernels))
+    }
+}

@@ -1,0 +1,48 @@
+//! Turns the back end's notices into events.
+
+use super::World;
+use crate::layout::{Notice, Position};
+use crate::model::{Event, Result};
+use crate::{BEGAN, IN_CONTACT, LEFT_BOUNDS, SENSED_BY_A};
+
+/// Events. They are kept until they are taken, and each is handed out once, in order of step.
+impl World {
+    /// Takes the events of every step so far, after waiting for those steps.
+    pub fn events(&mut self) -> Result<Vec<Event>> {
+        self.finish()?;
+        Ok(std::mem::take(&mut self.events))
+    }
+
+    /// Takes the events of the steps that have finished, without waiting for the others.
+    pub fn poll_events(&mut self) -> Result<Vec<Event>> {
+        self.engine.poll()?;
+        self.hear_notices(u64::MAX);
+        Ok(std::mem::take(&mut self.events))
+    }
+
+    pub(super) fn hear_notices(&mut self, last_step: u64) {
+        while let Some((step, notice)) = self.engine.inbox().notices.pop_front_if(|(step, _)| *step <= last_step) {
+            if notice.kind == LEFT_BOUNDS {
+                self.handles.remove(notice.a, step);
+            }
+            self.events.extend(self.event_of(step, &notice));
+        }
+    }
+
+    fn event_of(&self, step: u64, notice: &Notice) -> Option<Event> {
+        let [a, b] = [notice.a, notice.b].map(|id| self.handles.last_of(id));
+        let (began, report) = (notice.kind & BEGAN != 0, notice.kind & !BEGAN);
+        let (sensor, body) = if report == SENSED_BY_A { (a, b) } else { (b, a) };
+        Some(match report {
+            LEFT_BOUNDS if self.handles.entries()[a.index()].wants_events => Event::LeftBounds { step, body: a },
+            LEFT_BOUNDS => return None,
+            IN_CONTACT if began => {
+                let position = Position::from_words(notice.coarse, notice.fine).metres() + notice.offset.as_dvec3();
+                Event::ContactBegan { step, a, b, impulse: notice.impulse, position, normal: notice.normal }
+            }
+            IN_CONTACT => Event::ContactEnded { step, a, b },
+            _ if began => Event::SensorEntered { step, sensor, body },
+            _ => Event::SensorLeft { step, sensor, body },
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! Running a world on your own wgpu device, and drawing it with your own pipeline.
+//!
+//! This is the only module that names wgpu's types. Use the [`wgpu`] that it re-exports, or the same major version.
+//! `examples/own_renderer.rs` is a whole program.
+
+use glam::DVec3;
+pub use wgpu;
+
+use super::World;
+use crate::gpu::Device;
+use crate::layout::{Pose, Position};
+use crate::model::{MAX_DISTANCE, Result, check_vector};
+
+/// A device and its queue, for [`Backend::Shared`](crate::Backend::Shared).
+///
+/// WebGPU's default limits and no features are enough. Its error handlers stay yours. Make one and clone it: a world
+/// and a pose buffer know that they share a device by sharing this.
+#[derive(Clone)]
+pub struct SharedDevice(pub(crate) Device);
+
+impl SharedDevice {
+    /// Fails if the device's limits are too low for the solver.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        Device::shared(device, queue).map(Self)
+    }
+}
+
+impl PartialEq for SharedDevice {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.is(&other.0)
+    }
+}
+
+impl Eq for SharedDevice {}
+
+impl std::fmt::Debug for SharedDevice {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_tuple("SharedDevice").field(&self.0.description).finish()
+    }
+}
+
+/// Every body's pose, in a buffer to bind as storage or as instance data.
+///
+/// It is indexed by [`BodyHandle::index`](crate::BodyHandle::index), and each entry is 64 bytes:
+///
+/// ```wgsl
+/// struct Pose {
+///     position: vec3f,           // from the origin, which is the world's unless you set it
+///     flags: u32,                // 1: alive, 2: asleep. Draw nothing that is not alive
+///     rotation: vec4f,           // x, y, z, w
+///     previous_position: vec3f,  // one step earlier
+///     peak_force: f32,           // the largest normal force from one other body, if asked for
+///     previous_rotation: vec4f,
+/// }
+/// ```
+///
+/// The previous rotation is the step's mean turn undone, which is exact unless the axis of spin moved within the step.
+#[derive(Debug)]
+pub struct PoseBuffer {
+    device: SharedDevice,
+    buffer: wgpu::Buffer,
+    origin: wgpu::Buffer,
+    origin_metres: DVec3,
+    forces: bool,
+    count: u32,
+    generation: u64,
+}
+
+impl PoseBuffer {
+    /// An empty buffer on this device.
+    pub fn new(device: &SharedDevice) -> Self {
+        Self {
+            buffer: allocate(&device.0, 1),
+            origin: device.0.buffer("pose origin", size_of::<Position>() as u64, wgpu::BufferUsages::UNIFORM),
+            device: device.clone(),
+            origin_metres: DVec3::ZERO,
+            forces: false,
+            count: 0,
+            generation: 0,
+        }
+    }
+
+    /// Measures positions from this point, from the next update on. Near the camera, it keeps a far-off scene steady.
+    pub fn set_origin(&mut self, origin: impl Into<DVec3>) -> Result<()> {
+        let origin = origin.into();
+        check_vector("origin", origin, 4.0 * MAX_DISTANCE)?;
+        self.origin_metres = origin;
+        self.device.0.write(&self.origin, 0, &[Position::new(origin)]);
+        Ok(())
+    }
+
+    /// Whether updates fill in `peak_force`, which takes a pass over the contacts. It is 0 otherwise.
+    pub fn set_forces(&mut self, forces: bool) {
+        self.forces = forces;
+    }
+
+    /// Brings the buffer up to the world's last step, for whatever is submitted to the queue from now on.
+    ///
+    /// For a world on the same device this is one dispatch, and waits for nothing; edits since the last step show once
+    /// the world has been read or [finished](World::finish). Any other world, on the CPU for example, is copied over.
+    pub fn update(&mut self, world: &mut World) -> Result<()> {
+        world.prepare()?;
+        let (device, count) = (&self.device.0, world.handles.entries().len());
+        if (count * size_of::<Pose>()) as u64 > self.buffer.size() {
+            self.buffer = allocate(device, count + count / 4);
+            self.generation += 1;
+        }
+        self.count = count as u32;
+        if !world.engine.export_poses_on(device, [&self.buffer, &self.origin], self.forces) {
+            world.finish()?;
+            let poses = world.engine.poses(self.origin_metres, self.forces)?;
+            device.write(&self.buffer, 0, &poses[..count]);
+        }
+        device.check()
+    }
+
+    /// The buffer, with the usages `STORAGE`, `VERTEX` and `COPY_SRC`. An update may replace it with a larger one.
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
+    /// Changes whenever the buffer is replaced. Bind groups made before then are out of date.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The number of entries in use, alive or not: the instances to draw.
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+}
+
+fn allocate(device: &Device, count: usize) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_SRC;
+    device.buffer("poses", (count * size_of::<Pose>()) as u64, usage)
+}

@@ -1,0 +1,71 @@
+//! Ray casts, sphere casts and overlaps.
+
+use glam::DVec3;
+
+use super::World;
+use crate::NO_BODY;
+use crate::layout::{Answer, Position, Probe, shape_number};
+use crate::model::{BodyHandle, Filter, Hit, Overlap, Ray, Result};
+
+/// No two points of a world are further apart, in metres.
+const LONGEST_CAST: f32 = 2e7;
+
+/// Queries. They see the bodies where they are after every step and edit so far, and wait for those. A batch costs
+/// little more than one query, so ask for many at once. None of them sees a sensor.
+impl World {
+    /// Finds the first body along a ray.
+    pub fn cast_ray(&mut self, ray: Ray) -> Result<Option<Hit>> {
+        ray.validate()?;
+        Ok(self.cast_rays(&[ray])?[0])
+    }
+
+    /// Finds the first body along each ray.
+    pub fn cast_rays(&mut self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+        self.prepare()?;
+        self.finish()?;
+        let probe = |(index, ray): (usize, &Ray)| {
+            ray.validate().map_err(|error| error.within(format_args!("rays[{index}]")))?;
+            let (vector, reach) = (ray.direction.normalize(), ray.max_distance.min(LONGEST_CAST));
+            Ok(Probe { vector, radius: ray.radius, reach, ..self.probe_at(ray.origin, ray.filter) })
+        };
+        let probes = rays.iter().enumerate().map(probe).collect::<Result<Vec<_>>>()?;
+        let answers = self.engine.cast_probes(&probes)?;
+        let hit = |((ray, probe), &Answer { normal, distance, body, gap, .. }): ((&Ray, &Probe), &Answer)| {
+            let position = ray.origin + probe.vector.as_dvec3() * f64::from(distance) - (normal * gap).as_dvec3();
+            Some(Hit { body: self.handles.of_id(body)?, distance, position, normal })
+        };
+        Ok(rays.iter().zip(&probes).zip(&answers).map(hit).collect())
+    }
+
+    /// Finds the bodies that each shape overlaps or touches, in order of [index](BodyHandle::index).
+    pub fn overlaps(&mut self, overlaps: &[Overlap]) -> Result<Vec<Vec<BodyHandle>>> {
+        self.prepare()?;
+        self.finish()?;
+        let probe = |(index, overlap): (usize, &Overlap)| {
+            overlap.validate().map_err(|error| error.within(format_args!("overlaps[{index}]")))?;
+            Ok(Probe {
+                shape: shape_number(&overlap.shape),
+                vector: overlap.shape.half_extents(),
+                radius: overlap.shape.radius(),
+                rotation: overlap.rotation.normalize(),
+                ..self.probe_at(overlap.position, overlap.filter)
+            })
+        };
+        let probes = overlaps.iter().enumerate().map(probe).collect::<Result<Vec<_>>>()?;
+        let mut pairs =
+            Vec::from_iter(self.engine.find_overlaps(&probes)?.iter().map(|found| (found.probe, found.body)));
+        pairs.sort_unstable();
+        // The rows of a very large overlap can share a key in the hash.
+        pairs.dedup();
+        let mut found = vec![Vec::new(); overlaps.len()];
+        pairs.into_iter().for_each(|(probe, id)| found[probe as usize].extend(self.handles.of_id(id)));
+        Ok(found)
+    }
+
+    /// A stale handle leaves nothing out.
+    fn probe_at(&self, position: DVec3, Filter { mask, world, ignored }: Filter) -> Probe {
+        let Position { coarse, fine, .. } = Position::new(position);
+        let ignored = ignored.filter(|&body| self.contains(body)).map_or(NO_BODY, |body| body.id);
+        Probe { coarse, fine, mask, world, ignored, ..Probe::default() }
+    }
+}

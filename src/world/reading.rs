@@ -1,0 +1,87 @@
+//! Reading bodies' states and the step's statistics.
+
+use super::World;
+use crate::REMOVED;
+use crate::layout::{Glimpse, Partial};
+use crate::model::{BodyHandle, BodyState, Error, Reading, Result, Statistics};
+
+/// Sorted, and each once.
+fn ids_of(bodies: &[BodyHandle]) -> Vec<u32> {
+    let mut ids: Vec<u32> = bodies.iter().map(|body| body.id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}
+
+/// The glimpses are those of [`ids_of`] the bodies.
+fn pair_up(bodies: &[BodyHandle], glimpses: &[Glimpse]) -> Result<Vec<(BodyHandle, BodyState)>> {
+    let glimpse_of = |(place, body): (usize, &BodyHandle)| {
+        let in_order = glimpses.get(place).filter(|glimpse| glimpse.id == body.id);
+        let glimpse = in_order.or_else(|| glimpses.get(glimpses.partition_point(|glimpse| glimpse.id < body.id)))?;
+        (glimpse.flags & REMOVED == 0).then(|| Ok((*body, glimpse.state()?)))
+    };
+    bodies.iter().enumerate().filter_map(glimpse_of).collect()
+}
+
+/// Reading. These wait for every step and edit so far, except for the two that say otherwise.
+impl World {
+    /// Reads one body.
+    pub fn state(&mut self, body: BodyHandle) -> Result<BodyState> {
+        self.states_of(body)?.pop().ok_or(Error::StaleHandle)
+    }
+
+    /// Reads some bodies, in the order given, at a cost in proportion to their number.
+    pub fn states_of(&mut self, bodies: impl AsRef<[BodyHandle]>) -> Result<Vec<BodyState>> {
+        self.finish()?;
+        Ok(self.read(bodies.as_ref())?.into_iter().map(|(_, state)| state).collect())
+    }
+
+    /// Reads every body, in order of [index](BodyHandle::index).
+    pub fn states(&mut self) -> Result<Vec<(BodyHandle, BodyState)>> {
+        self.finish()?;
+        self.read(&self.bodies())
+    }
+
+    fn read(&mut self, bodies: &[BodyHandle]) -> Result<Vec<(BodyHandle, BodyState)>> {
+        self.check_handles(bodies)?;
+        pair_up(bodies, &self.engine.glimpses(&ids_of(bodies))?)
+    }
+
+    /// Asks for these bodies' states after the last step so far, and does not wait for them. Pass
+    /// [`bodies`](Self::bodies) for all. Ask straight after a step: edits made since may or may not show.
+    pub fn request_states(&mut self, bodies: impl AsRef<[BodyHandle]>) -> Result<()> {
+        self.check_handles(bodies.as_ref())?;
+        self.engine.request_glimpses(ids_of(bodies.as_ref()))?;
+        self.requests.push_back(bodies.as_ref().to_vec());
+        Ok(())
+    }
+
+    /// Takes the answer to the oldest [request](Self::request_states) if it has arrived, and does not wait for it.
+    /// Each request is answered once, in order. After [`finish`](Self::finish), all have arrived.
+    pub fn poll_states(&mut self) -> Result<Option<Reading>> {
+        self.engine.poll()?;
+        let Some((step, glimpses)) = self.engine.inbox().readings.pop_front() else { return Ok(None) };
+        let bodies = self.requests.pop_front().unwrap_or_default();
+        Ok(Some(Reading { step, states: pair_up(&bodies, &glimpses)? }))
+    }
+
+    /// Measures the last step.
+    pub fn statistics(&mut self) -> Result<Statistics> {
+        self.finish()?;
+        Ok(Partial::total(&self.engine.measure()?, self.settings().dt, |id| self.handles.of_id(id)))
+    }
+
+    /// A hash of every body's pose and velocities. Equal hashes mean that two runs agree bit for bit.
+    pub fn state_hash(&mut self) -> Result<u64> {
+        self.finish()?;
+        let (bodies, movers) = self.engine.bodies()?;
+        let live = bodies.iter().zip(&*movers).filter(|(body, _)| !body.is(REMOVED));
+        // FNV-1a, a word at a time.
+        let words = live.flat_map(|(body, mover)| body.state_words(mover));
+        Ok(words.fold(0xcbf2_9ce4_8422_2325, |hash, word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)))
+    }
+
+    pub(super) fn check_handles(&self, bodies: &[BodyHandle]) -> Result<()> {
+        bodies.iter().try_for_each(|&body| self.handles.get(body).map(drop))
+    }
+}

@@ -1,0 +1,126 @@
+//! A body, to and from a snapshot.
+
+use glam::Vec3;
+
+use super::values::convert;
+use super::{LARGEST_COUNT, version_1 as saved};
+use crate::layout::{Body, Dynamics, Mover, Position, Push, State};
+use crate::model::{self, BodyType, Error, MASSES, Result, Shape, check_vector, check_within};
+use crate::world::handles::Entry;
+use crate::{
+    ASLEEP, BOX, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, REMOVED, RENEWED, SENSOR,
+    SPHERE, TARGETED, WATCHED,
+};
+
+/// The flag for each bit of a saved body's switches.
+const SWITCHES: [u32; 11] = {
+    let (along, about) = (LOCKED_TRANSLATION, LOCKED_ROTATION);
+    [along, 2 * along, 4 * along, about, 2 * about, 4 * about, SENSOR, ORBITS, TARGETED, EDITED, RENEWED]
+};
+
+pub(super) fn save(state: &State, id: usize, entry: &Entry) -> Result<saved::Body> {
+    let (body, mover) = (&state.bodies[id], &state.movers[id]);
+    // A world that has diverged must not replace a good file.
+    body.glimpse(mover).state()?;
+    let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = entry.dynamics;
+    let moves = body.is_awake() || body.is(crate::KINEMATIC);
+    Ok(convert!(body => saved::Body {
+        rotation, friction, restitution, world, layers, mask, rest_steps;
+        generation: entry.generation,
+        tag: entry.tag,
+        removed: entry.removed,
+        body_type: match entry.body_type {
+            BodyType::Dynamic => saved::BodyType::Dynamic,
+            BodyType::Static => saved::BodyType::Static,
+            BodyType::Kinematic => saved::BodyType::Kinematic,
+        },
+        shape: match body.shape {
+            SPHERE => saved::Shape::Sphere { radius: body.radius },
+            BOX => saved::Shape::Box { half_extents: body.half_extents },
+            _ => saved::Shape::Plane,
+        },
+        position: body.centre().ticks().into(),
+        velocity: mover.velocity,
+        angular_velocity: mover.spin,
+        last_motion: if moves { [mover.travel, mover.turn] } else { [Vec3::ZERO; 2] },
+        push: state.pushes.get(&body.id).filter(|_| body.is(PUSHED)).map(|push| [push.force, push.torque]),
+        inverse_mass: inverse_mass,
+        inverse_inertia: inverse_inertia,
+        gravity_scale: gravity_scale,
+        linear_damping: linear_damping,
+        angular_damping: angular_damping,
+        event_impulse: entry.wants_events.then_some(body.event_impulse),
+        island: body.is(ASLEEP).then_some(body.island),
+        switches: (0..).zip(SWITCHES).map(|(bit, flag)| u16::from(body.is(flag)) << bit).sum()
+    }))
+}
+
+/// Adds the body to a state that will have `count` of them.
+pub(super) fn load(saved: &saved::Body, count: usize, state: &mut State) -> Result<Entry> {
+    let described = describe(saved);
+    let dynamics =
+        convert!(saved => Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping });
+    validate(saved, &described, count, state.step)?;
+
+    let (id, (plain, _)) = (state.bodies.len() as u32, Body::new(&described));
+    let switched = (0..).zip(SWITCHES).filter(|(bit, _)| saved.switches >> bit & 1 != 0).map(|(_, flag)| flag);
+    let implied = [(saved.island.is_some(), ASLEEP), (saved.push.is_some(), PUSHED)];
+    let flags = implied.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).chain(switched);
+    let flags = flags.fold(plain.flags & (DYNAMIC | crate::KINEMATIC | WATCHED), |flags, flag| flags | flag);
+    let island = saved.island.unwrap_or(0);
+    let mut body = Body { id, flags, island, rotation: saved.rotation, rest_steps: saved.rest_steps, ..plain };
+    body.move_to(Position::from_ticks(saved.position.into()));
+    let [travel, turn] = saved.last_motion;
+    let mut mover = Mover { velocity: saved.velocity, spin: saved.angular_velocity, travel, turn, ..Mover::default() };
+    body.set_dynamics(&mut mover, dynamics.as_type(described.body_type));
+    if saved.removed.is_some() {
+        (body.flags, mover) = (REMOVED | (flags & EDITED), Mover::default());
+    }
+    state.place(body, mover);
+    state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque, ..Push::default() })));
+    let (body_type, wants_events) = (described.body_type, saved.event_impulse.is_some());
+    Ok(convert!(saved => Entry {
+        generation, tag, removed; body_type: body_type, shape: body.shape, wants_events: wants_events, dynamics: dynamics
+    }))
+}
+
+/// All but its motion and its mass, which are taken bit for bit.
+fn describe(saved: &saved::Body) -> model::Body {
+    let body_type = match saved.body_type {
+        saved::BodyType::Dynamic => BodyType::Dynamic,
+        saved::BodyType::Static => BodyType::Static,
+        saved::BodyType::Kinematic => BodyType::Kinematic,
+    };
+    let shape = match saved.shape {
+        saved::Shape::Sphere { radius } => Shape::sphere(radius),
+        saved::Shape::Box { half_extents } => Shape::cuboid(half_extents),
+        saved::Shape::Plane => Shape::plane(),
+    };
+    let saved::Body { friction, restitution, gravity_scale, linear_damping, angular_damping, .. } = *saved;
+    let saved::Body { event_impulse, world, layers, mask, .. } = *saved;
+    let plain = model::Body::new(body_type, shape).mass(1.0).friction(friction).restitution(restitution);
+    model::Body { gravity_scale, linear_damping, angular_damping, event_impulse, world, layers, mask, ..plain }
+}
+
+fn validate(saved: &saved::Body, described: &model::Body, count: usize, step: u64) -> Result<()> {
+    described.validate()?;
+    check_within("generation", saved.generation.get(), 1..=LARGEST_COUNT)?;
+    check_within("removed", saved.removed.unwrap_or(0), 0..=step)?;
+    check_within("island", saved.island.unwrap_or(0) as usize, 0..=count - 1)?;
+    check_within("rest_steps", saved.rest_steps, 0..=u32::MAX - 1)?;
+    check_within("rotation (its length)", saved.rotation.length(), 0.99..=1.01)?;
+    check_within("switches", saved.switches, 0..=(1 << SWITCHES.len()) - 1)?;
+    let motion = [saved.velocity, saved.angular_velocity].into_iter().chain(saved.last_motion);
+    motion
+        .chain(saved.push.into_iter().flatten())
+        .try_for_each(|vector| check_vector("motion", vector, f32::MAX.into()))?;
+    let is_dynamic = described.body_type == BodyType::Dynamic;
+    if saved.island.is_some() && !is_dynamic {
+        return Err(Error::invalid("island", "only a dynamic body can be asleep"));
+    }
+    let least = if is_dynamic { f32::MIN_POSITIVE } else { 0.0 };
+    let most = if is_dynamic { 2.0 / MASSES.start() } else { f32::MAX };
+    check_within("inverse_mass", saved.inverse_mass, least..=most)?;
+    let mut moments = saved.inverse_inertia.to_array().into_iter();
+    moments.try_for_each(|moment| check_within("inverse_inertia", moment, least..=f32::MAX))
+}

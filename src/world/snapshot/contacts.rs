@@ -1,0 +1,118 @@
+//! The contacts, to and from a snapshot. Only what a later step can read is kept, so equal worlds give equal files.
+
+use glam::Vec3;
+
+use super::values::convert;
+use super::version_1::{self as saved, Colour, Manifold, Recycling, Report};
+use crate::layout::{Body, Contact, Point, State};
+use crate::model::{Error, Result, Settings, Solver, check_within};
+use crate::{
+    ANCHORED, COLOURS, DYNAMIC, IN_CONTACT, PLANE, REMOVED, RENEWED, SENSED_BY_A, SENSED_BY_B, SENSOR, SPHERE,
+    UNCOLOURED,
+};
+
+const REPORTS: [(Report, u32); 4] = [
+    (Report::None, 0),
+    (Report::InContact, IN_CONTACT),
+    (Report::SensedByA, SENSED_BY_A),
+    (Report::SensedByB, SENSED_BY_B),
+];
+
+/// The next step drops the pair, whatever its bodies have become.
+fn is_doomed(a: &Body, b: &Body) -> bool {
+    a.is(REMOVED | RENEWED) || b.is(REMOVED | RENEWED)
+}
+
+pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
+    let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
+    let point =
+        |point: &Point| convert!(point => saved::Point { anchor, separation, impulse, rebound, built_separation });
+    let is_recycled = [a, b].iter().all(|body| body.shape != SPHERE && !body.is(SENSOR)) && !is_doomed(a, b);
+    convert!(contact => saved::Contact {
+        a, b, friction, slop;
+        colour: match contact.colour {
+            UNCOLOURED => Colour::Uncoloured,
+            ANCHORED => Colour::Anchored,
+            colour => Colour::Graph(colour),
+        },
+        report: REPORTS.into_iter().find(|(_, bits)| *bits == contact.report).map_or(Report::None, |(report, _)| report),
+        manifold: (contact.count > 0).then(|| convert!(contact => Manifold {
+            normal, offset, centre, friction_impulse, twist_impulse, total_impulse;
+            points: contact.points().iter().map(point).collect()
+        })),
+        recycling: is_recycled.then(|| Recycling {
+            offset: contact.offset,
+            rotations: [contact.rotation_a, contact.rotation_b],
+            clearance: if contact.count == 0 { contact.points[0].built_separation } else { 0.0 },
+        })
+    })
+}
+
+pub(super) fn load(contacts: Vec<saved::Contact>, settings: &Settings, state: &mut State) -> Result<()> {
+    let mut colours = vec![0; state.bodies.len()];
+    for (index, saved) in contacts.into_iter().enumerate() {
+        let checked = restore(saved).and_then(|contact| validate(contact, settings, state, &mut colours));
+        state.contacts.push(checked.map_err(|error| error.within(format_args!("contacts[{index}]")))?);
+    }
+    Ok(())
+}
+
+fn restore(saved: saved::Contact) -> Result<Contact> {
+    let colour = match saved.colour {
+        Colour::Graph(colour) => check_within("colour", colour, 0..=COLOURS - 1).map(|()| colour)?,
+        Colour::Uncoloured => UNCOLOURED,
+        Colour::Anchored => ANCHORED,
+    };
+    let saved::Contact { a, b, friction, slop, .. } = saved;
+    let report = REPORTS[saved.report as usize].1;
+    let mut contact = Contact { a, b, colour, report, friction, slop, ..Contact::default() };
+    if let Some(Recycling { offset, rotations: [rotation_a, rotation_b], clearance }) = saved.recycling {
+        contact = Contact { offset, rotation_a, rotation_b, ..contact };
+        contact.points[0].built_separation = clearance;
+    }
+    if let Some(manifold) = saved.manifold {
+        let Manifold { normal, offset, centre, friction_impulse, twist_impulse, total_impulse, points } = manifold;
+        check_within("points", points.len(), 1..=contact.points.len())?;
+        check_within("normal (its length)", normal.length(), 0.99..=1.01)?;
+        let count = points.len();
+        contact = Contact { count, normal, offset, centre, friction_impulse, twist_impulse, total_impulse, ..contact };
+        for (place, point) in contact.points.iter_mut().zip(points) {
+            *place = convert!(point => Point { anchor, separation, impulse, rebound, built_separation });
+        }
+    }
+    Ok(contact)
+}
+
+/// `colours` has a bit for each colour that each body has so far.
+fn validate(contact: Contact, settings: &Settings, state: &State, colours: &mut [u32]) -> Result<Contact> {
+    let refuse = |place: &str, problem: &str| Err(Error::invalid(place, problem));
+    let [Some(a), Some(b)] = contact.bodies().map(|id| state.bodies.get(id)) else {
+        return refuse("bodies", "one of them does not exist");
+    };
+    if contact.a == contact.b || state.contacts.last().is_some_and(|last| last.key() >= contact.key()) {
+        return refuse("bodies", "the pair is out of order, or repeated");
+    }
+    let is_solid = !a.is(SENSOR) && !b.is(SENSOR);
+    let is_possible = a.shape != PLANE && if is_solid { a.is(DYNAMIC) } else { contact.count == 0 };
+    let fits = (contact.colour == ANCHORED) != b.is(DYNAMIC) && (contact.count < 2 || state.features.footprints);
+    if !is_doomed(a, b) && !(is_possible && fits) {
+        return refuse("bodies", "they cannot make such a contact");
+    }
+    if contact.colour < COLOURS {
+        let bit = 1 << contact.colour;
+        if settings.solver == Solver::Jacobi || contact.bodies().iter().any(|&id| colours[id] & bit != 0) {
+            return refuse("colour", "is not free");
+        }
+        contact.bodies().into_iter().for_each(|id| colours[id] |= bit);
+    }
+    let points = contact.points.iter().flat_map(|point| {
+        [point.anchor, Vec3::new(point.separation, point.impulse, point.rebound), Vec3::splat(point.built_separation)]
+    });
+    let scalars = [Vec3::new(contact.twist_impulse, contact.total_impulse, 0.0)];
+    let mut numbers = points.chain([contact.offset, contact.centre, contact.friction_impulse]).chain(scalars);
+    if !(numbers.all(Vec3::is_finite) && contact.rotation_a.is_finite() && contact.rotation_b.is_finite()) {
+        return refuse("manifold", "has a number that is not finite");
+    }
+    check_within("slop", contact.slop, 0.0..=1e3)?;
+    check_within("friction", contact.friction, 0.0..=2e3).map(|()| contact)
+}

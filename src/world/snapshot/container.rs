@@ -1,0 +1,55 @@
+//! The file around a snapshot's contents: a header that says what it is and whether it is whole.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+const MAGIC: &[u8; 8] = b"ROCKFALL";
+/// The magic, the version (`u32`), the contents' length (`u64`), and a CRC-32 of those and the contents.
+const HEADER: usize = 24;
+
+fn checksum(header: &[u8], contents: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&header[..HEADER - 4]);
+    hasher.update(contents);
+    hasher.finalize().to_le_bytes()
+}
+
+/// The file is either the old one or the new one, whenever the machine stops.
+pub(super) fn write(path: &Path, version: u32, contents: &[u8]) -> io::Result<()> {
+    let mut header = [&MAGIC[..], &version.to_le_bytes(), &(contents.len() as u64).to_le_bytes()].concat();
+    header.extend(checksum(&header, contents));
+    let fill = |file: &mut File| file.write_all(&header).and_then(|()| file.write_all(contents));
+    // A link stays a link, and a pipe or a device cannot be replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    if path.exists() && !path.is_file() {
+        return fill(&mut File::create(path)?);
+    }
+    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    fill(file.as_file_mut())?;
+    file.commit()
+}
+
+/// Returns the version and the contents, or what is wrong.
+pub(super) fn read(path: &Path) -> Result<(u32, Vec<u8>), String> {
+    let unreadable = |error: io::Error| format!("cannot be read: {error}");
+    let (mut file, mut header, mut contents) = (File::open(path).map_err(unreadable)?, Vec::new(), Vec::new());
+    (&mut file).take(HEADER as u64).read_to_end(&mut header).map_err(unreadable)?;
+    if !MAGIC.starts_with(&header[..header.len().min(MAGIC.len())]) {
+        return Err("this is not a Rockfall snapshot: it does not start with `ROCKFALL`".into());
+    }
+    if header.len() < HEADER {
+        return Err(format!("the snapshot is cut short: it has only {} bytes", header.len()));
+    }
+    let version = u32::from_le(bytemuck::pod_read_unaligned(&header[8..12]));
+    let length = u64::from_le(bytemuck::pod_read_unaligned(&header[12..20]));
+    file.take(length.saturating_add(1)).read_to_end(&mut contents).map_err(unreadable)?;
+    match contents.len() as u64 {
+        found if found < length => Err(format!("the snapshot is cut short: it has {found} of its {length} bytes")),
+        found if found > length => Err(format!("the snapshot was altered: it goes on past its {length} bytes")),
+        _ if checksum(&header, &contents) != header[HEADER - 4..] => {
+            Err("the snapshot was altered or damaged: its checksum does not match".into())
+        }
+        _ => Ok((version, contents)),
+    }
+}

@@ -1,0 +1,114 @@
+//! Saving a whole world, and loading it.
+
+mod bodies;
+mod contacts;
+mod container;
+mod values;
+pub(crate) mod version_1;
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::engine::Engine;
+use super::handles::Handles;
+use super::{Backend, World};
+use crate::gpu::Device;
+use crate::layout::{Features, State};
+use crate::model::{Error, MAX_BODIES, Result, Settings, check_within};
+use version_1::{Contents, Script};
+
+const VERSION: u32 = 1;
+/// Counts stay far from overflowing.
+const LARGEST_COUNT: u64 = 1 << 62;
+
+/// Snapshots.
+impl World {
+    /// Writes the whole world to a file, with the events that have not been taken. An old file is replaced only once
+    /// the new one is complete. Saving changes no result.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_with(path.as_ref(), None)
+    }
+
+    /// Opens a snapshot, on any back end. On the device and driver that wrote it, the world carries on bit for bit as
+    /// the saved one would have. Handles from the saved world name the same bodies in this one; in another program,
+    /// find them by their tags among the [`bodies`](Self::bodies).
+    pub fn load(path: impl AsRef<Path>, backend: Backend) -> Result<Self> {
+        Self::load_with(path.as_ref(), || backend.open()).map(|(world, _)| world)
+    }
+
+    pub(crate) fn save_with(&mut self, path: &Path, script: Option<Script>) -> Result<()> {
+        self.finish()?;
+        let settings = self.settings().into();
+        let state = self.engine.state()?;
+        let Features { footprints, locks, bounces, events } = state.features;
+        let bodies = self.handles.entries().iter().enumerate().map(|(id, entry)| bodies::save(&state, id, entry));
+        let contents = Contents {
+            settings,
+            step: state.step,
+            epoch: self.epoch,
+            features: [footprints, locks, bounces, events],
+            bodies: bodies.collect::<Result<_>>()?,
+            contacts: state.contacts.iter().map(|contact| contacts::save(contact, &state)).collect(),
+            events: self.events.iter().map(|&event| event.into()).collect(),
+            script,
+        };
+        drop(state);
+        let encoded = postcard::to_stdvec(&contents).map_err(std::io::Error::other);
+        encoded.and_then(|bytes| container::write(path, VERSION, &bytes)).map_err(Error::writing(path))
+    }
+
+    /// The device is opened only once the file has been found good.
+    pub(crate) fn load_with(
+        path: &Path,
+        device: impl FnOnce() -> Result<Option<Device>>,
+    ) -> Result<(Self, Option<Script>)> {
+        let mut contents = decode(path).map_err(|problem| Error::Snapshot { path: path.into(), problem })?;
+        let (settings, state, handles) = restore(&mut contents).map_err(|error| nonsense(path, error))?;
+        let world = Self {
+            handles,
+            engine: Engine::new(settings, state, device()?)?,
+            events: contents.events.into_iter().map(Into::into).collect(),
+            requests: VecDeque::new(),
+            epoch: contents.epoch,
+        };
+        Ok((world, contents.script))
+    }
+}
+
+/// For a file that is whole, and still cannot be right.
+pub(crate) fn nonsense(path: &Path, error: Error) -> Error {
+    Error::Snapshot { path: path.into(), problem: format!("the snapshot makes no sense: {error}") }
+}
+
+fn decode(path: &Path) -> Result<Contents, String> {
+    let (version, bytes) = container::read(path)?;
+    if version != VERSION {
+        return Err(format!("this is a version {version} snapshot, and this Rockfall reads version {VERSION}"));
+    }
+    match postcard::take_from_bytes(&bytes) {
+        Ok((contents, [])) => Ok(contents),
+        Ok(_) => Err("the snapshot makes no sense: there is more after its contents".into()),
+        Err(error) => Err(format!("the snapshot makes no sense: {error}")),
+    }
+}
+
+fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
+    let settings = Settings::from(&contents.settings);
+    settings.validate().map_err(|error| error.within("settings"))?;
+    check_within("step", contents.step, contents.epoch.0..=LARGEST_COUNT)?;
+    check_within("time", contents.epoch.1, 0.0..=f64::MAX)?;
+    check_within("bodies", contents.bodies.len(), 0..=MAX_BODIES)?;
+
+    let [footprints, locks, bounces, events] = contents.features;
+    let features = Features { footprints, locks, bounces, events };
+    let mut state = State { step: contents.step, features, ..State::default() };
+    let saved = std::mem::take(&mut contents.bodies);
+    let mut entries = Vec::with_capacity(saved.len());
+    for (id, body) in saved.iter().enumerate() {
+        let entry = bodies::load(body, saved.len(), &mut state);
+        entries.push(entry.map_err(|error| error.within(format_args!("bodies[{id}]")))?);
+    }
+    drop(saved);
+    contacts::load(std::mem::take(&mut contents.contacts), &settings, &mut state)?;
+    Ok((settings, state, Handles::restore(entries)))
+}

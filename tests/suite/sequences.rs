@@ -1,0 +1,172 @@
+//! Seeded random sequences of edits, steps, reads and snapshots. `ROCKFALL_SEEDS=N` runs more of them.
+
+use rockfall::glam::DVec3;
+use rockfall::{
+    Backend, Blast, Body, BodyHandle, BodyType, Error, Event, Overlap, Ray, Settings, Shape, Solver, World,
+};
+
+use crate::support::*;
+
+const TYPES: [BodyType; 3] = [BodyType::Dynamic, BodyType::Kinematic, BodyType::Static];
+const ROOM: f32 = 2.5;
+
+fn random_body(random: &mut Random) -> Body {
+    let size = random.between(0.2, 0.7);
+    let body = Body::new(TYPES[random.below(12).saturating_sub(9)], random.shape(size));
+    let body = body.at(random.vector(ROOM)).rotation(random.rotation()).world((random.below(8) / 7) as u32);
+    match random.below(12) {
+        0 => body.sensor(),
+        1..=4 => body.events(0.0),
+        5 => body.lock_translation([true, false, false]).lock_rotation([false, true, true]),
+        6 => body.layers(2).mask(1),
+        7 => body.restitution(0.6),
+        _ => body,
+    }
+}
+
+fn random_settings(random: &mut Random, capacity: u32) -> Settings {
+    settings(|settings| {
+        settings.solver = if random.below(4) == 0 { Solver::Jacobi } else { Solver::Pgs };
+        settings.dt = [0.02, 0.05][random.below(2)];
+        settings.sleep = random.below(4) > 0;
+        settings.bounds = Some([DVec3::splat(-6.0), DVec3::splat(6.0)]);
+        settings.contact_capacity = Some(capacity);
+    })
+}
+
+struct Sequence {
+    world: World,
+    random: Random,
+    /// Every body that there has been.
+    handles: Vec<BodyHandle>,
+    removed: Vec<BodyHandle>,
+    events: Vec<Event>,
+}
+
+impl Sequence {
+    fn new(backend: &Backend, seed: u32, capacity: u32) -> Self {
+        let mut random = Random::new(seed);
+        let mut world = World::with_backend(random_settings(&mut random, capacity), backend.clone()).unwrap();
+        let floor = Body::fixed(Shape::plane()).at([0.0, -f64::from(ROOM), 0.0]).restitution(0.5);
+        let handles = world.insert_all([floor].into_iter().chain((0..30).map(|_| random_body(&mut random)))).unwrap();
+        Self { world, random, handles, removed: Vec::new(), events: Vec::new() }
+    }
+
+    fn act(&mut self) {
+        let Self { world, random, handles, .. } = self;
+        let body = handles[random.below(handles.len())];
+        let (vector, point) = (random.vector(3.0), random.vector(ROOM));
+        let was_removed = self.removed.contains(&body);
+        let outcome = match random.below(24) {
+            0 => {
+                self.removed.push(body);
+                world.remove(body)
+            }
+            1 => world.set_pose(body, point, random.rotation()),
+            2 => world.set_target(body, point, random.rotation()),
+            3 => world.set_type(body, TYPES[random.below(3)]),
+            4 => world.set_layers(body, 1 + random.below(3) as u32, 1 + random.below(3) as u32),
+            5 => world.set_velocity(body, vector),
+            6 => world.set_angular_velocity(body, vector),
+            7 => world.set_friction(body, random.between(0.0, 1.0)),
+            8 => world.set_restitution(body, random.between(0.0, 1.0)),
+            9 => world.apply_impulse_at(body, 100.0 * vector, point),
+            10 => world.apply_force_at(body, 3000.0 * vector, point),
+            11 => world.replace(body, random_body(random)),
+            12 => return world.blast(Blast::new(point, 2.0, 3.0)).unwrap(),
+            13 if random.below(3) == 0 => {
+                let capacity = world.settings().contact_capacity.unwrap();
+                return world.set_settings(random_settings(random, capacity)).unwrap();
+            }
+            13..=15 => {
+                return handles.extend(world.insert_all((0..random.below(6)).map(|_| random_body(random))).unwrap());
+            }
+            _ => return (0..1 + random.below(3).pow(3)).for_each(|_| world.step().unwrap()),
+        };
+        assert!(matches!(outcome, Ok(()) | Err(Error::StaleHandle | Error::Invalid { .. })), "{outcome:?}");
+        assert!(!was_removed || matches!(outcome, Err(Error::StaleHandle)));
+    }
+
+    /// Does something that must change no result.
+    fn meddle(&mut self, backend: &Backend, random: &mut Random) {
+        let world = &mut self.world;
+        match random.below(30) {
+            0 => assert!(world.states().unwrap().iter().all(|(body, _)| !self.removed.contains(body))),
+            1 => assert!(world.statistics().unwrap().kinetic_energy.is_finite()),
+            2 => _ = world.cast_ray(Ray::new(random.vector(ROOM), random.vector(1.0), 9.0)).unwrap(),
+            3 => _ = world.overlaps(&[Overlap::new(random.shape(1.0), random.vector(ROOM))]).unwrap(),
+            4 => _ = world.finish().and_then(|()| world.contacts(world.bodies())).unwrap(),
+            5 => world.request_states(world.bodies()).unwrap(),
+            6 => assert!(world.poll_states().unwrap().is_none_or(|reading| reading.step <= world.step_count())),
+            7 => self.events.extend(world.poll_events().unwrap()),
+            8 => world.reserve(random.below(50), &random_body(random)).unwrap(),
+            9 => self.world = reloaded(world, backend),
+            _ => {}
+        }
+    }
+
+    fn finish(mut self) -> (u64, Vec<usize>, Vec<String>) {
+        let hash = self.world.state_hash().unwrap();
+        self.world.remove(self.world.bodies()).unwrap();
+        self.world.step().unwrap();
+        self.events.extend(self.world.events().unwrap());
+        assert_eq!(open_pairs(&self.events), 0);
+        (hash, self.handles.iter().map(|body| body.index()).collect(), self.events.iter().map(describe_event).collect())
+    }
+}
+
+fn reloaded(world: &mut World, backend: &Backend) -> World {
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    world.save(&file).unwrap();
+    World::load(&file, backend.clone()).unwrap()
+}
+
+fn seeds() -> std::ops::Range<u32> {
+    0..std::env::var("ROCKFALL_SEEDS").map_or(4, |count| count.parse().unwrap())
+}
+
+on_both! {
+    fn reads_snapshots_and_tiny_capacities_change_nothing(backend) {
+        for seed in seeds() {
+            let (mut plain, mut meddled) = (Sequence::new(backend, seed, 10_000), Sequence::new(backend, seed, 0));
+            let mut whim = Random::new(!seed);
+            for _ in 0..300 {
+                plain.act();
+                meddled.act();
+                meddled.meddle(backend, &mut whim);
+            }
+            let (plain, meddled) = (plain.finish(), meddled.finish());
+            assert!(plain == meddled && plain.2.len() > 10, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_back_ends_take_the_same_edits_the_same_way() {
+    for seed in seeds() {
+        let [mut gpu, mut cpu] = [Backend::Gpu, Backend::Cpu].map(|backend| Sequence::new(&backend, seed, 0));
+        for round in 0..150 {
+            // Each action starts from one state, so that rounding has no time to grow.
+            cpu.world = reloaded(&mut gpu.world, &Backend::Cpu);
+            (cpu.handles, cpu.removed) = (gpu.handles.clone(), gpu.removed.clone());
+            let before = gpu.world.step_count();
+            let [on_gpu, on_cpu] = [&mut gpu, &mut cpu].map(|sequence| {
+                sequence.act();
+                if sequence.world.step_count() == before {
+                    sequence.world.step().unwrap();
+                }
+                sequence.world.states().unwrap()
+            });
+            if gpu.world.step_count() == before + 1 {
+                assert_eq!(on_gpu.len(), on_cpu.len());
+                for ((one, a), (other, b)) in on_gpu.iter().zip(&on_cpu) {
+                    let agree = a.position.abs_diff_eq(b.position, 1e-3) && a.velocity.abs_diff_eq(b.velocity, 0.02);
+                    assert!(
+                        one.index() == other.index() && a.asleep == b.asleep && agree,
+                        "{seed}, {round}: {a:?} {b:?}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Saving and loading.
+
+use std::path::PathBuf;
+
+use rockfall::glam::Vec3;
+use rockfall::{Backend, Error, Playback, Scene, Solver, World};
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+fn scratch() -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("world.rock");
+    (folder, path)
+}
+
+fn advance(playback: &mut Playback, steps: usize) -> u64 {
+    (0..steps).for_each(|_| playback.step().unwrap());
+    playback.world().state_hash().unwrap()
+}
+
+fn every_feature() -> Scene {
+    Scene::load(format!("{FIXTURES}/version_1.json")).unwrap()
+}
+
+on_both! {
+    fn a_resumed_run_matches_the_uninterrupted_one_bit_for_bit(backend) {
+        let (_folder, path) = scratch();
+        let mut jacobi = Scene::built_in("pile", Some(300)).unwrap();
+        jacobi.settings.solver = Solver::Jacobi;
+        // The tower is asleep at step 90, and being hit at 115.
+        let tower = Scene::built_in("tower", Some(400)).unwrap();
+        for (scene, stops) in [(tower, [0, 90, 25]), (jacobi, [30, 1, 20]), (every_feature(), [11, 50, 39])] {
+            let mut whole = scene.clone().start(backend.clone()).unwrap();
+            let mut resumed = scene.start(backend.clone()).unwrap();
+            for steps in stops {
+                advance(&mut resumed, steps);
+                resumed.save(&path).unwrap();
+                resumed = Playback::load(&path, backend.clone()).unwrap();
+            }
+            assert_eq!(advance(&mut resumed, 40), advance(&mut whole, stops.iter().sum::<usize>() + 40));
+            let [resumed, whole] = [resumed, whole].map(|mut playback| playback.world().events().unwrap());
+            assert!(resumed.iter().map(describe_event).eq(whole.iter().map(describe_event)));
+        }
+    }
+
+    fn handles_and_waiting_forces_outlive_a_snapshot(backend) {
+        let (_folder, path) = scratch();
+        let mut run = Run::new(backend, weightless(), [ball([0.0; 3]), ball([5.0; 3]).mass(1.0).tag(9)]);
+        run.after(2);
+        run.world.remove(run.handles[0]).unwrap();
+        run.world.apply_force(run.handles[1], [60.0, 0.0, 0.0]).unwrap();
+        run.world.save(&path).unwrap();
+        let mut loaded = World::load(&path, backend.clone()).unwrap();
+        loaded.step().unwrap();
+        assert_eq!((loaded.bodies(), loaded.step_count()), (vec![run.handles[1]], 3));
+        assert_at_most(loaded.state(run.handles[1]).unwrap().velocity.distance(Vec3::X), 1e-5);
+    }
+
+    // Never regenerate this file: it stands for those that users have.
+    fn the_version_1_file_opens_whole(backend) {
+        let mut loaded = Playback::load(format!("{FIXTURES}/version_1.rock"), backend.clone()).unwrap();
+        assert_eq!(loaded.world().settings(), &every_feature().settings);
+        assert_eq!((loaded.world().step_count(), loaded.world().state_hash().unwrap()), (100, FIXTURE_HASH));
+        let mut fresh = every_feature().start(backend.clone()).unwrap();
+        advance(&mut fresh, 130);
+        advance(&mut loaded, 30);
+        for (loaded, fresh) in loaded.states().unwrap().into_iter().zip(fresh.states().unwrap()) {
+            assert_eq!(loaded.map(|state| state.asleep), fresh.map(|state| state.asleep));
+            assert_at_most(loaded.zip(fresh).map_or(0.0, |(a, b)| a.position.distance(b.position)), 0.01);
+        }
+        assert_eq!(loaded.world().events().unwrap().len(), fresh.world().events().unwrap().len());
+    }
+}
+
+const FIXTURE_HASH: u64 = 0x4634_04dc_42e4_1fd5;
+
+#[test]
+fn a_snapshot_from_one_back_end_opens_on_the_other() {
+    let (_folder, path) = scratch();
+    for [from, to] in [[Backend::Gpu, Backend::Cpu], [Backend::Cpu, Backend::Gpu]] {
+        let mut saved = every_feature().start(from).unwrap();
+        let hash = advance(&mut saved, 100);
+        saved.save(&path).unwrap();
+        let bytes = std::fs::read(&path).unwrap();
+        let mut loaded = Playback::load(&path, to).unwrap();
+        loaded.world().prepare().unwrap();
+        assert_eq!(advance(&mut loaded, 0), hash);
+        loaded.save(&path).unwrap();
+        assert!(std::fs::read(&path).unwrap() == bytes);
+        let [saved, loaded] = [saved, loaded].map(|mut playback| {
+            advance(&mut playback, 20);
+            Vec::from_iter(playback.states().unwrap().into_iter().flatten())
+        });
+        assert_at_most(drift(&saved, &loaded), 1e-3);
+    }
+}
+
+fn refusal(bytes: &[u8]) -> String {
+    let (_folder, path) = scratch();
+    std::fs::write(&path, bytes).unwrap();
+    let error = World::load(&path, Backend::Cpu).unwrap_err();
+    assert!(matches!(error, Error::Snapshot { .. }) && error.to_string().contains("world.rock"));
+    error.to_string()
+}
+
+fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    let checksum = crc32fast::hash(&[&bytes[..20], &bytes[24..]].concat());
+    bytes[20..24].copy_from_slice(&checksum.to_le_bytes());
+    bytes
+}
+
+fn fixture() -> Vec<u8> {
+    std::fs::read(format!("{FIXTURES}/version_1.rock")).unwrap()
+}
+
+#[test]
+fn a_cut_or_altered_file_is_refused_with_the_cause() {
+    let good = fixture();
+    for length in (0..40).chain([good.len() / 2, good.len() - 1]) {
+        assert!(refusal(&good[..length]).contains("cut short"));
+    }
+    let flipped = |place: usize| [&good[..place], &[good[place] ^ 2], &good[place + 1..]].concat();
+    for place in (20..good.len()).step_by(97) {
+        assert!(refusal(&flipped(place)).contains("checksum"));
+    }
+    assert!(refusal(&[&good[..], b"\n"].concat()).contains("goes on past"));
+    assert!(refusal(br#"{"version": 1, "bodies": []}"#).contains("not a Rockfall snapshot"));
+    assert!(refusal(&with_checksum(flipped(8))).contains("version 3"));
+}
+
+#[test]
+fn nonsense_behind_a_good_checksum_never_panics() {
+    let ((_folder, path), good, mut random) = (scratch(), fixture(), Random::new(3));
+    let mut refused = 0;
+    for _ in 0..3000 {
+        let mut bytes = good.clone();
+        bytes[24 + random.below(good.len() - 24)] = [0, 1, 2, 0x7f, 0xff, random.below(256) as u8][random.below(6)];
+        std::fs::write(&path, with_checksum(bytes)).unwrap();
+        match Playback::load(&path, Backend::Cpu) {
+            Ok(mut playback) => _ = (playback.step(), playback.step(), playback.states(), playback.world().events()),
+            Err(error) => refused += usize::from(error.to_string().contains("makes no sense")),
+        }
+    }
+    assert!(refused > 300);
+}
+
+#[test]
+fn a_save_that_fails_names_the_file_and_a_good_one_leaves_nothing_else() {
+    let (folder, path) = scratch();
+    let mut run = Run::new(&Backend::Cpu, awake(), pyramid(2));
+    let error = run.world.save(folder.path().join("nowhere/world.rock")).unwrap_err();
+    assert!(matches!(error, Error::Write { .. }) && error.to_string().contains("nowhere"));
+    (0..2).for_each(|_| run.world.save(&path).unwrap());
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
