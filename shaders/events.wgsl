@@ -24,7 +24,7 @@ fn report_events(thread: Thread) {
     if now == IN_CONTACT {
         notice.coarse = bodies[head.a].coarse;
         notice.fine = bodies[head.a].fine;
-        notice.offset = deepest_point(index, head.state).anchor - movers[head.a].travel;
+        notice.offset = deepest_point(index, head.state).anchor;
         notice.normal = normal_of(index);
         notice.impulse = total_impulse_of(index);
     }

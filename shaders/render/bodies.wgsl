@@ -1,4 +1,4 @@
-// Draws every body in one call. Alpha is coverage: it smooths the spheres' outlines, and makes glass without sorting.
+// Draws every body in one call. Alpha is coverage: it smooths the spheres' outlines, and leaves only the edges of glass.
 
 // View::colouring
 const BY_SPEED: u32 = 1;
@@ -7,11 +7,11 @@ const BY_SLEEP: u32 = 3;
 const FORCE_DECADES: f32 = 3.0;
 
 const SELECTION = vec3f(1.0, 0.85, 0.1);
-const GLASS = vec3f(0.62, 0.72, 0.78);
 
 // Facet::kind, beside the shapes.
 const FLOOR: u32 = 16;
 const PANE: u32 = 17;
+const BUBBLE: u32 = 18;
 
 struct Facet {
     @builtin(position) clip: vec4f,
@@ -35,7 +35,7 @@ fn color_of(instance: Instance) -> vec3f {
         return SELECTION;
     }
     var color = instance.color.rgb;
-    if instance.is_scenery == 0u {
+    if instance.role == ACTOR {
         switch view.colouring {
             case BY_SPEED {
                 color = along_ramp(distance(instance.position, instance.previous_position) / (view.dt * view.range));
@@ -43,7 +43,7 @@ fn color_of(instance: Instance) -> vec3f {
             case BY_FORCE {
                 color = along_ramp(1.0 + log2(max(instance.peak_force / view.range, 1e-9)) / (FORCE_DECADES * log2(10.0)));
             }
-            case BY_SLEEP { color = along_ramp(select(0.9, 0.1, (instance.flags & POSE_ASLEEP) != 0u)); }
+            case BY_SLEEP { color = along_ramp(select(0.75, 0.0, (instance.flags & POSE_ASLEEP) != 0u)); }
             default {}
         }
     }
@@ -60,9 +60,10 @@ fn place_body(@builtin(vertex_index) vertex: u32, instance: Instance) -> Facet {
         form = vec4f(body.centre, body.half_extents.x);
         let shrink = max(1.0 - form.w * form.w / dot(form.xyz, form.xyz), 0.0);
         corner = sphere_corner(form.xyz * shrink, form.w * sqrt(shrink), vertex, normalize(-form.xyz), view.axes[0]);
+        kind = select(kind, BUBBLE, instance.role == WATCHER);
     } else if is_glass(instance, body) {
         kind = PANE;
-    } else if instance.is_scenery != 0u && dot(corner.normal, up()) > 0.99 {
+    } else if instance.role == SCENERY && dot(corner.normal, up()) > 0.99 {
         kind = select(kind, FLOOR, min(corner.half_face.x, corner.half_face.y) > view.grid_spacing);
     }
     return Facet(project(corner.point), corner.point, corner.across, kind, color_of(instance), form, body.rotation);
@@ -89,11 +90,14 @@ fn shade_body(in: Facet) -> @location(0) vec4f {
     if in.kind == SPHERE {
         return shade_sphere(in, 0.5 * (pixel.x + pixel.y));
     }
+    if in.kind == BUBBLE {
+        return vec4f(0.3 * in.color, saturate(1.2 - abs(1.0 - pixel.x - length(in.across)) / pixel.x));
+    }
     // Darker edges tell flush boxes apart.
     let edges = saturate(1.5 - (1.0 - abs(in.across)) / pixel) * saturate(1.2 - 2.0 * pixel);
     let edge = max(edges.x, edges.y);
     if in.kind == PANE {
-        return vec4f(GLASS * (1.0 - 0.6 * edge), 0.25 + 0.5 * edge);
+        return vec4f(0.3 * in.color, 0.7 * edge);
     }
     let shade = (1.0 - 0.45 * edge) * select(1.0, grid_shade(place, grid_pixel), in.kind == FLOOR);
     return vec4f(lit(in.color * shade, 0.0, in.point, in.form.xyz), 1.0);

@@ -1,5 +1,10 @@
 // A body as it is drawn: an entry of the pose buffer, and the viewer's own record of its shape and colour.
 
+// Instance::role
+const ACTOR: u32 = 0;
+const SCENERY: u32 = 1;
+const WATCHER: u32 = 2;
+
 struct Instance {
     @builtin(instance_index) id: u32,
     @location(0) position: vec3f,
@@ -11,7 +16,7 @@ struct Instance {
     @location(6) half_extents: vec3f,
     @location(7) shape: u32,
     @location(8) color: vec4f,
-    @location(9) is_scenery: u32,
+    @location(9) role: u32,
 }
 
 struct Placed {
@@ -37,14 +42,17 @@ fn placed(instance: Instance) -> Placed {
     return body;
 }
 
-// A slab of scenery that stands between the eye and the focus, as a bin's near walls do.
+// A sensor, or a slab of scenery that stands between the eye and the focus, as a bin's near walls do.
 fn is_glass(instance: Instance, body: Placed) -> bool {
+    if instance.role == WATCHER {
+        return true;
+    }
     let thin = largest_axis(-body.half_extents, 0.0);
     let is_slab = all(body.half_extents * (1.0 + 2.0 * thin) >= vec3f(2.5 * dot(thin, body.half_extents)));
     let eye = rotate(conjugate(body.rotation), -body.centre);
     let focus = rotate(conjugate(body.rotation), -view.axes[2] * view.focus_distance - body.centre);
     let heights = vec2f(dot(thin, eye), dot(thin, focus));
-    if view.see_through == 0u || instance.is_scenery == 0u || instance.shape != BOX || heights.x * heights.y >= 0.0 {
+    if view.see_through == 0u || instance.role == ACTOR || instance.shape != BOX || heights.x * heights.y >= 0.0 {
         return false;
     }
     let crossing = mix(eye, focus, heights.x / (heights.x - heights.y));

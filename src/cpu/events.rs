@@ -20,7 +20,7 @@ pub(super) fn report_events(state: &mut State, parted: &[Contact]) -> Vec<Notice
             (_, IN_CONTACT) => notices.push(Notice {
                 coarse: a.coarse,
                 fine: a.fine,
-                offset: deepest_point(contact).anchor - state.movers[contact.a as usize].travel,
+                offset: deepest_point(contact).anchor,
                 normal: contact.normal,
                 impulse: contact.total_impulse,
                 ..notice_of(contact, now | BEGAN)

@@ -20,7 +20,7 @@ pub enum Event {
         b: BodyHandle,
         /// Along the normal, over the step, in N·s.
         impulse: f32,
-        /// The deepest point on the surface of `a`, at the start of the step.
+        /// The deepest point on the surface of `a`, where the step left it.
         position: DVec3,
         /// The unit normal, from `a` to `b`.
         normal: Vec3,

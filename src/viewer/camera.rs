@@ -82,15 +82,18 @@ impl Camera {
         self.up = (-gravity).normalize_or(self.up);
     }
 
-    /// Backs away until every point of the extent is in the picture.
+    /// Comes as close as it can with every point of the extent in the picture.
     pub fn frame(&mut self, extent: &Extent, viewport: Viewport) {
         let tangents = FILL * viewport.half_free() / viewport.focal_length();
-        let needed = |&(point, radius): &(DVec3, f32)| {
+        // Each side of the view is a plane, and is pushed out until it touches the extent.
+        let reach = |&(point, radius): &(DVec3, f32), side: f32| {
             let seen = self.orientation().inverse() * (point - extent.centre).as_vec3();
-            seen.z + radius + ((seen.truncate().abs() + radius) / tangents).max_element()
+            side * seen.truncate() + radius + (seen.z + radius) * tangents
         };
-        self.distance = extent.outline.iter().map(needed).fold(1e-5, f32::max);
-        self.focus = extent.centre;
+        let [low, high] =
+            [-1.0, 1.0].map(|side| extent.outline.iter().map(|sphere| reach(sphere, side)).fold(Vec2::MIN, Vec2::max));
+        self.distance = (0.5 * (low + high) / tangents).max_element().max(1e-5);
+        self.focus = extent.centre + (self.orientation() * (0.5 * (high - low)).extend(0.0)).as_dvec3();
     }
 
     /// `drag` is in logical pixels.

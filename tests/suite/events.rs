@@ -42,7 +42,7 @@ on_both! {
             };
             assert_eq!((a, b), (run.handles[1], run.handles[0]));
             assert_near(impulse, expected, 0.3);
-            assert_at_most(position.length() as f32, 0.11);
+            assert_at_most(position.length() as f32, 0.03);
         }
         assert_eq!(run.world.events().unwrap(), []);
     }

@@ -31,7 +31,9 @@ struct Window {
 impl Window {
     fn open(folder: TempDir, arguments: &[&str]) -> Self {
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "900x600x24", "-fbdir"]).arg(folder.path());
+        server
+            .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "900x600x24", "-fbdir"])
+            .arg(folder.path());
         let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(MISSING));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut viewer = Command::new(env!("CARGO_BIN_EXE_rockfall"));

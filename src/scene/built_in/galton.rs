@@ -10,9 +10,9 @@ use crate::scene::Scene;
 
 const RADIUS: f64 = 0.11;
 const CELL: f64 = 2.15 * RADIUS;
-const BALLS_IN_A_SLICE: usize = 800;
+const BALLS_IN_A_SLICE: usize = 500;
 const PITCH: f64 = 0.9;
-const BINS: i32 = 19;
+const BINS: i32 = 15;
 const BIN_HEIGHT: f64 = 6.0;
 const PEG_ROWS: i32 = 10;
 const ROW_HEIGHT: f64 = 0.7;
@@ -36,7 +36,7 @@ pub(super) fn build(count: usize) -> Scene {
     for (index, place) in balls.take(count).enumerate() {
         let position = place + DVec3::new(0.0, neck + CELL, -0.5 * CELL * (slices - 1) as f64) + random.jitter(0.006);
         // The damping stands for the air and the boards, and keeps a ball from flying past several pegs at once.
-        let ball = Body::dynamic(Shape::sphere(RADIUS as f32)).at(position).friction(0.05).linear_damping(2.0);
+        let ball = Body::dynamic(Shape::sphere(RADIUS as f32)).at(position).friction(0.1).linear_damping(2.4);
         bodies.push(ball.color(blend(&SUNSET, index as f64 / count as f64)));
     }
     Scene { settings: Settings::default(), bodies, actions: Vec::new() }
@@ -62,7 +62,7 @@ fn board(neck: f64, half_depth: f64) -> Vec<Body> {
     parts.extend(dividers.map(|x| part([0.03, 0.5 * BIN_HEIGHT], [x, 0.5 * BIN_HEIGHT])));
     for row in 1..=PEG_ROWS {
         let columns = (1 + row % 2..2 * BINS).step_by(2).map(|half| 0.5 * PITCH * f64::from(half) - half_width);
-        let peg = |x| part([0.1; 2], [x, BIN_HEIGHT + ROW_HEIGHT * (f64::from(row) - 0.2)]);
+        let peg = |x| part([0.085; 2], [x, BIN_HEIGHT + ROW_HEIGHT * (f64::from(row) - 0.2)]).friction(0.3);
         parts.extend(columns.map(|x| peg(x).rotation(Quat::from_rotation_z(FRAC_PI_4))));
     }
     parts

@@ -33,9 +33,9 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
 }
 
 pub(crate) const BUILT_IN: [BuiltIn; 10] = [
-    scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(20.0, 16.0),
+    scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
-    scene("galton", 3000, 1800, galton::build).showing("a Galton board").seen_from(8.0, 6.0),
+    scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
     scene("drum", 5000, 600, drum::build).showing("a turning drum that mixes two kinds of ball").seen_from(24.0, 12.0),
     scene("pile", 32_000, 240, standard::pile).showing("cubes and balls poured into a bin"),
     scene("balls", 50_000, 240, standard::balls).showing("balls poured into a bin"),

@@ -1,7 +1,8 @@
 //! A fixed step with an accumulator.
 
-/// A frame steps for about this many seconds at most, so a slow device slows the simulation and not the controls.
-const BUDGET: f64 = 1.0 / 30.0;
+/// A frame steps for half of its time at most, within these seconds, so a slow device slows the simulation and not the
+/// controls.
+const BUDGET: [f64; 2] = [1.0 / 30.0, 1.0 / 8.0];
 /// The seconds over which the pace is averaged.
 const MEMORY: f64 = 0.7;
 
@@ -18,7 +19,8 @@ pub(super) struct Clock {
 impl Clock {
     /// Returns the steps to take for a frame that lasted `elapsed` seconds, at `rate` steps a second.
     pub fn advance(&mut self, elapsed: f64, rate: f64) -> u32 {
-        let affordable = self.step_cost.map_or(1.0, |cost| (BUDGET / cost).floor().clamp(1.0, 1e4));
+        let budget = (0.5 * elapsed).clamp(BUDGET[0], BUDGET[1]);
+        let affordable = self.step_cost.map_or(1.0, |cost| (budget / cost).floor().clamp(1.0, 1e4));
         let due = self.owed + elapsed * rate;
         let steps = due.floor().min(affordable);
         self.owed = (due - steps).min(1.0);

@@ -62,8 +62,7 @@ fn inspect(ui: &mut Ui, Selected { index, description, state, contacts, load }: 
         Shape::Box { half_extents } => ("Box", vector(2.0 * half_extents, "m")),
         Shape::Plane => ("Plane", format!("normal {}", vector(state.rotation * Vec3::Y, ""))),
     };
-    let mass =
-        (description.body_type == BodyType::Dynamic).then(|| ("Mass", format!("{} kg", description.total_mass())));
+    let mass = (description.body_type == BodyType::Dynamic).then(|| ("Mass", mass_text(description.total_mass())));
     let rest = [
         ("Position", vector(state.position, "m")),
         ("Velocity", vector(state.velocity, "m/s")),
@@ -74,6 +73,10 @@ fn inspect(ui: &mut Ui, Selected { index, description, state, contacts, load }: 
     table(ui, "inspected", |ui| {
         [shape].into_iter().chain(mass).chain(rest).for_each(|(name, value)| _ = row(ui, name, |ui| ui.strong(value)));
     });
+}
+
+fn mass_text(kilograms: f32) -> String {
+    if kilograms < 1e3 { quantity(1e3 * f64::from(kilograms), "g") } else { quantity(f64::from(kilograms) / 1e3, "t") }
 }
 
 pub(super) fn keys(ui: &mut Ui) {

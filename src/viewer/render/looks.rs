@@ -12,6 +12,7 @@ const PALETTE: [[u8; 3]; 6] =
     [[226, 104, 64], [240, 178, 72], [52, 150, 152], [58, 96, 156], [236, 226, 204], [126, 166, 96]];
 const GROUND: [u8; 3] = [176, 176, 172];
 const SCENERY: [u8; 3] = [198, 196, 190];
+const SENSOR: [u8; 3] = [0, 255, 190];
 const MACHINERY: [u8; 3] = [104, 112, 128];
 
 #[repr(C)]
@@ -20,7 +21,8 @@ pub(in crate::viewer) struct Look {
     half_extents: Vec3,
     shape: u32,
     color: [u8; 4],
-    is_scenery: u32,
+    /// As `shaders/render/instance.wgsl` numbers them.
+    role: u32,
 }
 
 impl Look {
@@ -30,13 +32,14 @@ impl Look {
     pub fn new(index: usize, body: &Body) -> Self {
         let shape = shape_number(&body.shape);
         let [red, green, blue] = body.color.unwrap_or(match body.body_type {
+            _ if body.sensor => SENSOR,
             BodyType::Dynamic => PALETTE[hash(index as u32) as usize % PALETTE.len()],
             _ if shape == PLANE => GROUND,
             BodyType::Static => SCENERY,
             BodyType::Kinematic => MACHINERY,
         });
-        let is_scenery = (body.body_type != BodyType::Dynamic).into();
-        Self { half_extents: body.shape.half_extents(), shape, color: [red, green, blue, 255], is_scenery }
+        let role = if body.sensor { 2 } else { (body.body_type != BodyType::Dynamic).into() };
+        Self { half_extents: body.shape.half_extents(), shape, color: [red, green, blue, 255], role }
     }
 }
 
