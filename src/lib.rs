@@ -1,4 +1,5 @@
 #![doc = include_str!("../docs/guide.md")]
+#![doc = include_str!("../docs/live-worlds.md")]
 // Timing, comparing and writing scenes are used by the command line alone.
 #![cfg_attr(not(all(feature = "cli", feature = "viewer")), allow(dead_code, unused_imports))]
 
@@ -25,3 +26,7 @@ pub use scene::{Playback, Scene};
 pub use world::{Backend, World, interop};
 
 include!("../shaders/common/constants.wgsl");
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

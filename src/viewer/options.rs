@@ -59,6 +59,6 @@ pub(crate) struct Options {
     pub colouring: Colouring,
     pub contacts: ContactOverlay,
     pub bounds: bool,
-    /// Whether walls that are in the way turn to glass.
+    /// Whether walls that are in the way show only their edges.
     pub see_through: bool,
 }

@@ -1,7 +1,7 @@
 //! Running a world on your own wgpu device, and drawing it with your own pipeline.
 //!
 //! This is the only module that names wgpu's types. Use the [`wgpu`] that it re-exports, or the same major version.
-//! `examples/own_renderer.rs` is a whole program.
+//! `examples/own_renderer` is a whole program.
 
 use glam::DVec3;
 pub use wgpu;
