@@ -1,4 +1,4 @@
-// Draws every body in one call. Alpha is coverage: it smooths the spheres' outlines, and leaves only the edges of glass.
+// Draws every body in one call. Alpha is coverage: it smooths spheres' outlines, and leaves only the edges of glass.
 
 // View::colouring
 const BY_SPEED: u32 = 1;
@@ -41,7 +41,8 @@ fn color_of(instance: Instance) -> vec3f {
                 color = along_ramp(distance(instance.position, instance.previous_position) / (view.dt * view.range));
             }
             case BY_FORCE {
-                color = along_ramp(1.0 + log2(max(instance.peak_force / view.range, 1e-9)) / (FORCE_DECADES * log2(10.0)));
+                let decades = log2(max(instance.peak_force / view.range, 1e-9)) / log2(10.0);
+                color = along_ramp(1.0 + decades / FORCE_DECADES);
             }
             case BY_SLEEP { color = along_ramp(select(0.75, 0.0, (instance.flags & POSE_ASLEEP) != 0u)); }
             default {}

@@ -9,7 +9,8 @@ use tempfile::TempDir;
 const DROP: &str = r#"{"version": 1, "actions": [{"step": 6, "type": "remove", "body": 2}], "bodies": [
     {"type": "static", "shape": {"type": "plane"}, "name": "floor"},
     {"shape": {"type": "box", "half_extents": [0.5, 0.5, 0.5]}, "position": [0, 0.5, 0], "mass": 1},
-    {"shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 0.1], "color": [1, 0.5, 0], "velocity": [1, 0, 0]}]}"#;
+    {"shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 0.1],
+     "color": [1, 0.5, 0], "velocity": [1, 0, 0]}]}"#;
 
 struct Folder(TempDir);
 

@@ -1,12 +1,12 @@
 //! Changing a world between its steps.
 
 use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Blast, Body, BodyType, Error, Settings, Shape, Solver};
+use rockfall::{Backend, Blast, Body, BodyType, Error, Settings, Shape, Solver};
 
 use crate::support::*;
 
-on_both! {
-    fn a_body_inserted_into_a_running_world_lands_on_what_is_there(backend) {
+on_both!(
+    fn a_body_inserted_into_a_running_world_lands_on_what_is_there(backend: &Backend) {
         let mut run = Run::new(backend, Settings::default(), [Body::fixed(Shape::plane()), ball([0.0, 0.5, 0.0])]);
         assert!(run.after(90)[1].asleep);
         run.world.insert_all([cube([3.0, 1.0, 0.0]), cube([3.0, 2.5, 0.0])]).unwrap();
@@ -16,7 +16,7 @@ on_both! {
         states[1..].iter().zip([0.5, 0.5, 1.5, 2.5]).for_each(|(state, y)| assert_near(state.position.y, y, 0.01));
     }
 
-    fn indices_are_reused_and_old_handles_stay_stale(backend) {
+    fn indices_are_reused_and_old_handles_stay_stale(backend: &Backend) {
         let mut run = Run::new(backend, awake(), [ground()]);
         let mut gone = Vec::new();
         for tag in 0..40 {
@@ -30,7 +30,7 @@ on_both! {
         assert_eq!(run.world.bodies(), run.handles);
     }
 
-    fn a_list_takes_an_edit_whole_or_not_at_all(backend) {
+    fn a_list_takes_an_edit_whole_or_not_at_all(backend: &Backend) {
         let mut run = Run::new(backend, weightless(), [ball([0.0, 5.0, 0.0]), ball([0.0, 9.0, 0.0]), ground()]);
         run.after(1);
         assert_invalid(run.world.set_velocity(&run.handles, Vec3::X), "body");
@@ -40,7 +40,7 @@ on_both! {
         assert!(run.after(1)[..2].iter().all(|state| state.velocity == Vec3::X));
     }
 
-    fn moving_a_support_drops_its_sleeping_load(backend) {
+    fn moving_a_support_drops_its_sleeping_load(backend: &Backend) {
         for support in [ground(), Body::fixed(Shape::plane())] {
             let mut run = Run::new(backend, Settings::default(), [support, cube([0.0, 0.5, 0.0])]);
             let states = run.after(90);
@@ -54,8 +54,9 @@ on_both! {
         }
     }
 
-    fn a_kinematic_body_reaches_its_target_and_stops(backend) {
-        let mut run = Run::new(backend, weightless(), [Body::kinematic(Shape::cuboid([0.5; 3])), ball([1.5, 0.0, 0.0])]);
+    fn a_kinematic_body_reaches_its_target_and_stops(backend: &Backend) {
+        let mut run =
+            Run::new(backend, weightless(), [Body::kinematic(Shape::cuboid([0.5; 3])), ball([1.5, 0.0, 0.0])]);
         for step in 1..=60 {
             run.world.set_target(run.handles[0], [0.02 * f64::from(step), 0.0, 0.0], Quat::IDENTITY).unwrap();
             run.world.step().unwrap();
@@ -70,7 +71,7 @@ on_both! {
         assert_invalid(run.world.set_target(run.handles[1], DVec3::ZERO, Quat::IDENTITY), "body");
     }
 
-    fn a_change_of_type_holds_a_body_and_lets_it_go(backend) {
+    fn a_change_of_type_holds_a_body_and_lets_it_go(backend: &Backend) {
         let shelf = Body::fixed(Shape::cuboid([1.0, 0.5, 1.0])).at([0.0, 3.5, 0.0]).mass(50.0);
         let mut run = Run::new(backend, Settings::default(), [ground(), shelf, ball([0.0, 4.5, 0.0]).mass(10.0)]);
         assert!(run.after(90)[2].asleep);
@@ -85,7 +86,7 @@ on_both! {
         assert_near(on_ground, 60.0 * G, 0.6 * G);
     }
 
-    fn a_new_material_reaches_contacts_that_exist(backend) {
+    fn a_new_material_reaches_contacts_that_exist(backend: &Backend) {
         let sliding = cube([0.0, 0.5, 0.0]).velocity([5.0, 0.0, 0.0]).friction(0.0);
         let mut run = Run::new(backend, awake(), [ground(), sliding, ball([0.0, 2.5, 9.0])]);
         assert_near(run.after(10)[1].velocity.x, 5.0, 1e-3);
@@ -95,7 +96,7 @@ on_both! {
         assert_near(largest(run.follow(2, 60).iter().map(|state| state.position.y)), 2.5, 0.02);
     }
 
-    fn forces_last_one_step_and_impulses_act_at_once(backend) {
+    fn forces_last_one_step_and_impulses_act_at_once(backend: &Backend) {
         // A 6 kg cube of side 1 has an inertia of 1.
         let mut run = Run::new(backend, weightless(), (0..4).map(|i| cube([0.0, 0.0, 5.0 * f64::from(i)]).mass(6.0)));
         let [pushed, levered, struck, twisted] = run.handles[..] else { panic!("there are four") };
@@ -106,14 +107,17 @@ on_both! {
         run.world.apply_impulse_at(struck, [6.0, 0.0, 0.0], [0.0, 0.5, 10.0]).unwrap();
         run.world.apply_torque(twisted, [0.0, 0.0, -60.0]).unwrap();
         run.world.apply_angular_impulse(twisted, [0.0, 0.0, -2.0]).unwrap();
-        assert_eq!(run.after(0).iter().map(|state| state.angular_velocity.z.round()).collect::<Vec<_>>(), [0.0, 0.0, -3.0, -2.0]);
+        assert_eq!(
+            run.after(0).iter().map(|state| state.angular_velocity.z.round()).collect::<Vec<_>>(),
+            [0.0, 0.0, -3.0, -2.0]
+        );
         for (state, (speed, spin)) in run.after(5).iter().zip([(1.0, 0.0), (1.0, -3.0), (1.0, -3.0), (0.0, -3.0)]) {
             assert_near(state.velocity.x, speed, 1e-4);
             assert_near(state.angular_velocity.z, spin, 1e-4);
         }
     }
 
-    fn a_blast_falls_off_with_distance_and_keeps_its_place_among_edits(backend) {
+    fn a_blast_falls_off_with_distance_and_keeps_its_place_among_edits(backend: &Backend) {
         let balls = [[2.0, 0.0, 0.0], [0.0, -6.0, 0.0], [0.0, 0.0, 8.5], [-4.0, 0.0, 0.0]].map(ball);
         let mut run = Run::new(backend, weightless(), balls.into_iter().chain([ball([2.0, 0.0, 0.0]).world(1)]));
         assert!(run.after(60).iter().all(|state| state.asleep));
@@ -123,11 +127,14 @@ on_both! {
         run.world.insert(ball([0.0, 3.0, 0.0])).unwrap();
         let expected = [Vec3::new(3.0, 0.0, 1.0), Vec3::NEG_Y, Vec3::ZERO, Vec3::Z, Vec3::ZERO, Vec3::ZERO];
         let states = run.after(1);
-        states.iter().zip(expected).for_each(|(state, velocity)| assert_at_most(state.velocity.distance(velocity), 1e-5));
+        states
+            .iter()
+            .zip(expected)
+            .for_each(|(state, velocity)| assert_at_most(state.velocity.distance(velocity), 1e-5));
         assert!(states[2].asleep && states[4].asleep);
     }
 
-    fn a_stack_stays_calm_when_its_settings_change(backend) {
+    fn a_stack_stays_calm_when_its_settings_change(backend: &Backend) {
         let mut run = Run::new(backend, Settings::default(), pyramid(5));
         let resting = run.after(120);
         run.world.set_settings(settings(|settings| (settings.solver, settings.dt) = (Solver::Jacobi, 0.01))).unwrap();
@@ -138,7 +145,7 @@ on_both! {
         assert_near(run.after(60)[15].velocity.y, G, 0.3);
     }
 
-    fn reserving_changes_no_result(backend) {
+    fn reserving_changes_no_result(backend: &Backend) {
         let hash = |reserve: bool| {
             let mut run = Run::new(backend, awake(), [Body::fixed(Shape::plane()), ball([0.0, 0.5, 0.0])]);
             let piece = |i: i32| cube([0.3 * f64::from(i % 3), 2.0 + 1.1 * f64::from(i), 0.1]).restitution(0.2);
@@ -154,10 +161,15 @@ on_both! {
         assert_eq!(hash(true), hash(false));
     }
 
-    fn a_reading_that_does_not_wait_belongs_to_its_step(backend) {
-        let bodies = || pyramid(6).into_iter().chain((0..20).map(|i| ball([0.1 * f64::from(i), 7.0 + f64::from(i), 0.0])));
+    fn a_reading_that_does_not_wait_belongs_to_its_step(backend: &Backend) {
+        let bodies =
+            || pyramid(6).into_iter().chain((0..20).map(|i| ball([0.1 * f64::from(i), 7.0 + f64::from(i), 0.0])));
         let mut waiting = Run::new(backend, awake(), bodies());
-        let mut hurried = Run::new(backend, settings(|settings| (settings.sleep, settings.contact_capacity) = (false, Some(0))), bodies());
+        let mut hurried = Run::new(
+            backend,
+            settings(|settings| (settings.sleep, settings.contact_capacity) = (false, Some(0))),
+            bodies(),
+        );
         let chosen = [30, 2, 30].map(|index| hurried.handles[index]);
         let mut readings = Vec::new();
         for _ in 0..60 {
@@ -173,4 +185,4 @@ on_both! {
             assert_eq!(reading.states, chosen.map(|body| (body, states[body.index()])));
         }
     }
-}
+);

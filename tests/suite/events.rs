@@ -1,15 +1,16 @@
 //! Contact points, contact events and sensors.
 
 use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Body, Event, Settings, Shape};
+use rockfall::{Backend, Body, Event, Settings, Shape};
 
 use crate::support::*;
 
-on_both! {
-    fn a_resting_kilogram_reads_its_weight_at_any_number_of_substeps(backend) {
+on_both!(
+    fn a_resting_kilogram_reads_its_weight_at_any_number_of_substeps(backend: &Backend) {
         for (substeps, sleep) in [(1, false), (4, false), (8, false), (4, true)] {
             let settings = settings(|settings| (settings.substeps, settings.sleep) = (Some(substeps), sleep));
-            let mut run = Run::new(backend, settings, [ground(), cube([2.0, 0.5, 0.0]).mass(1.0), ball([9.0, 0.5, 0.0])]);
+            let mut run =
+                Run::new(backend, settings, [ground(), cube([2.0, 0.5, 0.0]).mass(1.0), ball([9.0, 0.5, 0.0])]);
             run.after(120);
             let points = run.world.contacts(run.handles[1]).unwrap();
             assert_eq!(points.len(), 4);
@@ -22,14 +23,14 @@ on_both! {
         }
     }
 
-    fn a_sliding_cube_reads_its_friction(backend) {
+    fn a_sliding_cube_reads_its_friction(backend: &Backend) {
         let mut run = Run::new(backend, awake(), [ground(), cube([0.0, 0.5, 0.0]).mass(1.0).velocity([9.0, 0.0, 0.0])]);
         run.after(30);
         let friction: Vec3 = run.world.contacts(&run.handles).unwrap().iter().map(|point| point.friction_force).sum();
         assert_at_most(friction.distance(0.5 * G * Vec3::X), 0.1);
     }
 
-    fn each_hard_bounce_begins_and_ends_once(backend) {
+    fn each_hard_bounce_begins_and_ends_once(backend: &Backend) {
         // It lands at 6.26, 3.13 and 1.57 m/s, and each landing takes one and a half times that in N·s.
         let bouncing = |x: f64| ball([x, 2.5, 0.0]).mass(1.0).restitution(0.5);
         let mut run = Run::new(backend, awake(), [ground().restitution(1.0), bouncing(0.0).events(3.0), bouncing(5.0)]);
@@ -47,7 +48,7 @@ on_both! {
         assert_eq!(run.world.events().unwrap(), []);
     }
 
-    fn a_contact_lasts_through_sleep_and_ends_when_a_body_goes(backend) {
+    fn a_contact_lasts_through_sleep_and_ends_when_a_body_goes(backend: &Backend) {
         let mut run = Run::new(backend, Settings::default(), [ground(), cube([0.0, 0.6, 0.0]).events(0.0).tag(5)]);
         assert!(run.after(120)[1].asleep);
         run.world.apply_impulse(run.handles[1], Vec3::X).unwrap();
@@ -58,11 +59,12 @@ on_both! {
         assert!(matches!(run.world.events().unwrap()[..], [Event::ContactEnded { step: 241, a, .. }] if a.tag() == 5));
     }
 
-    fn a_sensor_notices_bodies_and_stops_none(backend) {
+    fn a_sensor_notices_bodies_and_stops_none(backend: &Backend) {
         let gate = Body::fixed(Shape::cuboid([0.5, 5.0, 5.0])).sensor();
         let probe = Body::kinematic(Shape::cuboid([0.5; 3])).at([-3.01, 3.0, 0.0]).velocity([3.0, 0.0, 0.0]);
         let inside = Body::fixed(Shape::sphere(0.1)).at([0.0, -3.0, 0.0]);
-        let mut run = Run::new(backend, weightless(), [gate, ball([-2.01, 0.0, 0.0]).velocity([6.0, 0.0, 0.0]), probe, inside]);
+        let mut run =
+            Run::new(backend, weightless(), [gate, ball([-2.01, 0.0, 0.0]).velocity([6.0, 0.0, 0.0]), probe, inside]);
         assert_eq!(run.after(120)[1].velocity, 6.0 * Vec3::X);
         let seen = |event: Event| match event {
             Event::SensorEntered { step, sensor, body, .. } => (step, sensor.index(), body.index(), true),
@@ -73,7 +75,7 @@ on_both! {
         assert_eq!(events, [(11, 0, 1, true), (31, 0, 1, false), (41, 0, 2, true), (81, 0, 2, false)]);
     }
 
-    fn a_sensor_that_is_moved_notices_a_sleeper_without_waking_it(backend) {
+    fn a_sensor_that_is_moved_notices_a_sleeper_without_waking_it(backend: &Backend) {
         let sensor = Body::fixed(Shape::sphere(1.0)).at([9.0, 2.0, 0.0]).sensor();
         let mut run = Run::new(backend, Settings::default(), [ground(), cube([0.0, 0.5, 0.0]), sensor]);
         run.after(90);
@@ -82,9 +84,11 @@ on_both! {
         assert!(matches!(run.world.events().unwrap()[..], [Event::SensorEntered { step: 91, .. }]));
     }
 
-    fn no_event_is_lost_or_repeated_across_replays(backend) {
+    fn no_event_is_lost_or_repeated_across_replays(backend: &Backend) {
         let events = |capacity: u32, waits: bool| {
-            let dropped = |i: i32| ball([i % 20, i / 400, i / 20 % 20].map(|n| 1.05 * f64::from(n) + 0.6 + 1e-3 * f64::from(i % 7)));
+            let dropped = |i: i32| {
+                ball([i % 20, i / 400, i / 20 % 20].map(|n| 1.05 * f64::from(n) + 0.6 + 1e-3 * f64::from(i % 7)))
+            };
             let bodies = (0..1200).map(|i| dropped(i).events(0.0)).chain([ground()]);
             let mut run = Run::new(backend, settings(|settings| settings.contact_capacity = Some(capacity)), bodies);
             let mut events = Vec::new();
@@ -102,4 +106,4 @@ on_both! {
         assert!(expected.len() >= 2400);
         assert!(events(0, false) == expected);
     }
-}
+);

@@ -1,23 +1,30 @@
 //! Layers, locked axes, bounds and numbered worlds.
 
 use rockfall::glam::{DVec3, Vec3};
-use rockfall::{Body, Error, Event, Settings, Shape};
+use rockfall::{Backend, Body, Error, Event, Settings, Shape};
 
 use crate::support::*;
 
-on_both! {
-    fn bodies_meet_only_if_each_is_in_the_others_mask(backend) {
+on_both!(
+    fn bodies_meet_only_if_each_is_in_the_others_mask(backend: &Backend) {
         let falling = [(0b01, !0), (0b10, !0), (0b01, 0b10)];
-        let falling = (0..).zip(falling).map(|(i, (layers, mask))| ball([3.0 * f64::from(i), 0.5, 0.0]).layers(layers).mask(mask));
+        let falling = (0..)
+            .zip(falling)
+            .map(|(i, (layers, mask))| ball([3.0 * f64::from(i), 0.5, 0.0]).layers(layers).mask(mask));
         let mut run = Run::new(backend, Settings::default(), falling.chain([ground().mask(0b01)]));
-        assert_eq!(run.after(90)[..3].iter().map(|state| state.position.y > 0.0).collect::<Vec<_>>(), [true, false, false]);
+        assert_eq!(
+            run.after(90)[..3].iter().map(|state| state.position.y > 0.0).collect::<Vec<_>>(),
+            [true, false, false]
+        );
         run.world.set_layers(run.handles[3], 0b100, 0b100).unwrap();
         assert_near(run.after(60)[0].velocity.y, -G, 0.01);
     }
 
-    fn locked_axes_do_not_move_at_all(backend) {
+    fn locked_axes_do_not_move_at_all(backend: &Backend) {
         let flat = |body: Body| body.lock_translation([false, false, true]).lock_rotation([true, true, false]);
-        let plank = |i: i32| Body::dynamic(Shape::cuboid([0.6, 0.2, 0.4])).at([0.3 * f64::from(i % 3), 1.0 + f64::from(i), 0.0]);
+        let plank = |i: i32| {
+            Body::dynamic(Shape::cuboid([0.6, 0.2, 0.4])).at([0.3 * f64::from(i % 3), 1.0 + f64::from(i), 0.0])
+        };
         let planks = (0..8).map(|i| flat(plank(i).velocity([0.0, 0.0, 3.0]).angular_velocity([2.0, 2.0, 1.0])));
         let striker = ball([0.4, 0.6, -4.0]).velocity([0.0, 0.0, 6.0]);
         let states = Run::new(backend, awake(), planks.chain([striker, ground()])).after(240);
@@ -27,22 +34,23 @@ on_both! {
         }
     }
 
-    fn a_ball_that_cannot_turn_slides_to_a_stop(backend) {
+    fn a_ball_that_cannot_turn_slides_to_a_stop(backend: &Backend) {
         let sliding = ball([0.0, 0.5, 0.0]).velocity([5.0, 0.0, 0.0]).lock_rotation([true; 3]);
         assert_near(Run::new(backend, awake(), [ground(), sliding]).after(90)[1].position.x, 25.0 / G, 0.06);
     }
 
-    fn a_body_with_every_axis_locked_bears_a_load(backend) {
+    fn a_body_with_every_axis_locked_bears_a_load(backend: &Backend) {
         let pinned = |y: f64| cube([0.0, y, 0.0]).lock_translation([true; 3]).lock_rotation([true; 3]);
         let states = Run::new(backend, awake(), [ground(), pinned(0.3), pinned(1.0), cube([0.0, 2.1, 0.0])]).after(90);
         assert_eq!([states[1].position.y, states[2].position.y], [0.3, 1.0]);
         assert_near(states[3].position.y, 2.0, 0.005);
     }
 
-    fn a_body_that_leaves_the_bounds_is_removed(backend) {
+    fn a_body_that_leaves_the_bounds_is_removed(backend: &Backend) {
         let bounded = settings(|settings| settings.bounds = Some([DVec3::splat(-5.0), DVec3::splat(5.0)]));
         let floor = Body::fixed(Shape::cuboid([1.0, 9.0, 1.0])).at([0.0, -9.0, 0.0]);
-        let bodies = [floor, ball([0.0, 0.5, 0.0]), ball([3.0, 0.0, 0.0]).events(f32::INFINITY).tag(7), ball([-3.0, 0.0, 0.0])];
+        let bodies =
+            [floor, ball([0.0, 0.5, 0.0]), ball([3.0, 0.0, 0.0]).events(f32::INFINITY).tag(7), ball([-3.0, 0.0, 0.0])];
         let mut run = Run::new(backend, bounded, bodies);
         assert_eq!((run.after(60).len(), run.after(1).len()), (4, 2));
         let events = run.world.events().unwrap();
@@ -50,8 +58,10 @@ on_both! {
         assert!(matches!(run.world.state(run.handles[3]), Err(Error::StaleHandle)));
     }
 
-    fn numbered_worlds_never_meet_and_one_can_start_afresh(backend) {
-        let slider = |world: u32| cube([0.0, 0.5, 0.0]).velocity(4.0 * Vec3::X).friction(0.2 + 0.004 * world as f32).world(world);
+    fn numbered_worlds_never_meet_and_one_can_start_afresh(backend: &Backend) {
+        let slider = |world: u32| {
+            cube([0.0, 0.5, 0.0]).velocity(4.0 * Vec3::X).friction(0.2 + 0.004 * world as f32).world(world)
+        };
         let floor = |world: u32| if world % 2 == 0 { ground() } else { Body::fixed(Shape::plane()) }.world(world);
         let mut run = Run::new(backend, Settings::default(), (0..200).map(slider).chain((0..200).map(floor)));
         let distance = |world: usize| 8.0 / (G * (0.5 * (0.2 + 0.004 * world as f32)).sqrt());
@@ -65,4 +75,4 @@ on_both! {
         after[77] = before[77];
         assert_eq!(after, before);
     }
-}
+);

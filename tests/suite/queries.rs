@@ -49,8 +49,8 @@ fn parry_cast(body: &(Pose, SharedShape), origin: Vec3, direction: Vec3, radius:
     cast_shapes(pose, Vector::ZERO, &**shape, &start, direction, &*ball, options).unwrap().map(|hit| hit.time_of_impact)
 }
 
-on_both! {
-    fn casts_agree_with_parry(backend) {
+on_both!(
+    fn casts_agree_with_parry(backend: &Backend) {
         let mut random = Random::new(1);
         let (mut run, bodies) = scatter(backend, &mut random);
         let casts = Vec::from_iter((0..1500).map(|index: usize| {
@@ -58,7 +58,9 @@ on_both! {
             let radius = if index % 2 == 0 { 0.0 } else { random.between(0.01, 1.0) };
             (random.vector(13.0), direction, radius, if index % 7 == 0 { 3.0 } else { 200.0 })
         }));
-        let ray = |&(origin, direction, radius, reach): &(Vec3, Vec3, f32, f32)| Ray::new(origin, 7.0 * direction, reach).radius(radius);
+        let ray = |&(origin, direction, radius, reach): &(Vec3, Vec3, f32, f32)| {
+            Ray::new(origin, 7.0 * direction, reach).radius(radius)
+        };
         let hits = run.world.cast_rays(&Vec::from_iter(casts.iter().map(ray))).unwrap();
         assert!((700..1400).contains(&hits.iter().flatten().count()));
 
@@ -78,14 +80,16 @@ on_both! {
         }
     }
 
-    fn overlaps_agree_with_parry(backend) {
+    fn overlaps_agree_with_parry(backend: &Backend) {
         let mut random = Random::new(2);
         let (mut run, bodies) = scatter(backend, &mut random);
         let probes = Vec::from_iter((0..400).map(|index| {
             let size = if index % 50 == 0 { 30.0 } else { random.between(0.05, 2.0) };
             (random.shape(size), random.vector(15.0), random.rotation())
         }));
-        let overlap = |(shape, position, rotation): &(Shape, Vec3, Quat)| Overlap::new(shape.clone(), *position).rotation(*rotation);
+        let overlap = |(shape, position, rotation): &(Shape, Vec3, Quat)| {
+            Overlap::new(shape.clone(), *position).rotation(*rotation)
+        };
         let found = run.world.overlaps(&Vec::from_iter(probes.iter().map(overlap))).unwrap();
         assert!(found.iter().map(Vec::len).sum::<usize>() > 2000);
         assert_eq!(run.world.overlaps(&[overlap(&probes[0])]).unwrap(), found[..1]);
@@ -93,18 +97,26 @@ on_both! {
         for (found, (shape, position, rotation)) in found.iter().zip(&probes) {
             let (pose, shape) = parry(shape, *position, *rotation);
             for ((body_pose, body_shape), handle) in bodies.iter().zip(&run.handles) {
-                let overlaps = parry3d::query::intersection_test(body_pose, &**body_shape, &pose, &*shape).unwrap().intersecting;
+                let overlaps =
+                    parry3d::query::intersection_test(body_pose, &**body_shape, &pose, &*shape).unwrap().intersecting;
                 assert_eq!(found.contains(handle), overlaps, "body {} and {pose:?}", handle.index());
             }
         }
     }
 
-    fn queries_follow_their_filters_and_the_latest_edits(backend) {
+    fn queries_follow_their_filters_and_the_latest_edits(backend: &Backend) {
         let at = |x: f64| Body::fixed(Shape::sphere(0.5)).at([1e5 + x, 0.0, 0.0]);
-        let mut run = Run::new(backend, awake(), [at(1.0).sensor(), at(2.0).world(3), at(4.0), at(6.0).layers(2), at(8.0)]);
+        let mut run =
+            Run::new(backend, awake(), [at(1.0).sensor(), at(2.0).world(3), at(4.0), at(6.0).layers(2), at(8.0)]);
         let ray = Ray::new([1e5, 0.0, 0.0], Vec3::X, f32::INFINITY);
-        let first = |run: &mut Run, ray: Ray| run.world.cast_ray(ray).unwrap().map(|hit| (hit.body.index(), hit.distance));
-        for (ray, expected) in [(ray, (2, 3.5)), (ray.world(3), (1, 1.5)), (ray.mask(2), (3, 5.5)), (ray.ignoring(run.handles[2]).mask(1), (4, 7.5))] {
+        let first =
+            |run: &mut Run, ray: Ray| run.world.cast_ray(ray).unwrap().map(|hit| (hit.body.index(), hit.distance));
+        for (ray, expected) in [
+            (ray, (2, 3.5)),
+            (ray.world(3), (1, 1.5)),
+            (ray.mask(2), (3, 5.5)),
+            (ray.ignoring(run.handles[2]).mask(1), (4, 7.5)),
+        ] {
             assert_eq!(first(&mut run, ray), Some(expected));
         }
         run.world.remove(run.handles[2]).unwrap();
@@ -115,4 +127,4 @@ on_both! {
         assert_invalid(run.world.cast_rays(&[ray, Ray::new(DVec3::ZERO, Vec3::ZERO, 1.0)]), "rays[1].direction");
         assert_eq!(run.world.cast_rays(&[]).unwrap(), []);
     }
-}
+);

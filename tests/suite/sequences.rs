@@ -125,8 +125,8 @@ fn seeds() -> std::ops::Range<u32> {
     0..std::env::var("ROCKFALL_SEEDS").map_or(4, |count| count.parse().unwrap())
 }
 
-on_both! {
-    fn reads_snapshots_and_tiny_capacities_change_nothing(backend) {
+on_both!(
+    fn reads_snapshots_and_tiny_capacities_change_nothing(backend: &Backend) {
         for seed in seeds() {
             let (mut plain, mut meddled) = (Sequence::new(backend, seed, 10_000), Sequence::new(backend, seed, 0));
             let mut whim = Random::new(!seed);
@@ -139,7 +139,7 @@ on_both! {
             assert!(plain == meddled && plain.2.len() > 10, "seed {seed}");
         }
     }
-}
+);
 
 #[test]
 fn the_back_ends_take_the_same_edits_the_same_way() {

@@ -25,8 +25,8 @@ fn every_feature() -> Scene {
     Scene::load(format!("{FIXTURES}/version_1.json")).unwrap()
 }
 
-on_both! {
-    fn a_resumed_run_matches_the_uninterrupted_one_bit_for_bit(backend) {
+on_both!(
+    fn a_resumed_run_matches_the_uninterrupted_one_bit_for_bit(backend: &Backend) {
         let (_folder, path) = scratch();
         let mut jacobi = Scene::built_in("pile", Some(300)).unwrap();
         jacobi.settings.solver = Solver::Jacobi;
@@ -46,7 +46,7 @@ on_both! {
         }
     }
 
-    fn handles_and_waiting_forces_outlive_a_snapshot(backend) {
+    fn handles_and_waiting_forces_outlive_a_snapshot(backend: &Backend) {
         let (_folder, path) = scratch();
         let mut run = Run::new(backend, weightless(), [ball([0.0; 3]), ball([5.0; 3]).mass(1.0).tag(9)]);
         run.after(2);
@@ -60,7 +60,7 @@ on_both! {
     }
 
     // Never regenerate this file: it stands for those that users have.
-    fn the_version_1_file_opens_whole(backend) {
+    fn the_version_1_file_opens_whole(backend: &Backend) {
         let mut loaded = Playback::load(format!("{FIXTURES}/version_1.rock"), backend.clone()).unwrap();
         assert_eq!(loaded.world().settings(), &every_feature().settings);
         assert_eq!((loaded.world().step_count(), loaded.world().state_hash().unwrap()), (100, FIXTURE_HASH));
@@ -73,7 +73,7 @@ on_both! {
         }
         assert_eq!(loaded.world().events().unwrap().len(), fresh.world().events().unwrap().len());
     }
-}
+);
 
 const FIXTURE_HASH: u64 = 0x4634_04dc_42e4_1fd5;
 

@@ -13,8 +13,8 @@ fn textbook(solver: Solver, baumgarte: f32) -> Settings {
     settings
 }
 
-on_both! {
-    fn baumgarte_bias_follows_the_formula(backend) {
+on_both!(
+    fn baumgarte_bias_follows_the_formula(backend: &Backend) {
         for (solver, baumgarte) in SOLVERS.into_iter().zip([0.1, 0.2]) {
             let bodies = [ground(), ball([0.0, 0.39, 0.0]), ball([3.0, 0.495, 0.0]), ball([6.0, -0.1, 0.0])];
             let states = Run::new(backend, textbook(solver, baumgarte), bodies).after(1);
@@ -24,7 +24,7 @@ on_both! {
         }
     }
 
-    fn the_textbook_bias_is_the_larger_of_baumgarte_and_restitution(backend) {
+    fn the_textbook_bias_is_the_larger_of_baumgarte_and_restitution(backend: &Backend) {
         for solver in SOLVERS {
             // Baumgarte asks for 1.2 m/s, and restitution for 1 and for 2.5.
             let sunk = |x: f64, speed: f32| ball([x, 0.39, 0.0]).velocity([0.0, -speed, 0.0]).restitution(0.5);
@@ -36,23 +36,24 @@ on_both! {
         }
     }
 
-    fn the_textbook_method_has_friction(backend) {
+    fn the_textbook_method_has_friction(backend: &Backend) {
         let mut settings = textbook(Solver::Pgs, 0.2);
         settings.gravity.y = -G;
         let states = Run::new(backend, settings, [ground(), cube([0.0, 0.5, 0.0]).velocity([5.0, 0.0, 0.0])]).after(30);
         assert_near(states[1].velocity.x, 5.0 - 0.25 * G, 0.02);
     }
 
-    fn the_restitution_threshold_is_a_setting(backend) {
+    fn the_restitution_threshold_is_a_setting(backend: &Backend) {
         for (threshold, expected) in [(1.0, 0.1), (0.05, 0.2)] {
             let mut settings = weightless();
             settings.restitution_threshold = threshold;
-            let balls = [ball([-1.1, 0.0, 0.0]).velocity([0.2, 0.0, 0.0]), ball([0.0; 3])].map(|ball| ball.restitution(1.0));
+            let balls =
+                [ball([-1.1, 0.0, 0.0]).velocity([0.2, 0.0, 0.0]), ball([0.0; 3])].map(|ball| ball.restitution(1.0));
             assert_near(Run::new(backend, settings, balls).after(60)[1].velocity.x, expected, 0.01);
         }
     }
 
-    fn jacobi_holds_a_pyramid(backend) {
+    fn jacobi_holds_a_pyramid(backend: &Backend) {
         let mut settings = awake();
         settings.solver = Solver::Jacobi;
         let mut run = Run::new(backend, settings, pyramid(8));
@@ -62,7 +63,7 @@ on_both! {
         assert_eq!(run.world.statistics().unwrap().colours, 0);
     }
 
-    fn warm_starting_steadies_a_stack(backend) {
+    fn warm_starting_steadies_a_stack(backend: &Backend) {
         let depth = |warm_start: bool| {
             let mut run = Run::new(backend, settings(|settings| settings.warm_start = warm_start), pyramid(10));
             run.after(30);
@@ -71,7 +72,7 @@ on_both! {
         assert!(depth(false) > 1.5 * depth(true));
     }
 
-    fn runs_repeat_bit_for_bit_however_often_they_are_read(backend) {
+    fn runs_repeat_bit_for_bit_however_often_they_are_read(backend: &Backend) {
         let hash = |solver: Solver, read: bool| {
             let mut scene = Scene::built_in("pile", Some(500)).unwrap();
             (scene.settings.solver, scene.settings.sleep) = (solver, true);
@@ -91,7 +92,7 @@ on_both! {
         assert_eq!(hashes, SOLVERS.map(|solver| hash(solver, true)));
         assert_ne!(hashes[0], hashes[1]);
     }
-}
+);
 
 #[test]
 fn the_gpu_agrees_with_the_cpu_over_a_run() {

@@ -10,11 +10,11 @@ pub const G: f32 = 9.81;
 
 /// Makes a test for each back end from a function that takes one. The GPU's fails without an adapter.
 macro_rules! on_both {
-    ($(fn $name:ident($backend:ident) $body:block)*) => {$(
+    ($(fn $name:ident($backend:ident: $type:ty) $body:block)*) => {$(
         mod $name {
             use super::*;
 
-            fn check($backend: &rockfall::Backend) $body
+            fn check($backend: $type) $body
 
             #[test]
             fn cpu() {

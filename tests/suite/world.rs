@@ -5,8 +5,8 @@ use rockfall::{Backend, Body, Error, Settings, Shape, World};
 
 use crate::support::*;
 
-on_both! {
-    fn edits_apply_in_order_and_can_be_read_at_once(backend) {
+on_both!(
+    fn edits_apply_in_order_and_can_be_read_at_once(backend: &Backend) {
         let mut run = Run::new(backend, weightless(), [ball([0.0; 3]).mass(2.0)]);
         let body = run.handles[0];
         for _ in 0..2 {
@@ -19,7 +19,7 @@ on_both! {
         assert_eq!(run.world.step_count(), 2);
     }
 
-    fn a_stale_handle_is_an_error_and_never_another_body(backend) {
+    fn a_stale_handle_is_an_error_and_never_another_body(backend: &Backend) {
         let mut run = Run::new(backend, awake(), [ground(), cube([0.0, 0.5, 0.0])]);
         let old = run.handles[1];
         run.after(5);
@@ -35,7 +35,7 @@ on_both! {
         assert!(matches!(other.world.state(new), Err(Error::StaleHandle)));
     }
 
-    fn statistics_describe_a_resting_cube(backend) {
+    fn statistics_describe_a_resting_cube(backend: &Backend) {
         let sunk = cube([5.0, 0.3, 0.0]).mass(0.001);
         let flying = ball([0.0, 9.0, 0.0]).mass(2.0).gravity_scale(0.0).velocity([3.0, 0.0, 0.0]);
         let mut run = Run::new(backend, awake(), [ground(), cube([0.0, 0.5, 0.0]).mass(1.0), sunk, flying]);
@@ -52,20 +52,20 @@ on_both! {
         assert_at_most(last.residual, 1e-3);
     }
 
-    fn an_empty_world_steps(backend) {
+    fn an_empty_world_steps(backend: &Backend) {
         let mut run = Run::new(backend, Settings::default(), []);
         assert!(run.after(3).is_empty());
         assert_eq!((run.world.step_count(), run.world.statistics().unwrap().pairs), (3, 0));
     }
 
-    fn the_extremes_that_are_allowed_stay_finite(backend) {
+    fn the_extremes_that_are_allowed_stay_finite(backend: &Backend) {
         let speck = Body::dynamic(Shape::cuboid([1e-6, 2e-6, 1e-6])).mass(1e-15).at([0.0, 1e-6, 0.0]);
         let moon = Body::dynamic(Shape::cuboid([1e5, 2e5, 1e5])).mass(1e18).at([5e5, 2e5, 0.0]);
         let shot = ball([-1e5, 1e3, 0.0]).velocity([1e6, -1e4, 0.0]).angular_velocity([1e6; 3]).restitution(1.0);
         let bodies = [Body::fixed(Shape::plane()).friction(1e3), speck.velocity([1.0, 0.0, 0.0]), moon, shot];
         assert!(Run::new(backend, Settings::default(), bodies).after(60).iter().all(|state| state.position.y > -1.0));
     }
-}
+);
 
 #[test]
 fn bad_input_names_its_place_and_changes_nothing() {

@@ -70,7 +70,8 @@ fn records_have_nagas_offsets() {
 fn a_records_cells_are_in_the_order_of_nagas_columns() {
     macro_rules! columns {
         ($record:ty: $($field:ident),*) => {{
-            let offsets = vec![$((stringify!($field).to_owned(), std::mem::offset_of!($record, $field) * BLOCK as usize)),*];
+            let column = |name: &str, offset: usize| (name.to_owned(), offset * BLOCK as usize);
+            let offsets = vec![$(column(stringify!($field), std::mem::offset_of!($record, $field))),*];
             (size_of::<$record>() * BLOCK as usize, offsets)
         }};
     }

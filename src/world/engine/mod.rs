@@ -122,7 +122,7 @@ impl Engine {
         Ok(())
     }
 
-    /// `is_plane` says whether the body is one, before or after the change. A plane's pairs are renewed by a new layout.
+    /// `is_plane` holds if the body is one before or after the change. A plane's pairs are renewed by a new layout.
     pub fn change(&mut self, change: Change, is_plane: bool) -> Result<()> {
         if is_plane && [REPLACE, SET_TYPE, SET_LAYERS].contains(&change.edit.kind) {
             return self.on_host().map(|state| cpu::apply_change(state, &change));

@@ -79,9 +79,8 @@ pub(super) fn load(saved: &saved::Body, count: usize, state: &mut State) -> Resu
     state.place(body, mover);
     state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque, ..Push::default() })));
     let (body_type, wants_events) = (described.body_type, saved.event_impulse.is_some());
-    Ok(convert!(saved => Entry {
-        generation, tag, removed; body_type: body_type, shape: body.shape, wants_events: wants_events, dynamics: dynamics
-    }))
+    let saved::Body { generation, tag, removed, .. } = *saved;
+    Ok(Entry { generation, tag, removed, body_type, shape: body.shape, wants_events, dynamics })
 }
 
 /// All but its motion and its mass, which are taken bit for bit.

@@ -28,6 +28,7 @@ pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
     let point =
         |point: &Point| convert!(point => saved::Point { anchor, separation, impulse, rebound, built_separation });
     let is_recycled = [a, b].iter().all(|body| body.shape != SPHERE && !body.is(SENSOR)) && !is_doomed(a, b);
+    let report = REPORTS.into_iter().find(|(_, bits)| *bits == contact.report);
     convert!(contact => saved::Contact {
         a, b, friction, slop;
         colour: match contact.colour {
@@ -35,7 +36,7 @@ pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
             ANCHORED => Colour::Anchored,
             colour => Colour::Graph(colour),
         },
-        report: REPORTS.into_iter().find(|(_, bits)| *bits == contact.report).map_or(Report::None, |(report, _)| report),
+        report: report.map_or(Report::None, |(report, _)| report),
         manifold: (contact.count > 0).then(|| convert!(contact => Manifold {
             normal, offset, centre, friction_impulse, twist_impulse, total_impulse;
             points: contact.points().iter().map(point).collect()
