@@ -105,7 +105,7 @@ fn change_flags(slot: u32, cleared: u32, raised: u32) {
 }
 
 fn remove_body(slot: u32) {
-    bodies[slot].flags = REMOVED | EDITED;
+    bodies[slot].flags = REMOVED | EDITED | RENEWED;
     movers[slot] = Mover();
 }
 

@@ -62,7 +62,7 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
 }
 
 pub(super) fn remove_body(body: &mut Body, mover: &mut Mover) {
-    (body.flags, *mover) = (REMOVED | EDITED, Mover::default());
+    (body.flags, *mover) = (REMOVED | EDITED | RENEWED, Mover::default());
 }
 
 fn set_pose(body: &mut Body, mover: &mut Mover, edit: &Edit) {

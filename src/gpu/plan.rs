@@ -35,10 +35,7 @@ impl Plan {
     pub fn new(state: &State, settings: &Settings, room: Room, binding_limit: u64, least_pages: u32) -> Result<Self> {
         let count = |test: fn(&Body) -> bool| state.bodies.iter().filter(|body| test(body)).count() as u32;
         let body_count = state.bodies.len() as u32;
-        let most_bodies = binding_limit / size_of::<Body>() as u64;
-        if u64::from(body_count) > most_bodies {
-            return Err(over_limit(format!("{body_count} bodies"), most_bodies, binding_limit));
-        }
+        check_body_count(state.bodies.len(), binding_limit)?;
         let params = Params {
             body_count,
             plane_count: count(|body| body.shape == PLANE),
@@ -111,6 +108,11 @@ impl Plan {
     pub fn table_blocks(&self) -> [u32; 2] {
         [self.params.cell_count, self.params.page_keys * self.params.page_count].map(|keys| keys / SCAN_BLOCK + 1)
     }
+}
+
+pub(crate) fn check_body_count(count: usize, binding_limit: u64) -> Result<()> {
+    let most = binding_limit / size_of::<Body>() as u64;
+    if count as u64 > most { Err(over_limit(format!("{count} bodies"), most, binding_limit)) } else { Ok(()) }
 }
 
 fn over_limit(what: String, most: u64, binding_limit: u64) -> Error {

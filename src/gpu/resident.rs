@@ -11,9 +11,9 @@ use super::room::Room;
 use super::stages::{EditCounts, Extras};
 use super::timing::Timer;
 use super::transfer::{self, Slots};
-use crate::EVERY_BODY;
-use crate::layout::{Arrival, Change, Control, Edit, Pool, State, Sweep, Tally, is_sleep_step, sweeps};
+use crate::layout::{Arrival, Change, Control, Edit, Features, Pool, State, Sweep, Tally, is_sleep_step, sweeps};
 use crate::model::{Result, Settings};
+use crate::{EVERY_BODY, PLACE, REPLACE, SET_POSE};
 
 pub(crate) struct Resident {
     pub device: Device,
@@ -81,8 +81,14 @@ impl Resident {
         sweeps.dedup_by_key(|sweep| sweep.kind);
         let plan = self.plan;
         let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals);
-        for features in [plan.features, plan.room.features] {
-            self.plan.features = features;
+        // Reserved features may come into use in any order, and these two choose the kernels' variant.
+        let kinds = [plan.features, plan.room.features];
+        let mut variants =
+            Vec::from_iter(kinds.iter().flat_map(|one| kinds.map(|other| (one.footprints, other.locks))));
+        variants.sort_unstable();
+        variants.dedup();
+        for (footprints, locks) in variants {
+            self.plan.features = Features { footprints, locks, ..plan.room.features };
             self.buffers.fit_notices(&self.device, &self.plan);
             let mut recorder = self.recorder(kernels, None);
             recorder.step(&sweeps, Extras { edits, try_sleep: true, repack: !plan.is_small() });
@@ -118,7 +124,7 @@ impl Resident {
 
     /// Applies edits now. No step may be in flight.
     pub fn apply_changes(&mut self, kernels: &mut Kernels, changes: &[Change]) {
-        self.has_query_grid = false;
+        self.has_query_grid &= !changes.iter().any(|change| [PLACE, REPLACE, SET_POSE].contains(&change.edit.kind));
         for changes in changes.chunks(self.most_changes()) {
             let edits = self.write_changes(changes, 0);
             self.submit(kernels, |recorder| recorder.edits(edits));
@@ -187,6 +193,12 @@ impl Resident {
             let word = if arrival.is_some() { arrivals.len() as u32 } else { edit.word };
             edits.push(Edit { body, order, word, ..*edit });
             arrivals.extend(arrival.as_deref().copied());
+        }
+        let params = &mut self.plan.params;
+        if params.planes_move == 0 && edits.iter().any(|edit| edit.kind == SET_POSE && edit.body < params.plane_count) {
+            // From now on, bodies at rest look for planes too.
+            params.planes_move = 1;
+            self.buffers.write_params(&self.device, params);
         }
         edits.sort_unstable_by_key(|edit| (edit.body, edit.order));
         let list =

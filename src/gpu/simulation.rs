@@ -13,7 +13,6 @@ use super::room::Room;
 use super::timing::Timer;
 use crate::layout::{Body, Change, Features, Inbox, Mover, Region, State};
 use crate::model::{Error, Result, Settings};
-use crate::{EVERY_BODY, SET_POSE};
 
 /// When `step` returns, all but this many steps have finished. Saved runs depend on it, through the reuse of ids.
 pub(crate) const MAX_IN_FLIGHT: usize = 3;
@@ -61,12 +60,6 @@ impl Simulation {
     }
 
     pub fn change(&mut self, change: Change) {
-        let moves_plane = change.edit.body != EVERY_BODY && self.is_plane(change.edit.body) == Some(true);
-        if moves_plane && change.edit.kind == SET_POSE && self.resident.plan.params.planes_move == 0 {
-            // This only makes bodies at rest look for planes, so the steps that are replayed may do so too.
-            self.resident.plan.params.planes_move = 1;
-            self.resident.buffers.write_params(&self.resident.device, &self.resident.plan.params);
-        }
         self.edits.push(change);
     }
 

@@ -60,7 +60,7 @@ pub enum Event {
     LeftBounds {
         /// When.
         step: u64,
-        /// Its handle, which is now stale.
+        /// Its handle, which is stale, or [soon will be](crate::World::contains).
         body: BodyHandle,
     },
 }

@@ -41,6 +41,8 @@ pub(super) struct Viewer {
     title: String,
     /// Whether anything has happened that the window does not show yet.
     stale: bool,
+    /// Whether that includes a frame from the lab, which gets no new job until then.
+    has_new_frame: bool,
     next_tick: Instant,
 }
 
@@ -108,6 +110,7 @@ impl Viewer {
             screen,
             title: String::new(),
             stale: true,
+            has_new_frame: false,
             next_tick: Instant::now(),
         })
     }
@@ -127,28 +130,25 @@ impl Viewer {
         if self.screen.is_hidden() {
             return Ok(ControlFlow::WaitUntil(self.next_tick));
         }
-        self.collect(Duration::ZERO)?;
         if !self.worker.busy {
             // The surface cannot be configured while another thread submits work.
             self.screen.fit()?;
-            self.controls.take_job().into_iter().for_each(|job| self.worker.send(job));
+            if !self.has_new_frame {
+                self.controls.take_job().into_iter().for_each(|job| self.worker.send(job));
+            }
         }
-        self.collect(PATIENCE)?;
+        if let Some(report) = self.worker.receive(PATIENCE)? {
+            self.controls.absorb(report);
+            (self.stale, self.has_new_frame) = (true, true);
+        }
         if self.stale {
             self.screen.window.request_redraw();
         }
-        Ok(if self.worker.busy || self.stale { ControlFlow::Poll } else { ControlFlow::WaitUntil(self.next_tick) })
-    }
-
-    fn collect(&mut self, patience: Duration) -> Result<()> {
-        if let Some(report) = self.worker.receive(patience)? {
-            self.controls.absorb(report);
-            self.stale = true;
-        }
-        Ok(())
+        Ok(if self.worker.busy { ControlFlow::Poll } else { ControlFlow::WaitUntil(self.next_tick) })
     }
 
     fn redraw(&mut self) -> Result<()> {
+        self.has_new_frame = false;
         let Some(surface) = self.screen.next_frame()? else { return Ok(()) };
         let mut free = egui::Rect::ZERO;
         let input = self.gui.take_egui_input(&self.screen.window);

@@ -27,6 +27,8 @@ pub(super) struct Controls {
     pub own_tuning: Tuning,
     /// The body count in the panel, which may not have been applied yet.
     pub wanted_bodies: usize,
+    /// The path in the panel, which may not have been opened yet.
+    pub wanted_file: String,
     pub frame: Option<Frame>,
     pub history: History,
     pub error: Option<String>,
@@ -36,7 +38,8 @@ pub(super) struct Controls {
     /// What the last job was told.
     sent: (Tuning, Options, f64),
     to_frame: Option<Extent>,
-    watch: Option<Watch>,
+    /// On the scene's file, and on one that failed to open since.
+    watches: Vec<Watch>,
 }
 
 pub(super) fn seen_from(source: &Source) -> [f32; 2] {
@@ -58,13 +61,14 @@ impl Controls {
             sent: (tuning.clone(), options, 0.0),
             tuning,
             wanted_bodies: 0,
+            wanted_file: String::new(),
             frame: None,
             history: History::default(),
             error: None,
             loading: None,
             orders: Vec::new(),
             to_frame: None,
-            watch: None,
+            watches: Vec::new(),
         };
         controls.load(source, Some(scene));
         controls
@@ -76,14 +80,15 @@ impl Controls {
 
     /// A bad file is watched too, so that it opens once it is mended.
     fn load(&mut self, source: Source, scene: Option<Scene>) {
-        self.watch = source.is_file().then(|| Watch::new(source.name.clone()));
+        self.watches.retain(|watch| watch.path == self.source.name && watch.path != source.name);
+        self.watches.extend(source.is_file().then(|| Watch::new(source.name.clone())));
         self.loading = Some(source.name.display().to_string());
         self.order(Order::Open(source, scene));
     }
 
     /// Returns whether it has.
     pub fn reload_if_saved(&mut self) -> bool {
-        let saved = self.watch.as_mut().and_then(|watch| watch.has_changed().then(|| watch.path.clone()));
+        let saved = self.watches.iter_mut().find_map(|watch| watch.has_changed().then(|| watch.path.clone()));
         saved.map(|path| self.open_file(path)).is_some()
     }
 
@@ -98,6 +103,10 @@ impl Controls {
         };
         self.orders.retain(|old| !is_replaced(old));
         self.orders.push(order);
+    }
+
+    pub fn has_orders(&self) -> bool {
+        !self.orders.is_empty()
     }
 
     pub fn single_step(&mut self) {
@@ -123,7 +132,10 @@ impl Controls {
     pub fn absorb(&mut self, report: Report) {
         for news in report.news {
             match news {
-                News::Opened(source, tuning, extent) => self.begin(source, tuning, extent),
+                News::Opened { source, own, tuning, extent } => {
+                    self.own_tuning = own;
+                    self.begin(source, tuning, extent);
+                }
                 News::Restarted => {
                     self.history.restart();
                     self.error = None;
@@ -149,7 +161,8 @@ impl Controls {
         }
         self.camera.feel(tuning.settings.gravity);
         self.wanted_bodies = source.built_in().map_or(0, |scene| source.bodies.unwrap_or(scene.bodies));
-        (self.own_tuning, self.sent.0, self.tuning) = (tuning.clone(), tuning.clone(), tuning);
+        (self.sent.0, self.tuning) = (tuning.clone(), tuning);
+        self.watches.retain(|watch| watch.path == source.name);
         (self.source, self.error, self.loading) = (source, None, None);
     }
 

@@ -110,8 +110,11 @@ fn press(event: &KeyEvent, aim: Aim, controls: &mut Controls) {
         Key::Character(text) => text.to_lowercase(),
         _ => return,
     };
+    let is_behind = controls.has_orders();
     let options = &mut controls.options;
     match key.as_str() {
+        // A held key must not pile up work faster than a slow device does it.
+        _ if event.repeat && is_behind => {}
         "n" => controls.single_step(),
         "s" => controls.order(Order::Shoot(aim)),
         _ if event.repeat => {}

@@ -1,6 +1,6 @@
 //! The pictures, and what the pointer does to a world. The window itself is tested from outside.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 
 use super::camera::{Aim, Camera, Viewport};
 use super::lab::{Lab, Tuning};
@@ -82,7 +82,9 @@ fn up_is_opposite_to_gravity_and_the_middle_of_the_free_part_looks_at_the_focus(
 #[test]
 fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
     let wall = Body::fixed(Shape::cuboid([2.0, 2.0, 0.1])).at([0.0, 0.0, 8.0]);
-    let mut scene = scene([wall, Body::dynamic(Shape::cuboid([0.5; 3]))]);
+    let around_the_eye = [-1.4, -1.7]
+        .map(|angle| Body::fixed(Shape::plane()).at([0.0, 0.0, 9.0]).rotation(Quat::from_rotation_x(angle)));
+    let mut scene = scene([wall, Body::dynamic(Shape::cuboid([0.5; 3]))].into_iter().chain(around_the_eye));
     scene.settings = Settings { gravity: Vec3::ZERO, ..Settings::default() };
     let aim = |x: f64| Aim { eye: DVec3::new(x, 0.0, 10.0), direction: Vec3::NEG_Z, focus_distance: 10.0 };
     let mut lab = Lab::new(&Device::find(None).unwrap(), &scene, &Tuning::of(&scene), false).unwrap();
@@ -105,7 +107,10 @@ fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
     assert!(after(&mut lab, 60).state.velocity.z < -3.0);
 
     (0..200).for_each(|shot| lab.shoot(aim(20.0 + 2.0 * f64::from(shot))).unwrap());
-    assert!(lab.frame(&PLAIN).unwrap().bodies <= 34);
+    let frame = lab.frame(&PLAIN).unwrap();
+    assert_eq!((frame.bodies, frame.step), (4 + 31, 120));
+    lab.step(300).unwrap();
+    assert_eq!(lab.frame(&PLAIN).unwrap().bodies, 4, "balls that missed are cleared away");
 }
 
 #[test]

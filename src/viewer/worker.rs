@@ -1,5 +1,6 @@
 //! The thread that owns the lab, so that loading a scene or a slow step never holds up the window.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
@@ -41,7 +42,13 @@ pub(super) struct Job {
 }
 
 pub(super) enum News {
-    Opened(Source, Tuning, Extent),
+    /// `own` is the scene's tuning, and `tuning` the one in force.
+    Opened {
+        source: Source,
+        own: Tuning,
+        tuning: Tuning,
+        extent: Extent,
+    },
     Restarted,
     Framed(Extent),
     /// The old scene carries on.
@@ -66,7 +73,7 @@ impl Worker {
     pub fn start(device: Device) -> Result<Self> {
         let ((jobs, queue), (outbox, reports)) = (channel(), channel());
         let work = move || {
-            let mut bench = Bench { device, current: None, last_job: None };
+            let mut bench = Bench { device, name: PathBuf::new(), current: None, last_job: None };
             queue.into_iter().map_while(|job| outbox.send(bench.work(job)).ok()).for_each(drop);
         };
         let thread = std::thread::Builder::new().name("lab".into()).spawn(work).map_err(window_error)?;
@@ -105,6 +112,7 @@ struct Current {
 
 struct Bench {
     device: Device,
+    name: PathBuf,
     current: Option<Current>,
     /// When the last job began, if the scene was running.
     last_job: Option<Instant>,
@@ -130,9 +138,13 @@ impl Bench {
     fn obey(&mut self, order: Order, on_cpu: bool, news: &mut Vec<News>) -> Result<()> {
         if let Order::Open(source, scene) = order {
             let scene = scene.map_or_else(|| source.load(), Ok)?;
-            let tuning = Tuning::of(&scene);
+            // The panel's changes outlast a new body count, or a save that left the file's settings alone.
+            let own = Tuning::of(&scene);
+            let same = self.current.as_ref().filter(|old| self.name == source.name && Tuning::of(&old.scene) == own);
+            let tuning = same.map_or(&own, |old| &old.tuning).clone();
             let extent = self.start(Rc::new(scene), tuning.clone(), on_cpu)?.extent()?;
-            news.push(News::Opened(source, tuning, extent));
+            self.name = source.name.clone();
+            news.push(News::Opened { source, own, tuning, extent });
             return Ok(());
         }
         let Some(Current { scene, tuning, lab }) = &mut self.current else { return Ok(()) };

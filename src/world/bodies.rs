@@ -16,7 +16,7 @@ impl World {
     /// comes back with room to grow by a quarter.
     pub fn insert(&mut self, body: Body) -> Result<BodyHandle> {
         body.validate()?;
-        self.handles.id_count_with(1, self.step_count())?;
+        self.id_count_with(1)?;
         self.insert_valid(&body)
     }
 
@@ -26,8 +26,14 @@ impl World {
         for (index, body) in bodies.iter().enumerate() {
             body.validate().map_err(|error| error.within(format_args!("bodies[{index}]")))?;
         }
-        self.handles.id_count_with(bodies.len(), self.step_count())?;
+        self.id_count_with(bodies.len())?;
         bodies.iter().map(|body| self.insert_valid(body)).collect()
+    }
+
+    /// Refusing here keeps a world from becoming one that its device cannot hold.
+    fn id_count_with(&self, additional: usize) -> Result<usize> {
+        let count = self.handles.id_count_with(additional, self.step_count())?;
+        self.engine.check_body_count(count).map(|()| count)
     }
 
     fn insert_valid(&mut self, body: &Body) -> Result<BodyHandle> {
@@ -41,7 +47,7 @@ impl World {
     /// inserting them causes no hitch. It never changes a result.
     pub fn reserve(&mut self, additional: usize, like: &Body) -> Result<()> {
         like.validate()?;
-        let bodies = self.handles.id_count_with(additional, self.step_count())?;
+        let bodies = self.id_count_with(additional)?;
         self.engine.reserve(bodies, additional, Features::of(&layout::Body::new(like).0))
     }
 
@@ -69,7 +75,7 @@ impl World {
     /// Whether the handle names a body of this world.
     ///
     /// A body that leaves the [bounds](crate::Settings::bounds) still counts until three more steps are taken, or
-    /// anything is read. Edits to it meanwhile succeed, and do nothing.
+    /// anything is read by waiting. Edits to it meanwhile succeed, and do nothing.
     pub fn contains(&self, body: BodyHandle) -> bool {
         self.handles.get(body).is_ok()
     }

@@ -92,6 +92,7 @@ impl World {
     }
 
     /// Throws the dynamic bodies near a point away from it. The device finds them, so nothing is read back.
+    /// Unlike other edits, each blast looks at every body.
     pub fn blast(&mut self, blast: Blast) -> Result<()> {
         blast.validate()?;
         let edit = Edit::new(BLAST, Vec3::new(blast.radius, blast.speed, 0.0)).at(blast.centre);

@@ -16,14 +16,22 @@ impl World {
     /// Takes the events of the steps that have finished, without waiting for the others.
     pub fn poll_events(&mut self) -> Result<Vec<Event>> {
         self.engine.poll()?;
-        self.hear_notices(u64::MAX);
+        self.hear_notices();
         Ok(std::mem::take(&mut self.events))
     }
 
-    pub(super) fn hear_notices(&mut self, last_step: u64) {
-        while let Some((step, notice)) = self.engine.inbox().notices.pop_front_if(|(step, _)| *step <= last_step) {
+    /// Makes stale the handles of bodies that left the bounds up to this step.
+    pub(super) fn retire_departures(&mut self, last_step: u64) {
+        self.hear_notices();
+        while let Some((step, id)) = self.departures.pop_front_if(|(step, _)| *step <= last_step) {
+            self.handles.remove(id, step);
+        }
+    }
+
+    fn hear_notices(&mut self) {
+        while let Some((step, notice)) = self.engine.inbox().notices.pop_front() {
             if notice.kind == LEFT_BOUNDS {
-                self.handles.remove(notice.a, step);
+                self.departures.push_back((step, notice.a));
             }
             self.events.extend(self.event_of(step, &notice));
         }

@@ -36,6 +36,8 @@ pub struct World {
     engine: Engine,
     /// Those that have not been taken.
     events: Vec<Event>,
+    /// Bodies that left the bounds and still have their handles: the step, and the id.
+    departures: VecDeque<(u64, u32)>,
     /// The bodies of each reading that has not been taken.
     requests: VecDeque<Vec<BodyHandle>>,
     /// The step count and the time when `dt` last changed.
@@ -56,8 +58,12 @@ impl World {
     /// `None` is the CPU.
     pub(crate) fn on_device(settings: Settings, device: Option<Device>) -> Result<Self> {
         settings.validate()?;
-        let engine = Engine::new(settings, State::default(), device)?;
-        Ok(Self { handles: Handles::default(), engine, events: Vec::new(), requests: VecDeque::new(), epoch: (0, 0.0) })
+        Engine::new(settings, State::default(), device).map(Self::around)
+    }
+
+    fn around(engine: Engine) -> Self {
+        let (departures, requests) = Default::default();
+        Self { handles: Handles::default(), engine, events: Vec::new(), departures, requests, epoch: (0, 0.0) }
     }
 
     /// The settings in force.
@@ -88,14 +94,14 @@ impl World {
     /// Advances the world by [`Settings::dt`].
     pub fn step(&mut self) -> Result<()> {
         self.engine.step()?;
-        // No later ones, though they may be here: what the world knows must not depend on timing.
-        self.hear_notices(self.step_count().saturating_sub(MAX_IN_FLIGHT as u64));
+        // No later ones, though they may be known: which handles are good must not depend on timing.
+        self.retire_departures(self.step_count().saturating_sub(MAX_IN_FLIGHT as u64));
         Ok(())
     }
 
     /// Waits until the device has finished every step.
     pub fn finish(&mut self) -> Result<()> {
-        self.engine.finish().map(|()| self.hear_notices(u64::MAX))
+        self.engine.finish().map(|()| self.retire_departures(u64::MAX))
     }
 
     /// Waits for every step, and returns the device's time in each stage since the last call; the first call starts

@@ -30,6 +30,18 @@ on_both!(
         assert_eq!(run.world.bodies(), run.handles);
     }
 
+    fn a_removed_body_leaves_no_contact_on_a_turning_plane(backend: &Backend) {
+        let turntable = Body::kinematic(Shape::plane()).angular_velocity(Vec3::Y).events(0.0);
+        let mut run = Run::new(backend, awake(), [turntable, ball([0.0, 0.5, 0.0])]);
+        run.after(2);
+        run.world.remove(run.handles[1]).unwrap();
+        run.after(4);
+        assert_eq!(open_pairs(&run.world.events().unwrap()), 0);
+        assert_eq!(run.world.insert(ball([0.0, 0.5, 0.0])).unwrap().index(), 1);
+        run.after(2);
+        assert_eq!(run.world.statistics().unwrap().contacts, 1);
+    }
+
     fn a_list_takes_an_edit_whole_or_not_at_all(backend: &Backend) {
         let mut run = Run::new(backend, weightless(), [ball([0.0, 5.0, 0.0]), ball([0.0, 9.0, 0.0]), ground()]);
         run.after(1);

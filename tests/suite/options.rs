@@ -58,6 +58,18 @@ on_both!(
         assert!(matches!(run.world.state(run.handles[3]), Err(Error::StaleHandle)));
     }
 
+    fn polling_does_not_hasten_the_end_of_a_handle(backend: &Backend) {
+        let bounded = settings(|settings| settings.bounds = Some([DVec3::splat(-5.0), DVec3::splat(5.0)]));
+        let mut run = Run::new(backend, bounded, [ball([9.0; 3]).events(0.0)]);
+        run.world.step().unwrap();
+        wait_until("it has left", || !run.world.poll_events().unwrap().is_empty());
+        for _ in 0..3 {
+            assert!(run.world.contains(run.handles[0]));
+            run.world.step().unwrap();
+        }
+        assert_eq!(run.world.body_count(), 0);
+    }
+
     fn numbered_worlds_never_meet_and_one_can_start_afresh(backend: &Backend) {
         let slider = |world: u32| {
             cube([0.0, 0.5, 0.0]).velocity(4.0 * Vec3::X).friction(0.2 + 0.004 * world as f32).world(world)

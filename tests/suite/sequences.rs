@@ -48,7 +48,10 @@ impl Sequence {
         let mut random = Random::new(seed);
         let mut world = World::with_backend(random_settings(&mut random, capacity), backend.clone()).unwrap();
         let floor = Body::fixed(Shape::plane()).at([0.0, -f64::from(ROOM), 0.0]).restitution(0.5);
-        let handles = world.insert_all([floor].into_iter().chain((0..30).map(|_| random_body(&mut random)))).unwrap();
+        let turntable =
+            Body::kinematic(Shape::plane()).at([0.0, -2.0, 0.0]).angular_velocity([0.0, 0.3, 0.0]).events(0.0);
+        let handles =
+            world.insert_all([floor, turntable].into_iter().chain((0..30).map(|_| random_body(&mut random)))).unwrap();
         Self { world, random, handles, removed: Vec::new(), events: Vec::new() }
     }
 

@@ -3,10 +3,11 @@
 use glam::{DVec3, Vec3};
 
 use super::{Rig, device, jumble, state_of};
-use crate::gpu::Device;
-use crate::layout::{Edit, State};
+use crate::gpu::{Device, Kernels, Room, Simulation};
+use crate::layout::{Edit, Features, State};
 use crate::model::{Body, Error, Settings, Shape, Solver};
 use crate::scene::Scene;
+use crate::world::{Backend, World};
 use crate::{IMPULSE, REMOVE};
 
 fn bits(state: &State) -> Vec<[u32; 16]> {
@@ -130,4 +131,36 @@ fn kernels_that_a_scene_does_not_need_are_not_compiled() {
     let compiled = rig.kernels.compiled_names();
     assert!(!["rebuild_boxes", "wake_islands", "join_islands", "measure"].iter().any(|name| compiled.contains(name)));
     assert_eq!(compiled.iter().filter(|name| **name == "sweep_bodies").count(), 3, "no rebound sweep");
+}
+
+#[test]
+fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
+    let mut world = World::on_device(Settings::default(), Some(with_binding_limit(512 * 128))).unwrap();
+    let ball = Body::dynamic(Shape::sphere(0.5));
+    let balls = world.insert_all(vec![ball.clone(); 512]).unwrap();
+    assert!(matches!(world.insert(ball.clone()), Err(Error::Limit(_))));
+    assert!(matches!(world.reserve(1, &ball), Err(Error::Limit(_))));
+
+    let stepped = world.step();
+    world.remove(balls[0]).unwrap();
+    assert!(matches!(stepped.and_then(|()| world.finish()), Err(Error::Limit(_))));
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    world.save(&file).unwrap();
+    assert_eq!(World::load(&file, Backend::Cpu).unwrap().bodies(), balls[1..]);
+}
+
+#[test]
+fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
+    let state = state_of(&[Body::dynamic(Shape::sphere(0.5))]);
+    let features = Features { footprints: true, locks: true, bounces: true, events: true };
+    let (device, room) = (device(), Room { features, ..Room::default() });
+    let mut kernels = Kernels::new(&device).unwrap();
+    let simulation = Simulation::new(&device, &mut kernels, &state, &Settings::default(), room).unwrap();
+    let mut rig = Rig { simulation, kernels };
+    let compiled = rig.kernels.compiled_names().len();
+    for wanted in [Features { footprints: true, ..Features::default() }, features] {
+        assert!(rig.simulation.enable(&mut rig.kernels, wanted).unwrap());
+        rig.run(20);
+        assert_eq!(rig.kernels.compiled_names().len(), compiled);
+    }
 }

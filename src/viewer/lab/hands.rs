@@ -16,7 +16,10 @@ const FLIGHT_TIME: f32 = 0.6;
 /// The share of the way to the pointer that a dragged body goes in a step.
 const PULL: f32 = 0.2;
 /// The most scenery that a pick looks through.
-const MOST_WALLS: usize = 6;
+const MOST_WALLS: usize = 8;
+
+/// A ball goes once it is this many times as far from where it was shot as the focus was.
+const STRAY: f32 = 4.0;
 
 struct Grip {
     body: BodyHandle,
@@ -31,7 +34,7 @@ pub(in crate::viewer) struct Hands {
     pub ball: Body,
     pub selected: Option<BodyHandle>,
     grip: Option<Grip>,
-    shots: VecDeque<BodyHandle>,
+    shots: VecDeque<(BodyHandle, Aim)>,
 }
 
 fn median(mut values: Vec<f32>) -> Option<f32> {
@@ -85,16 +88,29 @@ impl Hands {
         world.set_angular_velocity(grip.body, 0.8 * state.angular_velocity)
     }
 
-    pub fn shoot(&mut self, world: &mut World, aim: Aim) -> Result<BodyHandle> {
+    pub fn shoot(&mut self, world: &mut World, ball: Body, aim: Aim) -> Result<BodyHandle> {
         let range = pick(world, aim)?.map_or(aim.focus_distance, |hit| hit.distance);
         let velocity = aim.direction * 0.7 * range / FLIGHT_TIME - 0.5 * world.settings().gravity * FLIGHT_TIME;
-        let shot = world.insert(self.ball.clone().at(aim.at(0.3 * range)).velocity(velocity))?;
-        self.shots.retain(|&shot| world.contains(shot));
-        self.shots.push_back(shot);
-        if let Some(oldest) = self.shots.front().copied().filter(|_| self.shots.len() >= SHOTS) {
+        let shot = world.insert(ball.at(aim.at(0.3 * range)).velocity(velocity))?;
+        self.shots.retain(|&(shot, _)| world.contains(shot));
+        self.shots.push_back((shot, aim));
+        if let Some((oldest, _)) = self.shots.front().copied().filter(|_| self.shots.len() >= SHOTS) {
             world.remove(oldest)?;
         }
         Ok(shot)
+    }
+
+    /// A ball that missed would otherwise fall for ever, and swamp the plots.
+    pub fn clear_strays(&mut self, world: &mut World) -> Result<()> {
+        world.finish()?;
+        self.shots.retain(|&(shot, _)| world.contains(shot));
+        let states = world.states_of(Vec::from_iter(self.shots.iter().map(|&(shot, _)| shot)))?;
+        for ((shot, aim), state) in self.shots.iter().zip(states) {
+            if state.precise_position.distance(aim.eye) > f64::from(STRAY * aim.focus_distance) {
+                world.remove(shot)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn blast(&self, world: &mut World, aim: Aim) -> Result<()> {
@@ -109,16 +125,23 @@ impl Hands {
 /// The first dynamic body in the line of sight, even behind a wall, or else the first scenery.
 fn pick(world: &mut World, aim: Aim) -> Result<Option<Hit>> {
     let reach = (50.0 * aim.focus_distance).min(1e6);
-    let (mut ray, mut travelled, mut scenery) = (Ray::new(aim.eye, aim.direction, reach), 0.0, None);
+    let (mut travelled, mut passed, mut scenery) = (0.0, None, None);
     for _ in 0..MOST_WALLS {
-        let Some(mut hit) = world.cast_ray(ray)? else { break };
-        travelled += hit.distance;
-        hit.distance = travelled;
+        let ray = Ray::new(aim.at(travelled), aim.direction, reach);
+        let Some(hit) = world.cast_ray(passed.map_or(ray, |wall| ray.ignoring(wall)))? else { break };
+        let from_eye = Hit { distance: travelled + hit.distance, ..hit };
         if world.body_type(hit.body)? == BodyType::Dynamic {
-            return Ok(Some(hit));
+            return Ok(Some(from_eye));
         }
-        scenery = scenery.or(Some(hit));
-        ray = Ray::new(hit.position, aim.direction, reach).ignoring(hit.body);
+        // From inside scenery, as the eye is when a bin's walls are planes, go on to where the line comes out.
+        let depth = (hit.position - aim.at(travelled)).as_vec3().dot(hit.normal);
+        let way_out = depth / aim.direction.dot(hit.normal);
+        if hit.distance > 0.0 {
+            (travelled, scenery) = (from_eye.distance, scenery.or(Some(from_eye)));
+        } else if (0.0..aim.focus_distance).contains(&way_out) {
+            travelled += 1.0001 * way_out;
+        }
+        passed = Some(hit.body);
     }
     Ok(scenery)
 }

@@ -34,6 +34,11 @@ impl Tuning {
     pub fn of(scene: &Scene) -> Self {
         Self { settings: scene.settings.clone(), friction: None, restitution: None }
     }
+
+    fn applied_to(&self, body: &Body) -> Body {
+        let friction = self.friction.unwrap_or(body.friction);
+        body.clone().friction(friction).restitution(self.restitution.unwrap_or(body.restitution))
+    }
 }
 
 pub(super) struct Lab {
@@ -43,7 +48,8 @@ pub(super) struct Lab {
     /// By index, each as it was inserted.
     bodies: Vec<(BodyHandle, Body)>,
     tuning: Tuning,
-    poses: PoseBuffer,
+    /// They take turns, since the window may be drawing the last frame while the next is made.
+    poses: [PoseBuffer; 2],
     looks: wgpu::Buffer,
     origin: DVec3,
     backdrop_height: Option<f32>,
@@ -56,28 +62,34 @@ fn up(settings: &Settings) -> Vec3 {
     (-settings.gravity).normalize_or(Vec3::Y)
 }
 
+/// With room for shots.
+fn looks(device: &Device, bodies: &[(BodyHandle, Body)]) -> wgpu::Buffer {
+    let room = (bodies.len() + SHOTS) * size_of::<Look>();
+    let buffer = device.buffer("looks", room as u64, wgpu::BufferUsages::VERTEX);
+    device.write(&buffer, 0, &Vec::from_iter(bodies.iter().map(|(handle, body)| Look::new(handle.index(), body))));
+    buffer
+}
+
 impl Lab {
     pub fn new(device: &Device, scene: &Scene, tuning: &Tuning, on_cpu: bool) -> Result<Self> {
         let shared = SharedDevice::new(&device.device, &device.queue)?;
         let origin = Extent::of(&scene.bodies, up(&scene.settings)).centre;
-        let mut poses = PoseBuffer::new(&shared);
-        poses.set_origin(origin)?;
+        let mut poses = [PoseBuffer::new(&shared), PoseBuffer::new(&shared)];
+        poses.iter_mut().try_for_each(|poses| poses.set_origin(origin))?;
         let hands = Hands::new(scene);
         let tuned = Scene { settings: tuning.settings.clone(), ..scene.clone() };
         let mut playback = tuned.start(if on_cpu { Backend::Cpu } else { Backend::Shared(shared) })?;
         playback.world().reserve(SHOTS, &hands.ball)?;
 
-        let room = (scene.bodies.len() + 2 * SHOTS) * size_of::<Look>();
-        let looks = device.buffer("looks", room as u64, wgpu::BufferUsages::VERTEX);
-        device.write(&looks, 0, &Vec::from_iter(scene.bodies.iter().enumerate().map(|(id, body)| Look::new(id, body))));
+        let bodies = Vec::from_iter(playback.handles().iter().copied().zip(scene.bodies.iter().cloned()));
         let mut lab = Self {
             device: device.clone(),
-            bodies: playback.handles().iter().copied().zip(scene.bodies.iter().cloned()).collect(),
+            looks: looks(device, &bodies),
+            bodies,
             playback,
             hands,
             tuning: Tuning::of(scene),
             poses,
-            looks,
             origin,
             backdrop_height: backdrop_height(&scene.bodies, origin, up(&scene.settings)),
             clock: Clock::default(),
@@ -94,8 +106,9 @@ impl Lab {
         if (tuning.friction, tuning.restitution) != (self.tuning.friction, self.tuning.restitution) {
             for (handle, body) in &self.bodies {
                 if world.contains(*handle) {
-                    world.set_friction(handle, tuning.friction.unwrap_or(body.friction))?;
-                    world.set_restitution(handle, tuning.restitution.unwrap_or(body.restitution))?;
+                    let Body { friction, restitution, .. } = tuning.applied_to(body);
+                    world.set_friction(handle, friction)?;
+                    world.set_restitution(handle, restitution)?;
                 }
             }
         }
@@ -133,14 +146,14 @@ impl Lab {
     }
 
     pub fn shoot(&mut self, aim: Aim) -> Result<()> {
-        // A removed ball's index is free only after four steps, so a long pause could use up the looks.
-        if (self.bodies.len() * size_of::<Look>()) as u64 == self.looks.size() {
-            self.step(4)?;
-        }
-        let (shot, ball) = (self.hands.shoot(self.playback.world(), aim)?, &self.hands.ball);
-        self.device.write(&self.looks, shot.index() * size_of::<Look>(), &[Look::new(shot.index(), ball)]);
+        let ball = self.hands.ball.clone();
+        let shot = self.hands.shoot(self.playback.world(), self.tuning.applied_to(&ball), aim)?;
         self.bodies.resize(self.bodies.len().max(shot.index() + 1), (shot, ball.clone()));
-        self.bodies[shot.index()] = (shot, ball.clone());
+        if (self.bodies.len() * size_of::<Look>()) as u64 > self.looks.size() {
+            self.looks = looks(&self.device, &self.bodies);
+        }
+        self.device.write(&self.looks, shot.index() * size_of::<Look>(), &[Look::new(shot.index(), &ball)]);
+        self.bodies[shot.index()] = (shot, ball);
         Ok(())
     }
 
@@ -155,19 +168,21 @@ impl Lab {
     }
 
     pub fn frame(&mut self, options: &Options) -> Result<Frame> {
-        self.playback.world().finish()?;
+        self.hands.clear_strays(self.playback.world())?;
         let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
         let world = self.playback.world();
         let statistics = world.statistics()?;
         // Nothing here shows events, and they are kept until they are taken.
         world.events()?;
         self.ranges.follow(&statistics, self.hands.ball.shape.radius());
-        self.poses.set_forces(options.colouring == Colouring::Force);
-        self.poses.update(world)?;
+        self.poses.reverse();
+        let [poses, _] = &mut self.poses;
+        poses.set_forces(options.colouring == Colouring::Force);
+        poses.update(world)?;
         Ok(Frame {
-            poses: self.poses.buffer().clone(),
+            poses: poses.buffer().clone(),
             looks: self.looks.clone(),
-            count: self.poses.count(),
+            count: poses.count(),
             marks,
             origin: self.origin,
             backdrop_height: self.backdrop_height,
@@ -207,7 +222,7 @@ impl Lab {
         let contacts = world.contacts(body)?;
         Ok(Some(Selected {
             index: body.index(),
-            description: self.bodies[body.index()].1.clone(),
+            description: self.tuning.applied_to(&self.bodies[body.index()].1),
             state: world.state(body)?,
             contacts: contacts.len(),
             load: contacts.iter().fold(0.0, |load, contact| load + contact.normal_force),

@@ -1,6 +1,6 @@
 //! Choosing a scene, running it, and choosing how it is shown.
 
-use egui::{ComboBox, Slider, Ui};
+use egui::{ComboBox, Key, Slider, TextEdit, Ui};
 
 use super::widgets::{choose, row, table};
 use crate::scene::{BUILT_IN, Source};
@@ -11,6 +11,7 @@ use crate::viewer::worker::Order;
 pub(super) fn choice(ui: &mut Ui, controls: &mut Controls) {
     table(ui, "scene", |ui| {
         row(ui, "Scene", |ui| picker(ui, controls));
+        row(ui, "File", |ui| file(ui, controls));
         if controls.source.built_in().is_some() {
             row(ui, "Bodies", |ui| body_count(ui, controls));
         }
@@ -39,8 +40,17 @@ fn picker(ui: &mut Ui, controls: &mut Controls) {
                 controls.open(Source::named(scene.name));
             }
         }
-        ui.weak("or drop a file on the window");
     });
+}
+
+/// Not every desktop lets a file be dropped on the window.
+fn file(ui: &mut Ui, controls: &mut Controls) {
+    let field =
+        TextEdit::singleline(&mut controls.wanted_file).hint_text("drop one, or type a path").desired_width(162.0);
+    if ui.add(field).lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !controls.wanted_file.is_empty()
+    {
+        controls.open_file(controls.wanted_file.trim().into());
+    }
 }
 
 /// The scene is rebuilt once the slider is let go.

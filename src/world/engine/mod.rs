@@ -2,7 +2,7 @@
 
 mod requests;
 
-use crate::gpu::{Device, Kernels, Room, Simulation};
+use crate::gpu::{Device, Kernels, Room, Simulation, check_body_count};
 use crate::layout::{Body, Change, Edit, Features, Inbox, Mover, State, contacts_need_retuning};
 use crate::model::{MAX_BODIES, Result, Settings};
 use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_TYPE, WAKE, cpu};
@@ -38,6 +38,10 @@ impl Engine {
 
     pub fn adapter(&self) -> Option<String> {
         self.gpu.as_ref().map(|gpu| gpu.device.description.clone())
+    }
+
+    pub fn check_body_count(&self, count: usize) -> Result<()> {
+        self.gpu.as_ref().map_or(Ok(()), |gpu| check_body_count(count, gpu.device.binding_limit))
     }
 
     pub fn step_count(&self) -> u64 {
@@ -107,6 +111,7 @@ impl Engine {
             self.prepare()?;
         }
         self.enable(Features::of(&body))?;
+        let is_live = self.step_count() > 0 || self.simulation().is_some();
         if let Some(simulation) = self.simulation() {
             if simulation.is_plane(body.id) == Some(false) && body.shape != PLANE {
                 simulation.change(Change::arriving(PLACE, body, mover));
@@ -115,7 +120,7 @@ impl Engine {
             self.on_host()?;
         }
         let id = body.id as usize;
-        if self.host.step > 0 && id >= self.room.bodies {
+        if is_live && id >= self.room.bodies {
             self.room.bodies = (id + id / 4 + 64).min(MAX_BODIES);
         }
         self.host.place(body, mover);
@@ -125,7 +130,13 @@ impl Engine {
     /// `is_plane` holds if the body is one before or after the change. A plane's pairs are renewed by a new layout.
     pub fn change(&mut self, change: Change, is_plane: bool) -> Result<()> {
         if is_plane && [REPLACE, SET_TYPE, SET_LAYERS].contains(&change.edit.kind) {
-            return self.on_host().map(|state| cpu::apply_change(state, &change));
+            // Edits to other bodies can go on waiting, so that many planes cost one layout.
+            let comes_first = |earlier: &Change| [change.edit.body, EVERY_BODY].contains(&earlier.edit.body);
+            if self.gpu.as_ref().is_some_and(|gpu| gpu.simulation.is_some() || gpu.waiting.iter().any(comes_first)) {
+                self.on_host()?;
+            }
+            cpu::apply_change(&mut self.host, &change);
+            return Ok(());
         }
         match &mut self.gpu {
             Some(Gpu { simulation: Some(simulation), .. }) => simulation.change(change),

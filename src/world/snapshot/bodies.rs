@@ -1,6 +1,6 @@
 //! A body, to and from a snapshot.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::values::convert;
 use super::{LARGEST_COUNT, version_1 as saved};
@@ -19,7 +19,10 @@ const SWITCHES: [u32; 11] = {
 };
 
 pub(super) fn save(state: &State, id: usize, entry: &Entry) -> Result<saved::Body> {
-    let (body, mover) = (&state.bodies[id], &state.movers[id]);
+    let (mut body, mover) = (state.bodies[id], &state.movers[id]);
+    if body.is(REMOVED) && !body.rotation.is_normalized() {
+        body.rotation = Quat::IDENTITY;
+    }
     // A world that has diverged must not replace a good file.
     body.glimpse(mover).state()?;
     let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = entry.dynamics;
@@ -28,7 +31,8 @@ pub(super) fn save(state: &State, id: usize, entry: &Entry) -> Result<saved::Bod
         rotation, friction, restitution, world, layers, mask, rest_steps;
         generation: entry.generation,
         tag: entry.tag,
-        removed: entry.removed,
+        // Steps that a device had no room for are taken off the count.
+        removed: entry.removed.map(|step| step.min(state.step)),
         body_type: match entry.body_type {
             BodyType::Dynamic => saved::BodyType::Dynamic,
             BodyType::Static => saved::BodyType::Static,
@@ -74,7 +78,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, state: &mut State) -> Resu
     let mut mover = Mover { velocity: saved.velocity, spin: saved.angular_velocity, travel, turn, ..Mover::default() };
     body.set_dynamics(&mut mover, dynamics.as_type(described.body_type));
     if saved.removed.is_some() {
-        (body.flags, mover) = (REMOVED | (flags & EDITED), Mover::default());
+        (body.flags, mover) = (REMOVED | (flags & (EDITED | RENEWED)), Mover::default());
     }
     state.place(body, mover);
     state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque, ..Push::default() })));

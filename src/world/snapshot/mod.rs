@@ -6,7 +6,6 @@ mod container;
 mod values;
 pub(crate) mod version_1;
 
-use std::collections::VecDeque;
 use std::path::Path;
 
 use super::engine::Engine;
@@ -66,10 +65,9 @@ impl World {
         let (settings, state, handles) = restore(&mut contents).map_err(|error| nonsense(path, error))?;
         let world = Self {
             handles,
-            engine: Engine::new(settings, state, device()?)?,
             events: contents.events.into_iter().map(Into::into).collect(),
-            requests: VecDeque::new(),
             epoch: contents.epoch,
+            ..Self::around(Engine::new(settings, state, device()?)?)
         };
         Ok((world, contents.script))
     }
