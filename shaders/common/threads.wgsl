@@ -7,15 +7,16 @@ struct Thread {
     @builtin(local_invocation_index) lane: u32,
 }
 
-// Deals the items out like cards, so that any run of workgroups has its share of the work. Not every device
-// schedules them one by one.
+// Deals the items out like cards, so that any run of workgroups has its share of the work: not every device schedules
+// them one by one. There are only a few dozen cards, because memory is fetched ahead only along a long run.
 fn first_item(thread: Thread) -> u32 {
-    let run = thread.groups.x / 8u;
-    var batch = thread.group.x;
-    if batch < 8u * run {
-        batch = 8u * (batch % run) + (reverseBits(batch / run) >> 29u);
+    let card_size = 1u << firstLeadingBit(max(thread.groups.x / 32u, 1u));
+    let hand = thread.groups.x / card_size / 8u;
+    var card = thread.group.x / card_size;
+    if card < 8u * hand {
+        card = 8u * (card % hand) + (reverseBits(card / hand) >> 29u);
     }
-    return batch * WORKGROUP + thread.lane;
+    return (card * card_size + thread.group.x % card_size) * WORKGROUP + thread.lane;
 }
 
 fn stride_of(thread: Thread) -> u32 {
