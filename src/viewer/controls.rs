@@ -8,7 +8,7 @@ use super::history::History;
 use super::lab::{Frame, Tuning};
 use super::options::Options;
 use super::watch::Watch;
-use super::worker::{Job, News, Order, Report};
+use super::worker::{Job, News, Opening, Order, Report};
 use crate::Scene;
 use crate::scene::{Source, USUAL_VIEW};
 
@@ -132,10 +132,7 @@ impl Controls {
     pub fn absorb(&mut self, report: Report) {
         for news in report.news {
             match news {
-                News::Opened { source, own, tuning, extent } => {
-                    self.own_tuning = own;
-                    self.begin(source, tuning, extent);
-                }
+                News::Opened(opening) => self.begin(*opening),
                 News::Restarted => {
                     self.history.restart();
                     self.error = None;
@@ -152,7 +149,7 @@ impl Controls {
     }
 
     /// A file that is reloaded keeps the camera, and its last curves.
-    fn begin(&mut self, source: Source, tuning: Tuning, extent: Extent) {
+    fn begin(&mut self, Opening { source, own, tuning, extent }: Opening) {
         self.history.restart();
         if source != self.source {
             self.history = History::default();
@@ -161,7 +158,7 @@ impl Controls {
         }
         self.camera.feel(tuning.settings.gravity);
         self.wanted_bodies = source.built_in().map_or(0, |scene| source.bodies.unwrap_or(scene.bodies));
-        (self.sent.0, self.tuning) = (tuning.clone(), tuning);
+        (self.own_tuning, self.sent.0, self.tuning) = (own, tuning.clone(), tuning);
         self.watches.retain(|watch| watch.path == source.name);
         (self.source, self.error, self.loading) = (source, None, None);
     }

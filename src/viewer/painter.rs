@@ -21,6 +21,7 @@ impl Painter {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(196);
             style.visuals.slider_trailing_fill = true;
             style.spacing.button_padding.x = 4.0;
+            style.visuals.text_cursor.blink = false;
             style.interaction.selectable_labels = false;
         });
         let renderer = egui_wgpu::Renderer::new(&device.device, format, Default::default());

@@ -41,14 +41,16 @@ pub(super) struct Job {
     pub speed: f64,
 }
 
+pub(super) struct Opening {
+    pub source: Source,
+    /// As the scene has it.
+    pub own: Tuning,
+    pub tuning: Tuning,
+    pub extent: Extent,
+}
+
 pub(super) enum News {
-    /// `own` is the scene's tuning, and `tuning` the one in force.
-    Opened {
-        source: Source,
-        own: Tuning,
-        tuning: Tuning,
-        extent: Extent,
-    },
+    Opened(Box<Opening>),
     Restarted,
     Framed(Extent),
     /// The old scene carries on.
@@ -144,7 +146,7 @@ impl Bench {
             let tuning = same.map_or(&own, |old| &old.tuning).clone();
             let extent = self.start(Rc::new(scene), tuning.clone(), on_cpu)?.extent()?;
             self.name = source.name.clone();
-            news.push(News::Opened { source, own, tuning, extent });
+            news.push(News::Opened(Box::new(Opening { source, own, tuning, extent })));
             return Ok(());
         }
         let Some(Current { scene, tuning, lab }) = &mut self.current else { return Ok(()) };

@@ -74,7 +74,8 @@ on_both!(
         let slider = |world: u32| {
             cube([0.0, 0.5, 0.0]).velocity(4.0 * Vec3::X).friction(0.2 + 0.004 * world as f32).world(world)
         };
-        let floor = |world: u32| if world % 2 == 0 { ground() } else { Body::fixed(Shape::plane()) }.world(world);
+        let floor =
+            |world: u32| if world.is_multiple_of(2) { ground() } else { Body::fixed(Shape::plane()) }.world(world);
         let mut run = Run::new(backend, Settings::default(), (0..200).map(slider).chain((0..200).map(floor)));
         let distance = |world: usize| 8.0 / (G * (0.5 * (0.2 + 0.004 * world as f32)).sqrt());
         let before = run.after(150);

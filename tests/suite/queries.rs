@@ -23,7 +23,8 @@ fn parry(shape: &Shape, position: Vec3, rotation: Quat) -> (Pose, SharedShape) {
 
 /// Bodies 60 times apart in size above a plane, after a few steps, and the same for parry.
 fn scatter(backend: &Backend, random: &mut Random) -> (Run, Vec<(Pose, SharedShape)>) {
-    let size = |index: usize, random: &mut Random| if index % 100 == 0 { 3.0 } else { random.between(0.05, 0.6) };
+    let size =
+        |index: usize, random: &mut Random| if index.is_multiple_of(100) { 3.0 } else { random.between(0.05, 0.6) };
     let mut shapes = Vec::from_iter((0..500).map(|index| {
         let size = size(index, random);
         random.shape(size)
@@ -54,9 +55,10 @@ on_both!(
         let mut random = Random::new(1);
         let (mut run, bodies) = scatter(backend, &mut random);
         let casts = Vec::from_iter((0..1500).map(|index: usize| {
-            let direction = if index % 5 == 0 { Vec3::AXES[index % 3] } else { random.vector(1.0).normalize() };
-            let radius = if index % 2 == 0 { 0.0 } else { random.between(0.01, 1.0) };
-            (random.vector(13.0), direction, radius, if index % 7 == 0 { 3.0 } else { 200.0 })
+            let direction =
+                if index.is_multiple_of(5) { Vec3::AXES[index % 3] } else { random.vector(1.0).normalize() };
+            let radius = if index.is_multiple_of(2) { 0.0 } else { random.between(0.01, 1.0) };
+            (random.vector(13.0), direction, radius, if index.is_multiple_of(7) { 3.0 } else { 200.0 })
         }));
         let ray = |&(origin, direction, radius, reach): &(Vec3, Vec3, f32, f32)| {
             Ray::new(origin, 7.0 * direction, reach).radius(radius)

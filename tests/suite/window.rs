@@ -138,4 +138,11 @@ fn a_saved_file_is_reloaded_and_a_bad_one_leaves_the_old_scene() {
         window.still_picture();
         wait_until("the scene shows", || is_at_step(step));
     }
+
+    std::fs::write(window.path("other.json"), scene("#00ff00")).unwrap();
+    window.xdotool("mousemove 150 64 click 1");
+    window.still_picture();
+    window.xdotool("type other.json");
+    window.xdotool("key Return");
+    wait_until("a typed path opens", || window.title() == "Rockfall: other.json, paused at step 0");
 }

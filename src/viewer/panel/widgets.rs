@@ -48,7 +48,7 @@ pub(super) fn row<T>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> 
 /// A dark card in a corner of the picture.
 pub(super) fn card(ui: &Ui, id: &str, within: Rect, corner: Align2, contents: impl FnOnce(&mut Ui)) {
     let area = egui::Area::new(egui::Id::unique(id)).pivot(corner).fixed_pos(corner.pos_in_rect(&within.shrink(10.0)));
-    let frame = egui::Frame::new().fill(ui.visuals().panel_fill.gamma_multiply(0.93)).corner_radius(6).inner_margin(8);
+    let frame = egui::Frame::new().fill(ui.visuals().panel_fill.gamma_multiply(0.98)).corner_radius(6).inner_margin(8);
     area.fade_in(false).show(ui.ctx(), |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         frame.show(ui, contents)

@@ -10,13 +10,15 @@ use crate::gpu::Device;
 use crate::layout::{Answer, Body, Glimpse, Mover, Params, Partial, Pose, Probe, Sighting, State};
 use crate::model::Result;
 
+type Bodies<'a> = (Cow<'a, [Body]>, Cow<'a, [Mover]>);
+
 impl Engine {
     pub fn state(&mut self) -> Result<Cow<'_, State>> {
         let downloaded = self.simulation().map(|simulation| simulation.state()).transpose()?;
         Ok(downloaded.map_or(Cow::Borrowed(&self.host), Cow::Owned))
     }
 
-    pub fn bodies(&mut self) -> Result<(Cow<'_, [Body]>, Cow<'_, [Mover]>)> {
+    pub fn bodies(&mut self) -> Result<Bodies<'_>> {
         Ok(match self.simulation().map(|simulation| simulation.bodies()).transpose()? {
             Some((bodies, movers)) => (bodies.into(), movers.into()),
             None => ((&self.host.bodies).into(), (&self.host.movers).into()),

@@ -96,7 +96,7 @@ fn validate(contact: Contact, settings: &Settings, state: &State, colours: &mut 
     let is_solid = !a.is(SENSOR) && !b.is(SENSOR);
     let is_possible = a.shape != PLANE && if is_solid { a.is(DYNAMIC) } else { contact.count == 0 };
     let fits = (contact.colour == ANCHORED) != b.is(DYNAMIC) && (contact.count < 2 || state.features.footprints);
-    if !is_doomed(a, b) && !(is_possible && fits) {
+    if !(is_doomed(a, b) || (is_possible && fits)) {
         return refuse("bodies", "they cannot make such a contact");
     }
     if contact.colour < COLOURS {
