@@ -28,10 +28,11 @@ has_adapter() {
 
 # Takes the path of a rockfall binary. If that finds no adapter, installs and selects a software Vulkan driver.
 ensure_adapter() {
+    mkdir -p "$tools"
+    # Mesa complains at every start without it.
+    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
     has_adapter "$1" && return
     echo "No GPU adapter was found, so lavapipe, Mesa's software Vulkan driver, stands in for one." >&2
-    mkdir -p "$tools"
-    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
     if command -v micromamba >/dev/null; then
         PATH=$PATH:/sbin ldconfig -p | grep libvulkan.so.1 >/dev/null ||
             install_packages libvulkan1 vulkan-loader vulkan-icd-loader

@@ -23,8 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut bound: Option<(u64, wgpu::BindGroup)> = None;
     for frame in 0..240 {
-        let ball = Body::dynamic(Shape::sphere(0.25)).lock_translation([false, false, true]).lock_rotation([true; 3]);
-        let lane = f64::from(frame % 8) - 3.5 + 0.01 * f64::from(frame % 5);
+        let ball = Body::dynamic(Shape::sphere(0.25)).lock_translation([false, false, true]).angular_damping(20.0);
+        let lane = f64::from(frame % 8) - 3.5 + 0.1 * f64::from(frame % 5);
         world.insert(ball.at([0.6 * lane, 14.0, 0.0]).velocity([0.0, -5.0, 0.0]))?;
         world.step()?;
         poses.update(&mut world)?;

@@ -52,6 +52,7 @@ pub(super) fn reword(message: &str) -> String {
     }
     let terms = [
         ("EOF while parsing", "the file ends in the middle of"),
+        ("expected value", "expected a JSON value: a word needs quotes, and a number must be finite"),
         ("missing field", "missing key"),
         ("duplicate field", "duplicate key"),
         ("invalid type: map", "invalid type: an object"),

@@ -131,6 +131,9 @@ fn set_changes_any_setting() {
 fn a_scene_that_is_written_out_reads_back_the_same() {
     let folder = Folder::new();
     assert_eq!(Scene::parse(&folder.stdout("scenes drop.json")).unwrap(), Scene::parse(DROP).unwrap());
+    let every_key = include_str!("../fixtures/version_1.json");
+    std::fs::write(folder.0.path().join("keys.json"), every_key).unwrap();
+    assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
     assert_eq!(listing.lines().count(), 10);
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {

@@ -57,6 +57,7 @@ fn mistakes_are_named() {
         (r#"{"bodies": []}"#.into(), vec!["missing key `version`"]),
         (GOOD.replace("0.5", "-1"), vec!["bodies[1].shape.radius", "-1"]),
         (GOOD.replace("0.5", r#""big""#), vec!["bodies[1].shape.radius", "line 5", "a number"]),
+        (GOOD.replace("0.5", "NaN"), vec!["bodies[1].shape.radius", "finite"]),
         (GOOD.replace("[0, 2, 0]", "[0, 2]"), vec!["bodies[1].position", "3 numbers"]),
         (GOOD.replace(r#""body": "bille é""#, r#""body": 7"#), vec!["actions[0].body", "7"]),
         (
@@ -76,6 +77,11 @@ fn mistakes_are_named() {
         (ball(r#""mass": 1, "density": 2"#), vec!["bodies[1].mass", "not both"]),
         (ball(r#""rotation": [0, 0, 0, 0]"#), vec!["bodies[1].rotation"]),
         (ball(r#""velocity": [1e39, 0, 0]"#), vec!["bodies[1].velocity"]),
+        (ball(r#""lock_rotation": "xw""#), vec!["bodies[1].lock_rotation", "x, y and z"]),
+        (ball(r#""mask": [32]"#), vec!["bodies[1].mask", "0 to 31"]),
+        (ball(r#""events": -1"#), vec!["bodies[1].events"]),
+        (ball(r#""pivot": [0, 0, 0]"#), vec!["bodies[1].pivot", "kinematic"]),
+        (setting(r#""bounds": {"low": [0, 0, 0], "high": [1, 0, 1]}"#), vec!["settings.bounds", "below"]),
         (ball(r#""color": "red""#), vec!["bodies[1].color", "#rrggbb"]),
         (ball(r#""rolling_friction": 0.1"#), vec!["bodies[1].rolling_friction", "not supported"]),
         (
