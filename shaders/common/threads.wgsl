@@ -8,9 +8,9 @@ struct Thread {
 }
 
 // Deals the items out like cards, so that any run of workgroups has its share of the work: not every device schedules
-// them one by one. There are only a few dozen cards, because memory is fetched ahead only along a long run.
+// them one by one. The cards are few and large, because memory is fetched ahead only along a long run.
 fn first_item(thread: Thread) -> u32 {
-    let card_size = 1u << firstLeadingBit(max(thread.groups.x / 32u, 1u));
+    let card_size = 1u << firstLeadingBit(max(thread.groups.x / 32u, clamp(thread.groups.x / 8u, 1u, 8u)));
     let hand = thread.groups.x / card_size / 8u;
     var card = thread.group.x / card_size;
     if card < 8u * hand {
