@@ -62,6 +62,7 @@ fn apply_edit(slot: u32, edit: Edit) {
         case PLACE, REPLACE {
             bodies[slot] = arrivals[edit.word].body;
             movers[slot] = arrivals[edit.word].mover;
+            workspaces[slot].surface_velocity = arrivals[edit.word].surface_velocity;
         }
         case REMOVE { remove_body(slot); }
         case SET_POSE { set_pose(slot, edit); }
@@ -74,6 +75,10 @@ fn apply_edit(slot: u32, edit: Edit) {
         case SET_SPIN {
             movers[slot].spin = edit.value;
             change_flags(slot, TARGETED, 0u);
+        }
+        case SET_SURFACE_VELOCITY {
+            workspaces[slot].surface_velocity = edit.value;
+            change_flags(slot, CONVEYS, EDITED | select(0u, CONVEYS, any(edit.value != vec3f(0))));
         }
         case SET_FRICTION {
             bodies[slot].friction = edit.value.x;

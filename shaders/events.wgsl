@@ -13,10 +13,11 @@ fn report_events(thread: Thread) {
     }
     let head = head_of(index);
     let before = report_of(head.state);
-    var now = 0u;
-    if (head.state & NEAR) != 0u {
-        now = report_for(index, head);
+    var meeting = Meeting(NO_KEY, HUGE, 0.0);
+    if is_reported(head) && !is_of_parts(index) {
+        meeting = meeting_of(index, head);
     }
+    let now = report_for(head, meeting);
     if now == before {
         return;
     }
@@ -24,9 +25,9 @@ fn report_events(thread: Thread) {
     if now == IN_CONTACT {
         notice.coarse = bodies[head.a].coarse;
         notice.fine = bodies[head.a].fine;
-        notice.offset = deepest_point(index, head.state).anchor;
-        notice.normal = normal_of(index);
-        notice.impulse = total_impulse_of(index);
+        notice.offset = deepest_point(meeting.index, state_of(meeting.index)).anchor;
+        notice.normal = normal_of(meeting.index);
+        notice.impulse = meeting.impulse;
     }
     notice.a = bodies[head.a].id;
     notice.b = bodies[head.b].id;
@@ -39,30 +40,17 @@ fn report_events(thread: Thread) {
     }
 }
 
-fn deepest_point(index: u32, state: u32) -> Point {
-    var deepest = load_point(index, 0u);
-    for (var k = 1u; k < point_count(state); k++) {
-        if load_point(index, k).separation < deepest.separation {
-            deepest = load_point(index, k);
-        }
-    }
-    return deepest;
-}
-
 // A contact begins with enough of an impulse, and lasts while it has any or its gap is within the slop.
-fn report_for(index: u32, head: Head) -> u32 {
-    let flags = bodies[head.a].flags | bodies[head.b].flags;
-    if (flags & SENSOR) != 0u {
-        let inside = shapes_overlap(still_collider(head.a), still_collider(head.b), offset_between(head.a, head.b));
-        return select(0u, select(SENSED_BY_B, SENSED_BY_A, (bodies[head.a].flags & SENSOR) != 0u), inside);
-    }
-    if (flags & WATCHED) == 0u || point_count(head.state) == 0u {
+fn report_for(head: Head, meeting: Meeting) -> u32 {
+    if meeting.index == NO_KEY {
         return 0u;
     }
-    let impulse = total_impulse_of(index);
-    var touches = impulse > min(bodies[head.a].event_impulse, bodies[head.b].event_impulse);
+    if has_sensor(head) {
+        return select(SENSED_BY_B, SENSED_BY_A, (bodies[head.a].flags & SENSOR) != 0u);
+    }
+    var touches = meeting.impulse > min(bodies[head.a].event_impulse, bodies[head.b].event_impulse);
     if report_of(head.state) != 0u {
-        touches = impulse > 0.0 || deepest_point(index, head.state).separation <= head.slop;
+        touches = meeting.impulse > 0.0 || meeting.separation <= head.slop;
     }
     return select(0u, IN_CONTACT, touches);
 }

@@ -8,12 +8,21 @@ fn export_poses(@builtin(global_invocation_id) thread: vec3u) {
     }
     let flags = bodies[slot].flags;
     let pose = &poses[bodies[slot].id];
-    let position = -offset_to_point(slot, pose_origin.coarse, pose_origin.fine);
-    (*pose).position = position;
+    let centre = -offset_to_point(slot, pose_origin.coarse, pose_origin.fine);
+    let rotation = bodies[slot].rotation;
+    let previous = compose(rotation_by(-movers[slot].turn), rotation);
+    // The frame that the user described the shape in, as the solver's sees it.
+    var origin = vec3f(0);
+    var axes = vec4f(0, 0, 0, 1);
+    if kind_of(bodies[slot].shape) >= HULL {
+        origin = vector_at(first_cell(bodies[slot].shape));
+        axes = floats_at(first_cell(bodies[slot].shape) + 1u);
+    }
+    (*pose).position = centre + rotate(rotation, origin);
     (*pose).flags = select(POSE_ALIVE, 0u, (flags & REMOVED) != 0u) | select(0u, POSE_ASLEEP, (flags & ASLEEP) != 0u);
-    (*pose).rotation = bodies[slot].rotation;
-    (*pose).previous_position = position - movers[slot].travel;
-    (*pose).previous_rotation = compose(rotation_by(-movers[slot].turn), bodies[slot].rotation);
+    (*pose).rotation = compose(rotation, axes);
+    (*pose).previous_position = centre - movers[slot].travel + rotate(previous, origin);
+    (*pose).previous_rotation = compose(previous, axes);
     atomicStore(&(*pose).peak_force, 0u);
 }
 

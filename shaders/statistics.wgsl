@@ -16,7 +16,7 @@ fn measure(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups
 
 fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
     let state = state_of(index);
-    (*partial).pairs += u32((state & NEAR) != 0u);
+    (*partial).pairs += u32((state & NEAR) != 0u && !is_of_parts(index));
     if point_count(state) == 0u {
         return;
     }

@@ -1,19 +1,25 @@
-// Gives each new pair a record. The search has checked that there is room, and nothing after it can run out, so the
+// Gives each new pair a record. The searches have checked that there is room, and nothing after it can run out, so the
 // later stages work in place.
 
 @compute @workgroup_size(WORKGROUP)
 fn admit_pairs(thread: Thread) {
-    let count = select(atomicLoad(&control.tallies[task.page].found), 0u, halted());
+    let wholes = atomicLoad(&control.tallies[task.page].found);
+    let count = select(wholes + atomicLoad(&control.tallies[task.page].found_parts), 0u, halted());
     for (var i = first_item(thread); i < count; i += stride_of(thread)) {
-        let pair = found[task.page * params.capacity + i];
-        let renewed = ((bodies[pair.x].flags | bodies[pair.y].flags) & RENEWED) != 0u;
-        if renewed || !was_restored(pair) {
-            admit(pair, select(0u, FRESH, renewed));
+        var key: vec4u;
+        if PARTS && i >= wholes {
+            key = found_parts(i - wholes);
+        } else {
+            key = vec4u(found[task.page * params.capacity + i], 0u, 0u);
+        }
+        let renewed = ((bodies[key.x].flags | bodies[key.y].flags) & RENEWED) != 0u;
+        if renewed || i >= wholes || !was_restored(key.xy) {
+            admit(key.xy, key.zw, select(0u, FRESH, renewed));
         }
     }
 }
 
-fn admit(pair: vec2u, flags: u32) {
+fn admit(pair: vec2u, parts: vec2u, flags: u32) {
     let index = lists[free_entry(atomicSub(&control.pools[task.page].free, 1u) - 1u)];
     if index >= atomicLoad(&control.pools[task.page].used) {
         atomicMax(&control.pools[task.page].used, index + 1u);
@@ -23,7 +29,10 @@ fn admit(pair: vec2u, flags: u32) {
     let default_slop = min(DEFAULT_SLOP * min(bodies[a].width, bodies[b].width), LARGEST_DEFAULT_SLOP);
     let colour = select(ANCHORED, UNCOLOURED, (bodies[b].flags & DYNAMIC) != 0u);
     set_head(index, Head(a, b, IN_USE | flags | colour, select(params.slop, default_slop, params.slop < 0.0)));
-    set_parts(index, 0u);
+    set_parts(index, parts);
+    if PARTS {
+        atomicStore(&chains[seen_entry(index)], 1u);
+    }
     mix_materials(index, a, b);
 }
 

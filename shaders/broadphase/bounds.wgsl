@@ -6,6 +6,12 @@ const BOUNDS_ACTIVE: u32 = 2;
 // Acts on others whatever they do: a kinematic body in motion, or scenery that is new, changed or gone.
 const BOUNDS_DRIVING: u32 = 4;
 const BOUNDS_ASLEEP: u32 = 8;
+// Its region does not tell which parts of a composite it is near: it is a composite in motion, or fast.
+const BOUNDS_ROAMS: u32 = 32;
+// It did so in the last step.
+const BOUNDS_ROAMED: u32 = 64;
+const BOUNDS_UNSETTLED: u32 = BOUNDS_MOVED | BOUNDS_ROAMS | BOUNDS_ROAMED;
+const BOUNDS_COMPOSITE: u32 = 128;
 // The body's own flags, where the narrowphase has them at hand.
 const MIRRORED: u32 = EDITED | RENEWED | SENSOR;
 
@@ -62,14 +68,18 @@ fn step_motion(slot: u32) -> vec3f {
 
 fn swept_region(slot: u32, motion: vec3f) -> Region {
     let radius = bodies[slot].radius;
-    var reach = vec3f(radius);
-    if bodies[slot].shape == BOX {
-        let swing = length(movers[slot].spin) * radius * params.dt;
-        reach = min(reach, aligned_extents(axes_of(bodies[slot].rotation), bodies[slot].half_extents) + swing);
+    var low = vec3f(-radius);
+    var high = vec3f(radius);
+    if bodies[slot].shape != SPHERE {
+        let axes = axes_of(bodies[slot].rotation);
+        let middle = axes * middle_of(bodies[slot].shape);
+        let reach = aligned_extents(axes, bodies[slot].half_extents) + length(movers[slot].spin) * radius * params.dt;
+        low = max(low, middle - reach);
+        high = min(high, middle + reach);
     }
     let centre = position_of(slot);
-    reach += MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre);
-    return Region(centre - reach + min(motion, vec3f(0)), 0u, centre + reach + max(motion, vec3f(0)), 0.0);
+    let pad = MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre);
+    return Region(centre + (low - pad) + min(motion, vec3f(0)), 0u, centre + (high + pad) + max(motion, vec3f(0)), 0.0);
 }
 
 fn widened(swept: Region, skin: f32, motion: vec3f) -> Region {
@@ -114,12 +124,22 @@ fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
     return wanted;
 }
 
+fn is_still(slot: u32) -> bool {
+    return all(movers[slot].velocity == vec3f(0)) && all(movers[slot].spin == vec3f(0));
+}
+
 fn activity_of(slot: u32, flags: u32) -> u32 {
     if (flags & DYNAMIC) != 0u {
         return select(BOUNDS_ACTIVE, BOUNDS_ASLEEP, (flags & ASLEEP) != 0u);
     }
-    let in_motion = any(movers[slot].velocity != vec3f(0)) || any(movers[slot].spin != vec3f(0));
-    return select(0u, BOUNDS_ACTIVE | BOUNDS_DRIVING, in_motion || (flags & EDITED) != 0u);
+    return select(0u, BOUNDS_ACTIVE | BOUNDS_DRIVING, !is_still(slot) || (flags & (EDITED | CONVEYS)) != 0u);
+}
+
+fn part_flags(slot: u32, activity: u32) -> u32 {
+    let composite = is_composite(bodies[slot].shape);
+    let is_fast = length(movers[slot].velocity) * params.dt > FAST_TRAVEL * bodies[slot].width;
+    let roams = (activity & BOUNDS_ACTIVE) != 0u && (composite || is_fast || slot < params.plane_count);
+    return select(0u, BOUNDS_COMPOSITE, composite) | select(0u, BOUNDS_ROAMS, roams) | (bounds[slot].flags & BOUNDS_ROAMED);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -134,7 +154,10 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
         bounds[slot].held = NOWHERE;
         activity |= BOUNDS_MOVED;
     }
-    if ((activity | bounds[slot].flags) & (BOUNDS_ACTIVE | BOUNDS_MOVED)) != 0u || params.planes_move != 0u {
+    if ((activity | bounds[slot].flags) & (BOUNDS_ACTIVE | BOUNDS_UNSETTLED)) != 0u || params.planes_move != 0u {
+        if PARTS {
+            activity |= part_flags(slot, activity);
+        }
         let held = bounds[slot].held;
         let wanted = wanted_region(slot, flags, held);
         if any(wanted.low != held.low) || any(wanted.high != held.high) || wanted.planes != held.planes {
@@ -145,7 +168,7 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
             bounds[slot].wanted = wanted;
         }
         bounds[slot].flags = activity;
-        if (activity & (BOUNDS_ACTIVE | BOUNDS_MOVED)) != 0u && all_is_still() {
+        if (activity & (BOUNDS_ACTIVE | BOUNDS_UNSETTLED)) != 0u && all_is_still() {
             atomicStore(&control.astir, 1u);
         }
         check_loops_finished();

@@ -43,9 +43,10 @@ fn place_of(slot: u32, region: Region) -> Place {
     return Place(row, bucket_of(cell.x, row, bodies[slot].world));
 }
 
-// While no body leaves its region, or the step is halted, there is no grid and no search.
+// While all is still, or the step is halted, there is no grid. Otherwise `stop_at_scenery` may need it, even if no
+// body has to search.
 fn is_in_grid(slot: u32) -> bool {
-    return slot < params.body_count && atomicLoad(&control.moved_levels) != 0u && bounds[slot].wanted.extent > 0.0;
+    return slot < params.body_count && !all_is_still() && bounds[slot].wanted.extent > 0.0;
 }
 
 @compute @workgroup_size(WORKGROUP)

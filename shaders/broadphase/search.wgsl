@@ -109,10 +109,16 @@ fn report_pair(one: u32, other: u32) {
     let pair = select(vec2u(other, one), vec2u(one, other), owns(one, other));
     let page = pair.x / params.page_slots;
     let index = atomicAdd(&control.tallies[page].found, 1u);
-    let free = atomicLoad(&control.pools[page].free);
-    if index < free {
+    if has_room(page, index) {
         found[page * params.capacity + index] = pair;
-    } else {
-        atomicMax(&control.shortfall, index + 1u - free);
     }
+}
+
+// For one more new record after this many. If not, it halts the step.
+fn has_room(page: u32, earlier: u32) -> bool {
+    let free = atomicLoad(&control.pools[page].free);
+    if earlier >= free {
+        atomicMax(&control.shortfall, earlier + 1u - free);
+    }
+    return earlier < free;
 }

@@ -33,6 +33,12 @@
 // The page's events of this step, with room for one from each record and each body.
 @group(0) @binding(20) var<storage, read_write> notices: array<Notice>;
 
+// The page's scratch for the parts of composites.
+@group(0) @binding(21) var<storage, read_write> chains: array<atomic<u32>>;
+
+// Every hull and composite, once.
+@group(0) @binding(22) var<storage, read_write> shapes: array<vec4u>;
+
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, list: array<Edit> }
 struct Sightings { count: atomic<u32>, list: array<Sighting> }
@@ -53,6 +59,10 @@ struct Answers { count: atomic<u32>, loop_cut: atomic<u32>, list: array<Answer> 
 override FOOTPRINTS: bool = true;
 // Whether any body has a locked axis.
 override LOCKS: bool = true;
+// Whether there is any shape but spheres, boxes and planes, and whether any is a composite.
+override CONVEX: bool = true;
+override PARTS: bool = true;
+override CONVEYORS: bool = true;
 
 // `lists` holds six lists of `params.capacity` entries. All but the first serve several stages in turn.
 fn free_entry(index: u32) -> u32 { return index; }
@@ -61,6 +71,7 @@ fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
 fn order_entry(index: u32) -> u32 { return params.capacity + index; }
 fn pending_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
+fn stale_convex_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 fn key_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 fn separation_entry(index: u32, k: u32) -> u32 { return (2u + k) * params.capacity + index; }
 

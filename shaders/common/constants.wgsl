@@ -29,15 +29,29 @@ const FOR_ONE_STEP: u32 = EDITED | PUSHED | TARGETED | RENEWED;
 const SENSOR: u32 = 32768;
 // It asks for events.
 const WATCHED: u32 = 65536;
+// It has a surface velocity.
+const CONVEYS: u32 = 131072;
+// It is swept against dynamic bodies too.
+const CCD: u32 = 262144;
 
 // Pose::flags
 const POSE_ALIVE: u32 = 1;
 const POSE_ASLEEP: u32 = 2;
 
-// Body::shape
+// The kinds of shape. Above its kind, the Body::shape of a hull or a composite has its place in the buffer of shapes.
 const SPHERE: u32 = 0;
 const BOX: u32 = 1;
 const PLANE: u32 = 2;
+const CAPSULE: u32 = 3;
+const CYLINDER: u32 = 4;
+const HULL: u32 = 5;
+// A mesh or a compound. Its parts count from 1, and part 0 is the whole of any body.
+const COMPOSITE: u32 = 6;
+const TRIANGLE: u32 = 7;
+const KIND_BITS: u32 = 7;
+const PLACE_SHIFT: u32 = 3;
+// src/layout/library.rs says what these cells hold, and those after them.
+const HEADER_CELLS: u32 = 4;
 
 // Edit::kind
 const PLACE: u32 = 0;
@@ -60,6 +74,7 @@ const ANGULAR_IMPULSE: u32 = 16;
 const FORCE: u32 = 17;
 const FORCE_AT: u32 = 18;
 const TORQUE: u32 = 19;
+const SET_SURFACE_VELOCITY: u32 = 20;
 // Edit::body
 const EVERY_BODY: u32 = 0xffffffff;
 
@@ -78,7 +93,7 @@ const COUNT_BITS: u32 = 7;
 const IN_USE: u32 = 128;
 // The swept bounds overlapped when the pair was last looked at.
 const NEAR: u32 = 256;
-// Near, and neither body is a sphere, so the footprint is in use.
+// Near, and with no closed form, so the footprint is in use.
 const FLAT: u32 = 512;
 // Near, and both bodies are spheres, so the normal passes through both centres.
 const CENTRAL: u32 = 1024;
@@ -101,7 +116,7 @@ const UNCOLOURED: u32 = 12;
 const ANCHORED: u32 = 13;
 // In Task::item.
 const ALL_COLOURS: u32 = 15;
-const PRIORITY_BITS: u32 = 28;
+const PRIORITY_BITS: u32 = 27;
 // The solve order groups manifolds by colour, by kind (central, one point, more) and by block of body slots.
 const ORDER_KINDS: u32 = 3;
 const ORDER_BLOCK: u32 = 64;
@@ -127,6 +142,31 @@ const SAME_NORMAL: f32 = 0.9;
 const NEARLY_A_FACE: f32 = 0.998;
 // The squared sine below which two edges give no axis.
 const PARALLEL_EDGES: f32 = 1e-5;
+
+
+// A body is fast if it goes this share of its width in a step.
+const FAST_TRAVEL: f32 = 0.5;
+const SWEEP_ITERATIONS: u32 = 48;
+// The share of the sphere within a part that may never pass through scenery.
+const CORE: f32 = 0.75;
+
+const GJK_ITERATIONS: u32 = 32;
+// As shares of the width: the error at which GJK and EPA stop, and the gap that GJK is given to work with.
+const GJK_TOLERANCE: f32 = 1e-6;
+const EPA_TOLERANCE: f32 = 1e-5;
+const GJK_LIFT: f32 = 0.002;
+// One for each bit of a word.
+const EPA_VERTICES: u32 = 32;
+// In radians. A normal this close to a face's is taken as that face's.
+const SNAP_ANGLE: f32 = 0.02;
+// A face is clipped against only if the cosine between it and the normal is above this.
+const LEAST_FACING: f32 = 0.3;
+// A larger face is thinned to this many corners, and a cylinder's end has as many.
+const FACE_CORNERS: u32 = 8;
+// In radians. Of scenery, an edge or a face this close to a contact's plane is part of the contact.
+const FEATURE_ANGLE: f32 = 0.01;
+// How many of a body's anchored manifolds, on each side of one in their list, may show it to be at a seam.
+const SEAM_NEIGHBOURS: u32 = 48;
 
 const ANCHORED_SOFTNESS: f32 = 0.25;
 // A gap below this share of the slop is solved softly, as a touch. A speculative row stops a point exactly at the

@@ -27,7 +27,6 @@ fn has_footprint(state: u32) -> bool {
 
 fn head_of(index: u32) -> Head { return manifolds[index / BLOCK].heads[index % BLOCK]; }
 fn state_of(index: u32) -> u32 { return manifolds[index / BLOCK].heads[index % BLOCK].state; }
-fn parts_of(index: u32) -> u32 { return manifolds[index / BLOCK].notes[index % BLOCK].parts; }
 fn friction_of(index: u32) -> f32 { return manifolds[index / BLOCK].levers[index % BLOCK].friction; }
 fn normal_of(index: u32) -> vec3f { return manifolds[index / BLOCK].normals[index % BLOCK].vector; }
 fn offset_of(index: u32) -> vec3f { return manifolds[index / BLOCK].spans[index % BLOCK].offset; }
@@ -40,7 +39,6 @@ fn rotation_b_of(index: u32) -> vec4f { return footprints[index / BLOCK].rotatio
 
 fn set_head(index: u32, value: Head) { manifolds[index / BLOCK].heads[index % BLOCK] = value; }
 fn set_state(index: u32, value: u32) { manifolds[index / BLOCK].heads[index % BLOCK].state = value; }
-fn set_parts(index: u32, value: u32) { manifolds[index / BLOCK].notes[index % BLOCK].parts = value; }
 fn set_friction(index: u32, value: f32) { manifolds[index / BLOCK].levers[index % BLOCK].friction = value; }
 fn set_normal(index: u32, value: vec3f) { manifolds[index / BLOCK].normals[index % BLOCK].vector = value; }
 fn set_offset(index: u32, value: vec3f) { manifolds[index / BLOCK].spans[index % BLOCK].offset = value; }
@@ -51,11 +49,44 @@ fn set_centre(index: u32, value: vec3f) { footprints[index / BLOCK].centres[inde
 fn set_rotation_a(index: u32, value: vec4f) { footprints[index / BLOCK].rotations_a[index % BLOCK] = value; }
 fn set_rotation_b(index: u32, value: vec4f) { footprints[index / BLOCK].rotations_b[index % BLOCK] = value; }
 
+fn parts_of(index: u32) -> vec2u {
+    if !PARTS {
+        return vec2u(0);
+    }
+    let notes = &manifolds[index / BLOCK].notes[index % BLOCK];
+    return vec2u((*notes).part_a, (*notes).part_b);
+}
+
+fn set_parts(index: u32, parts: vec2u) {
+    manifolds[index / BLOCK].notes[index % BLOCK].part_a = parts.x;
+    manifolds[index / BLOCK].notes[index % BLOCK].part_b = parts.y;
+}
+
+// A pair with a composite in it has one record for the whole, which has no points, and one for each pair of parts.
+fn is_of_parts(index: u32) -> bool {
+    return any(parts_of(index) != vec2u(0));
+}
+
+fn has_earlier_parts(one: u32, other: u32) -> bool {
+    let earlier = parts_of(one) < parts_of(other);
+    return select(earlier.x, earlier.y, parts_of(one).x == parts_of(other).x);
+}
+
 fn load_point(index: u32, k: u32) -> Point {
     if FOOTPRINTS && k > 0u {
         return other_point(index, k - 1u);
     }
     return first_point(index, true);
+}
+
+fn deepest_point(index: u32, state: u32) -> Point {
+    var deepest = load_point(index, 0u);
+    for (var k = 1u; k < point_count(state); k++) {
+        if load_point(index, k).separation < deepest.separation {
+            deepest = load_point(index, k);
+        }
+    }
+    return deepest;
 }
 
 // The anchor is in a column of its own, which a row that turns nothing can do without.

@@ -60,3 +60,13 @@ fn hash(value: u32) -> u32 {
 fn outer_square(v: vec3f) -> mat3x3f {
     return mat3x3f(v * v.x, v * v.y, v * v.z);
 }
+
+// Scaled first, so that the square of a very short or a very long vector stays in range.
+fn unit_or(v: vec3f, otherwise: vec3f) -> vec3f {
+    let size = largest(abs(v));
+    return select(otherwise, normalize(select(vec3f(1), v / size, size > 1e-30)), size > 1e-30);
+}
+
+fn tangent_of(normal: vec3f) -> vec3f {
+    return normalize(select(vec3f(0.0, normal.z, -normal.y), vec3f(normal.y, -normal.x, 0.0), abs(normal.x) > 0.6));
+}

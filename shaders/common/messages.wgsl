@@ -14,6 +14,7 @@ struct Edit {
 struct Arrival {
     body: Body,
     mover: Mover,
+    surface_velocity: vec3f,
 }
 
 struct Pose {
@@ -36,6 +37,8 @@ struct Sighting {
     normal_force: f32,
     friction_force: vec3f,
     colour_and_point: u32,
+    part_a: u32,
+    part_b: u32,
 }
 
 struct Notice {
@@ -70,6 +73,7 @@ struct Probe {
     reach: f32,
     ignored: u32,
     shape: u32,
+    part: u32,
 }
 
 struct Answer {

@@ -73,6 +73,7 @@ struct Workspace {
     listed: u32,
     free_spin: vec3f,
     push: Push,
+    surface_velocity: vec3f,
 }
 
 struct Push {
@@ -127,8 +128,8 @@ struct Lever {
 struct Notes {
     rebound: f32,
     built_separation: f32,
-    parts: u32,
-    spare: u32,
+    part_a: u32,
+    part_b: u32,
 }
 
 struct Gap {
@@ -183,7 +184,10 @@ struct Pool {
 
 struct Tally {
     found: atomic<u32>,
+    relisted: atomic<u32>,
+    found_parts: atomic<u32>,
     stale: atomic<u32>,
+    stale_convex: atomic<u32>,
     pending: atomic<u32>,
     anchored: atomic<u32>,
     coloured: u32,

@@ -7,13 +7,24 @@ fn round_salt() -> u32 {
     return hash(control.step * COLOUR_ROUNDS + task.item);
 }
 
-// The mixing is a bijection, so the manifolds of one body never tie. A later round outbids an earlier one, so the
-// bids need no clearing in between.
-fn priority_of(a: u32, b: u32) -> u32 {
+fn parts_hash(index: u32) -> u32 {
+    return hash(hash(parts_of(index).x) + parts_of(index).y);
+}
+
+// The mixing is a bijection, so the manifolds of one body can tie only through their parts. A later round outbids an
+// earlier one, so the bids need no clearing in between.
+fn priority_of(index: u32, a: u32, b: u32) -> u32 {
     let mask = (1u << PRIORITY_BITS) - 1u;
-    var x = ((bodies[a].id ^ bodies[b].id ^ round_salt()) * 0x7feb352du) & mask;
+    var x = ((bodies[a].id ^ bodies[b].id ^ parts_hash(index) ^ round_salt()) * 0x7feb352du) & mask;
     x = ((x ^ (x >> 14u)) * 0x846ca68bu) & mask;
-    return ((task.item + 1u) << PRIORITY_BITS) | (x ^ (x >> 14u));
+    return 2u * (((task.item + 1u) << PRIORITY_BITS) | (x ^ (x >> 14u)));
+}
+
+// Priorities are even. A tie leaves an odd bid, which neither wins.
+fn bid(slot: u32, colour: u32, priority: u32) {
+    if atomicMax(&nodes[slot].bids[colour], priority) == priority && PARTS {
+        atomicMax(&nodes[slot].bids[colour], priority + 1u);
+    }
 }
 
 fn choose_colour(index: u32, a: u32, b: u32) -> u32 {
@@ -21,7 +32,7 @@ fn choose_colour(index: u32, a: u32, b: u32) -> u32 {
     if free == 0u {
         return UNCOLOURED;
     }
-    let choice = hash(hash(round_salt() + bodies[a].id) + bodies[b].id + hash(parts_of(index)));
+    let choice = hash(hash(round_salt() + bodies[a].id) + bodies[b].id + parts_hash(index));
     for (var skip = choice % countOneBits(free); skip > 0u; skip--) {
         free &= free - 1u;
     }
@@ -39,9 +50,9 @@ fn place_bids(thread: Thread) {
             let b = head_of(index).b;
             colour = choose_colour(index, a, b);
             if colour != UNCOLOURED {
-                let priority = priority_of(a, b);
-                atomicMax(&nodes[a].bids[colour], priority);
-                atomicMax(&nodes[b].bids[colour], priority);
+                let priority = priority_of(index, a, b);
+                bid(a, colour, priority);
+                bid(b, colour, priority);
             }
         }
         lists[choice_entry(i)] = colour;
@@ -59,7 +70,7 @@ fn claim_colours(thread: Thread) {
         let index = lists[pending_entry(i)];
         let a = head_of(index).a;
         let b = head_of(index).b;
-        let priority = priority_of(a, b);
+        let priority = priority_of(index, a, b);
         if atomicLoad(&nodes[a].bids[colour]) == priority && atomicLoad(&nodes[b].bids[colour]) == priority {
             set_state(index, (state_of(index) & ~COLOUR_BITS) | colour);
             atomicOr(&nodes[a].colours, 1u << colour);

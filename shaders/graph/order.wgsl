@@ -104,5 +104,5 @@ fn sort_anchored(start: u32, end: u32) {
 fn comes_before(one: u32, other: u32) -> bool {
     let id = bodies[head_of(one).b].id;
     let other_id = bodies[head_of(other).b].id;
-    return id < other_id || (id == other_id && parts_of(one) < parts_of(other));
+    return id < other_id || (id == other_id && has_earlier_parts(one, other));
 }

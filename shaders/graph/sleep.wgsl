@@ -6,8 +6,7 @@ const DISTURBED: u32 = 1;
 // On the root of a sleeping island.
 const WAKE_UP: u32 = 16;
 
-fn disturb_on_contact(a: u32, b: u32) {
-    let activity = bounds[a].flags | bounds[b].flags;
+fn disturb_on_contact(a: u32, b: u32, activity: u32) {
     if (activity & (BOUNDS_ASLEEP | BOUNDS_DRIVING)) != 0u {
         disturb(a, (activity & BOUNDS_DRIVING) != 0u);
         disturb(b, (activity & BOUNDS_DRIVING) != 0u);
@@ -119,6 +118,6 @@ fn fall_asleep(@builtin(global_invocation_id) thread: vec3u) {
 fn count_rest(slot: u32) {
     let moved = length(movers[slot].travel) + length(movers[slot].turn) * bodies[slot].radius;
     let slow = moved < min(REST_SPEED * bodies[slot].width, LARGEST_REST_SPEED) * params.dt;
-    let rests = slow && (atomicLoad(&nodes[slot].marks) & DISTURBED) == 0u;
+    let rests = slow && (bodies[slot].flags & CONVEYS) == 0u && (atomicLoad(&nodes[slot].marks) & DISTURBED) == 0u;
     bodies[slot].rest_steps = select(0u, min(bodies[slot].rest_steps + 1u, params.rest_steps), rests);
 }

@@ -43,67 +43,52 @@ fn edge_point(a: Cuboid, b: Cuboid, axis: EdgeAxis) -> vec3f {
     return middle_a + direction * clamp(dot(middle_b - middle_a, skew) / dot(skew, skew), -reach, reach);
 }
 
-// Both boxes, in b's axes.
-fn cuboids_of(a: Collider, b: Collider, offset: vec3f) -> array<Cuboid, 2> {
-    let into_b = conjugate(b.rotation);
-    return array(
-        Cuboid(vec3f(0), axes_of(compose(into_b, a.rotation)), a.half_extents),
-        Cuboid(rotate(into_b, offset), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), b.half_extents),
-    );
-}
-
-// The gaps along the face normals of a, and along those of b.
-fn face_gaps(a: Cuboid, b: Cuboid) -> mat2x3f {
-    return mat2x3f(
-        abs(b.centre * a.axes) - a.half_extents - aligned_extents(transpose(a.axes), b.half_extents),
-        abs(b.centre) - b.half_extents - aligned_extents(a.axes, a.half_extents),
-    );
+// Both boxes in b's axes, and the gaps between them.
+struct BoxTest {
+    a: Cuboid,
+    b: Cuboid,
+    // Along the face normals of each.
+    gaps_a: vec3f,
+    gaps_b: vec3f,
+    edge: EdgeAxis,
+    // The widest of all, with its gap in w.
+    widest: vec4f,
 }
 
 // Only b may be a plane. `offset` is from a to b.
-fn shapes_overlap(a: Collider, b: Collider, offset: vec3f) -> bool {
-    if a.shape == SPHERE {
-        return nearest_on(b, -offset).distance <= a.radius;
+fn test_boxes(one: Collider, other: Collider, offset: vec3f) -> BoxTest {
+    let into_b = conjugate(other.rotation);
+    let a = Cuboid(vec3f(0), axes_of(compose(into_b, one.rotation)), one.half_extents);
+    let b = Cuboid(rotate(into_b, offset), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), other.half_extents);
+    let reach = aligned_extents(a.axes, a.half_extents);
+    if other.shape == PLANE {
+        return BoxTest(a, b, vec3f(0), vec3f(0), EdgeAxis(), vec4f(0, -1, 0, -b.centre.y - reach.y));
     }
-    if b.shape == SPHERE {
-        return nearest_on(a, offset).distance <= b.radius;
-    }
-    let boxes = cuboids_of(a, b, offset);
-    if b.shape == PLANE {
-        return -boxes[1].centre.y <= aligned_extents(boxes[0].axes, a.half_extents).y;
-    }
-    let gaps = face_gaps(boxes[0], boxes[1]);
-    return largest(max(gaps[0], gaps[1])) <= 0.0 && deepest_edge_axis(boxes[0], boxes[1]).separation <= 0.0;
+    let gaps_a = abs(b.centre * a.axes) - a.half_extents - aligned_extents(transpose(a.axes), b.half_extents);
+    let gaps_b = abs(b.centre) - b.half_extents - reach;
+    let edge = deepest_edge_axis(a, b);
+    let face = select(largest_axis(gaps_b, 0.0), a.axes * largest_axis(gaps_a, 0.0), largest(gaps_a) > largest(gaps_b));
+    let on_face = vec4f(face * sign_of(dot(face, b.centre)), largest(max(gaps_a, gaps_b)));
+    let widest = select(on_face, vec4f(edge.normal, edge.separation), edge.separation > on_face.w);
+    return BoxTest(a, b, gaps_a, gaps_b, edge, widest);
 }
 
-// Leaves the candidate points in `polygon`, each with its separation in w. Returns the normal, with the clearance in w.
-// All is in b's axes.
-fn box_candidates(pair: Pair) -> vec4f {
-    let boxes = cuboids_of(pair.a, pair.b, pair.offset);
-    let a = boxes[0];
-    let b = boxes[1];
+// Leaves the candidate points in `polygon`, each with its separation in w, and returns the normal. All is in b's axes.
+fn box_candidates(pair: Pair, test: BoxTest) -> vec3f {
+    let a = test.a;
+    let b = test.b;
     if pair.b.shape == PLANE {
         rest_on_plane(a, b.centre.y);
-        return vec4f(0, -1, 0, 0);
+        return test.widest.xyz;
     }
 
     // Faces win ties against edges, and the larger body's against the smaller's.
     let tolerance = TIE_TOLERANCE * pair.width;
-    let gaps = face_gaps(a, b);
-    let gaps_a = gaps[0];
-    let gaps_b = gaps[1];
-    var on_a = largest(gaps_a) > largest(gaps_b) + tolerance;
-    var face = largest_axis(select(gaps_b, gaps_a, on_a), tolerance);
+    var on_a = largest(test.gaps_a) > largest(test.gaps_b) + tolerance;
+    var face = largest_axis(select(test.gaps_b, test.gaps_a, on_a), tolerance);
     var on_face = true;
-
-    let edge = deepest_edge_axis(a, b);
-    let face_separation = max(largest(gaps_a), largest(gaps_b));
-    let clearance = clearance_of(pair, max(face_separation, edge.separation));
-    if clearance > travel_in_step(pair) {
-        polygon_size = 0u;
-        return vec4f(0, -1, 0, clearance);
-    }
-    if edge.separation > face_separation + tolerance {
+    let edge = test.edge;
+    if edge.separation > largest(max(test.gaps_a, test.gaps_b)) + tolerance {
         let cosines_a = abs(edge.normal * a.axes);
         on_a = largest(abs(edge.normal)) < NEARLY_A_FACE;
         on_face = !on_a || largest(cosines_a) >= NEARLY_A_FACE;
@@ -112,10 +97,44 @@ fn box_candidates(pair: Pair) -> vec4f {
     if on_face {
         let normal = clip_faces(a, b, face, on_a, tolerance);
         if polygon_size > 0u || edge.separation > 0.0 {
-            return vec4f(normal, clearance);
+            return normal;
         }
     }
     polygon[0] = vec4f(edge_point(a, b, edge), edge.separation);
     polygon_size = 1u;
-    return vec4f(edge.normal, clearance);
+    return edge.normal;
+}
+
+// Builds afresh the box manifolds that could not be recycled.
+@compute @workgroup_size(WORKGROUP)
+fn rebuild_boxes(thread: Thread) {
+    var run = run_of(thread, 0u, atomicLoad(&control.tallies[task.page].stale));
+    if !is_empty(run) {
+        loop {
+            rebuild_box(lists[stale_entry(run.item)]);
+            if !advance(&run) {
+                break;
+            }
+        }
+        check_loops_finished();
+    }
+}
+
+fn rebuild_box(index: u32) {
+    var pair = load_pair(head_of(index).a, head_of(index).b);
+    var test: BoxTest;
+    var normal: vec3f;
+    loop {
+        test = test_boxes(pair.a, pair.b, pair.offset);
+        normal = rotate(pair.b.rotation, test.widest.xyz);
+        if !is_swept_on(pair, normal, test.widest.w) {
+            break;
+        }
+        pair = swept_on(pair, normal, test.widest.w);
+    }
+    polygon_size = 0u;
+    if may_touch(pair, normal, test.widest.w) {
+        normal = rotate(pair.b.rotation, box_candidates(pair, test));
+    }
+    rebuild(index, pair, normal, test.widest.w, pair.b.rotation);
 }

@@ -1,6 +1,7 @@
-// Clips the incident face of one box to the reference face of the other, and thins the result to four points.
+// Clips the incident face of one shape to the reference face of the other, and thins the result to four points.
 
-var<private> polygon: array<vec4f, 8>;
+const POLYGON_ROOM: u32 = 2u * FACE_CORNERS;
+var<private> polygon: array<vec4f, POLYGON_ROOM>;
 var<private> polygon_size: u32;
 
 // Starts `polygon` as the face of `incident` that looks most directly against `outward`.
@@ -18,16 +19,19 @@ fn start_polygon(incident: Cuboid, outward: vec3f) {
 }
 
 // Sutherland-Hodgman: keeps the part of the polygon that lies no further than `limit` along `side`.
+// It gains one corner at most, so reading one ahead lets it work in place.
 fn clip_polygon(side: vec3f, limit: f32) {
-    var corners = polygon;
     let count = polygon_size;
     polygon_size = 0u;
-    var previous = corners[max(count, 1u) - 1u].xyz;
+    var previous = polygon[max(count, 1u) - 1u].xyz;
+    var next = polygon[0].xyz;
     for (var i = 0u; i < count; i++) {
-        let corner = corners[i].xyz;
+        let corner = next;
+        next = polygon[(i + 1u) % POLYGON_ROOM].xyz;
         let before = dot(previous, side) - limit;
         let after = dot(corner, side) - limit;
-        if (before > 0.0) != (after > 0.0) {
+        // Two corners are one edge, not two.
+        if (before > 0.0) != (after > 0.0) && (count != 2u || i == 1u) {
             add_corner(previous + (corner - previous) * (before / (before - after)));
         }
         if after <= 0.0 {
@@ -38,7 +42,7 @@ fn clip_polygon(side: vec3f, limit: f32) {
 }
 
 fn add_corner(corner: vec3f) {
-    if polygon_size < 8u {
+    if polygon_size < POLYGON_ROOM {
         polygon[polygon_size] = vec4f(corner, 0.0);
         polygon_size++;
     }

@@ -17,6 +17,11 @@ struct Pair {
     restitution: f32,
     // How far gravity can move either body in the step.
     fall: vec3f,
+    // The travel in a step above which the pair is fast. HUGE if it is not swept at all.
+    fast_travel: f32,
+    // How far into the step the sweep has taken the bodies' poses, in seconds and in moves.
+    time: f32,
+    moves: u32,
 }
 
 // A point on the surface of a, and the gap from there to b.
@@ -49,13 +54,18 @@ fn load_collider(slot: u32) -> Collider {
 
 fn load_pair(a: u32, b: u32) -> Pair {
     let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
+    let width = min(bodies[a].width, bodies[b].width);
+    let between_dynamic = select(HUGE, FAST_TRAVEL * width, ((bodies[a].flags | bodies[b].flags) & CCD) != 0u);
     return Pair(
         load_collider(a),
         load_collider(b),
         offset_between(a, b),
-        min(bodies[a].width, bodies[b].width),
+        width,
         min(bodies[a].restitution, bodies[b].restitution),
         params.gravity * gravity_scale * params.dt * params.dt,
+        select(FAST_TRAVEL * bodies[a].width, between_dynamic, (bodies[b].flags & DYNAMIC) != 0u),
+        0.0,
+        0u,
     );
 }
 
@@ -66,14 +76,18 @@ fn approach_speed(pair: Pair, touch: Touch) -> f32 {
 
 // A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
 fn is_within_reach(pair: Pair, touch: Touch) -> bool {
-    let closing = max(approach_speed(pair, touch), 0.0) * params.dt + abs(dot(touch.normal, pair.fall));
-    return touch.separation < MARGIN * pair.width + closing;
+    let closing = max(approach_speed(pair, touch), 0.0) * (params.dt - pair.time);
+    return touch.separation < MARGIN * pair.width + closing + abs(dot(touch.normal, pair.fall));
+}
+
+// How far from its centre b can be touched.
+fn lever_of_b(pair: Pair) -> f32 {
+    return min(pair.b.radius, length(pair.offset) + pair.a.radius);
 }
 
 // How far a motion can move any point of one body past the other.
 fn at_corners(pair: Pair, linear: vec3f, angular_a: vec3f, angular_b: vec3f) -> f32 {
-    let lever_b = min(pair.b.radius, length(pair.offset) + pair.a.radius);
-    return length(linear) + length(angular_a) * pair.a.radius + length(angular_b) * lever_b;
+    return length(linear) + length(angular_a) * pair.a.radius + length(angular_b) * lever_of_b(pair);
 }
 
 fn travel_in_step(pair: Pair) -> f32 {
@@ -90,8 +104,10 @@ fn rebound_speed(pair: Pair, touch: Touch) -> f32 {
     return select(0.0, pair.restitution * approach, approach > params.restitution_threshold);
 }
 
+// The gap is carried back to the start of the step, so that the solver closes it when the sweep did.
 fn new_point(pair: Pair, touch: Touch, impulse: f32) -> Point {
-    return Point(touch.anchor, touch.separation, impulse, rebound_speed(pair, touch), touch.separation);
+    let separation = touch.separation + max(approach_speed(pair, touch), 0.0) * pair.time;
+    return Point(touch.anchor, separation, impulse, rebound_speed(pair, touch), touch.separation);
 }
 
 fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {

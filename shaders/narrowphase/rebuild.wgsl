@@ -1,24 +1,14 @@
-// Builds afresh the box manifolds that could not be recycled.
+// Makes a manifold from the candidate points in `polygon`.
 
-@compute @workgroup_size(WORKGROUP)
-fn rebuild_boxes(thread: Thread) {
-    var run = run_of(thread, 0u, atomicLoad(&control.tallies[task.page].stale));
-    if !is_empty(run) {
-        loop {
-            let index = lists[stale_entry(run.item)];
-            let head = head_of(index);
-            let count = rebuild(index, head.state, load_pair(head.a, head.b));
-            conclude(index, head.state, head.a, head.b, NEAR | FLAT, count);
-            if !advance(&run) { break; }
-        }
-    }
+fn may_touch(pair: Pair, normal: vec3f, gap: f32) -> bool {
+    return clearance_of(pair, gap) <= travel_in_step(pair) && !has_missed(pair, normal, gap);
 }
 
-// Returns the number of points.
-fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
-    let axis = box_candidates(pair);
-    let normal = rotate(pair.b.rotation, axis.xyz);
-    keep_within_reach(pair, normal);
+// The bodies are at least `gap` apart. `axes` are those that the candidates are in.
+fn rebuild(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f) {
+    let head = head_of(index);
+    let state = head.state;
+    keep_within_reach(pair, normal, axes);
     keep_four(normal, TIE_TOLERANCE * pair.width);
 
     let keep = keeps_impulses(index, state, normal);
@@ -28,7 +18,7 @@ fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
         store_point(index, k, new_point(pair, Touch(normal, polygon[k].xyz, polygon[k].w), impulse));
     }
     if polygon_size == 0u {
-        store_point(index, 0u, Point(vec3f(0), 0.0, 0.0, 0.0, axis.w));
+        store_point(index, 0u, Point(vec3f(0), 0.0, 0.0, 0.0, clearance_of(pair, gap)));
     }
     set_frame(index, pair, normal, keep);
     if !keep || !has_footprint(state) || polygon_size < 2u {
@@ -37,14 +27,15 @@ fn rebuild(index: u32, state: u32, pair: Pair) -> u32 {
     set_centre(index, friction_centre(MARGIN * pair.width));
     set_rotation_a(index, pair.a.rotation);
     set_rotation_b(index, pair.b.rotation);
-    return polygon_size;
+    let activity = activity_of(head.a, bodies[head.a].flags) | activity_of(head.b, bodies[head.b].flags);
+    conclude(index, head, activity, NEAR | FLAT | REBUILT, polygon_size);
 }
 
 // Also turns the candidates into world axes.
-fn keep_within_reach(pair: Pair, normal: vec3f) {
+fn keep_within_reach(pair: Pair, normal: vec3f, axes: vec4f) {
     var kept = 0u;
     for (var i = 0u; i < polygon_size; i++) {
-        let touch = Touch(normal, rotate(pair.b.rotation, polygon[i].xyz), polygon[i].w);
+        let touch = Touch(normal, rotate(axes, polygon[i].xyz), polygon[i].w);
         if is_within_reach(pair, touch) {
             polygon[kept] = vec4f(touch.anchor, touch.separation);
             kept++;

@@ -1,4 +1,4 @@
-// A box manifold keeps its normal and lever arms while its bodies barely move, and only its separations follow them
+// A manifold keeps its normal and lever arms while its bodies barely move, and only its separations follow them
 // (Box3D's idea). It saves the clipping, and tall walls buckle without it.
 
 // The small rotation from one orientation to another, as a vector.

@@ -1,10 +1,12 @@
-// Brings every record up to date: drops it, empties it, solves it in closed form, recycles it, or queues it for
-// `rebuild_boxes`. The result depends on the swept bounds alone, never on the regions that keep the pairs.
+// Brings every record up to date: drops it, empties it, solves it in closed form, recycles it, or queues it to be
+// rebuilt. The result depends on the swept bounds alone, never on the regions that keep the pairs.
 
 // In Head::state, within one step. A renewed body's new record, as against the old ones that it drops.
 const FRESH: u32 = 8192;
 // Dropped, but not free until `report_events` has said that it ended.
 const PARTED: u32 = 16384;
+// Its points were found in this step.
+const REBUILT: u32 = 131072;
 
 @compute @workgroup_size(WORKGROUP)
 fn refresh_pairs(thread: Thread) {
@@ -18,22 +20,25 @@ fn refresh_pairs(thread: Thread) {
     }
     let a = head_of(index).a;
     let b = head_of(index).b;
+    let head = Head(a, b, state, 0.0);
     let activity = bounds[a].flags | bounds[b].flags;
     if (activity & EDITED) != 0u {
         mix_materials(index, a, b);
     }
     let outdated = (activity & RENEWED) != 0u && (state & FRESH) == 0u;
     if (activity & BOUNDS_ACTIVE) != 0u {
-        let near = !outdated && are_near(a, b);
-        if near && (activity & SENSOR) == 0u {
-            collide(index, state, a, b);
+        let near = !outdated && (state & PARTS_APART) == 0u && are_near(a, b);
+        if near && (activity & SENSOR) == 0u && (!PARTS || (activity & BOUNDS_COMPOSITE) == 0u || is_of_parts(index)) {
+            collide(index, head, activity);
             return;
         }
         if near || (state & (NEAR | FRESH)) != 0u {
-            conclude(index, state, a, b, select(0u, NEAR, near), 0u);
+            conclude(index, head, activity, select(0u, NEAR, near), 0u);
         }
+    } else if (state & REBUILT) != 0u {
+        set_state(index, state & ~REBUILT);
     }
-    if outdated || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b)) {
+    if outdated || (state & PARTS_GONE) != 0u || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b)) {
         release_colour(state_of(index), a, b);
         if report_of(state) == 0u {
             free_record(index);
@@ -53,37 +58,44 @@ fn are_near(a: u32, b: u32) -> bool {
     return regions_meet(swept, bounds[b].swept) && (b >= params.plane_count || reaches_plane(swept, b));
 }
 
-fn stay_paired(a: u32, b: u32) -> bool {
-    let wanted = bounds[a].wanted;
-    let other = bounds[b].wanted;
-    return regions_meet(wanted, other) && (b >= params.plane_count || (wanted.planes & plane_bit(b)) != 0u);
+fn are_paired(region: Region, other: Region, b: u32) -> bool {
+    return regions_meet(region, other) && (b >= params.plane_count || (region.planes & plane_bit(b)) != 0u);
 }
 
-fn collide(index: u32, state: u32, a: u32, b: u32) {
-    let pair = load_pair(a, b);
-    var count = point_count(state);
+fn stay_paired(a: u32, b: u32) -> bool {
+    return are_paired(bounds[a].wanted, bounds[b].wanted, b);
+}
+
+fn collide(index: u32, head: Head, activity: u32) {
+    let pair = load_pair(head.a, head.b);
+    var count = point_count(head.state);
     var kind = FLAT;
-    if !FOOTPRINTS || pair.a.shape == SPHERE || pair.b.shape == SPHERE {
-        kind = select(0u, CENTRAL, pair.a.shape == pair.b.shape);
-        count = collide_sphere(index, state, pair);
-    } else if (state & NEAR) == 0u || !recycle(index, state, pair) {
-        lists[stale_entry(atomicAdd(&control.tallies[task.page].stale, 1u))] = index;
+    if !FOOTPRINTS || has_closed_form(pair.a.shape, pair.b.shape) {
+        kind = REBUILT | select(0u, CENTRAL, pair.a.shape == pair.b.shape);
+        count = collide_sphere(index, head.state, pair);
+    } else if (head.state & NEAR) == 0u || !recycle(index, head.state, pair) {
+        if CONVEX && max(pair.a.shape, pair.b.shape) > PLANE {
+            lists[stale_convex_entry(atomicAdd(&control.tallies[task.page].stale_convex, 1u))] = index;
+        } else {
+            lists[stale_entry(atomicAdd(&control.tallies[task.page].stale, 1u))] = index;
+        }
         return;
     }
-    conclude(index, state, a, b, NEAR | kind, count);
+    conclude(index, head, activity, NEAR | kind, count);
 }
 
 // Stores the new point count, and tells the colouring and the sleepers what follows from it.
-fn conclude(index: u32, state: u32, a: u32, b: u32, flags: u32, count: u32) {
+fn conclude(index: u32, head: Head, activity: u32, flags: u32, count: u32) {
+    let state = head.state;
     var colour = colour_of(state);
     if count == 0u && colour < COLOURS {
-        release_colour(state, a, b);
+        release_colour(state, head.a, head.b);
         colour = UNCOLOURED;
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
     }
     set_state(index, IN_USE | flags | (report_of(state) << REPORT_SHIFT) | (count << COUNT_SHIFT) | colour);
     if params.rest_steps != 0u && count + point_count(state) > 0u {
-        disturb_on_contact(a, b);
+        disturb_on_contact(head.a, head.b, activity);
     }
 }

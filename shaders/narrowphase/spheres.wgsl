@@ -1,35 +1,7 @@
-// Closed forms for a sphere against any shape. The point does not turn with the sphere, so it is never recycled.
+// Closed forms for a sphere against any plain shape. The point does not turn with the sphere, so it is never recycled.
 
-// The outward normal of a shape where it is nearest to a point, and the point's signed distance.
-struct Nearest {
-    normal: vec3f,
-    distance: f32,
-}
-
-fn nearest_on_sphere(point: vec3f, radius: f32) -> Nearest {
-    let distance = length(point);
-    return Nearest(select(vec3f(0, 1, 0), point / distance, distance > 1e-6 * radius), distance - radius);
-}
-
-fn nearest_on_box(point: vec3f, half_extents: vec3f) -> Nearest {
-    let gaps = abs(point) - half_extents;
-    let outside = max(gaps, vec3f(0));
-    let distance = length(outside);
-    if distance > 1e-12 {
-        return Nearest(signs_of(point) * outside / distance, distance);
-    }
-    return Nearest(signs_of(point) * largest_axis(gaps, 0.0), largest(gaps));
-}
-
-// In the shape's own axes.
-fn nearest_on_shape(shape: u32, half_extents: vec3f, point: vec3f) -> Nearest {
-    if shape == BOX {
-        return nearest_on_box(point, half_extents);
-    }
-    if shape == SPHERE {
-        return nearest_on_sphere(point, half_extents.x);
-    }
-    return Nearest(vec3f(0, 1, 0), point.y);
+fn has_closed_form(a: u32, b: u32) -> bool {
+    return min(a, b) == SPHERE && max(a, b) <= CYLINDER;
 }
 
 // `point` is relative to the collider's centre, in world axes.
@@ -41,18 +13,33 @@ fn nearest_on(collider: Collider, point: vec3f) -> Nearest {
     return Nearest(rotate(collider.rotation, nearest.normal), nearest.distance);
 }
 
-fn sphere_touch(pair: Pair) -> Touch {
-    if pair.a.shape == SPHERE {
-        let nearest = nearest_on(pair.b, -pair.offset);
-        return Touch(-nearest.normal, -nearest.normal * pair.a.radius, nearest.distance - pair.a.radius);
+// `offset` is from a to b.
+fn sphere_touch(a: Collider, b: Collider, offset: vec3f) -> Touch {
+    if a.shape == SPHERE {
+        let nearest = nearest_on(b, -offset);
+        return Touch(-nearest.normal, -nearest.normal * a.radius, nearest.distance - a.radius);
     }
-    let nearest = nearest_on(pair.a, pair.offset);
-    return Touch(nearest.normal, pair.offset - nearest.normal * nearest.distance, nearest.distance - pair.b.radius);
+    let nearest = nearest_on(a, offset);
+    return Touch(nearest.normal, offset - nearest.normal * nearest.distance, nearest.distance - b.radius);
 }
 
 // Returns the number of points.
-fn collide_sphere(index: u32, state: u32, pair: Pair) -> u32 {
-    let touch = sphere_touch(pair);
+fn collide_sphere(index: u32, state: u32, at_start: Pair) -> u32 {
+    var pair = at_start;
+    var touch = sphere_touch(pair.a, pair.b, pair.offset);
+    // Few pairs are swept, and the others should not pay for entering a loop.
+    if is_swept_on(pair, touch.normal, touch.separation) {
+        loop {
+            pair = swept_on(pair, touch.normal, touch.separation);
+            touch = sphere_touch(pair.a, pair.b, pair.offset);
+            if !is_swept_on(pair, touch.normal, touch.separation) {
+                break;
+            }
+        }
+        if has_missed(pair, touch.normal, touch.separation) {
+            return 0u;
+        }
+    }
     if !is_within_reach(pair, touch) {
         return 0u;
     }

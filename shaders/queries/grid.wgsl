@@ -13,17 +13,14 @@ fn is_queried(slot: u32) -> bool {
     return slot >= params.plane_count && slot < params.body_count && (bodies[slot].flags & (REMOVED | SENSOR)) == 0u;
 }
 
-fn reach_of(collider: Collider) -> vec3f {
-    let turned = aligned_extents(axes_of(collider.rotation), collider.half_extents);
-    return select(collider.half_extents, turned, collider.shape == BOX);
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn bound_for_queries(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread.x;
     if is_queried(slot) {
-        let centre = position_of(slot);
-        let reach = 1.0001 * reach_of(still_collider(slot)) + ROUNDING_PAD * abs(centre);
+        let body = still_collider(slot);
+        let middle = rotate(body.rotation, middle_of(body.shape));
+        let centre = position_of(slot) + middle;
+        let reach = 1.0001 * extents_of(convex_of(body, 0u, centre)) + ROUNDING_PAD * (abs(centre) + 2.0 * length(middle));
         let extent = 2.0 * largest(reach);
         grid[params.body_count + slot] = GridEntry(centre - reach, slot, centre + reach, bitcast<u32>(extent));
         note_level(extent, false);
@@ -71,5 +68,9 @@ fn span_end(level: u32, first: u32) -> vec3i {
 
 // The cells of a level that have any entries lie within these.
 fn span_of(level: u32) -> Cells {
+    // A step's own grid keeps no spans.
+    if walker.purpose == GUARDING {
+        return Cells(vec3i(-1000000000), vec3i(1000000000));
+    }
     return Cells(-span_end(level, 0u), span_end(level, 3u));
 }

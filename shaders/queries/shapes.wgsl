@@ -1,56 +1,103 @@
 // One probe against one body.
 
-fn probed_shape() -> Collider {
-    return Collider(probe.shape, probe.vector, probe.radius, probe.rotation, vec3f(0), vec3f(0));
-}
-
 fn is_wanted(slot: u32) -> bool {
-    let is_solid = (bodies[slot].flags & (REMOVED | SENSOR)) == 0u;
+    let flags = bodies[slot].flags;
+    if walker.purpose == GUARDING {
+        return (flags & (DYNAMIC | REMOVED | SENSOR)) == 0u && is_still(slot) && can_meet(probe.ignored, slot);
+    }
     let is_seen = (bodies[slot].layers & probe.mask) != 0u && bodies[slot].world == probe.world;
-    return is_solid && is_seen && bodies[slot].id != probe.ignored;
+    return (flags & (REMOVED | SENSOR)) == 0u && is_seen && bodies[slot].id != probe.ignored;
 }
 
+// As far as the probe still has to go, in the axes of a composite whose centre is at `centre`.
+fn probe_slide(body: Collider, centre: vec3f) -> Slide {
+    let into_body = conjugate(body.rotation);
+    var extents = vec3f(probe.radius);
+    if walker.purpose == OVERLAPPING {
+        extents = aligned_extents(axes_of(into_body), extents_of(walker.shape));
+    }
+    let distance = min(1.0001 * answer.distance, length(centre) + body.radius + probe.radius);
+    extents += 4.0 * ROUNDING_PAD * (length(centre) + body.radius);
+    return Slide(rotate(into_body, -centre), extents, rotate(into_body, walker.direction) * distance, vec3f(0));
+}
+
+// Lengths are measured from the centre of the probe's shape.
 fn try_body(slot: u32) {
-    let collider = still_collider(slot);
-    let start = offset_to_point(slot, probe.coarse, probe.fine);
-    if walker.is_cast {
-        var hit = cast_against(collider, start);
-        if hit.distance <= answer.distance {
-            hit.body = bodies[slot].id;
-            if (hit.distance < answer.distance || hit.body < answer.body) && is_wanted(slot) {
-                answer = hit;
-            }
+    if !is_wanted(slot) {
+        return;
+    }
+    let body = still_collider(slot);
+    let centre = -offset_to_point(slot, probe.coarse, probe.fine) - walker.shift;
+    var cursor = cursor_in(body.shape);
+    var slide = Slide();
+    loop {
+        if is_composite(body.shape) {
+            slide = probe_slide(body, centre);
         }
-    } else if shapes_overlap(probed_shape(), collider, -start) && is_wanted(slot) {
-        // They are all counted, so the host can ask again with more room.
-        let place = atomicAdd(&answers.count, 1u);
-        if place < arrayLength(&answers.list) {
-            answers.list[place] = Answer(vec3f(0), 0.0, answer.probe, bodies[slot].id, 0.0);
+        let part = next_part(&cursor, slide);
+        let is_done = part == NO_PART || try_part(convex_of(body, part, centre), bodies[slot].id);
+        if is_done || !is_composite(body.shape) {
+            break;
         }
     }
+}
+
+// Returns whether the body's other parts no longer matter.
+fn try_part(convex: Convex, id: u32) -> bool {
+    if walker.purpose != OVERLAPPING {
+        let hit = cast_against(convex, id);
+        if hit.distance < answer.distance || (hit.distance == answer.distance && id < answer.body) {
+            answer = hit;
+        }
+        return false;
+    }
+    if !shapes_overlap(walker.shape, convex) {
+        return false;
+    }
+    // They are all counted, so the host can ask again with more room.
+    let place = atomicAdd(&answers.count, 1u);
+    if place < arrayLength(&answers.list) {
+        answers.list[place] = Answer(vec3f(0), 0.0, answer.probe, id, 0.0);
+    }
+    return true;
 }
 
 // Newton's method on the distance to the shape. That is convex along a line, so no step passes the surface, and a
 // distance that has stopped falling never will. A miss is HUGE.
-fn cast_against(collider: Collider, start: vec3f) -> Answer {
-    let direction = rotate(conjugate(collider.rotation), probe.vector);
-    var point = rotate(conjugate(collider.rotation), start);
+fn cast_against(convex: Convex, id: u32) -> Answer {
+    let direction = rotate(conjugate(convex.rotation), probe.vector);
+    var point = rotate(conjugate(convex.rotation), -convex.centre);
+    // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is wider.
+    let is_thin = PARTS && convex.kind == TRIANGLE;
+    let thickness = select(0.0, CAST_TOLERANCE * (length(convex.half_extents) + length(point)), is_thin);
+    var radius = probe.radius;
     var distance = 0.0;
     var nearest: Nearest;
     var steps = 0u;
     loop {
-        nearest = nearest_on_shape(collider.shape, collider.half_extents, point);
-        let gap = nearest.distance - probe.radius;
+        nearest = nearest_on_convex(convex, point, probe.radius > 0.0);
+        // A core that starts close to scenery shrinks, so that its body can still slide along.
+        if walker.purpose == GUARDING && steps == 0u {
+            radius = min(radius, 0.5 * nearest.distance);
+        }
+        let gap = nearest.distance - radius;
         let closing = -dot(nearest.normal, direction);
-        if gap <= CAST_TOLERANCE * dot(abs(point), abs(nearest.normal)) || steps == CAST_ITERATIONS { break; }
+        if gap <= thickness + CAST_TOLERANCE * dot(abs(point), abs(nearest.normal)) || steps == CAST_ITERATIONS {
+            distance = select(distance, HUGE, walker.purpose == GUARDING && steps == 0u);
+            break;
+        }
         // The slack lets a tie run to its end, whichever body is tried first.
-        if gap > max(closing, 0.0) * (1.0001 * answer.distance - distance) {
+        if gap > max(closing, 0.0) * (1.0001 * answer.distance - distance) + thickness {
             distance = HUGE;
             break;
         }
-        point += direction * (gap / closing);
-        distance += gap / closing;
+        let stride = (gap - 0.5 * thickness) / closing;
+        point += direction * stride;
+        distance += stride;
         steps++;
     }
-    return Answer(rotate(collider.rotation, nearest.normal), distance, answer.probe, NO_BODY, nearest.distance);
+    if is_thin && probe.radius == 0.0 {
+        nearest.normal = triangle_normal(convex.corners) * -sign_of(dot(triangle_normal(convex.corners), direction));
+    }
+    return Answer(rotate(convex.rotation, nearest.normal), distance, answer.probe, id, nearest.distance);
 }

@@ -5,12 +5,20 @@ var<private> probe: Probe;
 // For a cast, the nearest hit so far.
 var<private> answer: Answer;
 
+// Walker::purpose
+const CASTING: u32 = 0;
+const OVERLAPPING: u32 = 1;
+const GUARDING: u32 = 2;
+
 struct Walker {
-    is_cast: bool,
+    purpose: u32,
+    // An overlap's, about its own centre.
+    shape: Convex,
+    // From the probe's position to that centre.
+    shift: vec3f,
     centre: vec3f,
     reach: vec3f,
     direction: vec3f,
-    // The direction's reciprocal, kept finite.
     slowness: vec3f,
     // The threads of a team share one probe's rows, so that a few large overlaps still fill a device.
     member: u32,
@@ -24,7 +32,7 @@ var<private> walker: Walker;
 fn cast_probes(thread: Thread) {
     let index = first_item(thread);
     if index < probes.count {
-        walk(index, true, 0u, 1u);
+        answer_probe(index, CASTING, 0u, 1u);
         answers.list[index] = answer;
     }
 }
@@ -34,18 +42,31 @@ fn cast_probes(thread: Thread) {
 fn find_overlaps(thread: Thread) {
     let item = first_item(thread);
     if item >> task.item < probes.count {
-        walk(item >> task.item, false, item % (1u << task.item), 1u << task.item);
+        answer_probe(item >> task.item, OVERLAPPING, item % (1u << task.item), 1u << task.item);
     }
 }
 
-fn walk(index: u32, is_cast: bool, member: u32, team: u32) {
+fn answer_probe(index: u32, purpose: u32, member: u32, team: u32) {
     probe = probes.list[index];
     answer = Answer(vec3f(0), probe.reach, index, NO_BODY, 0.0);
-    let centre = to_metres(probe.coarse, probe.fine);
-    let direction = select(vec3f(0), probe.vector, is_cast);
-    let slowness = signs_of(direction) / max(abs(direction), vec3f(1e-20));
-    let reach = select(reach_of(probed_shape()), vec3f(probe.radius), is_cast) + 2.0 * ROUNDING_PAD * abs(centre);
-    walker = Walker(is_cast, centre, reach, direction, slowness, member, team, starts[params.cell_count]);
+    var shape = Convex();
+    if purpose == OVERLAPPING {
+        shape = convex_of(Collider(probe.shape, probe.vector, 0.0, probe.rotation, vec3f(0), vec3f(0)), probe.part, vec3f(0));
+    }
+    walk(purpose, shape, member, team);
+    if loops_were_cut() {
+        atomicStore(&answers.loop_cut, 1u);
+    }
+}
+
+// The shape's centre is measured from the probe's position.
+fn walk(purpose: u32, shape: Convex, member: u32, team: u32) {
+    let centre = to_metres(probe.coarse, probe.fine) + shape.centre;
+    let direction = select(probe.vector, vec3f(0), purpose == OVERLAPPING);
+    let reach = select(vec3f(probe.radius), extents_of(shape), purpose == OVERLAPPING) + 2.0 * ROUNDING_PAD * abs(centre);
+    let entry_count = starts[params.cell_count];
+    walker = Walker(purpose, shape, shape.centre, centre, reach, direction, slowness_of(direction), member, team, entry_count);
+    walker.shape.centre = vec3f(0);
 
     for (var plane = first_plane_from(probe.world); member == 0u && is_plane_of(plane, probe.world); plane++) {
         try_body(plane);
@@ -58,9 +79,6 @@ fn walk(index: u32, is_cast: bool, member: u32, team: u32) {
             levels = select(0u, levels ^ (1u << level), walk_level(level));
             if levels == 0u { break; }
         }
-    }
-    if loops_were_cut() {
-        atomicStore(&answers.loop_cut, 1u);
     }
 }
 
@@ -103,7 +121,7 @@ fn walk_level(level: u32) -> bool {
         let distances = select((borders - walker.centre) * walker.slowness, vec3f(HUGE), walker.direction == vec3f(0));
         let axis = largest_axis(-distances, 0.0);
         let distance = dot(distances, axis);
-        if !walker.is_cast || !(distance <= min(ends.y, 1.0001 * answer.distance)) { break; }
+        if walker.purpose == OVERLAPPING || !(distance <= min(ends.y, 1.0001 * answer.distance)) { break; }
 
         leading += vec3i(axis * signs_of(walker.direction));
         let around = cells_at(distance, width);

@@ -1,4 +1,4 @@
-// Draws every body in one call. Alpha is coverage: it smooths spheres' outlines, and leaves only the edges of glass.
+// Draws every sphere, box and plane in one call. Alpha is coverage: it smooths spheres' outlines, and leaves only the edges of glass.
 
 // View::colouring
 const BY_SPEED: u32 = 1;
@@ -53,7 +53,7 @@ fn color_of(instance: Instance) -> vec3f {
 
 @vertex
 fn place_body(@builtin(vertex_index) vertex: u32, instance: Instance) -> Facet {
-    let body = placed(instance);
+    let body = placed_if_plain(instance);
     var corner = box_corner(body, vertex, -body.centre);
     var form = vec4f(corner.normal, 0.0);
     var kind = instance.shape;

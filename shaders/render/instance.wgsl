@@ -17,6 +17,8 @@ struct Instance {
     @location(7) shape: u32,
     @location(8) color: vec4f,
     @location(9) role: u32,
+    // Of the box around it.
+    @location(10) middle: vec3f,
 }
 
 struct Placed {
@@ -59,6 +61,13 @@ fn is_glass(instance: Instance, body: Placed) -> bool {
     let is_floor = dot(rotate(body.rotation, thin), up()) * sign_of(heights.x) > 0.9;
     let reach = 2.0 * body.half_extents + select(0.25 * view.focus_distance, 0.0, is_floor);
     return is_slab && all(abs(crossing) <= reach);
+}
+
+// Any other shape is drawn as triangles.
+fn placed_if_plain(instance: Instance) -> Placed {
+    var body = placed(instance);
+    body.half_extents *= f32(instance.shape <= PLANE);
+    return body;
 }
 
 struct Corner {

@@ -8,7 +8,7 @@ struct Caster {
 
 @vertex
 fn place_caster(@builtin(vertex_index) vertex: u32, instance: Instance) -> Caster {
-    var body = placed(instance);
+    var body = placed_if_plain(instance);
     if instance.shape == PLANE || is_glass(instance, body) {
         body.half_extents = vec3f(0);
     }

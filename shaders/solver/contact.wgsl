@@ -146,7 +146,7 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     if has_footprint(state) {
         set_twist_impulse(index, solve_twist(surface.normal, twist_impulse_of(index), limits.y));
     }
-    set_friction_impulse(index, solve_sliding(surface, centre, friction_impulse_of(index), limits.x));
+    set_friction_impulse(index, solve_sliding(index, surface, centre, limits.x));
     if (task.item & ENDS_SUBSTEP) != 0u {
         set_total_impulse(index, total_impulse_of(index) + sums.x);
     }

@@ -8,11 +8,17 @@ fn solve_twist(normal: vec3f, before: f32, limit: f32) -> f32 {
     return impulse;
 }
 
-fn tangent_of(normal: vec3f) -> vec3f {
-    return normalize(select(vec3f(0.0, normal.z, -normal.y), vec3f(normal.y, -normal.x, 0.0), abs(normal.x) > 0.6));
+// How a body's surface moves over it, in world axes.
+fn conveyed_velocity(slot: u32) -> vec3f {
+    if !CONVEYORS || (bodies[slot].flags & CONVEYS) == 0u {
+        return vec3f(0);
+    }
+    return rotate(bodies[slot].rotation, workspaces[slot].surface_velocity);
 }
 
-fn solve_sliding(surface: Surface, centre: vec3f, accumulated: vec3f, limit: f32) -> vec3f {
+fn solve_sliding(index: u32, surface: Surface, centre: vec3f, limit: f32) -> vec3f {
+    let accumulated = friction_impulse_of(index);
+    let conveyed = conveyed_velocity(head_of(index).b) - conveyed_velocity(head_of(index).a);
     let tangent = tangent_of(surface.normal);
     let u = row_at(tangent, centre, surface.offset);
     let v = row_at(cross(surface.normal, tangent), centre, surface.offset);
@@ -22,7 +28,7 @@ fn solve_sliding(surface: Surface, centre: vec3f, accumulated: vec3f, limit: f32
     let scale = 1.0 / (inverse_mass_of(u) + inverse_mass_of(v) + least_response());
     let coupling = angular_coupling(u, v) + select(0.0, linear_coupling(u, v), LOCKS);
     let k = vec3f(inverse_mass_of(u), inverse_mass_of(v), coupling) * scale + FRICTION_SLACK * vec3f(1, 1, 0);
-    let slip = vec2f(speed_along(u), speed_along(v)) * scale;
+    let slip = (vec2f(speed_along(u), speed_along(v)) + conveyed * mat2x3f(u.direction, v.direction)) * scale;
     let determinant = max(k.x * k.y - k.z * k.z, 1e-6);
     var impulse = before - vec2f(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
     if length(impulse) > limit {

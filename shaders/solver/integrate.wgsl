@@ -179,7 +179,10 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     let activity = bounds[slot].flags;
     if (activity & BOUNDS_MOVED) != 0u {
         bounds[slot].held = bounds[slot].wanted;
-        bounds[slot].flags = activity & ~BOUNDS_MOVED;
+    }
+    if (activity & BOUNDS_UNSETTLED) != 0u {
+        let roamed = select(0u, BOUNDS_ROAMED, (activity & BOUNDS_ROAMS) != 0u);
+        bounds[slot].flags = (activity & ~BOUNDS_UNSETTLED) | roamed;
     }
     if (activity & BOUNDS_ACTIVE) != 0u || is_awake(flags) {
         clear_node(slot);

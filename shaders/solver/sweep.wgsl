@@ -138,7 +138,10 @@ fn solve_anchored(slot: u32) {
         let index = lists[order_entry(run.item)];
         let head = head_of(index);
         side_b = load_anchor(head.b, movers[slot].elapsed);
-        solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
+        // One at a seam has lost its points since it was listed.
+        if point_count(head.state) > 0u {
+            solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
+        }
         if !advance(&run) { break; }
     }
     store_side(slot, side_a, ANY_MANIFOLD);

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod bench;
+mod check;
 mod compare;
 mod options;
 #[cfg(feature = "viewer")]
@@ -28,6 +29,7 @@ enum Command {
     View(view::View),
     #[cfg(feature = "viewer")]
     Render(render::Render),
+    Check(check::Check),
     Bench(bench::Bench),
     Compare(compare::Compare),
     Scenes(scenes::Scenes),
@@ -48,6 +50,7 @@ pub fn main() -> ExitCode {
         Command::View(view) => view.execute(),
         #[cfg(feature = "viewer")]
         Command::Render(render) => render.execute(),
+        Command::Check(check) => check.execute(),
         Command::Bench(bench) => bench.execute(),
         Command::Compare(compare) => compare.execute(),
         Command::Scenes(scenes) => scenes.execute(),

@@ -23,6 +23,9 @@ pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> V
                 normal_force: share * contact.total_impulse / params.dt,
                 friction_force: share * contact.friction_impulse / params.substep,
                 colour_and_point: contact.colour | k << COUNT_SHIFT,
+                part_a: contact.parts[0],
+                part_b: contact.parts[1],
+                ..Sighting::default()
             });
         }
     }

@@ -6,17 +6,15 @@ use super::locks::world_inverse_inertia;
 use super::maths::sign_of;
 use crate::layout::{Body, Change, Edit, Mover, Push, State};
 use crate::{
-    ANGULAR_IMPULSE, BLAST, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT, IMPULSE, IMPULSE_AT, KINEMATIC, ORBITS,
-    PLACE, PUSHED, REMOVE, REMOVED, RENEWED, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SPIN,
-    SET_TARGET, SET_TYPE, SET_VELOCITY, TARGETED, TORQUE,
+    ANGULAR_IMPULSE, BLAST, CONVEYS, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT, IMPULSE, IMPULSE_AT, KINEMATIC,
+    ORBITS, PLACE, PUSHED, REMOVE, REMOVED, RENEWED, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION,
+    SET_SPIN, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY, TARGETED, TORQUE,
 };
 
 pub(crate) fn apply_change(state: &mut State, Change { edit, arrival }: &Change) {
     let id = edit.body as usize;
     match arrival {
-        Some(arrival) if edit.kind == PLACE || !state.bodies[id].is(REMOVED) => {
-            state.place(arrival.body, arrival.mover)
-        }
+        Some(arrival) if edit.kind == PLACE || !state.bodies[id].is(REMOVED) => state.place(**arrival),
         Some(_) => {}
         None if edit.body == EVERY_BODY => (0..state.bodies.len()).for_each(|id| apply_edit(state, id, edit)),
         None => apply_edit(state, id, edit),
@@ -45,6 +43,10 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
         SET_TYPE => set_type(body, mover, edit),
         SET_VELOCITY => (mover.velocity, body.flags) = (edit.value, body.flags & !(ORBITS | TARGETED)),
         SET_SPIN => (mover.spin, body.flags) = (edit.value, body.flags & !TARGETED),
+        SET_SURFACE_VELOCITY => {
+            state.surface_velocities.insert(body.id, edit.value);
+            body.flags = body.flags & !CONVEYS | EDITED | if edit.value == Vec3::ZERO { 0 } else { CONVEYS };
+        }
         SET_FRICTION => (body.friction, body.flags) = (edit.value.x, body.flags | EDITED),
         SET_RESTITUTION => body.restitution = edit.value.x,
         SET_LAYERS => (body.layers, body.flags) = (edit.word, body.flags | EDITED | RENEWED),

@@ -43,3 +43,19 @@ pub(super) struct Motion {
 pub(super) fn relative_motion(a: Motion, b: Motion, anchor: Vec3, offset: Vec3) -> Vec3 {
     b.linear + b.angular.cross(anchor - offset) - a.linear - a.angular.cross(anchor)
 }
+
+/// Scaled first, so that the square of a very short or a very long vector stays in range.
+pub(super) fn unit_or(v: Vec3, otherwise: Vec3) -> Vec3 {
+    let size = v.abs().max_element();
+    if size > 1e-30 { (v / size).normalize() } else { otherwise }
+}
+
+pub(super) fn tangent_of(normal: Vec3) -> Vec3 {
+    if normal.x.abs() > 0.6 { Vec3::new(normal.y, -normal.x, 0.0) } else { Vec3::new(0.0, normal.z, -normal.y) }
+        .normalize()
+}
+
+/// The place of the highest score. Unlike `max_by`, it takes the first of equals, as the shaders do.
+pub(super) fn first_best(scores: impl Iterator<Item = f32>) -> usize {
+    scores.enumerate().fold((0, f32::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
+}

@@ -7,9 +7,11 @@ mod events;
 mod graph;
 mod locks;
 mod maths;
+mod meetings;
 pub(crate) mod narrowphase;
 mod poses;
 mod queries;
+mod shapes;
 mod solver;
 mod statistics;
 
@@ -27,7 +29,8 @@ pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     let params = Params::new(settings);
     let bounds = broadphase::swept_bounds(state, &params);
     let pairs = broadphase::find_pairs(state, &bounds, &params);
-    let changes = narrowphase::refresh_pairs(state, &pairs, &params);
+    let keys = broadphase::with_parts(state, &pairs, &bounds, &params);
+    let changes = narrowphase::refresh_pairs(state, &keys, &params);
     if settings.solver == Solver::Pgs {
         graph::colour_manifolds(state, &changes.pending);
     }
@@ -35,7 +38,9 @@ pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     if settings.sleep && is_sleep_step(state.step) {
         graph::fall_asleep(state, &disturbed, &params);
     }
+    narrowphase::smooth_seams(state, &changes.rebuilt);
     solver::solve(state, settings, &params);
+    solver::stop_at_scenery(state);
     solver::finish_step(state, &disturbed, &params);
     [events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
 }

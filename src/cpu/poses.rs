@@ -8,14 +8,17 @@ use crate::{ASLEEP, POSE_ALIVE, POSE_ASLEEP, REMOVED};
 
 pub(crate) fn export_poses(state: &State, origin: DVec3) -> Vec<Pose> {
     let pose = |(body, mover): (&Body, &Mover)| {
-        let position = -body.offset_to_point(Position::new(origin));
+        let centre = -body.offset_to_point(Position::new(origin));
+        let frame = state.shapes.get(body.shape).map(|geometry| geometry.frame).unwrap_or_default();
+        let (position, rotation) = frame.to_user(centre.into(), body.rotation);
+        let previous = frame.to_user((centre - mover.travel).into(), rotation_by(-mover.turn) * body.rotation);
         Pose {
-            position,
+            position: position.as_vec3(),
             flags: if body.is(REMOVED) { 0 } else { POSE_ALIVE } | if body.is(ASLEEP) { POSE_ASLEEP } else { 0 },
-            rotation: body.rotation,
-            previous_position: position - mover.travel,
+            rotation,
+            previous_position: previous.0.as_vec3(),
             peak_force: 0.0,
-            previous_rotation: rotation_by(-mover.turn) * body.rotation,
+            previous_rotation: previous.1,
         }
     };
     state.bodies.iter().zip(&state.movers).map(pose).collect()

@@ -19,7 +19,7 @@ pub(crate) fn measure(state: &State, params: &Params) -> Vec<Partial> {
 }
 
 fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, params: &Params) {
-    partial.pairs += 1;
+    partial.pairs += u32::from(!contact.is_of_parts());
     if contact.count == 0 {
         return;
     }

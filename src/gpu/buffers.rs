@@ -9,7 +9,8 @@ use super::device::Device;
 use super::kernels::Kernel;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Control, Footprint, GridEntry, Manifold, Mover, Node, Notice, Params, Partial, Pool, Task, Workspace,
+    Body, Bounds, Cell, Control, Footprint, GridEntry, Library, Manifold, Mover, Node, Notice, Params, Partial, Pool,
+    Task, Workspace,
 };
 use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
 
@@ -19,6 +20,9 @@ const TASK_STRIDE: u32 = 256;
 const TASK_ITEMS: u32 = 2 * ENDS_SUBSTEP;
 /// The free stack and five work lists.
 const LISTS: u32 = 6;
+/// Words for each record in `shaders/broadphase/chains.wgsl`, and how many of them are heads.
+const CHAIN_WORDS: u32 = 9;
+pub(super) const CHAIN_HEADS: u32 = 2;
 
 /// The pairs owned by a range of body slots. Pages keep every binding within the device's limit.
 pub(super) struct Page {
@@ -26,6 +30,7 @@ pub(super) struct Page {
     pub footprints: Buffer,
     pub lists: Buffer,
     pub notices: Buffer,
+    pub chains: Buffer,
 }
 
 /// The bindings of the buffers that come and go with the host's requests.
@@ -61,6 +66,7 @@ pub(super) struct Buffers {
     scratch: Buffer,
     pub pages: Vec<Page>,
     pub partials: Buffer,
+    shapes: Buffer,
     attachments: HashMap<u32, Buffer>,
     /// By kernel and task, each with its bindings.
     bind_groups: HashMap<(&'static str, u64), (wgpu::BindGroup, Vec<u32>)>,
@@ -95,19 +101,24 @@ impl Page {
             footprints: array::<Footprint>(
                 device,
                 "footprints",
-                if plan.room.features.footprints { in_blocks } else { BLOCK },
+                if plan.room.features.shapes.has_footprints() { in_blocks } else { BLOCK },
             ),
             lists,
             notices: array::<Notice>(device, "notices", plan.most_notices()),
+            chains: array::<u32>(
+                device,
+                "chains",
+                u32::from(plan.room.features.shapes.has_parts()) * CHAIN_WORDS * capacity,
+            ),
         }
     }
 }
 
 impl Buffers {
-    pub fn new(device: &Device, plan: &Plan) -> Self {
+    pub fn new(device: &Device, plan: &Plan, shapes: &Library) -> Self {
         let Params { body_count, page_count, .. } = plan.params;
         let [cell_blocks, order_blocks] = plan.table_blocks();
-        let buffers = Self {
+        let mut buffers = Self {
             params: device.buffer("params", uniform_bytes(&plan.params).len() as u64, BufferUsages::UNIFORM),
             tasks: task_buffer(device, page_count),
             control: array::<Control>(device, "control", 1),
@@ -122,10 +133,14 @@ impl Buffers {
             scratch: scratch_buffer(device, &plan.params),
             pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect(),
             partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params)),
+            shapes: array::<Cell>(device, "shapes", shapes.cell_count),
             attachments: HashMap::new(),
             bind_groups: HashMap::new(),
         };
         buffers.write_params(device, &plan.params);
+        shapes.contents().for_each(|(first, cells)| buffers.write_shape(device, first, &cells));
+        // `stop_at_scenery` shares the queries' code, and so has to have this bound.
+        buffers.own(device, Attachment::Answers, LIST_HEADER);
         buffers
     }
 
@@ -155,6 +170,20 @@ impl Buffers {
             page.notices = array::<Notice>(device, "notices", plan.most_notices());
             self.bind_groups.clear();
         }
+    }
+
+    /// Steps in flight may go on with the old buffer, since nothing in it changes.
+    pub fn write_shape(&mut self, device: &Device, first: u32, cells: &[Cell]) {
+        let end = first + cells.len() as u32;
+        if u64::from(end) * size_of::<Cell>() as u64 > self.shapes.size() {
+            let roomy = (end + end / 2).min((device.binding_limit / size_of::<Cell>() as u64) as u32);
+            let old = std::mem::replace(&mut self.shapes, array::<Cell>(device, "shapes", roomy));
+            let mut encoder = device.encoder();
+            encoder.copy_buffer_to_buffer(&old, 0, &self.shapes, 0, old.size());
+            device.queue.submit([encoder.finish()]);
+            self.bind_groups.clear();
+        }
+        device.write(&self.shapes, first as usize * size_of::<Cell>(), cells);
     }
 
     pub fn write_params(&self, device: &Device, params: &Params) {
@@ -215,7 +244,7 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding(&self, page: u32) -> [&Buffer; 21] {
+    fn by_binding(&self, page: u32) -> [&Buffer; 23] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -239,6 +268,8 @@ impl Buffers {
             &page.footprints,
             &self.scratch,
             &page.notices,
+            &page.chains,
+            &self.shapes,
         ]
     }
 }

@@ -6,13 +6,15 @@ use wgpu::naga;
 
 use super::device::Device;
 use super::shaders::SIMULATION;
+use crate::layout::Shapes;
 use crate::model::{Error, Result};
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
-    pub footprints: bool,
+    pub shapes: Shapes,
     pub locks: bool,
+    pub conveyors: bool,
     pub colouring: bool,
     pub relaxed: bool,
     pub sweep: u32,
@@ -38,7 +40,7 @@ impl Kernels {
             source: wgpu::ShaderSource::Wgsl(SIMULATION.into()),
         };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows
+        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a chain or
         // indices that only fall.
         let module = unsafe { device.device.create_shader_module_trusted(descriptor, checks) };
         Ok(Self { module, layouts: reflect()?, compiled: HashMap::new() })
@@ -90,7 +92,10 @@ fn compile(
     let pipeline_layout =
         wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
     let constants = [
-        ("FOOTPRINTS", variant.footprints.into()),
+        ("FOOTPRINTS", variant.shapes.has_footprints().into()),
+        ("CONVEX", (variant.shapes >= Shapes::Convex).into()),
+        ("PARTS", variant.shapes.has_parts().into()),
+        ("CONVEYORS", variant.conveyors.into()),
         ("LOCKS", variant.locks.into()),
         ("COLOURING", variant.colouring.into()),
         ("RELAXED", variant.relaxed.into()),

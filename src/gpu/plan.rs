@@ -2,7 +2,7 @@
 
 use super::kernels::Variant;
 use super::room::Room;
-use crate::layout::{Body, Features, Footprint, Manifold, Params, State};
+use crate::layout::{Body, Cell, Features, Footprint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
     ANCHORED, BIASED, BLOCK, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED, SCAN_BLOCK, WORKGROUP,
@@ -36,6 +36,7 @@ impl Plan {
         let count = |test: fn(&Body) -> bool| state.bodies.iter().filter(|body| test(body)).count() as u32;
         let body_count = state.bodies.len() as u32;
         check_body_count(state.bodies.len(), binding_limit)?;
+        check_cell_count(state.shapes.cell_count.into(), binding_limit)?;
         let params = Params {
             body_count,
             plane_count: count(|body| body.shape == PLANE),
@@ -68,8 +69,15 @@ impl Plan {
     }
 
     pub fn variant(&self) -> Variant {
-        let Features { footprints, locks, .. } = self.features;
-        Variant { footprints, locks, colouring: self.solver == Solver::Pgs, relaxed: self.relaxed, sweep: BIASED }
+        let Features { shapes, locks, conveyors, .. } = self.features;
+        Variant {
+            shapes,
+            locks,
+            conveyors,
+            colouring: self.solver == Solver::Pgs,
+            relaxed: self.relaxed,
+            sweep: BIASED,
+        }
     }
 
     /// The most notices that a page can give in a step.
@@ -84,7 +92,8 @@ impl Plan {
 
     /// The most records that a page can have.
     pub fn max_capacity(&self) -> u32 {
-        let record = if self.room.features.footprints { size_of::<Footprint>() } else { size_of::<Manifold>() };
+        let record =
+            if self.room.features.shapes.has_footprints() { size_of::<Footprint>() } else { size_of::<Manifold>() };
         let found = size_of::<[u32; 2]>() * self.params.page_count as usize;
         (self.binding_limit / record.max(found) as u64).min(MAX_THREADS as u64) as u32 / BLOCK * BLOCK
     }
@@ -113,6 +122,15 @@ impl Plan {
 pub(crate) fn check_body_count(count: usize, binding_limit: u64) -> Result<()> {
     let most = binding_limit / size_of::<Body>() as u64;
     if count as u64 > most { Err(over_limit(format!("{count} bodies"), most, binding_limit)) } else { Ok(()) }
+}
+
+pub(crate) fn check_cell_count(count: u64, binding_limit: u64) -> Result<()> {
+    let most = binding_limit / size_of::<Cell>() as u64;
+    if count > most {
+        Err(over_limit(format!("the {count} cells of its hulls and meshes"), most, binding_limit))
+    } else {
+        Ok(())
+    }
 }
 
 fn over_limit(what: String, most: u64, binding_limit: u64) -> Error {

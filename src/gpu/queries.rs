@@ -6,7 +6,8 @@ use super::plan::MAX_THREADS;
 use super::resident::Resident;
 use super::stages::CELLS;
 use super::timing::Stage;
-use crate::layout::{Answer, Probe};
+use crate::KIND_BITS;
+use crate::layout::{Answer, Probe, Shapes};
 use crate::model::{Error, Result};
 
 /// Overlaps get teams of threads until there are about this many threads in all.
@@ -77,6 +78,8 @@ impl Resident {
             recorder.scan(CELLS);
             recorder.for_bodies("fill_for_queries");
         }
+        let probed = probes.iter().map(|probe| Shapes::of(probe.shape & KIND_BITS, false));
+        recorder.variant.shapes = probed.fold(recorder.variant.shapes, Shapes::max);
         recorder.once(kernel, team, (probes.len() as u32) << team);
         let commands = recorder.end().0.finish();
         self.device.queue.submit([commands]);

@@ -1,6 +1,7 @@
 //! A world's state on the device, with everything needed to record work on it.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 
 use super::buffers::{Attachment, Buffers, LIST_HEADER};
 use super::device::Device;
@@ -11,7 +12,10 @@ use super::room::Room;
 use super::stages::{EditCounts, Extras};
 use super::timing::Timer;
 use super::transfer::{self, Slots};
-use crate::layout::{Arrival, Change, Control, Edit, Features, Pool, State, Sweep, Tally, is_sleep_step, sweeps};
+use crate::layout::{
+    Arrival, Cell, Change, Control, Edit, Features, Library, Pool, Shapes, State, Sweep, Tally, is_sleep_step, sweeps,
+};
+use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
 use crate::{EVERY_BODY, PLACE, REPLACE, SET_POSE};
 
@@ -20,6 +24,7 @@ pub(crate) struct Resident {
     pub(super) plan: Plan,
     pub(super) buffers: Buffers,
     pub(super) slots: Slots,
+    pub shapes: Library,
     sweeps: Vec<Sweep>,
     /// As of the last step that was read back.
     pools: Vec<Pool>,
@@ -45,7 +50,7 @@ impl Resident {
             }
             least_pages = plan.split_pages(needed)?;
         };
-        let buffers = Buffers::new(device, &plan);
+        let buffers = Buffers::new(device, &plan, &state.shapes);
         transfer::upload_bodies(device, &buffers, &slots, state)?;
         let pools = transfer::upload_contacts(device, &buffers, &plan, &contacts);
         let guess = plan.params.capacity.min(3 * plan.params.page_slots);
@@ -64,6 +69,7 @@ impl Resident {
             plan,
             buffers,
             slots,
+            shapes: state.shapes.clone(),
             sweeps: sweeps(settings),
             pools,
             tallies,
@@ -81,14 +87,15 @@ impl Resident {
         sweeps.dedup_by_key(|sweep| sweep.kind);
         let plan = self.plan;
         let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals);
-        // Reserved features may come into use in any order, and these two choose the kernels' variant.
-        let kinds = [plan.features, plan.room.features];
-        let mut variants =
-            Vec::from_iter(kinds.iter().flat_map(|one| kinds.map(|other| (one.footprints, other.locks))));
-        variants.sort_unstable();
-        variants.dedup();
-        for (footprints, locks) in variants {
-            self.plan.features = Features { footprints, locks, ..plan.room.features };
+        // Reserved features may come into use in any order, and these three choose the kernels' variant.
+        let (now, most) = (plan.features, plan.room.features);
+        let kinds = Shapes::ALL.into_iter().filter(|shapes| (now.shapes..=most.shapes).contains(shapes));
+        let switches =
+            [[false, false], [false, true], [true, false], [true, true]].into_iter().filter(|[locks, conveyors]| {
+                [now.locks, most.locks].contains(locks) && [now.conveyors, most.conveyors].contains(conveyors)
+            });
+        for (shapes, [locks, conveyors]) in kinds.flat_map(|shapes| switches.clone().map(move |set| (shapes, set))) {
+            self.plan.features = Features { shapes, locks, conveyors, ..most };
             self.buffers.fit_notices(&self.device, &self.plan);
             let mut recorder = self.recorder(kernels, None);
             recorder.step(&sweeps, Extras { edits, try_sleep: true, repack: !plan.is_small() });
@@ -98,6 +105,11 @@ impl Resident {
         self.plan = plan;
         self.set_shortfall(0);
         self.device.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    pub fn add_shape(&mut self, geometry: &Arc<Geometry>, cells: &[Cell]) {
+        self.buffers.write_shape(&self.device, self.shapes.cell_count, cells);
+        self.shapes.add(geometry, cells.len());
     }
 
     pub fn set_shortfall(&self, shortfall: u32) {
@@ -146,8 +158,9 @@ impl Resident {
     pub fn download(&self, step: u64) -> Result<State> {
         let (bodies, movers) = transfer::download_bodies(&self.device, &self.buffers, &self.slots)?;
         let contacts = transfer::download_contacts(&self.device, &self.buffers, &self.slots, &self.plan)?;
-        let pushes = transfer::download_pushes(&self.device, &self.buffers, &self.slots, &bodies)?;
-        Ok(State { step, features: self.plan.features, bodies, movers, pushes, contacts })
+        let mut state = State { step, features: self.plan.features, bodies, movers, contacts, ..State::default() };
+        transfer::download_workspaces(&self.device, &self.buffers, &self.slots, &mut state)?;
+        Ok(State { shapes: self.shapes.clone(), ..state })
     }
 
     pub fn note(&mut self, control: &Control) {

@@ -71,7 +71,9 @@ impl Simulation {
     /// Returns false, having done nothing, if they need a new layout.
     pub fn enable(&mut self, kernels: &mut Kernels, features: Features) -> Result<bool> {
         let plan = &self.resident.plan;
-        let (wanted, fits) = (plan.features.with(features), plan.room.features.footprints || !features.footprints);
+        let (wanted, room) = (plan.features.with(features), plan.room.features.shapes);
+        let fits =
+            room.has_footprints() >= wanted.shapes.has_footprints() && room.has_parts() >= wanted.shapes.has_parts();
         if fits && wanted != plan.features {
             // Earlier steps must not be replayed with other kernels.
             self.pump(kernels, true)?;

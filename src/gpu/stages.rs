@@ -2,9 +2,10 @@
 
 use std::mem::offset_of;
 
+use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
-use crate::layout::{Control, Sweep};
+use crate::layout::{Control, Shapes, Sweep};
 use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP};
 
 /// The parts of the counting sorts' table.
@@ -46,6 +47,9 @@ impl Recorder<'_> {
     pub fn clear_counters(&mut self) {
         self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
         self.encoder.clear_buffer(&self.buffers.table, 0, None);
+        for page in self.buffers.pages.iter().filter(|_| self.variant.shapes.has_parts()) {
+            self.encoder.clear_buffer(&page.chains, 0, Some(4 * u64::from(CHAIN_HEADS * self.plan.params.capacity)));
+        }
     }
 
     pub fn edits(&mut self, counts: EditCounts) {
@@ -64,14 +68,24 @@ impl Recorder<'_> {
         self.scan(CELLS);
         self.for_bodies("fill_cells");
         self.for_bodies("search");
-        self.for_list("admit_pairs", 0, |tally| tally.found);
+        if self.variant.shapes.has_parts() {
+            self.for_records("link_parts");
+            self.for_records("walk_parts");
+        }
+        self.for_list("admit_pairs", 0, |tally| tally.found + tally.found_parts);
+        if self.variant.shapes.has_parts() {
+            self.for_records("check_parts");
+        }
     }
 
     fn narrowphase(&mut self) {
         self.begin(Stage::Narrowphase);
         self.for_records("refresh_pairs");
-        if self.variant.footprints {
+        if self.variant.shapes.has_footprints() {
             self.for_list("rebuild_boxes", 0, |tally| tally.stale);
+        }
+        if self.variant.shapes >= Shapes::Convex {
+            self.for_records("rebuild_convex");
         }
     }
 
@@ -107,7 +121,7 @@ impl Recorder<'_> {
         if !repack {
             return;
         }
-        let chunks = MANIFOLD_CHUNKS + if self.variant.footprints { FOOTPRINT_CHUNKS } else { 0 };
+        let chunks = MANIFOLD_CHUNKS + if self.variant.shapes.has_footprints() { FOOTPRINT_CHUNKS } else { 0 };
         for page in 0..self.plan.params.page_count {
             for chunk in (0..chunks).rev() {
                 self.dispatch("lift_chunks", page, chunk, capacity);
@@ -121,6 +135,7 @@ impl Recorder<'_> {
         self.begin(Stage::Solve);
         let plan = self.plan;
         self.for_pages("begin_solve", 0, plan.params.page_slots);
+        self.for_pages("smooth_seams", 0, plan.params.page_slots);
         for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.features.bounces) {
             self.variant.sweep = sweep.kind;
             if self.variant.colouring && self.has_few_coloured() {
@@ -138,8 +153,12 @@ impl Recorder<'_> {
 
     fn finish(&mut self) {
         self.begin(Stage::Finish);
+        self.for_bodies("stop_at_scenery");
         self.for_bodies("finish_step");
         if self.plan.features.events {
+            if self.variant.shapes.has_parts() {
+                self.for_records("link_touches");
+            }
             self.for_records("report_events");
         }
         if self.plan.has_bounds {

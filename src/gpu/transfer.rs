@@ -1,6 +1,6 @@
 //! Moves a [`State`] to and from the device, where bodies sit in slots that follow space instead of ids.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::mem::offset_of;
 
 use glam::{DVec3, U64Vec3, Vec3};
@@ -9,11 +9,11 @@ use super::buffers::Buffers;
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Push, Region, State, Workspace,
-    cell_count, from_columns, to_columns,
+    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State, Workspace, cell_count,
+    from_columns, to_columns,
 };
 use crate::model::Result;
-use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, PLANE, PUSHED, REMOVED};
+use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, CONVEYS, PLANE, PUSHED, REMOVED};
 
 /// Bodies are uploaded this many at a time, to keep the copies in flight small.
 const UPLOAD_CHUNK: usize = 1 << 16;
@@ -51,9 +51,7 @@ impl Slots {
             let records = Contact { a, b, ..*contact }.to_records(contact.bodies().map(|id| state.bodies[id].shape));
             pages[(a / plan.params.page_slots) as usize].push(records);
         }
-        pages.iter_mut().for_each(|page| {
-            page.sort_by_key(|(manifold, _)| (manifold.heads.a, manifold.heads.b, manifold.notes.parts))
-        });
+        pages.iter_mut().for_each(|page| page.sort_by_key(|(manifold, _)| (manifold.heads.a, manifold.heads.b)));
         pages
     }
 
@@ -81,9 +79,12 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
         chunk.write(&buffers.movers, |id| state.movers[id]);
         chunk.write(&buffers.nodes, |id| Node { colours: colours[id], ..Node::default() });
         chunk.write(&buffers.bounds, |_| bounds);
-        if !state.pushes.is_empty() {
-            let push = |id: usize| state.pushes.get(&(id as u32)).copied().unwrap_or_default();
-            chunk.write(&buffers.workspaces, |id| Workspace { push: push(id), ..Workspace::default() });
+        if !state.pushes.is_empty() || !state.surface_velocities.is_empty() {
+            chunk.write(&buffers.workspaces, |id| Workspace {
+                push: state.pushes.get(&(id as u32)).copied().unwrap_or_default(),
+                surface_velocity: state.surface_velocities.get(&(id as u32)).copied().unwrap_or_default(),
+                ..Workspace::default()
+            });
         }
         device.queue.submit([]);
         device.poll(wgpu::PollType::wait_indefinitely())?;
@@ -116,7 +117,7 @@ pub(super) fn upload_contacts(
     for (page, contacts) in buffers.pages.iter().zip(pages) {
         let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().copied().unzip();
         device.write(&page.manifolds, 0, &to_columns(&manifolds));
-        if plan.features.footprints {
+        if plan.features.shapes.has_footprints() {
             device.write(&page.footprints, 0, &to_columns(&footprints));
         }
         let count = contacts.len() as u32;
@@ -136,16 +137,15 @@ pub(super) fn download_bodies(device: &Device, buffers: &Buffers, slots: &Slots)
     Ok((bodies, slots.read_by_id(device, &buffers.movers)?))
 }
 
-pub(super) fn download_pushes(
-    device: &Device,
-    buffers: &Buffers,
-    slots: &Slots,
-    bodies: &[Body],
-) -> Result<BTreeMap<u32, Push>> {
-    let mut pushed = bodies.iter().filter(|body| body.is(PUSHED)).map(|body| body.id).peekable();
-    let workspaces: Vec<Workspace> =
-        if pushed.peek().is_some() { slots.read_by_id(device, &buffers.workspaces)? } else { Vec::new() };
-    Ok(pushed.map(|id| (id, workspaces[id as usize].push)).collect())
+/// The few things in them that are state.
+pub(super) fn download_workspaces(device: &Device, buffers: &Buffers, slots: &Slots, state: &mut State) -> Result<()> {
+    if state.bodies.iter().any(|body| body.is(PUSHED | CONVEYS)) {
+        for (body, workspace) in state.bodies.iter().zip(slots.read_by_id::<Workspace>(device, &buffers.workspaces)?) {
+            state.pushes.extend(body.is(PUSHED).then_some((body.id, workspace.push)));
+            state.surface_velocities.extend(body.is(CONVEYS).then_some((body.id, workspace.surface_velocity)));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn download_contacts(
@@ -158,7 +158,7 @@ pub(super) fn download_contacts(
     let capacity = plan.params.capacity as usize;
     for page in &buffers.pages {
         let manifolds: Vec<Cell> = device.read(&page.manifolds, 0..cell_count::<Manifold>(capacity))?;
-        let with_footprints = if plan.features.footprints { capacity } else { 0 };
+        let with_footprints = if plan.features.shapes.has_footprints() { capacity } else { 0 };
         let footprints: Vec<Cell> = device.read(&page.footprints, 0..cell_count::<Footprint>(with_footprints))?;
         contacts.extend((0..capacity).filter_map(|index| {
             let footprint = (index < with_footprints).then(|| from_columns(&footprints, index));

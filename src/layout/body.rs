@@ -2,11 +2,12 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Body, Glimpse, Mover, Position};
-use crate::model::{self, BodyState, BodyType, Error, Result, Shape};
+use super::{Arrival, Body, Glimpse, Mover, Position};
+use crate::model::geometry::{Frame, Measures, Prepared};
+use crate::model::{self, BodyState, BodyType, Error, Result};
 use crate::{
-    ASLEEP, BOX, DYNAMIC, EDITED, HUGE, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PLANE, SENSOR, SPHERE,
-    WATCHED,
+    ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, HUGE, KIND_BITS, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS,
+    SENSOR, WATCHED,
 };
 
 /// What a body's records hold only while it is dynamic.
@@ -23,7 +24,7 @@ impl Dynamics {
     pub fn of(body: &model::Body) -> Self {
         let inverse_mass = body.total_mass().recip();
         let model::Body { gravity_scale, linear_damping, angular_damping, .. } = *body;
-        let inverse_inertia = inverse_mass / body.shape.unit_inertia();
+        let inverse_inertia = inverse_mass / body.prepared().measures.unit_inertia;
         Self { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping }
     }
 
@@ -40,31 +41,31 @@ pub(crate) fn type_flags(body_type: BodyType) -> u32 {
     }
 }
 
-pub(crate) fn shape_number(shape: &Shape) -> u32 {
-    match shape {
-        Shape::Sphere { .. } => SPHERE,
-        Shape::Box { .. } => BOX,
-        Shape::Plane => PLANE,
-    }
-}
-
 fn flags_of(given: &model::Body) -> u32 {
-    let optional = [(given.pivot.is_some(), ORBITS), (given.sensor, SENSOR), (given.event_impulse.is_some(), WATCHED)];
+    let optional = [
+        (given.pivot.is_some(), ORBITS),
+        (given.sensor, SENSOR),
+        (given.ccd, CCD),
+        (given.surface_velocity != Vec3::ZERO, CONVEYS),
+        (given.event_impulse.is_some(), WATCHED),
+    ];
     let locks = given.locked_translation.into_iter().chain(given.locked_rotation);
     let all = locks.zip((0..).map(|bit| LOCKED_TRANSLATION << bit)).chain(optional);
     all.filter(|(is_set, _)| *is_set).fold(type_flags(given.body_type), |flags, (_, flag)| flags | flag)
 }
 
-impl Body {
-    /// The description must be valid. The id is left 0.
-    pub fn new(given: &model::Body) -> (Self, Mover) {
-        let half_extents = given.shape.half_extents();
-        let mut body = Self {
-            shape: shape_number(&given.shape),
+impl Arrival {
+    /// The description must be valid. `word` is its shape's in the library.
+    pub fn new(id: u32, given: &model::Body, shape: &Prepared, word: u32) -> Self {
+        let (Measures { half_extents, radius, width, .. }, frame) = (shape.measures, shape.frame());
+        let (centre, rotation) = frame.to_solver(given.position, given.rotation);
+        let mut body = Body {
+            id,
+            shape: word,
             half_extents,
-            radius: given.shape.radius(),
-            width: 2.0 * half_extents.min_element(),
-            rotation: given.rotation.normalize(),
+            radius,
+            width,
+            rotation,
             friction: given.friction,
             restitution: given.restitution,
             flags: EDITED | flags_of(given),
@@ -72,13 +73,19 @@ impl Body {
             world: given.world,
             layers: given.layers,
             mask: given.mask,
-            ..Self::default()
+            ..Body::default()
         };
-        body.move_to(Position::new(given.position));
+        body.move_to(Position::new(centre));
         let mut mover = Mover { velocity: given.initial_velocity(), spin: given.angular_velocity, ..Mover::default() };
         body.set_dynamics(&mut mover, Dynamics::of(given).as_type(given.body_type));
         body.obey_locks(&mut mover);
-        (body, mover)
+        Self { body, mover, surface_velocity: frame.rotation.conjugate() * given.surface_velocity, ..Self::default() }
+    }
+}
+
+impl Body {
+    pub fn kind(&self) -> u32 {
+        self.shape & KIND_BITS
     }
 
     pub fn set_dynamics(&mut self, mover: &mut Mover, dynamics: Dynamics) {
@@ -153,15 +160,17 @@ impl Body {
 }
 
 impl Glimpse {
-    pub fn state(&self) -> Result<BodyState> {
+    pub fn state(&self, frame: Option<Frame>) -> Result<BodyState> {
         if !(self.rotation.is_finite() && self.velocity.is_finite() && self.spin.is_finite()) {
             return Err(Error::Diverged(self.id));
         }
-        let position = Position::from_words(self.coarse, self.fine).metres();
+        let centre = Position::from_words(self.coarse, self.fine).metres();
+        let (position, rotation) = frame.map_or((centre, self.rotation), |frame| frame.to_user(centre, self.rotation));
         Ok(BodyState {
             position: position.as_vec3(),
             precise_position: position,
-            rotation: self.rotation,
+            centre_of_mass: centre,
+            rotation,
             velocity: self.velocity,
             angular_velocity: self.spin,
             asleep: self.flags & ASLEEP != 0,

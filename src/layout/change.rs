@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::{Arrival, Body, Dynamics, Edit, Mover, Position, type_flags};
+use super::{Arrival, Dynamics, Edit, Position, type_flags};
 use crate::SET_TYPE;
 use crate::model::BodyType;
 
@@ -14,9 +14,9 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    pub fn arriving(kind: u32, body: Body, mover: Mover) -> Self {
-        let edit = Edit { kind, body: body.id, ..Edit::default() };
-        Self { edit, arrival: Some(Box::new(Arrival { body, mover })) }
+    pub fn arriving(kind: u32, arrival: Arrival) -> Self {
+        let edit = Edit { kind, body: arrival.body.id, ..Edit::default() };
+        Self { edit, arrival: Some(Box::new(arrival)) }
     }
 }
 

@@ -29,8 +29,9 @@ pub(crate) struct Contact {
     /// The owner, which is dynamic unless one of the two is a sensor.
     pub a: u32,
     pub b: u32,
-    /// Which part of each body touches. Spheres, boxes and planes have only part 0.
-    pub parts: u32,
+    /// Which part of each body touches. A pair with a composite in it also has a contact for the whole, with both 0,
+    /// which has no points.
+    pub parts: [u32; 2],
     pub colour: u32,
     pub count: usize,
     /// What the last event said of the pair, if it has begun and not ended.
@@ -64,7 +65,7 @@ pub(crate) struct Manifold {
     pub spans: Span,
 }
 
-/// The rest of a contact between flat shapes: one cell from each column of `Footprints`.
+/// The rest of a contact that has no closed form: one cell from each column of `Footprints`.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Footprint {
@@ -76,6 +77,9 @@ pub(crate) struct Footprint {
     pub rotations_a: Quat,
     pub rotations_b: Quat,
 }
+
+/// The two bodies, and their parts.
+pub(crate) type Key = (u32, u32, [u32; 2]);
 
 pub(crate) type Cell = [u32; 4];
 
@@ -107,9 +111,24 @@ pub(crate) fn from_columns<T: Pod>(cells: &[Cell], index: usize) -> T {
     record[0]
 }
 
+pub(crate) fn has_closed_form([a, b]: [u32; 2]) -> bool {
+    a.min(b) == SPHERE && a.max(b) <= crate::CYLINDER
+}
+
 impl Contact {
-    pub fn key(&self) -> (u32, u32, u32) {
+    pub fn key(&self) -> Key {
         (self.a, self.b, self.parts)
+    }
+
+    /// The first of the deepest.
+    pub fn deepest_point(&self) -> Point {
+        let deeper =
+            |deepest: Point, point: &Point| if point.separation < deepest.separation { *point } else { deepest };
+        self.points().iter().fold(self.points[0], deeper)
+    }
+
+    pub fn is_of_parts(&self) -> bool {
+        self.parts != [0; 2]
     }
 
     pub fn bodies(&self) -> [usize; 2] {
@@ -124,7 +143,7 @@ impl Contact {
     pub fn to_records(self, shapes: [u32; 2]) -> (Manifold, Footprint) {
         let kind = match shapes {
             [SPHERE, SPHERE] => CENTRAL,
-            [SPHERE, _] | [_, SPHERE] => 0,
+            _ if has_closed_form(shapes) => 0,
             _ => FLAT,
         };
         let state =
@@ -133,7 +152,7 @@ impl Contact {
         let manifold = Manifold {
             heads: Head { a: self.a, b: self.b, state, slop: self.slop },
             levers: Lever { anchor, friction: self.friction },
-            notes: Notes { rebound, built_separation, parts: self.parts, spare: 0 },
+            notes: Notes { rebound, built_separation, part_a: self.parts[0], part_b: self.parts[1] },
             normals: Gap { vector: self.normal, separation },
             loads: Load { friction: self.friction_impulse, impulse },
             spans: Span { offset: self.offset, total_impulse: self.total_impulse },
@@ -153,7 +172,7 @@ impl Contact {
     /// `None` for a record that only caches a pair.
     pub fn from_records(manifold: &Manifold, footprint: &Footprint) -> Option<Self> {
         let Head { a, b, state, slop } = manifold.heads;
-        let Notes { rebound, built_separation, parts, .. } = manifold.notes;
+        let Notes { rebound, built_separation, part_a, part_b } = manifold.notes;
         let (anchor, separation) = (manifold.levers.anchor, manifold.normals.separation);
         let first = Point { anchor, separation, impulse: manifold.loads.impulse, rebound, built_separation };
         let other = |k: usize| Point {
@@ -167,7 +186,7 @@ impl Contact {
         (state & NEAR != 0).then(|| Self {
             a,
             b,
-            parts,
+            parts: [part_a, part_b],
             colour: state & COLOUR_BITS,
             count,
             report: state >> REPORT_SHIFT & REPORT_BITS,

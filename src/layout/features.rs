@@ -1,13 +1,47 @@
 //! The parts of the engine that only some worlds pay for.
 
 use super::Body;
-use crate::{BOX, DYNAMIC, LOCK_BITS, SENSOR, WATCHED};
+use crate::{BOX, COMPOSITE, CONVEYS, DYNAMIC, LOCK_BITS, PLANE, SENSOR, WATCHED};
+
+/// Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Shapes {
+    /// Every contact has a sphere in it, and so one point.
+    #[default]
+    Spheres,
+    Boxes,
+    /// Capsules, cylinders and hulls.
+    Convex,
+    /// Meshes and compounds.
+    Composite,
+}
+
+impl Shapes {
+    pub const ALL: [Self; 4] = [Self::Spheres, Self::Boxes, Self::Convex, Self::Composite];
+
+    pub fn of(kind: u32, is_dynamic: bool) -> Self {
+        match kind {
+            COMPOSITE => Self::Composite,
+            BOX if is_dynamic => Self::Boxes,
+            ..=PLANE => Self::Spheres,
+            _ => Self::Convex,
+        }
+    }
+
+    pub fn has_footprints(self) -> bool {
+        self >= Self::Boxes
+    }
+
+    pub fn has_parts(self) -> bool {
+        self == Self::Composite
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Features {
-    /// Contacts with several points.
-    pub footprints: bool,
+    pub shapes: Shapes,
     pub locks: bool,
+    pub conveyors: bool,
     pub bounces: bool,
     /// Sensors, and bodies that ask for events.
     pub events: bool,
@@ -16,8 +50,9 @@ pub(crate) struct Features {
 impl Features {
     pub fn of(body: &Body) -> Self {
         Self {
-            footprints: body.is(DYNAMIC) && body.shape == BOX,
+            shapes: Shapes::of(body.kind(), body.is(DYNAMIC)),
             locks: body.is(LOCK_BITS),
+            conveyors: body.is(CONVEYS),
             bounces: body.restitution > 0.0,
             events: body.is(SENSOR | WATCHED),
         }
@@ -25,8 +60,9 @@ impl Features {
 
     pub fn with(self, other: Self) -> Self {
         Self {
-            footprints: self.footprints || other.footprints,
+            shapes: self.shapes.max(other.shapes),
             locks: self.locks || other.locks,
+            conveyors: self.conveyors || other.conveyors,
             bounces: self.bounces || other.bounces,
             events: self.events || other.events,
         }

@@ -26,6 +26,8 @@ records! {
     struct Arrival {
         body: Body,
         mover: Mover,
+        surface_velocity: Vec3,
+        _pad: u32,
     }
 
     /// An entry of the [`PoseBuffer`](crate::interop::PoseBuffer). Users' shaders depend on this layout.
@@ -50,6 +52,9 @@ records! {
         normal_force: f32,
         friction_force: Vec3,
         colour_and_point: u32,
+        part_a: u32,
+        part_b: u32,
+        _pad: [u32; 2],
     }
 
     /// Statistics over some of the manifolds and bodies.
@@ -110,7 +115,8 @@ records! {
         /// An id, or `NO_BODY`.
         ignored: u32,
         shape: u32,
-        _pad: u32,
+        /// A composite takes a probe for each of its parts.
+        part: u32,
     }
 
     /// A body that a probe met.

@@ -6,6 +6,7 @@ mod contact;
 mod declare;
 mod features;
 mod inbox;
+mod library;
 mod messages;
 mod params;
 mod partial;
@@ -16,11 +17,14 @@ mod schedule;
 
 use std::collections::BTreeMap;
 
-pub(crate) use body::{Dynamics, shape_number, type_flags};
+pub(crate) use body::{Dynamics, type_flags};
 pub(crate) use change::Change;
-pub(crate) use contact::{Cell, Contact, Footprint, Manifold, Point, cell_count, from_columns, to_columns};
-pub(crate) use features::Features;
+pub(crate) use contact::{
+    Cell, Contact, Footprint, Key, Manifold, Point, cell_count, from_columns, has_closed_form, to_columns,
+};
+pub(crate) use features::{Features, Shapes};
 pub(crate) use inbox::Inbox;
+pub(crate) use library::{Library, cells_of};
 pub(crate) use messages::*;
 pub(crate) use params::Params;
 pub(crate) use records::*;
@@ -42,16 +46,20 @@ pub(crate) struct State {
     pub movers: Vec<Mover>,
     /// Of the bodies that are `PUSHED`.
     pub pushes: BTreeMap<u32, Push>,
-    /// One for each pair whose swept bounds overlapped, sorted by key.
+    /// Of the bodies that have `CONVEYS`.
+    pub surface_velocities: BTreeMap<u32, glam::Vec3>,
+    pub shapes: Library,
+    /// One for each pair of bodies or parts whose swept bounds overlapped, sorted by key.
     pub contacts: Vec<Contact>,
 }
 
 impl State {
     /// Puts a body at its id.
-    pub fn place(&mut self, body: Body, mover: Mover) {
+    pub fn place(&mut self, Arrival { body, mover, surface_velocity, .. }: Arrival) {
         let id = body.id as usize;
         self.pad(id + 1);
         (self.bodies[id], self.movers[id]) = (body, mover);
+        self.surface_velocities.extend(body.is(crate::CONVEYS).then_some((body.id, surface_velocity)));
         self.features = self.features.with(Features::of(&body));
     }
 

@@ -16,11 +16,12 @@ records! {
 
     /// The first half is all that a sphere's contacts need.
     struct Body {
-        /// The upper words of the position.
+        /// The upper words of the centre of mass.
         coarse: IVec3,
         flags: u32,
-        /// The lower words of the position.
+        /// The lower words.
         fine: UVec3,
+        /// A kind, with a place in the buffer of shapes above it.
         shape: u32,
         /// Of the bounding sphere.
         radius: f32,
@@ -30,6 +31,7 @@ records! {
         gravity_scale: f32,
         half_extents: Vec3,
         id: u32,
+        /// Of the principal axes, which are the body's own as far as the solver knows.
         rotation: Quat,
         /// About the body's own axes.
         inverse_inertia: Vec3,
@@ -78,6 +80,9 @@ records! {
         _end: u32,
         /// It counts while the body is `PUSHED`, and is state, not scratch.
         push: Push,
+        /// So is this, while it has `CONVEYS`. It is in the body's own axes.
+        surface_velocity: Vec3,
+        _last: u32,
     }
 
     /// The sums for the next step, about the centre of mass.
@@ -147,8 +152,8 @@ records! {
     struct Notes {
         rebound: f32,
         built_separation: f32,
-        parts: u32,
-        spare: u32,
+        part_a: u32,
+        part_b: u32,
     }
 
     /// A point's separation, with the normal for the first point and the anchor for the others.
@@ -194,7 +199,10 @@ records! {
     /// The lengths of one page's work lists in this step.
     struct Tally {
         found: u32,
+        relisted: u32,
+        found_parts: u32,
         stale: u32,
+        stale_convex: u32,
         pending: u32,
         anchored: u32,
         coloured: u32,

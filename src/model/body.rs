@@ -3,6 +3,7 @@ use glam::{DVec3, Quat, Vec3};
 use super::check::{
     MASSES, MAX_DISTANCE, MAX_SPEED, check_friction, check_restitution, check_rotation, check_vector, check_within,
 };
+use super::geometry::Prepared;
 use super::{Error, Result, Shape};
 
 /// What moves a body.
@@ -33,6 +34,7 @@ pub struct Body {
     pub(crate) rotation: Quat,
     pub(crate) velocity: Vec3,
     pub(crate) angular_velocity: Vec3,
+    pub(crate) surface_velocity: Vec3,
     pub(crate) pivot: Option<DVec3>,
     pub(crate) density: f32,
     pub(crate) mass: Option<f32>,
@@ -47,6 +49,7 @@ pub struct Body {
     pub(crate) mask: u32,
     pub(crate) world: u32,
     pub(crate) sensor: bool,
+    pub(crate) ccd: bool,
     pub(crate) event_impulse: Option<f32>,
     pub(crate) tag: u64,
     pub(crate) color: Option<[u8; 3]>,
@@ -62,6 +65,7 @@ impl Body {
             rotation: Quat::IDENTITY,
             velocity: Vec3::ZERO,
             angular_velocity: Vec3::ZERO,
+            surface_velocity: Vec3::ZERO,
             pivot: None,
             density: 1000.0,
             mass: None,
@@ -76,6 +80,7 @@ impl Body {
             mask: u32::MAX,
             world: 0,
             sensor: false,
+            ccd: false,
             event_impulse: None,
             tag: 0,
             color: None,
@@ -97,7 +102,7 @@ impl Body {
         Self::new(BodyType::Kinematic, shape)
     }
 
-    /// Places the body. Takes an array, a `Vec3` or a `DVec3`.
+    /// Places the origin of the shape, which need not be the centre of mass. Takes an array, a `Vec3` or a `DVec3`.
     pub fn at(self, position: impl Into<DVec3>) -> Self {
         Self { position: position.into(), ..self }
     }
@@ -115,6 +120,12 @@ impl Body {
     /// Sets the angular velocity, in rad/s about the world's axes.
     pub fn angular_velocity(self, angular_velocity: impl Into<Vec3>) -> Self {
         Self { angular_velocity: angular_velocity.into(), ..self }
+    }
+
+    /// Makes the body a conveyor: friction acts as if its surface moved at this velocity, in m/s in the body's own
+    /// axes. Only the part that lies along the surface counts.
+    pub fn surface_velocity(self, surface_velocity: impl Into<Vec3>) -> Self {
+        Self { surface_velocity: surface_velocity.into(), ..self }
     }
 
     /// Makes a kinematic body turn about this fixed point in the world instead of its own centre, as a door or one
@@ -191,6 +202,12 @@ impl Body {
         Self { sensor: true, ..self }
     }
 
+    /// Sweeps the body against other dynamic bodies when either is fast, so that it hits just what is in its way.
+    /// Every body is swept against static and kinematic ones anyway.
+    pub fn ccd(self) -> Self {
+        Self { ccd: true, ..self }
+    }
+
     /// Asks for [events](crate::Event): when a contact takes more than `min_impulse` in a step, in N·s, when that
     /// contact ends, and when the body leaves the world's bounds. With 0 every touch counts, and with infinity none.
     pub fn events(self, min_impulse: f32) -> Self {
@@ -207,16 +224,30 @@ impl Body {
         Self { color: Some(color), ..self }
     }
 
+    fn checked_shape(&self) -> Result<Prepared> {
+        self.shape.prepared(self.body_type == BodyType::Dynamic || self.sensor).map_err(|error| error.within("shape"))
+    }
+
+    /// The body must be valid.
+    pub(crate) fn prepared(&self) -> Prepared {
+        self.checked_shape().unwrap_or_default()
+    }
+
+    /// Of the centre of mass and the principal axes.
+    pub(crate) fn solver_pose(&self) -> (DVec3, Quat) {
+        self.prepared().frame().to_solver(self.position, self.rotation)
+    }
+
     pub(crate) fn initial_velocity(&self) -> Vec3 {
-        self.pivot.map_or(self.velocity, |pivot| self.angular_velocity.cross((self.position - pivot).as_vec3()))
+        self.pivot.map_or(self.velocity, |pivot| self.angular_velocity.cross((self.solver_pose().0 - pivot).as_vec3()))
     }
 
     pub(crate) fn total_mass(&self) -> f32 {
-        self.mass.unwrap_or(self.density * self.shape.volume())
+        self.mass.unwrap_or_else(|| self.density * self.prepared().measures.volume)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        self.shape.validate().map_err(|error| error.within("shape"))?;
+        self.checked_shape()?;
         check_vector("position", self.position, MAX_DISTANCE)?;
         check_rotation(self.rotation)?;
         for (place, velocity) in [("velocity", self.velocity), ("angular_velocity", self.angular_velocity)] {
@@ -225,6 +256,7 @@ impl Body {
                 return Err(Error::invalid(place, "a static body cannot move; make it kinematic"));
             }
         }
+        check_vector("surface_velocity", self.surface_velocity, MAX_SPEED)?;
         self.pivot.map_or(Ok(()), |pivot| self.validate_pivot(pivot))?;
         check_friction(self.friction)?;
         check_restitution(self.restitution)?;
@@ -251,7 +283,7 @@ impl Body {
         if self.body_type != BodyType::Dynamic {
             return Ok(());
         }
-        if self.shape == Shape::Plane {
+        if self.shape.is_plane() {
             return Err(Error::invalid("type", "a plane has no mass, so it must be static or kinematic"));
         }
         check_within("density (times the volume)", self.total_mass(), MASSES)

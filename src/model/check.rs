@@ -7,6 +7,9 @@ use glam::{DVec3, Quat};
 use super::{Error, Result};
 
 pub(crate) const MAX_BODIES: usize = 4_000_000;
+/// In one shape.
+pub(crate) const MAX_TRIANGLES: usize = 16_000_000;
+pub(crate) const MAX_SOLIDS: usize = 100_000;
 pub(crate) const MAX_DISTANCE: f64 = 1e6;
 pub(crate) const MAX_SPEED: f64 = 1e6;
 pub(crate) const SIZES: RangeInclusive<f32> = 1e-6..=1e6;

@@ -3,6 +3,7 @@
 use glam::{DVec3, Quat, Vec3};
 
 use super::check::{MAX_DISTANCE, SIZES, check_rotation, check_vector, check_within};
+use super::geometry::Prepared;
 use super::{BodyHandle, Error, Result, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,7 +87,7 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    /// Any shape but a plane.
+    /// Any shape but a plane. A mesh stands for the solid that it encloses.
     pub fn new(shape: Shape, position: impl Into<DVec3>) -> Self {
         Self { shape, position: position.into(), rotation: Quat::IDENTITY, filter: EVERYTHING }
     }
@@ -111,12 +112,13 @@ impl Overlap {
         Self { filter: Filter { ignored: Some(body), ..self.filter }, ..self }
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
-        self.shape.validate().map_err(|error| error.within("shape"))?;
-        if self.shape == Shape::Plane {
+    /// Also checks it.
+    pub(crate) fn prepared(&self) -> Result<Prepared> {
+        if self.shape.is_plane() {
             return Err(Error::invalid("shape", "an overlap cannot be a plane; use a large box"));
         }
         check_vector("position", self.position, MAX_DISTANCE)?;
-        check_rotation(self.rotation)
+        check_rotation(self.rotation)?;
+        self.shape.prepared(true).map_err(|error| error.within("shape"))
     }
 }

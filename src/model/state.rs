@@ -6,10 +6,12 @@ use super::BodyHandle;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyState {
-    /// The position, rounded to `f32`.
+    /// The origin of its shape, rounded to `f32`.
     pub position: Vec3,
-    /// The position as the solver holds it, to about a picometre.
+    /// The same without the rounding. The solver holds positions to about a picometre.
     pub precise_position: DVec3,
+    /// The same place, unless the shape is a hull, a compound or a dynamic mesh.
+    pub centre_of_mass: DVec3,
     /// The orientation.
     pub rotation: Quat,
     /// The velocity of the centre of mass.

@@ -3,6 +3,7 @@
 mod action;
 mod built_in;
 mod file;
+mod import;
 mod playback;
 mod source;
 mod text;
@@ -43,12 +44,13 @@ impl Scene {
         let in_file = |problem: String| Error::SceneFile { path: path.as_ref().into(), problem };
         let bytes = std::fs::read(&path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
         let document = text::decode(bytes).and_then(|text| text::parse::<file::Document>(&text));
-        document.and_then(file::Document::into_scene).map_err(|error| in_file(error.to_string()))
+        let folder = path.as_ref().parent().unwrap_or(Path::new(""));
+        document.and_then(|document| document.into_scene(folder)).map_err(|error| in_file(error.to_string()))
     }
 
-    /// Reads a scene from the text of a file.
+    /// Reads a scene from the text of a file. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self> {
-        text::parse::<file::Document>(text)?.into_scene()
+        text::parse::<file::Document>(text)?.into_scene(Path::new(""))
     }
 
     /// One of the scenes that `rockfall scenes` lists, with about this many dynamic bodies if a number is given.

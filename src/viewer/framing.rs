@@ -1,8 +1,8 @@
 //! Which part of a scene is worth looking at.
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{BVec3, DVec3, Quat, Vec3};
 
-use crate::{Body, BodyType, Shape};
+use crate::{Body, BodyType, SPHERE};
 
 /// No more bodies than this are looked at.
 const SAMPLE: usize = 4000;
@@ -19,9 +19,10 @@ pub(super) struct Extent {
 }
 
 fn corners(body: &Body) -> [DVec3; 8] {
-    let signs = |corner: usize| Vec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
-    let rotation = if matches!(body.shape, Shape::Box { .. }) { body.rotation.normalize() } else { Quat::IDENTITY };
-    std::array::from_fn(|corner| body.position + (rotation * (signs(corner) * body.shape.half_extents())).as_dvec3())
+    let (shape, [low, high]) = (body.prepared(), body.prepared().bounds());
+    let rotation = if shape.measures.kind == SPHERE { Quat::IDENTITY } else { body.rotation.normalize() };
+    let corner = |corner: usize| Vec3::select(BVec3::from([1, 2, 4].map(|bit| corner & bit == 0)), low, high);
+    std::array::from_fn(|index| body.position + (rotation * corner(index)).as_dvec3())
 }
 
 fn bounds(outline: &[(DVec3, f32)]) -> [DVec3; 2] {
@@ -43,19 +44,21 @@ impl Extent {
     pub fn of(bodies: &[Body], up: Vec3) -> Self {
         let is_subject = |body: &&Body| body.body_type == BodyType::Dynamic;
         let subjects = bodies.iter().filter(is_subject).step_by((bodies.len() / SAMPLE) | 1);
-        let mut outline = without_strays(subjects.map(|body| (body.position, body.shape.radius())).collect());
+        let mut outline =
+            without_strays(subjects.map(|body| (body.solver_pose().0, body.prepared().measures.radius)).collect());
         let [low, high] = bounds(&outline);
         let largest = if outline.is_empty() { f64::MAX } else { LARGEST_SCENERY * low.distance(high) };
 
         let (up, middle) = (up.as_dvec3(), low.midpoint(high));
         let mut floors = Vec::new();
         for body in bodies.iter().filter(|body| !is_subject(body)) {
+            let radius = 0.5 * corners(body)[0].distance(corners(body)[7]);
             let heights = corners(body).map(|corner| (corner - middle).dot(up));
             let top = heights.into_iter().fold(f64::MIN, f64::max);
-            let is_flat = top - heights.into_iter().fold(f64::MAX, f64::min) < 0.3 * f64::from(body.shape.radius());
-            if body.shape == Shape::Plane {
+            let is_flat = top - heights.into_iter().fold(f64::MAX, f64::min) < 0.3 * radius;
+            if body.shape.is_plane() {
                 floors.extend(is_level(body, up.as_vec3()).then(|| (body.position - middle).dot(up)));
-            } else if f64::from(2.0 * body.shape.radius()) > largest || (is_flat && largest < f64::MAX) {
+            } else if 2.0 * radius > largest || (is_flat && largest < f64::MAX) {
                 floors.push(top);
             } else {
                 outline.extend(corners(body).map(|corner| (corner, 0.0)));
@@ -77,9 +80,9 @@ fn is_level(plane: &Body, up: Vec3) -> bool {
 
 /// The height, from `origin`, of the underside of the static scenery, unless a plane is the ground.
 pub(super) fn backdrop_height(bodies: &[Body], origin: DVec3, up: Vec3) -> Option<f32> {
-    if bodies.iter().any(|body| body.shape == Shape::Plane && is_level(body, up)) {
+    if bodies.iter().any(|body| body.shape.is_plane() && is_level(body, up)) {
         return None;
     }
-    let scenery = bodies.iter().filter(|body| body.body_type == BodyType::Static && body.shape != Shape::Plane);
+    let scenery = bodies.iter().filter(|body| body.body_type == BodyType::Static && !body.shape.is_plane());
     scenery.flat_map(corners).map(|corner| (corner - origin).as_vec3().dot(up)).reduce(f32::min)
 }

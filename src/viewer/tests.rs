@@ -121,3 +121,35 @@ fn every_built_in_scene_keeps_its_bodies_above_its_floor() {
         assert!(playback.states().unwrap()[1..].iter().flatten().all(|state| state.position.y > 0.0), "{name}");
     }
 }
+
+#[test]
+fn every_shape_is_drawn_where_rays_find_it_in_two_more_calls() {
+    let tetrahedron = [[0.0, 0.0, 0.0], [1.6, 0.0, 0.0], [0.0, 1.2, 0.0], [0.0, 0.0, 1.0]];
+    let hull = Shape::hull(tetrahedron);
+    let children = [(hull.clone(), -0.8), (Shape::cuboid([0.3; 3]), 0.6), (Shape::sphere(0.4), 1.3)];
+    let shapes = [
+        Shape::capsule(0.5, 0.4),
+        Shape::cylinder(0.6, 0.5),
+        hull,
+        Shape::mesh(tetrahedron, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
+        Shape::compound(children.map(|(shape, y)| (shape, [0.0, y, 0.0], Quat::from_rotation_z(0.4)))),
+    ];
+    let placed = |(x, shape): (i32, Shape)| {
+        Body::dynamic(shape).at([f64::from(2 * x), 0.0, 0.0]).rotation(Quat::from_rotation_x(0.7))
+    };
+    let scene = scene((0..).zip(shapes).map(|entry| placed(entry).color(GREEN)));
+    let (pixels, calls) = film(scene.clone(), PLAIN, false, 0);
+    assert_eq!(calls, 5);
+
+    let size = glam::UVec2::from(SIZE).as_vec2();
+    let (viewport, mut camera) =
+        (Viewport { size, free: [Vec2::ZERO, size], scale: 1.0 }, Camera::new([0.0, 10.0], Vec3::NEG_Y));
+    camera.frame(&super::framing::Extent::of(&scene.bodies, Vec3::Y), viewport);
+    let aims = (0..SIZE[0] * SIZE[1])
+        .map(|i| camera.aim(Vec2::new((i % SIZE[0]) as f32, (i / SIZE[0]) as f32) + 0.5, viewport));
+    let rays = Vec::from_iter(aims.map(|aim| crate::Ray::new(aim.eye, aim.direction, 1e3)));
+    let hits = scene.start(crate::Backend::Cpu).unwrap().world().cast_rays(&rays).unwrap();
+    let unlike =
+        hits.iter().zip(pixels.chunks(3)).filter(|(hit, pixel)| hit.is_some() != (count_tinted(pixel, 1) == 1)).count();
+    assert!(unlike * 15 < hits.iter().flatten().count(), "{unlike} of {}", hits.iter().flatten().count());
+}

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::World;
-use crate::layout::{self, Change, Edit, Features};
+use crate::layout::{Arrival, Change, Edit, Features};
+use crate::model::geometry::Prepared;
 use crate::model::{Body, BodyHandle, BodyType, Result};
 use crate::{PLANE, REMOVE, RENEWED, REPLACE};
 
@@ -17,7 +18,8 @@ impl World {
     pub fn insert(&mut self, body: Body) -> Result<BodyHandle> {
         body.validate()?;
         self.id_count_with(1)?;
-        self.insert_valid(&body)
+        let shape = self.engine.store(body.prepared())?;
+        self.insert_valid(&body, shape)
     }
 
     /// Adds several bodies, and returns their handles in the same order. If any is invalid, none is added.
@@ -27,7 +29,8 @@ impl World {
             body.validate().map_err(|error| error.within(format_args!("bodies[{index}]")))?;
         }
         self.id_count_with(bodies.len())?;
-        bodies.iter().map(|body| self.insert_valid(body)).collect()
+        let shapes = bodies.iter().map(|body| self.engine.store(body.prepared())).collect::<Result<Vec<_>>>()?;
+        bodies.iter().zip(shapes).map(|(body, shape)| self.insert_valid(body, shape)).collect()
     }
 
     /// Refusing here keeps a world from becoming one that its device cannot hold.
@@ -36,11 +39,16 @@ impl World {
         self.engine.check_body_count(count).map(|()| count)
     }
 
-    fn insert_valid(&mut self, body: &Body) -> Result<BodyHandle> {
-        let (record, mover) = layout::Body::new(body);
+    /// The shape must have been stored.
+    fn arrival(&mut self, id: u32, body: &Body, shape: &Prepared) -> Arrival {
+        Arrival::new(id, body, shape, self.engine.shapes().word_of(shape))
+    }
+
+    fn insert_valid(&mut self, body: &Body, shape: Prepared) -> Result<BodyHandle> {
         let id = self.handles.next_id(self.step_count());
-        self.engine.place(layout::Body { id, ..record }, mover)?;
-        Ok(self.handles.insert(id, body))
+        let arrival = self.arrival(id, body, &shape);
+        self.engine.place(arrival)?;
+        Ok(self.handles.insert(id, body, shape))
     }
 
     /// Pays now for the memory and the kernels that `additional` more bodies `like` this one will need, so that
@@ -48,7 +56,9 @@ impl World {
     pub fn reserve(&mut self, additional: usize, like: &Body) -> Result<()> {
         like.validate()?;
         let bodies = self.id_count_with(additional)?;
-        self.engine.reserve(bodies, additional, Features::of(&layout::Body::new(like).0))
+        let shape = self.engine.store(like.prepared())?;
+        let features = Features::of(&self.arrival(0, like, &shape).body);
+        self.engine.reserve(bodies, additional, features)
     }
 
     /// Makes a body into another, as if it were removed and inserted, but keeps its handle and so its tag. It needs no
@@ -56,11 +66,12 @@ impl World {
     pub fn replace(&mut self, handle: BodyHandle, body: Body) -> Result<()> {
         body.validate()?;
         let was_plane = self.handles.get(handle)?.shape == PLANE;
-        let (record, mover) = layout::Body::new(&body);
-        let record = layout::Body { id: handle.id, flags: record.flags | RENEWED, ..record };
-        self.engine.enable(Features::of(&record))?;
-        self.engine.change(Change::arriving(REPLACE, record, mover), was_plane || record.shape == PLANE)?;
-        self.handles.replace(handle, &body);
+        let shape = self.engine.store(body.prepared())?;
+        let mut arrival = self.arrival(handle.id, &body, &shape);
+        arrival.body.flags |= RENEWED;
+        self.engine.enable(Features::of(&arrival.body))?;
+        self.engine.change(Change::arriving(REPLACE, arrival), was_plane || body.shape.is_plane())?;
+        self.handles.replace(handle, &body, shape);
         Ok(())
     }
 

@@ -14,7 +14,9 @@ impl World {
         let mut chosen = vec![0_u32; self.handles.entries().len() / 32 + 1];
         bodies.as_ref().iter().for_each(|body| chosen[body.index() / 32] |= 1 << (body.id % 32));
         let mut sightings = self.engine.list_contacts(&chosen)?;
-        sightings.sort_unstable_by_key(|sighting| (sighting.a, sighting.b, sighting.colour_and_point));
+        sightings.sort_unstable_by_key(|sighting| {
+            (sighting.a, sighting.b, sighting.part_a, sighting.part_b, sighting.colour_and_point)
+        });
         Ok(sightings.iter().filter_map(|sighting| self.contact_point(sighting)).collect())
     }
 

@@ -4,14 +4,14 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::World;
 use super::handles::Entry;
-use crate::layout::{Edit, Features};
+use crate::layout::{Edit, Features, Shapes};
 use crate::model::{
     Blast, BodyHandle, BodyType, Error, MASSES, MAX_DISTANCE, MAX_SPEED, Result, Settings, check_friction,
     check_restitution, check_rotation, check_vector, check_within,
 };
 use crate::{
-    BLAST, BOX, EVERY_BODY, PLANE, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SPIN, SET_TARGET,
-    SET_VELOCITY,
+    BLAST, EVERY_BODY, PLANE, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SPIN,
+    SET_SURFACE_VELOCITY, SET_TARGET, SET_VELOCITY,
 };
 
 /// # Edits
@@ -23,13 +23,18 @@ use crate::{
 impl World {
     /// Moves a body of any type at once, through whatever is in between. It keeps its velocities.
     pub fn set_pose(&mut self, body: BodyHandle, position: impl Into<DVec3>, rotation: Quat) -> Result<()> {
-        self.edit(&[body], Edit::new(SET_POSE, Vec3::ZERO).posed(position.into(), rotation)?, |_| Ok(()))
+        let edit = Edit::new(SET_POSE, Vec3::ZERO).posed(self.handles.get(body)?, position.into(), rotation)?;
+        self.edit(&[body], edit, |_| Ok(()))
     }
 
     /// Gives a kinematic body the velocities that take it to this pose in the next step, after which it stops. Unlike
     /// [`set_pose`](Self::set_pose), it pushes and carries other bodies on its way.
     pub fn set_target(&mut self, body: BodyHandle, position: impl Into<DVec3>, rotation: Quat) -> Result<()> {
-        let edit = Edit::new(SET_TARGET, Vec3::X / self.settings().dt as f32).posed(position.into(), rotation)?;
+        let edit = Edit::new(SET_TARGET, Vec3::X / self.settings().dt as f32).posed(
+            self.handles.get(body)?,
+            position.into(),
+            rotation,
+        )?;
         self.edit(&[body], edit, |entry| match entry.body_type {
             BodyType::Kinematic => Ok(()),
             _ => Err(Error::invalid("body", "only a kinematic body can have a target")),
@@ -44,12 +49,12 @@ impl World {
             let entry = self.handles.get(body)?;
             if body_type == BodyType::Dynamic {
                 check_mass(entry)?;
-                features.footprints |= entry.shape == BOX;
+                features.shapes = features.shapes.max(Shapes::of(entry.shape, true));
             }
         }
         self.engine.enable(features)?;
         for &body in bodies.as_ref() {
-            let entry = *self.handles.get(body)?;
+            let entry = self.handles.get(body)?.clone();
             if entry.body_type != body_type {
                 self.edit(&[body], Edit::setting_type(body_type, entry.dynamics), |_| Ok(()))?;
                 self.handles.set_type(body, body_type);
@@ -76,6 +81,18 @@ impl World {
     pub fn set_angular_velocity(&mut self, bodies: impl AsRef<[BodyHandle]>, spin: impl Into<Vec3>) -> Result<()> {
         let edit = Edit::new(SET_SPIN, spin.into());
         self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))
+    }
+
+    /// Starts, changes or stops [conveyors](crate::Body::surface_velocity).
+    pub fn set_surface_velocity(&mut self, bodies: impl AsRef<[BodyHandle]>, velocity: impl Into<Vec3>) -> Result<()> {
+        let velocity = velocity.into();
+        check_vector("surface_velocity", velocity, MAX_SPEED)?;
+        self.check_handles(bodies.as_ref())?;
+        self.engine.enable(Features { conveyors: velocity != Vec3::ZERO, ..Features::default() })?;
+        bodies.as_ref().iter().try_for_each(|&body| {
+            let in_own_axes = self.handles.get(body)?.frame().unwrap_or_default().rotation.conjugate() * velocity;
+            self.edit(&[body], Edit::new(SET_SURFACE_VELOCITY, in_own_axes), |_| Ok(()))
+        })
     }
 
     /// Sets the coefficient of friction, for contacts that exist already too.
@@ -126,16 +143,20 @@ impl World {
 }
 
 impl Edit {
-    fn posed(self, position: DVec3, rotation: Quat) -> Result<Self> {
+    fn posed(self, entry: &Entry, position: DVec3, rotation: Quat) -> Result<Self> {
         check_vector("position", position, MAX_DISTANCE)?;
         check_rotation(rotation)?;
-        Ok(Self { rotation: rotation.normalize(), ..self.at(position) })
+        let (centre, rotation) = entry.frame().unwrap_or_default().to_solver(position, rotation);
+        Ok(Self { rotation, ..self.at(centre) })
     }
 }
 
 fn check_mass(entry: &Entry) -> Result<()> {
     if entry.shape == PLANE {
         return Err(Error::invalid("type", "a plane has no mass, so it must be static or kinematic"));
+    }
+    if entry.geometry.as_ref().is_some_and(|geometry| geometry.measures.volume.is_infinite()) {
+        return Err(Error::invalid("type", "this mesh was inserted as a surface, which has no mass; use `replace`"));
     }
     check_within("mass", entry.dynamics.inverse_mass.recip(), MASSES)
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::gpu::MAX_IN_FLIGHT;
-use crate::layout::{Dynamics, shape_number};
+use crate::layout::Dynamics;
+use crate::model::geometry::{Frame, Geometry, Prepared};
 use crate::model::{Body, BodyHandle, BodyType, Error, MAX_BODIES, Result};
 
 /// An id is free this many steps after its removal. By then the host has heard all that the device has to say about
@@ -16,27 +18,35 @@ const REUSE_DELAY: u64 = MAX_IN_FLIGHT as u64 + 1;
 static GENERATIONS: AtomicU64 = AtomicU64::new(0);
 
 /// What the host needs in order to check an edit without asking the device.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Entry {
     pub generation: NonZeroU64,
     pub tag: u64,
     /// The step count when it went.
     pub removed: Option<u64>,
     pub body_type: BodyType,
+    /// The kind.
     pub shape: u32,
+    pub geometry: Option<Arc<Geometry>>,
     pub wants_events: bool,
     /// Whatever its type is now.
     pub dynamics: Dynamics,
 }
 
 impl Entry {
-    fn new(generation: NonZeroU64, tag: u64, body: &Body) -> Self {
+    /// `None` if the solver's is the user's.
+    pub fn frame(&self) -> Option<Frame> {
+        self.geometry.as_ref().map(|geometry| geometry.frame)
+    }
+
+    fn new(generation: NonZeroU64, tag: u64, body: &Body, shape: Prepared) -> Self {
         Self {
             generation,
             tag,
             removed: None,
             body_type: body.body_type,
-            shape: shape_number(&body.shape),
+            shape: shape.measures.kind,
+            geometry: shape.geometry,
             wants_events: body.event_impulse.is_some(),
             dynamics: Dynamics::of(body),
         }
@@ -82,9 +92,9 @@ impl Handles {
     }
 
     /// `id` comes from [`next_id`](Self::next_id).
-    pub fn insert(&mut self, id: u32, body: &Body) -> BodyHandle {
+    pub fn insert(&mut self, id: u32, body: &Body, shape: Prepared) -> BodyHandle {
         let generation = NonZeroU64::MIN.saturating_add(GENERATIONS.fetch_add(1, Ordering::Relaxed));
-        let entry = Entry::new(generation, body.tag, body);
+        let entry = Entry::new(generation, body.tag, body, shape);
         if let Some(place) = self.entries.get_mut(id as usize) {
             self.retired.pop_first();
             *place = entry;
@@ -94,8 +104,8 @@ impl Handles {
         self.last_of(id)
     }
 
-    pub fn replace(&mut self, handle: BodyHandle, body: &Body) {
-        self.entries[handle.index()] = Entry::new(handle.generation, handle.tag, body);
+    pub fn replace(&mut self, handle: BodyHandle, body: &Body, shape: Prepared) {
+        self.entries[handle.index()] = Entry::new(handle.generation, handle.tag, body, shape);
     }
 
     pub fn set_type(&mut self, handle: BodyHandle, body_type: BodyType) {

@@ -25,7 +25,7 @@ use handles::Handles;
 
 use crate::gpu::{Device, MAX_IN_FLIGHT, Simulation};
 use crate::layout::State;
-use crate::model::{BodyHandle, Event, Result, Settings};
+use crate::model::{Event, Result, Settings};
 
 /// Bodies, and the solver that moves them.
 ///
@@ -39,7 +39,7 @@ pub struct World {
     /// Bodies that left the bounds and still have their handles: the step, and the id.
     departures: VecDeque<(u64, u32)>,
     /// The bodies of each reading that has not been taken.
-    requests: VecDeque<Vec<BodyHandle>>,
+    requests: VecDeque<reading::Request>,
     /// The step count and the time when `dt` last changed.
     epoch: (u64, f64),
 }

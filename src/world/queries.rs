@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::World;
 use crate::NO_BODY;
-use crate::layout::{Answer, Position, Probe, shape_number};
+use crate::layout::{Answer, Position, Probe};
+use crate::model::geometry::Geometry;
 use crate::model::{BodyHandle, Filter, Hit, Overlap, Ray, Result};
 
 /// No two points of a world are further apart, in metres.
@@ -39,26 +40,27 @@ impl World {
 
     /// Finds the bodies that each shape overlaps or touches, in order of [index](BodyHandle::index).
     pub fn overlaps(&mut self, overlaps: &[Overlap]) -> Result<Vec<Vec<BodyHandle>>> {
+        let stored = |(index, overlap): (usize, &Overlap)| {
+            self.engine.store(overlap.prepared().map_err(|error| error.within(format_args!("overlaps[{index}]")))?)
+        };
+        let shapes = overlaps.iter().enumerate().map(stored).collect::<Result<Vec<_>>>()?;
         self.prepare()?;
         self.finish()?;
-        let probe = |(index, overlap): (usize, &Overlap)| {
-            overlap.validate().map_err(|error| error.within(format_args!("overlaps[{index}]")))?;
-            Ok(Probe {
-                shape: shape_number(&overlap.shape),
-                vector: overlap.shape.half_extents(),
-                radius: overlap.shape.radius(),
-                rotation: overlap.rotation.normalize(),
-                ..self.probe_at(overlap.position, overlap.filter)
-            })
-        };
-        let probes = overlaps.iter().enumerate().map(probe).collect::<Result<Vec<_>>>()?;
-        let mut pairs =
-            Vec::from_iter(self.engine.find_overlaps(&probes)?.iter().map(|found| (found.probe, found.body)));
+        let (mut probes, mut owners) = (Vec::new(), Vec::new());
+        for (index, (overlap, shape)) in overlaps.iter().zip(&shapes).enumerate() {
+            let (centre, rotation) = shape.frame().to_solver(overlap.position, overlap.rotation);
+            let (word, vector) = (self.engine.shapes().word_of(shape), shape.measures.half_extents);
+            let whole = Probe { shape: word, vector, rotation, ..self.probe_at(centre, overlap.filter) };
+            probes.extend(Geometry::part_numbers(shape.geometry.as_deref()).map(|part| Probe { part, ..whole }));
+            owners.resize(probes.len(), index);
+        }
+        let answers = self.engine.find_overlaps(&probes)?;
+        let mut pairs = Vec::from_iter(answers.iter().map(|found| (owners[found.probe as usize], found.body)));
         pairs.sort_unstable();
-        // The rows of a very large overlap can share a key in the hash.
+        // Several parts can find one body, and the rows of a very large overlap can share a key in the hash.
         pairs.dedup();
         let mut found = vec![Vec::new(); overlaps.len()];
-        pairs.into_iter().for_each(|(probe, id)| found[probe as usize].extend(self.handles.of_id(id)));
+        pairs.into_iter().for_each(|(probe, id)| found[probe].extend(self.handles.of_id(id)));
         Ok(found)
     }
 

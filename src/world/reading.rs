@@ -1,8 +1,11 @@
 //! Reading bodies' states and the step's statistics.
 
+use std::collections::HashMap;
+
 use super::World;
 use crate::REMOVED;
 use crate::layout::{Glimpse, Partial};
+use crate::model::geometry::Frame;
 use crate::model::{BodyHandle, BodyState, Error, Reading, Result, Statistics};
 
 /// Sorted, and each once.
@@ -13,14 +16,24 @@ fn ids_of(bodies: &[BodyHandle]) -> Vec<u32> {
     ids
 }
 
-/// The glimpses are those of [`ids_of`] the bodies.
-fn pair_up(bodies: &[BodyHandle], glimpses: &[Glimpse]) -> Result<Vec<(BodyHandle, BodyState)>> {
-    let glimpse_of = |(place, body): (usize, &BodyHandle)| {
-        let in_order = glimpses.get(place).filter(|glimpse| glimpse.id == body.id);
-        let glimpse = in_order.or_else(|| glimpses.get(glimpses.partition_point(|glimpse| glimpse.id < body.id)))?;
-        (glimpse.flags & REMOVED == 0).then(|| Ok((*body, glimpse.state()?)))
-    };
-    bodies.iter().enumerate().filter_map(glimpse_of).collect()
+/// Bodies to read, with the frames that they had then, by id.
+#[derive(Default)]
+pub(super) struct Request {
+    bodies: Vec<BodyHandle>,
+    frames: HashMap<u32, Frame>,
+}
+
+impl Request {
+    /// The glimpses are those of [`ids_of`] the bodies.
+    fn pair_up(&self, glimpses: &[Glimpse]) -> Result<Vec<(BodyHandle, BodyState)>> {
+        let glimpse_of = |(place, body): (usize, &BodyHandle)| {
+            let in_order = glimpses.get(place).filter(|glimpse| glimpse.id == body.id);
+            let glimpse =
+                in_order.or_else(|| glimpses.get(glimpses.partition_point(|glimpse| glimpse.id < body.id)))?;
+            (glimpse.flags & REMOVED == 0).then(|| Ok((*body, glimpse.state(self.frames.get(&body.id).copied())?)))
+        };
+        self.bodies.iter().enumerate().filter_map(glimpse_of).collect()
+    }
 }
 
 /// Reading. These wait for every step and edit so far, except for the two that say otherwise.
@@ -43,16 +56,23 @@ impl World {
     }
 
     fn read(&mut self, bodies: &[BodyHandle]) -> Result<Vec<(BodyHandle, BodyState)>> {
-        self.check_handles(bodies)?;
-        pair_up(bodies, &self.engine.glimpses(&ids_of(bodies))?)
+        self.request_for(bodies)?.pair_up(&self.engine.glimpses(&ids_of(bodies))?)
+    }
+
+    fn request_for(&self, bodies: &[BodyHandle]) -> Result<Request> {
+        let mut frames = HashMap::new();
+        for &body in bodies {
+            frames.extend(self.handles.get(body)?.frame().map(|frame| (body.id, frame)));
+        }
+        Ok(Request { bodies: bodies.to_vec(), frames })
     }
 
     /// Asks for these bodies' states after the last step so far, and does not wait for them. Pass
     /// [`bodies`](Self::bodies) for all. Ask straight after a step: edits made since may or may not show.
     pub fn request_states(&mut self, bodies: impl AsRef<[BodyHandle]>) -> Result<()> {
-        self.check_handles(bodies.as_ref())?;
+        let request = self.request_for(bodies.as_ref())?;
         self.engine.request_glimpses(ids_of(bodies.as_ref()))?;
-        self.requests.push_back(bodies.as_ref().to_vec());
+        self.requests.push_back(request);
         Ok(())
     }
 
@@ -61,8 +81,8 @@ impl World {
     pub fn poll_states(&mut self) -> Result<Option<Reading>> {
         self.engine.poll()?;
         let Some((step, glimpses)) = self.engine.inbox().readings.pop_front() else { return Ok(None) };
-        let bodies = self.requests.pop_front().unwrap_or_default();
-        Ok(Some(Reading { step, states: pair_up(&bodies, &glimpses)? }))
+        let request = self.requests.pop_front().unwrap_or_default();
+        Ok(Some(Reading { step, states: request.pair_up(&glimpses)? }))
     }
 
     /// Measures the last step.

@@ -135,16 +135,12 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     std::fs::write(folder.0.path().join("keys.json"), every_key).unwrap();
     assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
-    assert_eq!(listing.lines().count(), 10);
+    assert_eq!(listing.lines().count(), 14);
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
         folder.stdout(&format!("scenes {name} --bodies 77 --output out.json"));
         assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(77)).unwrap());
-        assert_eq!(
-            folder.read("out.json").matches("shape").count()
-                - folder.read("out.json").matches("{\"type\":\"static").count()
-                - folder.read("out.json").matches("kinematic").count(),
-            77
-        );
+        let bodies = serde_json::from_str::<Value>(&folder.read("out.json")).unwrap()["bodies"].take();
+        assert_eq!(bodies.as_array().unwrap().iter().filter(|body| body["type"].is_null()).count(), 77, "{name}");
     }
 }
 
@@ -237,4 +233,29 @@ fn view_with_no_display_says_what_to_run_instead() {
     let folder = Folder::new();
     let output = folder.command("view drop.json").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
     assert!(output.status.code() == Some(1) && stderr(&output).contains("rockfall run"), "{}", stderr(&output));
+}
+
+#[test]
+fn check_prints_sizes_and_masses_and_points_out_millimetres() {
+    let folder = Folder::new();
+    let report = |scale: f32, keys: &str, body_type: &str| {
+        std::fs::write(folder.0.path().join("part.stl"), crate::imports::text_stl(scale)).unwrap();
+        let part = format!(r#"{{"type": "{body_type}", "shape": {{"type": "mesh", "file": "part.stl"{keys}}}}}"#);
+        let grains =
+            r#"{"shape": {"type": "sphere", "radius": 0.01}, "repeat": {"count": [9, 1, 1], "spacing": [1, 1, 1]}}"#;
+        std::fs::write(folder.0.path().join("part.json"), format!(r#"{{"version": 1, "bodies": [{part}, {grains}]}}"#))
+            .unwrap();
+        folder.stdout("check part.json")
+    };
+    let right = report(100.0, r#", "units": "mm""#, "dynamic");
+    assert!(
+        ["10 bodies", "0.1 x 0.2 x 0.3", " 6  mesh", "0.004189"].iter().all(|words| right.contains(words)),
+        "{right}"
+    );
+    assert!(!right.contains("warning") && !report(1.0, "", "static").contains("warning"));
+    for body_type in ["dynamic", "static"] {
+        let huge = report(100.0, "", body_type);
+        assert!(huge.contains("body 0: part.stl is 300 m across") && huge.contains("millimetres"), "{huge}");
+    }
+    assert!(report(1.0, r#", "units": "mm""#, "dynamic").contains("0.003 m across. If it is drawn in metres"));
 }

@@ -1,18 +1,24 @@
 //! Tests through the public interface and the command line, in one binary so that it links once.
 
+mod ccd;
 mod command;
 mod edits;
 mod events;
 mod files;
+mod geometry;
+mod imports;
 mod interop;
 mod laws;
 mod options;
+mod pairings;
 mod queries;
 mod random;
 mod sequences;
+mod shapes;
 mod sleep;
 mod snapshots;
 mod solver;
+mod specimen;
 mod stacks;
 mod support;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

@@ -1,53 +1,51 @@
 //! Casts and overlaps, against parry3d trying every body.
 
-use parry3d::math::{Pose, Rotation, Vector};
+use parry3d::math::{Pose, Vector};
 use parry3d::query::{ShapeCastOptions, cast_shapes};
-use parry3d::shape::SharedShape;
+use parry3d::shape::Ball;
 use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Backend, Body, Overlap, Ray, Settings, Shape};
+use rockfall::{Backend, Body, BodyType, Overlap, Ray, Settings, Shape};
 
+use crate::specimen::{KINDS, Kind, Parts, Specimen, gap_between, vector};
 use crate::support::*;
 
-fn vector(v: Vec3) -> Vector {
-    Vector::from_array(v.to_array())
-}
-
-fn parry(shape: &Shape, position: Vec3, rotation: Quat) -> (Pose, SharedShape) {
-    let shape = match *shape {
-        Shape::Sphere { radius, .. } => SharedShape::ball(radius),
-        Shape::Box { half_extents: half, .. } => SharedShape::cuboid(half.x, half.y, half.z),
-        _ => SharedShape::halfspace(Vector::Y),
-    };
-    (Pose::from_parts(vector(position), Rotation::from_array(rotation.to_array())), shape)
-}
-
-/// Bodies 60 times apart in size above a plane, after a few steps, and the same for parry.
-fn scatter(backend: &Backend, random: &mut Random) -> (Run, Vec<(Pose, SharedShape)>) {
-    let size =
-        |index: usize, random: &mut Random| if index.is_multiple_of(100) { 3.0 } else { random.between(0.05, 0.6) };
-    let mut shapes = Vec::from_iter((0..500).map(|index| {
-        let size = size(index, random);
-        random.shape(size)
-    }));
-    let placed = |shape: &Shape| {
-        Body::dynamic(shape.clone()).at(random.vector(10.0)).rotation(random.rotation()).velocity(random.vector(9.0))
-    };
-    let mut bodies = Vec::from_iter(shapes.iter().map(placed));
+/// Bodies of every shape, 60 times apart in size, above a plane after a few steps, and the same for parry.
+fn scatter(backend: &Backend, random: &mut Random) -> (Run, Vec<Parts>) {
+    let (mut specimens, mut bodies) = (Vec::new(), Vec::new());
+    for index in 0..400_usize {
+        let (kind, size) = (KINDS[index % 7], if index % 100 == 1 { 3.0 } else { random.between(0.05, 0.6) });
+        specimens.push(Specimen::new(kind, size, random));
+        let body = Body::new(
+            if kind == Kind::Mesh { BodyType::Kinematic } else { BodyType::Dynamic },
+            specimens[index].shape.clone(),
+        );
+        bodies.push(body.at(random.vector(10.0)).rotation(random.rotation()).velocity(random.vector(9.0)));
+    }
     bodies.push(Body::fixed(Shape::plane()).at([0.0, -14.0, 0.0]).rotation(turn([1.0, 0.0, 1.0], 10.0)));
-    shapes.push(Shape::plane());
+    specimens.push(Specimen::new(Kind::Plane, 1.0, random));
     let mut run = Run::new(backend, Settings::default(), bodies);
     let states = run.after(3);
-    (run, shapes.iter().zip(states).map(|(shape, state)| parry(shape, state.position, state.rotation)).collect())
+    (
+        run,
+        specimens.iter().zip(states).map(|(specimen, state)| specimen.placed(state.position, state.rotation)).collect(),
+    )
 }
 
-fn parry_cast(body: &(Pose, SharedShape), origin: Vec3, direction: Vec3, radius: f32, reach: f32) -> Option<f32> {
-    let ((pose, shape), direction) = (body, vector(direction));
-    if radius == 0.0 {
-        return shape.cast_ray(pose, &parry3d::query::Ray::new(vector(origin), direction), reach, true);
-    }
-    let (start, ball) = parry(&Shape::sphere(radius), origin, Quat::IDENTITY);
-    let options = ShapeCastOptions::with_max_time_of_impact(reach);
-    cast_shapes(pose, Vector::ZERO, &**shape, &start, direction, &*ball, options).unwrap().map(|hit| hit.time_of_impact)
+fn parry_cast(body: &Parts, origin: Vec3, direction: Vec3, radius: f32, reach: f32) -> Option<f32> {
+    let (origin, direction) = (vector(origin), vector(direction));
+    let is_near_line = |(pose, shape): &&(Pose, parry3d::shape::SharedShape)| {
+        let around = shape.compute_bounding_sphere(pose);
+        (around.center - origin).cross(direction).length() <= around.radius + radius
+    };
+    let hits = body.iter().filter(is_near_line).filter_map(|(pose, shape)| {
+        if radius == 0.0 {
+            return shape.cast_ray(pose, &parry3d::query::Ray::new(origin, direction), reach, true);
+        }
+        let (start, options) = (Pose::from_translation(origin), ShapeCastOptions::with_max_time_of_impact(reach));
+        let hit = cast_shapes(pose, Vector::ZERO, &**shape, &start, direction, &Ball::new(radius), options);
+        hit.unwrap().map(|hit| hit.time_of_impact)
+    });
+    hits.reduce(f32::min)
 }
 
 on_both!(
@@ -75,9 +73,12 @@ on_both!(
             let distance = hit.map_or(1e9, |hit| hit.distance);
             assert!((earliest - 2e-3..=latest + 2e-3).contains(&distance), "{hit:?}, not {earliest} to {latest}");
             let Some(hit) = hit.filter(|hit| hit.distance > 0.0) else { continue };
-            let (pose, shape) = &bodies[hit.body.index()];
             let outside = hit.position.as_vec3() + 0.5 * hit.normal;
-            assert_near(shape.distance_to_point(pose, vector(outside), true), 0.5, 2e-3);
+            // The normal is that of the part that was hit, whatever other parts are near.
+            let mut distances = bodies[hit.body.index()]
+                .iter()
+                .map(|(pose, shape)| shape.distance_to_point(pose, vector(outside), true));
+            assert!(distances.any(|distance| (distance - 0.5).abs() < 2e-3), "{hit:?}");
             assert_near((origin + direction * hit.distance).distance(hit.position.as_vec3()), radius, 2e-3);
         }
     }
@@ -87,23 +88,41 @@ on_both!(
         let (mut run, bodies) = scatter(backend, &mut random);
         let probes = Vec::from_iter((0..400).map(|index| {
             let size = if index % 50 == 0 { 30.0 } else { random.between(0.05, 2.0) };
-            (random.shape(size), random.vector(15.0), random.rotation())
+            (Specimen::any(6, size, &mut random), random.vector(15.0), random.rotation())
         }));
-        let overlap = |(shape, position, rotation): &(Shape, Vec3, Quat)| {
-            Overlap::new(shape.clone(), *position).rotation(*rotation)
+        let overlap = |(specimen, position, rotation): &(Specimen, Vec3, Quat)| {
+            Overlap::new(specimen.shape.clone(), *position).rotation(*rotation)
         };
         let found = run.world.overlaps(&Vec::from_iter(probes.iter().map(overlap))).unwrap();
         assert!(found.iter().map(Vec::len).sum::<usize>() > 2000);
         assert_eq!(run.world.overlaps(&[overlap(&probes[0])]).unwrap(), found[..1]);
 
-        for (found, (shape, position, rotation)) in found.iter().zip(&probes) {
-            let (pose, shape) = parry(shape, *position, *rotation);
-            for ((body_pose, body_shape), handle) in bodies.iter().zip(&run.handles) {
-                let overlaps =
-                    parry3d::query::intersection_test(body_pose, &**body_shape, &pose, &*shape).unwrap().intersecting;
-                assert_eq!(found.contains(handle), overlaps, "body {} and {pose:?}", handle.index());
+        for (found, (specimen, position, rotation)) in found.iter().zip(&probes) {
+            let probe = specimen.placed(*position, *rotation);
+            for (body, handle) in bodies.iter().zip(&run.handles) {
+                let overlaps = body.iter().any(|(pose, shape)| {
+                    let meets = |(other_pose, other): &(Pose, parry3d::shape::SharedShape)| {
+                        parry3d::query::intersection_test(pose, &**shape, other_pose, &**other).unwrap().intersecting
+                    };
+                    probe.iter().any(meets)
+                });
+                let is_a_graze = || gap_between(&probe, body).0.abs() < 1e-4;
+                assert!(found.contains(handle) == overlaps || is_a_graze(), "body {} and {position}", handle.index());
             }
         }
+    }
+
+    fn no_ray_slips_between_the_triangles_of_a_mesh(backend: &Backend) {
+        let height = |x: f32, z: f32| 0.3 * (2.0 * x).sin() * (3.0 * z).cos();
+        let mut run = Run::new(backend, awake(), [Body::fixed(terrain(64, 0.25, height)).at([700.0, 0.0, 0.0])]);
+        let mut random = Random::new(3);
+        let rays = Vec::from_iter((0..20_000).map(|index| {
+            // At a vertex, or over an edge, from near and far and from both sides.
+            let [x, z] = [(); 2].map(|()| 0.125 * random.below(80) as f32 - 5.0);
+            let direction = (random.vector(0.2) * (index % 2) as f32 + Vec3::Y) * [1.0, -1.0][index / 2 % 2];
+            Ray::new(Vec3::new(700.0 + x, height(x, z), z) - direction * [2.0, 900.0][index / 4 % 2], direction, 1e4)
+        }));
+        assert_eq!(run.world.cast_rays(&rays).unwrap().iter().flatten().count(), rays.len());
     }
 
     fn queries_follow_their_filters_and_the_latest_edits(backend: &Backend) {

@@ -3,8 +3,6 @@
 use glam::{Quat, Vec3};
 use rand_mt::Mt;
 
-use super::Shape;
-
 pub struct Random(Mt);
 
 impl Random {
@@ -26,9 +24,5 @@ impl Random {
 
     pub fn rotation(&mut self) -> Quat {
         Quat::from_scaled_axis(self.vector(3.0))
-    }
-
-    pub fn shape(&mut self, size: f32) -> Shape {
-        if self.between(0.0, 1.0) < 0.4 { Shape::sphere(size) } else { Shape::cuboid((self.vector(0.5) + 1.0) * size) }
     }
 }

@@ -5,17 +5,23 @@ use rockfall::{
     Backend, Blast, Body, BodyHandle, BodyType, Error, Event, Overlap, Ray, Settings, Shape, Solver, World,
 };
 
+use crate::specimen::Specimen;
 use crate::support::*;
 
 const TYPES: [BodyType; 3] = [BodyType::Dynamic, BodyType::Kinematic, BodyType::Static];
 const ROOM: f32 = 2.5;
 
-fn random_body(random: &mut Random) -> Body {
-    let size = random.between(0.2, 0.7);
-    let body = Body::new(TYPES[random.below(12).saturating_sub(9)], random.shape(size));
+/// `kinds` is how many kinds of shape there may be.
+fn random_body(random: &mut Random, kinds: usize) -> Body {
+    let (size, body_type) = (random.between(0.2, 0.7), TYPES[random.below(12).saturating_sub(9)]);
+    let sensor = random.below(12) == 0;
+    // As a solid, a mesh takes seconds to prepare.
+    let kinds = if body_type == BodyType::Dynamic || sensor { kinds.min(6) } else { kinds };
+    let body = Body::new(body_type, Specimen::any(kinds, size, random).shape);
     let body = body.at(random.vector(ROOM)).rotation(random.rotation()).world((random.below(8) / 7) as u32);
     match random.below(12) {
-        0 => body.sensor(),
+        _ if sensor => body.sensor(),
+        0 => body.ccd().velocity(random.vector(30.0) * f32::from(body_type == BodyType::Dynamic)),
         1..=4 => body.events(0.0),
         5 => body.lock_translation([true, false, false]).lock_rotation([false, true, true]),
         6 => body.layers(2).mask(1),
@@ -37,6 +43,7 @@ fn random_settings(random: &mut Random, capacity: u32) -> Settings {
 struct Sequence {
     world: World,
     random: Random,
+    kinds: usize,
     /// Every body that there has been.
     handles: Vec<BodyHandle>,
     removed: Vec<BodyHandle>,
@@ -45,18 +52,20 @@ struct Sequence {
 
 impl Sequence {
     fn new(backend: &Backend, seed: u32, capacity: u32) -> Self {
-        let mut random = Random::new(seed);
+        let (mut random, kinds) = (Random::new(seed), [2, 7][seed as usize % 2]);
         let mut world = World::with_backend(random_settings(&mut random, capacity), backend.clone()).unwrap();
         let floor = Body::fixed(Shape::plane()).at([0.0, -f64::from(ROOM), 0.0]).restitution(0.5);
+        let floor = floor.surface_velocity([0.3 * f32::from(kinds > 2), 0.0, 0.0]);
         let turntable =
             Body::kinematic(Shape::plane()).at([0.0, -2.0, 0.0]).angular_velocity([0.0, 0.3, 0.0]).events(0.0);
-        let handles =
-            world.insert_all([floor, turntable].into_iter().chain((0..30).map(|_| random_body(&mut random)))).unwrap();
-        Self { world, random, handles, removed: Vec::new(), events: Vec::new() }
+        let handles = world
+            .insert_all([floor, turntable].into_iter().chain((0..30).map(|_| random_body(&mut random, kinds))))
+            .unwrap();
+        Self { world, random, kinds, handles, removed: Vec::new(), events: Vec::new() }
     }
 
     fn act(&mut self) {
-        let Self { world, random, handles, .. } = self;
+        let Self { world, random, kinds, handles, .. } = self;
         let body = handles[random.below(handles.len())];
         let (vector, point) = (random.vector(3.0), random.vector(ROOM));
         let was_removed = self.removed.contains(&body);
@@ -75,15 +84,17 @@ impl Sequence {
             8 => world.set_restitution(body, random.between(0.0, 1.0)),
             9 => world.apply_impulse_at(body, 100.0 * vector, point),
             10 => world.apply_force_at(body, 3000.0 * vector, point),
-            11 => world.replace(body, random_body(random)),
+            11 => world.replace(body, random_body(random, *kinds)),
             12 => return world.blast(Blast::new(point, 2.0, 3.0)).unwrap(),
             13 if random.below(3) == 0 => {
                 let capacity = world.settings().contact_capacity.unwrap();
                 return world.set_settings(random_settings(random, capacity)).unwrap();
             }
             13..=15 => {
-                return handles.extend(world.insert_all((0..random.below(6)).map(|_| random_body(random))).unwrap());
+                return handles
+                    .extend(world.insert_all((0..random.below(6)).map(|_| random_body(random, *kinds))).unwrap());
             }
+            16 if *kinds > 2 => world.set_surface_velocity(body, vector * random.below(2) as f32),
             _ => return (0..1 + random.below(3).pow(3)).for_each(|_| world.step().unwrap()),
         };
         assert!(matches!(outcome, Ok(()) | Err(Error::StaleHandle | Error::Invalid { .. })), "{outcome:?}");
@@ -97,12 +108,16 @@ impl Sequence {
             0 => assert!(world.states().unwrap().iter().all(|(body, _)| !self.removed.contains(body))),
             1 => assert!(world.statistics().unwrap().kinetic_energy.is_finite()),
             2 => _ = world.cast_ray(Ray::new(random.vector(ROOM), random.vector(1.0), 9.0)).unwrap(),
-            3 => _ = world.overlaps(&[Overlap::new(random.shape(1.0), random.vector(ROOM))]).unwrap(),
+            3 => {
+                _ = world
+                    .overlaps(&[Overlap::new(Specimen::any(self.kinds.min(6), 1.0, random).shape, random.vector(ROOM))])
+                    .unwrap()
+            }
             4 => _ = world.finish().and_then(|()| world.contacts(world.bodies())).unwrap(),
             5 => world.request_states(world.bodies()).unwrap(),
             6 => assert!(world.poll_states().unwrap().is_none_or(|reading| reading.step <= world.step_count())),
             7 => self.events.extend(world.poll_events().unwrap()),
-            8 => world.reserve(random.below(50), &random_body(random)).unwrap(),
+            8 => world.reserve(random.below(50), &random_body(random, self.kinds)).unwrap(),
             9 => self.world = reloaded(world, backend),
             _ => {}
         }

@@ -149,3 +149,38 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(100));
     }
 }
+
+/// A square of cells around the origin, with two triangles to a cell.
+pub fn terrain(cells: u32, cell: f32, height: impl Fn(f32, f32) -> f32) -> Shape {
+    let line = || (0..=cells).map(|index| cell * (index as f32 - 0.5 * cells as f32));
+    let vertices = line().flat_map(|x| line().map(move |z| (x, z))).map(|(x, z)| [x, height(x, z), z]);
+    let corners = (0..cells * (cells + 1)).filter(|i| i % (cells + 1) < cells);
+    Shape::mesh(vertices, corners.flat_map(|i| [[i, i + 1, i + cells + 1], [i + 1, i + cells + 2, i + cells + 1]]))
+}
+
+pub fn corners(half: impl Into<Vec3>) -> [Vec3; 8] {
+    let half = half.into();
+    std::array::from_fn(|i| half * Vec3::from([1, 2, 4].map(|bit| if i & bit == 0 { -1.0 } else { 1.0 })))
+}
+
+/// Of a box whose vertices are its [`corners`], wound outwards.
+pub const QUADS: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+
+pub fn box_triangles() -> Vec<[u32; 3]> {
+    QUADS.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect()
+}
+
+/// The mass, its centre, and the inertia tensor in the shape's axes, as impulses show them.
+pub fn weigh(shape: Shape) -> (f32, Vec3, rockfall::glam::Mat3) {
+    let mut run = Run::new(&Backend::Cpu, weightless(), vec![Body::dynamic(shape); 3]);
+    for (body, axis) in run.handles.iter().zip(Vec3::AXES) {
+        run.world.apply_impulse(body, axis).and_then(|()| run.world.apply_angular_impulse(body, axis)).unwrap();
+    }
+    let states = run.after(0);
+    let [x, y, z] = [0, 1, 2].map(|axis| states[axis].angular_velocity);
+    (
+        states[0].velocity.x.recip(),
+        states[0].centre_of_mass.as_vec3(),
+        rockfall::glam::Mat3::from_cols(x, y, z).inverse(),
+    )
+}

@@ -1,12 +1,17 @@
 use glam::{Mat3, Vec3};
 
 use crate::cpu::maths::aligned_extents;
+use crate::cpu::shapes::Collider;
 use crate::layout::{Body, Mover, Params, Region, State};
-use crate::{BOX, DYNAMIC, EDITED, MARGIN, PLANE, REMOVED, ROUNDING_PAD};
+use crate::{CONVEYS, DYNAMIC, EDITED, MARGIN, PLANE, REMOVED, ROUNDING_PAD, SPHERE};
 
 /// Acts on others whatever they do: a kinematic body in motion, or scenery that is new, changed or gone.
 pub(crate) fn is_driving(body: &Body, mover: &Mover) -> bool {
-    !body.is(DYNAMIC) && (body.is(EDITED) || mover.velocity != Vec3::ZERO || mover.spin != Vec3::ZERO)
+    !body.is(DYNAMIC) && (body.is(EDITED | CONVEYS) || !is_still(mover))
+}
+
+pub(crate) fn is_still(mover: &Mover) -> bool {
+    mover.velocity == Vec3::ZERO && mover.spin == Vec3::ZERO
 }
 
 pub(crate) fn is_active(body: &Body, mover: &Mover) -> bool {
@@ -21,22 +26,25 @@ pub(crate) fn step_motion(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
 pub(crate) fn swept_bounds(state: &State, params: &Params) -> Vec<Option<Region>> {
     let bodies = state.bodies.iter().zip(&state.movers);
     bodies
-        .map(|(body, mover)| (body.shape != PLANE && !body.is(REMOVED)).then(|| swept_region(body, mover, params)))
+        .map(|(body, mover)| {
+            (body.shape != PLANE && !body.is(REMOVED)).then(|| swept_region(body, mover, state, params))
+        })
         .collect()
 }
 
-fn swept_region(body: &Body, mover: &Mover, params: &Params) -> Region {
-    let mut reach = Vec3::splat(body.radius);
-    if body.shape == BOX {
-        let swing = mover.spin.length() * body.radius * params.dt;
-        reach = reach.min(aligned_extents(Mat3::from_quat(body.rotation), body.half_extents) + swing);
+fn swept_region(body: &Body, mover: &Mover, state: &State, params: &Params) -> Region {
+    let (mut low, mut high) = (Vec3::splat(-body.radius), Vec3::splat(body.radius));
+    if body.shape != SPHERE {
+        let axes = Mat3::from_quat(body.rotation);
+        let middle = axes * Collider::new(body, &state.shapes).middle();
+        let reach = aligned_extents(axes, body.half_extents) + mover.spin.length() * body.radius * params.dt;
+        (low, high) = (low.max(middle - reach), high.min(middle + reach));
     }
     let centre = body.position().as_vec3();
-    reach += MARGIN * body.width + ROUNDING_PAD * centre.abs();
-    let motion = step_motion(body, mover, params);
+    let (pad, motion) = (MARGIN * body.width + ROUNDING_PAD * centre.abs(), step_motion(body, mover, params));
     Region {
-        low: centre - reach + motion.min(Vec3::ZERO),
-        high: centre + reach + motion.max(Vec3::ZERO),
+        low: centre + (low - pad) + motion.min(Vec3::ZERO),
+        high: centre + (high + pad) + motion.max(Vec3::ZERO),
         ..Region::default()
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u
 }
 
 /// Solid bodies meet if one of them is dynamic. A sensor also notices a solid body if either is kinematic.
-fn can_meet(a: &Body, b: &Body) -> bool {
+pub(crate) fn can_meet(a: &Body, b: &Body) -> bool {
     let moving = if a.is(SENSOR) || b.is(SENSOR) { DYNAMIC | KINEMATIC } else { DYNAMIC };
     let accept = a.layers & b.mask != 0 && b.layers & a.mask != 0;
     (a.is(moving) || b.is(moving)) && accept && !(a.is(SENSOR) && b.is(SENSOR)) && a.world == b.world

@@ -6,18 +6,22 @@ use crate::cpu::maths::hash;
 use crate::layout::{Contact, State};
 use crate::{COLOUR_ROUNDS, COLOURS, PRIORITY_BITS, UNCOLOURED};
 
-/// The mixing is a bijection, so the manifolds of one body never tie.
+fn parts_hash(contact: &Contact) -> u32 {
+    hash(hash(contact.parts[0]).wrapping_add(contact.parts[1]))
+}
+
+/// The mixing is a bijection, so the manifolds of one body can tie only through their parts.
 fn priority_of(contact: &Contact, salt: u32) -> u32 {
     let mask = (1 << PRIORITY_BITS) - 1;
-    let x = (contact.a ^ contact.b ^ salt).wrapping_mul(0x7feb_352d) & mask;
+    let x = (contact.a ^ contact.b ^ parts_hash(contact) ^ salt).wrapping_mul(0x7feb_352d) & mask;
     let x = (x ^ x >> 14).wrapping_mul(0x846c_a68b) & mask;
-    x ^ x >> 14
+    2 * (x ^ x >> 14)
 }
 
 fn choose_colour(contact: &Contact, taken: &[u32], salt: u32) -> Option<u32> {
     let [a, b] = contact.bodies();
     let mut free = (0..COLOURS).filter(|colour| (taken[a] | taken[b]) & 1 << colour == 0);
-    let choice = hash(hash(salt.wrapping_add(contact.a)).wrapping_add(contact.b).wrapping_add(hash(contact.parts)));
+    let choice = hash(hash(salt.wrapping_add(contact.a)).wrapping_add(contact.b).wrapping_add(parts_hash(contact)));
     let place = choice.checked_rem(free.clone().count() as u32)?;
     free.nth(place as usize)
 }
@@ -42,7 +46,9 @@ pub(in crate::cpu) fn colour_manifolds(state: &mut State, pending: &[usize]) {
             let Some(colour) = choose_colour(contact, &taken, salt) else { continue };
             let priority = priority_of(contact, salt);
             for body in contact.bodies() {
-                best_bids.entry((body, colour)).and_modify(|best| *best = priority.max(*best)).or_insert(priority);
+                // Priorities are even. A tie leaves an odd bid, which neither wins.
+                let outbid = |best: &mut u32| *best = priority.max(*best) + u32::from(priority == *best);
+                best_bids.entry((body, colour)).and_modify(outbid).or_insert(priority);
             }
             bidders.push((index, colour, priority));
         }

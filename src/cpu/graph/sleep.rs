@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use crate::cpu::broadphase::{is_driving, step_motion};
 use crate::layout::{Body, Mover, Params, State};
-use crate::{ADRIFT, ANCHORED, ASLEEP, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
+use crate::model::find_root;
+use crate::{ADRIFT, ANCHORED, ASLEEP, CONVEYS, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
 
 /// Returns, by id, whether an awake body was touched by one that drives.
 pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]]) -> Vec<bool> {
@@ -24,14 +25,6 @@ pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]]) ->
         body.wake();
     }
     disturbed
-}
-
-fn find_root(parents: &mut [usize], mut id: usize) -> usize {
-    while parents[id] != id {
-        parents[id] = parents[parents[id]];
-        id = parents[id];
-    }
-    id
 }
 
 /// An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.
@@ -75,5 +68,6 @@ pub(in crate::cpu) fn fall_asleep(state: &mut State, disturbed: &[bool], params:
 pub(in crate::cpu) fn count_rest(body: &mut Body, mover: &Mover, disturbed: bool, params: &Params) {
     let moved = mover.travel.length() + mover.turn.length() * body.radius;
     let slow = moved < (REST_SPEED * body.width).min(LARGEST_REST_SPEED) * params.dt;
-    body.rest_steps = if slow && !disturbed { params.rest_steps.min(body.rest_steps + 1) } else { 0 };
+    body.rest_steps =
+        if slow && !disturbed && !body.is(CONVEYS) { params.rest_steps.min(body.rest_steps + 1) } else { 0 };
 }

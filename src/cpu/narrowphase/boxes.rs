@@ -5,10 +5,11 @@ use glam::{Mat3, Vec3};
 
 use super::clip::{Corner, clip_faces, rest_on_plane};
 use super::pair::Pair;
-use super::spheres::nearest_on;
+use super::rebuild::rebuild;
 use crate::cpu::maths::{aligned_extents, largest_axis, sign_of};
-use crate::layout::Body;
-use crate::{NEARLY_A_FACE, PARALLEL_EDGES, PLANE, SPHERE, TIE_TOLERANCE};
+use crate::cpu::shapes::Convex;
+use crate::layout::Contact;
+use crate::{NEARLY_A_FACE, PARALLEL_EDGES, PLANE, TIE_TOLERANCE};
 
 pub(super) struct Cuboid {
     pub centre: Vec3,
@@ -58,56 +59,69 @@ fn edge_point(a: &Cuboid, b: &Cuboid, axis: &EdgeAxis) -> Vec3 {
     middle_a + direction * ((middle_b - middle_a).dot(skew) / skew.length_squared()).clamp(-reach, reach)
 }
 
-/// Both boxes, in b's axes.
-fn cuboids_of(a: &Body, b: &Body, offset: Vec3) -> [Cuboid; 2] {
-    let into_b = b.rotation.conjugate();
-    [
-        Cuboid { centre: Vec3::ZERO, axes: Mat3::from_quat(into_b * a.rotation), half_extents: a.half_extents },
-        Cuboid { centre: into_b * offset, axes: Mat3::IDENTITY, half_extents: b.half_extents },
-    ]
-}
-
-/// The gaps along the face normals of a, and along those of b.
-fn face_gaps(a: &Cuboid, b: &Cuboid) -> [Vec3; 2] {
-    [
-        a.local(b.centre).abs() - a.half_extents - aligned_extents(a.axes.transpose(), b.half_extents),
-        b.centre.abs() - b.half_extents - aligned_extents(a.axes, a.half_extents),
-    ]
+/// Both boxes in b's axes, and the gaps between them.
+pub(super) struct BoxTest {
+    a: Cuboid,
+    b: Cuboid,
+    /// Along the face normals of each.
+    gaps: [Vec3; 2],
+    edge: EdgeAxis,
+    /// The widest of all.
+    normal: Vec3,
+    pub gap: f32,
 }
 
 /// Only b may be a plane.
-pub(in crate::cpu) fn shapes_overlap(a: &Body, b: &Body) -> bool {
-    let offset = a.offset_to(b);
-    if a.shape == SPHERE {
-        return nearest_on(b, -offset).1 <= a.radius;
+pub(super) fn test_boxes(one: &Convex, other: &Convex) -> BoxTest {
+    let axes = Mat3::from_quat(other.rotation.conjugate() * one.rotation);
+    let a = Cuboid { centre: Vec3::ZERO, axes, half_extents: one.half_extents };
+    let b = Cuboid {
+        centre: other.local(other.centre - one.centre),
+        axes: Mat3::IDENTITY,
+        half_extents: other.half_extents,
+    };
+    let reach = aligned_extents(a.axes, a.half_extents);
+    if other.kind == PLANE {
+        let gap = -b.centre.y - reach.y;
+        return BoxTest { a, b, gaps: [Vec3::ZERO; 2], edge: EdgeAxis::default(), normal: Vec3::NEG_Y, gap };
     }
-    if b.shape == SPHERE {
-        return nearest_on(a, offset).1 <= b.radius;
-    }
-    let [box_a, box_b] = cuboids_of(a, b, offset);
-    if b.shape == PLANE {
-        return -box_b.centre.y <= aligned_extents(box_a.axes, a.half_extents).y;
-    }
-    let [gaps_a, gaps_b] = face_gaps(&box_a, &box_b);
-    gaps_a.max(gaps_b).max_element() <= 0.0 && deepest_edge_axis(&box_a, &box_b).separation <= 0.0
+    let gaps_a = a.local(b.centre).abs() - a.half_extents - aligned_extents(a.axes.transpose(), b.half_extents);
+    let gaps_b = b.centre.abs() - b.half_extents - reach;
+    let (axes, gaps) = if gaps_a.max_element() > gaps_b.max_element() { (a.axes, gaps_a) } else { (b.axes, gaps_b) };
+    let (face, edge) = (axes.col(largest_axis(gaps, 0.0)), deepest_edge_axis(&a, &b));
+    let on_face = (face * sign_of(face.dot(b.centre)), gaps.max_element());
+    let (normal, gap) = if edge.separation > on_face.1 { (edge.normal, edge.separation) } else { on_face };
+    BoxTest { a, b, gaps: [gaps_a, gaps_b], edge, normal, gap }
 }
 
-/// The normal and the candidate points, in b's axes, and the clearance.
-pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>, f32) {
-    let [a, b] = cuboids_of(pair.a, pair.b, pair.offset);
-    if pair.b.shape == PLANE {
-        return (Vec3::NEG_Y, rest_on_plane(&a, b.centre.y), 0.0);
+pub(super) fn rebuild_box(contact: &mut Contact, mut pair: Pair) {
+    let (test, normal) = loop {
+        let [a, b] = pair.parts([0; 2]);
+        let test = test_boxes(&a, &b);
+        let normal = b.rotation * test.normal;
+        if !pair.sweep_on(normal, test.gap) {
+            break (test, normal);
+        }
+    };
+    let gap = test.gap;
+    let (normal, mut corners) =
+        if pair.may_touch(normal, gap) { box_candidates(&pair, test) } else { (test.normal, Vec::new()) };
+    corners.iter_mut().for_each(|corner| corner.point = pair.b.rotation * corner.point);
+    rebuild(contact, &pair, pair.b.rotation * normal, gap, corners);
+}
+
+/// The normal and the candidate points, in b's axes.
+fn box_candidates(
+    pair: &Pair,
+    BoxTest { a, b, gaps: [gaps_a, gaps_b], edge, normal, .. }: BoxTest,
+) -> (Vec3, Vec<Corner>) {
+    if pair.b.kind == PLANE {
+        return (normal, rest_on_plane(&a, b.centre.y));
     }
 
     // Faces win ties against edges, and the larger body's against the smaller's.
     let tolerance = TIE_TOLERANCE * pair.width;
-    let [gaps_a, gaps_b] = face_gaps(&a, &b);
-    let edge = deepest_edge_axis(&a, &b);
     let face_separation = gaps_a.max(gaps_b).max_element();
-    let clearance = pair.clearance(face_separation.max(edge.separation));
-    if clearance > pair.travel_in_step() {
-        return (Vec3::NEG_Y, Vec::new(), clearance);
-    }
     let face = if edge.separation <= face_separation + tolerance {
         let on_a = gaps_a.max_element() > gaps_b.max_element() + tolerance;
         Some((on_a, largest_axis(if on_a { gaps_a } else { gaps_b }, tolerance)))
@@ -119,8 +133,8 @@ pub(super) fn box_candidates(pair: &Pair) -> (Vec3, Vec<Corner>, f32) {
     if let Some((on_a, face)) = face {
         let (normal, corners) = clip_faces(&a, &b, face, on_a, tolerance);
         if !corners.is_empty() || edge.separation > 0.0 {
-            return (normal, corners, clearance);
+            return (normal, corners);
         }
     }
-    (edge.normal, vec![Corner { point: edge_point(&a, &b, &edge), separation: edge.separation }], clearance)
+    (edge.normal, vec![Corner { point: edge_point(&a, &b, &edge), separation: edge.separation }])
 }

@@ -1,4 +1,4 @@
-//! Clips the incident face of one box to the reference face of the other, and thins the result to four points.
+//! Clips the incident face of one shape to the reference face of the other, and thins the result to four points.
 
 use glam::Vec3;
 
@@ -23,11 +23,12 @@ fn incident_face(incident: &Cuboid, outward: Vec3) -> Vec<Vec3> {
 }
 
 /// Sutherland-Hodgman: the part of the polygon that lies no further than `limit` along `side`.
-fn clip_polygon(polygon: &[Vec3], side: Vec3, limit: f32) -> Vec<Vec3> {
+pub(super) fn clip_polygon(polygon: &[Vec3], side: Vec3, limit: f32) -> Vec<Vec3> {
     let mut clipped = Vec::with_capacity(8);
-    for (&previous, &corner) in polygon.last().into_iter().chain(polygon).zip(polygon) {
+    for (i, (&previous, &corner)) in polygon.last().into_iter().chain(polygon).zip(polygon).enumerate() {
         let (before, after) = (previous.dot(side) - limit, corner.dot(side) - limit);
-        if (before > 0.0) != (after > 0.0) {
+        // Two corners are one edge, not two.
+        if (before > 0.0) != (after > 0.0) && (polygon.len() != 2 || i == 1) {
             clipped.push(previous + (corner - previous) * (before / (before - after)));
         }
         if after <= 0.0 {

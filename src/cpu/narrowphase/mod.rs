@@ -2,12 +2,20 @@
 
 mod boxes;
 mod clip;
+mod convex;
+mod epa;
+mod features;
+mod footprint;
+mod gjk;
+mod overlap;
 mod pair;
 mod rebuild;
 mod recycle;
 mod refresh;
+mod seams;
 mod spheres;
+mod sweep;
 
-pub(super) use boxes::shapes_overlap;
+pub(super) use overlap::shapes_overlap;
 pub(super) use refresh::refresh_pairs;
-pub(super) use spheres::nearest_on_shape;
+pub(super) use seams::smooth_seams;

@@ -1,17 +1,27 @@
 use glam::Vec3;
 
 use crate::cpu::maths::{Motion, relative_motion};
-use crate::layout::{Body, Contact, Params, Point, State};
-use crate::{MARGIN, SAME_NORMAL, SPHERE};
+use crate::cpu::shapes::{Collider, Convex};
+use crate::layout::{Contact, Params, Point, State};
+use crate::{CCD, DYNAMIC, FAST_TRAVEL, MARGIN, SAME_NORMAL, SPHERE};
 
 /// Two bodies as the narrowphase sees them.
+#[derive(Clone, Copy)]
 pub(super) struct Pair<'a> {
-    pub a: &'a Body,
-    pub b: &'a Body,
+    pub a: Collider<'a>,
+    pub b: Collider<'a>,
     pub motion_a: Motion,
     pub motion_b: Motion,
     pub offset: Vec3,
     pub width: f32,
+    restitution: f32,
+    /// How far gravity can move either body in the step.
+    pub fall: Vec3,
+    /// The travel in a step above which the pair is fast, if it is swept at all.
+    pub fast_travel: Option<f32>,
+    /// How far into the step the sweep has taken the bodies' poses, in seconds and in moves.
+    pub time: f32,
+    pub moves: u32,
     pub params: &'a Params,
 }
 
@@ -28,26 +38,42 @@ impl<'a> Pair<'a> {
         let [a, b] = ids.map(|id| &state.bodies[id]);
         let [motion_a, motion_b] = ids.map(|id| Motion {
             linear: state.movers[id].velocity,
-            // A sphere's turning changes nothing about where it touches.
             angular: if state.bodies[id].shape == SPHERE { Vec3::ZERO } else { state.movers[id].spin },
         });
-        Self { a, b, motion_a, motion_b, offset: a.offset_to(b), width: a.width.min(b.width), params }
+        let width = a.width.min(b.width);
+        let between_dynamic = (a.is(CCD) || b.is(CCD)).then_some(FAST_TRAVEL * width);
+        Self {
+            a: Collider::new(a, &state.shapes),
+            b: Collider::new(b, &state.shapes),
+            motion_a,
+            motion_b,
+            offset: a.offset_to(b),
+            width,
+            restitution: a.restitution.min(b.restitution),
+            fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * params.dt * params.dt,
+            fast_travel: if b.is(DYNAMIC) { between_dynamic } else { Some(FAST_TRAVEL * a.width) },
+            time: 0.0,
+            moves: 0,
+            params,
+        }
+    }
+
+    pub fn parts(&self, [of_a, of_b]: [u32; 2]) -> [Convex<'a>; 2] {
+        [self.a.convex(of_a, Vec3::ZERO), self.b.convex(of_b, self.offset)]
     }
 
     fn approach_speed(&self, touch: Touch) -> f32 {
         -touch.normal.dot(relative_motion(self.motion_a, self.motion_b, touch.anchor, self.offset))
     }
 
-    /// How far gravity can move either body in the step.
-    fn fall(&self) -> Vec3 {
-        let Params { gravity, dt, .. } = *self.params;
-        gravity * self.a.gravity_scale.abs().max(self.b.gravity_scale.abs()) * dt * dt
+    /// How far from its centre b can be touched.
+    pub fn lever_of_b(&self) -> f32 {
+        self.b.radius.min(self.offset.length() + self.a.radius)
     }
 
     /// How far two motions can move any point of one body past the other.
     pub fn at_corners(&self, a: Motion, b: Motion) -> f32 {
-        let lever_b = self.b.radius.min(self.offset.length() + self.a.radius);
-        a.linear.distance(b.linear) + a.angular.length() * self.a.radius + b.angular.length() * lever_b
+        a.linear.distance(b.linear) + a.angular.length() * self.a.radius + b.angular.length() * self.lever_of_b()
     }
 
     pub fn travel_in_step(&self) -> f32 {
@@ -56,24 +82,24 @@ impl<'a> Pair<'a> {
 
     /// How far the bodies, `separation` apart, can travel before any point is within reach.
     pub fn clearance(&self, separation: f32) -> f32 {
-        (separation - MARGIN * self.width - self.fall().length()).max(0.0)
+        (separation - MARGIN * self.width - self.fall.length()).max(0.0)
     }
 
     /// A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
     pub fn is_within_reach(&self, touch: Touch) -> bool {
-        let closing = self.approach_speed(touch).max(0.0) * self.params.dt + touch.normal.dot(self.fall()).abs();
-        touch.separation < MARGIN * self.width + closing
+        let closing = self.approach_speed(touch).max(0.0) * (self.params.dt - self.time);
+        touch.separation < MARGIN * self.width + closing + touch.normal.dot(self.fall).abs()
     }
 
     pub fn rebound_speed(&self, touch: Touch) -> f32 {
         let approach = self.approach_speed(touch);
-        let restitution = self.a.restitution.min(self.b.restitution);
-        if approach > self.params.restitution_threshold { restitution * approach } else { 0.0 }
+        if approach > self.params.restitution_threshold { self.restitution * approach } else { 0.0 }
     }
 
+    /// The gap is carried back to the start of the step, so that the solver closes it when the sweep did.
     pub fn new_point(&self, touch: Touch, impulse: f32) -> Point {
-        let Touch { anchor, separation, .. } = touch;
-        Point { anchor, separation, impulse, rebound: self.rebound_speed(touch), built_separation: separation }
+        let (anchor, separation) = (touch.anchor, touch.separation + self.approach_speed(touch).max(0.0) * self.time);
+        Point { anchor, separation, impulse, rebound: self.rebound_speed(touch), built_separation: touch.separation }
     }
 
     /// Returns whether the old impulses carry over.

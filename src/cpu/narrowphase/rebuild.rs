@@ -1,20 +1,15 @@
-//! Builds afresh a box manifold that could not be recycled.
+//! Makes a manifold from candidate points.
 
 use glam::{Vec3, Vec4};
 
-use super::boxes::box_candidates;
 use super::clip::{Corner, keep_four};
 use super::pair::{Pair, Touch};
 use crate::layout::{Contact, Point};
 use crate::{MARGIN, TIE_TOLERANCE};
 
-pub(super) fn rebuild(contact: &mut Contact, pair: &Pair) {
-    let (normal, mut corners, clearance) = box_candidates(pair);
-    let normal = pair.b.rotation * normal;
+/// The bodies are at least `gap` apart.
+pub(super) fn rebuild(contact: &mut Contact, pair: &Pair, normal: Vec3, gap: f32, mut corners: Vec<Corner>) {
     let touch = |corner: &Corner| Touch { normal, anchor: corner.point, separation: corner.separation };
-    for corner in &mut corners {
-        corner.point = pair.b.rotation * corner.point;
-    }
     corners.retain(|corner| pair.is_within_reach(touch(corner)));
     keep_four(&mut corners, normal, TIE_TOLERANCE * pair.width);
 
@@ -24,7 +19,7 @@ pub(super) fn rebuild(contact: &mut Contact, pair: &Pair) {
         contact.points[k] = pair.new_point(touch(corner), impulses[k]);
     }
     if corners.is_empty() {
-        contact.points[0] = Point { built_separation: clearance, ..Point::default() };
+        contact.points[0] = Point { built_separation: pair.clearance(gap), ..Point::default() };
     }
     if !keep || contact.count < 2 || corners.len() < 2 {
         contact.twist_impulse = 0.0;

@@ -1,4 +1,4 @@
-//! A box manifold keeps its normal and lever arms while its bodies barely move.
+//! A manifold keeps its normal and lever arms while its bodies barely move.
 
 use glam::{Quat, Vec3};
 

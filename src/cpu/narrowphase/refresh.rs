@@ -1,12 +1,15 @@
 //! Brings the contacts up to date with the step's pairs.
 
+use std::collections::HashSet;
+
+use super::boxes::rebuild_box;
+use super::convex::rebuild_parts;
 use super::pair::Pair;
-use super::rebuild::rebuild;
 use super::recycle::recycle;
 use super::spheres::collide_sphere;
 use crate::cpu::broadphase::is_active;
-use crate::layout::{Contact, Params, State};
-use crate::{ANCHORED, COLOURS, DYNAMIC, RENEWED, SENSOR, SPHERE, UNCOLOURED};
+use crate::layout::{Contact, Key, Params, State, has_closed_form};
+use crate::{ANCHORED, COLOURS, COMPOSITE, DYNAMIC, PLANE, RENEWED, SENSOR, UNCOLOURED};
 
 /// What the colouring and the sleepers need to know.
 pub(in crate::cpu) struct Changes {
@@ -16,9 +19,11 @@ pub(in crate::cpu) struct Changes {
     pub touched: Vec<[usize; 2]>,
     /// The contacts that were dropped while their last event was a beginning.
     pub parted: Vec<Contact>,
+    /// The anchored contacts whose points were found in this step.
+    pub rebuilt: HashSet<Key>,
 }
 
-pub(in crate::cpu) fn refresh_pairs(state: &mut State, pairs: &[(u32, u32)], params: &Params) -> Changes {
+pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], params: &Params) -> Changes {
     let previous = std::mem::take(&mut state.contacts);
     let is_live =
         |contact: &Contact| contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id]));
@@ -26,10 +31,15 @@ pub(in crate::cpu) fn refresh_pairs(state: &mut State, pairs: &[(u32, u32)], par
     let is_renewed = |contact: &Contact| contact.bodies().iter().any(|&id| state.bodies[id].is(RENEWED));
 
     let mut contacts: Vec<Contact> = previous.iter().filter(|contact| !is_live(contact)).copied().collect();
-    contacts.extend(pairs.iter().map(|&(a, b)| {
-        let pair = Pair::new(state, [a as usize, b as usize], params);
-        let known = previous.binary_search_by_key(&(a, b, 0), Contact::key).ok();
-        collide(known.map(|index| previous[index]).filter(|known| !is_renewed(known)), &pair)
+    let mut rebuilt = HashSet::new();
+    contacts.extend(keys.iter().map(|&key| {
+        let known = previous.binary_search_by_key(&key, Contact::key).ok().map(|index| previous[index]);
+        let known = known.filter(|known| !is_renewed(known));
+        let mut contact = known.unwrap_or_else(|| admit(key, state, params));
+        if collide(&mut contact, known.is_some(), state, params) && contact.count > 0 && contact.colour == ANCHORED {
+            rebuilt.insert(key);
+        }
+        contact
     }));
     contacts.sort_by_key(Contact::key);
 
@@ -40,32 +50,34 @@ pub(in crate::cpu) fn refresh_pairs(state: &mut State, pairs: &[(u32, u32)], par
         |old: &Contact| is_renewed(old) || contacts.binary_search_by_key(&old.key(), Contact::key).is_err();
     let parted = previous.iter().filter(|old| old.report != 0 && is_dropped(old)).copied().collect();
     state.contacts = contacts;
-    Changes { pending, touched, parted }
+    Changes { pending, touched, parted, rebuilt }
 }
 
-fn collide(known: Option<Contact>, pair: &Pair) -> Contact {
-    let mut contact = known.unwrap_or_else(|| admit(pair));
-    contact.friction = (pair.a.friction * pair.b.friction).sqrt();
-    if pair.a.is(SENSOR) || pair.b.is(SENSOR) {
-        return contact;
+/// Returns whether its points were found afresh.
+fn collide(contact: &mut Contact, is_known: bool, state: &State, params: &Params) -> bool {
+    let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
+    contact.friction = (a.friction * b.friction).sqrt();
+    if a.is(SENSOR) || b.is(SENSOR) || (!contact.is_of_parts() && [a.kind(), b.kind()].contains(&COMPOSITE)) {
+        return false;
     }
-    if pair.a.shape == SPHERE || pair.b.shape == SPHERE {
-        collide_sphere(&mut contact, pair);
-    } else if known.is_none() || !recycle(&mut contact, pair) {
-        rebuild(&mut contact, pair);
+    let pair = Pair::new(state, contact.bodies(), params);
+    if has_closed_form([a.shape, b.shape]) {
+        collide_sphere(contact, pair);
+    } else if is_known && recycle(contact, &pair) {
+        return false;
+    } else if a.shape.max(b.shape) > PLANE {
+        rebuild_parts(contact, pair);
+    } else {
+        rebuild_box(contact, pair);
     }
     if contact.count == 0 && contact.colour < COLOURS {
         contact.colour = UNCOLOURED;
     }
-    contact
+    true
 }
 
-fn admit(pair: &Pair) -> Contact {
-    Contact {
-        a: pair.a.id,
-        b: pair.b.id,
-        colour: if pair.b.is(DYNAMIC) { UNCOLOURED } else { ANCHORED },
-        slop: pair.params.slop_for(pair.width),
-        ..Contact::default()
-    }
+fn admit((a, b, parts): Key, state: &State, params: &Params) -> Contact {
+    let [one, other] = [a, b].map(|id| &state.bodies[id as usize]);
+    let colour = if other.is(DYNAMIC) { UNCOLOURED } else { ANCHORED };
+    Contact { a, b, parts, colour, slop: params.slop_for(one.width.min(other.width)), ..Contact::default() }
 }

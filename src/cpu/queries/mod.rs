@@ -5,36 +5,31 @@ mod tree;
 
 use glam::Vec3;
 
-use super::narrowphase::shapes_overlap;
-use crate::NO_BODY;
-use crate::layout::{Answer, Probe, State};
-use shapes::{cast_against, is_wanted, probed_shape};
-use tree::{Tree, reach_of};
+use crate::cpu::shapes::Collider;
+use crate::layout::{Answer, Body, Probe, State};
+pub(super) use shapes::Caster;
+use shapes::{is_wanted, overlaps};
+pub(super) use tree::Tree;
 
 /// An answer for each probe.
 pub(crate) fn cast_probes(state: &State, probes: &[Probe]) -> Vec<Answer> {
-    let tree = Tree::new(&state.bodies);
+    let tree = Tree::new(state, |_| true);
     let cast = |(index, probe): (u32, &Probe)| {
-        let mut best = Answer { distance: probe.reach, probe: index, body: NO_BODY, ..Answer::default() };
-        tree.walk(probe, probe.vector, Vec3::splat(probe.radius), |body| {
-            let hit = is_wanted(probe, body).then(|| cast_against(probe, body)).flatten();
-            if let Some(hit) = hit.filter(|hit| (hit.distance, hit.body) < (best.distance, best.body)) {
-                best = Answer { probe: index, ..hit };
-            }
-            best.distance
-        });
-        best
+        let caster = Caster { probe, shift: Vec3::ZERO, is_guard: false, shapes: &state.shapes };
+        Answer { probe: index, ..caster.first_hit(&tree, |body| is_wanted(probe, body)) }
     };
     (0..).zip(probes).map(cast).collect()
 }
 
 /// An answer for each body that a probe overlaps.
 pub(crate) fn find_overlaps(state: &State, probes: &[Probe]) -> Vec<Answer> {
-    let (tree, mut answers) = (Tree::new(&state.bodies), Vec::new());
+    let (tree, mut answers) = (Tree::new(state, |_| true), Vec::new());
     for (index, probe) in (0..).zip(probes) {
-        let shape = probed_shape(probe);
-        tree.walk(probe, Vec3::ZERO, reach_of(&shape), |body| {
-            if is_wanted(probe, body) && shapes_overlap(&shape, body) {
+        let Probe { coarse, fine, shape, vector: half_extents, rotation, .. } = *probe;
+        let whole = Body { coarse, fine, shape, half_extents, rotation, ..Body::default() };
+        let convex = Collider::new(&whole, &state.shapes).convex(probe.part, Vec3::ZERO);
+        tree.walk(probe, convex.centre, Vec3::ZERO, convex.extents(), |body| {
+            if is_wanted(probe, body) && overlaps(convex, &Collider::new(body, &state.shapes), whole.offset_to(body)) {
                 answers.push(Answer { probe: index, body: body.id, ..Answer::default() });
             }
             0.0

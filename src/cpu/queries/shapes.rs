@@ -1,38 +1,86 @@
-//! One probe against one body.
+//! One probe against one body. Lengths are measured from the centre of the probe's shape.
 
-use glam::Quat;
+use glam::{Mat3, Vec3};
 
-use crate::cpu::narrowphase::nearest_on_shape;
-use crate::layout::{Answer, Body, Position, Probe};
-use crate::{CAST_ITERATIONS, CAST_TOLERANCE, SPHERE};
-
-pub(super) fn probed_shape(probe: &Probe) -> Body {
-    let Probe { coarse, fine, shape, vector: half_extents, radius, rotation, .. } = *probe;
-    Body { coarse, fine, shape, half_extents, radius, rotation, ..Body::default() }
-}
+use super::Tree;
+use crate::cpu::maths::{aligned_extents, sign_of};
+use crate::cpu::narrowphase::shapes_overlap;
+use crate::cpu::shapes::{Collider, Convex, Slide, triangle_normal};
+use crate::layout::{Answer, Body, Library, Position, Probe};
+use crate::{CAST_ITERATIONS, CAST_TOLERANCE, NO_BODY, ROUNDING_PAD, TRIANGLE};
 
 pub(super) fn is_wanted(probe: &Probe, body: &Body) -> bool {
     body.layers & probe.mask != 0 && body.id != probe.ignored
 }
 
-/// Newton's method on the distance to the shape. That is convex along a line, so no step passes the surface, and a
-/// distance that has stopped falling never will.
-pub(super) fn cast_against(probe: &Probe, body: &Body) -> Option<Answer> {
-    let rotation = if body.shape == SPHERE { Quat::IDENTITY } else { body.rotation };
-    let direction = rotation.conjugate() * probe.vector;
-    let mut point = rotation.conjugate() * body.offset_to_point(Position::from_words(probe.coarse, probe.fine));
-    let (mut distance, mut steps) = (0.0, 0);
-    loop {
-        let (normal, to_surface) = nearest_on_shape(body, point);
-        let (gap, closing) = (to_surface - probe.radius, -normal.dot(direction));
-        if gap <= CAST_TOLERANCE * point.abs().dot(normal.abs()) || steps == CAST_ITERATIONS {
-            let normal = rotation * normal;
-            return Some(Answer { normal, distance, body: body.id, gap: to_surface, ..Answer::default() });
+/// The parts of a body at `centre` that a sliding box may meet. Its extents are in the body's axes.
+fn parts_near<'a>(body: &Collider<'a>, centre: Vec3, extents: Vec3, motion: Vec3) -> impl Iterator<Item = Convex<'a>> {
+    let (into_body, extents) =
+        (body.rotation.conjugate(), extents + 4.0 * ROUNDING_PAD * (centre.length() + body.radius));
+    let slide = Slide { centre: into_body * -centre, extents, motion: into_body * motion, normal: Vec3::ZERO };
+    slide.parts_in(body).into_iter().map(move |part| body.convex(part, centre))
+}
+
+pub(super) fn overlaps(shape: Convex, body: &Collider, centre: Vec3) -> bool {
+    let extents = aligned_extents(Mat3::from_quat(body.rotation.conjugate()), shape.extents());
+    let centred = Convex { centre: Vec3::ZERO, ..shape };
+    parts_near(body, centre - shape.centre, extents, Vec3::ZERO).any(|part| shapes_overlap(&centred, &part))
+}
+
+pub(in crate::cpu) struct Caster<'a> {
+    pub probe: &'a Probe,
+    /// From the probe's position to where it starts.
+    pub shift: Vec3,
+    /// Whether it is the core of a fast body, which is not stopped by what it starts in.
+    pub is_guard: bool,
+    pub shapes: &'a Library,
+}
+
+impl Caster<'_> {
+    pub fn first_hit(&self, tree: &Tree, is_wanted: impl Fn(&Body) -> bool) -> Answer {
+        let Probe { coarse, fine, vector, radius, reach, .. } = *self.probe;
+        let mut best = Answer { distance: reach, body: NO_BODY, ..Answer::default() };
+        tree.walk(self.probe, self.shift, vector, Vec3::splat(radius), |body| {
+            if is_wanted(body) {
+                let centre = -body.offset_to_point(Position::from_words(coarse, fine)) - self.shift;
+                let motion = vector * (1.0001 * best.distance).min(centre.length() + body.radius + radius);
+                for part in parts_near(&Collider::new(body, self.shapes), centre, Vec3::splat(radius), motion) {
+                    let hit = self.cast_against(&part).map(|hit| Answer { body: body.id, ..hit });
+                    best = hit.filter(|hit| (hit.distance, hit.body) < (best.distance, best.body)).unwrap_or(best);
+                }
+            }
+            best.distance
+        });
+        best
+    }
+
+    /// Newton's method on the distance to the shape. That is convex along a line, so no step passes the surface, and a
+    /// distance that has stopped falling never will.
+    fn cast_against(&self, convex: &Convex) -> Option<Answer> {
+        let (direction, mut point) = (convex.local(self.probe.vector), convex.local(-convex.centre));
+        // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is wider.
+        let is_thin = convex.kind == TRIANGLE;
+        let thickness = if is_thin { CAST_TOLERANCE * (convex.half_extents.length() + point.length()) } else { 0.0 };
+        let (mut radius, mut distance, mut steps) = (self.probe.radius, 0.0, 0);
+        loop {
+            let (mut normal, to_surface) = convex.nearest(point, self.probe.radius > 0.0);
+            // A core that starts close to scenery shrinks, so that its body can still slide along.
+            let is_starting = self.is_guard && steps == 0;
+            radius = if is_starting { radius.min(0.5 * to_surface) } else { radius };
+            let (gap, closing) = (to_surface - radius, -normal.dot(direction));
+            if gap <= thickness + CAST_TOLERANCE * point.abs().dot(normal.abs()) || steps == CAST_ITERATIONS {
+                if is_thin && self.probe.radius == 0.0 {
+                    normal = triangle_normal(convex.corners) * -sign_of(triangle_normal(convex.corners).dot(direction));
+                }
+                let hit = Answer { normal: convex.rotation * normal, distance, gap: to_surface, ..Answer::default() };
+                return (!is_starting).then_some(hit);
+            }
+            if gap > closing.max(0.0) * (1.0001 * self.probe.reach - distance) + thickness {
+                return None;
+            }
+            let stride = (gap - 0.5 * thickness) / closing;
+            point += direction * stride;
+            (distance, steps) = (distance + stride, steps + 1);
         }
-        if gap > closing.max(0.0) * (1.0001 * probe.reach - distance) {
-            return None;
-        }
-        point += direction * (gap / closing);
-        (distance, steps) = (distance + gap / closing, steps + 1);
     }
 }

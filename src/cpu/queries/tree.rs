@@ -2,16 +2,11 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec3, Mat3, Vec3};
+use glam::{DVec3, Vec3};
 
-use crate::cpu::maths::aligned_extents;
-use crate::layout::{Body, Position, Probe};
-use crate::{BOX, PLANE, REMOVED, SENSOR};
-
-pub(super) fn reach_of(body: &Body) -> Vec3 {
-    let axes = if body.shape == BOX { Mat3::from_quat(body.rotation) } else { Mat3::IDENTITY };
-    aligned_extents(axes, body.half_extents)
-}
+use crate::cpu::shapes::Collider;
+use crate::layout::{Body, Position, Probe, State};
+use crate::{PLANE, REMOVED, ROUNDING_PAD, SENSOR};
 
 /// In a slice of these, the middle one splits the others in two, and its bounds hold them all.
 struct Node<'a> {
@@ -21,7 +16,7 @@ struct Node<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Tree<'a> {
+pub(in crate::cpu) struct Tree<'a> {
     worlds: HashMap<u32, (Vec<&'a Body>, Vec<Node<'a>>)>,
 }
 
@@ -38,11 +33,14 @@ fn arrange(nodes: &mut [Node]) {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(bodies: &'a [Body]) -> Self {
+    pub fn new(state: &'a State, is_wanted: impl Fn(&Body) -> bool) -> Self {
         let mut tree = Self::default();
-        for body in bodies.iter().filter(|body| !body.is(REMOVED | SENSOR)) {
+        for body in state.bodies.iter().filter(|body| !body.is(REMOVED | SENSOR) && is_wanted(body)) {
             let (planes, nodes) = tree.worlds.entry(body.world).or_default();
-            let (centre, reach) = (body.position(), 1.0001 * reach_of(body).as_dvec3());
+            let collider = Collider::new(body, &state.shapes);
+            let middle = collider.rotation * collider.middle();
+            let reach = 1.0001 * collider.convex(0, Vec3::ZERO).extents() + 2.0 * ROUNDING_PAD * middle.length();
+            let (centre, reach) = (body.position() + middle.as_dvec3(), reach.as_dvec3());
             match body.shape {
                 PLANE => planes.push(body),
                 _ => nodes.push(Node { body, centre, bounds: [centre - reach, centre + reach] }),
@@ -52,12 +50,13 @@ impl<'a> Tree<'a> {
         tree
     }
 
-    /// Visits at least the bodies that a box of this `reach` meets as it slides along `direction`. `visit` returns how
+    /// Visits at least the bodies that a box of this `reach` meets as it slides along `direction`, from `shift` beside the probe. `visit` returns how
     /// far it still has to slide.
-    pub fn walk(&self, probe: &Probe, direction: Vec3, reach: Vec3, mut visit: impl FnMut(&Body) -> f32) {
+    pub fn walk(&self, probe: &Probe, shift: Vec3, direction: Vec3, reach: Vec3, mut visit: impl FnMut(&Body) -> f32) {
         let Some((planes, nodes)) = self.worlds.get(&probe.world) else { return };
         let mut limit = planes.iter().fold(probe.reach, |_, plane| visit(plane));
-        let (centre, reach) = (Position::from_words(probe.coarse, probe.fine).metres(), 1.0001 * reach.as_dvec3());
+        let (centre, reach) =
+            (Position::from_words(probe.coarse, probe.fine).metres() + shift.as_dvec3(), 1.0001 * reach.as_dvec3());
         let slowness = direction.as_dvec3().signum() / direction.abs().as_dvec3().max(DVec3::splat(1e-30));
         let mut pending = vec![&nodes[..]];
         while let Some(nodes) = pending.pop() {

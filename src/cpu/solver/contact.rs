@@ -1,5 +1,7 @@
 //! One sweep's work on one manifold.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::friction::{solve_sliding, solve_twist};
@@ -15,6 +17,7 @@ pub(super) struct Pass<'a> {
     pub relaxed: bool,
     pub params: &'a Params,
     pub bodies: &'a [Body],
+    pub surface_velocities: &'a BTreeMap<u32, Vec3>,
 }
 
 pub(super) fn solve_manifold(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
@@ -77,7 +80,7 @@ fn solve_contact(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
             contact.points().iter().map(|point| point.impulse * point.anchor.distance(contact.centre)).sum();
         solve_twist(contact, sides, contact.friction * moment);
     }
-    solve_sliding(contact, sides, contact.friction * load);
+    solve_sliding(contact, sides, contact.friction * load, pass);
     if pass.sweep.flags & ENDS_SUBSTEP != 0 {
         contact.total_impulse += load;
     }

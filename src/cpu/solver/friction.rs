@@ -2,9 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
+use super::contact::Pass;
 use super::sides::Sides;
-use crate::FRICTION_SLACK;
+use crate::cpu::maths::tangent_of;
 use crate::layout::Contact;
+use crate::{CONVEYS, FRICTION_SLACK};
 
 pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) {
     let row = sides.new_row(Vec3::ZERO, contact.normal, contact.normal);
@@ -14,12 +16,17 @@ pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) 
     sides.push(&row, contact.twist_impulse - before);
 }
 
-fn tangent_of(normal: Vec3) -> Vec3 {
-    if normal.x.abs() > 0.6 { Vec3::new(normal.y, -normal.x, 0.0) } else { Vec3::new(0.0, normal.z, -normal.y) }
-        .normalize()
+/// How a body's surface moves over it, in world axes.
+fn conveyed_velocity(id: u32, pass: &Pass) -> Vec3 {
+    let body = &pass.bodies[id as usize];
+    pass.surface_velocities
+        .get(&id)
+        .filter(|_| body.is(CONVEYS))
+        .map_or(Vec3::ZERO, |&velocity| body.rotation * velocity)
 }
 
-pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32) {
+pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32, pass: &Pass) {
+    let conveyed = conveyed_velocity(contact.b, pass) - conveyed_velocity(contact.a, pass);
     let tangent = tangent_of(contact.normal);
     let [u, v] =
         [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, contact.offset));
@@ -29,7 +36,7 @@ pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32
     let k = Vec3::new(sides.coupling(&u, &u), sides.coupling(&v, &v), sides.coupling(&u, &v));
     let scale = (k.x + k.y + sides.least_response()).recip();
     let k = k * scale + FRICTION_SLACK * Vec3::new(1.0, 1.0, 0.0);
-    let slip = Vec2::new(sides.speed_along(&u), sides.speed_along(&v)) * scale;
+    let slip = Vec2::from([&u, &v].map(|row| sides.speed_along(row) + conveyed.dot(row.direction))) * scale;
     let determinant = (k.x * k.y - k.z * k.z).max(1e-6);
     let mut impulse = before - Vec2::new(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
     if impulse.length() > limit {

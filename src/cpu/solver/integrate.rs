@@ -16,7 +16,7 @@ pub(super) fn is_moving(body: &Body) -> bool {
     body.is_awake() || body.is(KINEMATIC)
 }
 
-fn has_uneven_inertia(mover: &Mover) -> bool {
+pub(super) fn has_uneven_inertia(mover: &Mover) -> bool {
     mover.inverse_inertia < 0.0
 }
 

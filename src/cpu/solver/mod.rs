@@ -2,11 +2,13 @@
 
 mod contact;
 mod friction;
+mod guard;
 mod integrate;
 mod rebound;
 mod sides;
 mod sweep;
 
+pub(super) use guard::stop_at_scenery;
 pub(super) use integrate::finish_step;
 pub(super) use sides::{Side, Sides};
 pub(super) use sweep::solve;

@@ -13,7 +13,7 @@ use crate::model::Settings;
 use crate::{ANCHORED, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
 pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Params) {
-    let State { bodies, movers, contacts, pushes, .. } = state;
+    let State { bodies, movers, contacts, pushes, surface_velocities, .. } = state;
     // The sort is stable, so each body's anchored manifolds stay in order of id.
     let mut order: Vec<&mut Contact> =
         contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
@@ -35,7 +35,7 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
     }
 
     for sweep in sweeps(settings) {
-        let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies };
+        let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies, surface_velocities };
         for batch in order.chunk_by_mut(|one, other| one.colour == other.colour) {
             match batch[0].colour {
                 UNCOLOURED => jacobi(batch, movers, &inertias, &shares, &pass),

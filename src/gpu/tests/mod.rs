@@ -1,14 +1,18 @@
 //! Tests of the device's stages. They fail, and never skip, without an adapter.
 
-mod contacts;
+mod parts;
 mod queue;
 #[path = "../../../tests/suite/random.rs"]
 mod random;
 mod shaders;
+#[path = "../../../tests/suite/specimen.rs"]
+#[allow(dead_code, reason = "the suite uses the rest")]
+mod specimen;
 mod twins;
 
 use glam::{DVec3, Quat};
 use random::Random;
+use specimen::Specimen;
 
 use super::{Device, Kernels, Simulation};
 use crate::layout::{self, State};
@@ -18,14 +22,19 @@ fn device() -> Device {
     Device::find(None).expect("GPU tests need an adapter; scripts/test installs a software one")
 }
 
-/// Moving bodies of every shape and type, 40 times apart in size, many of them overlapping, between two planes.
+/// Moving spheres and boxes of every type, 40 times apart in size, many of them overlapping, between two planes.
 fn jumble(seed: u32, count: usize, centre: DVec3) -> Vec<Body> {
+    jumble_of(2, seed, count, centre)
+}
+
+/// The same with this many kinds of shape, of which only scenery is a mesh.
+fn jumble_of(kinds: usize, seed: u32, count: usize, centre: DVec3) -> Vec<Body> {
     let mut random = Random::new(seed);
     let room = 0.6 * (count as f32).cbrt();
     let mut bodies: Vec<Body> = (0..count)
         .map(|index| {
             let size = if index % 50 == 7 { 2.0 } else { random.between(0.05, 0.5) };
-            let shape = random.shape(size);
+            let shape = Specimen::any(if index % 13 < 2 { kinds } else { kinds.min(6) }, size, &mut random).shape;
             let body = match index % 13 {
                 0 => Body::fixed(shape),
                 1 => Body::kinematic(shape).velocity(random.vector(1.0)).angular_velocity(random.vector(1.0)),
@@ -59,8 +68,11 @@ fn jumble_with_options(seed: u32, count: usize) -> Vec<Body> {
 fn state_of(bodies: &[Body]) -> State {
     let mut state = State::default();
     for (id, body) in (0..).zip(bodies) {
-        let (record, mover) = layout::Body::new(body);
-        state.place(layout::Body { id, ..record }, mover);
+        let shape = body.prepared();
+        if let Some(geometry) = shape.geometry.as_ref().filter(|geometry| state.shapes.find(geometry).is_none()) {
+            state.shapes.add(geometry, layout::cells_of(geometry).len());
+        }
+        state.place(layout::Arrival::new(id, body, &shape, state.shapes.word_of(&shape)));
     }
     state
 }

@@ -4,24 +4,24 @@ use glam::{DVec3, Vec3};
 
 use super::{Rig, device, jumble, state_of};
 use crate::gpu::{Device, Kernels, Room, Simulation};
-use crate::layout::{Edit, Features, State};
+use crate::layout::{Edit, Features, Shapes, State};
 use crate::model::{Body, Error, Settings, Shape, Solver};
 use crate::scene::Scene;
 use crate::world::{Backend, World};
 use crate::{IMPULSE, REMOVE};
 
-fn bits(state: &State) -> Vec<[u32; 16]> {
+pub(super) fn bits(state: &State) -> Vec<[u32; 16]> {
     state.bodies.iter().zip(&state.movers).map(|(body, mover)| body.state_words(mover)).collect()
 }
 
-fn with_binding_limit(bytes: u64) -> Device {
+pub(super) fn with_binding_limit(bytes: u64) -> Device {
     let mut device = device();
     device.binding_limit = bytes;
     device
 }
 
 /// Edits in every step, so that some fall on a step that is replayed and on those behind it.
-fn run_with_edits(rig: &mut Rig) -> State {
+pub(super) fn run_with_edits(rig: &mut Rig) -> State {
     for step in 0..40 {
         for body in [2 + 13 * step, 3, 3] {
             rig.simulation.change(Edit { body, ..Edit::new(IMPULSE, Vec3::X * 9.0) }.into());
@@ -129,7 +129,11 @@ fn kernels_that_a_scene_does_not_need_are_not_compiled() {
     let mut rig = built_in("balls", 100);
     rig.run(20);
     let compiled = rig.kernels.compiled_names();
-    assert!(!["rebuild_boxes", "wake_islands", "join_islands", "measure"].iter().any(|name| compiled.contains(name)));
+    assert!(
+        !["rebuild_boxes", "rebuild_convex", "walk_parts", "wake_islands", "join_islands", "measure"]
+            .iter()
+            .any(|name| compiled.contains(name))
+    );
     assert_eq!(compiled.iter().filter(|name| **name == "sweep_bodies").count(), 3, "no rebound sweep");
 }
 
@@ -152,13 +156,13 @@ fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
 #[test]
 fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
     let state = state_of(&[Body::dynamic(Shape::sphere(0.5))]);
-    let features = Features { footprints: true, locks: true, bounces: true, events: true };
+    let features = Features { shapes: Shapes::Boxes, locks: true, conveyors: false, bounces: true, events: true };
     let (device, room) = (device(), Room { features, ..Room::default() });
     let mut kernels = Kernels::new(&device).unwrap();
     let simulation = Simulation::new(&device, &mut kernels, &state, &Settings::default(), room).unwrap();
     let mut rig = Rig { simulation, kernels };
     let compiled = rig.kernels.compiled_names().len();
-    for wanted in [Features { footprints: true, ..Features::default() }, features] {
+    for wanted in [Features { shapes: Shapes::Boxes, ..Features::default() }, features] {
         assert!(rig.simulation.enable(&mut rig.kernels, wanted).unwrap());
         rig.run(20);
         assert_eq!(rig.kernels.compiled_names().len(), compiled);

@@ -49,7 +49,7 @@ fn the_hash_the_sweep_and_brute_force_find_the_same_pairs() {
     }
 }
 
-fn assert_valid_colouring(state: &State) {
+pub(super) fn assert_valid_colouring(state: &State) {
     let mut taken = HashSet::new();
     for contact in state.contacts.iter().filter(|contact| contact.count > 0) {
         assert_eq!(contact.colour == ANCHORED, !state.bodies[contact.b as usize].is(DYNAMIC));

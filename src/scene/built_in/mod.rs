@@ -1,8 +1,11 @@
 //! The scenes that the viewer, the benchmark and the tests share.
 
+mod bullets;
 mod dominoes;
 mod drum;
 mod galton;
+mod geology;
+mod rockfall;
 mod standard;
 mod tower;
 
@@ -32,16 +35,20 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltIn { name, description: "", bodies, steps, seen_from: USUAL_VIEW, builder }
 }
 
-pub(crate) const BUILT_IN: [BuiltIn; 10] = [
+pub(crate) const BUILT_IN: [BuiltIn; 14] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
     scene("drum", 5000, 600, drum::build).showing("a turning drum that mixes two kinds of ball").seen_from(24.0, 12.0),
+    scene("rockfall", 1500, 600, rockfall::build).showing("rocks that fall down a gully").seen_from(28.0, 24.0),
+    scene("bullets", 240, 420, bullets::build).showing("bullets against thin plates").seen_from(48.0, 20.0),
     scene("pile", 32_000, 240, standard::pile).showing("cubes and balls poured into a bin"),
     scene("balls", 50_000, 240, standard::balls).showing("balls poured into a bin"),
     scene("small", 220, 120, standard::walls).showing("four walls of cubes: the fixed cost of a step"),
     scene("pyramids", 10_780, 120, standard::walls).showing("walls of cubes at rest"),
     scene("city", 111_375, 60, standard::walls).showing("ten times as many walls"),
+    scene("rocks", 20_000, 120, standard::rocks).showing("convex rocks dropped on a mesh"),
+    scene("plain", 20_000, 120, standard::rocks_on_a_plain).showing("the same on ten times as much mesh"),
     scene("million", 998_560, 60, standard::shallow_balls).showing("balls poured into a wide bin"),
 ];
 

@@ -1,12 +1,17 @@
 //! The benchmark's standard scenes. Published figures depend on them, so they never change.
 
+use glam::DVec3;
+
 use super::Random;
+use super::geology::{rock, terrain, to_millimetres};
 use crate::model::{Body, Settings, Shape};
 use crate::scene::Scene;
 
 const WALL_BASE: usize = 10;
 const SPACING: f64 = 1.2;
 const JITTER: f64 = 0.09;
+/// A terrain of this many fits in any device's binding.
+const MOST_TRIANGLES: usize = 2_000_000;
 
 pub(super) fn pile(count: usize) -> Scene {
     poured(count, 20, &[cube(), Shape::sphere(0.5)])
@@ -18,6 +23,32 @@ pub(super) fn balls(count: usize) -> Scene {
 
 pub(super) fn shallow_balls(count: usize) -> Scene {
     poured(count, 10, &[Shape::sphere(0.5)])
+}
+
+pub(super) fn rocks(count: usize) -> Scene {
+    scattered(count, 10)
+}
+
+pub(super) fn rocks_on_a_plain(count: usize) -> Scene {
+    scattered(count, 100)
+}
+
+/// Two layers of rocks, about to fall on the middle of rolling ground that has about this many triangles for each.
+fn scattered(count: usize, triangles: usize) -> Scene {
+    let height =
+        |x: f64, z: f64| 2.0 + 1.5 * (x / 7.0).sin() * (z / 9.0).cos() + 0.2 * (0.9 * x).sin() * (0.7 * z).sin();
+    let cells = ((triangles * count).min(MOST_TRIANGLES) as f64 / 2.0).sqrt().ceil().max(12.0);
+    let side = (count as f64 / 2.0).sqrt().ceil() as usize;
+    let mut bodies = vec![Body::fixed(terrain(cells as u32, (1.5 * side as f64 / cells).max(1.0), height))];
+    let mut random = Random::new();
+    let kinds = [(); 16].map(|()| rock(&mut random, 20, DVec3::splat(0.5)));
+    for index in 0..count {
+        let [x, z] = [index / side % side, index % side]
+            .map(|place| SPACING * (place as f64 - side as f64 / 2.0) + random.between(-JITTER, JITTER));
+        let position = to_millimetres(DVec3::new(x, height(x, z) + 0.7 + SPACING * (index / (side * side)) as f64, z));
+        bodies.push(Body::dynamic(kinds[random.below(kinds.len())].clone()).at(position));
+    }
+    awake(bodies)
 }
 
 /// Sleeping is off, so that every body costs every step.

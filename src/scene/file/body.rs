@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
-use super::shape::ShapeEntry;
+use super::shape::{ShapeEntry, Workshop};
 use super::values::{Numbers, Whole, look_up, name_of, unsupported};
 use crate::model::{Body, BodyType, Error, Result};
 
@@ -21,6 +21,7 @@ pub(super) struct BodyEntry {
     rotation: Option<Numbers<f32, 4>>,
     velocity: Option<Numbers<f32, 3>>,
     angular_velocity: Option<Numbers<f32, 3>>,
+    surface_velocity: Option<Numbers<f32, 3>>,
     pivot: Option<Numbers<f64, 3>>,
     density: Option<f32>,
     mass: Option<f32>,
@@ -46,20 +47,21 @@ pub(super) struct BodyEntry {
 
 impl BodyEntry {
     /// Adds the body, or its grid of copies.
-    pub fn expand(self, bodies: &mut Vec<Body>) -> Result<()> {
-        let body = self.to_body()?;
+    pub fn expand(self, bodies: &mut Vec<Body>, workshop: &mut Workshop) -> Result<()> {
+        let body = self.to_body(workshop)?;
         self.repeat.unwrap_or_default().expand(&body, bodies).map_err(|error| error.within("repeat"))
     }
 
-    fn to_body(&self) -> Result<Body> {
+    fn to_body(&self, workshop: &mut Workshop) -> Result<Body> {
         let body_type = self.r#type.as_ref().map_or(Ok(BodyType::Dynamic), |name| look_up("type", name, &TYPES))?;
-        let plain = Body::new(body_type, self.shape.to_shape().map_err(|error| error.within("shape"))?);
+        let plain = Body::new(body_type, workshop.make(&self.shape).map_err(|error| error.within("shape"))?);
         let vector = |given: Option<Numbers<f32, 3>>| given.map_or(Vec3::ZERO, |numbers| numbers.0.into());
         let body = Body {
             position: self.position.map_or(plain.position, |position| position.0.into()),
             rotation: self.rotation.map_or(plain.rotation, |rotation| Quat::from_array(rotation.0)),
             velocity: vector(self.velocity),
             angular_velocity: vector(self.angular_velocity),
+            surface_velocity: vector(self.surface_velocity),
             pivot: self.pivot.map(|pivot| pivot.0.into()),
             density: self.density.unwrap_or(plain.density),
             mass: self.mass,
@@ -74,6 +76,7 @@ impl BodyEntry {
             mask: self.mask.map_or(plain.mask, |bits| bits.0),
             world: self.world.map_or(Ok(plain.world), |world| world.narrow("world"))?,
             sensor: self.sensor.unwrap_or(plain.sensor),
+            ccd: self.ccd.unwrap_or(plain.ccd),
             event_impulse: self.events.and_then(Events::min_impulse),
             tag: self.tag.map_or(plain.tag, |tag| tag.0),
             color: self.color.as_ref().map(Color::to_bytes).transpose()?,
@@ -85,7 +88,6 @@ impl BodyEntry {
         let beyond_this_version = [
             ("static_friction", self.static_friction.is_some_and(|friction| friction != body.friction)),
             ("rolling_friction", self.rolling_friction.is_some_and(|friction| friction != 0.0)),
-            ("ccd", self.ccd == Some(true)),
         ];
         if let Some((key, _)) = beyond_this_version.into_iter().find(|(_, asked)| *asked) {
             return Err(unsupported(key));
@@ -110,6 +112,7 @@ impl From<&Body> for BodyEntry {
             rotation: unless(body.rotation, plain.rotation).map(|rotation| Numbers(rotation.into())),
             velocity: vector(body.velocity),
             angular_velocity: vector(body.angular_velocity),
+            surface_velocity: vector(body.surface_velocity),
             pivot: body.pivot.map(|pivot| Numbers(pivot.into())),
             density: unless(body.density, plain.density).filter(|_| body.mass.is_none()),
             mass: body.mass,
@@ -124,6 +127,7 @@ impl From<&Body> for BodyEntry {
             mask: unless(body.mask, plain.mask).map(Bits),
             world: unless(body.world, plain.world).map(|world| Whole(world.into())),
             sensor: unless(body.sensor, plain.sensor),
+            ccd: unless(body.ccd, plain.ccd),
             events: body.event_impulse.map(|impulse| Events::Above(impulse.min(f32::MAX))),
             tag: unless(body.tag, plain.tag).map(Tag),
             color: body.color.map(|[r, g, b]| Color::Hex(format!("#{r:02x}{g:02x}{b:02x}"))),

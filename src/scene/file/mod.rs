@@ -10,6 +10,7 @@ mod values;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -50,16 +51,25 @@ fn check_version<'de, D: Deserializer<'de>>(reader: D) -> Result<(), D::Error> {
 }
 
 impl Document {
-    pub fn into_scene(self) -> Result<Scene> {
+    /// The paths in it are relative to `folder`.
+    pub fn into_scene(self, folder: &Path) -> Result<Scene> {
         if !self.joints.is_empty() {
             return Err(unsupported("joints"));
         }
         let settings = self.settings.into_settings().map_err(|error| error.within("settings"))?;
         let mut bodies = Vec::with_capacity(self.bodies.len());
+        let mut workshop = shape::Workshop::new(folder);
         let mut names: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, mut entry) in self.bodies.into_iter().enumerate() {
             let (first, name) = (bodies.len(), entry.name.take());
-            entry.expand(&mut bodies).map_err(|error| error.within(format_args!("bodies[{index}]")))?;
+            entry.expand(&mut bodies, &mut workshop).map_err(|error| {
+                match (error.within(format_args!("bodies[{index}]")), &name) {
+                    (Error::Invalid { place, problem }, Some(name)) => {
+                        Error::invalid(place, format!("{problem} (the body is named `{name}`)"))
+                    }
+                    (error, _) => error,
+                }
+            })?;
             if let Some(name) = name {
                 names.entry(name).or_default().extend(first..bodies.len());
             }

@@ -3,11 +3,13 @@
 use glam::DVec3;
 
 use crate::viewer::options::Colouring;
+use crate::viewer::render::Surfaces;
 use crate::{Body, BodyState, Statistics};
 
 pub(in crate::viewer) struct Frame {
     pub poses: wgpu::Buffer,
     pub looks: wgpu::Buffer,
+    pub surfaces: Surfaces,
     pub count: u32,
     pub marks: Option<(wgpu::Buffer, u32)>,
     /// What the poses are measured from.

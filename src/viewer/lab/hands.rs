@@ -45,7 +45,7 @@ fn median(mut values: Vec<f32>) -> Option<f32> {
 impl Hands {
     pub fn new(scene: &Scene) -> Self {
         let dynamic = || scene.bodies.iter().filter(|body| body.body_type == BodyType::Dynamic);
-        let size = median(dynamic().map(|body| body.shape.radius()).collect()).unwrap_or(0.5);
+        let size = median(dynamic().map(|body| body.prepared().measures.radius).collect()).unwrap_or(0.5);
         let mass = median(dynamic().map(Body::total_mass).collect()).unwrap_or(100.0);
         let scale = (dynamic().count() as f32 / 150.0).cbrt().sqrt().max(1.0);
         let ball = Body::dynamic(Shape::sphere((size * scale).min(1e6))).mass((8.0 * mass * scale.powi(3)).min(1e18));
@@ -114,7 +114,7 @@ impl Hands {
     }
 
     pub fn blast(&self, world: &mut World, aim: Aim) -> Result<()> {
-        let radius = (4.0 * self.ball.shape.radius()).max(0.1 * aim.focus_distance);
+        let radius = (4.0 * self.ball.prepared().measures.radius).max(0.1 * aim.focus_distance);
         let range = pick(world, aim)?.map_or(aim.focus_distance, |hit| hit.distance);
         // Just behind the surface, so that some of the debris comes this way.
         let speed = 2.5 * (world.settings().gravity.length().max(1.0) * radius).sqrt();

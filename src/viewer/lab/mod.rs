@@ -11,7 +11,7 @@ use glam::{DVec3, Vec3};
 use super::camera::Aim;
 use super::framing::{Extent, backdrop_height};
 use super::options::{Colouring, ContactOverlay, Options};
-use super::render::{Look, Mark};
+use super::render::{Look, Mark, Surfaces};
 use crate::gpu::Device;
 use crate::interop::{PoseBuffer, SharedDevice};
 use crate::model::Result;
@@ -51,6 +51,7 @@ pub(super) struct Lab {
     /// They take turns, since the window may be drawing the last frame while the next is made.
     poses: [PoseBuffer; 2],
     looks: wgpu::Buffer,
+    surfaces: Surfaces,
     origin: DVec3,
     backdrop_height: Option<f32>,
     clock: Clock,
@@ -85,6 +86,7 @@ impl Lab {
         let mut lab = Self {
             device: device.clone(),
             looks: looks(device, &bodies),
+            surfaces: Surfaces::new(device, &scene.bodies)?,
             bodies,
             playback,
             hands,
@@ -153,6 +155,7 @@ impl Lab {
             self.looks = looks(&self.device, &self.bodies);
         }
         self.device.write(&self.looks, shot.index() * size_of::<Look>(), &[Look::new(shot.index(), &ball)]);
+        self.surfaces.forget(&self.device, shot.index());
         self.bodies[shot.index()] = (shot, ball);
         Ok(())
     }
@@ -174,7 +177,7 @@ impl Lab {
         let statistics = world.statistics()?;
         // Nothing here shows events, and they are kept until they are taken.
         world.events()?;
-        self.ranges.follow(&statistics, self.hands.ball.shape.radius());
+        self.ranges.follow(&statistics, self.hands.ball.prepared().measures.radius);
         self.poses.reverse();
         let [poses, _] = &mut self.poses;
         poses.set_forces(options.colouring == Colouring::Force);
@@ -182,6 +185,7 @@ impl Lab {
         Ok(Frame {
             poses: poses.buffer().clone(),
             looks: self.looks.clone(),
+            surfaces: self.surfaces.clone(),
             count: poses.count(),
             marks,
             origin: self.origin,
@@ -207,7 +211,7 @@ impl Lab {
         }
         let world = self.playback.world();
         let mark = |contact: &crate::ContactPoint| {
-            let width = 2.0 * self.bodies[contact.a.index()].1.shape.half_extents().min_element();
+            let width = self.bodies[contact.a.index()].1.prepared().measures.width;
             Mark::new(contact, self.origin, width, overlay == ContactOverlay::Graph)
         };
         let marks: Vec<Mark> = world.contacts(world.bodies())?.iter().map(mark).collect();

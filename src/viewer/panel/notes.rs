@@ -5,10 +5,11 @@ use glam::Vec3;
 
 use super::legend;
 use super::widgets::{ACCENT, card, count, quantity, row, table};
+use crate::BodyType;
+use crate::model::Form;
 use crate::viewer::controls::Controls;
 use crate::viewer::input::KEYS;
 use crate::viewer::lab::{Frame, Selected};
-use crate::{BodyType, Shape};
 
 /// Below this share of the speed asked for, the status says that the device is too slow.
 const SLOW: f64 = 0.93;
@@ -57,11 +58,13 @@ fn inspect(ui: &mut Ui, Selected { index, description, state, contacts, load }: 
     };
     ui.label(RichText::new(format!("Body {index}, {kind}")).strong());
     let vector = |Vec3 { x, y, z }: Vec3, unit: &str| format!("{x:.3}, {y:.3}, {z:.3} {unit}");
-    let shape = match description.shape {
-        Shape::Sphere { radius } => ("Sphere", format!("radius {}", quantity(radius.into(), "m"))),
-        Shape::Box { half_extents } => ("Box", vector(2.0 * half_extents, "m")),
-        Shape::Plane => ("Plane", format!("normal {}", vector(state.rotation * Vec3::Y, ""))),
+    let [low, high] = description.prepared().bounds();
+    let size = match description.shape.0 {
+        Form::Sphere { radius } => ("Radius", quantity(radius.into(), "m")),
+        Form::Plane => ("Normal", vector(state.rotation * Vec3::Y, "")),
+        _ => ("Size", vector(high - low, "m")),
     };
+    let shape = [("Shape", description.shape.0.to_string()), size];
     let mass = (description.body_type == BodyType::Dynamic).then(|| ("Mass", mass_text(description.total_mass())));
     let rest = [
         ("Position", vector(state.position, "m")),
@@ -71,7 +74,7 @@ fn inspect(ui: &mut Ui, Selected { index, description, state, contacts, load }: 
         ("Contacts", format!("{contacts} points, {} in all", quantity((*load).into(), "N"))),
     ];
     table(ui, "inspected", |ui| {
-        [shape].into_iter().chain(mass).chain(rest).for_each(|(name, value)| _ = row(ui, name, |ui| ui.strong(value)));
+        shape.into_iter().chain(mass).chain(rest).for_each(|(name, value)| _ = row(ui, name, |ui| ui.strong(value)));
     });
 }
 

@@ -34,7 +34,7 @@ pub(super) fn choice(ui: &mut Ui, controls: &mut Controls) {
 
 fn picker(ui: &mut Ui, controls: &mut Controls) {
     let name = controls.source.name.file_name().unwrap_or_default().display().to_string();
-    ComboBox::from_id_salt("picker").width(170.0).height(400.0).truncate().selected_text(&name).show_ui(ui, |ui| {
+    ComboBox::from_id_salt("picker").width(170.0).height(480.0).truncate().selected_text(&name).show_ui(ui, |ui| {
         for scene in &BUILT_IN {
             if ui.selectable_label(name == scene.name, scene.name).on_hover_text(scene.description).clicked() {
                 controls.open(Source::named(scene.name));

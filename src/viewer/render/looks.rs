@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
 use crate::cpu::hash;
-use crate::layout::shape_number;
 use crate::viewer::options::{CONTACT_RED, GRAPH_COLOURS, NO_GRAPH_COLOUR};
 use crate::{Body, BodyType, ContactPoint, PLANE};
 
@@ -19,18 +18,19 @@ const MACHINERY: [u8; 3] = [104, 112, 128];
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(in crate::viewer) struct Look {
     half_extents: Vec3,
-    shape: u32,
-    color: [u8; 4],
+    pub(super) shape: u32,
+    pub(super) color: [u8; 4],
     /// As `shaders/render/instance.wgsl` numbers them.
-    role: u32,
+    pub(super) role: u32,
+    middle: Vec3,
 }
 
 impl Look {
-    pub(super) const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
-        wgpu::vertex_attr_array![6 => Float32x3, 7 => Uint32, 8 => Unorm8x4, 9 => Uint32];
+    pub(super) const ATTRIBUTES: [wgpu::VertexAttribute; 5] =
+        wgpu::vertex_attr_array![6 => Float32x3, 7 => Uint32, 8 => Unorm8x4, 9 => Uint32, 10 => Float32x3];
 
     pub fn new(index: usize, body: &Body) -> Self {
-        let shape = shape_number(&body.shape);
+        let (shape, [low, high]) = (body.prepared().measures.kind, body.prepared().bounds());
         let [red, green, blue] = body.color.unwrap_or(match body.body_type {
             _ if body.sensor => SENSOR,
             BodyType::Dynamic => PALETTE[hash(index as u32) as usize % PALETTE.len()],
@@ -39,7 +39,13 @@ impl Look {
             BodyType::Kinematic => MACHINERY,
         });
         let role = if body.sensor { 2 } else { (body.body_type != BodyType::Dynamic).into() };
-        Self { half_extents: body.shape.half_extents(), shape, color: [red, green, blue, 255], role }
+        Self {
+            half_extents: 0.5 * (high - low),
+            shape,
+            color: [red, green, blue, 255],
+            role,
+            middle: low.midpoint(high),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
-//! Draws a frame in five calls at most, however many bodies it has.
+//! Draws a frame in seven calls at most, however many bodies it has.
 
 mod looks;
 mod passes;
+mod surfaces;
 mod view;
 
 use encase::ShaderType;
@@ -12,7 +13,8 @@ use super::lab::Frame;
 use super::options::Options;
 use crate::gpu::{Device, uniform_bytes};
 pub(super) use looks::{Look, Mark};
-use passes::Passes;
+use passes::{Pass, Passes};
+pub(super) use surfaces::Surfaces;
 use view::View;
 
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -87,6 +89,7 @@ impl Renderer {
         let mut pass = self.begin(encoder, picture, None, cleared_depth(&self.shadow_map, 1.0, StoreOp::Store));
         self.passes.shadows.begin(&mut pass);
         draw_squares(&mut pass, 3, *count);
+        let mut surface_draws = self.draw_surfaces(&mut pass, &self.passes.surface_shadows, picture.frame);
         drop(pass);
 
         let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store: StoreOp::Discard };
@@ -95,6 +98,7 @@ impl Renderer {
         let mut pass = self.begin(encoder, picture, Some(color), cleared_depth(&depth, 0.0, StoreOp::Discard));
         self.passes.bodies.begin(&mut pass);
         draw_squares(&mut pass, 3, *count);
+        surface_draws += self.draw_surfaces(&mut pass, &self.passes.surfaces, picture.frame);
         self.passes.backdrop.begin(&mut pass);
         draw_squares(&mut pass, 1, 1);
         if let Some((marks, count)) = marks {
@@ -109,7 +113,20 @@ impl Renderer {
             pass.draw(0..TWELVE_LINES, 0..*count);
             draws += 1;
         }
-        draws
+        draws + surface_draws
+    }
+
+    /// Returns the number of draw calls.
+    fn draw_surfaces(&self, pass: &mut wgpu::RenderPass, how: &Pass, Frame { poses, surfaces, .. }: &Frame) -> u32 {
+        if surfaces.count == 0 {
+            return 0;
+        }
+        how.begin(pass);
+        let buffers = [poses, &surfaces.vertices].map(wgpu::Buffer::as_entire_binding);
+        pass.set_bind_group(1, &self.device.bind_group(&how.pipeline.get_bind_group_layout(1), buffers), &[]);
+        pass.set_vertex_buffer(0, surfaces.patches.slice(..));
+        pass.draw(0..surfaces::PATCH_VERTICES, 0..surfaces.count);
+        1
     }
 
     fn begin<'a>(

@@ -1,8 +1,9 @@
-//! The five pipelines, each with its bind group.
+//! The pipelines, each with its bind group.
 
 use wgpu::{CompareFunction, PrimitiveTopology, VertexAttribute, VertexBufferLayout};
 
 use super::looks::{Look, Mark};
+use super::surfaces::Patch;
 use super::{DEPTH, SAMPLES};
 use crate::gpu::Device;
 use crate::gpu::shaders::RENDER;
@@ -13,7 +14,7 @@ const POSE: [VertexAttribute; 6] = wgpu::vertex_attr_array![
 ];
 
 pub(super) struct Pass {
-    pipeline: wgpu::RenderPipeline,
+    pub pipeline: wgpu::RenderPipeline,
     bind_group: wgpu::BindGroup,
 }
 
@@ -28,6 +29,8 @@ pub(super) struct Passes {
     pub shadows: Pass,
     pub backdrop: Pass,
     pub bodies: Pass,
+    pub surfaces: Pass,
+    pub surface_shadows: Pass,
     pub bounds: Pass,
     pub marks: Pass,
 }
@@ -71,14 +74,17 @@ impl Passes {
             resources: &resources,
         };
         let unlit = Recipe { resources: &resources[..1], ..bodies };
+        let shadows = Recipe { depth_test: CompareFunction::Less, format: None, ..unlit };
+        let patches = [instances(size_of::<Patch>(), &Patch::ATTRIBUTES)];
         let build = |recipe: Recipe| recipe.build(device, &module);
         Self {
             bodies: build(bodies),
-            shadows: build(Recipe {
-                entry_points: ["place_caster", "trim_caster"],
-                depth_test: CompareFunction::Less,
-                format: None,
-                ..unlit
+            shadows: build(Recipe { entry_points: ["place_caster", "trim_caster"], ..shadows }),
+            surfaces: build(Recipe { entry_points: ["place_skin", "shade_skin"], instances: &patches, ..bodies }),
+            surface_shadows: build(Recipe {
+                entry_points: ["place_skin_caster", "trim_skin_caster"],
+                instances: &patches,
+                ..shadows
             }),
             backdrop: build(Recipe {
                 entry_points: ["place_backdrop", "shade_backdrop"],

@@ -1,9 +1,10 @@
 //! Sends each edit and step to wherever the state is at the moment.
 
 mod requests;
+mod shapes;
 
 use crate::gpu::{Device, Kernels, Room, Simulation, check_body_count};
-use crate::layout::{Body, Change, Edit, Features, Inbox, Mover, State, contacts_need_retuning};
+use crate::layout::{Arrival, Body, Change, Edit, Features, Inbox, State, contacts_need_retuning};
 use crate::model::{MAX_BODIES, Result, Settings};
 use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_TYPE, WAKE, cpu};
 
@@ -106,7 +107,8 @@ impl Engine {
         Ok(())
     }
 
-    pub fn place(&mut self, body: Body, mover: Mover) -> Result<()> {
+    pub fn place(&mut self, arrival: Arrival) -> Result<()> {
+        let body = arrival.body;
         if self.gpu.as_ref().is_some_and(|gpu| gpu.waiting_for_all) {
             self.prepare()?;
         }
@@ -114,7 +116,7 @@ impl Engine {
         let is_live = self.step_count() > 0 || self.simulation().is_some();
         if let Some(simulation) = self.simulation() {
             if simulation.is_plane(body.id) == Some(false) && body.shape != PLANE {
-                simulation.change(Change::arriving(PLACE, body, mover));
+                simulation.change(Change::arriving(PLACE, arrival));
                 return Ok(());
             }
             self.on_host()?;
@@ -123,7 +125,7 @@ impl Engine {
         if is_live && id >= self.room.bodies {
             self.room.bodies = (id + id / 4 + 64).min(MAX_BODIES);
         }
-        self.host.place(body, mover);
+        self.host.place(arrival);
         Ok(())
     }
 

@@ -2,29 +2,31 @@
 
 use glam::{Quat, Vec3};
 
+use super::shapes::{Numbering, load_shape};
 use super::values::convert;
 use super::{LARGEST_COUNT, version_1 as saved};
-use crate::layout::{Body, Dynamics, Mover, Position, Push, State};
+use crate::layout::{Arrival, Body, Dynamics, Mover, Position, Push, State};
+use crate::model::geometry::{Geometry, Prepared};
 use crate::model::{self, BodyType, Error, MASSES, Result, Shape, check_vector, check_within};
 use crate::world::handles::Entry;
 use crate::{
-    ASLEEP, BOX, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, REMOVED, RENEWED, SENSOR,
-    SPHERE, TARGETED, WATCHED,
+    ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, REMOVED, RENEWED,
+    SENSOR, TARGETED, WATCHED,
 };
 
 /// The flag for each bit of a saved body's switches.
-const SWITCHES: [u32; 11] = {
+const SWITCHES: [u32; 12] = {
     let (along, about) = (LOCKED_TRANSLATION, LOCKED_ROTATION);
-    [along, 2 * along, 4 * along, about, 2 * about, 4 * about, SENSOR, ORBITS, TARGETED, EDITED, RENEWED]
+    [along, 2 * along, 4 * along, about, 2 * about, 4 * about, SENSOR, ORBITS, TARGETED, EDITED, RENEWED, CCD]
 };
 
-pub(super) fn save(state: &State, id: usize, entry: &Entry) -> Result<saved::Body> {
+pub(super) fn save(state: &State, id: usize, entry: &Entry, shapes: &mut Numbering<Geometry>) -> Result<saved::Body> {
     let (mut body, mover) = (state.bodies[id], &state.movers[id]);
     if body.is(REMOVED) && !body.rotation.is_normalized() {
         body.rotation = Quat::IDENTITY;
     }
     // A world that has diverged must not replace a good file.
-    body.glimpse(mover).state()?;
+    body.glimpse(mover).state(None)?;
     let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = entry.dynamics;
     let moves = body.is_awake() || body.is(crate::KINEMATIC);
     Ok(convert!(body => saved::Body {
@@ -38,14 +40,11 @@ pub(super) fn save(state: &State, id: usize, entry: &Entry) -> Result<saved::Bod
             BodyType::Static => saved::BodyType::Static,
             BodyType::Kinematic => saved::BodyType::Kinematic,
         },
-        shape: match body.shape {
-            SPHERE => saved::Shape::Sphere { radius: body.radius },
-            BOX => saved::Shape::Box { half_extents: body.half_extents },
-            _ => saved::Shape::Plane,
-        },
+        shape: shapes.shape(entry.shape, body.half_extents, entry.geometry.as_ref()),
         position: body.centre().ticks().into(),
         velocity: mover.velocity,
         angular_velocity: mover.spin,
+        surface_velocity: state.surface_velocities.get(&body.id).filter(|_| body.is(CONVEYS)).copied(),
         last_motion: if moves { [mover.travel, mover.turn] } else { [Vec3::ZERO; 2] },
         push: state.pushes.get(&body.id).filter(|_| body.is(PUSHED)).map(|push| [push.force, push.torque]),
         inverse_mass: inverse_mass,
@@ -60,19 +59,25 @@ pub(super) fn save(state: &State, id: usize, entry: &Entry) -> Result<saved::Bod
 }
 
 /// Adds the body to a state that will have `count` of them.
-pub(super) fn load(saved: &saved::Body, count: usize, state: &mut State) -> Result<Entry> {
+pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state: &mut State) -> Result<Entry> {
     let described = describe(saved);
     let dynamics =
         convert!(saved => Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping });
     validate(saved, &described, count, state.step)?;
 
-    let (id, (plain, _)) = (state.bodies.len() as u32, Body::new(&described));
+    let shape = load_shape(saved.shape, shapes)?;
+    if described.body_type == BodyType::Dynamic && shape.measures.volume.is_infinite() {
+        return Err(Error::invalid("shape", "a dynamic body needs a volume"));
+    }
+    let id = state.bodies.len() as u32;
+    let plain = Arrival::new(id, &described, &shape, state.shapes.word_of(&shape)).body;
     let switched = (0..).zip(SWITCHES).filter(|(bit, _)| saved.switches >> bit & 1 != 0).map(|(_, flag)| flag);
-    let implied = [(saved.island.is_some(), ASLEEP), (saved.push.is_some(), PUSHED)];
+    let implied =
+        [(saved.island.is_some(), ASLEEP), (saved.push.is_some(), PUSHED), (saved.surface_velocity.is_some(), CONVEYS)];
     let flags = implied.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).chain(switched);
     let flags = flags.fold(plain.flags & (DYNAMIC | crate::KINEMATIC | WATCHED), |flags, flag| flags | flag);
     let island = saved.island.unwrap_or(0);
-    let mut body = Body { id, flags, island, rotation: saved.rotation, rest_steps: saved.rest_steps, ..plain };
+    let mut body = Body { flags, island, rotation: saved.rotation, rest_steps: saved.rest_steps, ..plain };
     body.move_to(Position::from_ticks(saved.position.into()));
     let [travel, turn] = saved.last_motion;
     let mut mover = Mover { velocity: saved.velocity, spin: saved.angular_velocity, travel, turn, ..Mover::default() };
@@ -80,11 +85,25 @@ pub(super) fn load(saved: &saved::Body, count: usize, state: &mut State) -> Resu
     if saved.removed.is_some() {
         (body.flags, mover) = (REMOVED | (flags & (EDITED | RENEWED)), Mover::default());
     }
-    state.place(body, mover);
+    state.place(Arrival {
+        body,
+        mover,
+        surface_velocity: saved.surface_velocity.unwrap_or_default(),
+        ..Arrival::default()
+    });
     state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque, ..Push::default() })));
     let (body_type, wants_events) = (described.body_type, saved.event_impulse.is_some());
     let saved::Body { generation, tag, removed, .. } = *saved;
-    Ok(Entry { generation, tag, removed, body_type, shape: body.shape, wants_events, dynamics })
+    Ok(Entry {
+        generation,
+        tag,
+        removed,
+        body_type,
+        shape: body.kind(),
+        geometry: shape.geometry,
+        wants_events,
+        dynamics,
+    })
 }
 
 /// All but its motion and its mass, which are taken bit for bit.
@@ -94,11 +113,8 @@ fn describe(saved: &saved::Body) -> model::Body {
         saved::BodyType::Static => BodyType::Static,
         saved::BodyType::Kinematic => BodyType::Kinematic,
     };
-    let shape = match saved.shape {
-        saved::Shape::Sphere { radius } => Shape::sphere(radius),
-        saved::Shape::Box { half_extents } => Shape::cuboid(half_extents),
-        saved::Shape::Plane => Shape::plane(),
-    };
+    // The shape is checked by itself.
+    let shape = if matches!(saved.shape, saved::Shape::Plane) { Shape::plane() } else { Shape::sphere(1.0) };
     let saved::Body { friction, restitution, gravity_scale, linear_damping, angular_damping, .. } = *saved;
     let saved::Body { event_impulse, world, layers, mask, .. } = *saved;
     let plain = model::Body::new(body_type, shape).mass(1.0).friction(friction).restitution(restitution);
@@ -113,7 +129,8 @@ fn validate(saved: &saved::Body, described: &model::Body, count: usize, step: u6
     check_within("rest_steps", saved.rest_steps, 0..=u32::MAX - 1)?;
     check_within("rotation (its length)", saved.rotation.length(), 0.99..=1.01)?;
     check_within("switches", saved.switches, 0..=(1 << SWITCHES.len()) - 1)?;
-    let motion = [saved.velocity, saved.angular_velocity].into_iter().chain(saved.last_motion);
+    let motion =
+        [saved.velocity, saved.angular_velocity].into_iter().chain(saved.last_motion).chain(saved.surface_velocity);
     motion
         .chain(saved.push.into_iter().flatten())
         .try_for_each(|vector| check_vector("motion", vector, f32::MAX.into()))?;

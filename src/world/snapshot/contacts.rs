@@ -4,10 +4,11 @@ use glam::Vec3;
 
 use super::values::convert;
 use super::version_1::{self as saved, Colour, Manifold, Recycling, Report};
-use crate::layout::{Body, Contact, Point, State};
+use crate::layout::{Body, Contact, Point, State, has_closed_form};
+use crate::model::geometry::Geometry;
 use crate::model::{Error, Result, Settings, Solver, check_within};
 use crate::{
-    ANCHORED, COLOURS, DYNAMIC, IN_CONTACT, PLANE, REMOVED, RENEWED, SENSED_BY_A, SENSED_BY_B, SENSOR, SPHERE,
+    ANCHORED, COLOURS, COMPOSITE, DYNAMIC, IN_CONTACT, PLANE, REMOVED, RENEWED, SENSED_BY_A, SENSED_BY_B, SENSOR,
     UNCOLOURED,
 };
 
@@ -23,14 +24,32 @@ fn is_doomed(a: &Body, b: &Body) -> bool {
     a.is(REMOVED | RENEWED) || b.is(REMOVED | RENEWED)
 }
 
+fn is_whole_composite(contact: &Contact, a: &Body, b: &Body) -> bool {
+    !contact.is_of_parts() && (a.kind() == COMPOSITE || b.kind() == COMPOSITE)
+}
+
+/// The parts exist, and come after the contact of their whole bodies.
+fn has_its_parts(contact: &Contact, a: &Body, b: &Body, state: &State) -> bool {
+    if !contact.is_of_parts() {
+        return contact.count == 0 || !is_whole_composite(contact, a, b);
+    }
+    let numbers = [a, b].map(|body| Geometry::part_numbers(state.shapes.get(body.shape).map(AsRef::as_ref)));
+    let follows = state.contacts.last().is_some_and(|last| last.bodies() == contact.bodies());
+    follows && contact.report == 0 && numbers.iter().zip(contact.parts).all(|(numbers, part)| numbers.contains(&part))
+}
+
 pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
     let point =
         |point: &Point| convert!(point => saved::Point { anchor, separation, impulse, rebound, built_separation });
-    let is_recycled = [a, b].iter().all(|body| body.shape != SPHERE && !body.is(SENSOR)) && !is_doomed(a, b);
+    let is_recycled = !(has_closed_form([a.shape, b.shape])
+        || a.is(SENSOR)
+        || b.is(SENSOR)
+        || is_doomed(a, b)
+        || is_whole_composite(contact, a, b));
     let report = REPORTS.into_iter().find(|(_, bits)| *bits == contact.report);
     convert!(contact => saved::Contact {
-        a, b, friction, slop;
+        a, b, parts, friction, slop;
         colour: match contact.colour {
             UNCOLOURED => Colour::Uncoloured,
             ANCHORED => Colour::Anchored,
@@ -64,9 +83,9 @@ fn restore(saved: saved::Contact) -> Result<Contact> {
         Colour::Uncoloured => UNCOLOURED,
         Colour::Anchored => ANCHORED,
     };
-    let saved::Contact { a, b, friction, slop, .. } = saved;
+    let saved::Contact { a, b, parts, friction, slop, .. } = saved;
     let report = REPORTS[saved.report as usize].1;
-    let mut contact = Contact { a, b, colour, report, friction, slop, ..Contact::default() };
+    let mut contact = Contact { a, b, parts, colour, report, friction, slop, ..Contact::default() };
     if let Some(Recycling { offset, rotations: [rotation_a, rotation_b], clearance }) = saved.recycling {
         contact = Contact { offset, rotation_a, rotation_b, ..contact };
         contact.points[0].built_separation = clearance;
@@ -95,8 +114,9 @@ fn validate(contact: Contact, settings: &Settings, state: &State, colours: &mut 
     }
     let is_solid = !a.is(SENSOR) && !b.is(SENSOR);
     let is_possible = a.shape != PLANE && if is_solid { a.is(DYNAMIC) } else { contact.count == 0 };
-    let fits = (contact.colour == ANCHORED) != b.is(DYNAMIC) && (contact.count < 2 || state.features.footprints);
-    if !(is_doomed(a, b) || (is_possible && fits)) {
+    let fits =
+        (contact.colour == ANCHORED) != b.is(DYNAMIC) && (contact.count < 2 || state.features.shapes.has_footprints());
+    if !(is_doomed(a, b) || (is_possible && fits && has_its_parts(&contact, a, b, state))) {
         return refuse("bodies", "they cannot make such a contact");
     }
     if contact.colour < COLOURS {

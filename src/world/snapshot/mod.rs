@@ -3,6 +3,7 @@
 mod bodies;
 mod contacts;
 mod container;
+mod shapes;
 mod values;
 pub(crate) mod version_1;
 
@@ -12,7 +13,7 @@ use super::engine::Engine;
 use super::handles::Handles;
 use super::{Backend, World};
 use crate::gpu::Device;
-use crate::layout::{Features, State};
+use crate::layout::{Features, Shapes, State, cells_of};
 use crate::model::{Error, MAX_BODIES, Result, Settings, check_within};
 use version_1::{Contents, Script};
 
@@ -39,14 +40,19 @@ impl World {
         self.finish()?;
         let settings = self.settings().into();
         let state = self.engine.state()?;
-        let Features { footprints, locks, bounces, events } = state.features;
-        let bodies = self.handles.entries().iter().enumerate().map(|(id, entry)| bodies::save(&state, id, entry));
+        let Features { shapes: shape_level, locks, conveyors, bounces, events } = state.features;
+        let mut stored = shapes::Numbering::new();
+        let bodies =
+            self.handles.entries().iter().enumerate().map(|(id, entry)| bodies::save(&state, id, entry, &mut stored));
+        let bodies = bodies.collect::<Result<_>>()?;
         let contents = Contents {
             settings,
             step: state.step,
             epoch: self.epoch,
-            features: [footprints, locks, bounces, events],
-            bodies: bodies.collect::<Result<_>>()?,
+            shape_level: shape_level as u8,
+            features: [locks, conveyors, bounces, events],
+            shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
+            bodies,
             contacts: state.contacts.iter().map(|contact| contacts::save(contact, &state)).collect(),
             events: self.events.iter().map(|&event| event.into()).collect(),
             script,
@@ -97,13 +103,21 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
     check_within("time", contents.epoch.1, 0.0..=f64::MAX)?;
     check_within("bodies", contents.bodies.len(), 0..=MAX_BODIES)?;
 
-    let [footprints, locks, bounces, events] = contents.features;
-    let features = Features { footprints, locks, bounces, events };
+    check_within("shape_level", contents.shape_level.into(), 0..=Shapes::ALL.len() - 1)?;
+    let [locks, conveyors, bounces, events] = contents.features;
+    let features =
+        Features { shapes: Shapes::ALL[usize::from(contents.shape_level)], locks, conveyors, bounces, events };
     let mut state = State { step: contents.step, features, ..State::default() };
+    let mut stored = Vec::new();
+    for (index, saved) in std::mem::take(&mut contents.shapes).into_iter().enumerate() {
+        let shape = shapes::load(saved).map_err(|error| error.within(format_args!("shapes[{index}]")))?;
+        shape.geometry.iter().for_each(|geometry| state.shapes.add(geometry, cells_of(geometry).len()));
+        stored.push(shape);
+    }
     let saved = std::mem::take(&mut contents.bodies);
     let mut entries = Vec::with_capacity(saved.len());
     for (id, body) in saved.iter().enumerate() {
-        let entry = bodies::load(body, saved.len(), &mut state);
+        let entry = bodies::load(body, saved.len(), &stored, &mut state);
         entries.push(entry.map_err(|error| error.within(format_args!("bodies[{id}]")))?);
     }
     drop(saved);

@@ -13,11 +13,14 @@ pub(super) struct Contents {
     pub step: u64,
     /// The step count and the time when `dt` last changed.
     pub epoch: (u64, f64),
-    /// Whether the world has ever had a dynamic box, a lock, restitution, and a source of events.
+    /// The most that the world has ever had: 0 spheres, 1 a dynamic box, 2 any other convex shape, 3 a composite.
+    pub shape_level: u8,
+    /// Whether it has ever had a lock, a conveyor, restitution, and a source of events.
     pub features: [bool; 4],
+    pub shapes: Vec<Geometry>,
     /// By index, removed ones included.
     pub bodies: Vec<Body>,
-    /// Sorted by pair.
+    /// Sorted by pair, and then by parts.
     pub contacts: Vec<Contact>,
     /// Those that had not been taken.
     pub events: Vec<Event>,
@@ -59,9 +62,51 @@ pub(super) enum BodyType {
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub(super) enum Shape {
-    Sphere { radius: f32 },
-    Box { half_extents: Vec3 },
+    Sphere {
+        radius: f32,
+    },
+    Box {
+        half_extents: Vec3,
+    },
     Plane,
+    /// From the centre to the tips, and to the side.
+    Capsule {
+        half_length: f32,
+        radius: f32,
+    },
+    Cylinder {
+        half_height: f32,
+        radius: f32,
+    },
+    /// An index: into `shapes` for a body, and into the composite's `hulls` for a part.
+    Stored(u32),
+}
+
+/// As it was prepared, so that no later way of preparing it can change a saved world.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Geometry {
+    /// The centre of mass and the principal axes, in the user's frame. All else is in the frame that they make.
+    pub centre: Vec3,
+    pub rotation: Quat,
+    pub content: Content,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) enum Content {
+    Hull(Hull),
+    Composite { parts: Vec<Part>, vertices: Vec<Vec3>, hulls: Vec<Hull>, volume: f32, unit_inertia: Vec3 },
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Hull {
+    pub vertices: Vec<Vec3>,
+    pub faces: Vec<Vec<u8>>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) enum Part {
+    Triangle([u32; 3]),
+    Solid(Box<(Shape, Vec3, Quat)>),
 }
 
 #[derive(Deserialize, Serialize)]
@@ -72,11 +117,14 @@ pub(super) struct Body {
     pub removed: Option<u64>,
     pub body_type: BodyType,
     pub shape: Shape,
-    /// In units of 2⁻⁴⁰ m.
+    /// Of the centre of mass, in units of 2⁻⁴⁰ m.
     pub position: [i64; 3],
+    /// Of the principal axes.
     pub rotation: Quat,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
+    /// In those axes, if it is a conveyor.
+    pub surface_velocity: Option<Vec3>,
     /// How far it moved and turned in the last step.
     pub last_motion: [Vec3; 2],
     /// The force and the torque for the next step.
@@ -97,7 +145,7 @@ pub(super) struct Body {
     /// If it is asleep, the index of a body that names its island.
     pub island: Option<u32>,
     /// From the lowest bit: six locks (along x, y and z, then about them); sensor; turns about a pivot; stops after
-    /// the next step; edited since the last step; has its pairs found afresh.
+    /// the next step; edited since the last step; has its pairs found afresh; `ccd`.
     pub switches: u16,
 }
 
@@ -120,12 +168,14 @@ pub(super) enum Colour {
 pub(super) struct Contact {
     pub a: u32,
     pub b: u32,
+    /// Counted from 1 in a composite; 0 is the whole body.
+    pub parts: [u32; 2],
     pub colour: Colour,
     pub report: Report,
     pub friction: f32,
     pub slop: f32,
     pub manifold: Option<Manifold>,
-    /// Of a pair with no sphere in it.
+    /// Unless it has a closed form.
     pub recycling: Option<Recycling>,
 }
 

@@ -1,0 +1,36 @@
+// The page's scratch for composites: hash tables of records, and two work lists. Each step clears the tables' heads.
+
+// Heads for all of a key, and for its two bodies alone. A link is an index plus 1, and 0 ends a chain.
+fn key_head(key: vec4u) -> u32 { return hash(hash(hash(hash(key.x) + key.y) + key.z) + key.w) % params.capacity; }
+fn pair_head(a: u32, b: u32) -> u32 { return params.capacity + hash(hash(a) + b) % params.capacity; }
+fn link_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
+// Whether the walk found the record's parts again.
+fn seen_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
+fn relisted_entry(index: u32) -> u32 { return 4u * params.capacity + index; }
+fn found_entry(index: u32, word: u32) -> u32 { return (5u + word) * params.capacity + index; }
+
+fn key_of(index: u32) -> vec4u {
+    return vec4u(head_of(index).a, head_of(index).b, parts_of(index));
+}
+
+fn add_to_chain(head: u32, index: u32) {
+    atomicStore(&chains[link_entry(index)], atomicExchange(&chains[head], index + 1u));
+}
+
+fn next_link(link: u32) -> u32 {
+    return atomicLoad(&chains[link_entry(link - 1u)]);
+}
+
+fn found_parts(index: u32) -> vec4u {
+    return vec4u(
+        atomicLoad(&chains[found_entry(index, 0u)]), atomicLoad(&chains[found_entry(index, 1u)]),
+        atomicLoad(&chains[found_entry(index, 2u)]), atomicLoad(&chains[found_entry(index, 3u)]),
+    );
+}
+
+fn set_found_parts(index: u32, key: vec4u) {
+    atomicStore(&chains[found_entry(index, 0u)], key.x);
+    atomicStore(&chains[found_entry(index, 1u)], key.y);
+    atomicStore(&chains[found_entry(index, 2u)], key.z);
+    atomicStore(&chains[found_entry(index, 3u)], key.w);
+}

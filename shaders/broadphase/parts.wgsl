@@ -1,0 +1,147 @@
+// Keeps a record for each pair of parts that may touch. A pair of bodies is walked again only when one of them has
+// left its region or roams. The walk looks its finds up, so no rounding can give two records the same key.
+
+// In Head::state, for the narrowphase of the same step. The parts are not near; the walk no longer finds them.
+const PARTS_APART: u32 = 32768;
+const PARTS_GONE: u32 = 65536;
+
+// Of a pair, the body with more parts has its tree walked, once for each part of the other.
+fn walks_a(a: u32, b: u32) -> bool {
+    return part_count(bodies[a].shape) > part_count(bodies[b].shape);
+}
+
+// All that a part may cover in this step, as the tree sees it. With `ahead`, until its pairs are next walked.
+fn slide_of(slot: u32, part: u32, tree: u32, ahead: bool) -> Slide {
+    let into_tree = conjugate(bodies[tree].rotation);
+    let origin = position_of(tree);
+    let width = min(bodies[slot].width, bodies[tree].width);
+    var fall = abs(bodies[tree].gravity_scale);
+    var slide = Slide(vec3f(0), vec3f(0), -movers[tree].velocity, vec3f(0));
+    if part == 0u && slot >= params.plane_count && (bounds[slot].flags & BOUNDS_ROAMS) == 0u {
+        var region = bounds[slot].swept;
+        if ahead {
+            region = bounds[slot].wanted;
+        }
+        slide.centre = rotate(into_tree, 0.5 * (region.low + region.high) - origin);
+        slide.extents = aligned_extents(axes_of(into_tree), 0.5 * (region.high - region.low));
+    } else {
+        var body = load_collider(slot);
+        body.rotation = compose(into_tree, body.rotation);
+        let convex = convex_of(body, part, rotate(into_tree, offset_between(tree, slot)));
+        var lever = body.radius;
+        slide.centre = convex.centre;
+        slide.motion += body.velocity;
+        if body.shape == PLANE {
+            lever = length(convex.centre) + bodies[tree].radius;
+            slide.normal = rotate(convex.rotation, vec3f(0, 1, 0));
+            slide.extents = vec3f(length(slide.motion) * params.dt);
+        } else {
+            slide.extents = extents_of(convex);
+        }
+        slide.extents += min(length(body.spin) * params.dt, 2.0) * lever + (MARGIN + select(0.0, SKIN, ahead)) * width;
+        fall = max(fall, abs(bodies[slot].gravity_scale));
+    }
+    slide.motion = rotate(into_tree, slide.motion) * params.dt;
+    let farthest = length(abs(slide.centre) + slide.extents) + length(slide.motion);
+    let lever = min(bodies[tree].radius, select(farthest, HUGE, slot < params.plane_count));
+    slide.extents += length(movers[tree].spin) * params.dt * lever + fall * length(params.gravity) * params.dt * params.dt;
+    slide.extents += select(2.0, 8.0, ahead) * ROUNDING_PAD * (largest(abs(origin)) + farthest);
+    return slide;
+}
+
+// The flags of its two bodies' bounds if the record's pair has a composite, and otherwise 0.
+fn composite_activity(index: u32) -> u32 {
+    if all_is_still() || !is_record(index) || (state_of(index) & IN_USE) == 0u {
+        return 0u;
+    }
+    let activity = bounds[head_of(index).a].flags | bounds[head_of(index).b].flags;
+    return select(0u, activity, (activity & BOUNDS_COMPOSITE) != 0u);
+}
+
+// Lists the old pairs that have to be walked, and hashes the records of their parts.
+@compute @workgroup_size(WORKGROUP)
+fn link_parts(thread: Thread) {
+    let index = first_item(thread);
+    let activity = composite_activity(index);
+    if (activity & BOUNDS_UNSETTLED) == 0u || (activity & RENEWED) != 0u {
+        return;
+    }
+    let key = key_of(index);
+    if any(key.zw != vec2u(0)) {
+        add_to_chain(key_head(key), index);
+        atomicStore(&chains[seen_entry(index)], 0u);
+    } else if stay_paired(key.x, key.y) && are_paired(bounds[key.x].held, bounds[key.y].held, key.y) {
+        atomicStore(&chains[relisted_entry(atomicAdd(&control.tallies[task.page].relisted, 1u))], index);
+    }
+}
+
+// A thread for each new pair, and then for each of those old ones.
+@compute @workgroup_size(WORKGROUP)
+fn walk_parts(thread: Thread) {
+    let item = first_item(thread);
+    let new_pairs = min(atomicLoad(&control.tallies[task.page].found), atomicLoad(&control.pools[task.page].free));
+    if item >= new_pairs + atomicLoad(&control.tallies[task.page].relisted) {
+        return;
+    }
+    var pair: vec2u;
+    if item < new_pairs {
+        pair = found[task.page * params.capacity + item];
+    } else {
+        pair = key_of(atomicLoad(&chains[relisted_entry(item - new_pairs)])).xy;
+    }
+    if ((bounds[pair.x].flags | bounds[pair.y].flags) & BOUNDS_COMPOSITE) != 0u {
+        walk_pair(pair, walks_a(pair.x, pair.y));
+        check_loops_finished();
+    }
+}
+
+fn walk_pair(pair: vec2u, is_a_walked: bool) {
+    let roles = select(pair, pair.yx, is_a_walked);
+    let shape = bodies[roles.y].shape;
+    let count = part_count(bodies[roles.x].shape);
+    for (var part = min(count, 1u); part <= count; part++) {
+        let slide = slide_of(roles.x, part, roles.y, true);
+        var cursor = cursor_in(shape);
+        for (var other = next_part(&cursor, slide); other != NO_PART; other = next_part(&cursor, slide)) {
+            if meets_part(slide, shape, other) {
+                report_parts(vec4u(pair, select(vec2u(part, other), vec2u(other, part), is_a_walked)));
+            }
+        }
+    }
+}
+
+fn report_parts(key: vec4u) {
+    var link = atomicLoad(&chains[key_head(key)]);
+    while link != 0u && any(key_of(link - 1u) != key) {
+        link = next_link(link);
+    }
+    if link != 0u {
+        atomicStore(&chains[seen_entry(link - 1u)], 1u);
+        return;
+    }
+    let index = atomicAdd(&control.tallies[task.page].found_parts, 1u);
+    if has_room(task.page, atomicLoad(&control.tallies[task.page].found) + index) {
+        set_found_parts(index, key);
+    }
+}
+
+// Whether parts are near goes by the state alone, never by when they were last walked.
+@compute @workgroup_size(WORKGROUP)
+fn check_parts(thread: Thread) {
+    let index = first_item(thread);
+    let activity = composite_activity(index);
+    if activity == 0u || !is_of_parts(index) {
+        return;
+    }
+    let state = state_of(index);
+    let is_outdated = (activity & RENEWED) != 0u && (state & FRESH) == 0u;
+    var is_near = (state & NEAR) != 0u;
+    if (activity & BOUNDS_ACTIVE) != 0u && !is_outdated {
+        var key = key_of(index);
+        key = select(key, key.yxwz, walks_a(key.x, key.y));
+        is_near = meets_part(slide_of(key.x, key.z, key.y, false), bodies[key.y].shape, key.w);
+    }
+    let is_gone = !is_near && (activity & BOUNDS_UNSETTLED) != 0u && atomicLoad(&chains[seen_entry(index)]) == 0u;
+    let verdict = select(PARTS_APART, 0u, is_near) | select(0u, PARTS_GONE, is_gone);
+    set_state(index, (state & ~(PARTS_APART | PARTS_GONE)) | verdict);
+}

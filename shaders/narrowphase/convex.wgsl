@@ -1,0 +1,116 @@
+// Any two convex shapes or parts. Only b may be a plane or a triangle.
+
+// The piece of a box that another shape can be nearest to, so that a vast floor costs no precision.
+fn near_piece(convex: Convex, other: Convex) -> Convex {
+    var piece = convex;
+    if convex.kind == BOX {
+        let place = rotate(conjugate(convex.rotation), other.centre - convex.centre);
+        let reach = 2.0 * length(other.half_extents) + abs(nearest_on_box(place, convex.half_extents).distance);
+        let low = max(-convex.half_extents - place, vec3f(-reach));
+        let high = min(convex.half_extents - place, vec3f(reach));
+        piece.centre = other.centre + rotate(convex.rotation, 0.5 * (low + high));
+        piece.half_extents = 0.5 * (high - low);
+    }
+    return piece;
+}
+
+// The flat face of b that looks at the centre of a.
+struct Front {
+    touch: Touch,
+    // Whether the deepest point of a is straight over it.
+    is_under_tip: bool,
+}
+
+fn has_front(b: Convex) -> bool {
+    return b.kind == PLANE || b.kind == BOX || b.kind == TRIANGLE;
+}
+
+fn front_of(a: Convex, b: Convex) -> Front {
+    let into_b = conjugate(b.rotation);
+    let place = rotate(into_b, a.centre - b.centre);
+    var outward = vec3f(0, 1, 0);
+    var height = 0.0;
+    if PARTS && b.kind == TRIANGLE {
+        outward = triangle_normal(b.corners) * sign_of(dot(triangle_normal(b.corners), place));
+    } else if b.kind == BOX {
+        outward = largest_axis(abs(place) - b.half_extents, 0.0) * signs_of(place);
+        height = dot(abs(outward), b.half_extents);
+    }
+    let normal = -rotate(b.rotation, outward);
+    let tip = tip_of(a, normal);
+    let seen = rotate(into_b, tip - b.centre);
+    var is_under = b.kind == PLANE || all(abs(seen) * (1.0 - abs(outward)) <= b.half_extents);
+    if PARTS && b.kind == TRIANGLE {
+        is_under = triangle_rim(seen, b.corners).is_inside;
+    }
+    return Front(Touch(normal, tip, dot(seen, outward) - height), is_under);
+}
+
+fn collider_of(convex: Convex) -> Collider {
+    return Collider(convex.kind, convex.half_extents, convex.half_extents.x, convex.rotation, vec3f(0), vec3f(0));
+}
+
+// The normal, the gap along it, and the point of a that is closest or deepest. Past a gap of `enough` it may be less
+// than the true one. `last` is the normal that the two had a moment ago, or 0.
+fn closest_touch(a: Convex, b: Convex, last: vec3f, width: f32, enough: f32) -> Touch {
+    if has_closed_form(a.kind, b.kind) {
+        let touch = sphere_touch(collider_of(a), collider_of(b), b.centre - a.centre);
+        return Touch(touch.normal, a.centre + touch.anchor, touch.separation);
+    }
+    var guess = unit_or(b.centre - a.centre, vec3f(0, -1, 0));
+    var front = Touch(vec3f(0), vec3f(0), -HUGE);
+    if has_front(b) {
+        let found = front_of(a, b);
+        front = found.touch;
+        if b.kind == PLANE || front.separation > enough || (found.is_under_tip && front.separation > -MARGIN * width) {
+            return front;
+        }
+        guess = front.normal;
+    }
+    let has_last = any(last != vec3f(0));
+    let rounding = rounding_of(a) + rounding_of(b);
+    var touch = gjk(a, b, select(guess, last, has_last), has_last, width, enough + rounding);
+    if touch.separation == -HUGE {
+        touch = epa(a, b, touch.normal, width);
+    }
+    touch = Touch(touch.normal, touch.anchor + touch.normal * rounding_of(a), touch.separation - rounding);
+    // A triangle pushes a body out on the side that its centre is on, even if the other way is shorter.
+    if PARTS && b.kind == TRIANGLE && dot(touch.normal, front.normal) < -NEARLY_A_FACE && touch.separation < 0.0 {
+        return front;
+    }
+    return touch;
+}
+
+// A thread has one pair, because the loops of several could outlast an old driver's patience.
+@compute @workgroup_size(WORKGROUP)
+fn rebuild_convex(thread: Thread) {
+    if first_item(thread) < atomicLoad(&control.tallies[task.page].stale_convex) {
+        rebuild_parts(lists[stale_convex_entry(first_item(thread))]);
+        check_loops_finished();
+    }
+}
+
+fn rebuild_parts(index: u32) {
+    let head = head_of(index);
+    let parts = parts_of(index);
+    var pair = load_pair(head.a, head.b);
+    let enough = MARGIN * pair.width + length(pair.fall) + travel_in_step(pair);
+    var touch = Touch(select(vec3f(0), normal_of(index), point_count(head.state) > 0u), vec3f(0), 0.0);
+    var a: Convex;
+    var b: Convex;
+    loop {
+        a = convex_of(pair.a, parts.x, vec3f(0));
+        b = near_piece(convex_of(pair.b, parts.y, pair.offset), a);
+        touch = closest_touch(a, b, touch.normal, pair.width, enough);
+        if touch.separation > enough || !is_swept_on(pair, touch.normal, touch.separation) {
+            break;
+        }
+        pair = swept_on(pair, touch.normal, touch.separation);
+    }
+    var normal = touch.normal;
+    polygon_size = 0u;
+    if touch.separation <= enough && may_touch(pair, normal, touch.separation) {
+        normal = convex_candidates(a, b, touch, pair.width);
+    }
+    rebuild(index, pair, normal, touch.separation, vec4f(0, 0, 0, 1));
+}

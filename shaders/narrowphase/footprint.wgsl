@@ -1,0 +1,128 @@
+// From the one point at which two convex shapes are closest to all those at which they touch. One shape's leading
+// feature is clipped to the prism that the other's makes along the normal.
+
+struct Leader {
+    convex: Convex,
+    feature: Feature,
+}
+
+// How far a face is from looking along a direction, in radians while that is small.
+fn tilt_of(feature: Feature, direction: vec3f) -> f32 {
+    return select(HUGE, distance(feature.normal, direction), is_face(feature));
+}
+
+// The normal between the axes of two round shapes. GJK only approaches it, and the error would set them rolling.
+fn between_axes(a: Leader, b: Leader, touch: Touch) -> vec3f {
+    let axis_a = normalize(a.feature.u);
+    let axis_b = normalize(b.feature.u);
+    let across = cross(axis_a, axis_b);
+    let on_a = a.convex.centre + axis_a * dot(touch.anchor - a.convex.centre, axis_a);
+    let to_b = b.convex.centre - on_a;
+    let exact = select(to_b - axis_b * dot(to_b, axis_b), across * sign_of(dot(across, touch.normal)), length(across) > 0.1);
+    let normal = unit_or(exact, touch.normal);
+    return select(touch.normal, normal, distance(normal, touch.normal) < SNAP_ANGLE);
+}
+
+// A round shape's feature follows the normal.
+fn facing(leader: Leader, direction: vec3f) -> Leader {
+    if leader.convex.kind != CAPSULE && leader.convex.kind != CYLINDER {
+        return leader;
+    }
+    let local = round_feature(leader.convex, rotate(conjugate(leader.convex.rotation), direction));
+    return Leader(leader.convex, placed_feature(leader.convex, local));
+}
+
+// The plane that gaps are measured to, or 0 if the features cannot meet at more than a point.
+fn reference_normal(reference: Feature, incident: Feature, outward: vec3f, width: f32) -> vec3f {
+    if is_face(reference) {
+        return select(vec3f(0), reference.normal, dot(reference.normal, outward) > LEAST_FACING);
+    }
+    if reference.count != 2u || incident.count != 2u {
+        return vec3f(0);
+    }
+    let axis = normalize(reference.u);
+    let shorter = min(length(reference.u), length(incident.u));
+    let is_parallel = abs(dot(outward, cross(axis, normalize(incident.u)))) * shorter < 0.05 * width;
+    return select(vec3f(0), outward - axis * dot(outward, axis), is_parallel && abs(dot(outward, axis)) < 0.1);
+}
+
+fn clip_to_prism(reference: Leader, outward: vec3f, tolerance: f32) {
+    let count = reference.feature.count;
+    var before = vec3f(0);
+    var start = vec3f(0);
+    // The first two turns only fetch corners. The corner before an edge tells which side of it is the inside.
+    for (var i = 0u; i < select(count + 2u, 0u, count == 0u) && polygon_size > 0u; i++) {
+        let end = corner_of_feature(reference.convex, reference.feature, i % count);
+        if i >= 2u {
+            let across = cross(end - start, outward);
+            let side = unit_or(select(across * sign_of(dot(across, start - before)), end - start, count == 2u), vec3f(0));
+            clip_polygon(side, dot(side, end) + tolerance);
+        }
+        before = start;
+        start = end;
+    }
+}
+
+// Leaves the candidate points in `polygon`, each with its separation in w, and returns the normal.
+fn convex_candidates(one: Convex, other: Convex, touch: Touch, width: f32) -> vec3f {
+    polygon_size = 0u;
+    if one.kind == SPHERE || other.kind == SPHERE {
+        add_closest(touch.anchor, touch.separation, 0.0);
+        return touch.normal;
+    }
+    var a = Leader(one, feature_of(one, touch.normal));
+    var b = Leader(other, feature_of(other, -touch.normal));
+
+    // Scenery's face wins a tie, and a triangle's any near thing, so that a mesh gives one normal across its seams.
+    let tilts = vec2f(tilt_of(a.feature, touch.normal), tilt_of(b.feature, -touch.normal));
+    let on_a = tilts.x < tilts.y - TIE_TOLERANCE && !(other.kind == TRIANGLE && tilts.y < SNAP_ANGLE);
+    var normal = touch.normal;
+    if min(tilts.x, tilts.y) < SNAP_ANGLE {
+        normal = select(-b.feature.normal, a.feature.normal, on_a);
+    } else if a.feature.count == 2u && b.feature.count == 2u {
+        normal = between_axes(a, b, touch);
+    }
+    a = facing(a, normal);
+    b = facing(b, -normal);
+
+    var reference = b;
+    var incident = a;
+    if on_a {
+        reference = a;
+        incident = b;
+    }
+    let outward = select(-normal, normal, on_a);
+    let plane = reference_normal(reference.feature, incident.feature, outward, width);
+    if any(plane != vec3f(0)) {
+        for (var i = 0u; i < incident.feature.count; i++) {
+            add_corner(corner_of_feature(incident.convex, incident.feature, i));
+        }
+        clip_to_prism(reference, outward, TIE_TOLERANCE * width);
+    }
+    for (var i = 0u; i < polygon_size; i++) {
+        let corner = polygon[i].xyz;
+        let gap = max(dot(corner - reference.feature.centre, plane) / dot(outward, plane), touch.separation);
+        polygon[i] = vec4f(corner - outward * select(0.0, gap, on_a), gap);
+    }
+
+    // On its line, a round shape's point is straight under its axis, and so does not roll it.
+    var closest = touch.anchor;
+    if a.feature.count == 2u {
+        let along = dot(closest - a.feature.centre, a.feature.u) / dot(a.feature.u, a.feature.u);
+        closest = a.feature.centre + a.feature.u * clamp(along, -1.0, 1.0);
+    }
+    add_closest(closest, touch.separation, TIE_TOLERANCE * width);
+    return normal;
+}
+
+// Unless clipping has found a point as deep.
+fn add_closest(anchor: vec3f, separation: f32, tolerance: f32) {
+    var deepest = HUGE;
+    for (var i = 0u; i < polygon_size; i++) {
+        deepest = min(deepest, polygon[i].w);
+    }
+    if deepest > separation + tolerance {
+        polygon_size = min(polygon_size + 1u, POLYGON_ROOM);
+        polygon[polygon_size - 1u] = vec4f(anchor, separation);
+    }
+}

@@ -1,0 +1,102 @@
+// The gap between two convex shapes, without their rounding (Gilbert, Johnson and Keerthi 1988): the point of their
+// Minkowski difference b - a that is nearest to the origin.
+
+struct Vertex {
+    point: vec3f,
+    // The point of a that it comes from.
+    on_a: vec3f,
+}
+
+// The lowest along the normal, which is where the two shapes come closest along it.
+fn lowest_vertex(a: Convex, b: Convex, normal: vec3f) -> Vertex {
+    let on_a = support(a, normal);
+    return Vertex(support(b, -normal) - on_a, on_a);
+}
+
+// Always three vertices, perhaps with repeats, so that threads seldom take different branches.
+struct Simplex {
+    p: Vertex,
+    q: Vertex,
+    r: Vertex,
+    nearest: Vertex,
+}
+
+// The nearest point of the face that has the new vertex `w`, or else of its edge from `w` to `p`.
+fn nearest_by(w: Vertex, p: Vertex, q: Vertex) -> Vertex {
+    let along = p.point - w.point;
+    let across = q.point - w.point;
+    let normal = cross(along, across);
+    let area = dot(normal, normal);
+    let weights = vec2f(dot(normal, cross(across, w.point)), dot(normal, cross(w.point, along)));
+    if area > 1e-10 * dot(along, along) * dot(across, across) && all(weights >= vec2f(0)) && weights.x + weights.y <= area {
+        let on_a = w.on_a + mat2x3f(p.on_a - w.on_a, q.on_a - w.on_a) * (weights / area);
+        return Vertex(normal * (dot(normal, w.point) / area), on_a);
+    }
+    let squared = max(dot(along, along), 1e-30);
+    let share = saturate(-dot(w.point, along) / squared);
+    let point = w.point + along * share;
+    // A second projection takes out the rounding of the first, which a short gap would make into a large angle.
+    let error = select(0.0, dot(point, along) / squared, share > 0.0 && share < 1.0);
+    return Vertex(point - along * error, mix(w.on_a, p.on_a, share));
+}
+
+// The best of the three faces that a new vertex makes.
+fn grown(simplex: Simplex, w: Vertex) -> Simplex {
+    var old = simplex;
+    var best = Simplex(w, w, w, Vertex(vec3f(1e18), w.on_a));
+    for (var i = 0u; i < 3u; i++) {
+        let nearest = nearest_by(w, old.p, old.q);
+        if dot(nearest.point, nearest.point) < dot(best.nearest.point, best.nearest.point) {
+            best = Simplex(w, old.p, old.q, nearest);
+        }
+        old = Simplex(old.q, old.r, old.p, old.nearest);
+    }
+    return best;
+}
+
+// `w` must not lie beyond the origin.
+fn encloses_origin(simplex: Simplex, w: vec3f) -> bool {
+    let p = simplex.p.point;
+    let q = simplex.q.point;
+    let r = simplex.r.point;
+    let volumes = w * mat3x3f(cross(p, q), cross(q, r), cross(r, p));
+    return all(volumes > vec3f(0)) || all(volumes < vec3f(0));
+}
+
+// The separation is that along the normal, so it is never more than the true gap. It is -HUGE if no gap was found. The
+// search stops early at one above `enough`. If the guess is the normal of a contact, and the shapes still barely overlap
+// along it, they are lifted apart first: that spares most resting contacts the far dearer EPA.
+fn gjk(a: Convex, b: Convex, guess: vec3f, may_lift: bool, width: f32, enough: f32) -> Touch {
+    var best = Touch(guess, a.centre, -HUGE);
+    var normal = guess;
+    var lift = vec3f(0);
+    var simplex: Simplex;
+    var distance = HUGE;
+    for (var i = 0u; i < GJK_ITERATIONS; i++) {
+        var w = lowest_vertex(a, b, normal);
+        if i == 0u {
+            let gap = dot(w.point, normal);
+            lift = normal * select(0.0, max(GJK_LIFT * width - gap, 0.0), may_lift && gap > -MARGIN * width);
+            simplex.p = Vertex(w.point + lift, w.on_a);
+            simplex = Simplex(simplex.p, simplex.p, simplex.p, simplex.p);
+        }
+        w.point += lift;
+        let gap = dot(w.point, normal);
+        if gap > best.separation - GJK_TOLERANCE * width {
+            best = Touch(normal, best.anchor, gap);
+        }
+        if gap > enough || distance - gap <= GJK_TOLERANCE * width || (gap <= 0.0 && encloses_origin(simplex, w.point)) {
+            break;
+        }
+        let next = grown(simplex, w);
+        let closer = length(next.nearest.point);
+        if closer >= distance || closer <= GJK_TOLERANCE * width {
+            break;
+        }
+        simplex = next;
+        distance = closer;
+        normal = next.nearest.point / closer;
+    }
+    let is_apart = best.separation > max(EPA_TOLERANCE * width, min(0.5 * distance, enough));
+    return Touch(best.normal, simplex.nearest.on_a, select(-HUGE, best.separation - dot(lift, best.normal), is_apart));
+}

@@ -1,0 +1,102 @@
+// Takes the points from contacts with edges that are not really there: those between a mesh's triangles, or between
+// flush boxes. One contact hides another if the scenery that the other touches lies wholly at or below its plane. The
+// solver holds the body above that plane, so nothing there can be in its way. This needs no neighbours to be known, and
+// so works between separate bodies and across T-junctions too.
+
+// Two lists that the solver does not need yet.
+fn height_entry(index: u32) -> u32 { return separation_entry(index, 0u); }
+fn suspect_entry(index: u32) -> u32 { return separation_entry(index, 1u); }
+
+fn scenery_of(index: u32) -> Convex {
+    let key = key_of(index);
+    return convex_of(still_collider(key.y), key.w, offset_between(key.x, key.y));
+}
+
+// How far along the normal the scenery begins.
+fn note_height(index: u32) {
+    let scenery = scenery_of(index);
+    let tip = select(tip_of(scenery, -normal_of(index)), scenery.centre, scenery.kind == PLANE);
+    lists[height_entry(index)] = bitcast<u32>(dot(tip, normal_of(index)));
+}
+
+// Leaning the normal toward the other's finds the highest point of the face or the edge that is touched.
+fn lies_below(index: u32, other: u32, width: f32) -> bool {
+    let scenery = scenery_of(index);
+    let tip = tip_of(scenery, -normalize(normal_of(index) + FEATURE_ANGLE * normal_of(other)));
+    return scenery.kind != PLANE && dot(tip, normal_of(other)) >= bitcast<f32>(lists[height_entry(other)]) - TIE_TOLERANCE * width;
+}
+
+// A shape with corners may need two contacts whose normals barely differ. A sphere never does.
+fn hides(other: u32, index: u32, slot: u32) -> bool {
+    let part = parts_of(index).x;
+    let least_angle = select(SNAP_ANGLE, 1e-4, convex_of(still_collider(slot), part, vec3f(0)).kind == SPHERE);
+    if parts_of(other).x != part || distance(normal_of(other), normal_of(index)) <= least_angle {
+        return false;
+    }
+    let width = bodies[slot].width;
+    if !lies_below(index, other, width) {
+        return false;
+    }
+    // Of two that would hide each other, the nearer stays. An overlap that is much the deeper is real.
+    let own = deepest_point(index, state_of(index)).separation;
+    let others = deepest_point(other, state_of(other)).separation;
+    return own > min(others, 0.0) - MARGIN * width && (own > others || !lies_below(other, index, width));
+}
+
+// A contact that is hidden itself hides nothing. So the first round finds suspects, and the second asks only the rest.
+fn is_hidden(slot: u32, list: Run, place: u32, round: u32) -> bool {
+    let index = lists[order_entry(place)];
+    var hidden = false;
+    var run = Run(max(list.item + SEAM_NEIGHBOURS, place) - SEAM_NEIGHBOURS, min(list.end, place + SEAM_NEIGHBOURS), 1u);
+    loop {
+        let other = lists[order_entry(run.item)];
+        if other != index && (round == 0u || lists[suspect_entry(other)] == 0u) {
+            hidden = hides(other, index, slot);
+        }
+        if hidden || !advance(&run) {
+            break;
+        }
+    }
+    return hidden;
+}
+
+// Only manifolds that were built in this step are judged. One that loses its points stays empty while it is recycled.
+@compute @workgroup_size(WORKGROUP)
+fn smooth_seams(thread: Thread) {
+    if first_item(thread) >= atomicLoad(&control.tallies[task.page].anchored) {
+        return;
+    }
+    let slot = workspaces[task.page * params.page_slots + first_item(thread)].listed;
+    let list = Run(workspaces[slot].anchored_start, workspaces[slot].anchored_end, 1u);
+    if list.end - list.item < 2u || !has_new_normal(list) {
+        return;
+    }
+    for (var place = list.item; place < list.end; place++) {
+        note_height(lists[order_entry(place)]);
+    }
+    for (var round = 0u; round < 2u; round++) {
+        for (var place = list.item; place < list.end; place++) {
+            let index = lists[order_entry(place)];
+            let is_judged = select((state_of(index) & REBUILT) != 0u, lists[suspect_entry(index)] != 0u, round == 1u);
+            let hidden = is_judged && is_hidden(slot, list, place, round);
+            if round == 0u {
+                lists[suspect_entry(index)] = u32(hidden);
+            } else if hidden {
+                set_state(index, state_of(index) & ~(COUNT_BITS << COUNT_SHIFT));
+                store_point(index, 0u, Point());
+            }
+        }
+    }
+    check_loops_finished();
+}
+
+// Whether any manifold is new, and the normals are not all alike.
+fn has_new_normal(list: Run) -> bool {
+    let first = normal_of(lists[order_entry(list.item)]);
+    var seen = vec2(false);
+    for (var place = list.item; place < list.end; place++) {
+        let index = lists[order_entry(place)];
+        seen |= vec2((state_of(index) & REBUILT) != 0u, distance(normal_of(index), first) > 1e-5);
+    }
+    return all(seen);
+}

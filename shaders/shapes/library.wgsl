@@ -1,0 +1,96 @@
+// Reads the buffer of shapes, which src/layout/library.rs lays out.
+
+fn kind_of(shape: u32) -> u32 { return shape & KIND_BITS; }
+fn first_cell(shape: u32) -> u32 { return shape >> PLACE_SHIFT; }
+fn floats_at(cell: u32) -> vec4f { return bitcast<vec4f>(shapes[cell]); }
+fn vector_at(cell: u32) -> vec3f { return bitcast<vec3f>(shapes[cell].xyz); }
+fn is_composite(shape: u32) -> bool { return PARTS && kind_of(shape) == COMPOSITE; }
+
+// The middle of the box around a body, in its own axes.
+fn middle_of(shape: u32) -> vec3f {
+    if !is_composite(shape) {
+        return vec3f(0);
+    }
+    return vector_at(first_cell(shape) + 2u);
+}
+
+// 0 unless it is a composite.
+fn part_count(shape: u32) -> u32 {
+    if !is_composite(shape) {
+        return 0u;
+    }
+    return shapes[first_cell(shape) + 3u].x;
+}
+
+// A convex body, or one part of a composite.
+struct Convex {
+    kind: u32,
+    centre: vec3f,
+    rotation: vec4f,
+    half_extents: vec3f,
+    // A hull's first cell.
+    hull: u32,
+    // A triangle's, from its centre and in its own axes.
+    corners: mat3x3f,
+}
+
+// `centre` is the body's.
+fn convex_of(body: Collider, part: u32, centre: vec3f) -> Convex {
+    let first = first_cell(body.shape);
+    var convex = Convex(kind_of(body.shape), centre, body.rotation, body.half_extents, first + HEADER_CELLS, mat3x3f());
+    if PARTS && part != 0u {
+        let entry = shapes[first + HEADER_CELLS + part - 1u];
+        var place = vector_at(first + entry.x);
+        convex.kind = entry.w;
+        if entry.w == TRIANGLE {
+            let corners = mat3x3f(place, vector_at(first + entry.y), vector_at(first + entry.z));
+            place += ((corners[1] - place) + (corners[2] - place)) / 3.0;
+            convex.corners = corners - mat3x3f(place, place, place);
+            convex.half_extents = max(abs(convex.corners[0]), max(abs(convex.corners[1]), abs(convex.corners[2])));
+        } else {
+            convex.rotation = compose(body.rotation, floats_at(first + entry.x + 1u));
+            convex.half_extents = vector_at(first + entry.x + 2u);
+            convex.hull = first + entry.y;
+        }
+        // Summed in the body's axes, so that the rounding of a far centre is the same for all its parts.
+        convex.centre = rotate(body.rotation, place + rotate(conjugate(body.rotation), centre));
+    }
+    return convex;
+}
+
+fn triangle_normal(corners: mat3x3f) -> vec3f {
+    return unit_or(cross(corners[1] - corners[0], corners[2] - corners[0]), vec3f(0, 1, 0));
+}
+
+// The radius of the largest sphere within it, about its centre.
+fn inner_radius(convex: Convex) -> f32 {
+    if CONVEX && convex.kind == HULL {
+        return floats_at(convex.hull).z;
+    }
+    return -largest(-convex.half_extents);
+}
+
+struct Hull {
+    vertices: u32,
+    vertex_count: u32,
+    // Two cells for each: its plane, and where its corners are.
+    faces: u32,
+    face_count: u32,
+}
+
+fn hull_at(cell: u32) -> Hull {
+    let counts = shapes[cell].xy;
+    return Hull(cell + 1u, counts.x, cell + 1u + counts.x, counts.y);
+}
+
+fn face_plane(hull: Hull, face: u32) -> vec4f { return floats_at(hull.faces + 2u * face); }
+
+// The first of its corners, and their number.
+fn face_corners(hull: Hull, face: u32) -> vec2u { return shapes[hull.faces + 2u * face + 1u].xy; }
+
+// Corners are bytes that name vertices.
+fn hull_corner(hull: Hull, corner: u32) -> vec3f {
+    let cell = shapes[hull.faces + 2u * hull.face_count + corner / 16u];
+    let word = dot(cell, vec4u(vec4u(0, 1, 2, 3) == vec4u(corner / 4u % 4u)));
+    return vector_at(hull.vertices + ((word >> (8u * (corner % 4u))) & 255u));
+}

@@ -1,0 +1,116 @@
+// The distance from a point to a shape, in the shape's own axes.
+
+// The outward normal of a shape where it is nearest to a point, and the point's signed distance.
+struct Nearest {
+    normal: vec3f,
+    distance: f32,
+}
+
+fn nearest_on_sphere(point: vec3f, radius: f32) -> Nearest {
+    let distance = length(point);
+    return Nearest(select(vec3f(0, 1, 0), point / distance, distance > 1e-6 * radius), distance - radius);
+}
+
+fn nearest_on_box(point: vec3f, half_extents: vec3f) -> Nearest {
+    let gaps = abs(point) - half_extents;
+    let outside = max(gaps, vec3f(0));
+    let distance = length(outside);
+    if distance > 1e-12 {
+        return Nearest(signs_of(point) * outside / distance, distance);
+    }
+    return Nearest(signs_of(point) * largest_axis(gaps, 0.0), largest(gaps));
+}
+
+// Both are flat shapes turned about y.
+fn nearest_on_round(shape: u32, half_extents: vec3f, point: vec3f) -> Nearest {
+    let rounding = select(0.0, half_extents.x, shape == CAPSULE);
+    let flat = nearest_on_box(vec3f(length(point.xz), point.y, 0.0), vec3f(half_extents.xy - rounding, HUGE));
+    let outward = unit_or(point * vec3f(1, 0, 1), vec3f(1, 0, 0));
+    return Nearest(outward * flat.normal.x + vec3f(0, flat.normal.y, 0), flat.distance - rounding);
+}
+
+// For the shapes that have a closed form.
+fn nearest_on_shape(shape: u32, half_extents: vec3f, point: vec3f) -> Nearest {
+    if shape == BOX {
+        return nearest_on_box(point, half_extents);
+    }
+    if shape == SPHERE {
+        return nearest_on_sphere(point, half_extents.x);
+    }
+    if CONVEX && shape != PLANE {
+        return nearest_on_round(shape, half_extents, point);
+    }
+    return Nearest(vec3f(0, 1, 0), point.y);
+}
+
+// A face, as far as its edges have been followed.
+struct Rim {
+    // From the nearest point on any of them.
+    offset: vec3f,
+    is_inside: bool,
+}
+
+const NO_RIM = Rim(vec3f(1e18, 0, 0), true);
+
+fn follow_edge(rim: Rim, point: vec3f, start: vec3f, end: vec3f, normal: vec3f) -> Rim {
+    let along = end - start;
+    let offset = point - start - along * saturate(dot(point - start, along) / max(dot(along, along), 1e-30));
+    let is_inside = rim.is_inside && dot(cross(along, point - start), normal) >= 0.0;
+    return Rim(select(rim.offset, offset, dot(offset, offset) < dot(rim.offset, rim.offset)), is_inside);
+}
+
+fn triangle_rim(point: vec3f, corners: mat3x3f) -> Rim {
+    let normal = triangle_normal(corners);
+    var rim = follow_edge(NO_RIM, point, corners[0], corners[1], normal);
+    rim = follow_edge(rim, point, corners[1], corners[2], normal);
+    return follow_edge(rim, point, corners[2], corners[0], normal);
+}
+
+// It has no inside, so the distance is never negative.
+fn nearest_on_triangle(point: vec3f, corners: mat3x3f) -> Nearest {
+    let normal = triangle_normal(corners);
+    let rim = triangle_rim(point, corners);
+    if rim.is_inside {
+        return Nearest(normal * sign_of(dot(normal, point)), abs(dot(normal, point)));
+    }
+    return Nearest(unit_or(rim.offset, normal), length(rim.offset));
+}
+
+// Without `with_edges` it is the distance to the farthest face's plane, which is enough for a ray.
+fn nearest_on_hull(point: vec3f, hull: Hull, with_edges: bool) -> Nearest {
+    var outermost = Nearest(vec3f(0), -HUGE);
+    var rim = NO_RIM;
+    var is_over_a_face = !with_edges;
+    for (var face = 0u; face < hull.face_count; face++) {
+        let plane = face_plane(hull, face);
+        let height = dot(plane.xyz, point) - plane.w;
+        if height > outermost.distance {
+            outermost = Nearest(plane.xyz, height);
+        }
+        if height > 0.0 && !is_over_a_face {
+            let corners = face_corners(hull, face);
+            var start = hull_corner(hull, corners.x + corners.y - 1u);
+            rim.is_inside = true;
+            for (var i = 0u; i < corners.y; i++) {
+                let end = hull_corner(hull, corners.x + i);
+                rim = follow_edge(rim, point, start, end, plane.xyz);
+                start = end;
+            }
+            is_over_a_face = rim.is_inside;
+        }
+    }
+    if is_over_a_face || outermost.distance <= 0.0 {
+        return outermost;
+    }
+    return Nearest(unit_or(rim.offset, outermost.normal), length(rim.offset));
+}
+
+fn nearest_on_convex(convex: Convex, point: vec3f, with_edges: bool) -> Nearest {
+    if CONVEX && convex.kind == HULL {
+        return nearest_on_hull(point, hull_at(convex.hull), with_edges);
+    }
+    if PARTS && convex.kind == TRIANGLE {
+        return nearest_on_triangle(point, convex.corners);
+    }
+    return nearest_on_shape(convex.kind, convex.half_extents, point);
+}

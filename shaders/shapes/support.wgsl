@@ -1,0 +1,45 @@
+// How far a convex shape reaches in a direction. A sphere is a point, and a capsule a line, with some rounding.
+
+fn rounding_of(convex: Convex) -> f32 {
+    return select(0.0, convex.half_extents.x, convex.kind == SPHERE || convex.kind == CAPSULE);
+}
+
+fn farthest_vertex(hull: Hull, direction: vec3f) -> vec3f {
+    var best = vec4f(0, 0, 0, -HUGE);
+    var run = Run(hull.vertices, hull.vertices + hull.vertex_count, 1u);
+    loop {
+        let vertex = vector_at(run.item);
+        best = select(best, vec4f(vertex, dot(vertex, direction)), dot(vertex, direction) > best.w);
+        if !advance(&run) {
+            break;
+        }
+    }
+    return best.xyz;
+}
+
+// The farthest point along a direction, without the rounding.
+fn support(convex: Convex, direction: vec3f) -> vec3f {
+    let local = rotate(conjugate(convex.rotation), direction);
+    var point = signs_of(local) * (convex.half_extents - rounding_of(convex));
+    if CONVEX && convex.kind == HULL {
+        point = farthest_vertex(hull_at(convex.hull), local);
+    } else if PARTS && convex.kind == TRIANGLE {
+        point = convex.corners * largest_axis(local * convex.corners, 0.0);
+    } else if CONVEX && convex.kind == CYLINDER {
+        point = unit_or(local * vec3f(1, 0, 1), vec3f(0)) * convex.half_extents.x + vec3f(0, point.y, 0);
+    }
+    return convex.centre + rotate(convex.rotation, point);
+}
+
+// The same on its surface. The direction must have unit length.
+fn tip_of(convex: Convex, direction: vec3f) -> vec3f {
+    return support(convex, direction) + direction * rounding_of(convex);
+}
+
+// The half extents of an axis-aligned box around it.
+fn extents_of(convex: Convex) -> vec3f {
+    if convex.kind == SPHERE {
+        return convex.half_extents;
+    }
+    return aligned_extents(axes_of(convex.rotation), convex.half_extents);
+}

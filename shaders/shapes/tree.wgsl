@@ -1,0 +1,71 @@
+// Walks a composite's tree of bounds, in the composite's own axes.
+
+// A box that slides along a line. With a normal it is the half-space behind a plane, `extents.x` ahead of the centre.
+struct Slide {
+    centre: vec3f,
+    extents: vec3f,
+    motion: vec3f,
+    normal: vec3f,
+}
+
+// The reciprocal, kept finite.
+fn slowness_of(motion: vec3f) -> vec3f {
+    return signs_of(motion) / max(abs(motion), vec3f(1e-20));
+}
+
+fn meets_box(slide: Slide, low: vec3f, high: vec3f) -> bool {
+    if any(slide.normal != vec3f(0)) {
+        return dot(slide.normal, select(low, high, slide.normal < vec3f(0)) - slide.centre) <= slide.extents.x;
+    }
+    let one = (low - slide.centre - slide.extents) * slowness_of(slide.motion);
+    let other = (high - slide.centre + slide.extents) * slowness_of(slide.motion);
+    return max(largest(min(one, other)), 0.0) <= min(-largest(-max(one, other)), 1.0);
+}
+
+fn meets_part(slide: Slide, shape: u32, part: u32) -> bool {
+    let convex = convex_of(Collider(shape, vec3f(0), 0.0, vec4f(0, 0, 0, 1), vec3f(0), vec3f(0)), part, vec3f(0));
+    if convex.kind != TRIANGLE {
+        return meets_box(slide, convex.centre - extents_of(convex), convex.centre + extents_of(convex));
+    }
+    let corners = convex.corners;
+    let low = convex.centre + min(corners[0], min(corners[1], corners[2]));
+    let high = convex.centre + max(corners[0], max(corners[1], corners[2]));
+    let normal = triangle_normal(corners);
+    let height = dot(normal, slide.centre + 0.5 * slide.motion - convex.centre);
+    let reach = dot(abs(normal), slide.extents) + 0.5001 * abs(dot(normal, slide.motion));
+    return meets_box(slide, low, high) && (abs(height) <= reach || any(slide.normal != vec3f(0)));
+}
+
+struct Cursor {
+    shape: u32,
+    // The tree's first cell, and its nodes that are still to come.
+    tree: u32,
+    nodes: Run,
+    // What is left of the leaf in hand.
+    parts: Run,
+}
+
+const NO_PART: u32 = 0xffffffffu;
+
+// A body that is no composite has the one part 0.
+fn cursor_in(shape: u32) -> Cursor {
+    if !is_composite(shape) {
+        return Cursor(shape, 0u, Run(0u, 0u, 1u), Run(0u, 1u, 1u));
+    }
+    let counts = shapes[first_cell(shape) + 3u];
+    return Cursor(shape, first_cell(shape) + counts.y, Run(0u, counts.z, 1u), Run(0u, 0u, 1u));
+}
+
+// The next part whose leaf the slide meets, or NO_PART.
+fn next_part(cursor: ptr<function, Cursor>, slide: Slide) -> u32 {
+    while PARTS && is_empty((*cursor).parts) && !is_empty((*cursor).nodes) {
+        let low = shapes[(*cursor).tree + 2u * (*cursor).nodes.item];
+        let high = shapes[(*cursor).tree + 2u * (*cursor).nodes.item + 1u];
+        let meets = meets_box(slide, bitcast<vec3f>(low.xyz), bitcast<vec3f>(high.xyz));
+        (*cursor).nodes.item = max((*cursor).nodes.item + 1u, select(0u, low.w, !meets && high.w == 0u));
+        (*cursor).parts = Run(low.w + 1u, low.w + 1u + select(0u, high.w, meets), 1u);
+    }
+    let part = select((*cursor).parts.item, NO_PART, is_empty((*cursor).parts));
+    (*cursor).parts.item++;
+    return part;
+}

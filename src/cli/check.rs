@@ -1,0 +1,135 @@
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::Vec3;
+
+use super::options::SceneOptions;
+use crate::export::Output;
+use crate::model::{Body, BodyType, Origin, Recipe, Result, Shape};
+
+const MOST_ROWS: usize = 40;
+/// In metres. Few things that move are larger, and few parts drawn in millimetres have smaller numbers.
+const SUSPECT_SIZE: f32 = 10.0;
+/// How many times the size of the bodies on it scenery may be before it looks like a mistake.
+const SUSPECT_RATIO: f32 = 1000.0;
+const SUSPECT_SMALLNESS: f32 = 0.005;
+
+/// Read a scene without running it, and print its bodies' sizes and masses
+#[derive(Args)]
+pub(super) struct Check {
+    /// A scene file, or the name of a built-in scene
+    scene: PathBuf,
+    #[command(flatten)]
+    options: SceneOptions,
+}
+
+/// Bodies that differ only in where they are.
+struct Group<'a> {
+    body: &'a Body,
+    first: usize,
+    count: usize,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<()> {
+        let bodies = self.options.load(&self.scene)?.bodies;
+        let (groups, mut output) = (groups_of(&bodies), Output::standard());
+        let dynamic = || bodies.iter().filter(|body| body.body_type == BodyType::Dynamic);
+        let mass = figure(dynamic().fold(0.0, |sum, body| sum + f64::from(body.total_mass())) as f32);
+        output.line(format_args!(
+            "{} bodies, {} of them dynamic, with a mass of {mass} kg\n",
+            bodies.len(),
+            dynamic().count()
+        ))?;
+        output.line(format_args!(
+            "{:>7} {:>7}  {:<10} {:<26} {:>10}  shape",
+            "first", "count", "type", "size (m)", "mass (kg)"
+        ))?;
+        groups.iter().take(MOST_ROWS).try_for_each(|group| output.line(group))?;
+        if groups.len() > MOST_ROWS {
+            output.line(format_args!("and {} more kinds of body", groups.len() - MOST_ROWS))?;
+        }
+        let mut sizes =
+            Vec::from_iter(groups.iter().filter(|group| group.is_dynamic()).map(|group| group.size().max_element()));
+        sizes.sort_by(f32::total_cmp);
+        let typical = sizes.get(sizes.len() / 2).copied();
+        let mut warnings =
+            groups.iter().filter_map(|group| Some((group.first, group.suspicion(typical)?))).take(MOST_ROWS);
+        warnings.try_for_each(|(first, warning)| output.line(format_args!("\nwarning: body {first}: {warning}")))
+    }
+}
+
+fn groups_of(bodies: &[Body]) -> Vec<Group<'_>> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    for (first, body) in bodies.iter().enumerate() {
+        let (measures, custom) = (body.prepared().measures, body.shape.as_custom().map(std::sync::Arc::as_ptr));
+        let numbers = measures.half_extents.extend(body.total_mass()).to_array().map(f32::to_bits);
+        let place = *places.entry((custom, measures.kind, numbers, body.body_type as u8)).or_insert(groups.len());
+        groups.extend((place == groups.len()).then_some(Group { body, first, count: 0 }));
+        groups[place].count += 1;
+    }
+    groups
+}
+
+/// To four places, in plain digits unless there would be too many.
+fn figure(value: f32) -> String {
+    let rounded: f32 = format!("{value:.3e}").parse().unwrap_or(value);
+    if value == 0.0 || (1e-4..1e9).contains(&value) { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
+/// The first file in a shape or its children.
+fn origin_of(shape: &Shape) -> Option<&Origin> {
+    let custom = shape.as_custom()?;
+    match &custom.recipe {
+        Recipe::Compound(children) => children.iter().find_map(|(child, ..)| origin_of(child)),
+        _ => custom.origin.as_ref(),
+    }
+}
+
+impl Group<'_> {
+    fn is_dynamic(&self) -> bool {
+        self.body.body_type == BodyType::Dynamic
+    }
+
+    fn size(&self) -> Vec3 {
+        let [low, high] = self.body.prepared().bounds();
+        high - low
+    }
+
+    /// `typical` is the size of the scene's dynamic bodies.
+    fn suspicion(&self, typical: Option<f32>) -> Option<String> {
+        let (Origin { path, is_scaled }, size) = (origin_of(&self.body.shape)?, self.size().max_element());
+        let dwarfs = typical.is_none_or(|typical| size > SUSPECT_RATIO * typical);
+        let is_dwarfed = typical.is_some_and(|typical| size < typical) || self.is_dynamic();
+        let advice = match is_scaled {
+            false if size >= SUSPECT_SIZE && (self.is_dynamic() || dwarfs) => {
+                format!("If it is drawn in millimetres, add \"units\": \"mm\" to make it {} m", figure(1e-3 * size))
+            }
+            true if size < SUSPECT_SMALLNESS && is_dwarfed => {
+                "If it is drawn in metres and not in millimetres, take out its `units` or its `scale`".into()
+            }
+            _ => return None,
+        };
+        Some(format!("{} is {} m across. {advice}.", path.display(), figure(size)))
+    }
+}
+
+impl std::fmt::Display for Group<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { body, first, count } = *self;
+        let kind = if body.sensor { "sensor".into() } else { format!("{:?}", body.body_type).to_lowercase() };
+        let size = if body.shape.is_plane() { String::new() } else { self.size().to_array().map(figure).join(" x ") };
+        let mass = if self.is_dynamic() { figure(body.total_mass()) } else { String::new() };
+        write!(formatter, "{first:>7} {count:>7}  {kind:<10} {size:<26} {mass:>10}  {}", body.shape.0)?;
+        let (custom, parts) = (body.shape.as_custom(), body.prepared().solids().len());
+        if let Some(origin) = custom.and_then(|custom| custom.origin.as_ref()) {
+            write!(formatter, " from {}", origin.path.display())?;
+        }
+        match custom.map(|custom| &custom.recipe) {
+            Some(Recipe::Mesh(_)) if parts == 1 => write!(formatter, ", as one hull"),
+            Some(Recipe::Mesh(_)) if parts > 1 => write!(formatter, ", as {parts} convex parts"),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The pairs of parts that are near, found afresh in every step.
+
+use glam::{Mat3, Vec3};
+
+use super::bounds::is_active;
+use crate::cpu::maths::aligned_extents;
+use crate::cpu::shapes::{Collider, Slide};
+use crate::layout::{Key, Params, Region, State};
+use crate::{FAST_TRAVEL, HUGE, MARGIN, PLANE, ROUNDING_PAD, SPHERE};
+
+/// A key for each pair, and for each of its pairs of parts.
+pub(crate) fn with_parts(state: &State, pairs: &[(u32, u32)], bounds: &[Option<Region>], params: &Params) -> Vec<Key> {
+    let mut keys = Vec::with_capacity(pairs.len());
+    for &(a, b) in pairs {
+        keys.push((a, b, [0; 2]));
+        let [one, other] = [a, b].map(|id| (id as usize, Collider::new(&state.bodies[id as usize], &state.shapes)));
+        // The body with more parts has its tree walked, once for each part of the other.
+        let walks_a = one.1.part_numbers().end() > other.1.part_numbers().end();
+        let [(id, body), (tree_id, tree)] = if walks_a { [other, one] } else { [one, other] };
+        for part in body.part_numbers().filter(|_| tree.parts().is_some()) {
+            let slide = slide_of(state, [id, tree_id], part, bounds[id], params);
+            let near = slide.parts_in(&tree).into_iter().filter(|&other| slide.meets_part(&tree, other));
+            keys.extend(near.map(|other| (a, b, if walks_a { [other, part] } else { [part, other] })));
+        }
+    }
+    keys
+}
+
+/// All that a part of the first body may cover in this step, as the second sees it.
+fn slide_of(state: &State, ids: [usize; 2], part: u32, swept: Option<Region>, params: &Params) -> Slide {
+    let ([body, tree], [mover, tree_mover]) = (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.movers[id]));
+    let (into_tree, origin) = (tree.rotation.conjugate(), tree.position().as_vec3());
+    let is_fast = is_active(body, mover) && mover.velocity.length() * params.dt > FAST_TRAVEL * body.width;
+    let (mut slide, mut fall) = (Slide { motion: -tree_mover.velocity, ..Slide::default() }, tree.gravity_scale.abs());
+    if let Some(region) = swept.filter(|_| part == 0 && !is_fast) {
+        slide.centre = into_tree * (0.5 * (region.low + region.high) - origin);
+        slide.extents = aligned_extents(Mat3::from_quat(into_tree), 0.5 * (region.high - region.low));
+    } else {
+        let mut collider = Collider::new(body, &state.shapes);
+        collider.rotation = into_tree * collider.rotation;
+        let convex = collider.convex(part, into_tree * tree.offset_to(body));
+        let mut lever = if body.shape == SPHERE { 0.0 } else { body.radius };
+        slide =
+            Slide { centre: convex.centre, extents: convex.extents(), motion: slide.motion + mover.velocity, ..slide };
+        if body.shape == PLANE {
+            lever = convex.centre.length() + tree.radius;
+            (slide.normal, slide.extents) = (convex.rotation * Vec3::Y, Vec3::splat(slide.motion.length() * params.dt));
+        }
+        slide.extents += (mover.spin.length() * params.dt).min(2.0) * lever + MARGIN * body.width.min(tree.width);
+        fall = fall.max(body.gravity_scale.abs());
+    }
+    slide.motion = into_tree * slide.motion * params.dt;
+    let farthest = (slide.centre.abs() + slide.extents).length() + slide.motion.length();
+    let lever = tree.radius.min(if body.shape == PLANE { HUGE } else { farthest });
+    slide.extents +=
+        tree_mover.spin.length() * params.dt * lever + fall * params.gravity.length() * params.dt * params.dt;
+    slide.extents += 2.0 * ROUNDING_PAD * (origin.abs().max_element() + farthest);
+    slide
+}

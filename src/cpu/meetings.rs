@@ -1,0 +1,40 @@
+//! How two whole bodies met in the step, whichever of their parts touched.
+
+use glam::Vec3;
+
+use super::narrowphase::shapes_overlap;
+use super::shapes::Collider;
+use crate::layout::{Contact, Point, State};
+use crate::{COMPOSITE, SENSOR, WATCHED};
+
+#[derive(Clone, Copy)]
+pub(super) struct Meeting {
+    pub deepest: Point,
+    /// At that point.
+    pub normal: Vec3,
+    pub impulse: f32,
+}
+
+fn is_touching(contact: &Contact, state: &State) -> bool {
+    let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
+    if !a.is(SENSOR) && !b.is(SENSOR) {
+        return contact.count > 0 && (a.is(WATCHED) || b.is(WATCHED));
+    }
+    let [one, other] = [a, b].map(|body| Collider::new(body, &state.shapes));
+    (contact.is_of_parts() || ![one.kind, other.kind].contains(&COMPOSITE))
+        && shapes_overlap(&one.convex(contact.parts[0], Vec3::ZERO), &other.convex(contact.parts[1], a.offset_to(b)))
+}
+
+/// Of all the contacts of one pair. `None` if they do not touch, or nobody asked.
+pub(super) fn meeting_of(contacts: &[Contact], state: &State) -> Option<Meeting> {
+    let touching = contacts.iter().filter(|contact| is_touching(contact, state));
+    let own = |contact: &Contact| Meeting {
+        deepest: contact.deepest_point(),
+        normal: contact.normal,
+        impulse: contact.total_impulse,
+    };
+    touching.map(own).reduce(|one, other| Meeting {
+        impulse: one.impulse + other.impulse,
+        ..if other.deepest.separation < one.deepest.separation { other } else { one }
+    })
+}

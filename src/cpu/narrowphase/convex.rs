@@ -1,0 +1,90 @@
+//! Any two convex shapes or parts. Only b may be a plane or a triangle.
+
+use glam::Vec3;
+
+use super::epa::epa;
+use super::footprint::convex_candidates;
+use super::gjk::gjk;
+use super::pair::{Pair, Touch};
+use super::rebuild::rebuild;
+use super::spheres::sphere_touch;
+use crate::cpu::maths::{largest_axis, sign_of, unit_or};
+use crate::cpu::shapes::{Convex, nearest_on_box, triangle_normal, triangle_rim};
+use crate::layout::{Contact, has_closed_form};
+use crate::{BOX, HUGE, MARGIN, NEARLY_A_FACE, PLANE, TRIANGLE};
+
+/// The piece of a box that another shape can be nearest to, so that a vast floor costs no precision.
+pub(super) fn near_piece<'a>(convex: &Convex<'a>, other: &Convex) -> Convex<'a> {
+    if convex.kind != BOX {
+        return *convex;
+    }
+    let place = convex.local(other.centre - convex.centre);
+    let reach = Vec3::splat(2.0 * other.half_extents.length() + nearest_on_box(place, convex.half_extents).1.abs());
+    let (low, high) = ((-convex.half_extents - place).max(-reach), (convex.half_extents - place).min(reach));
+    Convex { centre: other.centre + convex.rotation * low.midpoint(high), half_extents: 0.5 * (high - low), ..*convex }
+}
+
+/// Against the flat face of b that looks at the centre of a, and whether the deepest point of a is straight over it.
+pub(super) fn front_of(a: &Convex, b: &Convex) -> Option<(Touch, bool)> {
+    let place = b.local(a.centre - b.centre);
+    let (outward, height) = match b.kind {
+        PLANE => (Vec3::Y, 0.0),
+        TRIANGLE => (triangle_normal(b.corners) * sign_of(triangle_normal(b.corners).dot(place)), 0.0),
+        BOX => {
+            let face = largest_axis(place.abs() - b.half_extents, 0.0);
+            (Vec3::AXES[face] * sign_of(place[face]), b.half_extents[face])
+        }
+        _ => return None,
+    };
+    let normal = -(b.rotation * outward);
+    let anchor = a.tip(normal);
+    let seen = b.local(anchor - b.centre);
+    let is_under_tip = match b.kind {
+        TRIANGLE => triangle_rim(seen, b.corners).is_inside,
+        _ => (seen.abs() * (1.0 - outward.abs())).cmple(b.half_extents).all(),
+    };
+    Some((Touch { normal, anchor, separation: seen.dot(outward) - height }, is_under_tip))
+}
+
+/// The normal, the gap along it, and the point of a that is closest or deepest. Past a gap of `enough` it may be less
+/// than the true one. `last` is the normal that the two had a moment ago.
+fn closest_touch(a: &Convex, b: &Convex, last: Option<Vec3>, width: f32, enough: f32) -> Touch {
+    if has_closed_form([a.kind, b.kind]) {
+        return sphere_touch(a, b);
+    }
+    let front = front_of(a, b);
+    if let Some((front, is_under_tip)) = front
+        && (b.kind == PLANE || front.separation > enough || (is_under_tip && front.separation > -MARGIN * width))
+    {
+        return front;
+    }
+    let front = front.map(|(front, _)| front);
+    let guess = last.or(front.map(|front| front.normal)).unwrap_or_else(|| unit_or(b.centre - a.centre, Vec3::NEG_Y));
+    let rounding = a.rounding() + b.rounding();
+    let apart = gjk(a, b, guess, last.is_some(), width, enough + rounding);
+    let Touch { normal, anchor, separation } =
+        if apart.separation == -HUGE { epa(a, b, apart.normal, width) } else { apart };
+    let touch = Touch { normal, anchor: anchor + normal * a.rounding(), separation: separation - rounding };
+    // A triangle pushes a body out on the side that its centre is on, even if the other way is shorter.
+    front
+        .filter(|front| b.kind == TRIANGLE && normal.dot(front.normal) < -NEARLY_A_FACE && touch.separation < 0.0)
+        .unwrap_or(touch)
+}
+
+pub(super) fn rebuild_parts(contact: &mut Contact, mut pair: Pair) {
+    let enough = MARGIN * pair.width + pair.fall.length() + pair.travel_in_step();
+    let mut last = (contact.count > 0).then_some(contact.normal);
+    let (a, b, touch) = loop {
+        let [a, b] = pair.parts(contact.parts);
+        let b = near_piece(&b, &a);
+        let touch = closest_touch(&a, &b, last, pair.width, enough);
+        if touch.separation > enough || !pair.sweep_on(touch.normal, touch.separation) {
+            break (a, b, touch);
+        }
+        last = Some(touch.normal);
+    };
+    let may_touch = touch.separation <= enough && pair.may_touch(touch.normal, touch.separation);
+    let (normal, corners) =
+        if may_touch { convex_candidates(&a, &b, touch, pair.width) } else { (touch.normal, Vec::new()) };
+    rebuild(contact, &pair, normal, touch.separation, corners);
+}

@@ -1,0 +1,28 @@
+//! Whether two convex shapes overlap or touch, for sensors and queries. Only b may be a plane.
+
+use glam::Vec3;
+
+use super::boxes::test_boxes;
+use super::convex::{front_of, near_piece};
+use super::gjk::gjk;
+use super::spheres::sphere_touch;
+use crate::PLANE;
+use crate::cpu::maths::unit_or;
+use crate::cpu::shapes::Convex;
+use crate::layout::has_closed_form;
+
+pub(in crate::cpu) fn shapes_overlap(a: &Convex, b: &Convex) -> bool {
+    if has_closed_form([a.kind, b.kind]) {
+        return sphere_touch(a, b).separation <= 0.0;
+    }
+    if a.kind.max(b.kind) <= PLANE {
+        return test_boxes(a, b).gap <= 0.0;
+    }
+    if b.kind == PLANE {
+        return front_of(a, b).is_some_and(|(front, _)| front.separation <= 0.0);
+    }
+    let (rounding, size) =
+        (a.rounding() + b.rounding(), a.half_extents.max_element().min(b.half_extents.max_element()));
+    let guess = unit_or(b.centre - a.centre, Vec3::NEG_Y);
+    gjk(a, &near_piece(b, a), guess, false, size, rounding).separation <= rounding
+}

@@ -1,0 +1,78 @@
+//! Takes the points from contacts with edges that are not really there. One contact hides another if the scenery that
+//! the other touches lies wholly at or below its plane.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+
+use crate::cpu::shapes::{Collider, Convex};
+use crate::layout::{Body, Contact, Key, Point, State};
+use crate::{ANCHORED, FEATURE_ANGLE, MARGIN, PLANE, SEAM_NEIGHBOURS, SNAP_ANGLE, SPHERE, TIE_TOLERANCE};
+
+struct Support<'a> {
+    scenery: Convex<'a>,
+    normal: Vec3,
+    /// How far along the normal the scenery begins.
+    height: f32,
+    separation: f32,
+    /// Of the body.
+    part: u32,
+    is_sphere: bool,
+}
+
+impl<'a> Support<'a> {
+    fn new(contact: &Contact, state: &'a State) -> Self {
+        let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
+        let Contact { normal, parts: [part, other], .. } = *contact;
+        let scenery = Collider::new(b, &state.shapes).convex(other, a.offset_to(b));
+        let height = if scenery.kind == PLANE { scenery.centre } else { scenery.tip(-normal) }.dot(normal);
+        let is_sphere = Collider::new(a, &state.shapes).convex(part, Vec3::ZERO).kind == SPHERE;
+        Self { scenery, normal, height, separation: contact.deepest_point().separation, part, is_sphere }
+    }
+
+    /// Leaning the normal toward the other's finds the highest point of the face or the edge that is touched.
+    fn lies_below(&self, other: &Self, body: &Body) -> bool {
+        let tip = self.scenery.tip(-(self.normal + FEATURE_ANGLE * other.normal).normalize());
+        self.scenery.kind != PLANE && tip.dot(other.normal) >= other.height - TIE_TOLERANCE * body.width
+    }
+
+    /// A shape with corners may need two contacts whose normals barely differ. Of two that would hide each other, the
+    /// nearer stays. An overlap that is much the deeper is real.
+    fn hides(&self, other: &Self, body: &Body) -> bool {
+        self.part == other.part
+            && self.normal.distance(other.normal) > if other.is_sphere { 1e-4 } else { SNAP_ANGLE }
+            && other.lies_below(self, body)
+            && other.separation > self.separation.min(0.0) - MARGIN * body.width
+            && (other.separation > self.separation || !self.lies_below(other, body))
+    }
+}
+
+/// Only manifolds that were built in this step are judged.
+pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>) {
+    let mut contacts = std::mem::take(&mut state.contacts);
+    for owned in contacts.chunk_by_mut(|one, other| one.a == other.a) {
+        let body = &state.bodies[owned[0].a as usize];
+        let mut list =
+            Vec::from_iter(owned.iter_mut().filter(|contact| contact.count > 0 && contact.colour == ANCHORED));
+        if list.len() < 2 || !body.is_awake() {
+            continue;
+        }
+        let supports = Vec::from_iter(list.iter().map(|contact| Support::new(contact, state)));
+        let is_hidden = |place: usize, may_hide: &dyn Fn(usize) -> bool| {
+            let reach = SEAM_NEIGHBOURS as usize;
+            let mut neighbours =
+                (place.saturating_sub(reach)..supports.len().min(place + reach)).filter(|&other| may_hide(other));
+            neighbours.any(|other| supports[other].hides(&supports[place], body))
+        };
+        // A contact that is hidden itself hides nothing.
+        let suspects = Vec::from_iter(
+            (0..list.len()).map(|place| rebuilt.contains(&list[place].key()) && is_hidden(place, &|_| true)),
+        );
+        for (place, contact) in list.iter_mut().enumerate() {
+            if suspects[place] && is_hidden(place, &|other| !suspects[other]) {
+                (contact.count, contact.points[0]) = (0, Point::default());
+            }
+        }
+    }
+    state.contacts = contacts;
+}

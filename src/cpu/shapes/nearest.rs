@@ -1,0 +1,103 @@
+//! The distance from a point to a shape, in the shape's own axes.
+
+use glam::{Mat3, Vec3};
+
+use super::{Convex, triangle_normal};
+use crate::cpu::maths::{first_best, largest_axis, sign_of, unit_or};
+use crate::model::geometry::Hull;
+use crate::{BOX, HUGE, PLANE, SPHERE, TRIANGLE};
+
+/// The outward normal of a shape where it is nearest to a point, and the point's signed distance.
+type Nearest = (Vec3, f32);
+
+fn nearest_on_sphere(point: Vec3, radius: f32) -> Nearest {
+    let distance = point.length();
+    (if distance > 1e-6 * radius { point / distance } else { Vec3::Y }, distance - radius)
+}
+
+pub(in crate::cpu) fn nearest_on_box(point: Vec3, half_extents: Vec3) -> Nearest {
+    let gaps = point.abs() - half_extents;
+    let outside = gaps.max(Vec3::ZERO);
+    let distance = outside.length();
+    if distance > 1e-12 {
+        return (point.map(sign_of) * outside / distance, distance);
+    }
+    (point.map(sign_of) * Vec3::AXES[largest_axis(gaps, 0.0)], gaps.max_element())
+}
+
+/// Both are flat shapes turned about y.
+fn nearest_on_round(point: Vec3, half_extents: Vec3, rounding: f32) -> Nearest {
+    let level = point.with_y(0.0);
+    let (normal, distance) =
+        nearest_on_box(Vec3::new(level.length(), point.y, 0.0), (half_extents - rounding).with_z(HUGE));
+    ((unit_or(level, Vec3::X) * normal.x).with_y(normal.y), distance - rounding)
+}
+
+/// A face, as far as its edges have been followed.
+#[derive(Clone, Copy)]
+pub(in crate::cpu) struct Rim {
+    /// From the nearest point on any of them.
+    offset: Vec3,
+    pub is_inside: bool,
+}
+
+const NO_RIM: Rim = Rim { offset: Vec3::new(1e18, 0.0, 0.0), is_inside: true };
+
+impl Rim {
+    fn follow(self, point: Vec3, [start, end]: [Vec3; 2], normal: Vec3) -> Self {
+        let along = end - start;
+        let offset =
+            point - start - along * ((point - start).dot(along) / along.length_squared().max(1e-30)).clamp(0.0, 1.0);
+        Self {
+            offset: if offset.length_squared() < self.offset.length_squared() { offset } else { self.offset },
+            is_inside: self.is_inside && along.cross(point - start).dot(normal) >= 0.0,
+        }
+    }
+}
+
+pub(in crate::cpu) fn triangle_rim(point: Vec3, corners: Mat3) -> Rim {
+    let normal = triangle_normal(corners);
+    (0..3).fold(NO_RIM, |rim, i| rim.follow(point, [corners.col(i), corners.col((i + 1) % 3)], normal))
+}
+
+/// It has no inside, so the distance is never negative.
+fn nearest_on_triangle(point: Vec3, corners: Mat3) -> Nearest {
+    let (normal, rim) = (triangle_normal(corners), triangle_rim(point, corners));
+    if rim.is_inside {
+        return (normal * sign_of(normal.dot(point)), normal.dot(point).abs());
+    }
+    (unit_or(rim.offset, normal), rim.offset.length())
+}
+
+/// Without `with_edges` it is the distance to the farthest face's plane, which is enough for a ray.
+fn nearest_on_hull(point: Vec3, hull: &Hull, with_edges: bool) -> Nearest {
+    let to_face =
+        |face: usize| (hull.planes[face].truncate(), hull.planes[face].truncate().dot(point) - hull.planes[face].w);
+    let outermost = to_face(first_best((0..hull.faces.len()).map(|face| to_face(face).1)));
+    if !with_edges || outermost.1 <= 0.0 {
+        return outermost;
+    }
+    let mut rim = NO_RIM;
+    for (face, corners) in hull.faces.iter().enumerate().filter(|(face, _)| to_face(*face).1 > 0.0) {
+        let edges = corners.last().into_iter().chain(corners).zip(corners);
+        let edges = edges.map(|(start, end)| [start, end].map(|&corner| hull.vertices[usize::from(corner)]));
+        rim = edges.fold(Rim { is_inside: true, ..rim }, |rim, edge| rim.follow(point, edge, to_face(face).0));
+        if rim.is_inside {
+            return outermost;
+        }
+    }
+    (unit_or(rim.offset, outermost.0), rim.offset.length())
+}
+
+impl Convex<'_> {
+    pub fn nearest(&self, point: Vec3, with_edges: bool) -> Nearest {
+        match (self.kind, self.hull) {
+            (_, Some(hull)) => nearest_on_hull(point, hull, with_edges),
+            (TRIANGLE, _) => nearest_on_triangle(point, self.corners),
+            (BOX, _) => nearest_on_box(point, self.half_extents),
+            (SPHERE, _) => nearest_on_sphere(point, self.half_extents.x),
+            (PLANE, _) => (Vec3::Y, point.y),
+            _ => nearest_on_round(point, self.half_extents, self.rounding()),
+        }
+    }
+}

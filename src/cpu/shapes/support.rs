@@ -1,0 +1,43 @@
+//! How far a convex shape reaches in a direction. A sphere is a point, and a capsule a line, with some rounding.
+
+use glam::{Mat3, Vec3};
+
+use super::Convex;
+use crate::cpu::maths::{aligned_extents, first_best, largest_axis, sign_of, unit_or};
+use crate::{CAPSULE, CYLINDER, SPHERE, TRIANGLE};
+
+impl Convex<'_> {
+    pub fn rounding(&self) -> f32 {
+        if [SPHERE, CAPSULE].contains(&self.kind) { self.half_extents.x } else { 0.0 }
+    }
+
+    /// In its own axes.
+    pub fn local_support(&self, direction: Vec3) -> Vec3 {
+        let corner = direction.map(sign_of) * (self.half_extents - self.rounding());
+        match (self.kind, self.hull) {
+            (_, Some(hull)) => hull.vertices[first_best(hull.vertices.iter().map(|vertex| vertex.dot(direction)))],
+            (TRIANGLE, _) => self.corners.col(largest_axis(self.corners.transpose() * direction, 0.0)),
+            (CYLINDER, _) => (unit_or(direction.with_y(0.0), Vec3::ZERO) * self.half_extents.x).with_y(corner.y),
+            _ => corner,
+        }
+    }
+
+    /// The farthest point along a direction, without the rounding.
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.centre + self.rotation * self.local_support(self.local(direction))
+    }
+
+    /// The same on its surface. The direction must have unit length.
+    pub fn tip(&self, direction: Vec3) -> Vec3 {
+        self.support(direction) + direction * self.rounding()
+    }
+
+    /// The half extents of an axis-aligned box around it.
+    pub fn extents(&self) -> Vec3 {
+        if self.kind == SPHERE {
+            self.half_extents
+        } else {
+            aligned_extents(Mat3::from_quat(self.rotation), self.half_extents)
+        }
+    }
+}

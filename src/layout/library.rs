@@ -1,0 +1,158 @@
+//! A world's hulls and composites, each stored once, and their cells in the device's buffer of shapes.
+//!
+//! Places within a shape count from its first cell. It starts with four:
+//!
+//! 0. the origin of the user's frame, in the solver's;
+//! 1. the axes of the user's frame, likewise;
+//! 2. the middle of its bounds;
+//! 3. a composite's number of parts, the place of its tree, and the tree's number of nodes.
+//!
+//! A hull then has a cell with its counts of vertices and faces and its inner radius; its vertices; for each face the
+//! plane and the range of its corners; and the corners, a byte each.
+//!
+//! A composite has a cell for each part, which ends with the kind. A triangle's names its three vertices. A solid's names
+//! its three cells (centre, rotation, half extents) and its hull. A node is its low corner with its link, and its high
+//! corner with its count.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::{Body, Cell};
+use crate::model::geometry::{Content, Geometry, Hull, Part, Parts, Prepared};
+use crate::{HEADER_CELLS, HULL, KIND_BITS, PLACE_SHIFT, TRIANGLE};
+
+/// A library below this many cells is never tidied.
+const SMALL: u32 = 1 << 12;
+
+#[derive(Clone, Default)]
+pub(crate) struct Library {
+    /// By first cell.
+    entries: Vec<(u32, Arc<Geometry>)>,
+    /// Their indices, by a few numbers that equal shapes share.
+    alike: HashMap<[u32; 6], Vec<usize>>,
+    pub cell_count: u32,
+    /// The size at which to look for unused shapes again.
+    next_survey: u32,
+}
+
+fn likeness(Geometry { frame, measures, .. }: &Geometry) -> [u32; 6] {
+    let [x, y, z] = measures.half_extents.to_array();
+    [x, y, z, measures.radius, measures.volume, frame.centre.element_sum()].map(f32::to_bits)
+}
+
+impl Library {
+    fn entry_of(&self, geometry: &Arc<Geometry>) -> Option<&(u32, Arc<Geometry>)> {
+        let mut alike = self.alike.get(&likeness(geometry))?.iter().map(|&index| &self.entries[index]);
+        alike.find(|(_, stored)| Arc::ptr_eq(stored, geometry) || stored == geometry)
+    }
+
+    /// The stored one that equals it.
+    pub fn find(&self, geometry: &Arc<Geometry>) -> Option<Arc<Geometry>> {
+        self.entry_of(geometry).map(|(_, stored)| Arc::clone(stored))
+    }
+
+    /// It takes this many cells.
+    pub fn add(&mut self, geometry: &Arc<Geometry>, cell_count: usize) {
+        self.alike.entry(likeness(geometry)).or_default().push(self.entries.len());
+        self.entries.push((self.cell_count, Arc::clone(geometry)));
+        self.cell_count += cell_count as u32;
+    }
+
+    /// For `Body::shape`. Its geometry must have been added.
+    pub fn word_of(&self, shape: &Prepared) -> u32 {
+        let entry = shape.geometry.as_ref().and_then(|geometry| self.entry_of(geometry));
+        shape.measures.kind | entry.map_or(0, |(first, _)| first << PLACE_SHIFT)
+    }
+
+    pub fn get(&self, word: u32) -> Option<&Arc<Geometry>> {
+        let search = || self.entries.binary_search_by_key(&(word >> PLACE_SHIFT), |(first, _)| *first).ok();
+        (word & KIND_BITS >= HULL).then(search)?.map(|index| &self.entries[index].1)
+    }
+
+    /// Each shape's first cell, and its cells.
+    pub fn contents(&self) -> impl Iterator<Item = (u32, Vec<Cell>)> {
+        self.entries.iter().map(|(first, geometry)| (*first, cells_of(geometry)))
+    }
+
+    /// Those that neither a body nor the user holds any more.
+    pub fn unused_cells(&self) -> u32 {
+        let ends = self.entries.iter().skip(1).map(|(first, _)| *first).chain([self.cell_count]);
+        let unused = self.entries.iter().zip(ends).filter(|((_, geometry), _)| Arc::strong_count(geometry) == 1);
+        unused.map(|((first, _), end)| end - first).sum()
+    }
+
+    /// Whether half of it is unused. It looks only once it has grown by half, so the cost is in proportion to that.
+    pub fn is_untidy(&mut self) -> bool {
+        let is_due = self.cell_count >= self.next_survey.max(SMALL);
+        if is_due {
+            self.next_survey = self.cell_count + self.cell_count / 2;
+        }
+        is_due && self.unused_cells() > self.cell_count / 2
+    }
+
+    /// Drops the unused shapes, and moves the bodies' words to the new places.
+    pub fn tidy(&mut self, bodies: &mut [Body]) {
+        let mut moved = HashMap::new();
+        for (first, geometry) in std::mem::take(self).entries {
+            if Arc::strong_count(&geometry) > 1 {
+                moved.insert(first, self.cell_count);
+                self.add(&geometry, cells_of(&geometry).len());
+            }
+        }
+        for body in bodies.iter_mut().filter(|body| body.kind() >= HULL) {
+            body.shape = moved.get(&(body.shape >> PLACE_SHIFT)).map_or(0, |first| body.kind() | first << PLACE_SHIFT);
+        }
+    }
+}
+
+fn cell(vector: Vec3, word: u32) -> Cell {
+    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
+}
+
+pub(crate) fn cells_of(geometry: &Geometry) -> Vec<Cell> {
+    let (origin, axes) = geometry.frame.to_user(DVec3::ZERO, Quat::IDENTITY);
+    let mut cells = vec![cell(origin.as_vec3(), 0), bytemuck::cast(axes), cell(geometry.middle(), 0), [0; 4]];
+    match &geometry.content {
+        Content::Hull(hull) => add_hull(&mut cells, hull),
+        Content::Parts(parts) => add_parts(&mut cells, parts),
+    }
+    cells
+}
+
+fn add_hull(cells: &mut Vec<Cell>, hull: &Hull) {
+    cells.push([hull.vertices.len() as u32, hull.faces.len() as u32, (0.5 * hull.measures.width).to_bits(), 0]);
+    cells.extend(hull.vertices.iter().map(|&vertex| cell(vertex, 0)));
+    let mut corners = Vec::new();
+    for (face, &plane) in hull.faces.iter().zip(&hull.planes) {
+        cells.extend([bytemuck::cast(plane), [corners.len() as u32, face.len() as u32, 0, 0]]);
+        corners.extend_from_slice(face);
+    }
+    cells.extend(bytemuck::pod_collect_to_vec::<u8, Cell>(&corners));
+}
+
+fn add_parts(cells: &mut Vec<Cell>, parts: &Parts) {
+    let first_vertex = HEADER_CELLS + parts.list.len() as u32;
+    cells.resize(first_vertex as usize, [0; 4]);
+    cells.extend(parts.vertices.iter().map(|&vertex| cell(vertex, 0)));
+    let mut hulls = HashMap::new();
+    for (place, part) in (HEADER_CELLS as usize..).zip(&parts.list) {
+        cells[place] = match *part {
+            Part::Triangle([a, b, c]) => [first_vertex + a, first_vertex + b, first_vertex + c, TRIANGLE],
+            Part::Solid(index) => {
+                let (solid, own) = (&parts.solids[index as usize], cells.len() as u32);
+                cells.extend([cell(solid.centre, 0), bytemuck::cast(solid.rotation), cell(solid.half_extents, 0)]);
+                let hull = solid.hull.as_ref().map_or(0, |hull| {
+                    *hulls.entry(Arc::as_ptr(hull)).or_insert_with(|| {
+                        add_hull(cells, hull);
+                        own + 3
+                    })
+                });
+                [own, hull, 0, solid.kind]
+            }
+        };
+    }
+    cells[3] = [parts.list.len() as u32, cells.len() as u32, parts.tree.len() as u32, 0];
+    cells.extend(parts.tree.iter().flat_map(|node| [cell(node.low, node.link), cell(node.high, node.count)]));
+}

@@ -1,0 +1,125 @@
+//! A convex polyhedron, whose faces are whole polygons.
+
+use std::collections::BTreeSet;
+
+use glam::{DVec2, DVec3, Vec3, Vec4};
+
+use super::mass::Moments;
+use super::wrap::{Facet, wrap};
+use super::{Frame, Measures};
+use crate::HULL;
+use crate::model::check::{MAX_DISTANCE, SIZES, check_vector, check_within};
+use crate::model::{Error, Result};
+
+/// So that a corner's index fits in a byte.
+const MOST_CORNERS: usize = 256;
+/// Points this close to a face, as a share of the hull's size, lie in it.
+const FLATNESS: f64 = 2e-6;
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Hull {
+    pub vertices: Vec<Vec3>,
+    /// Each face's corners, anticlockwise from outside.
+    pub faces: Vec<Vec<u8>>,
+    /// Each face's outward normal, and its distance from the centre.
+    pub planes: Vec<Vec4>,
+    pub measures: Measures,
+}
+
+impl Hull {
+    /// Also returns where its own frame lies among the points.
+    pub fn around(points: &[Vec3]) -> Result<(Frame, Self)> {
+        points.iter().try_for_each(|&point| check_vector("points", point, MAX_DISTANCE))?;
+        let [low, high] = super::parts::union(points.iter().map(|&point| [point; 2]));
+        let (points, middle) =
+            (Vec::from_iter(points.iter().map(|point| point.as_dvec3())), low.midpoint(high).as_dvec3());
+        // Far from the origin, rounding alone puts points out of their plane.
+        let tolerance = FLATNESS * f64::from(low.distance(high).max(0.1 * low.abs().max(high.abs()).max_element()));
+        let Some(facets) = wrap(&points, MOST_CORNERS, tolerance) else {
+            let cause = if points.len() < 4 { "there are fewer than four" } else { "they all lie in one plane" };
+            return Err(Error::invalid("points", format!("the hull of these points has no volume: {cause}")));
+        };
+        let triangles = facets.iter().map(|facet| facet.corners.map(|corner| points[corner]));
+        let (frame, _) = Moments::within(triangles, middle).principal();
+        let faces = merge_facets(&points, facets, tolerance);
+        let used = Vec::from_iter(BTreeSet::from_iter(faces.iter().flatten().copied()));
+        let renumber = |corner: &usize| used.partition_point(|other| other < corner) as u8;
+        let inverse = frame.rotation.as_dquat().normalize().conjugate();
+        let vertices = used.iter().map(|&corner| (inverse * (points[corner] - frame.centre.as_dvec3())).as_vec3());
+        let faces = faces.iter().map(|face| face.iter().map(renumber).collect()).collect();
+        Ok((frame, Self::new(vertices.collect(), faces)?))
+    }
+
+    /// The vertices must be in its own frame already.
+    pub fn new(vertices: Vec<Vec3>, faces: Vec<Vec<u8>>) -> Result<Self> {
+        check_within("points (the corners of their hull)", vertices.len(), 4..=MOST_CORNERS)?;
+        check_within("points (the faces of their hull)", faces.len(), 4..=2 * MOST_CORNERS)?;
+        vertices.iter().try_for_each(|&vertex| check_vector("points", vertex, 4.0 * MAX_DISTANCE))?;
+        for face in &faces {
+            check_within("points (the corners of a face)", face.len(), 3..=MOST_CORNERS)?;
+            face.iter().try_for_each(|&corner| check_within("corner", corner.into(), 0..=vertices.len() - 1))?;
+        }
+        let plane = |face: &Vec<u8>| {
+            let normal = fan(&vertices, face).map(|[a, b, c]| (b - a).cross(c - a)).sum::<DVec3>();
+            let normal = normal.normalize_or_zero().as_vec3();
+            normal.extend(face.iter().map(|&corner| normal.dot(vertices[usize::from(corner)])).fold(0.0, f32::max))
+        };
+        let planes: Vec<Vec4> = faces.iter().map(plane).collect();
+        let moments = Moments::within(faces.iter().flat_map(|face| fan(&vertices, face)), DVec3::ZERO);
+        let measures = Measures {
+            kind: HULL,
+            half_extents: vertices.iter().map(|vertex| vertex.abs()).fold(Vec3::ZERO, Vec3::max),
+            radius: vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),
+            width: 2.0 * planes.iter().map(|plane| plane.w).fold(f32::MAX, f32::min),
+            volume: moments.volume as f32,
+            unit_inertia: moments.principal().1,
+        };
+        check_within("points (half the thickness of their hull)", 0.5 * measures.width, SIZES)?;
+        Ok(Self { vertices, faces, planes, measures })
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.faces.iter().flat_map(|face| fan(&self.vertices, face))
+    }
+}
+
+fn fan(vertices: &[Vec3], face: &[u8]) -> impl Iterator<Item = [DVec3; 3]> {
+    (2..face.len()).map(|k| [0, k - 1, k].map(|place| vertices[usize::from(face[place])].as_dvec3()))
+}
+
+/// A box must have six faces and not twelve, or it would rest on half of one. Large facets have the truest planes.
+fn merge_facets(points: &[DVec3], mut facets: Vec<Facet>, tolerance: f64) -> Vec<Vec<usize>> {
+    facets.sort_by(|a, b| a.area.total_cmp(&b.area));
+    let mut faces = Vec::new();
+    while let Some(largest) = facets.pop() {
+        let is_level = |corner: &usize| largest.height(points[*corner]).abs() <= tolerance;
+        let level = facets.extract_if(.., |facet| facet.corners.iter().all(is_level));
+        let corners = BTreeSet::from_iter(level.flat_map(|facet| facet.corners).chain(largest.corners));
+        let across = largest.normal.any_orthonormal_vector();
+        let flat =
+            |corner: usize| DVec2::new(points[corner].dot(across), points[corner].dot(largest.normal.cross(across)));
+        faces.push(outline(corners.into_iter().map(|corner| (flat(corner), corner)).collect()));
+    }
+    faces.retain(|face| face.len() > 2);
+    faces
+}
+
+/// The convex hull of points in a plane, anticlockwise, by Andrew's monotone chain.
+fn outline(mut points: Vec<(DVec2, usize)>) -> Vec<usize> {
+    points.sort_by(|(a, _), (b, _)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut corners = Vec::new();
+    for _side in 0..2 {
+        let mut chain: Vec<(DVec2, usize)> = Vec::new();
+        for &(point, index) in &points {
+            while let [.., (a, _), (b, _)] = chain[..]
+                && (b - a).perp_dot(point - b) <= 0.0
+            {
+                chain.pop();
+            }
+            chain.push((point, index));
+        }
+        corners.extend(chain[1..].iter().map(|(_, index)| *index));
+        points.reverse();
+    }
+    corners
+}

@@ -1,0 +1,84 @@
+//! Volume, centre of mass and inertia.
+
+use std::iter::Sum;
+
+use glam::{DMat3, DQuat, DVec3, Vec3};
+
+use super::{Frame, Measures};
+
+/// Products of inertia below this share of the moments are rounding, and leave the user's axes as they are.
+const NEGLIGIBLE: f64 = 1e-7;
+
+/// The integrals over a solid of 1, of x and of x xᵀ. Those of several solids add up.
+#[derive(Clone, Copy)]
+pub(super) struct Moments {
+    pub volume: f64,
+    first: DVec3,
+    second: DMat3,
+}
+
+fn outer(a: DVec3, b: DVec3) -> DMat3 {
+    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+impl Moments {
+    /// Of what the triangles enclose, if they are all wound outwards or all inwards. `near` is any point close by.
+    pub fn within(triangles: impl Iterator<Item = [DVec3; 3]>, near: DVec3) -> Self {
+        let tetrahedron = |corners: [DVec3; 3]| {
+            let [a, b, c] = corners.map(|corner| corner - near);
+            let (volume, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
+            let squares = outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum);
+            Self { volume, first: sum * (volume / 4.0), second: squares * (volume / 20.0) }
+        };
+        let Self { volume, first, second } = triangles.map(tetrahedron).sum();
+        let sign = volume.signum();
+        Self { volume: volume * sign, first: first * sign, second: second * sign }.placed(near, DQuat::IDENTITY)
+    }
+
+    /// Of a shape that is centred and in its principal axes.
+    pub fn of(measures: &Measures) -> Self {
+        let (volume, inertia) = (f64::from(measures.volume), measures.unit_inertia.as_dvec3());
+        let second = DMat3::from_diagonal((0.5 * inertia.element_sum() - inertia) * volume);
+        Self { volume, first: DVec3::ZERO, second }
+    }
+
+    pub fn placed(self, position: DVec3, rotation: DQuat) -> Self {
+        let (axes, first) = (DMat3::from_quat(rotation), rotation * self.first);
+        let shift = outer(first, position) + outer(position, first) + outer(position, position) * self.volume;
+        let second = axes * self.second * axes.transpose() + shift;
+        Self { volume: self.volume, first: first + position * self.volume, second }
+    }
+
+    pub fn centre(self) -> DVec3 {
+        self.first / self.volume
+    }
+
+    /// The centre of mass with the principal axes, and the moments of one kilogram about those. By Jacobi's method.
+    pub fn principal(self) -> (Frame, Vec3) {
+        let centre = self.centre();
+        let spread = self.second * self.volume.recip() - outer(centre, centre);
+        let (mut rotation, mut turned) = (DQuat::IDENTITY, spread);
+        for axis in (0..3).cycle().take(36) {
+            let (p, q) = ((axis + 1) % 3, (axis + 2) % 3);
+            let (product, along_p, along_q) = (turned.col(p)[q], turned.col(p)[p], turned.col(q)[q]);
+            if product.abs() > NEGLIGIBLE * (along_p + along_q) {
+                rotation *=
+                    DQuat::from_axis_angle(DVec3::AXES[axis], 0.5 * (2.0 * product / (along_p - along_q)).atan());
+                turned = DMat3::from_quat(rotation).transpose() * spread * DMat3::from_quat(rotation);
+            }
+        }
+        let (x, y, z) = (turned.x_axis.x, turned.y_axis.y, turned.z_axis.z);
+        let frame = Frame { centre: centre.as_vec3(), rotation: rotation.as_quat() };
+        (frame, DVec3::new(y + z, z + x, x + y).as_vec3())
+    }
+}
+
+impl Sum for Moments {
+    fn sum<I: Iterator<Item = Self>>(moments: I) -> Self {
+        moments.fold(Self { volume: 0.0, first: DVec3::ZERO, second: DMat3::ZERO }, |a, b| Self {
+            volume: a.volume + b.volume,
+            first: a.first + b.first,
+            second: a.second + b.second,
+        })
+    }
+}

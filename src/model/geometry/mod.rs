@@ -1,0 +1,157 @@
+//! Shapes as the solver takes them: about their centres of mass, in their principal axes.
+
+mod decompose;
+mod hull;
+mod mass;
+mod mesh;
+mod parts;
+mod pieces;
+mod wrap;
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use glam::{DVec3, Quat, Vec3};
+
+use crate::{BOX, CAPSULE, CYLINDER, SPHERE};
+pub(crate) use hull::Hull;
+pub(crate) use mesh::Mesh;
+pub(crate) use parts::{Part, Parts, Solid};
+pub(crate) use pieces::Pieces;
+
+/// What every shape has.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Measures {
+    pub kind: u32,
+    /// Of a box around it. Only a composite's box is off centre.
+    pub half_extents: Vec3,
+    /// Of a sphere around it.
+    pub radius: f32,
+    /// Across the largest sphere within it, about its centre or that of its thinnest part.
+    pub width: f32,
+    /// Infinite for a plane or a surface, which have no mass.
+    pub volume: f32,
+    /// The principal moments of inertia of one kilogram.
+    pub unit_inertia: Vec3,
+}
+
+/// Where the centre of mass and the principal axes lie in the frame that the user described the shape in.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Frame {
+    pub centre: Vec3,
+    pub rotation: Quat,
+}
+
+/// What a hull, a mesh or a compound has beyond its measures.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Geometry {
+    pub frame: Frame,
+    pub measures: Measures,
+    pub content: Content,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Content {
+    Hull(Arc<Hull>),
+    /// A composite: a mesh, a compound, or a compound with meshes in it.
+    Parts(Parts),
+}
+
+/// A shape that has been checked and prepared.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Prepared {
+    pub measures: Measures,
+    pub geometry: Option<Arc<Geometry>>,
+}
+
+impl Measures {
+    pub fn of_primitive(kind: u32, half_extents: Vec3) -> Self {
+        let Vec3 { x: r, y: h, .. } = half_extents;
+        let round = |axial: f32, transverse: f32| Vec3::new(transverse, axial, transverse);
+        let (radius, volume, unit_inertia) = match kind {
+            SPHERE => (r, 4.0 / 3.0 * PI * r * r * r, Vec3::splat(0.4 * r * r)),
+            BOX => {
+                let Vec3 { x, y, z } = half_extents * half_extents;
+                (half_extents.length(), 8.0 * half_extents.element_product(), Vec3::new(y + z, z + x, x + y) / 3.0)
+            }
+            CYLINDER => (r.hypot(h), 2.0 * PI * r * r * h, round(0.5 * r * r, 0.25 * r * r + h * h / 3.0)),
+            CAPSULE => {
+                let core = h - r;
+                let (shaft, ends) = (2.0 * core, 4.0 / 3.0 * r);
+                let of_shaft = round(0.5 * r * r, 0.25 * r * r + core * core / 3.0);
+                let of_ends = round(0.4 * r * r, 0.4 * r * r + core * core + 0.75 * core * r);
+                (h, PI * r * r * (shaft + ends), (shaft * of_shaft + ends * of_ends) / (shaft + ends))
+            }
+            _ => (r, f32::INFINITY, Vec3::INFINITY),
+        };
+        Self { kind, half_extents, radius, width: 2.0 * half_extents.min_element(), volume, unit_inertia }
+    }
+}
+
+impl Frame {
+    /// From the pose that the user gives to the solver's.
+    pub fn to_solver(self, position: DVec3, rotation: Quat) -> (DVec3, Quat) {
+        (position + rotation.as_dquat().normalize() * self.centre.as_dvec3(), rotation.normalize() * self.rotation)
+    }
+
+    pub fn to_user(self, centre: DVec3, rotation: Quat) -> (DVec3, Quat) {
+        let rotation = rotation * self.rotation.conjugate();
+        (centre - rotation.as_dquat().normalize() * self.centre.as_dvec3(), rotation)
+    }
+}
+
+impl Geometry {
+    pub fn of_hull((frame, hull): (Frame, Hull)) -> Self {
+        Self { frame, measures: hull.measures, content: Content::Hull(Arc::new(hull)) }
+    }
+
+    /// The middle of the box around it.
+    pub fn middle(&self) -> Vec3 {
+        self.parts().map_or(Vec3::ZERO, |parts| parts.tree[0].low.midpoint(parts.tree[0].high))
+    }
+
+    pub fn parts(&self) -> Option<&Parts> {
+        if let Content::Parts(parts) = &self.content { Some(parts) } else { None }
+    }
+
+    /// As contacts name them: from 1, or only 0 for any shape that is no composite.
+    pub fn part_numbers(geometry: Option<&Self>) -> std::ops::RangeInclusive<u32> {
+        geometry.and_then(Self::parts).map_or(0..=0, |parts| 1..=parts.list.len() as u32)
+    }
+
+    pub fn hull(&self) -> Option<&Arc<Hull>> {
+        if let Content::Hull(hull) = &self.content { Some(hull) } else { None }
+    }
+}
+
+impl From<Arc<Geometry>> for Prepared {
+    fn from(geometry: Arc<Geometry>) -> Self {
+        Self { measures: geometry.measures, geometry: Some(geometry) }
+    }
+}
+
+impl Prepared {
+    pub fn frame(&self) -> Frame {
+        self.geometry.as_ref().map_or_else(Frame::default, |geometry| geometry.frame)
+    }
+
+    /// Its convex parts that have a volume, in the solver's frame. A convex shape is its own one part.
+    pub fn solids(&self) -> Vec<Solid> {
+        let geometry = self.geometry.as_deref();
+        if let Some(parts) = geometry.and_then(Geometry::parts) {
+            return parts.solids.clone();
+        }
+        let Measures { kind, half_extents, .. } = self.measures;
+        let hull = geometry.and_then(Geometry::hull).cloned();
+        vec![Solid { kind, half_extents, centre: Vec3::ZERO, rotation: Quat::IDENTITY, hull }]
+    }
+
+    /// The corners of a box around it, in the user's frame.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let Frame { centre, rotation } = self.frame();
+        if let Some(parts) = self.geometry.as_deref().and_then(Geometry::parts).filter(|parts| parts.has_triangles()) {
+            return [parts.tree[0].low, parts.tree[0].high];
+        }
+        parts::union(self.solids().iter().map(|solid| solid.placed(centre.into(), rotation.as_dquat()).bounds()))
+    }
+}

@@ -1,0 +1,160 @@
+//! A composite's convex parts, and the tree of their bounds.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Mat3, Quat, Vec3};
+
+use super::{Hull, Measures};
+use crate::{BOX, CAPSULE, COMPOSITE, CYLINDER, SPHERE};
+
+const PARTS_IN_A_LEAF: usize = 4;
+
+/// A part with a volume.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Solid {
+    pub kind: u32,
+    pub half_extents: Vec3,
+    pub centre: Vec3,
+    pub rotation: Quat,
+    pub hull: Option<Arc<Hull>>,
+}
+
+/// By indices into the composite's lists.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Part {
+    Triangle([u32; 3]),
+    Solid(u32),
+}
+
+/// Nodes are in the order of a walk that enters every one, so a walk needs no stack.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TreeNode {
+    pub low: Vec3,
+    pub high: Vec3,
+    /// A leaf's first part. For any other node, the next node that is not below it.
+    pub link: u32,
+    /// Of a leaf's parts; otherwise 0.
+    pub count: u32,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Parts {
+    /// Contacts name these by their place, counted from 1.
+    pub list: Vec<Part>,
+    pub vertices: Vec<Vec3>,
+    pub solids: Vec<Solid>,
+    pub tree: Vec<TreeNode>,
+}
+
+pub(super) fn union(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
+    boxes.fold([Vec3::MAX, Vec3::MIN], |[low, high], other| [low.min(other[0]), high.max(other[1])])
+}
+
+impl Solid {
+    pub fn measures(&self) -> Measures {
+        self.hull.as_ref().map_or_else(|| Measures::of_primitive(self.kind, self.half_extents), |hull| hull.measures)
+    }
+
+    pub fn placed(&self, position: DVec3, rotation: DQuat) -> Self {
+        let centre = (position + rotation * self.centre.as_dvec3()).as_vec3();
+        Self { centre, rotation: (rotation * self.rotation.as_dquat()).normalize().as_quat(), ..self.clone() }
+    }
+
+    pub fn bounds(&self) -> [Vec3; 2] {
+        if let Some(hull) = &self.hull {
+            return union(hull.vertices.iter().map(|&vertex| [self.centre + self.rotation * vertex; 2]));
+        }
+        let (axes, Vec3 { x: radius, y: half_height, .. }) = (Mat3::from_quat(self.rotation), self.half_extents);
+        let reach = match self.kind {
+            BOX => axes.abs() * self.half_extents,
+            CAPSULE => axes.y_axis.abs() * (half_height - radius) + radius,
+            CYLINDER => {
+                axes.y_axis.abs() * half_height + (axes.x_axis.powf(2.0) + axes.z_axis.powf(2.0)).powf(0.5) * radius
+            }
+            _ => self.half_extents,
+        };
+        [self.centre - reach, self.centre + reach]
+    }
+}
+
+/// Every leaf but the last is full.
+fn first_half(count: usize) -> usize {
+    count.div_ceil(2).next_multiple_of(PARTS_IN_A_LEAF)
+}
+
+fn halve(parts: &mut [(Vec3, Part)]) {
+    if parts.len() > PARTS_IN_A_LEAF {
+        let [low, high] = union(parts.iter().map(|&(middle, _)| [middle; 2]));
+        let (axis, first) = ((high - low).max_position(), first_half(parts.len()));
+        parts.select_nth_unstable_by(first, |(a, _), (b, _)| a[axis].total_cmp(&b[axis]));
+        let (before, after) = parts.split_at_mut(first);
+        halve(before);
+        halve(after);
+    }
+}
+
+impl Parts {
+    pub fn has_triangles(&self) -> bool {
+        !self.vertices.is_empty()
+    }
+
+    /// No tighter than the box that a part is tested by, or a walk could miss a part that the test would take.
+    fn bounds_of(&self, part: Part) -> [Vec3; 2] {
+        match part {
+            Part::Triangle(corners) => union(corners.into_iter().map(|corner| [self.vertices[corner as usize]; 2])),
+            Part::Solid(index) => {
+                let Solid { kind, half_extents, centre, rotation, .. } = self.solids[index as usize];
+                let reach = if kind == SPHERE { half_extents } else { Mat3::from_quat(rotation).abs() * half_extents };
+                [centre - reach, centre + reach]
+            }
+        }
+    }
+
+    /// Puts neighbours next to each other. It is apart from [`grow_tree`](Self::grow_tree) because a snapshot's parts
+    /// have to keep their numbers.
+    pub(super) fn sort(&mut self) {
+        let mut parts = Vec::from_iter(self.list.iter().map(|&part| (self.bounds_of(part).iter().sum(), part)));
+        halve(&mut parts);
+        self.list = parts.into_iter().map(|(_, part)| part).collect();
+        let unsorted = std::mem::take(&mut self.solids);
+        for part in &mut self.list {
+            if let Part::Solid(index) = part {
+                self.solids.push(unsorted[*index as usize].clone());
+                *index = self.solids.len() as u32 - 1;
+            }
+        }
+    }
+
+    /// Returns the measures, given those of the mass.
+    pub fn grow_tree(&mut self, volume: f32, unit_inertia: Vec3) -> Measures {
+        let [low, high] = self.grow(0, self.list.len());
+        let solids = self.solids.iter().map(|solid| solid.centre.length() + solid.measures().radius);
+        let radius = self.vertices.iter().map(|vertex| vertex.length()).chain(solids).fold(0.0, f32::max);
+        let width = self.width().unwrap_or((high - low).max_element());
+        Measures { kind: COMPOSITE, half_extents: 0.5 * (high - low), radius, width, volume, unit_inertia }
+    }
+
+    fn grow(&mut self, first: usize, count: usize) -> [Vec3; 2] {
+        let index = self.tree.len();
+        self.tree.push(TreeNode { low: Vec3::ZERO, high: Vec3::ZERO, link: first as u32, count: count as u32 });
+        let [low, high] = if count <= PARTS_IN_A_LEAF {
+            union(self.list[first..first + count].iter().map(|&part| self.bounds_of(part)))
+        } else {
+            let half = first_half(count);
+            let halves = [self.grow(first, half), self.grow(first + half, count - half)];
+            (self.tree[index].link, self.tree[index].count) = (self.tree.len() as u32, 0);
+            union(halves.into_iter())
+        };
+        (self.tree[index].low, self.tree[index].high) = (low, high);
+        [low, high]
+    }
+
+    /// That of the thinnest solid, but a mere sliver does not set the tolerances of the whole. Triangles have none, so
+    /// the body that meets them sets its own.
+    fn width(&self) -> Option<f32> {
+        let measures = || self.solids.iter().map(Solid::measures);
+        let volume: f32 = measures().map(|solid| solid.volume).sum();
+        let mean: f32 = measures().map(|solid| solid.width * (solid.volume / volume)).sum();
+        measures().map(|solid| solid.width.max(0.2 * mean)).reduce(f32::min)
+    }
+}

@@ -1,0 +1,62 @@
+//! Gathers shapes into one composite.
+
+use glam::{DQuat, DVec3, Vec3};
+
+use super::mass::Moments;
+use super::{Content, Frame, Geometry, Mesh, Part, Parts, Prepared, Solid};
+use crate::model::check::{MAX_SOLIDS, MAX_TRIANGLES};
+use crate::model::{Error, Result};
+
+/// All in the user's frame.
+#[derive(Default)]
+pub(crate) struct Pieces {
+    pub(super) surface: Mesh,
+    pub(super) solids: Vec<Solid>,
+    pub(super) masses: Vec<Moments>,
+}
+
+impl From<Mesh> for Pieces {
+    fn from(surface: Mesh) -> Self {
+        Self { surface, ..Self::default() }
+    }
+}
+
+impl Pieces {
+    pub fn add(&mut self, prepared: &Prepared, position: DVec3, rotation: DQuat) -> Result<()> {
+        let frame = prepared.frame();
+        let (position, rotation) =
+            (position + rotation * frame.centre.as_dvec3(), rotation * frame.rotation.as_dquat());
+        self.solids.extend(prepared.solids().iter().map(|solid| solid.placed(position, rotation)));
+        self.masses.push(Moments::of(&prepared.measures).placed(position, rotation));
+        if let Some(parts) = prepared.geometry.as_deref().and_then(Geometry::parts) {
+            let corners = |part: &Part| if let Part::Triangle(corners) = part { Some(*corners) } else { None };
+            let vertices = parts.vertices.iter().map(|vertex| (position + rotation * vertex.as_dvec3()).as_vec3());
+            self.surface.append(vertices, parts.list.iter().filter_map(corners));
+        }
+        if self.solids.len() > MAX_SOLIDS || self.surface.triangles.len() > MAX_TRIANGLES {
+            let limits = format!("{MAX_SOLIDS} convex parts and {MAX_TRIANGLES} triangles");
+            return Err(Error::invalid("shape", format!("takes the compound past its limits of {limits}")));
+        }
+        Ok(())
+    }
+
+    /// With any triangle in it, it has no mass and stays in the user's frame.
+    pub fn assemble(self) -> Result<Geometry> {
+        let Self { surface: Mesh { vertices, triangles }, solids, masses } = self;
+        if triangles.is_empty() && solids.is_empty() {
+            return Err(Error::invalid("children", "a compound needs at least one"));
+        }
+        let mass = Some(masses.into_iter().sum::<Moments>()).filter(|_| triangles.is_empty());
+        let (frame, unit_inertia) = mass.map_or((Frame::default(), Vec3::INFINITY), Moments::principal);
+        let inverse = frame.rotation.as_dquat().conjugate();
+        let mut parts = Parts {
+            list: triangles.into_iter().map(Part::Triangle).chain((0..solids.len() as u32).map(Part::Solid)).collect(),
+            solids: solids.iter().map(|solid| solid.placed(inverse * -frame.centre.as_dvec3(), inverse)).collect(),
+            vertices,
+            tree: Vec::new(),
+        };
+        parts.sort();
+        let measures = parts.grow_tree(mass.map_or(f32::INFINITY, |mass| mass.volume as f32), unit_inertia);
+        Ok(Geometry { frame, measures, content: Content::Parts(parts) })
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads the triangles of STL, OBJ and glTF files.
+//!
+//! The two plain formats are read here, and not by stl_io and tobj, so that an error can name its line and a fault in a
+//! normal, a texture or a material can do no harm.
+
+mod gltf;
+mod obj;
+mod polygon;
+mod stl;
+
+use std::path::Path;
+
+use glam::{DMat3, DVec3};
+
+use crate::model::geometry::Mesh;
+use crate::model::{Error, MAX_TRIANGLES, Origin, Recipe, Result, Shape};
+
+/// Positions keep the file's precision until they are in metres.
+#[derive(Default)]
+pub(super) struct Soup {
+    pub vertices: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Soup {
+    /// A mirror would turn the triangles inside out, so they are turned back.
+    pub fn transformed(mut self, matrix: DMat3, shift: DVec3) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| *vertex = matrix * *vertex + shift);
+        self.triangles.iter_mut().filter(|_| matrix.determinant() < 0.0).for_each(|corners| corners.reverse());
+        self
+    }
+
+    pub fn into_recipe(self, as_hull: bool) -> Recipe {
+        let vertices = Vec::from_iter(self.vertices.iter().map(|vertex| vertex.as_vec3()));
+        match (as_hull, self.triangles) {
+            (false, triangles) => Recipe::Mesh(Mesh { vertices, triangles }),
+            (true, triangles) if triangles.is_empty() => Recipe::Hull(vertices),
+            // Exporters leave in vertices that no face uses.
+            (true, triangles) => {
+                Recipe::Hull(triangles.iter().flatten().map(|&corner| vertices[corner as usize]).collect())
+            }
+        }
+    }
+
+    fn check_size(&self) -> Result<(), String> {
+        let is_too_large = self.triangles.len() > MAX_TRIANGLES || self.vertices.len() > 3 * MAX_TRIANGLES;
+        if is_too_large { Err(format!("it is past the limit of {MAX_TRIANGLES} triangles")) } else { Ok(()) }
+    }
+}
+
+/// Every index in it is in range.
+pub(super) fn read(path: &Path) -> Result<Soup> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let soup = match extension.as_str() {
+        "stl" => read_bytes(path).and_then(stl::read),
+        "obj" => read_bytes(path).and_then(obj::read),
+        "gltf" | "glb" => read_bytes(path).and_then(|bytes| gltf::read(bytes, path.parent().unwrap_or(path))),
+        _ => Err("the name must end in .stl, .obj, .gltf or .glb".into()),
+    };
+    let filled =
+        |soup: Soup| if soup.vertices.is_empty() { Err("there is no geometry in it".into()) } else { Ok(soup) };
+    soup.and_then(filled).map_err(|problem| Error::invalid("file", format!("{}: {problem}", path.display())))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    if path.exists() && !path.is_file() {
+        return Err("cannot be read: it is not a plain file".into());
+    }
+    std::fs::read(path).map_err(|error| format!("cannot be read: {error}"))
+}
+
+/// With line feeds alone, whatever the file has.
+fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    let text = super::text::decode(bytes).map_err(|error| error.to_string())?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The next three words. Some exporters write their locale's decimal comma.
+fn point<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<DVec3, String> {
+    let mut next = || {
+        let word = words.next().ok_or("a vertex needs three numbers")?;
+        let number = word.parse().or_else(|_| word.replacen(',', ".", 1).parse::<f64>()).ok();
+        number
+            .filter(|number| number.is_finite())
+            .ok_or_else(|| format!("`{}` is not a finite number", shortened(word)))
+    };
+    Ok(DVec3::new(next()?, next()?, next()?))
+}
+
+fn shortened(word: &str) -> String {
+    word.chars().take(30).flat_map(char::escape_debug).collect()
+}
+
+impl Shape {
+    /// Reads a [mesh](Self::mesh) from an STL, OBJ, glTF or GLB file. `scale` takes its numbers to metres: 0.001 for a
+    /// file in millimetres.
+    pub fn load_mesh(path: impl AsRef<Path>, scale: f64) -> Result<Self> {
+        Self::load(path.as_ref(), scale, false)
+    }
+
+    /// The same, as the [hull](Self::hull) of its vertices.
+    pub fn load_hull(path: impl AsRef<Path>, scale: f64) -> Result<Self> {
+        Self::load(path.as_ref(), scale, true)
+    }
+
+    fn load(path: &Path, scale: f64, as_hull: bool) -> Result<Self> {
+        crate::model::check_within("scale", scale, 1e-9..=1e9)?;
+        let soup = read(path)?.transformed(DMat3::IDENTITY * scale, DVec3::ZERO);
+        Ok(Self::custom(soup.into_recipe(as_hull), Some(Origin { path: path.into(), is_scaled: true })))
+    }
+}

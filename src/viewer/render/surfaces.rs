@@ -1,0 +1,171 @@
+//! The triangles of every shape but lone spheres, boxes and planes, in patches that one call can draw.
+
+use std::collections::HashMap;
+use std::f32::consts::{FRAC_PI_2, TAU};
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec2, Vec3, Vec4};
+
+use super::Look;
+use crate::gpu::Device;
+use crate::model::{Custom, Error, Form, Recipe, Result};
+use crate::{BOX, Body, CAPSULE, CYLINDER, HULL, PLANE, Shape, TRIANGLE};
+
+pub(super) const PATCH_VERTICES: u32 = 36;
+const SEGMENTS: u32 = 24;
+const RINGS: u32 = 4;
+
+/// Twelve triangles of one part of a body. The twin of `Patch` in `shaders/render/surfaces.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Patch {
+    rotation: Quat,
+    centre: Vec3,
+    first_vertex: u32,
+    /// Of a shape whose vertices are for a size of 1.
+    half_extents: Vec3,
+    kind: u32,
+    color: [u8; 4],
+    role: u32,
+    body: u32,
+    _pad: u32,
+}
+
+impl Patch {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
+        0 => Float32x4, 1 => Float32x3, 2 => Uint32, 3 => Float32x3, 4 => Uint32, 5 => Unorm8x4, 6 => Uint32, 7 => Uint32
+    ];
+}
+
+#[derive(Clone)]
+pub(in crate::viewer) struct Surfaces {
+    pub(super) vertices: wgpu::Buffer,
+    pub(super) patches: wgpu::Buffer,
+    pub(super) count: u32,
+    /// The first patch of each body, and the end of the last.
+    starts: Arc<[u32]>,
+}
+
+impl Surfaces {
+    /// The bodies must be valid, and in order of index.
+    pub fn new(device: &Device, bodies: &[Body]) -> Result<Self> {
+        let (mut builder, mut starts) = (Builder::default(), vec![0]);
+        for (index, body) in bodies.iter().enumerate() {
+            let Look { color, role, shape, .. } = Look::new(index, body);
+            if shape > PLANE {
+                builder.add(
+                    &body.shape,
+                    Patch { rotation: Quat::IDENTITY, color, role, body: index as u32, ..Patch::zeroed() },
+                )?;
+            }
+            starts.push(builder.patches.len() as u32);
+            if size_of_val(&builder.vertices[..]).max(size_of_val(&builder.patches[..])) as u64 > device.binding_limit {
+                return Err(Error::Limit("its shapes have more triangles than one buffer can hold for drawing".into()));
+            }
+        }
+        let filled = |label: &str, bytes: &[u8], usage: wgpu::BufferUsages| {
+            let buffer = device.buffer(label, bytes.len().max(size_of::<Patch>()) as u64, usage);
+            device.write(&buffer, 0, bytes);
+            buffer
+        };
+        Ok(Self {
+            vertices: filled("vertices", bytemuck::cast_slice(&builder.vertices), wgpu::BufferUsages::STORAGE),
+            patches: filled("patches", bytemuck::cast_slice(&builder.patches), wgpu::BufferUsages::VERTEX),
+            count: builder.patches.len() as u32,
+            starts: starts.into(),
+        })
+    }
+
+    /// For when a new body takes the index of an old one.
+    pub fn forget(&self, device: &Device, index: usize) {
+        if let Some(&[start, end]) = self.starts.get(index..index + 2) {
+            device.write(
+                &self.patches,
+                start as usize * size_of::<Patch>(),
+                &vec![Patch::zeroed(); (end - start) as usize],
+            );
+        }
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    /// The w of a capsule's says which end it belongs to, and that of a cylinder's is 1 on the round side.
+    vertices: Vec<Vec4>,
+    patches: Vec<Patch>,
+    /// The vertices of each kind of plain shape, and of each hull and mesh.
+    known: HashMap<(u32, Option<*const Custom>), Range<u32>>,
+}
+
+impl Builder {
+    fn add(&mut self, shape: &Shape, placed: Patch) -> Result<()> {
+        let recipe = shape.as_custom().map(|custom| &custom.recipe);
+        let (kind, half_extents) = match (&shape.0, recipe) {
+            (_, Some(Recipe::Compound(children))) => {
+                return children.iter().try_for_each(|(child, position, rotation)| {
+                    let centre = placed.centre + placed.rotation * position;
+                    self.add(child, Patch { centre, rotation: placed.rotation * rotation.normalize(), ..placed })
+                });
+            }
+            (_, Some(Recipe::Mesh(_))) => (TRIANGLE, Vec3::ONE),
+            (_, Some(Recipe::Hull(_))) => (HULL, Vec3::ONE),
+            (&Form::Sphere { radius }, _) => (CAPSULE, Vec3::splat(radius)),
+            _ => shape.prepared(false).map(|shape| (shape.measures.kind, shape.measures.half_extents))?,
+        };
+        let key = (kind, shape.as_custom().map(Arc::as_ptr));
+        if !self.known.contains_key(&key) {
+            let first = self.vertices.len();
+            self.vertices.extend(vertices_of(shape, kind)?);
+            self.vertices.resize(self.vertices.len().next_multiple_of(PATCH_VERTICES as usize), Vec4::ZERO);
+            self.known.insert(key, first as u32..self.vertices.len() as u32);
+        }
+        let firsts = self.known[&key].clone().step_by(PATCH_VERTICES as usize);
+        self.patches.extend(firsts.map(|first_vertex| Patch { first_vertex, half_extents, kind, ..placed }));
+        Ok(())
+    }
+}
+
+fn vertices_of(shape: &Shape, kind: u32) -> Result<Vec<Vec4>> {
+    if let Some(Recipe::Mesh(mesh)) = shape.as_custom().map(|custom| &custom.recipe) {
+        return Ok(mesh.corners().flatten().map(|corner| corner.as_vec3().extend(0.0)).collect());
+    }
+    let prepared = shape.prepared(false)?;
+    let (frame, hull) = (prepared.frame(), prepared.geometry.as_ref().and_then(|geometry| geometry.hull()));
+    let ring = |ring: u32| Vec2::from_angle(FRAC_PI_2 * ring as f32 / RINGS as f32);
+    Ok(match (kind, hull) {
+        (_, Some(hull)) => hull
+            .triangles()
+            .flatten()
+            .map(|corner| (frame.centre + frame.rotation * corner.as_vec3()).extend(0.0))
+            .collect(),
+        (BOX, _) => turned(
+            &[(0.0, 1.0), (1.0, 1.0), (1.0, -1.0), (0.0, -1.0)].map(|(x, y)| Vec3::new(x * 2_f32.sqrt(), y, 0.0)),
+            4,
+        ),
+        (CYLINDER, _) => {
+            [[0.0, 1.0, 0.0], [1.0, 1.0, 0.0], [1.0, 1.0, 1.0], [1.0, -1.0, 1.0], [1.0, -1.0, 0.0], [0.0, -1.0, 0.0]]
+                .map(Vec3::from)
+                .chunks(2)
+                .flat_map(|line| turned(line, SEGMENTS))
+                .collect()
+        }
+        _ => {
+            let upper = (0..=RINGS).rev().map(|index| ring(index).extend(1.0));
+            let lower = (0..=RINGS).map(|index| (ring(index) * Vec2::new(1.0, -1.0)).extend(-1.0));
+            turned(&Vec::from_iter(upper.chain(lower)), SEGMENTS * 2 / 3)
+        }
+    })
+}
+
+/// Turns a line about y. Each of its points is a radius, a height and a w.
+fn turned(profile: &[Vec3], segments: u32) -> Vec<Vec4> {
+    let vertex = |point: Vec3, segment: u32| {
+        let round = Vec2::from_angle(TAU * (segment as f32 + 0.5) / segments as f32) * point.x;
+        Vec4::new(round.x, point.y, round.y, point.z)
+    };
+    let quads = profile.windows(2).flat_map(|line| (0..segments).map(move |segment| (line, segment)));
+    let corners = [(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)];
+    quads.flat_map(|(line, segment)| corners.map(|(end, next)| vertex(line[end], segment + next))).collect()
+}

@@ -1,0 +1,111 @@
+//! Every pairing of shapes against parry3d, in random, touching, parallel and coincident poses.
+
+use rockfall::glam::{Quat, Vec3};
+use rockfall::{Backend, Body, BodyHandle, ContactPoint};
+
+use crate::specimen::{KINDS, Kind, Parts, Specimen, gap_between, vector};
+use crate::support::*;
+
+const TRIALS: usize = 24;
+/// In metres, for shapes about a metre wide. Faces win ties within 1 mm, and a face's edge has as much slack.
+const TOLERANCE: f32 = 0.003;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Arrangement {
+    Random,
+    Touching,
+    Parallel,
+    Coincident,
+}
+
+struct Trial {
+    name: String,
+    kinds: [Kind; 2],
+    parts: [Parts; 2],
+    bodies: [Body; 2],
+}
+
+fn trial(kinds: [Kind; 2], arrangement: Arrangement, random: &mut Random) -> Trial {
+    let [a, b] = kinds.map(|kind| Specimen::new(kind, 0.5, random));
+    // Of one kind, the very same shape is the hardest.
+    let b = if kinds[0] == kinds[1] && random.below(2) == 0 { &a } else { &b };
+    let rotation = if random.below(3) == 0 { Quat::IDENTITY } else { random.rotation() };
+    let is_aligned = [Arrangement::Parallel, Arrangement::Coincident].contains(&arrangement);
+    let other_rotation = if is_aligned { rotation } else { random.rotation() };
+    let depth = match arrangement {
+        Arrangement::Random => random.between(-0.05, 0.1),
+        Arrangement::Parallel => [0.0, 0.02][random.below(2)],
+        _ => 0.0,
+    };
+    let way = if is_aligned { rotation * Vec3::AXES[random.below(3)] } else { random.vector(1.0).normalize() };
+    let mut position = if kinds[1] == Kind::Plane { other_rotation * Vec3::NEG_Y } else { way } * 4.0;
+    let own = a.placed(Vec3::ZERO, rotation);
+    // First to a small gap, where parry's normal is good, and then to the depth.
+    for wanted in [0.01, 0.01, 0.01, -depth] {
+        let (gap, normal) = gap_between(&own, &b.placed(position, other_rotation));
+        position -= normal * (gap - wanted);
+    }
+    let position = if arrangement == Arrangement::Coincident { Vec3::ZERO } else { position };
+    let is_dynamic = !matches!(kinds[1], Kind::Mesh | Kind::Plane) && random.below(2) == 0;
+    let other = if is_dynamic { Body::dynamic(b.shape.clone()) } else { Body::fixed(b.shape.clone()) };
+    Trial {
+        name: format!("{arrangement:?} {kinds:?}"),
+        kinds,
+        parts: [own, b.placed(position, other_rotation)],
+        bodies: [Body::dynamic(a.shape.clone()).rotation(rotation), other.at(position).rotation(other_rotation)],
+    }
+}
+
+/// For each pair of parts, the gap along a normal from the first body to the second. Any correct contact has one of them.
+fn gaps_along(Trial { parts: [a, b], .. }: &Trial, normal: Vec3) -> Vec<f32> {
+    let reach = |parts: &Parts, direction: Vec3| {
+        Vec::from_iter(parts.iter().map(|(pose, shape)| {
+            let tip = shape.as_support_map().map_or(pose.translation, |map| map.support_point(pose, vector(direction)));
+            tip.dot(vector(direction))
+        }))
+    };
+    let others = reach(b, -normal);
+    reach(a, normal).iter().flat_map(|own| others.iter().map(move |other| -other - own)).collect()
+}
+
+/// Returns what is wrong.
+fn judge(trial: &Trial, first: BodyHandle, contacts: &[ContactPoint]) -> Option<String> {
+    let expected = gap_between(&trial.parts[0], &trial.parts[1]).0;
+    let Some(deepest) = contacts.iter().min_by(|a, b| a.separation.total_cmp(&b.separation)) else {
+        return (expected.is_nan() || expected < 0.001).then(|| format!("no contact at {expected}"));
+    };
+    let (found, normal) = (deepest.separation, if deepest.a == first { deepest.normal } else { -deepest.normal });
+    // Far inside each other, EPA has too few vertices for round shapes, and a triangle goes by the body's centre.
+    let is_deep = expected.is_nan() || expected < -0.11;
+    let slack = if is_deep { TOLERANCE - 0.03 * found } else { TOLERANCE };
+    let is_too_deep = found < expected - slack && !(is_deep && trial.kinds[1] == Kind::Mesh);
+    // Where parry fails, or finds a longer way out, the normal itself shows that the depth is enough.
+    let is_a_way_out = gaps_along(trial, normal).iter().any(|gap| (gap - found).abs() <= slack + 0.02 * found.abs());
+    let is_too_shallow = found > expected + slack && trial.parts.iter().any(|parts| parts.len() > 1) && !is_deep;
+    (is_too_deep || is_too_shallow || !is_a_way_out || !normal.is_normalized())
+        .then(|| format!("{found} along {normal}, where parry has {expected}"))
+}
+
+on_both!(
+    fn every_pairing_agrees_with_parry(backend: &Backend) {
+        let (mut random, mut trials) = (Random::new(6), Vec::new());
+        for kinds in KINDS[..6].iter().flat_map(|&a| KINDS.map(|b| [a, b])) {
+            for arrangement in
+                [Arrangement::Random, Arrangement::Touching, Arrangement::Parallel, Arrangement::Coincident]
+            {
+                trials.extend((0..TRIALS).map(|_| trial(kinds, arrangement, &mut random)));
+            }
+        }
+        let bodies = (0..).zip(&trials).flat_map(|(world, trial)| trial.bodies.clone().map(|body| body.world(world)));
+        let mut run = Run::new(backend, weightless(), bodies);
+        run.after(1);
+        let mut contacts = vec![Vec::new(); trials.len()];
+        for contact in run.world.contacts(&run.handles).unwrap() {
+            contacts[contact.a.index() / 2].push(contact);
+        }
+        let faults = Vec::from_iter(trials.iter().enumerate().filter_map(|(index, trial)| {
+            Some(format!("{index} {}: {}", trial.name, judge(trial, run.handles[2 * index], &contacts[index])?))
+        }));
+        assert!(faults.is_empty(), "{} of {}:\n{}", faults.len(), trials.len(), faults.join("\n"));
+    }
+);
