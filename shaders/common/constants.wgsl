@@ -147,6 +147,10 @@ const PARALLEL_EDGES: f32 = 1e-5;
 // A body is fast if it goes this share of its width in a step.
 const FAST_TRAVEL: f32 = 0.5;
 const SWEEP_ITERATIONS: u32 = 48;
+// As shares of the width: how far behind a triangle's plane a body may start and still slide up it, and how far a
+// sweep goes on into an edge.
+const RAMP_TOLERANCE: f32 = 0.005;
+const OVERRUN: f32 = 0.05;
 // The share of the sphere within a part that may never pass through scenery.
 const CORE: f32 = 0.75;
 
@@ -191,6 +195,8 @@ const REBOUND: u32 = 3;
 const THEN_MOVE: u32 = 16;
 const THEN_ACCELERATE: u32 = 32;
 const ENDS_SUBSTEP: u32 = 64;
+// On a rebound sweep, which never ends a substep: it carries on from the one before.
+const CONTINUES: u32 = ENDS_SUBSTEP;
 
 // A body rests while no point of it moves faster than this many widths a second, or than the cap in m/s.
 const REST_SPEED: f32 = 0.02;

@@ -72,6 +72,7 @@ struct Workspace {
     free_velocity: vec3f,
     listed: u32,
     free_spin: vec3f,
+    overlap: f32,
     push: Push,
     surface_velocity: vec3f,
 }

@@ -123,18 +123,19 @@ fn rebuild_boxes(thread: Thread) {
 fn rebuild_box(index: u32) {
     var pair = load_pair(head_of(index).a, head_of(index).b);
     var test: BoxTest;
-    var normal: vec3f;
+    var touch: Touch;
     loop {
         test = test_boxes(pair.a, pair.b, pair.offset);
-        normal = rotate(pair.b.rotation, test.widest.xyz);
-        if !is_swept_on(pair, normal, test.widest.w) {
+        // The test finds no closest point, so the centre stands for it.
+        touch = Touch(rotate(pair.b.rotation, test.widest.xyz), vec3f(0), test.widest.w);
+        if !is_swept_on(pair, touch) {
             break;
         }
-        pair = swept_on(pair, normal, test.widest.w);
+        pair = moved_on(pair, sweep_time(pair, touch));
     }
     polygon_size = 0u;
-    if may_touch(pair, normal, test.widest.w) {
-        normal = rotate(pair.b.rotation, box_candidates(pair, test));
+    if may_touch(pair, touch) {
+        touch.normal = rotate(pair.b.rotation, box_candidates(pair, test));
     }
-    rebuild(index, pair, normal, test.widest.w, pair.b.rotation);
+    rebuild(index, pair, touch.normal, touch.separation, pair.b.rotation);
 }

@@ -98,18 +98,32 @@ fn rebuild_parts(index: u32) {
     var touch = Touch(select(vec3f(0), normal_of(index), point_count(head.state) > 0u), vec3f(0), 0.0);
     var a: Convex;
     var b: Convex;
+    var is_overrun = false;
     loop {
         a = convex_of(pair.a, parts.x, vec3f(0));
         b = near_piece(convex_of(pair.b, parts.y, pair.offset), a);
-        touch = closest_touch(a, b, touch.normal, pair.width, enough);
-        if touch.separation > enough || !is_swept_on(pair, touch.normal, touch.separation) {
+        touch = closest_touch(a, b, select(touch.normal, vec3f(0), is_overrun), pair.width, enough);
+        if is_overrun || touch.separation > enough {
             break;
         }
-        pair = swept_on(pair, touch.normal, touch.separation);
+        var time = sweep_time(pair, touch);
+        if slides_into_edge(pair, b, touch) {
+            let front = front_of(a, b).touch;
+            if is_ramp(pair, front) {
+                touch = front;
+                break;
+            }
+            is_overrun = a.kind != SPHERE;
+            time = overrun_time(pair, touch.normal);
+        }
+        if !is_overrun && !is_swept_on(pair, touch) {
+            break;
+        }
+        pair = moved_on(pair, time);
     }
     var normal = touch.normal;
     polygon_size = 0u;
-    if touch.separation <= enough && may_touch(pair, normal, touch.separation) {
+    if touch.separation <= enough && may_touch(pair, touch) {
         normal = convex_candidates(a, b, touch, pair.width);
     }
     rebuild(index, pair, normal, touch.separation, vec4f(0, 0, 0, 1));

@@ -1,7 +1,7 @@
 // Makes a manifold from the candidate points in `polygon`.
 
-fn may_touch(pair: Pair, normal: vec3f, gap: f32) -> bool {
-    return clearance_of(pair, gap) <= travel_in_step(pair) && !has_missed(pair, normal, gap);
+fn may_touch(pair: Pair, touch: Touch) -> bool {
+    return clearance_of(pair, touch.separation) <= travel_in_step(pair) && !has_missed(pair, touch);
 }
 
 // The bodies are at least `gap` apart. `axes` are those that the candidates are in.

@@ -28,15 +28,15 @@ fn collide_sphere(index: u32, state: u32, at_start: Pair) -> u32 {
     var pair = at_start;
     var touch = sphere_touch(pair.a, pair.b, pair.offset);
     // Few pairs are swept, and the others should not pay for entering a loop.
-    if is_swept_on(pair, touch.normal, touch.separation) {
+    if is_swept_on(pair, touch) {
         loop {
-            pair = swept_on(pair, touch.normal, touch.separation);
+            pair = moved_on(pair, sweep_time(pair, touch));
             touch = sphere_touch(pair.a, pair.b, pair.offset);
-            if !is_swept_on(pair, touch.normal, touch.separation) {
+            if !is_swept_on(pair, touch) {
                 break;
             }
         }
-        if has_missed(pair, touch.normal, touch.separation) {
+        if has_missed(pair, touch) {
             return 0u;
         }
     }

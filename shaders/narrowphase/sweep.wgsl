@@ -1,22 +1,30 @@
 // Conservative advancement (Mirtich 1996). A pair that may meet within the step is moved on, each time by no more than
 // would close its gap, and its manifold is built where that ends. A hit then has its true normal, and a miss is a miss.
 
-// How fast a gap along this normal can close. Only a fast pair pays for the smaller moves that spin calls for.
-fn closing_bound(pair: Pair, normal: vec3f) -> f32 {
-    let by_spin = length(cross(pair.a.spin, normal)) * pair.a.radius + length(cross(pair.b.spin, normal)) * lever_of_b(pair);
-    return dot(normal, pair.a.velocity - pair.b.velocity) + select(0.0, by_spin, travel_in_step(pair) > pair.fast_travel);
+// How fast the gap can close. Only a fast pair pays for the smaller moves that allow for its farthest corners.
+fn closing_bound(pair: Pair, touch: Touch) -> f32 {
+    let by_travel = dot(touch.normal, pair.a.velocity - pair.b.velocity);
+    if travel_in_step(pair) <= pair.fast_travel {
+        return max(by_travel, approach_speed(pair, touch));
+    }
+    let by_spin_of_b = length(cross(pair.b.spin, touch.normal)) * lever_of_b(pair);
+    return by_travel + length(cross(pair.a.spin, touch.normal)) * pair.a.radius + by_spin_of_b;
 }
 
-fn is_swept_on(pair: Pair, normal: vec3f, gap: f32) -> bool {
-    if pair.fast_travel == HUGE || gap <= TIE_TOLERANCE * pair.width || pair.moves == SWEEP_ITERATIONS {
+fn is_swept_on(pair: Pair, touch: Touch) -> bool {
+    if pair.fast_travel == HUGE || touch.separation <= TIE_TOLERANCE * pair.width || pair.moves == SWEEP_ITERATIONS {
         return false;
     }
-    return closing_bound(pair, normal) * (params.dt - pair.time) > gap;
+    // The last unbiased sweep brakes for what the next substep would meet.
+    return closing_bound(pair, touch) * (params.dt + params.substep - pair.time) > touch.separation;
 }
 
 // It stops a little short, so that the bodies stay apart.
-fn swept_on(pair: Pair, normal: vec3f, gap: f32) -> Pair {
-    let time = (gap - 0.5 * TIE_TOLERANCE * pair.width) / closing_bound(pair, normal);
+fn sweep_time(pair: Pair, touch: Touch) -> f32 {
+    return (touch.separation - 0.5 * TIE_TOLERANCE * pair.width) / max(closing_bound(pair, touch), 1e-30);
+}
+
+fn moved_on(pair: Pair, time: f32) -> Pair {
     var moved = pair;
     moved.offset += (pair.b.velocity - pair.a.velocity) * time;
     moved.a.rotation = turned(pair.a, time);
@@ -34,6 +42,6 @@ fn turned(collider: Collider, time: f32) -> vec4f {
 }
 
 // The bodies have passed each other, so this normal says nothing about the start of the step.
-fn has_missed(pair: Pair, normal: vec3f, gap: f32) -> bool {
-    return pair.moves > 0u && gap > TIE_TOLERANCE * pair.width && closing_bound(pair, normal) <= 0.0;
+fn has_missed(pair: Pair, touch: Touch) -> bool {
+    return pair.moves > 0u && touch.separation > TIE_TOLERANCE * pair.width && closing_bound(pair, touch) <= 0.0;
 }

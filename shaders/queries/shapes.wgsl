@@ -78,7 +78,7 @@ fn cast_against(convex: Convex, id: u32) -> Answer {
         nearest = nearest_on_convex(convex, point, probe.radius > 0.0);
         // A core that starts close to scenery shrinks, so that its body can still slide along.
         if walker.purpose == GUARDING && steps == 0u {
-            radius = min(radius, 0.5 * nearest.distance);
+            radius = min(radius, CORE * nearest.distance);
         }
         let gap = nearest.distance - radius;
         let closing = -dot(nearest.normal, direction);

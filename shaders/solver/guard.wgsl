@@ -10,7 +10,12 @@ fn stop_at_scenery(thread: Thread) {
     }
     let travel = movers[slot].travel;
     let flags = bodies[slot].flags;
-    if length(travel) > FAST_TRAVEL * bodies[slot].width && is_awake(flags) && (flags & SENSOR) == 0u {
+    // The centre of one that has been pressed into scenery has less far to go.
+    var safe_travel = FAST_TRAVEL * bodies[slot].width;
+    if (movers[slot].duties & HAS_ANCHORS) != 0u {
+        safe_travel = max(safe_travel - workspaces[slot].overlap, TIE_TOLERANCE * safe_travel);
+    }
+    if length(travel) > safe_travel && is_awake(flags) && (flags & SENSOR) == 0u {
         let allowed = free_distance(slot, travel);
         if allowed < HUGE {
             movers[slot].travel = normalize(travel) * allowed;

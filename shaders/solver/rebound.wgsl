@@ -20,7 +20,13 @@ fn rebound(index: u32, state: u32) {
     let normal = normal_of(index);
     let offset = offset_of(index);
     let pull = dot(normal, params.gravity) * (bodies[a].gravity_scale - bodies[b].gravity_scale);
+    // Between sweeps they wait where the separations were, so that one manifold can take back what another makes too much.
     var impulses = array<f32, 4>();
+    var added = 0.0;
+    for (var k = 0u; k < point_count(state) && (task.item & CONTINUES) != 0u; k++) {
+        impulses[k] = bitcast<f32>(lists[separation_entry(index, k)]);
+        added -= impulses[k];
+    }
     var any_bounces = true;
     for (var i = 0u; i < select(1u, REBOUND_ITERATIONS, has_footprint(state)) && any_bounces; i++) {
         any_bounces = false;
@@ -39,5 +45,9 @@ fn rebound(index: u32, state: u32) {
             }
         }
     }
-    set_total_impulse(index, total_impulse_of(index) + impulses[0] + impulses[1] + impulses[2] + impulses[3]);
+    for (var k = 0u; k < point_count(state); k++) {
+        lists[separation_entry(index, k)] = bitcast<u32>(impulses[k]);
+        added += impulses[k];
+    }
+    set_total_impulse(index, total_impulse_of(index) + added);
 }

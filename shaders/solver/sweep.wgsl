@@ -134,6 +134,7 @@ fn carry_on(slot: u32, duties: u32) {
 fn solve_anchored(slot: u32) {
     side_a = load_side(slot, 1.0, ANY_MANIFOLD);
     var run = Run(workspaces[slot].anchored_start, workspaces[slot].anchored_end, 1u);
+    var overlap = 0.0;
     loop {
         let index = lists[order_entry(run.item)];
         let head = head_of(index);
@@ -141,9 +142,15 @@ fn solve_anchored(slot: u32) {
         // One at a seam has lost its points since it was listed.
         if point_count(head.state) > 0u {
             solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
+            if SWEEP == WARM_START {
+                overlap = max(overlap, -deepest_point(index, head.state).separation);
+            }
         }
         if !advance(&run) { break; }
     }
     store_side(slot, side_a, ANY_MANIFOLD);
+    if SWEEP == WARM_START {
+        workspaces[slot].overlap = overlap;
+    }
     check_loops_finished();
 }

@@ -42,6 +42,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "narrowphase/epa",
     "narrowphase/features",
     "narrowphase/footprint",
+    "narrowphase/ramps",
     "narrowphase/convex",
     "narrowphase/overlap",
     "narrowphase/seams",

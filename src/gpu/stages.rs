@@ -6,7 +6,7 @@ use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Shapes, Sweep};
-use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP};
+use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, WORKGROUP};
 
 /// The parts of the counting sorts' table.
 pub(super) const CELLS: u32 = 0;
@@ -136,7 +136,7 @@ impl Recorder<'_> {
         let plan = self.plan;
         self.for_pages("begin_solve", 0, plan.params.page_slots);
         self.for_pages("smooth_seams", 0, plan.params.page_slots);
-        for sweep in sweeps.iter().filter(|sweep| sweep.kind != REBOUND || plan.features.bounces) {
+        for sweep in sweeps.iter().filter(|sweep| sweep.is_needed(plan.solver, plan.features)) {
             self.variant.sweep = sweep.kind;
             if self.variant.colouring && self.has_few_coloured() {
                 self.once("sweep_colours", sweep.flags | ALL_COLOURS, WORKGROUP);

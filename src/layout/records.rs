@@ -77,7 +77,8 @@ records! {
         /// An entry in the page's list of the slots that have anchored manifolds. It is not about this body.
         listed: u32,
         free_spin: Vec3,
-        _end: u32,
+        /// The deepest of its anchored manifolds, at the start of the step.
+        overlap: f32,
         /// It counts while the body is `PUSHED`, and is state, not scratch.
         push: Push,
         /// So is this, while it has `CONVEYS`. It is in the body's own axes.

@@ -30,10 +30,18 @@ pub fn cup() -> Shape {
 #[test]
 fn masses_and_inertias_agree_with_parry() {
     let mut random = Random::new(4);
+    // A polyhedron's own properties come from faces that parry has merged across angles of a degree or so.
+    let of_part = |shape: &parry3d::shape::SharedShape| match shape.as_convex_polyhedron() {
+        Some(hull) => {
+            let (vertices, triangles) = parry3d::transformation::convex_hull(hull.points());
+            MassProperties::from_convex_polyhedron(1000.0, &vertices, &triangles)
+        }
+        None => shape.mass_properties(1000.0),
+    };
     for _ in 0..60 {
         let specimen = Specimen::any(6, 0.5, &mut random);
         let parts = specimen.placed(Vec3::ZERO, Quat::IDENTITY);
-        let parts = Vec::from_iter(parts.iter().map(|(pose, shape)| shape.mass_properties(1000.0).transform_by(pose)));
+        let parts = Vec::from_iter(parts.iter().map(|(pose, shape)| of_part(shape).transform_by(pose)));
         let expected: MassProperties = parts.into_iter().sum();
         let tensor = Mat3::from_cols_array(&expected.reconstruct_inertia_matrix().to_cols_array());
         let (mass, centre, inertia) = weigh(specimen.shape);

@@ -3,7 +3,7 @@
 use rockfall::glam::{Quat, Vec3};
 use rockfall::{Backend, Body, BodyHandle, ContactPoint};
 
-use crate::specimen::{KINDS, Kind, Parts, Specimen, gap_between, vector};
+use crate::specimen::{KINDS, Kind, Parts, Specimen, gap_along, gap_between};
 use crate::support::*;
 
 const TRIALS: usize = 24;
@@ -42,7 +42,7 @@ fn trial(kinds: [Kind; 2], arrangement: Arrangement, random: &mut Random) -> Tri
     let own = a.placed(Vec3::ZERO, rotation);
     // First to a small gap, where parry's normal is good, and then to the depth.
     for wanted in [0.01, 0.01, 0.01, -depth] {
-        let (gap, normal) = gap_between(&own, &b.placed(position, other_rotation));
+        let (gap, normal) = gap_between(&own, &b.placed(position, other_rotation), &[]);
         position -= normal * (gap - wanted);
     }
     let position = if arrangement == Arrangement::Coincident { Vec3::ZERO } else { position };
@@ -56,34 +56,23 @@ fn trial(kinds: [Kind; 2], arrangement: Arrangement, random: &mut Random) -> Tri
     }
 }
 
-/// For each pair of parts, the gap along a normal from the first body to the second. Any correct contact has one of them.
-fn gaps_along(Trial { parts: [a, b], .. }: &Trial, normal: Vec3) -> Vec<f32> {
-    let reach = |parts: &Parts, direction: Vec3| {
-        Vec::from_iter(parts.iter().map(|(pose, shape)| {
-            let tip = shape.as_support_map().map_or(pose.translation, |map| map.support_point(pose, vector(direction)));
-            tip.dot(vector(direction))
-        }))
-    };
-    let others = reach(b, -normal);
-    reach(a, normal).iter().flat_map(|own| others.iter().map(move |other| -other - own)).collect()
-}
-
 /// Returns what is wrong.
 fn judge(trial: &Trial, first: BodyHandle, contacts: &[ContactPoint]) -> Option<String> {
-    let expected = gap_between(&trial.parts[0], &trial.parts[1]).0;
+    let normal_of = |contact: &ContactPoint| if contact.a == first { contact.normal } else { -contact.normal };
+    let [a, b] = &trial.parts;
+    let expected = gap_between(a, b, &Vec::from_iter(contacts.iter().map(normal_of))).0;
     let Some(deepest) = contacts.iter().min_by(|a, b| a.separation.total_cmp(&b.separation)) else {
-        return (expected.is_nan() || expected < 0.001).then(|| format!("no contact at {expected}"));
+        return (expected < 0.001).then(|| format!("no contact at {expected}"));
     };
-    let (found, normal) = (deepest.separation, if deepest.a == first { deepest.normal } else { -deepest.normal });
+    let (found, normal) = (deepest.separation, normal_of(deepest));
     // Far inside each other, EPA has too few vertices for round shapes, and a triangle goes by the body's centre.
-    let is_deep = expected.is_nan() || expected < -0.11;
-    let slack = if is_deep { TOLERANCE - 0.03 * found } else { TOLERANCE };
-    let is_too_deep = found < expected - slack && !(is_deep && trial.kinds[1] == Kind::Mesh);
-    // Where parry fails, or finds a longer way out, the normal itself shows that the depth is enough.
-    let is_a_way_out = gaps_along(trial, normal).iter().any(|gap| (gap - found).abs() <= slack + 0.02 * found.abs());
-    let is_too_shallow = found > expected + slack && trial.parts.iter().any(|parts| parts.len() > 1) && !is_deep;
-    (is_too_deep || is_too_shallow || !is_a_way_out || !normal.is_normalized())
-        .then(|| format!("{found} along {normal}, where parry has {expected}"))
+    let is_deep = expected < -0.11;
+    let slack = if is_deep { TOLERANCE - 0.1 * expected } else { TOLERANCE };
+    let is_right = (found - expected).abs() <= slack || (is_deep && trial.kinds[1] == Kind::Mesh && found < expected);
+    // A normal within 3.6° of a face's may be taken as that face's.
+    let mut gaps = a.iter().flat_map(|one| b.iter().map(move |other| gap_along(one, other, normal)));
+    let is_a_way_out = normal.is_normalized() && gaps.any(|gap| (found - 0.07..=found + slack).contains(&gap));
+    (!is_right || !is_a_way_out).then(|| format!("{found} along {normal}, and not {expected}"))
 }
 
 on_both!(

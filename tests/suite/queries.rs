@@ -65,13 +65,20 @@ on_both!(
         assert!((700..1400).contains(&hits.iter().flatten().count()));
 
         for (hit, (origin, direction, radius, reach)) in hits.into_iter().zip(casts) {
-            // A graze is decided by rounding, so the answer lies between those for a thinner and a thicker sphere.
-            let slack = if radius == 0.0 { 0.0 } else { 2e-3 };
-            let [latest, earliest] = [radius - slack, radius + slack].map(|radius| {
-                bodies.iter().filter_map(|body| parry_cast(body, origin, direction, radius, reach)).fold(1e9, f32::min)
-            });
-            let distance = hit.map_or(1e9, |hit| hit.distance);
-            assert!((earliest - 2e-3..=latest + 2e-3).contains(&distance), "{hit:?}, not {earliest} to {latest}");
+            // A graze is decided by rounding, so it must be no later than a thinner sphere. That it is no earlier than it
+            // should be follows from its touching the body.
+            let thinner = (radius - 2e-3).max(0.0);
+            let latest = bodies
+                .iter()
+                .filter_map(|body| parry_cast(body, origin, direction, thinner, reach))
+                .fold(1e9, f32::min);
+            assert_at_most(hit.map_or(1e9, |hit| hit.distance), latest + 2e-3);
+            let centre = vector(origin + direction * hit.map_or(0.0, |hit| hit.distance));
+            let distances = hit
+                .iter()
+                .flat_map(|hit| &bodies[hit.body.index()])
+                .map(|(pose, shape)| shape.distance_to_point(pose, centre, true));
+            assert_at_most(distances.reduce(f32::min).unwrap_or(0.0), radius + 2e-3);
             let Some(hit) = hit.filter(|hit| hit.distance > 0.0) else { continue };
             let outside = hit.position.as_vec3() + 0.5 * hit.normal;
             // The normal is that of the part that was hit, whatever other parts are near.
@@ -106,8 +113,13 @@ on_both!(
                     };
                     probe.iter().any(meets)
                 });
-                let is_a_graze = || gap_between(&probe, body).0.abs() < 1e-4;
-                assert!(found.contains(handle) == overlaps || is_a_graze(), "body {} and {position}", handle.index());
+                // parry has false negatives, and rounding decides a graze.
+                let is_right = |gap: f32| found.contains(handle) == (gap < 0.0) || gap.abs() < 1e-4;
+                assert!(
+                    found.contains(handle) == overlaps || is_right(gap_between(&probe, body, &[]).0),
+                    "body {} and {position}",
+                    handle.index()
+                );
             }
         }
     }

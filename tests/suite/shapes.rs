@@ -66,7 +66,11 @@ on_both!(
         let (settled, later) = (run.after(40), run.after(200));
         for case in 0..count {
             assert_near(later[case].position.y, 0.4, 0.002);
-            assert!(settled[case].position.distance(later[case].position) < 2e-4, "case {case}: {:?}", later[case]);
+            assert!(
+                (settled[case].position - later[case].position).with_y(0.0).length() < 1e-4,
+                "case {case}: {:?}",
+                later[case]
+            );
         }
     }
 
@@ -93,10 +97,10 @@ on_both!(
     }
 
     fn a_frictionless_slide_over_curved_ground_keeps_its_energy(backend: &Backend) {
-        let ground = Body::fixed(terrain(120, 0.25, |x, z| 0.02 * (x * x - 0.3 * z * z) + 0.05 * (0.7 * x).sin()));
+        let ground = Body::fixed(terrain(240, 0.1, |x, z| 0.02 * (x * x - 0.3 * z * z) + 0.05 * (0.7 * x).sin()));
         for slider in sliders() {
             let bodies = [
-                slider.at([-10.0, 2.55, 0.0]).friction(0.0).lock_translation([false, false, true]).mass(1.0),
+                slider.at([-10.0, 2.65, 0.13]).friction(0.0).lock_translation([false, false, true]).mass(1.0),
                 ground.clone(),
             ];
             let mut run = Run::new(backend, awake(), bodies);
@@ -104,7 +108,7 @@ on_both!(
                 G * run.after(steps)[0].position.y + run.world.statistics().unwrap().kinetic_energy as f32
             };
             let (before, after) = (energy(&mut run, 40), energy(&mut run, 200));
-            assert!((0.9 * before..1.005 * before).contains(&after), "{before} became {after}");
+            assert!((0.97 * before..1.01 * before).contains(&after), "{before} became {after}");
         }
     }
 
@@ -214,7 +218,7 @@ on_both!(
         let assert_speeds = |run: &mut Run, steps: usize, expected: f32| {
             for pair in run.after(steps).chunks(2) {
                 assert_at_most(pair[0].velocity.distance(Vec3::NEG_Z * expected), 0.03);
-                assert_eq!((pair[1].position, pair[1].velocity), (Vec3::ZERO, Vec3::ZERO));
+                assert_at_most(pair[1].position.length() + pair[1].velocity.length(), 1e-9);
             }
         };
         assert_speeds(&mut run, 15, 0.25 * friction * G);

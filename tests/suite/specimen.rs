@@ -23,7 +23,8 @@ pub enum Kind {
 pub const KINDS: [Kind; 8] =
     [Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Cylinder, Kind::Hull, Kind::Compound, Kind::Mesh, Kind::Plane];
 
-pub type Parts = Vec<(Pose, SharedShape)>;
+pub type Part = (Pose, SharedShape);
+pub type Parts = Vec<Part>;
 
 pub struct Specimen {
     pub shape: Shape,
@@ -88,14 +89,35 @@ impl Specimen {
     }
 }
 
+/// Along a normal from one part to another. The true signed distance is the greatest of these.
+pub fn gap_along(a: &Part, b: &Part, normal: Vec3) -> f32 {
+    let reach = |(pose, shape): &Part, direction: Vector| match shape.as_support_map() {
+        Some(map) => map.support_point(pose, direction).dot(direction),
+        None if (pose.rotation * Vector::Y).dot(direction) > 0.999_999 => pose.translation.dot(direction),
+        None => f32::INFINITY,
+    };
+    -reach(b, -vector(normal)) - reach(a, vector(normal))
+}
+
 /// The signed distance between the nearest or deepest parts, and the normal from a to b. Only b may be a plane.
-pub fn gap_between(a: &Parts, b: &Parts) -> (f32, Vec3) {
-    // parry 0.31 gives the wrong distance when the half-space comes second.
-    let contacts = a.iter().flat_map(|(pose, shape)| {
-        b.iter().filter_map(move |(other_pose, other)| {
-            parry3d::query::contact(other_pose, &**other, pose, &**shape, 1e3).unwrap()
-        })
-    });
-    let nearest = contacts.min_by(|one, other| one.dist.total_cmp(&other.dist));
-    nearest.map_or((f32::NAN, Vec3::ZERO), |contact| (contact.dist, -Vec3::from_array(contact.normal1.to_array())))
+///
+/// parry's contact query can be wrong for shapes that touch or coincide. So its normal is only a candidate, beside
+/// those given and a spread of others, and each is measured by parry's support maps.
+pub fn gap_between(a: &Parts, b: &Parts, normals: &[Vec3]) -> (f32, Vec3) {
+    let spread =
+        |i: u16| Quat::from_rotation_y(2.4 * f32::from(i)) * Quat::from_rotation_z((f32::from(i) / 200.0 - 1.0).acos());
+    let of_pair = |one: &Part, other: &Part| {
+        // It also gives the wrong distance when the half-space comes second.
+        let contact = parry3d::query::contact(&other.0, &*other.1, &one.0, &*one.1, 1e3).unwrap();
+        let own = contact.and_then(|contact| Vec3::from_array((-contact.normal1).to_array()).try_normalize());
+        let is_apart = own.is_some_and(|normal| gap_along(one, other, normal) > 0.0);
+        let others = (0..if is_apart { 0 } else { 400 }).map(|i| spread(i) * Vec3::Y);
+        let gaps = own
+            .into_iter()
+            .chain(normals.iter().copied())
+            .chain(others)
+            .map(|normal| (gap_along(one, other, normal), normal));
+        gaps.max_by(|x, y| x.0.total_cmp(&y.0)).unwrap()
+    };
+    a.iter().flat_map(|one| b.iter().map(|other| of_pair(one, other))).min_by(|x, y| x.0.total_cmp(&y.0)).unwrap()
 }

@@ -4,7 +4,7 @@
 use glam::{Mat3, Vec3};
 
 use super::clip::{Corner, clip_faces, rest_on_plane};
-use super::pair::Pair;
+use super::pair::{Pair, Touch};
 use super::rebuild::rebuild;
 use crate::cpu::maths::{aligned_extents, largest_axis, sign_of};
 use crate::cpu::shapes::Convex;
@@ -95,19 +95,19 @@ pub(super) fn test_boxes(one: &Convex, other: &Convex) -> BoxTest {
 }
 
 pub(super) fn rebuild_box(contact: &mut Contact, mut pair: Pair) {
-    let (test, normal) = loop {
+    let (test, touch) = loop {
         let [a, b] = pair.parts([0; 2]);
         let test = test_boxes(&a, &b);
-        let normal = b.rotation * test.normal;
-        if !pair.sweep_on(normal, test.gap) {
-            break (test, normal);
+        // The test finds no closest point, so the centre stands for it.
+        let touch = Touch { normal: b.rotation * test.normal, anchor: Vec3::ZERO, separation: test.gap };
+        if !pair.sweep_on(touch) {
+            break (test, touch);
         }
     };
-    let gap = test.gap;
     let (normal, mut corners) =
-        if pair.may_touch(normal, gap) { box_candidates(&pair, test) } else { (test.normal, Vec::new()) };
+        if pair.may_touch(touch) { box_candidates(&pair, test) } else { (test.normal, Vec::new()) };
     corners.iter_mut().for_each(|corner| corner.point = pair.b.rotation * corner.point);
-    rebuild(contact, &pair, pair.b.rotation * normal, gap, corners);
+    rebuild(contact, &pair, pair.b.rotation * normal, touch.separation, corners);
 }
 
 /// The normal and the candidate points, in b's axes.

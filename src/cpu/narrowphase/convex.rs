@@ -6,12 +6,13 @@ use super::epa::epa;
 use super::footprint::convex_candidates;
 use super::gjk::gjk;
 use super::pair::{Pair, Touch};
+use super::ramps::{is_ramp, overrun_time, slides_into_edge};
 use super::rebuild::rebuild;
 use super::spheres::sphere_touch;
 use crate::cpu::maths::{largest_axis, sign_of, unit_or};
 use crate::cpu::shapes::{Convex, nearest_on_box, triangle_normal, triangle_rim};
 use crate::layout::{Contact, has_closed_form};
-use crate::{BOX, HUGE, MARGIN, NEARLY_A_FACE, PLANE, TRIANGLE};
+use crate::{BOX, HUGE, MARGIN, NEARLY_A_FACE, PLANE, SPHERE, TRIANGLE};
 
 /// The piece of a box that another shape can be nearest to, so that a vast floor costs no precision.
 pub(super) fn near_piece<'a>(convex: &Convex<'a>, other: &Convex) -> Convex<'a> {
@@ -73,17 +74,27 @@ fn closest_touch(a: &Convex, b: &Convex, last: Option<Vec3>, width: f32, enough:
 
 pub(super) fn rebuild_parts(contact: &mut Contact, mut pair: Pair) {
     let enough = MARGIN * pair.width + pair.fall.length() + pair.travel_in_step();
-    let mut last = (contact.count > 0).then_some(contact.normal);
+    let (mut last, mut is_overrun) = ((contact.count > 0).then_some(contact.normal), false);
     let (a, b, touch) = loop {
         let [a, b] = pair.parts(contact.parts);
         let b = near_piece(&b, &a);
         let touch = closest_touch(&a, &b, last, pair.width, enough);
-        if touch.separation > enough || !pair.sweep_on(touch.normal, touch.separation) {
+        if is_overrun || touch.separation > enough {
             break (a, b, touch);
         }
-        last = Some(touch.normal);
+        let front = slides_into_edge(&pair, &b, touch).then(|| front_of(&a, &b)).flatten().map(|(front, _)| front);
+        if let Some(front) = front.filter(|&front| is_ramp(&pair, front)) {
+            break (a, b, front);
+        } else if front.is_some() && a.kind != SPHERE {
+            pair.move_on(overrun_time(&pair, touch.normal));
+            (last, is_overrun) = (None, true);
+        } else if pair.sweep_on(touch) {
+            last = Some(touch.normal);
+        } else {
+            break (a, b, touch);
+        }
     };
-    let may_touch = touch.separation <= enough && pair.may_touch(touch.normal, touch.separation);
+    let may_touch = touch.separation <= enough && pair.may_touch(touch);
     let (normal, corners) =
         if may_touch { convex_candidates(&a, &b, touch, pair.width) } else { (touch.normal, Vec::new()) };
     rebuild(contact, &pair, normal, touch.separation, corners);

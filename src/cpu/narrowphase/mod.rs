@@ -9,6 +9,7 @@ mod footprint;
 mod gjk;
 mod overlap;
 mod pair;
+mod ramps;
 mod rebuild;
 mod recycle;
 mod refresh;

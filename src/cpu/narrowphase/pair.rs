@@ -62,7 +62,7 @@ impl<'a> Pair<'a> {
         [self.a.convex(of_a, Vec3::ZERO), self.b.convex(of_b, self.offset)]
     }
 
-    fn approach_speed(&self, touch: Touch) -> f32 {
+    pub fn approach_speed(&self, touch: Touch) -> f32 {
         -touch.normal.dot(relative_motion(self.motion_a, self.motion_b, touch.anchor, self.offset))
     }
 

@@ -33,11 +33,11 @@ pub(super) fn collide_sphere(contact: &mut Contact, mut pair: Pair) {
     let touch = loop {
         let [a, b] = pair.parts([0; 2]);
         let touch = sphere_touch(&a, &b);
-        if !pair.sweep_on(touch.normal, touch.separation) {
+        if !pair.sweep_on(touch) {
             break touch;
         }
     };
-    if pair.has_missed(touch.normal, touch.separation) || !pair.is_within_reach(touch) {
+    if pair.has_missed(touch) || !pair.is_within_reach(touch) {
         contact.count = 0;
         return;
     }

@@ -3,7 +3,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::pair::Pair;
+use super::pair::{Pair, Touch};
 use crate::cpu::maths::rotation_by;
 use crate::{SWEEP_ITERATIONS, TIE_TOLERANCE};
 
@@ -12,34 +12,42 @@ fn turned(rotation: Quat, spin: Vec3, time: f32) -> Quat {
 }
 
 impl Pair<'_> {
-    /// How fast a gap along this normal can close. Only a fast pair pays for the smaller moves that spin calls for.
-    fn closing_bound(&self, normal: Vec3) -> f32 {
-        let [spin_a, spin_b] = [self.motion_a, self.motion_b].map(|motion| motion.angular.cross(normal).length());
-        let is_fast = self.fast_travel.is_some_and(|fast| self.travel_in_step() > fast);
-        let by_spin = if is_fast { spin_a * self.a.radius + spin_b * self.lever_of_b() } else { 0.0 };
-        normal.dot(self.motion_a.linear - self.motion_b.linear) + by_spin
+    /// How fast the gap can close. Only a fast pair pays for the smaller moves that allow for its farthest corners.
+    fn closing_bound(&self, touch: Touch) -> f32 {
+        let by_travel = touch.normal.dot(self.motion_a.linear - self.motion_b.linear);
+        if self.fast_travel.is_none_or(|fast| self.travel_in_step() <= fast) {
+            return by_travel.max(self.approach_speed(touch));
+        }
+        let [spin_a, spin_b] = [self.motion_a, self.motion_b].map(|motion| motion.angular.cross(touch.normal).length());
+        by_travel + spin_a * self.a.radius + spin_b * self.lever_of_b()
     }
 
     /// Returns whether it moved. It stops a little short, so that the bodies stay apart.
-    pub fn sweep_on(&mut self, normal: Vec3, gap: f32) -> bool {
-        let may_move = self.fast_travel.is_some() && gap > TIE_TOLERANCE * self.width && self.moves < SWEEP_ITERATIONS;
-        if !(may_move && self.closing_bound(normal) * (self.params.dt - self.time) > gap) {
+    pub fn sweep_on(&mut self, touch: Touch) -> bool {
+        let (gap, tolerance) = (touch.separation, TIE_TOLERANCE * self.width);
+        // The last unbiased sweep brakes for what the next substep would meet.
+        let time_left = self.params.dt + self.params.substep - self.time;
+        let may_move = self.fast_travel.is_some() && gap > tolerance && self.moves < SWEEP_ITERATIONS;
+        if !(may_move && self.closing_bound(touch) * time_left > gap) {
             return false;
         }
-        let time = (gap - 0.5 * TIE_TOLERANCE * self.width) / self.closing_bound(normal);
+        self.move_on((gap - 0.5 * tolerance) / self.closing_bound(touch));
+        true
+    }
+
+    pub fn move_on(&mut self, time: f32) {
         self.offset += (self.motion_b.linear - self.motion_a.linear) * time;
         self.a.rotation = turned(self.a.rotation, self.motion_a.angular, time);
         self.b.rotation = turned(self.b.rotation, self.motion_b.angular, time);
         (self.time, self.moves) = (self.time + time, self.moves + 1);
-        true
     }
 
     /// The bodies have passed each other, so this normal says nothing about the start of the step.
-    pub fn has_missed(&self, normal: Vec3, gap: f32) -> bool {
-        self.moves > 0 && gap > TIE_TOLERANCE * self.width && self.closing_bound(normal) <= 0.0
+    pub fn has_missed(&self, touch: Touch) -> bool {
+        self.moves > 0 && touch.separation > TIE_TOLERANCE * self.width && self.closing_bound(touch) <= 0.0
     }
 
-    pub fn may_touch(&self, normal: Vec3, gap: f32) -> bool {
-        self.clearance(gap) <= self.travel_in_step() && !self.has_missed(normal, gap)
+    pub fn may_touch(&self, touch: Touch) -> bool {
+        self.clearance(touch.separation) <= self.travel_in_step() && !self.has_missed(touch)
     }
 }

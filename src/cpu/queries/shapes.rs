@@ -7,7 +7,7 @@ use crate::cpu::maths::{aligned_extents, sign_of};
 use crate::cpu::narrowphase::shapes_overlap;
 use crate::cpu::shapes::{Collider, Convex, Slide, triangle_normal};
 use crate::layout::{Answer, Body, Library, Position, Probe};
-use crate::{CAST_ITERATIONS, CAST_TOLERANCE, NO_BODY, ROUNDING_PAD, TRIANGLE};
+use crate::{CAST_ITERATIONS, CAST_TOLERANCE, CORE, NO_BODY, ROUNDING_PAD, TRIANGLE};
 
 pub(super) fn is_wanted(probe: &Probe, body: &Body) -> bool {
     body.layers & probe.mask != 0 && body.id != probe.ignored
@@ -66,7 +66,7 @@ impl Caster<'_> {
             let (mut normal, to_surface) = convex.nearest(point, self.probe.radius > 0.0);
             // A core that starts close to scenery shrinks, so that its body can still slide along.
             let is_starting = self.is_guard && steps == 0;
-            radius = if is_starting { radius.min(0.5 * to_surface) } else { radius };
+            radius = if is_starting { radius.min(CORE * to_surface) } else { radius };
             let (gap, closing) = (to_surface - radius, -normal.dot(direction));
             if gap <= thickness + CAST_TOLERANCE * point.abs().dot(normal.abs()) || steps == CAST_ITERATIONS {
                 if is_thin && self.probe.radius == 0.0 {

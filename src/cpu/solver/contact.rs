@@ -20,10 +20,13 @@ pub(super) struct Pass<'a> {
     pub surface_velocities: &'a BTreeMap<u32, Vec3>,
 }
 
-pub(super) fn solve_manifold(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
+/// A contact that is being solved, with its rebound impulses so far.
+pub(super) type Manifold<'a> = (&'a mut Contact, [f32; 4]);
+
+pub(super) fn solve_manifold((contact, rebounds): &mut Manifold, sides: &mut Sides, pass: &Pass) {
     match pass.sweep.kind {
         WARM_START => warm_start(contact, sides, pass.params),
-        REBOUND => rebound(contact, sides, pass),
+        REBOUND => rebound(contact, rebounds, sides, pass),
         _ => solve_contact(contact, sides, pass),
     }
 }

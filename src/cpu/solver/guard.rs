@@ -9,12 +9,20 @@ use crate::cpu::maths::rotation_by;
 use crate::cpu::queries::{Caster, Tree};
 use crate::cpu::shapes::Collider;
 use crate::layout::{Body, Probe, State};
-use crate::{CORE, DYNAMIC, FAST_TRAVEL, NO_BODY, SENSOR};
+use crate::{ANCHORED, CORE, DYNAMIC, FAST_TRAVEL, NO_BODY, SENSOR, TIE_TOLERANCE};
 
 pub(in crate::cpu) fn stop_at_scenery(state: &mut State) {
     let travel = |body: &Body| state.movers[body.id as usize].travel;
-    let is_fast =
-        |body: &&Body| travel(body).length() > FAST_TRAVEL * body.width && body.is_awake() && !body.is(SENSOR);
+    // The centre of one that has been pressed into scenery has less far to go.
+    let mut overlaps = vec![0.0_f32; state.bodies.len()];
+    for contact in state.contacts.iter().filter(|contact| contact.count > 0 && contact.colour == ANCHORED) {
+        overlaps[contact.a as usize] = overlaps[contact.a as usize].max(-contact.deepest_point().separation);
+    }
+    let is_fast = |body: &&Body| {
+        let safe_travel =
+            (FAST_TRAVEL * body.width - overlaps[body.id as usize]).max(TIE_TOLERANCE * FAST_TRAVEL * body.width);
+        travel(body).length() > safe_travel && body.is_awake() && !body.is(SENSOR)
+    };
     let fast: Vec<&Body> = state.bodies.iter().filter(is_fast).collect();
     if fast.is_empty() {
         return;

@@ -14,7 +14,8 @@ fn leaving_speed(point: &Point, separation: f32, restitution: f32, pull: f32, su
     (start * start + 2.0 * pull * drop).max(0.0).sqrt() + lag
 }
 
-pub(super) fn rebound(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
+/// `impulses` are those of the rebound sweeps before this one.
+pub(super) fn rebound(contact: &mut Contact, impulses: &mut [f32; 4], sides: &mut Sides, pass: &Pass) {
     let [a, b] = contact.bodies().map(|id| &pass.bodies[id]);
     let restitution = a.restitution.min(b.restitution);
     if restitution == 0.0 || contact.total_impulse == 0.0 {
@@ -22,9 +23,9 @@ pub(super) fn rebound(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
     }
     let substep = pass.params.substep;
     let pull = contact.normal.dot(pass.params.gravity) * (a.gravity_scale - b.gravity_scale);
-    let mut impulses = [0.0; 4];
+    let before: f32 = impulses.iter().sum();
     for _ in 0..if contact.count > 1 { REBOUND_ITERATIONS } else { 1 } {
-        for (point, so_far) in contact.points().iter().zip(&mut impulses) {
+        for (point, so_far) in contact.points().iter().zip(&mut *impulses) {
             let row = sides.row_at(contact.normal, point.anchor, contact.offset);
             let separation = point.separation + sides.travel_along(&row);
             let arrived = separation * restitution <= point.rebound * substep;
@@ -37,5 +38,5 @@ pub(super) fn rebound(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
             }
         }
     }
-    contact.total_impulse += impulses.iter().sum::<f32>();
+    contact.total_impulse += impulses.iter().sum::<f32>() - before;
 }

@@ -3,7 +3,7 @@
 
 use glam::{DVec3, Mat3};
 
-use super::contact::{Pass, solve_manifold};
+use super::contact::{Manifold, Pass, solve_manifold};
 use super::integrate::{accelerate, acceleration, begin_substep, integrate_pose, is_moving};
 use super::sides::{Side, Sides};
 use crate::cpu::locks::world_inverse_inertia;
@@ -13,7 +13,7 @@ use crate::model::Settings;
 use crate::{ANCHORED, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
 pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Params) {
-    let State { bodies, movers, contacts, pushes, surface_velocities, .. } = state;
+    let State { bodies, movers, contacts, features, pushes, surface_velocities, .. } = state;
     // The sort is stable, so each body's anchored manifolds stay in order of id.
     let mut order: Vec<&mut Contact> =
         contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
@@ -34,10 +34,11 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
         shares[id] += 1.0;
     }
 
-    for sweep in sweeps(settings) {
+    let mut order: Vec<Manifold> = order.into_iter().map(|contact| (contact, [0.0; 4])).collect();
+    for sweep in sweeps(settings).into_iter().filter(|sweep| sweep.is_needed(settings.solver, *features)) {
         let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies, surface_velocities };
-        for batch in order.chunk_by_mut(|one, other| one.colour == other.colour) {
-            match batch[0].colour {
+        for batch in order.chunk_by_mut(|one, other| one.0.colour == other.0.colour) {
+            match batch[0].0.colour {
                 UNCOLOURED => jacobi(batch, movers, &inertias, &shares, &pass),
                 _ => gauss_seidel(batch, movers, &inertias, &pass),
             }
@@ -53,26 +54,26 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
     }
 }
 
-fn gauss_seidel(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
-    for contact in batch {
-        let [a, b] = contact.bodies();
+fn gauss_seidel(batch: &mut [Manifold], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
+    for manifold in batch {
+        let [a, b] = manifold.0.bodies();
         let side = |id: usize| Side::new(&pass.bodies[id], &movers[id], inertias[id], 1.0);
         let mut sides = Sides { a: side(a), b: side(b) };
-        solve_manifold(contact, &mut sides, pass);
+        solve_manifold(manifold, &mut sides, pass);
         sides.a.store(&mut movers[a]);
-        if contact.colour != ANCHORED {
+        if manifold.0.colour != ANCHORED {
             sides.b.store(&mut movers[b]);
         }
     }
 }
 
-fn jacobi(batch: &mut [&mut Contact], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
+fn jacobi(batch: &mut [Manifold], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
     let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); movers.len()];
-    for contact in batch {
-        let [a, b] = contact.bodies().map(|id| Side::new(&pass.bodies[id], &movers[id], inertias[id], shares[id]));
+    for manifold in batch {
+        let [a, b] = manifold.0.bodies().map(|id| Side::new(&pass.bodies[id], &movers[id], inertias[id], shares[id]));
         let mut sides = Sides { a, b };
-        solve_manifold(contact, &mut sides, pass);
-        for (id, side) in contact.bodies().into_iter().zip([sides.a, sides.b]) {
+        solve_manifold(manifold, &mut sides, pass);
+        for (id, side) in manifold.0.bodies().into_iter().zip([sides.a, sides.b]) {
             sums[id].0 += ((side.velocity - movers[id].velocity) / shares[id]).as_dvec3();
             sums[id].1 += ((side.spin - movers[id].spin) / shares[id]).as_dvec3();
         }
