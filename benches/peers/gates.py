@@ -35,6 +35,24 @@ def stays_in_bin(bodies: list[Body], ends: list[Point]) -> Verdict:
     return Verdict(escaped == 0 and overlap <= 0.08 and fall >= 0.5, f"{escaped} escaped, overlap {overlap:.3f} m")
 
 
+def stays_on_ground(bodies: list[Body], ends: list[Point]) -> Verdict:
+    """The rocks fall, and none goes into the terrain, which is a square grid of vertices a metre apart."""
+    vertices = bodies[0]["shape"]["vertices"]
+    side = math.isqrt(len(vertices))
+
+    def ground(x: float, z: float) -> float:
+        row, u = divmod(min(max(x - vertices[0][0], 0), side - 1.001), 1)
+        column, v = divmod(min(max(z - vertices[0][2], 0), side - 1.001), 1)
+        corner = int(row) * side + int(column)
+        weights = {0: (1 - u) * (1 - v), 1: (1 - u) * v, side: u * (1 - v), side + 1: u * v}
+        return float(sum(weight * vertices[corner + offset][1] for offset, weight in weights.items()))
+
+    heights = [y - ground(x, z) for x, y, z in ends[1:]]
+    sunk = sum(not height >= 0.15 for height in heights)
+    mean = sum(heights) / len(heights)
+    return Verdict(sunk == 0 and mean <= 1.0, f"{sunk} sunk, mean height {mean:.2f} m")
+
+
 def deepest_overlap(centres: list[Point]) -> float:
     """Among balls a metre wide."""
     cells: dict[tuple[int, ...], list[Point]] = {}

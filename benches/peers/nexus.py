@@ -14,12 +14,20 @@ COLLISIONS_PER_BODY = 8
 SUBSTEPS = 4
 
 
+def collider_of(shape: dict[str, Any]) -> nx.ColliderBuilder:
+    match shape["type"]:
+        case "sphere":
+            return nx.ColliderBuilder.ball(shape["radius"])
+        case "hull":
+            return nx.ColliderBuilder.convex_hull(list(map(tuple, shape["points"])))
+        case "mesh":
+            return nx.ColliderBuilder.trimesh(list(map(tuple, shape["vertices"])), list(map(tuple, shape["triangles"])))
+        case _:
+            return nx.ColliderBuilder.cuboid(*shape["half_extents"])
+
+
 def insert(state: nx.NexusState, body: dict[str, Any]) -> object:
-    shape = body["shape"]
-    if shape["type"] == "sphere":
-        collider = nx.ColliderBuilder.ball(shape["radius"])
-    else:
-        collider = nx.ColliderBuilder.cuboid(*shape["half_extents"])
+    collider = collider_of(body["shape"])
     builder = nx.RigidBodyBuilder.fixed() if body.get("type") == "static" else nx.RigidBodyBuilder.dynamic()
     return state.insert_rigid_body(
         builder.translation(nx.Vec3(*body["position"])).build(),

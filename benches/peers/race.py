@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gates import Gate, Verdict, stays_in_bin, stays_put
+from gates import Gate, Verdict, stays_in_bin, stays_on_ground, stays_put
 
 # The steps to time, and the gate that the last state has to pass.
 SCENES: dict[str, tuple[int, Gate]] = {
@@ -17,6 +17,8 @@ SCENES: dict[str, tuple[int, Gate]] = {
     "pyramids": (120, stays_put),
     "pile": (240, stays_in_bin),
     "balls": (240, stays_in_bin),
+    "rocks": (120, stays_on_ground),
+    "plain": (120, stays_on_ground),
     "city": (60, stays_put),
     "million": (60, stays_in_bin),
 }
@@ -59,7 +61,7 @@ def race(engines: dict[str, list[str]], scene: Path, runs: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="benches/peers/race", description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=list(SCENES)[:4], help=f"any of {', '.join(SCENES)}")
+    parser.add_argument("scenes", nargs="*", default=list(SCENES)[:5], help=f"any of {', '.join(SCENES)}")
     parser.add_argument("--runs", type=int, default=3, help="how many runs to take the median of (default: 3)")
     parser.add_argument("--without", action="append", default=[], choices=["Nexus", "Rapier"], help="leave a peer out")
     parser.add_argument("--rockfall", required=True, help=argparse.SUPPRESS)

@@ -153,6 +153,11 @@ const RAMP_TOLERANCE: f32 = 0.005;
 const OVERRUN: f32 = 0.05;
 // The share of the sphere within a part that may never pass through scenery.
 const CORE: f32 = 0.75;
+// It shrinks to no less than this share of that, when it starts close.
+const LEAST_CORE: f32 = 0.25;
+// A part's arc is followed by chords of this many radians, and no more than this many.
+const CHORD_ANGLE: f32 = 0.25;
+const MOST_CHORDS: f32 = 16.0;
 
 const GJK_ITERATIONS: u32 = 32;
 // As shares of the width: the error at which GJK and EPA stop, and the gap that GJK is given to work with.
@@ -181,6 +186,10 @@ const LEAST_RESPONSE: f32 = 1e-6;
 // Added to the diagonal of friction's 2 x 2 system, which locks can make singular. It slows convergence by as much.
 const FRICTION_SLACK: f32 = 1e-4;
 const REBOUND_ITERATIONS: u32 = 8;
+// The inertia in world axes is renewed within a step once its turn could put a body's energy out by this share.
+const STALE_INERTIA: f32 = 0.01;
+// That takes its inverse, which rounding spoils when the moments are further apart than this.
+const INVERTIBLE_INERTIA: f32 = 2000.0;
 const GYROSCOPIC_ITERATIONS: u32 = 3;
 // A turn is built from a small one that is doubled this many times.
 const TURN_DOUBLINGS: u32 = 3;

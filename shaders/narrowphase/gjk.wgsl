@@ -60,7 +60,9 @@ fn encloses_origin(simplex: Simplex, w: vec3f) -> bool {
     let q = simplex.q.point;
     let r = simplex.r.point;
     let volumes = w * mat3x3f(cross(p, q), cross(q, r), cross(r, p));
-    return all(volumes > vec3f(0)) || all(volumes < vec3f(0));
+    // With a fused multiply and add, a repeated vertex does not give quite 0.
+    let noise = 1e-6 * length(w) * max(dot(p, p), max(dot(q, q), dot(r, r)));
+    return all(volumes > vec3f(noise)) || all(volumes < vec3f(-noise));
 }
 
 // The separation is that along the normal, so it is never more than the true gap. It is -HUGE if no gap was found. The

@@ -117,6 +117,9 @@ fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {
 fn set_frame(index: u32, pair: Pair, normal: vec3f, keep_impulses: bool) {
     let friction = select(vec3f(0), friction_impulse_of(index), keep_impulses);
     set_friction_impulse(index, friction - normal * dot(normal, friction));
+    if !keep_impulses {
+        set_total_impulse(index, 0.0);
+    }
     set_normal(index, normal);
     set_offset(index, pair.offset);
 }

@@ -19,11 +19,22 @@ fn note_height(index: u32) {
     lists[height_entry(index)] = bitcast<u32>(dot(tip, normal_of(index)));
 }
 
-// Leaning the normal toward the other's finds the highest point of the face or the edge that is touched.
+// `point` is from the centre of the body.
+fn scenery_velocity(index: u32, point: vec3f) -> vec3f {
+    let key = key_of(index);
+    return movers[key.y].velocity + cross(movers[key.y].spin, point - offset_between(key.x, key.y));
+}
+
+// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is touched.
 fn lies_below(index: u32, other: u32, width: f32) -> bool {
     let scenery = scenery_of(index);
-    let tip = tip_of(scenery, -normalize(normal_of(index) + FEATURE_ANGLE * normal_of(other)));
-    return scenery.kind != PLANE && dot(tip, normal_of(other)) >= bitcast<f32>(lists[height_entry(other)]) - TIE_TOLERANCE * width;
+    let down = normal_of(other);
+    let tip = tip_of(scenery, -normalize(normal_of(index) + FEATURE_ANGLE * down));
+    let depth = dot(tip, down) - bitcast<f32>(lists[height_entry(other)]) + TIE_TOLERANCE * width;
+    if scenery.kind == PLANE || depth < 0.0 {
+        return false;
+    }
+    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(index, tip), down) * params.dt;
 }
 
 // A shape with corners may need two contacts whose normals barely differ. A sphere never does.

@@ -76,14 +76,15 @@ fn cast_against(convex: Convex, id: u32) -> Answer {
     var steps = 0u;
     loop {
         nearest = nearest_on_convex(convex, point, probe.radius > 0.0);
-        // A core that starts close to scenery shrinks, so that its body can still slide along.
-        if walker.purpose == GUARDING && steps == 0u {
-            radius = min(radius, CORE * nearest.distance);
+        // A core that starts close to scenery shrinks, so that its body can still slide along, but only so far.
+        let is_starting = walker.purpose == GUARDING && steps == 0u;
+        if is_starting {
+            radius = clamp(CORE * nearest.distance, LEAST_CORE * radius, radius);
         }
         let gap = nearest.distance - radius;
         let closing = -dot(nearest.normal, direction);
         if gap <= thickness + CAST_TOLERANCE * dot(abs(point), abs(nearest.normal)) || steps == CAST_ITERATIONS {
-            distance = select(distance, HUGE, walker.purpose == GUARDING && steps == 0u);
+            distance = select(distance, HUGE, is_starting && (closing < TIE_TOLERANCE || nearest.distance < 0.0));
             break;
         }
         // The slack lets a tie run to its end, whichever body is tried first.

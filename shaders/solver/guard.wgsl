@@ -2,46 +2,68 @@
 // that was struck or deflected in the step goes elsewhere. So each fast body casts a sphere from within each of its
 // parts along the way that it really went, and stops where that meets scenery. It keeps its velocity for the next step.
 
-@compute @workgroup_size(WORKGROUP)
-fn stop_at_scenery(thread: Thread) {
-    let slot = first_item(thread);
-    if slot >= params.body_count || all_is_still() || halted() {
-        return;
-    }
-    let travel = movers[slot].travel;
-    let flags = bodies[slot].flags;
-    // The centre of one that has been pressed into scenery has less far to go.
+// Turning takes a convex body's centre nowhere.
+fn swing_of(slot: u32) -> f32 {
+    return select(0.0, length(movers[slot].turn), is_composite(bodies[slot].shape));
+}
+
+fn needs_guarding(slot: u32) -> bool {
+    // The centre of a body that has been pressed into scenery has less far to go.
     var safe_travel = FAST_TRAVEL * bodies[slot].width;
     if (movers[slot].duties & HAS_ANCHORS) != 0u {
         safe_travel = max(safe_travel - workspaces[slot].overlap, TIE_TOLERANCE * safe_travel);
     }
-    if length(travel) > safe_travel && is_awake(flags) && (flags & SENSOR) == 0u {
-        let allowed = free_distance(slot, travel);
-        if allowed < HUGE {
-            movers[slot].travel = normalize(travel) * allowed;
-        }
-        check_loops_finished();
-    }
+    let is_fast = length(movers[slot].travel) + swing_of(slot) * bodies[slot].radius > safe_travel;
+    return is_fast && is_awake(bodies[slot].flags) && (bodies[slot].flags & SENSOR) == 0u;
 }
 
-// HUGE if nothing is in the way.
-fn free_distance(slot: u32, travel: vec3f) -> f32 {
-    var body = still_collider(slot);
-    if (movers[slot].duties & UNEVEN_INERTIA) != 0u {
-        body.rotation = compose(rotation_by(-movers[slot].turn), body.rotation);
+@compute @workgroup_size(WORKGROUP)
+fn stop_at_scenery(thread: Thread) {
+    let slot = first_item(thread);
+    if slot >= params.body_count || all_is_still() || halted() || !needs_guarding(slot) {
+        return;
     }
+    // One with an uneven inertia has turned already.
+    let has_turned = (movers[slot].duties & UNEVEN_INERTIA) != 0u;
+    var body = still_collider(slot);
+    body.rotation = compose(rotation_by(movers[slot].turn * -f32(has_turned)), body.rotation);
+    let share = free_share(slot, body);
+    movers[slot].travel *= share;
+    // A convex body turns on, which is how a rod that has dug in gets free.
+    if share < 1.0 && is_composite(body.shape) {
+        if has_turned {
+            turn_body(slot, movers[slot].turn * (share - 1.0));
+        }
+        movers[slot].turn *= share;
+    }
+    check_loops_finished();
+}
+
+// How much of its motion it can make.
+fn free_share(slot: u32, body: Collider) -> f32 {
     probe = Probe();
     probe.coarse = bodies[slot].coarse;
     probe.fine = bodies[slot].fine;
     probe.world = bodies[slot].world;
-    probe.vector = normalize(travel);
     probe.ignored = slot;
-    answer = Answer(vec3f(0), length(travel), 0u, NO_BODY, 0.0);
+    let chords = clamp(ceil(swing_of(slot) / CHORD_ANGLE), 1.0, MOST_CHORDS);
     let count = part_count(body.shape);
+    var share = 1.0;
     for (var part = min(count, 1u); part <= count; part++) {
-        let convex = convex_of(body, part, vec3f(0));
-        probe.radius = CORE * inner_radius(convex);
-        walk(GUARDING, convex, 0u, 1u);
+        var core = convex_of(body, part, vec3f(0));
+        let arm = core.centre;
+        probe.radius = CORE * inner_radius(core);
+        for (var chord = 0.0; chord < share * chords; chord += 1.0) {
+            let end = (chord + 1.0) / chords;
+            let way = movers[slot].travel * end + rotate(rotation_by(movers[slot].turn * end), arm) - core.centre;
+            probe.vector = unit_or(way, vec3f(0, 1, 0));
+            answer = Answer(vec3f(0), length(way), 0u, NO_BODY, 0.0);
+            walk(GUARDING, core, 0u, 1u);
+            if answer.body != NO_BODY {
+                share = min(share, (chord + answer.distance / max(length(way), 1e-30)) / chords);
+            }
+            core.centre += way;
+        }
     }
-    return select(answer.distance, HUGE, answer.body == NO_BODY);
+    return share;
 }

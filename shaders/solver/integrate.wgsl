@@ -124,7 +124,23 @@ fn integrate_pose(slot: u32, duties: u32) {
     }
     if (FOOTPRINTS || LOCKS) && (duties & UNEVEN_INERTIA) != 0u {
         turn_body(slot, turn);
+        let moments = bodies[slot].inverse_inertia;
+        let ratio = largest(moments) / -largest(-moments);
+        let is_stale = dot(movers[slot].turn, movers[slot].turn) * (ratio - 1.0) > STALE_INERTIA && ratio < INVERTIBLE_INERTIA;
+        if is_stale && (duties & (7u * LOCKED_ROTATION)) == 0u {
+            follow_inertia(slot);
+        }
     }
+}
+
+// With a stale tensor, an impulse would give a rod the spin that belongs about its length across it instead. What the
+// contacts have added to the spin in this substep is carried over as the same angular momentum.
+fn follow_inertia(slot: u32) {
+    let old = inverse_inertia_of(slot) * (1.0 / largest(bodies[slot].inverse_inertia));
+    let adjugate = mat3x3f(cross(old[1], old[2]), cross(old[2], old[0]), cross(old[0], old[1]));
+    let momentum = adjugate * (movers[slot].spin - workspaces[slot].free_spin) / dot(old[0], adjugate[0]);
+    turn_inertia(slot);
+    workspaces[slot].free_spin = movers[slot].spin - inverse_inertia_of(slot) * momentum / largest(bodies[slot].inverse_inertia);
 }
 
 fn turn_body(slot: u32, turn: vec3f) {

@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::options::SceneOptions;
 use crate::export::Output;
-use crate::model::{Body, BodyType, Origin, Recipe, Result, Shape};
+use crate::model::{Body, BodyType, Origin, Recipe, Result, Settings, Shape};
+use crate::scene::Scene;
 
 const MOST_ROWS: usize = 40;
 /// In metres. Few things that move are larger, and few parts drawn in millimetres have smaller numbers.
@@ -14,6 +15,8 @@ const SUSPECT_SIZE: f32 = 10.0;
 /// How many times the size of the bodies on it scenery may be before it looks like a mistake.
 const SUSPECT_RATIO: f32 = 1000.0;
 const SUSPECT_SMALLNESS: f32 = 0.005;
+/// The share of its thickness by which a body may sink under its own weight.
+const NOTICEABLE_SINKING: f32 = 0.02;
 
 /// Read a scene without running it, and print its bodies' sizes and masses
 #[derive(Args)]
@@ -33,7 +36,7 @@ struct Group<'a> {
 
 impl Check {
     pub fn execute(self) -> Result<()> {
-        let bodies = self.options.load(&self.scene)?.bodies;
+        let Scene { bodies, settings, .. } = self.options.load(&self.scene)?;
         let (groups, mut output) = (groups_of(&bodies), Output::standard());
         let dynamic = || bodies.iter().filter(|body| body.body_type == BodyType::Dynamic);
         let mass = figure(dynamic().fold(0.0, |sum, body| sum + f64::from(body.total_mass())) as f32);
@@ -54,9 +57,15 @@ impl Check {
             Vec::from_iter(groups.iter().filter(|group| group.is_dynamic()).map(|group| group.size().max_element()));
         sizes.sort_by(f32::total_cmp);
         let typical = sizes.get(sizes.len() / 2).copied();
-        let mut warnings =
-            groups.iter().filter_map(|group| Some((group.first, group.suspicion(typical)?))).take(MOST_ROWS);
-        warnings.try_for_each(|(first, warning)| output.line(format_args!("\nwarning: body {first}: {warning}")))
+        let warnings = groups.iter().flat_map(|group| {
+            [group.suspicion(typical), group.openness(), group.thinness(&settings)]
+                .into_iter()
+                .flatten()
+                .map(|text| (group.first, text))
+        });
+        warnings
+            .take(MOST_ROWS)
+            .try_for_each(|(first, text)| output.line(format_args!("\nwarning: body {first}: {text}")))
     }
 }
 
@@ -95,6 +104,25 @@ impl Group<'_> {
     fn size(&self) -> Vec3 {
         let [low, high] = self.body.prepared().bounds();
         high - low
+    }
+
+    fn openness(&self) -> Option<String> {
+        let Recipe::Mesh(mesh) = &self.body.shape.as_custom()?.recipe else { return None };
+        let warning =
+            "its mesh is open, so its mass is only that of the convex parts made for it. Close it, or give a `mass`.";
+        (self.is_dynamic() && self.body.mass.is_none() && !mesh.is_closed()).then(|| warning.into())
+    }
+
+    /// A contact yields by a length that depends on the step, and not on the body's size.
+    fn thinness(&self, settings: &Settings) -> Option<String> {
+        let (dt, width) = (settings.dt as f32, self.body.prepared().measures.width);
+        let fall = settings.gravity.length() * dt * dt / settings.substep_count() as f32;
+        let sinking = fall * settings.softness / (1.0 - settings.softness) / settings.baumgarte;
+        let better = figure(dt * (0.5 * NOTICEABLE_SINKING * width / sinking).sqrt());
+        (self.is_dynamic() && sinking.is_finite() && sinking > NOTICEABLE_SINKING * width).then(|| {
+            let [width, sinking] = [width, sinking].map(figure);
+            format!("it is {width} m thick, and sinks {sinking} m into a body below it. To stack such bodies, set `dt` to {better}.")
+        })
     }
 
     /// `typical` is the size of the scene's dynamic bodies.

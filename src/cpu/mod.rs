@@ -38,7 +38,7 @@ pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     if settings.sleep && is_sleep_step(state.step) {
         graph::fall_asleep(state, &disturbed, &params);
     }
-    narrowphase::smooth_seams(state, &changes.rebuilt);
+    narrowphase::smooth_seams(state, &changes.rebuilt, &params);
     solver::solve(state, settings, &params);
     solver::stop_at_scenery(state);
     solver::finish_step(state, &disturbed, &params);

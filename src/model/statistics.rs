@@ -10,7 +10,7 @@ pub struct Statistics {
     pub contacts: usize,
     /// Graph colours in use.
     pub colours: u32,
-    /// The largest normal force between two bodies, averaged over the step, in newtons.
+    /// The largest normal force between two bodies or their parts, averaged over the step, in newtons.
     pub peak_force: f32,
     /// The deepest overlap at the start of the step, in metres.
     pub max_penetration: f32,

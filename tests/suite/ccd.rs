@@ -150,6 +150,49 @@ on_both!(
         }
     }
 
+    fn thin_things_that_tumble_on_a_mesh_stay_on_it_and_gain_no_energy(backend: &Backend) {
+        let shapes = [
+            Shape::cuboid([0.4, 0.01, 0.05]),
+            Shape::cuboid([0.04, 0.0005, 0.03]),
+            Shape::cylinder(0.0012, 0.012),
+            Shape::cylinder(0.03, 0.001),
+            Shape::capsule(0.04, 0.003),
+            Shape::hull(corners([0.075, 0.004, 0.035])),
+        ];
+        let mut random = Random::new(13);
+        let dropped = (0..240).map(|index| {
+            let place = Vec3::new((index % 16) as f32 - 7.5, random.between(0.5, 1.5), (index / 16) as f32 - 7.0);
+            Body::dynamic(shapes[index % 6].clone())
+                .at(place + random.vector(0.05))
+                .rotation(random.rotation())
+                .layers(2)
+                .mask(1)
+        });
+        let mut run = Run::new(backend, awake(), dropped.chain([Body::fixed(terrain(150, 0.2, |_, _| 0.0))]));
+        let start = run.after(0);
+        for _ in 0..60 {
+            for (index, (state, start)) in run.after(3).iter().zip(&start).take(240).enumerate() {
+                let height = state.position.y + 0.5 * state.velocity.length_squared() / G;
+                assert!(state.position.y > 0.0 && height < start.position.y + 0.01, "body {index}: {state:?}");
+            }
+        }
+        assert_at_most(largest(run.after(0).iter().map(|state| state.position.y)), 0.06);
+    }
+
+    fn a_kinematic_kicker_from_below_the_floor_throws_a_ball(backend: &Backend) {
+        let kicker = Body::kinematic(Shape::sphere(0.02)).at([0.004, -0.025, 0.0]).velocity([0.0, 5.0, 0.0]);
+        let ball = Body::dynamic(Shape::sphere(0.02)).at([0.0, 0.02, 0.0]);
+        assert!(Run::new(backend, awake(), [ball, kicker, ground()]).after(1)[0].velocity.y > 4.0);
+    }
+
+    fn a_toppling_compound_keeps_its_foot_on_the_floor(backend: &Backend) {
+        let dumbbell = Shape::compound([0.0, 2.0].map(|y| (Shape::sphere(0.025), [0.0, y, 0.0], Quat::IDENTITY)));
+        let leaning = Body::dynamic(dumbbell).at([0.0, 0.025, 0.0]).rotation(turn([0.0, 0.0, 1.0], 40.0)).friction(0.0);
+        let path = Run::new(backend, awake(), [leaning, ground()]).follow(0, 30);
+        assert!(path.iter().all(|state| (state.position.y - 0.025).abs() < 0.005), "{path:#?}");
+        assert!(path[29].velocity.y < -1.6 || path[29].centre_of_mass.y < 0.03);
+    }
+
     fn a_fast_ring_slides_down_a_pole(backend: &Backend) {
         let bead =
             |i: i32| (Shape::sphere(0.1), turn([0.0, 1.0, 0.0], 30.0 * i as f32) * Vec3::X * 0.3, Quat::IDENTITY);

@@ -257,5 +257,6 @@ fn check_prints_sizes_and_masses_and_points_out_millimetres() {
         let huge = report(100.0, "", body_type);
         assert!(huge.contains("body 0: part.stl is 300 m across") && huge.contains("millimetres"), "{huge}");
     }
+    assert!(report(1.0, r#", "units": "mm""#, "dynamic").contains("To stack such bodies, set `dt`"));
     assert!(report(1.0, r#", "units": "mm""#, "dynamic").contains("0.003 m across. If it is drawn in metres"));
 }

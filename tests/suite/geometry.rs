@@ -118,3 +118,41 @@ fn shapes_that_make_no_sense_are_refused_with_the_cause() {
     let scenery = world.insert(Body::fixed(sheet)).unwrap();
     assert_invalid(world.set_type(scenery, BodyType::Dynamic), "type");
 }
+
+#[test]
+fn small_flaws_in_a_mesh_do_not_change_its_mass() {
+    // A cube of 1,000 kg, with 128 triangles to a face.
+    let grid = |face: usize, i: u32| {
+        let [a, b, _, d] = QUADS[face].map(|corner| corners([0.5; 3])[corner as usize]);
+        a + (b - a) * (i / 9) as f32 / 8.0 + (d - a) * (i % 9) as f32 / 8.0
+    };
+    let vertices = Vec::from_iter((0..6 * 81).map(|i| grid(i as usize / 81, i % 81)));
+    let cells = (0..6 * 81).filter(|i| i % 9 < 8 && i % 81 < 72);
+    let whole = Vec::from_iter(cells.flat_map(|i: u32| [[i, i + 9, i + 1], [i + 1, i + 9, i + 10]]));
+    let turned = |&[a, b, c]: &[u32; 3]| [c, b, a];
+    let with_box = |half: f32, place: Vec3| {
+        let inside_out = box_triangles().into_iter().map(|corners| turned(&corners).map(|corner| corner + 6 * 81));
+        Shape::mesh(
+            vertices.iter().copied().chain(corners([half; 3]).map(|corner| corner + place)),
+            whole.iter().copied().chain(inside_out),
+        )
+    };
+    let mesh = |triangles: Vec<[u32; 3]>| Shape::mesh(vertices.clone(), triangles);
+    for (shape, expected) in [
+        (
+            mesh(whole.iter().enumerate().filter(|(index, _)| index % 70 != 20).map(|(_, corners)| *corners).collect()),
+            1000.0,
+        ),
+        (
+            mesh(
+                whole.iter().enumerate().map(|(index, own)| if index % 3 == 0 { turned(own) } else { *own }).collect(),
+            ),
+            1000.0,
+        ),
+        (mesh(whole.iter().copied().chain(whole.iter().map(turned)).collect()), 1000.0),
+        (with_box(0.2, Vec3::Y * 0.7), 1064.0),
+        (with_box(0.2, Vec3::ZERO), 936.0),
+    ] {
+        assert_near(weigh(shape).0, expected, 0.1);
+    }
+}

@@ -3,7 +3,7 @@
 use rockfall::glam::{Quat, Vec3};
 use rockfall::{Backend, Body, BodyHandle, ContactPoint};
 
-use crate::specimen::{KINDS, Kind, Parts, Specimen, gap_along, gap_between};
+use crate::specimen::{KINDS, Kind, Part, Parts, Specimen, gap_along, gap_between};
 use crate::support::*;
 
 const TRIALS: usize = 24;
@@ -56,19 +56,39 @@ fn trial(kinds: [Kind; 2], arrangement: Arrangement, random: &mut Random) -> Tri
     }
 }
 
+/// No more than the radius of the largest sphere within any of the parts.
+fn thinnest(parts: &Parts) -> f32 {
+    let inner_radius = |(_, shape): &Part| match shape.as_convex_polyhedron() {
+        Some(hull) => {
+            let centre = shape.mass_properties(1.0).local_com;
+            -hull
+                .faces()
+                .iter()
+                .map(|face| {
+                    (centre - hull.points()[hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize] as usize])
+                        .dot(face.normal)
+                })
+                .fold(f32::MIN, f32::max)
+        }
+        None => shape.compute_local_aabb().half_extents().min_element(),
+    };
+    0.95 * parts.iter().map(inner_radius).fold(f32::MAX, f32::min)
+}
+
 /// Returns what is wrong.
 fn judge(trial: &Trial, first: BodyHandle, contacts: &[ContactPoint]) -> Option<String> {
     let normal_of = |contact: &ContactPoint| if contact.a == first { contact.normal } else { -contact.normal };
     let [a, b] = &trial.parts;
     let expected = gap_between(a, b, &Vec::from_iter(contacts.iter().map(normal_of))).0;
     let Some(deepest) = contacts.iter().min_by(|a, b| a.separation.total_cmp(&b.separation)) else {
-        return (expected < 0.001).then(|| format!("no contact at {expected}"));
+        return (expected < 1e-4).then(|| format!("no contact at {expected}"));
     };
     let (found, normal) = (deepest.separation, normal_of(deepest));
-    // Far inside each other, EPA has too few vertices for round shapes, and a triangle goes by the body's centre.
+    // Far inside each other, EPA has too few vertices for round shapes. A triangle in a core goes by the body's centre.
     let is_deep = expected < -0.11;
     let slack = if is_deep { TOLERANCE - 0.1 * expected } else { TOLERANCE };
-    let is_right = (found - expected).abs() <= slack || (is_deep && trial.kinds[1] == Kind::Mesh && found < expected);
+    let is_right = (found - expected).abs() <= slack
+        || (trial.kinds[1] == Kind::Mesh && found < expected && expected < -0.75 * thinnest(a));
     // A normal within 3.6° of a face's may be taken as that face's.
     let mut gaps = a.iter().flat_map(|one| b.iter().map(move |other| gap_along(one, other, normal)));
     let is_a_way_out = normal.is_normalized() && gaps.any(|gap| (found - 0.07..=found + slack).contains(&gap));

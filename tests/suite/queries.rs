@@ -113,7 +113,7 @@ on_both!(
                     };
                     probe.iter().any(meets)
                 });
-                // parry has false negatives, and rounding decides a graze.
+                // parry's own test is sometimes wrong, and rounding decides a graze.
                 let is_right = |gap: f32| found.contains(handle) == (gap < 0.0) || gap.abs() < 1e-4;
                 assert!(
                     found.contains(handle) == overlaps || is_right(gap_between(&probe, body, &[]).0),

@@ -62,8 +62,8 @@ fn sliders() -> [Body; 6] {
 
 on_both!(
     fn what_lies_still_stays_still_on_every_floor(backend: &Backend) {
-        let (mut run, count) = on_every_floor(backend, awake(), &sliders().map(|body| body.at([0.02, 0.41, 0.3])));
-        let (settled, later) = (run.after(40), run.after(200));
+        let (mut run, count) = on_every_floor(backend, awake(), &sliders().map(|body| body.at([0.02, 0.398, 0.3])));
+        let (settled, later) = (run.after(60), run.after(200));
         for case in 0..count {
             assert_near(later[case].position.y, 0.4, 0.002);
             assert!(

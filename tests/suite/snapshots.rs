@@ -75,7 +75,7 @@ on_both!(
     }
 );
 
-const FIXTURE_HASH: u64 = 0x4634_04dc_42e4_1fd5;
+const FIXTURE_HASH: u64 = 0xbeb4_960c_0067_5522;
 
 #[test]
 fn a_snapshot_from_one_back_end_opens_on_the_other() {

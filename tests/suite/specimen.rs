@@ -101,23 +101,35 @@ pub fn gap_along(a: &Part, b: &Part, normal: Vec3) -> f32 {
 
 /// The signed distance between the nearest or deepest parts, and the normal from a to b. Only b may be a plane.
 ///
-/// parry's contact query can be wrong for shapes that touch or coincide. So its normal is only a candidate, beside
-/// those given and a spread of others, and each is measured by parry's support maps.
+/// parry's contact query can be wrong for shapes that touch or coincide. So its normal is only a candidate, beside a
+/// spread of others, those of hulls' faces, those given, and its own once the shapes are lifted apart along them. Each is measured by parry's
+/// support maps.
 pub fn gap_between(a: &Parts, b: &Parts, normals: &[Vec3]) -> (f32, Vec3) {
     let spread =
         |i: u16| Quat::from_rotation_y(2.4 * f32::from(i)) * Quat::from_rotation_z((f32::from(i) / 200.0 - 1.0).acos());
     let of_pair = |one: &Part, other: &Part| {
-        // It also gives the wrong distance when the half-space comes second.
-        let contact = parry3d::query::contact(&other.0, &*other.1, &one.0, &*one.1, 1e3).unwrap();
-        let own = contact.and_then(|contact| Vec3::from_array((-contact.normal1).to_array()).try_normalize());
-        let is_apart = own.is_some_and(|normal| gap_along(one, other, normal) > 0.0);
-        let others = (0..if is_apart { 0 } else { 400 }).map(|i| spread(i) * Vec3::Y);
-        let gaps = own
+        let ask = |lift: Vec3| {
+            // It also gives the wrong distance when the half-space comes second.
+            let pose = Pose::from_translation(vector(lift)) * other.0;
+            let contact = parry3d::query::contact(&pose, &*other.1, &one.0, &*one.1, 1e3).unwrap()?;
+            Vec3::from_array((-contact.normal1).to_array()).try_normalize()
+        };
+        let mut candidates = Vec::from_iter(ask(Vec3::ZERO).into_iter().chain(normals.iter().copied()));
+        if candidates.iter().all(|&normal| gap_along(one, other, normal) <= 0.0) {
+            let lifted =
+                normals.iter().filter_map(|&normal| ask(normal * (0.002 - gap_along(one, other, normal)).min(9.0)));
+            let faces = [(one, 1.0), (other, -1.0)].into_iter().flat_map(|((pose, shape), sign)| {
+                let faces = shape.as_convex_polyhedron().into_iter().flat_map(|hull| hull.faces());
+                faces.map(move |face| sign * Vec3::from_array((pose.rotation * face.normal).to_array()))
+            });
+            candidates.extend(faces);
+            candidates.extend(lifted.chain((0..400).map(|i| spread(i) * Vec3::Y)));
+        }
+        candidates
             .into_iter()
-            .chain(normals.iter().copied())
-            .chain(others)
-            .map(|normal| (gap_along(one, other, normal), normal));
-        gaps.max_by(|x, y| x.0.total_cmp(&y.0)).unwrap()
+            .map(|normal| (gap_along(one, other, normal), normal))
+            .max_by(|x, y| x.0.total_cmp(&y.0))
+            .unwrap()
     };
     a.iter().flat_map(|one| b.iter().map(|other| of_pair(one, other))).min_by(|x, y| x.0.total_cmp(&y.0)).unwrap()
 }

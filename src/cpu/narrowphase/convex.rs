@@ -12,7 +12,7 @@ use super::spheres::sphere_touch;
 use crate::cpu::maths::{largest_axis, sign_of, unit_or};
 use crate::cpu::shapes::{Convex, nearest_on_box, triangle_normal, triangle_rim};
 use crate::layout::{Contact, has_closed_form};
-use crate::{BOX, HUGE, MARGIN, NEARLY_A_FACE, PLANE, SPHERE, TRIANGLE};
+use crate::{BOX, CORE, HUGE, MARGIN, PLANE, SPHERE, TRIANGLE};
 
 /// The piece of a box that another shape can be nearest to, so that a vast floor costs no precision.
 pub(super) fn near_piece<'a>(convex: &Convex<'a>, other: &Convex) -> Convex<'a> {
@@ -66,10 +66,9 @@ fn closest_touch(a: &Convex, b: &Convex, last: Option<Vec3>, width: f32, enough:
     let Touch { normal, anchor, separation } =
         if apart.separation == -HUGE { epa(a, b, apart.normal, width) } else { apart };
     let touch = Touch { normal, anchor: anchor + normal * a.rounding(), separation: separation - rounding };
-    // A triangle pushes a body out on the side that its centre is on, even if the other way is shorter.
-    front
-        .filter(|front| b.kind == TRIANGLE && normal.dot(front.normal) < -NEARLY_A_FACE && touch.separation < 0.0)
-        .unwrap_or(touch)
+    // A triangle that has cut through to a body's core pushes it out on the side that its centre is on. The shortest way
+    // might be sideways, into the next triangle.
+    front.filter(|_| b.kind == TRIANGLE && touch.separation < -CORE * a.inner_radius()).unwrap_or(touch)
 }
 
 pub(super) fn rebuild_parts(contact: &mut Contact, mut pair: Pair) {

@@ -48,7 +48,8 @@ fn grown([p, q, r]: [Vertex; 3], w: Vertex) -> ([Vertex; 3], Vertex) {
 fn encloses_origin(simplex: [Vertex; 3], w: Vec3) -> bool {
     let [p, q, r] = simplex.map(|vertex| vertex.point);
     let volumes = Vec3::new(w.dot(p.cross(q)), w.dot(q.cross(r)), w.dot(r.cross(p)));
-    volumes.min_element() > 0.0 || volumes.max_element() < 0.0
+    let noise = 1e-6 * w.length() * p.dot(p).max(q.dot(q)).max(r.dot(r));
+    volumes.min_element() > noise || volumes.max_element() < -noise
 }
 
 /// The separation is that along the normal, so it is never more than the true gap. It is `-HUGE` if no gap was found.

@@ -107,6 +107,7 @@ impl<'a> Pair<'a> {
         let keep = contact.count > 0 && contact.normal.dot(normal) > SAME_NORMAL;
         contact.friction_impulse =
             if keep { contact.friction_impulse.reject_from_normalized(normal) } else { Vec3::ZERO };
+        contact.total_impulse = if keep { contact.total_impulse } else { 0.0 };
         contact.normal = normal;
         contact.offset = self.offset;
         keep

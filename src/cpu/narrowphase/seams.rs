@@ -6,11 +6,15 @@ use std::collections::HashSet;
 use glam::Vec3;
 
 use crate::cpu::shapes::{Collider, Convex};
-use crate::layout::{Body, Contact, Key, Point, State};
+use crate::layout::{Body, Contact, Key, Mover, Params, Point, State};
 use crate::{ANCHORED, FEATURE_ANGLE, MARGIN, PLANE, SEAM_NEIGHBOURS, SNAP_ANGLE, SPHERE, TIE_TOLERANCE};
 
 struct Support<'a> {
     scenery: Convex<'a>,
+    /// To the centre of the scenery's body.
+    offset: Vec3,
+    mover: &'a Mover,
+    dt: f32,
     normal: Vec3,
     /// How far along the normal the scenery begins.
     height: f32,
@@ -21,19 +25,36 @@ struct Support<'a> {
 }
 
 impl<'a> Support<'a> {
-    fn new(contact: &Contact, state: &'a State) -> Self {
+    fn new(contact: &Contact, state: &'a State, dt: f32) -> Self {
         let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
         let Contact { normal, parts: [part, other], .. } = *contact;
         let scenery = Collider::new(b, &state.shapes).convex(other, a.offset_to(b));
         let height = if scenery.kind == PLANE { scenery.centre } else { scenery.tip(-normal) }.dot(normal);
         let is_sphere = Collider::new(a, &state.shapes).convex(part, Vec3::ZERO).kind == SPHERE;
-        Self { scenery, normal, height, separation: contact.deepest_point().separation, part, is_sphere }
+        let (offset, mover) = (a.offset_to(b), &state.movers[contact.b as usize]);
+        Self {
+            scenery,
+            offset,
+            mover,
+            dt,
+            normal,
+            height,
+            separation: contact.deepest_point().separation,
+            part,
+            is_sphere,
+        }
     }
 
-    /// Leaning the normal toward the other's finds the highest point of the face or the edge that is touched.
+    /// `point` is from the centre of the body.
+    fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.mover.velocity + self.mover.spin.cross(point - self.offset)
+    }
+
+    /// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is touched.
     fn lies_below(&self, other: &Self, body: &Body) -> bool {
         let tip = self.scenery.tip(-(self.normal + FEATURE_ANGLE * other.normal).normalize());
-        self.scenery.kind != PLANE && tip.dot(other.normal) >= other.height - TIE_TOLERANCE * body.width
+        let rise = (other.velocity_at(tip) - self.velocity_at(tip)).dot(other.normal).max(0.0) * self.dt;
+        self.scenery.kind != PLANE && tip.dot(other.normal) - other.height + TIE_TOLERANCE * body.width >= rise
     }
 
     /// A shape with corners may need two contacts whose normals barely differ. Of two that would hide each other, the
@@ -48,7 +69,7 @@ impl<'a> Support<'a> {
 }
 
 /// Only manifolds that were built in this step are judged.
-pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>) {
+pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>, params: &Params) {
     let mut contacts = std::mem::take(&mut state.contacts);
     for owned in contacts.chunk_by_mut(|one, other| one.a == other.a) {
         let body = &state.bodies[owned[0].a as usize];
@@ -57,7 +78,7 @@ pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>) {
         if list.len() < 2 || !body.is_awake() {
             continue;
         }
-        let supports = Vec::from_iter(list.iter().map(|contact| Support::new(contact, state)));
+        let supports = Vec::from_iter(list.iter().map(|contact| Support::new(contact, state, params.dt)));
         let is_hidden = |place: usize, may_hide: &dyn Fn(usize) -> bool| {
             let reach = SEAM_NEIGHBOURS as usize;
             let mut neighbours =

@@ -7,7 +7,7 @@ use crate::cpu::maths::{aligned_extents, sign_of};
 use crate::cpu::narrowphase::shapes_overlap;
 use crate::cpu::shapes::{Collider, Convex, Slide, triangle_normal};
 use crate::layout::{Answer, Body, Library, Position, Probe};
-use crate::{CAST_ITERATIONS, CAST_TOLERANCE, CORE, NO_BODY, ROUNDING_PAD, TRIANGLE};
+use crate::{CAST_ITERATIONS, CAST_TOLERANCE, CORE, LEAST_CORE, NO_BODY, ROUNDING_PAD, TIE_TOLERANCE, TRIANGLE};
 
 pub(super) fn is_wanted(probe: &Probe, body: &Body) -> bool {
     body.layers & probe.mask != 0 && body.id != probe.ignored
@@ -31,7 +31,7 @@ pub(in crate::cpu) struct Caster<'a> {
     pub probe: &'a Probe,
     /// From the probe's position to where it starts.
     pub shift: Vec3,
-    /// Whether it is the core of a fast body, which is not stopped by what it starts in.
+    /// Whether it is the core of a fast body, which may leave or slide along what it starts in.
     pub is_guard: bool,
     pub shapes: &'a Library,
 }
@@ -64,16 +64,16 @@ impl Caster<'_> {
         let (mut radius, mut distance, mut steps) = (self.probe.radius, 0.0, 0);
         loop {
             let (mut normal, to_surface) = convex.nearest(point, self.probe.radius > 0.0);
-            // A core that starts close to scenery shrinks, so that its body can still slide along.
+            // A core that starts close to scenery shrinks, so that its body can still slide along, but only so far.
             let is_starting = self.is_guard && steps == 0;
-            radius = if is_starting { radius.min(CORE * to_surface) } else { radius };
+            radius = if is_starting { (CORE * to_surface).clamp(LEAST_CORE * radius, radius) } else { radius };
             let (gap, closing) = (to_surface - radius, -normal.dot(direction));
             if gap <= thickness + CAST_TOLERANCE * point.abs().dot(normal.abs()) || steps == CAST_ITERATIONS {
                 if is_thin && self.probe.radius == 0.0 {
                     normal = triangle_normal(convex.corners) * -sign_of(triangle_normal(convex.corners).dot(direction));
                 }
                 let hit = Answer { normal: convex.rotation * normal, distance, gap: to_surface, ..Answer::default() };
-                return (!is_starting).then_some(hit);
+                return (!is_starting || (closing >= TIE_TOLERANCE && to_surface >= 0.0)).then_some(hit);
             }
             if gap > closing.max(0.0) * (1.0001 * self.probe.reach - distance) + thickness {
                 return None;

@@ -3,50 +3,82 @@
 
 use glam::Vec3;
 
-use super::integrate::has_uneven_inertia;
+use super::integrate::{has_uneven_inertia, turn_body};
 use crate::cpu::broadphase::{can_meet, is_still};
-use crate::cpu::maths::rotation_by;
+use crate::cpu::maths::{rotation_by, unit_or};
 use crate::cpu::queries::{Caster, Tree};
 use crate::cpu::shapes::Collider;
-use crate::layout::{Body, Probe, State};
-use crate::{ANCHORED, CORE, DYNAMIC, FAST_TRAVEL, NO_BODY, SENSOR, TIE_TOLERANCE};
+use crate::layout::{Body, Mover, Probe, State};
+use crate::{
+    ANCHORED, CHORD_ANGLE, COMPOSITE, CORE, DYNAMIC, FAST_TRAVEL, MOST_CHORDS, NO_BODY, SENSOR, TIE_TOLERANCE,
+};
+
+/// Turning takes a convex body's centre nowhere.
+fn swing_of(body: &Body, mover: &Mover) -> f32 {
+    if body.kind() == COMPOSITE { mover.turn.length() } else { 0.0 }
+}
+
+/// The centre of a body that has been pressed into scenery has less far to go.
+fn needs_guarding(body: &Body, mover: &Mover, overlap: f32) -> bool {
+    let safe_travel = (FAST_TRAVEL * body.width - overlap).max(TIE_TOLERANCE * FAST_TRAVEL * body.width);
+    mover.travel.length() + swing_of(body, mover) * body.radius > safe_travel && body.is_awake() && !body.is(SENSOR)
+}
 
 pub(in crate::cpu) fn stop_at_scenery(state: &mut State) {
-    let travel = |body: &Body| state.movers[body.id as usize].travel;
-    // The centre of one that has been pressed into scenery has less far to go.
     let mut overlaps = vec![0.0_f32; state.bodies.len()];
     for contact in state.contacts.iter().filter(|contact| contact.count > 0 && contact.colour == ANCHORED) {
         overlaps[contact.a as usize] = overlaps[contact.a as usize].max(-contact.deepest_point().separation);
     }
-    let is_fast = |body: &&Body| {
-        let safe_travel =
-            (FAST_TRAVEL * body.width - overlaps[body.id as usize]).max(TIE_TOLERANCE * FAST_TRAVEL * body.width);
-        travel(body).length() > safe_travel && body.is_awake() && !body.is(SENSOR)
-    };
-    let fast: Vec<&Body> = state.bodies.iter().filter(is_fast).collect();
+    let ids = 0..state.bodies.len();
+    let fast = Vec::from_iter(ids.filter(|&id| needs_guarding(&state.bodies[id], &state.movers[id], overlaps[id])));
     if fast.is_empty() {
         return;
     }
     let scenery = Tree::new(state, |body| !body.is(DYNAMIC) && is_still(&state.movers[body.id as usize]));
-    let stop = |body: &&Body| Some((body.id, travel(body).normalize() * free_distance(body, &scenery, state)?));
-    for (id, travel) in Vec::from_iter(fast.iter().filter_map(stop)) {
-        state.movers[id as usize].travel = travel;
+    let shares = Vec::from_iter(fast.into_iter().map(|id| (id, free_share(id, &scenery, state))));
+    for (id, share) in shares.into_iter().filter(|(_, share)| *share < 1.0) {
+        let (body, mover) = (&mut state.bodies[id], &mut state.movers[id]);
+        mover.travel *= share;
+        // A convex body turns on, which is how a rod that has dug in gets free.
+        if body.kind() == COMPOSITE {
+            if has_uneven_inertia(mover) {
+                turn_body(body, mover.turn * (share - 1.0));
+            }
+            mover.turn *= share;
+        }
     }
 }
 
-/// `None` if nothing is in the way.
-fn free_distance(body: &Body, scenery: &Tree, state: &State) -> Option<f32> {
-    let (mover, mut collider) = (&state.movers[body.id as usize], Collider::new(body, &state.shapes));
+/// How much of its motion it can make.
+fn free_share(id: usize, scenery: &Tree, state: &State) -> f32 {
+    let (body, mover) = (&state.bodies[id], &state.movers[id]);
+    let mut collider = Collider::new(body, &state.shapes);
+    // One with an uneven inertia has turned already.
     if has_uneven_inertia(mover) {
         collider.rotation = rotation_by(-mover.turn) * collider.rotation;
     }
-    let (Body { coarse, fine, world, .. }, (vector, reach)) = (*body, mover.travel.normalize_and_length());
-    let cast = |part: u32| {
-        let convex = collider.convex(part, Vec3::ZERO);
-        let probe =
-            Probe { coarse, fine, world, vector, reach, radius: CORE * convex.inner_radius(), ..Probe::default() };
-        let caster = Caster { probe: &probe, shift: convex.centre, is_guard: true, shapes: &state.shapes };
-        caster.first_hit(scenery, |other| can_meet(body, other))
+    let (Body { coarse, fine, world, .. }, chords) =
+        (*body, (swing_of(body, mover) / CHORD_ANGLE).ceil().clamp(1.0, MOST_CHORDS));
+    let of_part = |part: u32| {
+        let core = collider.convex(part, Vec3::ZERO);
+        let place =
+            |chord: f32| mover.travel * (chord / chords) + rotation_by(mover.turn * (chord / chords)) * core.centre;
+        (0..chords as u8).map(f32::from).find_map(|chord| {
+            let (shift, radius) = (place(chord), CORE * core.inner_radius());
+            let way = place(chord + 1.0) - shift;
+            let probe = Probe {
+                coarse,
+                fine,
+                world,
+                vector: unit_or(way, Vec3::Y),
+                reach: way.length(),
+                radius,
+                ..Probe::default()
+            };
+            let caster = Caster { probe: &probe, shift, is_guard: true, shapes: &state.shapes };
+            let hit = caster.first_hit(scenery, |other| can_meet(body, other));
+            (hit.body != NO_BODY).then(|| (chord + hit.distance / probe.reach.max(1e-30)) / chords)
+        })
     };
-    collider.part_numbers().map(cast).filter(|hit| hit.body != NO_BODY).map(|hit| hit.distance).reduce(f32::min)
+    collider.part_numbers().filter_map(of_part).fold(1.0, f32::min)
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
 use crate::cpu::graph::count_rest;
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, rotation_by};
 use crate::layout::{Body, Mover, Params, Push, State};
 use crate::{
-    FOR_ONE_STEP, GYROSCOPIC_ITERATIONS, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, TARGETED,
+    FOR_ONE_STEP, GYROSCOPIC_ITERATIONS, INVERTIBLE_INERTIA, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS,
+    PUSHED, STALE_INERTIA, TARGETED,
 };
 
 pub(super) fn is_moving(body: &Body) -> bool {
@@ -77,7 +78,20 @@ pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, params: &Params
     }
 }
 
-fn turn_body(body: &mut Body, turn: Vec3) {
+/// With a stale tensor, an impulse would give a rod the spin that belongs about its length across it instead. What the
+/// contacts have added to the spin in this substep is carried over as the same angular momentum.
+pub(super) fn follow_inertia(body: &Body, mover: &Mover, inertia: &mut Mat3, free: &mut Motion) {
+    let (least, most) = (body.inverse_inertia.min_element(), body.inverse_inertia.max_element());
+    let is_stale =
+        mover.turn.length_squared() * (most / least - 1.0) > STALE_INERTIA && most / least < INVERTIBLE_INERTIA;
+    if has_uneven_inertia(mover) && is_stale && !body.is(7 * LOCKED_ROTATION) {
+        let momentum = (*inertia * most.recip()).inverse() * (mover.spin - free.angular);
+        *inertia = world_inverse_inertia(body);
+        free.angular = mover.spin - *inertia * momentum / most;
+    }
+}
+
+pub(super) fn turn_body(body: &mut Body, turn: Vec3) {
     body.rotation = (rotation_by(turn) * body.rotation).normalize();
 }
 

@@ -4,7 +4,7 @@
 use glam::{DVec3, Mat3};
 
 use super::contact::{Manifold, Pass, solve_manifold};
-use super::integrate::{accelerate, acceleration, begin_substep, integrate_pose, is_moving};
+use super::integrate::{accelerate, acceleration, begin_substep, follow_inertia, integrate_pose, is_moving};
 use super::sides::{Side, Sides};
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::Motion;
@@ -19,7 +19,7 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
         contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
     order.sort_by_key(|contact| contact.colour);
 
-    let inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
+    let mut inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
     let pushed: Vec<Motion> =
         bodies.iter().zip(&*movers).map(|(body, mover)| acceleration(body, mover, pushes)).collect();
     let mut free = vec![Motion::default(); bodies.len()];
@@ -46,6 +46,7 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
         for ((body, mover), free) in bodies.iter_mut().zip(movers.iter_mut()).zip(&mut free) {
             if sweep.flags & THEN_MOVE != 0 && is_moving(body) {
                 integrate_pose(body, mover, params);
+                follow_inertia(body, mover, &mut inertias[body.id as usize], free);
             }
             if sweep.flags & THEN_ACCELERATE != 0 && body.is_awake() {
                 begin_substep(body, mover, free, pushed[body.id as usize], params);

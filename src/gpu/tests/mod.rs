@@ -24,17 +24,23 @@ fn device() -> Device {
 
 /// Moving spheres and boxes of every type, 40 times apart in size, many of them overlapping, between two planes.
 fn jumble(seed: u32, count: usize, centre: DVec3) -> Vec<Body> {
-    jumble_of(2, seed, count, centre)
+    jumble_of(seed, count, centre, |size, _, random| {
+        if random.between(0.0, 1.0) < 0.4 {
+            Shape::sphere(size)
+        } else {
+            Shape::cuboid((random.vector(0.5) + 1.0) * size)
+        }
+    })
 }
 
-/// The same with this many kinds of shape, of which only scenery is a mesh.
-fn jumble_of(kinds: usize, seed: u32, count: usize, centre: DVec3) -> Vec<Body> {
+/// `shape` is given a size, and whether the body is dynamic.
+fn jumble_of(seed: u32, count: usize, centre: DVec3, shape: fn(f32, bool, &mut Random) -> Shape) -> Vec<Body> {
     let mut random = Random::new(seed);
     let room = 0.6 * (count as f32).cbrt();
     let mut bodies: Vec<Body> = (0..count)
         .map(|index| {
             let size = if index % 50 == 7 { 2.0 } else { random.between(0.05, 0.5) };
-            let shape = Specimen::any(if index % 13 < 2 { kinds } else { kinds.min(6) }, size, &mut random).shape;
+            let shape = shape(size, index % 13 >= 2, &mut random);
             let body = match index % 13 {
                 0 => Body::fixed(shape),
                 1 => Body::kinematic(shape).velocity(random.vector(1.0)).angular_velocity(random.vector(1.0)),

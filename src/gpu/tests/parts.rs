@@ -5,10 +5,11 @@ use glam::{DVec3, Vec3};
 use super::queue::{bits, run_with_edits, with_binding_limit};
 use super::twins::assert_valid_colouring;
 use super::{Random, Rig, Specimen, device, jumble_of, state_of};
-use crate::cpu;
 use crate::layout::{Contact, State};
+use crate::model::geometry::Part;
 use crate::model::{Body, BodyType, Error, Settings, Shape};
 use crate::world::World;
+use crate::{CYLINDER, cpu};
 
 /// With conveyors, and fast bodies that ask for `ccd`.
 fn every_shape(seed: u32, count: usize) -> State {
@@ -17,50 +18,57 @@ fn every_shape(seed: u32, count: usize) -> State {
         4 if body.body_type == BodyType::Dynamic => Body { velocity: 12.0 * body.velocity, ..body.ccd() },
         _ => body,
     };
-    state_of(&Vec::from_iter(jumble_of(7, seed, count, DVec3::ZERO).into_iter().enumerate().map(vary)))
+    let shape =
+        |size, is_dynamic, random: &mut Random| Specimen::any(if is_dynamic { 6 } else { 7 }, size, random).shape;
+    state_of(&Vec::from_iter(jumble_of(seed, count, DVec3::ZERO, shape).into_iter().enumerate().map(vary)))
 }
 
-/// The value that this share of them do not exceed.
-fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
+/// The value that 99% of them do not exceed.
+fn most(mut values: Vec<f32>) -> f32 {
+    assert!(values.len() > 3000);
     values.sort_by(f32::total_cmp);
-    values[(share * (values.len() - 1) as f32) as usize]
+    values[values.len() * 99 / 100]
 }
 
-/// GJK and EPA stop at a tolerance, so rounding now and then takes one side a turn further. The bounds are on shares.
+fn has_cylinder(contact: &Contact, state: &State) -> bool {
+    contact.bodies().into_iter().zip(contact.parts).any(|(id, part)| {
+        let body = &state.bodies[id];
+        match state.shapes.get(body.shape).and_then(|geometry| geometry.parts()) {
+            Some(parts) => matches!(parts.list[part as usize - 1], Part::Solid(index) if parts.solids[index as usize].kind == CYLINDER),
+            None => body.kind() == CYLINDER,
+        }
+    })
+}
+
+/// On a cylinder, GJK and EPA only approach the answer, and rounding decides where they stop.
 #[test]
 fn every_shape_matches_its_twin() {
     let (mut state, settings) = (every_shape(31, 500), Settings::default());
     let mut rig = Rig::new(&device(), &state, &settings);
-    let (mut normals, mut gaps, mut speeds, mut keys, mut unlike) = (Vec::new(), Vec::new(), Vec::new(), 0, [0; 2]);
+    let (mut flat, mut round, mut speeds, mut lone) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for _ in 0..40 {
         cpu::step(&mut state, &settings);
         let gpu = rig.run(1);
         assert_valid_colouring(&gpu);
         assert!(gpu.contacts.is_sorted_by(|one, other| one.key() < other.key()), "a key has two records");
-        for contact in &state.contacts {
-            let twin = gpu.contacts.binary_search_by_key(&contact.key(), Contact::key).map(|index| gpu.contacts[index]);
-            unlike[0] += usize::from(twin.is_err());
-            unlike[1] += usize::from(twin.is_ok_and(|twin| twin.count != contact.count));
-            if let Some(twin) = twin.ok().filter(|twin| twin.count > 0 && contact.count > 0) {
-                normals.push(twin.normal.distance(contact.normal));
-                gaps.push((twin.deepest_point().separation - contact.deepest_point().separation).abs());
-            }
+        let twin = |contact: &Contact| gpu.contacts.binary_search_by_key(&contact.key(), Contact::key).ok();
+        let pairs =
+            Vec::from_iter(state.contacts.iter().filter_map(|contact| Some((contact, &gpu.contacts[twin(contact)?]))));
+        lone += state.contacts.len() + gpu.contacts.len() - 2 * pairs.len();
+        for (one, other) in pairs.into_iter().filter(|(one, other)| one.count + other.count > 0) {
+            let gap = (one.deepest_point().separation - other.deepest_point().separation).abs();
+            let differences = [one.normal.distance(other.normal), gap, one.count.abs_diff(other.count) as f32];
+            if has_cylinder(one, &state) { &mut round } else { &mut flat }.push(differences);
         }
-        unlike[0] += gpu.contacts.len().saturating_sub(state.contacts.len());
-        keys += state.contacts.len();
         speeds.extend(gpu.movers.iter().zip(&state.movers).map(|(one, other)| one.velocity.distance(other.velocity)));
         state = gpu;
     }
-    let touching = normals.len();
-    let found = [(normals, 0.99), (gaps, 0.99), (speeds, 0.9)]
-        .map(|(values, share)| [0.5, share].map(|share| quantile(values.clone(), share)));
-    let figures = format!("{keys} keys, {touching} touching, {unlike:?} unlike, {found:?}");
-    assert!(touching > 10_000 && unlike[0] <= keys / 10_000 && unlike[1] <= touching / 200, "{figures}");
-    assert!(
-        found.iter().zip([5e-3, 1e-4, 1e-2]).all(|([median, most], bound)| *median < 1e-5 && *most < bound),
-        "{figures}"
-    );
-    println!("{figures}");
+    let [flat, round] =
+        [flat, round].map(|all| [0, 1, 2].map(|quantity| most(all.iter().map(|one| one[quantity]).collect())));
+    let alike = speeds.iter().filter(|&&difference| difference < 1e-2).count() as f32 / speeds.len() as f32;
+    let figures = format!("{lone} lone keys; normal, gap and count: {flat:?}, and {round:?} with a cylinder; {alike}");
+    assert!(lone <= 2 && flat[0] < 1e-4 && flat[1] < 1e-5 && flat[2] == 0.0, "{figures}");
+    assert!(round[0] < 0.03 && round[1] < 2e-3 && alike > 0.9, "{figures}");
 }
 
 #[test]

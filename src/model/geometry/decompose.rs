@@ -1,6 +1,5 @@
 //! The solid that a mesh encloses, as convex parts.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3, Vec3};
@@ -29,11 +28,13 @@ impl Mesh {
             Error::invalid("vertices", format!("the mesh encloses no volume, and {advice}"))
         };
         let whole = Geometry::of_hull(Hull::around(&self.vertices).map_err(no_volume)?);
-        if self.fills(&whole) {
+        let shells = self.mended_shells();
+        let mended = Self::joined(&shells);
+        if shells.is_empty() || mended.fills(&whole) {
             return Ok(whole);
         }
         let (mut hulls, mut concave) = (Vec::new(), Vec::new());
-        for shell in self.shells() {
+        for shell in shells {
             match Hull::around(&shell.vertices).map(Geometry::of_hull) {
                 Ok(hull) if shell.fills(&hull) => hulls.push(hull),
                 _ => concave.push(shell),
@@ -41,12 +42,12 @@ impl Mesh {
         }
         // Shells that are open may be the faces of one solid, a little apart.
         if concave.len() > MOST_CONCAVE_SHELLS || concave.iter().any(|shell| shell.mass().is_none()) {
-            (hulls, concave) = (Vec::new(), vec![self.clone()]);
+            (hulls, concave) = (Vec::new(), vec![mended.clone()]);
         }
         for shell in &concave {
             hulls.extend(shell.convex_parts()?);
         }
-        let mass = self.mass();
+        let mass = mended.mass();
         if hulls.is_empty() || (hulls.len() == 1 && mass.is_none()) {
             return Ok(whole);
         }
@@ -58,10 +59,21 @@ impl Mesh {
         pieces.assemble()
     }
 
+    fn joined(shells: &[Self]) -> Self {
+        let mut whole = Self::default();
+        shells.iter().for_each(|shell| whole.append(shell.vertices.iter().copied(), shell.triangles.iter().copied()));
+        whole
+    }
+
+    /// Whether it has a mass of its own, once its small flaws are mended.
+    pub fn is_closed(&self) -> bool {
+        self.cleaned().is_ok_and(|clean| Self::joined(&clean.mended_shells()).mass().is_some())
+    }
+
     /// `None` if it is open, or not wound alike. Its tetrahedra then add up to another solid from another apex. Unlike
     /// a count of edges, this test passes T-junctions and hairline cracks.
     fn mass(&self) -> Option<Moments> {
-        let [low, high] = super::parts::union(self.vertices.iter().map(|&vertex| [vertex; 2])).map(DVec3::from);
+        let [low, high] = self.bounds().map(DVec3::from);
         let from = |shares: [f64; 3]| Moments::within(self.corners(), low + (high - low) * DVec3::from(shares));
         let (moments, size) = (from([0.5; 3]), low.distance(high));
         let agrees = |other: Moments| {
@@ -76,26 +88,9 @@ impl Mesh {
         self.mass().is_some_and(|mass| mass.volume >= NEARLY_CONVEX * f64::from(hull.measures.volume))
     }
 
-    /// The sets of triangles that hang together.
-    fn shells(&self) -> Vec<Self> {
-        let mut parents: Vec<usize> = (0..self.vertices.len()).collect();
-        let root = |parents: &mut [usize], vertex: u32| crate::model::find_root(parents, vertex as usize);
-        for [from, to] in self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [a, c]]) {
-            let roots = [root(&mut parents, from), root(&mut parents, to)];
-            parents[roots[0]] = roots[1];
-        }
-        let mut shells: BTreeMap<usize, Self> = BTreeMap::new();
-        for corners in &self.triangles {
-            let vertices = corners.map(|corner| self.vertices[corner as usize]);
-            let shell = shells.entry(root(&mut parents, corners[0])).or_default();
-            shell.append(vertices.into_iter(), std::iter::once([0, 1, 2]));
-        }
-        shells.values().filter_map(|shell| shell.cleaned().ok()).collect()
-    }
-
     /// By parry's V-HACD, which works on voxels and is given the mesh at unit size.
     fn convex_parts(&self) -> Result<Vec<Geometry>> {
-        let [low, high] = super::parts::union(self.vertices.iter().map(|&vertex| [vertex; 2]));
+        let [low, high] = self.bounds();
         let size = (high - low).max_element();
         let points =
             Vec::from_iter(self.vertices.iter().map(|vertex| Vector::from(((vertex - low) / size).to_array())));

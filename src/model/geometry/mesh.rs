@@ -28,6 +28,10 @@ impl Mesh {
         self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[corner as usize].as_dvec3()))
     }
 
+    pub(super) fn bounds(&self) -> [Vec3; 2] {
+        super::parts::union(self.vertices.iter().map(|&vertex| [vertex; 2]))
+    }
+
     fn validate(&self) -> Result<()> {
         check_within("triangles (their number)", self.triangles.len(), 1..=MAX_TRIANGLES)?;
         self.vertices.iter().try_for_each(|&vertex| check_vector("vertices", vertex, MAX_DISTANCE))?;
@@ -64,7 +68,7 @@ impl Mesh {
         if clean.triangles.is_empty() {
             return Err(Error::invalid("triangles", "none of them has any area"));
         }
-        let [low, high] = super::parts::union(clean.vertices.iter().map(|&vertex| [vertex; 2]));
+        let [low, high] = clean.bounds();
         check_within("vertices (half the size of the mesh)", 0.5 * (high - low).max_element(), SIZES).map(|()| clean)
     }
 }

@@ -6,6 +6,7 @@ mod mass;
 mod mesh;
 mod parts;
 mod pieces;
+mod repair;
 mod wrap;
 
 use std::f32::consts::PI;

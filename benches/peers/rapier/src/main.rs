@@ -16,14 +16,28 @@ fn vector(value: &Value) -> Outcome<Vector> {
     Ok(Vector::new(number(&value[0])?, number(&value[1])?, number(&value[2])?))
 }
 
+fn list<T>(value: &Value, item: impl Fn(&Value) -> Outcome<T>) -> Outcome<Vec<T>> {
+    value.as_array().ok_or("expected a list")?.iter().map(item).collect()
+}
+
+fn collider_of(shape: &Value) -> Outcome<ColliderBuilder> {
+    Ok(match shape["type"].as_str() {
+        Some("sphere") => ColliderBuilder::ball(number(&shape["radius"])?),
+        Some("hull") => ColliderBuilder::convex_hull(&list(&shape["points"], vector)?).ok_or("a hull is flat")?,
+        Some("mesh") => {
+            let triangles = list(&shape["triangles"], |corners| Ok(serde_json::from_value(corners.clone())?))?;
+            let vertices = list(&shape["vertices"], vector)?;
+            ColliderBuilder::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES)?
+        }
+        _ => {
+            let half = vector(&shape["half_extents"])?;
+            ColliderBuilder::cuboid(half.x, half.y, half.z)
+        }
+    })
+}
+
 fn insert(world: &mut PhysicsWorld, body: &Value, sleep: bool) -> Outcome<RigidBodyHandle> {
-    let shape = &body["shape"];
-    let collider = if shape["type"] == "sphere" {
-        ColliderBuilder::ball(number(&shape["radius"])?)
-    } else {
-        let half = vector(&shape["half_extents"])?;
-        ColliderBuilder::cuboid(half.x, half.y, half.z)
-    };
+    let collider = collider_of(&body["shape"])?;
     let builder = if body["type"] == "static" { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
     let builder = builder.translation(vector(&body["position"])?).can_sleep(sleep).gyroscopic_forces_enabled(true);
     Ok(world.insert(builder, collider.friction(0.5).density(1000.0)).0)
