@@ -25,44 +25,52 @@ fn scenery_velocity(index: u32, point: vec3f) -> vec3f {
     return movers[key.y].velocity + cross(movers[key.y].spin, point - offset_between(key.x, key.y));
 }
 
-// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is touched.
-fn lies_below(index: u32, other: u32, width: f32) -> bool {
-    let scenery = scenery_of(index);
-    let down = normal_of(other);
-    let tip = tip_of(scenery, -normalize(normal_of(index) + FEATURE_ANGLE * down));
-    let depth = dot(tip, down) - bitcast<f32>(lists[height_entry(other)]) + TIE_TOLERANCE * width;
-    if scenery.kind == PLANE || depth < 0.0 {
-        return false;
-    }
-    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(index, tip), down) * params.dt;
+// A manifold that may be hidden.
+struct Suspect {
+    index: u32,
+    scenery: Convex,
+    normal: vec3f,
 }
 
-// A shape with corners may need two contacts whose normals barely differ. A sphere never does.
-fn hides(other: u32, index: u32, slot: u32) -> bool {
-    let part = parts_of(index).x;
-    let least_angle = select(SNAP_ANGLE, 1e-4, convex_of(still_collider(slot), part, vec3f(0)).kind == SPHERE);
-    if parts_of(other).x != part || distance(normal_of(other), normal_of(index)) <= least_angle {
+fn suspect_of(index: u32) -> Suspect {
+    return Suspect(index, scenery_of(index), normal_of(index));
+}
+
+// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is touched.
+fn lies_below(suspect: Suspect, other: u32, width: f32) -> bool {
+    let down = normal_of(other);
+    let tip = tip_of(suspect.scenery, -normalize(suspect.normal + FEATURE_ANGLE * down));
+    let depth = dot(tip, down) - bitcast<f32>(lists[height_entry(other)]) + TIE_TOLERANCE * width;
+    if suspect.scenery.kind == PLANE || depth < 0.0 {
         return false;
     }
-    let width = bodies[slot].width;
-    if !lies_below(index, other, width) {
+    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(suspect.index, tip), down) * params.dt;
+}
+
+// Of two that would hide each other, the nearer stays. An overlap that is much the deeper is real.
+fn hides(other: u32, suspect: Suspect, width: f32) -> bool {
+    if !lies_below(suspect, other, width) {
         return false;
     }
-    // Of two that would hide each other, the nearer stays. An overlap that is much the deeper is real.
-    let own = deepest_point(index, state_of(index)).separation;
+    let own = deepest_point(suspect.index, state_of(suspect.index)).separation;
     let others = deepest_point(other, state_of(other)).separation;
-    return own > min(others, 0.0) - MARGIN * width && (own > others || !lies_below(other, index, width));
+    return own > min(others, 0.0) - MARGIN * width && (own > others || !lies_below(suspect_of(other), suspect.index, width));
 }
 
 // A contact that is hidden itself hides nothing. So the first round finds suspects, and the second asks only the rest.
 fn is_hidden(slot: u32, list: Run, place: u32, round: u32) -> bool {
-    let index = lists[order_entry(place)];
+    let suspect = suspect_of(lists[order_entry(place)]);
+    let part = parts_of(suspect.index).x;
+    let width = bodies[slot].width;
+    // A shape with corners may need two contacts whose normals barely differ. A sphere never does.
+    let least_angle = select(SNAP_ANGLE, 1e-4, convex_of(still_collider(slot), part, vec3f(0)).kind == SPHERE);
     var hidden = false;
     var run = Run(max(list.item + SEAM_NEIGHBOURS, place) - SEAM_NEIGHBOURS, min(list.end, place + SEAM_NEIGHBOURS), 1u);
     loop {
         let other = lists[order_entry(run.item)];
-        if other != index && (round == 0u || lists[suspect_entry(other)] == 0u) {
-            hidden = hides(other, index, slot);
+        let differs = distance(normal_of(other), suspect.normal) > least_angle && parts_of(other).x == part;
+        if differs && (round == 0u || lists[suspect_entry(other)] == 0u) {
+            hidden = hides(other, suspect, width);
         }
         if hidden || !advance(&run) {
             break;
