@@ -139,7 +139,8 @@ fn part_flags(slot: u32, activity: u32) -> u32 {
     let composite = is_composite(bodies[slot].shape);
     let is_fast = length(movers[slot].velocity) * params.dt > FAST_TRAVEL * bodies[slot].width;
     let roams = (activity & BOUNDS_ACTIVE) != 0u && (composite || is_fast || slot < params.plane_count);
-    return select(0u, BOUNDS_COMPOSITE, composite) | select(0u, BOUNDS_ROAMS, roams) | (bounds[slot].flags & BOUNDS_ROAMED);
+    let history = bounds[slot].flags & BOUNDS_ROAMED;
+    return select(0u, BOUNDS_COMPOSITE, composite) | select(0u, BOUNDS_ROAMS, roams) | history;
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -44,7 +44,8 @@ fn slide_of(slot: u32, part: u32, tree: u32, ahead: bool) -> Slide {
     slide.motion = rotate(into_tree, slide.motion) * params.dt;
     let farthest = length(abs(slide.centre) + slide.extents) + length(slide.motion);
     let lever = min(bodies[tree].radius, select(farthest, HUGE, slot < params.plane_count));
-    slide.extents += length(movers[tree].spin) * params.dt * lever + fall * length(params.gravity) * params.dt * params.dt;
+    let swing = length(movers[tree].spin) * params.dt * lever;
+    slide.extents += swing + fall * length(params.gravity) * params.dt * params.dt;
     slide.extents += select(2.0, 8.0, ahead) * ROUNDING_PAD * (largest(abs(origin)) + farthest);
     return slide;
 }

@@ -74,8 +74,8 @@ fn closest_touch(a: Convex, b: Convex, last: vec3f, width: f32, enough: f32) -> 
         touch = epa(a, b, touch.normal, width);
     }
     touch = Touch(touch.normal, touch.anchor + touch.normal * rounding_of(a), touch.separation - rounding);
-    // A triangle that has cut through to a body's core pushes it out on the side that its centre is on. The shortest way
-    // might be sideways, into the next triangle.
+    // A triangle that has cut through to a body's core pushes it out on the side that its centre is on. The shortest
+    // way might be sideways, into the next triangle.
     if PARTS && b.kind == TRIANGLE && touch.separation < -CORE * inner_radius(a) {
         return front;
     }

@@ -47,7 +47,8 @@ fn round_feature(convex: Convex, direction: vec3f) -> Feature {
         return Feature(select(1u, 2u, line.y > 0.0), vec3f(0), direction * half.x, line, vec3f(0), vec2u(0));
     }
     // The first corner of an end is its lowest, unless it is so level that rounding would choose.
-    let outward = select(vec3f(1, 0, 0), unit_or(direction * vec3f(1, 0, 1), vec3f(0)), length(direction.xz) > 1e-4) * half.x;
+    let radial = unit_or(direction * vec3f(1, 0, 1), vec3f(0));
+    let outward = select(vec3f(1, 0, 0), radial, length(direction.xz) > 1e-4) * half.x;
     if abs(direction.y) < length(direction.xz) {
         return Feature(2u, vec3f(0), outward, vec3f(0, half.y, 0), vec3f(0), vec2u(0));
     }

@@ -18,7 +18,8 @@ fn between_axes(a: Leader, b: Leader, touch: Touch) -> vec3f {
     let across = cross(axis_a, axis_b);
     let on_a = a.convex.centre + axis_a * dot(touch.anchor - a.convex.centre, axis_a);
     let to_b = b.convex.centre - on_a;
-    let exact = select(to_b - axis_b * dot(to_b, axis_b), across * sign_of(dot(across, touch.normal)), length(across) > 0.1);
+    let crossing = across * sign_of(dot(across, touch.normal));
+    let exact = select(to_b - axis_b * dot(to_b, axis_b), crossing, length(across) > 0.1);
     let normal = unit_or(exact, touch.normal);
     return select(touch.normal, normal, distance(normal, touch.normal) < SNAP_ANGLE);
 }
@@ -55,7 +56,8 @@ fn clip_to_prism(reference: Leader, outward: vec3f, tolerance: f32) {
         let end = corner_of_feature(reference.convex, reference.feature, i % count);
         if i >= 2u {
             let across = cross(end - start, outward);
-            let side = unit_or(select(across * sign_of(dot(across, start - before)), end - start, count == 2u), vec3f(0));
+            let outward = across * sign_of(dot(across, start - before));
+            let side = unit_or(select(outward, end - start, count == 2u), vec3f(0));
             clip_polygon(side, dot(side, end) + tolerance);
         }
         before = start;

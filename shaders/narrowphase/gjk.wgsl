@@ -28,7 +28,8 @@ fn nearest_by(w: Vertex, p: Vertex, q: Vertex) -> Vertex {
     let normal = cross(along, across);
     let area = dot(normal, normal);
     let weights = vec2f(dot(normal, cross(across, w.point)), dot(normal, cross(w.point, along)));
-    if area > 1e-10 * dot(along, along) * dot(across, across) && all(weights >= vec2f(0)) && weights.x + weights.y <= area {
+    let has_area = area > 1e-10 * dot(along, along) * dot(across, across);
+    if has_area && all(weights >= vec2f(0)) && weights.x + weights.y <= area {
         let on_a = w.on_a + mat2x3f(p.on_a - w.on_a, q.on_a - w.on_a) * (weights / area);
         return Vertex(normal * (dot(normal, w.point) / area), on_a);
     }
@@ -66,8 +67,8 @@ fn encloses_origin(simplex: Simplex, w: vec3f) -> bool {
 }
 
 // The separation is that along the normal, so it is never more than the true gap. It is -HUGE if no gap was found. The
-// search stops early at one above `enough`. If the guess is the normal of a contact, and the shapes still barely overlap
-// along it, they are lifted apart first: that spares most resting contacts the far dearer EPA.
+// search stops early at one above `enough`. If the guess is the normal of a contact, and the shapes still barely
+// overlap along it, they are lifted apart first: that spares most resting contacts the far dearer EPA.
 fn gjk(a: Convex, b: Convex, guess: vec3f, may_lift: bool, width: f32, enough: f32) -> Touch {
     var best = Touch(guess, a.centre, -HUGE);
     var normal = guess;
@@ -87,7 +88,8 @@ fn gjk(a: Convex, b: Convex, guess: vec3f, may_lift: bool, width: f32, enough: f
         if gap > best.separation - GJK_TOLERANCE * width {
             best = Touch(normal, best.anchor, gap);
         }
-        if gap > enough || distance - gap <= GJK_TOLERANCE * width || (gap <= 0.0 && encloses_origin(simplex, w.point)) {
+        let has_converged = distance - gap <= GJK_TOLERANCE * width;
+        if gap > enough || has_converged || (gap <= 0.0 && encloses_origin(simplex, w.point)) {
             break;
         }
         let next = grown(simplex, w);

@@ -36,7 +36,8 @@ fn suspect_of(index: u32) -> Suspect {
     return Suspect(index, scenery_of(index), normal_of(index));
 }
 
-// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is touched.
+// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is
+// touched.
 fn lies_below(suspect: Suspect, other: u32, width: f32) -> bool {
     let down = normal_of(other);
     let tip = tip_of(suspect.scenery, -normalize(suspect.normal + FEATURE_ANGLE * down));
@@ -54,7 +55,8 @@ fn hides(other: u32, suspect: Suspect, width: f32) -> bool {
     }
     let own = deepest_point(suspect.index, state_of(suspect.index)).separation;
     let others = deepest_point(other, state_of(other)).separation;
-    return own > min(others, 0.0) - MARGIN * width && (own > others || !lies_below(suspect_of(other), suspect.index, width));
+    return own > min(others, 0.0) - MARGIN * width
+        && (own > others || !lies_below(suspect_of(other), suspect.index, width));
 }
 
 // A contact that is hidden itself hides nothing. So the first round finds suspects, and the second asks only the rest.
@@ -65,7 +67,8 @@ fn is_hidden(slot: u32, list: Run, place: u32, round: u32) -> bool {
     // A shape with corners may need two contacts whose normals barely differ. A sphere never does.
     let least_angle = select(SNAP_ANGLE, 1e-4, convex_of(still_collider(slot), part, vec3f(0)).kind == SPHERE);
     var hidden = false;
-    var run = Run(max(list.item + SEAM_NEIGHBOURS, place) - SEAM_NEIGHBOURS, min(list.end, place + SEAM_NEIGHBOURS), 1u);
+    let first = max(list.item + SEAM_NEIGHBOURS, place) - SEAM_NEIGHBOURS;
+    var run = Run(first, min(list.end, place + SEAM_NEIGHBOURS), 1u);
     loop {
         let other = lists[order_entry(run.item)];
         let differs = distance(normal_of(other), suspect.normal) > least_angle && parts_of(other).x == part;

@@ -20,7 +20,8 @@ fn bound_for_queries(@builtin(global_invocation_id) thread: vec3u) {
         let body = still_collider(slot);
         let middle = rotate(body.rotation, middle_of(body.shape));
         let centre = position_of(slot) + middle;
-        let reach = 1.0001 * extents_of(convex_of(body, 0u, centre)) + ROUNDING_PAD * (abs(centre) + 2.0 * length(middle));
+        let pad = ROUNDING_PAD * (abs(centre) + 2.0 * length(middle));
+        let reach = 1.0001 * extents_of(convex_of(body, 0u, centre)) + pad;
         let extent = 2.0 * largest(reach);
         grid[params.body_count + slot] = GridEntry(centre - reach, slot, centre + reach, bitcast<u32>(extent));
         note_level(extent, false);

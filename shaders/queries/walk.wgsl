@@ -51,7 +51,8 @@ fn answer_probe(index: u32, purpose: u32, member: u32, team: u32) {
     answer = Answer(vec3f(0), probe.reach, index, NO_BODY, 0.0);
     var shape = Convex();
     if purpose == OVERLAPPING {
-        shape = convex_of(Collider(probe.shape, probe.vector, 0.0, probe.rotation, vec3f(0), vec3f(0)), probe.part, vec3f(0));
+        let collider = Collider(probe.shape, probe.vector, 0.0, probe.rotation, vec3f(0), vec3f(0));
+        shape = convex_of(collider, probe.part, vec3f(0));
     }
     walk(purpose, shape, member, team);
     if loops_were_cut() {
@@ -63,9 +64,11 @@ fn answer_probe(index: u32, purpose: u32, member: u32, team: u32) {
 fn walk(purpose: u32, shape: Convex, member: u32, team: u32) {
     let centre = to_metres(probe.coarse, probe.fine) + shape.centre;
     let direction = select(probe.vector, vec3f(0), purpose == OVERLAPPING);
-    let reach = select(vec3f(probe.radius), extents_of(shape), purpose == OVERLAPPING) + 2.0 * ROUNDING_PAD * abs(centre);
+    let pad = 2.0 * ROUNDING_PAD * abs(centre);
+    let reach = select(vec3f(probe.radius), extents_of(shape), purpose == OVERLAPPING) + pad;
     let entry_count = starts[params.cell_count];
-    walker = Walker(purpose, shape, shape.centre, centre, reach, direction, slowness_of(direction), member, team, entry_count);
+    let slowness = slowness_of(direction);
+    walker = Walker(purpose, shape, shape.centre, centre, reach, direction, slowness, member, team, entry_count);
     walker.shape.centre = vec3f(0);
 
     for (var plane = first_plane_from(probe.world); member == 0u && is_plane_of(plane, probe.world); plane++) {

@@ -1,4 +1,5 @@
-// Draws every sphere, box and plane in one call. Alpha is coverage: it smooths spheres' outlines, and leaves only the edges of glass.
+// Draws every sphere, box and plane in one call. Alpha is coverage: it smooths spheres' outlines, and leaves only the
+// edges of glass.
 
 // View::colouring
 const BY_SPEED: u32 = 1;

@@ -32,7 +32,8 @@ fn place_bounds(@builtin(vertex_index) vertex: u32, instance: Instance) -> Strok
     let axis = vec3f(vec3u(0, 1, 2) == vec3u(vertex / 8u));
     let across = corner_of(vertex >> 1u);
     let corner = axis * corner_of(vertex).x + axis.zxy * across.x + axis.yzx * across.y;
-    let point = instance.position + rotate(instance.rotation, instance.middle) - half_travel - view.eye + corner * reach;
+    let middle = instance.position + rotate(instance.rotation, instance.middle);
+    let point = middle - half_travel - view.eye + corner * reach;
     let color = select(BOUNDS_COLOR, SLEEPING_BOUNDS_COLOR, (instance.flags & POSE_ASLEEP) != 0u);
     return Stroke(project_nearer(point, 0.003 * length(point)), vec2f(0), color);
 }

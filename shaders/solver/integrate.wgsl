@@ -126,7 +126,8 @@ fn integrate_pose(slot: u32, duties: u32) {
         turn_body(slot, turn);
         let moments = bodies[slot].inverse_inertia;
         let ratio = largest(moments) / -largest(-moments);
-        let is_stale = dot(movers[slot].turn, movers[slot].turn) * (ratio - 1.0) > STALE_INERTIA && ratio < INVERTIBLE_INERTIA;
+        let staleness = dot(movers[slot].turn, movers[slot].turn) * (ratio - 1.0);
+        let is_stale = staleness > STALE_INERTIA && ratio < INVERTIBLE_INERTIA;
         if is_stale && (duties & (7u * LOCKED_ROTATION)) == 0u {
             follow_inertia(slot);
         }
@@ -140,7 +141,8 @@ fn follow_inertia(slot: u32) {
     let adjugate = mat3x3f(cross(old[1], old[2]), cross(old[2], old[0]), cross(old[0], old[1]));
     let momentum = adjugate * (movers[slot].spin - workspaces[slot].free_spin) / dot(old[0], adjugate[0]);
     turn_inertia(slot);
-    workspaces[slot].free_spin = movers[slot].spin - inverse_inertia_of(slot) * momentum / largest(bodies[slot].inverse_inertia);
+    let added = inverse_inertia_of(slot) * momentum / largest(bodies[slot].inverse_inertia);
+    workspaces[slot].free_spin = movers[slot].spin - added;
 }
 
 fn turn_body(slot: u32, turn: vec3f) {

@@ -20,7 +20,8 @@ fn rebound(index: u32, state: u32) {
     let normal = normal_of(index);
     let offset = offset_of(index);
     let pull = dot(normal, params.gravity) * (bodies[a].gravity_scale - bodies[b].gravity_scale);
-    // Between sweeps they wait where the separations were, so that one manifold can take back what another makes too much.
+    // Between sweeps they wait where the separations were, so that one manifold can take back what another makes too
+    // much.
     var impulses = array<f32, 4>();
     var added = 0.0;
     for (var k = 0u; k < point_count(state) && (task.item & CONTINUES) != 0u; k++) {

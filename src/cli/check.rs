@@ -121,7 +121,8 @@ impl Group<'_> {
         let better = figure(dt * (0.5 * NOTICEABLE_SINKING * width / sinking).sqrt());
         (self.is_dynamic() && sinking.is_finite() && sinking > NOTICEABLE_SINKING * width).then(|| {
             let [width, sinking] = [width, sinking].map(figure);
-            format!("it is {width} m thick, and sinks {sinking} m into a body below it. To stack such bodies, set `dt` to {better}.")
+            let advice = format!("To stack such bodies, set `dt` to {better}.");
+            format!("it is {width} m thick, and sinks {sinking} m into a body below it. {advice}")
         })
     }
 

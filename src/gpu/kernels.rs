@@ -40,8 +40,8 @@ impl Kernels {
             source: wgpu::ShaderSource::Wgsl(SIMULATION.into()),
         };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a chain or
-        // indices that only fall.
+        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a
+        // chain or indices that only fall.
         let module = unsafe { device.device.create_shader_module_trusted(descriptor, checks) };
         Ok(Self { module, layouts: reflect()?, compiled: HashMap::new() })
     }

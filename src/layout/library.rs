@@ -10,9 +10,9 @@
 //! A hull then has a cell with its counts of vertices and faces and its inner radius; its vertices; for each face the
 //! plane and the range of its corners; and the corners, a byte each.
 //!
-//! A composite has a cell for each part, which ends with the kind. A triangle's names its three vertices. A solid's names
-//! its three cells (centre, rotation, half extents) and its hull. A node is its low corner with its link, and its high
-//! corner with its count.
+//! A composite has a cell for each part, which ends with the kind. A triangle's names its three vertices. A solid's
+//! names its three cells (centre, rotation, half extents) and its hull. A node is its low corner with its link, and its
+//! high corner with its count.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -65,8 +65,8 @@ on_both!(
         assert!((700..1400).contains(&hits.iter().flatten().count()));
 
         for (hit, (origin, direction, radius, reach)) in hits.into_iter().zip(casts) {
-            // A graze is decided by rounding, so it must be no later than a thinner sphere. That it is no earlier than it
-            // should be follows from its touching the body.
+            // A graze is decided by rounding, so it must be no later than a thinner sphere. That it is no earlier than
+            // it should be follows from its touching the body.
             let thinner = (radius - 2e-3).max(0.0);
             let latest = bodies
                 .iter()

@@ -161,8 +161,8 @@ on_both!(
 
 #[test]
 fn the_back_ends_take_the_same_edits_the_same_way() {
-    // Even seeds have spheres and boxes alone. Other shapes agree only to within GJK's tolerance, which the deep overlaps
-    // here would magnify; the library's own tests compare those.
+    // Even seeds have spheres and boxes alone. Other shapes agree only to within GJK's tolerance, which the deep
+    // overlaps here would magnify; the library's own tests compare those.
     for seed in seeds().map(|seed| 2 * seed) {
         let [mut gpu, mut cpu] = [Backend::Gpu, Backend::Cpu].map(|backend| Sequence::new(&backend, seed, 0));
         for round in 0..150 {

@@ -102,8 +102,8 @@ pub fn gap_along(a: &Part, b: &Part, normal: Vec3) -> f32 {
 /// The signed distance between the nearest or deepest parts, and the normal from a to b. Only b may be a plane.
 ///
 /// parry's contact query can be wrong for shapes that touch or coincide. So its normal is only a candidate, beside a
-/// spread of others, those of hulls' faces, those given, and its own once the shapes are lifted apart along them. Each is measured by parry's
-/// support maps.
+/// spread of others, those of hulls' faces, those given, and its own once the shapes are lifted apart along them. Each
+/// is measured by parry's support maps.
 pub fn gap_between(a: &Parts, b: &Parts, normals: &[Vec3]) -> (f32, Vec3) {
     let spread =
         |i: u16| Quat::from_rotation_y(2.4 * f32::from(i)) * Quat::from_rotation_z((f32::from(i) / 200.0 - 1.0).acos());

@@ -66,8 +66,8 @@ fn closest_touch(a: &Convex, b: &Convex, last: Option<Vec3>, width: f32, enough:
     let Touch { normal, anchor, separation } =
         if apart.separation == -HUGE { epa(a, b, apart.normal, width) } else { apart };
     let touch = Touch { normal, anchor: anchor + normal * a.rounding(), separation: separation - rounding };
-    // A triangle that has cut through to a body's core pushes it out on the side that its centre is on. The shortest way
-    // might be sideways, into the next triangle.
+    // A triangle that has cut through to a body's core pushes it out on the side that its centre is on. The shortest
+    // way might be sideways, into the next triangle.
     front.filter(|_| b.kind == TRIANGLE && touch.separation < -CORE * a.inner_radius()).unwrap_or(touch)
 }
 

@@ -1,5 +1,5 @@
-//! The shortest way out of an overlap, by the expanding polytope algorithm. The polytope starts as two triangles back to
-//! back, and need not hold the origin yet.
+//! The shortest way out of an overlap, by the expanding polytope algorithm. The polytope starts as two triangles back
+//! to back, and need not hold the origin yet.
 
 use std::collections::BTreeSet;
 

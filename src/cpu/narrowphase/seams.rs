@@ -50,7 +50,8 @@ impl<'a> Support<'a> {
         self.mover.velocity + self.mover.spin.cross(point - self.offset)
     }
 
-    /// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is touched.
+    /// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is
+    /// touched.
     fn lies_below(&self, other: &Self, body: &Body) -> bool {
         let tip = self.scenery.tip(-(self.normal + FEATURE_ANGLE * other.normal).normalize());
         let rise = (other.velocity_at(tip) - self.velocity_at(tip)).dot(other.normal).max(0.0) * self.dt;

@@ -1,5 +1,5 @@
-//! Conservative advancement: a pair that may meet within the step is moved on, each time by no more than would close its
-//! gap, and its manifold is built where that ends.
+//! Conservative advancement: a pair that may meet within the step is moved on, each time by no more than would close
+//! its gap, and its manifold is built where that ends.
 
 use glam::{Quat, Vec3};
 

@@ -58,7 +58,8 @@ impl Caster<'_> {
     /// distance that has stopped falling never will.
     fn cast_against(&self, convex: &Convex) -> Option<Answer> {
         let (direction, mut point) = (convex.local(self.probe.vector), convex.local(-convex.centre));
-        // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is wider.
+        // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is
+        // wider.
         let is_thin = convex.kind == TRIANGLE;
         let thickness = if is_thin { CAST_TOLERANCE * (convex.half_extents.length() + point.length()) } else { 0.0 };
         let (mut radius, mut distance, mut steps) = (self.probe.radius, 0.0, 0);

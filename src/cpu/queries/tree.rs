@@ -50,8 +50,8 @@ impl<'a> Tree<'a> {
         tree
     }
 
-    /// Visits at least the bodies that a box of this `reach` meets as it slides along `direction`, from `shift` beside the probe. `visit` returns how
-    /// far it still has to slide.
+    /// Visits at least the bodies that a box of this `reach` meets as it slides along `direction`, from `shift` beside
+    /// the probe. `visit` returns how far it still has to slide.
     pub fn walk(&self, probe: &Probe, shift: Vec3, direction: Vec3, reach: Vec3, mut visit: impl FnMut(&Body) -> f32) {
         let Some((planes, nodes)) = self.worlds.get(&probe.world) else { return };
         let mut limit = planes.iter().fold(probe.reach, |_, plane| visit(plane));

@@ -34,7 +34,10 @@ fn has_cylinder(contact: &Contact, state: &State) -> bool {
     contact.bodies().into_iter().zip(contact.parts).any(|(id, part)| {
         let body = &state.bodies[id];
         match state.shapes.get(body.shape).and_then(|geometry| geometry.parts()) {
-            Some(parts) => matches!(parts.list[part as usize - 1], Part::Solid(index) if parts.solids[index as usize].kind == CYLINDER),
+            Some(parts) => match parts.list[part as usize - 1] {
+                Part::Solid(index) => parts.solids[index as usize].kind == CYLINDER,
+                _ => false,
+            },
             None => body.kind() == CYLINDER,
         }
     })

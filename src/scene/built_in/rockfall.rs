@@ -13,16 +13,17 @@ const SHADES: [[u8; 3]; 4] = [[92, 84, 82], [150, 104, 76], [200, 132, 80], [214
 
 pub(super) fn build(count: usize) -> Scene {
     let side = (2.0 * count as f64).cbrt().ceil() as usize;
-    let half = 16.0 + 1.5 * SPACING * side as f64;
+    let half = 10.0 + 1.1 * SPACING * side as f64;
     let height = move |x: f64, z: f64| {
         let (across, down) = (x / half, z / half);
-        let slope = 0.25 * (1.0 - (2.6 * (down + 0.42)).tanh()).powf(1.1) + 0.5 * (-down).max(0.0);
-        let banks = across * across * (0.36 - 0.2 * down) + 1.5 * (down - 0.75).max(0.0).powi(2);
-        let crags = 0.03 * (9.0 * across + 2.0 * (7.0 * down).sin()).sin() * (11.0 * down + 3.0 * across).cos();
-        0.2 + half * (0.04 + slope + banks + crags * (slope + banks).min(1.0))
-            + 0.15 * (1.3 * x).sin() * (1.1 * z).sin()
+        let from_the_foot = 0.3 - down;
+        let slope = 0.36 * (from_the_foot + from_the_foot.hypot(0.25));
+        let banks = across * across * (0.4 - 0.15 * down) + 1.5 * (down - 0.7).max(0.0).powi(2);
+        let crags = 0.05 * (9.0 * across + 2.0 * (7.0 * down).sin()).sin() * (11.0 * down + 3.0 * across).cos();
+        let bumps = 0.2 * (1.3 * x + (0.7 * z).sin()).sin() * (1.1 * z + (0.9 * x).cos()).sin();
+        0.3 + half * (slope + banks + crags * (slope + banks).min(1.0)) + bumps
     };
-    let mut bodies = vec![Body::fixed(terrain(128, half / 64.0, height)).friction(0.5).color([136, 150, 112])];
+    let mut bodies = vec![Body::fixed(terrain(96, half / 48.0, height)).friction(0.5).color([136, 150, 112])];
     bodies.push(fence(half, height));
 
     let mut random = Random::new();
@@ -34,7 +35,7 @@ pub(super) fn build(count: usize) -> Scene {
     let kinds = Vec::from_iter((0..KINDS).map(kind));
     for index in 0..count {
         let [x, z] = [index % side, index / side % side].map(|place| SPACING * (place as f64 - 0.5 * side as f64));
-        let (z, layer) = (z - 0.58 * half, (index / (side * side)) as f64);
+        let (z, layer) = (z - 0.6 * half, (index / (side * side)) as f64);
         let body = Body::dynamic(kinds[random.below(KINDS)].clone()).at([x, height(x, z) + 1.5 + SPACING * layer, z]);
         let body = body.rotation(any_rotation(&mut random)).density(2600.0).friction(0.5).angular_damping(0.2);
         bodies.push(body.color(blend(&SHADES, random.between(0.0, 1.0))));
@@ -43,7 +44,7 @@ pub(super) fn build(count: usize) -> Scene {
 }
 
 fn fence(half: f64, height: impl Fn(f64, f64) -> f64) -> Body {
-    let (z, reach) = (0.45 * half, (0.1 * half) as i32);
+    let (z, reach) = (0.4 * half, (0.17 * half) as i32);
     let feet = Vec::from_iter(
         (-reach..=reach).map(|post| 3.0 * f64::from(post)).map(|x| DVec3::new(x, height(x, z), z).as_vec3()),
     );

@@ -35,7 +35,8 @@ pub(super) struct Patch {
 
 impl Patch {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
-        0 => Float32x4, 1 => Float32x3, 2 => Uint32, 3 => Float32x3, 4 => Uint32, 5 => Unorm8x4, 6 => Uint32, 7 => Uint32
+        0 => Float32x4, 1 => Float32x3, 2 => Uint32, 3 => Float32x3,
+        4 => Uint32, 5 => Unorm8x4, 6 => Uint32, 7 => Uint32
     ];
 }
 
