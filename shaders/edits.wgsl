@@ -151,7 +151,7 @@ fn set_type(slot: u32, edit: Edit) {
 
 fn add_momentum(slot: u32, linear: vec3f, angular: vec3f) {
     movers[slot].velocity += linear * movers[slot].inverse_mass;
-    movers[slot].spin += world_inverse_inertia(slot) * angular;
+    movers[slot].spin += world_inverse_inertia(slot, bodies[slot].inverse_inertia) * angular;
 }
 
 fn add_push(slot: u32, force: vec3f, torque: vec3f) {

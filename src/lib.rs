@@ -1,5 +1,6 @@
 #![doc = include_str!("../docs/guide.md")]
 #![doc = include_str!("../docs/live-worlds.md")]
+#![doc = include_str!("../docs/joints.md")]
 // Timing, comparing and writing scenes are used by the command line alone.
 #![cfg_attr(not(all(feature = "cli", feature = "viewer")), allow(dead_code, unused_imports))]
 
@@ -19,8 +20,8 @@ mod world;
 
 pub use glam;
 pub use model::{
-    Blast, Body, BodyHandle, BodyState, BodyType, ContactPoint, Error, Event, Hit, Overlap, Ray, Reading, Settings,
-    Shape, Solver, Statistics,
+    Blast, Body, BodyHandle, BodyState, BodyType, ContactPoint, Error, Event, Hit, Joint, JointHandle, JointState,
+    Motor, Overlap, Ray, Reading, Settings, Shape, Solver, Statistics,
 };
 pub use scene::{Playback, Scene};
 pub use world::{Backend, World, interop};

@@ -1,5 +1,6 @@
 """Quality gates: a time counts only if the engine also got the scene right."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -36,7 +37,7 @@ def stays_in_bin(bodies: list[Body], ends: list[Point]) -> Verdict:
 
 
 def stays_on_ground(bodies: list[Body], ends: list[Point]) -> Verdict:
-    """The rocks fall, and none goes into the terrain, which is a square grid of vertices a metre apart."""
+    """The rocks fall, and none goes 3 cm into the terrain, which is a square grid of vertices a metre apart."""
     vertices = bodies[0]["shape"]["vertices"]
     side = math.isqrt(len(vertices))
 
@@ -44,13 +45,41 @@ def stays_on_ground(bodies: list[Body], ends: list[Point]) -> Verdict:
         row, u = divmod(min(max(x - vertices[0][0], 0), side - 1.001), 1)
         column, v = divmod(min(max(z - vertices[0][2], 0), side - 1.001), 1)
         corner = int(row) * side + int(column)
-        weights = {0: (1 - u) * (1 - v), 1: (1 - u) * v, side: u * (1 - v), side + 1: u * v}
+        weights = {0: 1 - u - v, 1: v, side: u} if u + v <= 1 else {side + 1: u + v - 1, 1: 1 - u, side: 1 - v}
         return float(sum(weight * vertices[corner + offset][1] for offset, weight in weights.items()))
 
     heights = [y - ground(x, z) for x, y, z in ends[1:]]
-    sunk = sum(not height >= 0.15 for height in heights)
+    radii = [inner_radius(tuple(map(tuple, body["shape"]["points"]))) for body in bodies[1:]]
+    sunk = sum(not height >= radius - 0.03 for height, radius in zip(heights, radii, strict=True))
     mean = sum(heights) / len(heights)
     return Verdict(sunk == 0 and mean <= 1.0, f"{sunk} sunk, mean height {mean:.2f} m")
+
+
+def holds_together(bodies: list[Body], ends: list[Point]) -> Verdict:
+    """The net sags, and no two neighbours end half as far apart again as they began."""
+    side = math.isqrt(len(bodies))
+    spacing = math.dist(bodies[1]["position"], bodies[2]["position"])
+    stretch = max(math.dist(one, other) for one, other in zip(ends[1:], ends[1 + side :], strict=False)) / spacing - 1
+    sag = max(body["position"][1] - end[1] for body, end in zip(bodies, ends, strict=True))
+    return Verdict(stretch <= 0.5 and sag >= spacing, f"stretch {stretch:.1%}, sag {sag:.2f} m")
+
+
+def hangs(bodies: list[Body], ends: list[Point]) -> Verdict:
+    """The chain's last link ends no lower than a tenth of its depth below where it began."""
+    stretch = bodies[-1]["position"][1] - ends[-1][1]
+    return Verdict(abs(stretch) <= -0.1 * bodies[-1]["position"][1], f"stretch {stretch:.3f} m")
+
+
+@functools.cache
+def inner_radius(points: tuple[tuple[float, ...], ...]) -> float:
+    """From the origin to the nearest face of the points' hull."""
+    nearest = math.inf
+    for corner, one, other in itertools.permutations(points, 3):
+        u, v = ([end[k] - corner[k] for k in range(3)] for end in (one, other))
+        normal = [u[k - 2] * v[k - 1] - u[k - 1] * v[k - 2] for k in range(3)]
+        reach = max(sum(n * x for n, x in zip(normal, point, strict=True)) for point in points)
+        nearest = min(nearest, reach / math.hypot(*normal))
+    return nearest
 
 
 def deepest_overlap(centres: list[Point]) -> float:

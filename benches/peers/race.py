@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gates import Gate, Verdict, stays_in_bin, stays_on_ground, stays_put
+from gates import Gate, Verdict, hangs, holds_together, stays_in_bin, stays_on_ground, stays_put
 
 # The steps to time, and the gate that the last state has to pass.
 SCENES: dict[str, tuple[int, Gate]] = {
@@ -18,10 +18,24 @@ SCENES: dict[str, tuple[int, Gate]] = {
     "pile": (240, stays_in_bin),
     "balls": (240, stays_in_bin),
     "rocks": (120, stays_on_ground),
+    "net": (120, holds_together),
+    "chain": (1200, hangs),
     "plain": (120, stays_on_ground),
     "city": (60, stays_put),
     "million": (60, stays_in_bin),
 }
+# The adapter for Nexus has no joints.
+JOINTED = ("net", "chain")
+
+
+def heavy_chain() -> str:
+    """Twenty links of half a metre hang from a hook. The last is 100 times as heavy as the others."""
+    hook = {"type": "static", "shape": {"type": "sphere", "radius": 0.01}, "position": [0, 0, 0]}
+    shape = {"type": "box", "half_extents": [0.05, 0.25, 0.05]}
+    links = [{"shape": shape, "position": [0, -0.5 * k - 0.25, 0], "mass": 100 if k == 19 else 1} for k in range(20)]
+    joints = [{"type": "ball", "a": k, "b": k + 1, "anchor": [0, -0.5 * k, 0]} for k in range(20)]
+    settings = {"gravity": [0, -9.81, 0], "dt": 1 / 60, "sleep": False}
+    return json.dumps({"version": 1, "settings": settings, "bodies": [hook, *links], "joints": joints})
 
 
 @dataclass
@@ -61,7 +75,7 @@ def race(engines: dict[str, list[str]], scene: Path, runs: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="benches/peers/race", description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=list(SCENES)[:5], help=f"any of {', '.join(SCENES)}")
+    parser.add_argument("scenes", nargs="*", default=list(SCENES)[:7], help=f"any of {', '.join(SCENES)}")
     parser.add_argument("--runs", type=int, default=3, help="how many runs to take the median of (default: 3)")
     parser.add_argument("--without", action="append", default=[], choices=["Nexus", "Rapier"], help="leave a peer out")
     parser.add_argument("--rockfall", required=True, help=argparse.SUPPRESS)
@@ -80,8 +94,12 @@ def main() -> int:
     for name in args.scenes:
         with tempfile.TemporaryDirectory() as folder:
             scene = Path(folder, f"{name}.json")
-            subprocess.run([args.rockfall, "scenes", name, "--output", str(scene)], check=True)
-            passed &= race(engines, scene, args.runs)
+            if name == "chain":
+                scene.write_text(heavy_chain())
+            else:
+                subprocess.run([args.rockfall, "scenes", name, "--output", str(scene)], check=True)
+            able = {engine: command for engine, command in engines.items() if engine != "Nexus" or name not in JOINTED}
+            passed &= race(able, scene, args.runs)
     return 0 if passed else 1
 
 

@@ -11,7 +11,8 @@
 @group(0) @binding(6) var<storage, read_write> bounds: array<Bounds>;
 @group(0) @binding(7) var<storage, read_write> nodes: array<Node>;
 
-// The counting sorts' table, the grid's cells first and then the solve order's keys: one buffer, two views.
+// The counting sorts' table, the grid's cells first and then the solve order's keys, and after them the joints'
+// scratch: one buffer, two views.
 @group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
 @group(0) @binding(9) var<storage, read_write> starts: array<u32>;
 @group(0) @binding(10) var<storage, read_write> block_totals: array<u32>;
@@ -39,8 +40,12 @@
 // Every hull and composite, once.
 @group(0) @binding(22) var<storage, read_write> shapes: array<vec4u>;
 
+// By id.
+@group(0) @binding(23) var<storage, read_write> joints: array<Joint>;
+
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, list: array<Edit> }
+struct JointEdits { count: u32, list: array<JointEdit> }
 struct Sightings { count: atomic<u32>, list: array<Sighting> }
 struct Chosen { count: u32, @align(16) list: array<u32> }
 struct Probes { count: u32, list: array<Probe> }
@@ -54,6 +59,8 @@ struct Answers { count: atomic<u32>, loop_cut: atomic<u32>, list: array<Answer> 
 @group(0) @binding(38) var<storage, read_write> glimpses: array<Glimpse>;
 @group(0) @binding(39) var<storage, read_write> probes: Probes;
 @group(0) @binding(40) var<storage, read_write> answers: Answers;
+@group(0) @binding(41) var<storage, read_write> joint_edits: JointEdits;
+@group(0) @binding(42) var<storage, read_write> joint_copies: array<Joint>;
 
 // Whether any pair can touch at several points. Without that there are no footprints.
 override FOOTPRINTS: bool = true;

@@ -107,6 +107,7 @@ const SENSED_BY_A: u32 = 2;
 const SENSED_BY_B: u32 = 3;
 const BEGAN: u32 = 4;
 const LEFT_BOUNDS: u32 = 8;
+const JOINT_BROKE: u32 = 16;
 
 const COLOURS: u32 = 12;
 const COLOUR_ROUNDS: u32 = 4;
@@ -142,7 +143,6 @@ const SAME_NORMAL: f32 = 0.9;
 const NEARLY_A_FACE: f32 = 0.998;
 // The squared sine below which two edges give no axis.
 const PARALLEL_EDGES: f32 = 1e-5;
-
 
 // A body is fast if it goes this share of its width in a step.
 const FAST_TRAVEL: f32 = 0.5;
@@ -193,6 +193,47 @@ const INVERTIBLE_INERTIA: f32 = 2000.0;
 const GYROSCOPIC_ITERATIONS: u32 = 3;
 // A turn is built from a small one that is doubled this many times.
 const TURN_DOUBLINGS: u32 = 3;
+
+// Joint::design: a colour in COLOUR_BITS, a kind, and options.
+const JOINT_KIND_BITS: u32 = 112;
+const BALL: u32 = 0;
+const HINGE: u32 = 16;
+const SLIDER: u32 = 32;
+const FIXED: u32 = 48;
+const DISTANCE: u32 = 64;
+const LIMITED: u32 = 128;
+const CONED: u32 = 256;
+const VELOCITY_MOTOR: u32 = 512;
+const POSITION_MOTOR: u32 = 1024;
+const SPRUNG: u32 = 2048;
+const DRIVEN: u32 = VELOCITY_MOTOR | POSITION_MOTOR | SPRUNG;
+const BREAKABLE: u32 = 4096;
+const COLLIDES: u32 = 8192;
+
+// Joint::status. One that has snapped is reported at the end of its step, and is then gone.
+const GONE: u32 = 0;
+const HOLDING: u32 = 1;
+const SNAPPED: u32 = 2;
+
+// JointEdit::kind
+const BIND: u32 = 0;
+const AMEND: u32 = 1;
+const UNBIND: u32 = 2;
+
+const FULL_TURN: f32 = 2.0 * 3.1415927;
+// Stands for a limit that there is not.
+const FARTHEST_LIMIT: f32 = 1e15;
+// A joint's pull swings a light link into line, and would swing it further each time if that took under a substep. So
+// for the step the link's inertia is at least this many times the pull's moment, times the substep squared.
+const STEADYING: f32 = 2.0;
+// A row that keeps less than this share of its response beside the rows before it adds nothing to them. Locked axes
+// leave more rounding behind.
+const INDEPENDENT: f32 = 1e-10;
+const INDEPENDENT_OF_LOCKS: f32 = 1e-5;
+// The share of its way that a position motor wants to go in a substep.
+const SERVO_GAIN: f32 = 0.1;
+// Further than this from its target, in radians or in widths, it keeps its bodies awake.
+const SERVO_TOLERANCE: f32 = 0.002;
 
 // The kinds of sweep.
 const WARM_START: u32 = 0;

@@ -17,6 +17,19 @@ struct Arrival {
     surface_velocity: vec3f,
 }
 
+struct JointEdit {
+    joint: u32,
+    kind: u32,
+    design: u32,
+    position: f32,
+    a: u32,
+    b: u32,
+    frame: vec4f,
+    anchor_a: Position,
+    anchor_b: Position,
+    terms: Terms,
+}
+
 struct Pose {
     position: vec3f,
     flags: u32,

@@ -6,6 +6,8 @@ struct Params {
     substep: f32,
     bias_rate: f32,
     softness: f32,
+    joint_bias_rate: f32,
+    joint_softness: f32,
     slop: f32,
     max_push_speed: f32,
     restitution_threshold: f32,
@@ -21,6 +23,10 @@ struct Params {
     page_keys: u32,
     page_count: u32,
     capacity: u32,
+    joint_count: u32,
+    joint_heads: u32,
+    joint_colours: u32,
+    first_joint_key: u32,
     notice_room: u32,
 }
 
@@ -75,6 +81,7 @@ struct Workspace {
     overlap: f32,
     push: Push,
     surface_velocity: vec3f,
+    most_inverse_inertia: f32,
 }
 
 struct Push {
@@ -110,6 +117,7 @@ struct Node {
     marks: atomic<u32>,
     shares: atomic<u32>,
     parent: atomic<u32>,
+    least_inertia: atomic<u32>,
     bids: array<atomic<u32>, COLOURS>,
     sums: array<atomic<u32>, 12>,
 }
@@ -172,6 +180,41 @@ struct Footprints {
     rotations_b: array<vec4f, BLOCK>,
 }
 
+struct Terms {
+    low: f32,
+    high: f32,
+    cone: f32,
+    goal: f32,
+    speed: f32,
+    strength: f32,
+    stiffness: f32,
+    damping: f32,
+    break_force: f32,
+    @size(12) break_torque: f32,
+}
+
+struct Joint {
+    a: u32,
+    b: u32,
+    design: u32,
+    status: u32,
+    anchor_a: vec3f,
+    position: f32,
+    anchor_b: vec3f,
+    rank: u32,
+    offset: vec3f,
+    impulse: vec3f,
+    drive_impulse: f32,
+    moment_a: vec3f,
+    limit_impulse: f32,
+    moment_b: vec3f,
+    cone_impulse: f32,
+    torque: vec3f,
+    frame_a: vec4f,
+    frame_b: vec4f,
+    terms: Terms,
+}
+
 struct Position {
     coarse: vec3i,
     fine: vec3u,
@@ -205,6 +248,7 @@ struct Control {
     moved_levels: atomic<u32>,
     searchers: atomic<u32>,
     astir: atomic<u32>,
+    joint_tallies: array<atomic<u32>, COLOURS + 1>,
     level_extents: array<atomic<u32>, LEVELS>,
     level_spans: array<array<atomic<u32>, 6>, LEVELS>,
     tallies: array<Tally, MAX_PAGES>,

@@ -27,7 +27,7 @@ fn refresh_pairs(thread: Thread) {
     }
     let outdated = (activity & RENEWED) != 0u && (state & FRESH) == 0u;
     if (activity & BOUNDS_ACTIVE) != 0u {
-        let near = !outdated && (state & PARTS_APART) == 0u && are_near(a, b);
+        let near = !outdated && (state & (PARTS_APART | MUTED)) == 0u && are_near(a, b);
         if near && (activity & SENSOR) == 0u && (!PARTS || (activity & BOUNDS_COMPOSITE) == 0u || is_of_parts(index)) {
             collide(index, head, activity);
             return;

@@ -3,7 +3,8 @@
 fn is_wanted(slot: u32) -> bool {
     let flags = bodies[slot].flags;
     if walker.purpose == GUARDING {
-        return (flags & (DYNAMIC | REMOVED | SENSOR)) == 0u && is_still(slot) && can_meet(probe.ignored, slot);
+        let is_scenery = (flags & (DYNAMIC | REMOVED | SENSOR)) == 0u && is_still(slot);
+        return is_scenery && can_meet(probe.ignored, slot) && !are_joined(probe.ignored, slot);
     }
     let is_seen = (bodies[slot].layers & probe.mask) != 0u && bodies[slot].world == probe.world;
     return (flags & (REMOVED | SENSOR)) == 0u && is_seen && bodies[slot].id != probe.ignored;

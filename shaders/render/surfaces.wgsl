@@ -37,12 +37,21 @@ struct Skin {
     @location(4) @interpolate(flat, either) role: u32,
 }
 
-fn skin_at(vertex: u32, part: Patch) -> Skin {
-    let pose = posed[part.body];
-    let instance = Instance(
-        part.body, pose.position, pose.flags, pose.rotation, pose.previous_position, pose.peak_force,
-        pose.previous_rotation, part.half_extents, part.kind, part.color, part.role, vec3f(0),
+// With its pose alone.
+fn instance_of(body: u32) -> Instance {
+    let pose = posed[body];
+    return Instance(
+        body, pose.position, pose.flags, pose.rotation, pose.previous_position, pose.peak_force,
+        pose.previous_rotation, vec3f(0), SPHERE, vec4f(0), ACTOR, vec3f(0),
     );
+}
+
+fn skin_at(vertex: u32, part: Patch) -> Skin {
+    var instance = instance_of(part.body);
+    instance.half_extents = part.half_extents;
+    instance.shape = part.kind;
+    instance.color = part.color;
+    instance.role = part.role;
     let body = placed(instance);
     let given = vertices[part.first_vertex + vertex];
     var local = given.xyz * body.half_extents;

@@ -23,8 +23,7 @@ fn stop_at_scenery(thread: Thread) {
     if slot >= params.body_count || all_is_still() || halted() || !needs_guarding(slot) {
         return;
     }
-    // One with an uneven inertia has turned already.
-    let has_turned = (movers[slot].duties & UNEVEN_INERTIA) != 0u;
+    let has_turned = (movers[slot].duties & TURNS) != 0u;
     var body = still_collider(slot);
     body.rotation = compose(rotation_by(movers[slot].turn * -f32(has_turned)), body.rotation);
     let share = free_share(slot, body);

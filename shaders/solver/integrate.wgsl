@@ -8,8 +8,12 @@ const UNEVEN_INERTIA: u32 = 8;
 // Damping, or its own scale of gravity.
 const OWN_FORCES: u32 = 16;
 const HAS_PUSH: u32 = 32;
-// Above the LOCK_BITS, once for each uncoloured manifold.
-const SHARE: u32 = 4096;
+// Above the LOCK_BITS.
+const JOINTED: u32 = 4096;
+// The gyroscopic term and joints need the orientation within the step. Other bodies turn once, at its end.
+const TURNS: u32 = UNEVEN_INERTIA | JOINTED;
+// Once for each uncoloured manifold or joint.
+const SHARE: u32 = 8192;
 
 fn is_moving(flags: u32) -> bool {
     return is_awake(flags) || (flags & KINEMATIC) != 0u;
@@ -37,9 +41,10 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
         duties |= ACCELERATES | (SHARE * atomicLoad(&nodes[slot].shares)) | list_anchors(slot);
         duties |= select(0u, OWN_FORCES, any(forces_of(slot) != vec3f(1, 0, 0)));
         duties |= select(0u, HAS_PUSH, (flags & PUSHED) != 0u) | (flags & LOCK_BITS);
+        duties |= steady(slot);
         if (FOOTPRINTS || LOCKS) && movers[slot].inverse_inertia < 0.0 {
             duties |= UNEVEN_INERTIA;
-            turn_inertia(slot);
+            turn_inertia(slot, duties);
         }
         accelerate(slot, duties, vec3f(0), vec3f(0));
     }
@@ -61,8 +66,28 @@ fn list_anchors(slot: u32) -> u32 {
     return HAS_ANCHORS;
 }
 
-fn turn_inertia(slot: u32) {
-    let world = world_inverse_inertia(slot);
+// Gives a body the inertia that its joints need, until the step ends. Returns the duty that they bring.
+fn steady(slot: u32) -> u32 {
+    let bits = atomicLoad(&nodes[slot].least_inertia);
+    if bits == 0u {
+        return 0u;
+    }
+    atomicStore(&nodes[slot].least_inertia, 0u);
+    workspaces[slot].most_inverse_inertia = 1.0 / bitcast<f32>(bits);
+    movers[slot].inverse_inertia = min(movers[slot].inverse_inertia, 1.0 / bitcast<f32>(bits));
+    return JOINTED;
+}
+
+// Inverted, about its own axes.
+fn moments_of(slot: u32, duties: u32) -> vec3f {
+    if (duties & JOINTED) != 0u {
+        return min(bodies[slot].inverse_inertia, vec3f(workspaces[slot].most_inverse_inertia));
+    }
+    return bodies[slot].inverse_inertia;
+}
+
+fn turn_inertia(slot: u32, duties: u32) {
+    let world = world_inverse_inertia(slot, moments_of(slot, duties));
     workspaces[slot].inertia_diagonal = vec3f(world[0].x, world[1].y, world[2].z);
     workspaces[slot].inertia_products = vec3f(world[1].z, world[0].z, world[0].y);
 }
@@ -91,7 +116,7 @@ fn accelerate(slot: u32, duties: u32, warm_velocity: vec3f, warm_spin: vec3f) {
     // A lock takes up the gyroscopic torque.
     if FOOTPRINTS && (duties & (UNEVEN_INERTIA | (7u * LOCKED_ROTATION))) == UNEVEN_INERTIA {
         let rotation = bodies[slot].rotation;
-        spin += rotate(rotation, precession(rotate(conjugate(rotation), spin), bodies[slot].inverse_inertia));
+        spin += rotate(rotation, precession(rotate(conjugate(rotation), spin), moments_of(slot, duties)));
     }
     workspaces[slot].free_velocity = velocity;
     workspaces[slot].free_spin = spin;
@@ -114,7 +139,6 @@ fn precession(spin: vec3f, inverse_inertia: vec3f) -> vec3f {
     return change - after * max(1.0 - kept, 0.0);
 }
 
-// Only the gyroscopic term needs the orientation within a step. Other bodies turn once, at its end.
 fn integrate_pose(slot: u32, duties: u32) {
     let turn = movers[slot].spin * params.substep;
     movers[slot].travel += movers[slot].velocity * params.substep;
@@ -122,26 +146,28 @@ fn integrate_pose(slot: u32, duties: u32) {
     if (duties & HAS_ANCHORS) != 0u {
         movers[slot].elapsed += params.substep;
     }
-    if (FOOTPRINTS || LOCKS) && (duties & UNEVEN_INERTIA) != 0u {
+    if (duties & TURNS) != 0u {
         turn_body(slot, turn);
-        let moments = bodies[slot].inverse_inertia;
+    }
+    if (FOOTPRINTS || LOCKS) && (duties & UNEVEN_INERTIA) != 0u {
+        let moments = moments_of(slot, duties);
         let ratio = largest(moments) / -largest(-moments);
         let staleness = dot(movers[slot].turn, movers[slot].turn) * (ratio - 1.0);
         let is_stale = staleness > STALE_INERTIA && ratio < INVERTIBLE_INERTIA;
         if is_stale && (duties & (7u * LOCKED_ROTATION)) == 0u {
-            follow_inertia(slot);
+            follow_inertia(slot, duties, largest(moments));
         }
     }
 }
 
 // With a stale tensor, an impulse would give a rod the spin that belongs about its length across it instead. What the
 // contacts have added to the spin in this substep is carried over as the same angular momentum.
-fn follow_inertia(slot: u32) {
-    let old = inverse_inertia_of(slot) * (1.0 / largest(bodies[slot].inverse_inertia));
+fn follow_inertia(slot: u32, duties: u32, scale: f32) {
+    let old = inverse_inertia_of(slot) * (1.0 / scale);
     let adjugate = mat3x3f(cross(old[1], old[2]), cross(old[2], old[0]), cross(old[0], old[1]));
     let momentum = adjugate * (movers[slot].spin - workspaces[slot].free_spin) / dot(old[0], adjugate[0]);
-    turn_inertia(slot);
-    let added = inverse_inertia_of(slot) * momentum / largest(bodies[slot].inverse_inertia);
+    turn_inertia(slot, duties);
+    let added = inverse_inertia_of(slot) * momentum / scale;
     workspaces[slot].free_spin = movers[slot].spin - added;
 }
 
@@ -187,8 +213,11 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     }
     if is_moving(flags) {
         translate(slot, movers[slot].travel);
-        if (movers[slot].duties & UNEVEN_INERTIA) == 0u {
+        let turning = movers[slot].duties & TURNS;
+        if turning == 0u {
             turn_body(slot, movers[slot].turn);
+        } else if turning == JOINTED {
+            movers[slot].inverse_inertia = bodies[slot].inverse_inertia.x;
         }
     }
     if is_awake(flags) && params.rest_steps != 0u {

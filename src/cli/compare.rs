@@ -49,6 +49,7 @@ fn row(&Difference { stage, quantity, size, subject, step }: &Difference) -> Str
     let size = if size.fract() == 0.0 { size.to_string() } else { format!("{size:.2e}") };
     let place = match subject {
         Some(Subject::Body(id)) => format!("  body {id}, step {step}"),
+        Some(Subject::Joint(id)) => format!("  joint {id}, step {step}"),
         Some(Subject::Pair(a, b)) => format!("  bodies {a} and {b}, step {step}"),
         None => String::new(),
     };

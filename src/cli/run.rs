@@ -151,8 +151,9 @@ impl Run {
                 table.write(|file| events.iter().try_for_each(|event| write_event(file, event)))?;
             }
             if let Some(trace) = trace {
-                let states = playback.states()?;
-                trace.write(|file| write_frame(file, step, time, &states))?;
+                let (states, joints) = (playback.states()?, playback.joints().to_vec());
+                let joints = playback.world().joint_states(joints)?;
+                trace.write(|file| write_frame(file, step, time, &states, &joints))?;
             }
             if let Some(stats) = stats {
                 let statistics = playback.world().statistics()?;

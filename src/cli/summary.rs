@@ -11,6 +11,7 @@ use crate::scene::Playback;
 pub(super) struct Summary {
     pub steps: u64,
     pub bodies: usize,
+    pub joints: usize,
     pub backend: &'static str,
     pub adapter: Option<String>,
     pub ms_per_step: f64,
@@ -38,6 +39,7 @@ impl Summary {
         Ok(Self {
             steps,
             bodies,
+            joints: world.joints().len(),
             backend: if world.adapter().is_some() { "gpu" } else { "cpu" },
             adapter: world.adapter(),
             ms_per_step: milliseconds_per_step(stepping, steps),
@@ -59,6 +61,9 @@ impl std::fmt::Display for Summary {
         writeln!(formatter, "{steps} steps of {bodies} bodies on {}", self.adapter.as_deref().unwrap_or("the CPU"))?;
         writeln!(formatter, "  time         {ms_per_step:.3} ms a step, after {startup_ms:.0} ms to start")?;
         writeln!(formatter, "  contacts     {contacts} points, {:.3} mm deep at most", max_penetration * 1e3)?;
+        if self.joints > 0 {
+            writeln!(formatter, "  joints       {} hold", self.joints)?;
+        }
         writeln!(formatter, "  asleep       {asleep} bodies")?;
         if self.adapter.is_some() {
             let megabytes = self.device_bytes as f64 / 1e6;

@@ -31,6 +31,9 @@ pub(super) struct PictureOptions {
     /// Draw the bodies' bounds
     #[arg(long)]
     bounds: bool,
+    /// Do not draw the joints
+    #[arg(long)]
+    hide_joints: bool,
     /// Keep walls solid when they are in the way
     #[arg(long)]
     solid_walls: bool,
@@ -47,7 +50,7 @@ impl PictureOptions {
         Ok(Request {
             scene: source.load()?,
             source,
-            options: Options { colouring, contacts, bounds, see_through: !self.solid_walls },
+            options: Options { colouring, contacts, bounds, joints: !self.hide_joints, see_through: !self.solid_walls },
             adapter: self.backend.adapter().map(String::from),
             on_cpu: self.backend.wants_cpu(),
         })

@@ -5,6 +5,7 @@ mod contacts;
 mod edits;
 mod events;
 mod graph;
+mod joints;
 mod locks;
 mod maths;
 mod meetings;
@@ -17,6 +18,7 @@ mod statistics;
 
 pub(crate) use contacts::list_contacts;
 pub(crate) use edits::apply_change;
+pub(crate) use joints::apply_joint_edit;
 pub(crate) use maths::hash;
 pub(crate) use poses::{export_forces, export_poses};
 pub(crate) use queries::{cast_probes, find_overlaps};
@@ -28,19 +30,23 @@ use crate::model::{Settings, Solver};
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     let params = Params::new(settings);
     let bounds = broadphase::swept_bounds(state, &params);
-    let pairs = broadphase::find_pairs(state, &bounds, &params);
+    let links = joints::link_joints(state);
+    let mut pairs = broadphase::find_pairs(state, &bounds, &params);
+    pairs.retain(|&(a, b)| !links.are_joined(a, b));
     let keys = broadphase::with_parts(state, &pairs, &bounds, &params);
     let changes = narrowphase::refresh_pairs(state, &keys, &params);
     if settings.solver == Solver::Pgs {
         graph::colour_manifolds(state, &changes.pending);
     }
-    let disturbed = graph::wake_islands(state, &changes.touched);
+    let disturbed = graph::wake_islands(state, &changes.touched, &links);
     if settings.sleep && is_sleep_step(state.step) {
         graph::fall_asleep(state, &disturbed, &params);
     }
     narrowphase::smooth_seams(state, &changes.rebuilt, &params);
-    solver::solve(state, settings, &params);
-    solver::stop_at_scenery(state);
-    solver::finish_step(state, &disturbed, &params);
-    [events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
+    let schedule = joints::order_joints(state, settings.solver, params.substep);
+    solver::solve(state, &schedule, settings, &params);
+    solver::stop_at_scenery(state, &links, &schedule.jointed);
+    solver::finish_step(state, &disturbed, &schedule.jointed, &params);
+    let broken = joints::finish_joints(state, &schedule, &params);
+    [broken, events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::model::{BodyHandle, Event};
 
 pub(crate) fn write_events_header(output: &mut impl Write) -> io::Result<()> {
-    writeln!(output, "step,event,a,b,tag_a,tag_b,impulse,x,y,z")
+    writeln!(output, "step,event,a,b,tag_a,tag_b,impulse,x,y,z,joint")
 }
 
 pub(crate) fn write_event(output: &mut impl Write, event: &Event) -> io::Result<()> {
@@ -15,14 +15,16 @@ pub(crate) fn write_event(output: &mut impl Write, event: &Event) -> io::Result<
         Event::SensorEntered { step, sensor, body } => (step, "sensor_entered", sensor, Some(body)),
         Event::SensorLeft { step, sensor, body } => (step, "sensor_left", sensor, Some(body)),
         Event::LeftBounds { step, body } => (step, "left_bounds", body, None),
+        Event::JointBroke { step, a, b, .. } => (step, "joint_broke", a, Some(b)),
     };
     let of_b = |number: fn(BodyHandle) -> u64| b.map_or(String::new(), |b| number(b).to_string());
     write!(output, "{step},{name},{},{},{},{},", a.id, of_b(|b| b.id.into()), a.tag, of_b(BodyHandle::tag))?;
     match *event {
         Event::ContactBegan { impulse, position, .. } => {
             let [x, y, z] = position.as_vec3().to_array();
-            writeln!(output, "{impulse:?},{x:?},{y:?},{z:?}")
+            writeln!(output, "{impulse:?},{x:?},{y:?},{z:?},")
         }
-        _ => writeln!(output, ",,,"),
+        Event::JointBroke { joint, .. } => writeln!(output, ",,,,{}", joint.index()),
+        _ => writeln!(output, ",,,,"),
     }
 }

@@ -5,13 +5,22 @@ use std::io::{self, Write};
 use glam::{Quat, Vec3};
 use serde::Serialize;
 
-use crate::model::BodyState;
+use crate::model::{BodyState, JointState};
 
 #[derive(Serialize)]
 struct Frame {
     step: u64,
     time: f64,
     bodies: Vec<Option<TracedBody>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    joints: Vec<Option<TracedJoint>>,
+}
+
+#[derive(Serialize)]
+struct TracedJoint {
+    position: f32,
+    force: Vec3,
+    torque: Vec3,
 }
 
 #[derive(Serialize)]
@@ -27,6 +36,7 @@ pub(crate) fn write_frame(
     step: u64,
     time: f64,
     states: &[Option<BodyState>],
+    joints: &[Option<JointState>],
 ) -> io::Result<()> {
     let traced = |BodyState { position, rotation, velocity, angular_velocity, .. }| TracedBody {
         position,
@@ -35,6 +45,8 @@ pub(crate) fn write_frame(
         angular_velocity,
     };
     let bodies = states.iter().map(|state| state.map(traced)).collect();
-    serde_json::to_writer(&mut *output, &Frame { step, time, bodies })?;
+    let traced = |JointState { position, force, torque, .. }| TracedJoint { position, force, torque };
+    let joints = joints.iter().map(|joint| joint.map(traced)).collect();
+    serde_json::to_writer(&mut *output, &Frame { step, time, bodies, joints })?;
     writeln!(output)
 }

@@ -9,10 +9,10 @@ use super::device::Device;
 use super::kernels::Kernel;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Control, Footprint, GridEntry, Library, Manifold, Mover, Node, Notice, Params, Partial, Pool,
-    Task, Workspace,
+    Body, Bounds, Cell, Control, Footprint, GridEntry, Joint, Library, Manifold, Mover, Node, Notice, Params, Partial,
+    Pool, Task, Workspace,
 };
-use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, SCAN_BLOCK, STATISTICS_RUN, WORKGROUP};
+use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, STATISTICS_RUN, WORKGROUP};
 
 const TASK_BINDING: u32 = 1;
 /// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
@@ -45,6 +45,8 @@ pub(super) enum Attachment {
     Glimpses,
     Probes,
     Answers,
+    JointEdits,
+    JointCopies,
 }
 
 /// The bytes before an attached list, which hold its count.
@@ -67,6 +69,7 @@ pub(super) struct Buffers {
     pub pages: Vec<Page>,
     pub partials: Buffer,
     shapes: Buffer,
+    pub joints: Buffer,
     attachments: HashMap<u32, Buffer>,
     /// By kernel and task, each with its bindings.
     bind_groups: HashMap<(&'static str, u64), (wgpu::BindGroup, Vec<u32>)>,
@@ -78,6 +81,23 @@ fn array<T>(device: &Device, label: &str, count: u32) -> Buffer {
         size_of::<T>() as u64 * u64::from(count.max(1)),
         BufferUsages::STORAGE | BufferUsages::COPY_SRC,
     )
+}
+
+/// With room to grow by a quarter.
+fn roomy<T>(device: &Device, label: &str, count: u32) -> Buffer {
+    array::<T>(device, label, (count + count / 4).min((device.binding_limit / size_of::<T>() as u64) as u32))
+}
+
+/// Returns whether it had to replace the buffer, whose contents it keeps.
+fn extend<T>(device: &Device, buffer: &mut Buffer, label: &str, count: u32) -> bool {
+    let is_short = buffer.size() < u64::from(count) * size_of::<T>() as u64;
+    if is_short {
+        let old = std::mem::replace(buffer, roomy::<T>(device, label, count));
+        let mut encoder = device.encoder();
+        encoder.copy_buffer_to_buffer(&old, 0, buffer, 0, old.size());
+        device.queue.submit([encoder.finish()]);
+    }
+    is_short
 }
 
 fn task_offset(Task { page, item }: Task) -> u64 {
@@ -127,13 +147,14 @@ impl Buffers {
             workspaces: array::<Workspace>(device, "workspaces", body_count),
             bounds: array::<Bounds>(device, "bounds", body_count),
             nodes: array::<Node>(device, "nodes", body_count),
-            table: array::<u32>(device, "table", (cell_blocks + order_blocks) * SCAN_BLOCK),
+            table: array::<u32>(device, "table", plan.table_size()),
             block_totals: array::<u32>(device, "block totals", cell_blocks.max(order_blocks)),
             grid: array::<GridEntry>(device, "grid", 2 * body_count),
             scratch: scratch_buffer(device, &plan.params),
             pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect(),
             partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params)),
             shapes: array::<Cell>(device, "shapes", shapes.cell_count),
+            joints: array::<Joint>(device, "joints", plan.params.joint_count),
             attachments: HashMap::new(),
             bind_groups: HashMap::new(),
         };
@@ -167,20 +188,23 @@ impl Buffers {
     pub fn fit_notices(&mut self, device: &Device, plan: &Plan) {
         let bytes = u64::from(plan.most_notices()) * size_of::<Notice>() as u64;
         for page in self.pages.iter_mut().filter(|page| page.notices.size() < bytes) {
-            page.notices = array::<Notice>(device, "notices", plan.most_notices());
+            page.notices = roomy::<Notice>(device, "notices", plan.most_notices());
             self.bind_groups.clear();
         }
     }
 
-    /// Steps in flight may go on with the old buffer, since nothing in it changes.
+    /// Steps in flight go on with the old buffers. The copy is queued behind them.
+    pub fn fit_joints(&mut self, device: &Device, plan: &Plan) {
+        if extend::<Joint>(device, &mut self.joints, "joints", plan.params.joint_count)
+            | extend::<u32>(device, &mut self.table, "table", plan.table_size())
+        {
+            self.bind_groups.clear();
+        }
+        self.write_params(device, &plan.params);
+    }
+
     pub fn write_shape(&mut self, device: &Device, first: u32, cells: &[Cell]) {
-        let end = first + cells.len() as u32;
-        if u64::from(end) * size_of::<Cell>() as u64 > self.shapes.size() {
-            let roomy = (end + end / 2).min((device.binding_limit / size_of::<Cell>() as u64) as u32);
-            let old = std::mem::replace(&mut self.shapes, array::<Cell>(device, "shapes", roomy));
-            let mut encoder = device.encoder();
-            encoder.copy_buffer_to_buffer(&old, 0, &self.shapes, 0, old.size());
-            device.queue.submit([encoder.finish()]);
+        if extend::<Cell>(device, &mut self.shapes, "shapes", first + cells.len() as u32) {
             self.bind_groups.clear();
         }
         device.write(&self.shapes, first as usize * size_of::<Cell>(), cells);
@@ -244,7 +268,7 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding(&self, page: u32) -> [&Buffer; 23] {
+    fn by_binding(&self, page: u32) -> [&Buffer; 24] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -270,6 +294,7 @@ impl Buffers {
             &page.notices,
             &page.chains,
             &self.shapes,
+            &self.joints,
         ]
     }
 }

@@ -4,14 +4,14 @@ use super::device::Device;
 use super::parcel::{Depot, Parcel};
 use super::resident::Resident;
 use super::timing::{TIMESTAMP_BYTES, Timer};
-use crate::layout::{Change, Control, Notice};
+use crate::layout::{Batch, Control, Notice};
 use crate::model::Result;
 
 const NOTICES_START: usize = TIMESTAMP_BYTES as usize + size_of::<Control>();
 
 pub(super) struct Flight {
     /// Kept in case the step has to be replayed.
-    edits: Vec<Change>,
+    edits: Batch,
     pub parcel: Parcel,
     /// Each page's notices on the device, and how many bytes of them are in the parcel.
     notices: Vec<(wgpu::Buffer, usize)>,
@@ -19,7 +19,7 @@ pub(super) struct Flight {
 
 pub(super) struct Landing {
     pub control: Control,
-    pub edits: Vec<Change>,
+    pub edits: Batch,
     pub notices: Vec<Notice>,
 }
 
@@ -29,7 +29,7 @@ impl Flight {
         mut encoder: wgpu::CommandEncoder,
         timer: Option<&Timer>,
         depot: &mut Depot,
-        edits: Vec<Change>,
+        edits: Batch,
     ) -> Self {
         let Resident { device, buffers, plan, .. } = resident;
         let bytes = plan.most_notices().min(plan.params.notice_room) as usize * size_of::<Notice>();

@@ -2,10 +2,11 @@
 
 use super::kernels::Variant;
 use super::room::Room;
-use crate::layout::{Body, Cell, Features, Footprint, Manifold, Params, State};
+use crate::layout::{Body, Cell, Features, Footprint, Joint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BLOCK, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED, SCAN_BLOCK, WORKGROUP,
+    ANCHORED, BIASED, BLOCK, COLOURS, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED, SCAN_BLOCK,
+    WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -60,7 +61,24 @@ impl Plan {
         let guess = PAIRS_AT_START * (page_slots - spare) + PAIRS_RESERVED * spare;
         let wanted = settings.contact_capacity.map_or(guess, |total| total / plan.params.page_count);
         plan.params.capacity = wanted.max(2).min(plan.max_capacity());
+        plan.hold_joints(
+            (0..).zip(&state.joints).fold(plan.room, |room, (id, joint)| room.with_joint(id, joint.design)),
+        );
+        check_joint_count(plan.room.joints as usize, binding_limit)?;
         Ok(plan)
+    }
+
+    pub fn hold_joints(&mut self, room: Room) {
+        self.room = room;
+        self.params.joint_count = room.joints;
+        self.params.joint_colours = room.joint_colours;
+        self.params.joint_heads = room.joints.next_power_of_two();
+        self.params.first_joint_key = self.table_blocks().iter().sum::<u32>() * SCAN_BLOCK;
+    }
+
+    /// In words. The joints' part is as `shaders/joints/graph.wgsl` and `muting.wgsl` lay it out.
+    pub fn table_size(&self) -> u32 {
+        self.params.first_joint_key + COLOURS + 2 + 4 * self.params.joint_count + self.params.joint_heads
     }
 
     pub fn retune(&mut self, settings: &Settings) {
@@ -82,7 +100,8 @@ impl Plan {
 
     /// The most notices that a page can give in a step.
     pub fn most_notices(&self) -> u32 {
-        u32::from(self.features.events) * self.params.capacity + u32::from(self.has_bounds) * self.params.page_slots
+        let Params { capacity, page_slots, joint_count, .. } = self.params;
+        u32::from(self.features.events) * capacity + u32::from(self.has_bounds) * page_slots + joint_count
     }
 
     /// Whether the records fit in a cache in any order, so that repacking them gains nothing.
@@ -119,9 +138,18 @@ impl Plan {
     }
 }
 
+pub(crate) fn most_bodies(binding_limit: u64) -> u64 {
+    binding_limit / size_of::<Body>() as u64
+}
+
 pub(crate) fn check_body_count(count: usize, binding_limit: u64) -> Result<()> {
-    let most = binding_limit / size_of::<Body>() as u64;
+    let most = most_bodies(binding_limit);
     if count as u64 > most { Err(over_limit(format!("{count} bodies"), most, binding_limit)) } else { Ok(()) }
+}
+
+pub(crate) fn check_joint_count(count: usize, binding_limit: u64) -> Result<()> {
+    let most = binding_limit / size_of::<Joint>() as u64;
+    if count as u64 > most { Err(over_limit(format!("{count} joints"), most, binding_limit)) } else { Ok(()) }
 }
 
 pub(crate) fn check_cell_count(count: u64, binding_limit: u64) -> Result<()> {

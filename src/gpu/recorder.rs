@@ -18,6 +18,7 @@ pub(super) struct Recorder<'a> {
     pub plan: &'a Plan,
     /// The last known lengths of each page's lists.
     pub tallies: &'a [Tally],
+    pub joint_tallies: &'a [u32],
     pub timer: Option<&'a Timer>,
     pub variant: Variant,
     pub pass: Option<wgpu::ComputePass<'static>>,
@@ -66,6 +67,18 @@ impl Recorder<'_> {
             let length = last_length(&self.tallies[page as usize]).min(self.plan.params.capacity);
             self.dispatch(kernel, page, item, least.max(length + length / 8));
         }
+    }
+
+    /// Does nothing in a world that has never had one.
+    pub fn for_joints(&mut self, kernel: &'static str) {
+        if self.plan.params.joint_count > 0 {
+            self.once(kernel, 0, self.plan.params.joint_count);
+        }
+    }
+
+    /// For a kernel that strides over the joints that had this last known count.
+    pub fn for_some_joints(&mut self, kernel: &'static str, item: u32, count: u32) {
+        self.once(kernel, item, (count + count / 8).max(self.plan.params.joint_count / 16));
     }
 
     pub fn dispatch(&mut self, name: &'static str, page: u32, item: u32, threads: u32) {

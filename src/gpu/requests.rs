@@ -5,7 +5,7 @@ use super::kernels::Kernels;
 use super::recorder::Recorder;
 use super::resident::Resident;
 use super::timing::Stage;
-use crate::layout::{Glimpse, Partial, Sighting};
+use crate::layout::{Glimpse, Joint, Partial, Sighting};
 use crate::model::{Error, Result};
 
 impl Resident {
@@ -37,9 +37,7 @@ impl Resident {
     /// Leaves the bodies' states in the buffer that it returns, until the next call. No id may be given twice.
     pub(super) fn gather_states(&mut self, kernels: &mut Kernels, ids: &[u32]) -> wgpu::Buffer {
         let slots: Vec<u32> = ids.iter().map(|&id| self.slots.of_id[id as usize]).collect();
-        let chosen = self.buffers.own(&self.device, Attachment::Chosen, LIST_HEADER + size_of_val(ids));
-        self.device.write(&chosen, 0, &[ids.len() as u32]);
-        self.device.write(&chosen, LIST_HEADER, &slots);
+        self.write_list(Attachment::Chosen, &slots, 0);
         let glimpses = self.buffers.own(&self.device, Attachment::Glimpses, ids.len() * size_of::<Glimpse>());
         self.submit(kernels, |recorder| recorder.once("gather_states", 0, ids.len() as u32));
         glimpses
@@ -48,6 +46,18 @@ impl Resident {
     pub fn glimpses(&mut self, kernels: &mut Kernels, ids: &[u32]) -> Result<Vec<Glimpse>> {
         let buffer = self.gather_states(kernels, ids);
         self.device.read(&buffer, 0..ids.len())
+    }
+
+    /// They name their bodies by slot.
+    pub fn joints(&mut self, kernels: &mut Kernels, ids: &[u32]) -> Result<Vec<Joint>> {
+        let mut joints = Vec::with_capacity(ids.len());
+        for ids in ids.chunks(self.plan.params.joint_count.max(1) as usize) {
+            self.write_list(Attachment::Chosen, ids, 0);
+            let copies = self.buffers.own(&self.device, Attachment::JointCopies, ids.len() * size_of::<Joint>());
+            self.submit(kernels, |recorder| recorder.once("gather_joints", 0, ids.len() as u32));
+            joints.extend(self.device.read::<Joint>(&copies, 0..ids.len())?);
+        }
+        Ok(joints)
     }
 
     /// `chosen` has a bit for each id. Each page is listed by itself, so that the list stays within a binding.

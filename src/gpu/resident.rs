@@ -3,21 +3,21 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use super::buffers::{Attachment, Buffers, LIST_HEADER};
+use super::buffers::Buffers;
 use super::device::Device;
 use super::kernels::Kernels;
-use super::plan::{MAX_THREADS, Plan};
+use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
-use super::stages::{EditCounts, Extras};
+use super::stages::Extras;
 use super::timing::Timer;
 use super::transfer::{self, Slots};
 use crate::layout::{
-    Arrival, Cell, Change, Control, Edit, Features, Library, Pool, Shapes, State, Sweep, Tally, is_sleep_step, sweeps,
+    Batch, Cell, Control, Edit, Features, Library, Pool, Shapes, State, Sweep, Tally, is_sleep_step, sweeps,
 };
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
-use crate::{EVERY_BODY, PLACE, REPLACE, SET_POSE};
+use crate::{COLOURS, EVERY_BODY};
 
 pub(crate) struct Resident {
     pub device: Device,
@@ -29,6 +29,7 @@ pub(crate) struct Resident {
     /// As of the last step that was read back.
     pools: Vec<Pool>,
     tallies: Vec<Tally>,
+    joint_tallies: [u32; COLOURS as usize + 1],
     /// About how many manifolds have changed their place in the solve order since the last repack.
     misplaced: u64,
     /// What those have cost since then, in manifolds swept out of sequence.
@@ -52,6 +53,7 @@ impl Resident {
         };
         let buffers = Buffers::new(device, &plan, &state.shapes);
         transfer::upload_bodies(device, &buffers, &slots, state)?;
+        transfer::upload_joints(device, &buffers, &slots, state);
         let pools = transfer::upload_contacts(device, &buffers, &plan, &contacts);
         let guess = plan.params.capacity.min(3 * plan.params.page_slots);
         let tally = Tally {
@@ -73,6 +75,7 @@ impl Resident {
             sweeps: sweeps(settings),
             pools,
             tallies,
+            joint_tallies: [plan.params.joint_count; _],
             misplaced: 0,
             waste: 0,
             has_query_grid: false,
@@ -122,9 +125,9 @@ impl Resident {
         kernels: &mut Kernels,
         timer: Option<&Timer>,
         step: u64,
-        changes: &[Change],
+        batch: &Batch,
     ) -> (wgpu::CommandEncoder, u32) {
-        let edits = self.write_changes(changes, 0);
+        let edits = self.write_batch(batch);
         self.buffers.fit_notices(&self.device, &self.plan);
         self.has_query_grid = false;
         let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
@@ -132,20 +135,6 @@ impl Resident {
         let mut recorder = self.recorder(kernels, timer);
         recorder.step(&sweeps, extras);
         recorder.end()
-    }
-
-    /// Applies edits now. No step may be in flight.
-    pub fn apply_changes(&mut self, kernels: &mut Kernels, changes: &[Change]) {
-        self.has_query_grid &= !changes.iter().any(|change| [PLACE, REPLACE, SET_POSE].contains(&change.edit.kind));
-        for changes in changes.chunks(self.most_changes()) {
-            let edits = self.write_changes(changes, 0);
-            self.submit(kernels, |recorder| recorder.edits(edits));
-        }
-    }
-
-    /// How many fit in a binding, and so in one step.
-    pub fn most_changes(&self) -> usize {
-        (self.device.binding_limit as usize / size_of::<Arrival>()).min(MAX_THREADS)
     }
 
     /// No step may be in flight.
@@ -160,13 +149,15 @@ impl Resident {
         let contacts = transfer::download_contacts(&self.device, &self.buffers, &self.slots, &self.plan)?;
         let mut state = State { step, features: self.plan.features, bodies, movers, contacts, ..State::default() };
         transfer::download_workspaces(&self.device, &self.buffers, &self.slots, &mut state)?;
-        Ok(State { shapes: self.shapes.clone(), ..state })
+        let joints = transfer::download_joints(&self.device, &self.buffers, &self.slots, &self.plan)?;
+        Ok(State { shapes: self.shapes.clone(), joints, ..state })
     }
 
     pub fn note(&mut self, control: &Control) {
         let pages = self.pools.len();
         self.pools.copy_from_slice(&control.pools[..pages]);
         self.tallies.copy_from_slice(&control.tallies[..pages]);
+        self.joint_tallies = control.joint_tallies;
         let sum = |count: fn(&Tally) -> u32| self.tallies.iter().map(|tally| u64::from(count(tally))).sum::<u64>();
         let moved = sum(|tally| tally.pending.saturating_sub(tally.uncoloured) + tally.found / 4);
         self.misplaced = (self.misplaced + moved).min(sum(|tally| tally.coloured + tally.uncoloured));
@@ -195,35 +186,6 @@ impl Resident {
         self.device.check()
     }
 
-    /// The buffers get room for `least` edits at least.
-    fn write_changes(&mut self, changes: &[Change], least: usize) -> EditCounts {
-        if changes.is_empty() {
-            return EditCounts::default();
-        }
-        let (mut edits, mut arrivals) = (Vec::with_capacity(changes.len()), Vec::new());
-        for (order, Change { edit, arrival }) in (0..).zip(changes) {
-            let body = if edit.body == EVERY_BODY { EVERY_BODY } else { self.slots.of_id[edit.body as usize] };
-            let word = if arrival.is_some() { arrivals.len() as u32 } else { edit.word };
-            edits.push(Edit { body, order, word, ..*edit });
-            arrivals.extend(arrival.as_deref().copied());
-        }
-        let params = &mut self.plan.params;
-        if params.planes_move == 0 && edits.iter().any(|edit| edit.kind == SET_POSE && edit.body < params.plane_count) {
-            // From now on, bodies at rest look for planes too.
-            params.planes_move = 1;
-            self.buffers.write_params(&self.device, params);
-        }
-        edits.sort_unstable_by_key(|edit| (edit.body, edit.order));
-        let list =
-            self.buffers.own(&self.device, Attachment::Edits, LIST_HEADER + edits.len().max(least) * size_of::<Edit>());
-        self.device.write(&list, 0, &[edits.len() as u32]);
-        self.device.write(&list, LIST_HEADER, &edits);
-        let arrived =
-            self.buffers.own(&self.device, Attachment::Arrivals, arrivals.len().max(least) * size_of::<Arrival>());
-        self.device.write::<Arrival>(&arrived, 0, &arrivals);
-        EditCounts { all: edits.len() as u32, common: edits.last().is_some_and(|edit| edit.body == EVERY_BODY) }
-    }
-
     pub(super) fn recorder<'a>(&'a mut self, kernels: &'a mut Kernels, timer: Option<&'a Timer>) -> Recorder<'a> {
         Recorder {
             device: &self.device,
@@ -231,6 +193,7 @@ impl Resident {
             buffers: &mut self.buffers,
             plan: &self.plan,
             tallies: &self.tallies,
+            joint_tallies: &self.joint_tallies,
             timer,
             variant: self.plan.variant(),
             pass: None,

@@ -1,5 +1,6 @@
 //! What a world is ready for, beyond what it holds. None of it changes a result.
 
+use crate::COLOUR_BITS;
 use crate::layout::Features;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -10,10 +11,18 @@ pub(crate) struct Room {
     pub features: Features,
     /// How many bodies may arrive in one step before the buffers for edits have to grow.
     pub arrivals: usize,
+    /// The ids of joints, and their colours with `UNCOLOURED` as the last.
+    pub joints: u32,
+    pub joint_colours: u32,
 }
 
 impl Room {
     pub fn with(self, bodies: usize, features: Features) -> Self {
         Self { bodies: self.bodies.max(bodies), features: self.features.with(features), ..self }
+    }
+
+    pub fn with_joint(self, id: u32, design: u32) -> Self {
+        let joint_colours = self.joint_colours.max((design & COLOUR_BITS) + 1);
+        Self { joints: self.joints.max(id + 1), joint_colours, ..self }
     }
 }

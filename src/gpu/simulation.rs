@@ -11,7 +11,7 @@ use super::readings::Readings;
 use super::resident::Resident;
 use super::room::Room;
 use super::timing::Timer;
-use crate::layout::{Body, Change, Features, Inbox, Mover, Region, State};
+use crate::layout::{Batch, Body, Features, Inbox, Mover, Region, State};
 use crate::model::{Error, Result, Settings};
 
 /// When `step` returns, all but this many steps have finished. Saved runs depend on it, through the reuse of ids.
@@ -21,9 +21,9 @@ pub(crate) struct Simulation {
     settings: Settings,
     pub resident: Resident,
     /// Edits made since the last step was asked for.
-    edits: Vec<Change>,
+    pub edits: Batch,
     /// The edits of each step that was asked for and is not yet submitted.
-    backlog: VecDeque<Vec<Change>>,
+    backlog: VecDeque<Batch>,
     pub(super) flights: VecDeque<Flight>,
     depot: Depot,
     readings: Readings,
@@ -42,7 +42,7 @@ impl Simulation {
         Ok(Self {
             settings: settings.clone(),
             resident,
-            edits: Vec::new(),
+            edits: Batch::default(),
             backlog: VecDeque::new(),
             flights: VecDeque::new(),
             depot: Depot::default(),
@@ -57,10 +57,6 @@ impl Simulation {
 
     pub fn step_count(&self) -> u64 {
         self.finished + (self.flights.len() + self.backlog.len()) as u64
-    }
-
-    pub fn change(&mut self, change: Change) {
-        self.edits.push(change);
     }
 
     /// Whether the id has one of the planes' slots, if it has a slot at all.
@@ -90,7 +86,7 @@ impl Simulation {
     }
 
     pub fn step(&mut self, kernels: &mut Kernels) -> Result<()> {
-        if self.edits.len() > self.resident.most_changes() {
+        if self.edits.len() > self.resident.most_edits() {
             self.finish(kernels)?;
         }
         self.backlog.push_back(std::mem::take(&mut self.edits));
@@ -122,7 +118,7 @@ impl Simulation {
     pub fn finish(&mut self, kernels: &mut Kernels) -> Result<()> {
         self.pump(kernels, true)?;
         if !self.edits.is_empty() {
-            self.resident.apply_changes(kernels, &std::mem::take(&mut self.edits));
+            self.resident.apply_edits(kernels, &std::mem::take(&mut self.edits));
         }
         self.resident.device.check()
     }
@@ -203,12 +199,12 @@ impl Simulation {
     /// The failed step applied its edits and nothing else.
     fn recover(&mut self, shortfall: u32) -> Result<()> {
         self.recall_flights()?;
-        self.backlog.push_front(Vec::new());
+        self.backlog.push_front(Batch::default());
         let grown = self.make_room(self.resident.plan.params.capacity.saturating_add(shortfall));
         if grown.is_err() {
             // The steps are given up, but not the edits that were made between them.
-            let kept: Vec<Change> = self.backlog.drain(..).flatten().collect();
-            self.edits.splice(..0, kept);
+            let kept = self.backlog.drain(..).fold(Batch::default(), Batch::then);
+            self.edits = kept.then(std::mem::take(&mut self.edits));
             self.readings.give_up(self.finished);
         }
         grown

@@ -6,7 +6,7 @@ use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Shapes, Sweep};
-use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, WORKGROUP};
+use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP};
 
 /// The parts of the counting sorts' table.
 pub(super) const CELLS: u32 = 0;
@@ -17,9 +17,10 @@ const FEW_COLOURED: u32 = 2048;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct EditCounts {
-    pub all: u32,
+    pub bodies: u32,
     /// Whether any is for every body.
     pub common: bool,
+    pub joints: u32,
 }
 
 /// What only some steps do.
@@ -54,9 +55,12 @@ impl Recorder<'_> {
 
     pub fn edits(&mut self, counts: EditCounts) {
         self.begin(Stage::Edits);
-        if counts.all > 0 {
-            let threads = if counts.common { self.plan.params.body_count } else { counts.all };
+        if counts.bodies > 0 {
+            let threads = if counts.common { self.plan.params.body_count } else { counts.bodies };
             self.once("apply_edits", counts.common.into(), threads);
+        }
+        if counts.joints > 0 {
+            self.once("apply_joint_edits", 0, counts.joints);
         }
     }
 
@@ -80,6 +84,10 @@ impl Recorder<'_> {
 
     fn narrowphase(&mut self) {
         self.begin(Stage::Narrowphase);
+        if self.plan.params.joint_count > 0 {
+            self.for_joints("link_joints");
+            self.for_records("mute_pairs");
+        }
         self.for_records("refresh_pairs");
         if self.variant.shapes.has_footprints() {
             self.for_list("rebuild_boxes", 0, |tally| tally.stale);
@@ -107,6 +115,7 @@ impl Recorder<'_> {
         self.for_bodies("wake_islands");
         if try_sleep {
             self.for_records("join_islands");
+            self.for_joints("join_jointed");
             self.for_bodies("survey_islands");
             self.for_bodies("fall_asleep");
         }
@@ -114,6 +123,8 @@ impl Recorder<'_> {
 
     fn order(&mut self, repack: bool) {
         self.begin(Stage::Order);
+        self.for_joints("count_joints");
+        self.for_joints("order_joints");
         let capacity = self.plan.params.capacity;
         self.for_pages("count_order", repack.into(), capacity);
         self.scan(ORDER);
@@ -138,6 +149,10 @@ impl Recorder<'_> {
         self.for_pages("smooth_seams", 0, plan.params.page_slots);
         for sweep in sweeps.iter().filter(|sweep| sweep.is_needed(plan.solver, plan.features)) {
             self.variant.sweep = sweep.kind;
+            let has_joints = plan.params.joint_count > 0 && sweep.kind != REBOUND;
+            if has_joints && self.variant.colouring {
+                self.joint_colours(sweep.flags);
+            }
             if self.variant.colouring && self.has_few_coloured() {
                 self.once("sweep_colours", sweep.flags | ALL_COLOURS, WORKGROUP);
             } else if self.variant.colouring {
@@ -145,16 +160,29 @@ impl Recorder<'_> {
                     self.for_list("sweep_colours", sweep.flags | colour, |tally| tally.coloured / COLOURS);
                 }
             }
+            if has_joints && (plan.params.joint_colours > COLOURS || !self.variant.colouring) {
+                self.for_some_joints("sweep_uncoloured_joints", sweep.flags, self.joint_tallies[COLOURS as usize]);
+            }
             self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
         }
         self.variant = plan.variant();
     }
 
+    fn joint_colours(&mut self, flags: u32) {
+        if self.plan.params.joint_count <= FEW_COLOURED / 4 {
+            return self.once("sweep_joints", flags | ALL_COLOURS, WORKGROUP);
+        }
+        for colour in 0..self.plan.params.joint_colours.min(COLOURS) {
+            self.for_some_joints("sweep_joints", flags | colour, self.joint_tallies[colour as usize]);
+        }
+    }
+
     fn finish(&mut self) {
         self.begin(Stage::Finish);
         self.for_bodies("stop_at_scenery");
         self.for_bodies("finish_step");
+        self.for_joints("finish_joints");
         if self.plan.features.events {
             if self.variant.shapes.has_parts() {
                 self.for_records("link_touches");

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::{Arrival, Dynamics, Edit, Position, type_flags};
+use super::{Arrival, Dynamics, Edit, JointEdit, Position, type_flags};
 use crate::SET_TYPE;
 use crate::model::BodyType;
 
@@ -11,6 +11,29 @@ pub(crate) struct Change {
     pub edit: Edit,
     /// The body that a `PLACE` or a `REPLACE` brings.
     pub arrival: Option<Box<Arrival>>,
+}
+
+/// The edits between two steps. Those to joints take effect after those to bodies.
+#[derive(Clone, Default)]
+pub(crate) struct Batch {
+    pub bodies: Vec<Change>,
+    pub joints: Vec<JointEdit>,
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.bodies.len() + self.joints.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn then(mut self, later: Self) -> Self {
+        self.bodies.extend(later.bodies);
+        self.joints.extend(later.joints);
+        self
+    }
 }
 
 impl Change {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Glimpse, Notice};
-use crate::{BEGAN, LEFT_BOUNDS};
+use crate::{BEGAN, JOINT_BROKE, LEFT_BOUNDS};
 
 /// Everything comes with the step count that it belongs to, the oldest first.
 #[derive(Default)]
@@ -13,9 +13,9 @@ pub(crate) struct Inbox {
 }
 
 impl Inbox {
-    /// A step's endings come before its beginnings, and its removals last.
+    /// A step's endings come before its beginnings, then the bodies that left, and then the joints that broke.
     pub fn add_notices(&mut self, step: u64, mut notices: Vec<Notice>) {
-        notices.sort_unstable_by_key(|notice| (notice.kind & (BEGAN | LEFT_BOUNDS), notice.a, notice.b));
+        notices.sort_unstable_by_key(|notice| (notice.kind & (BEGAN | LEFT_BOUNDS | JOINT_BROKE), notice.a, notice.b));
         self.notices.extend(notices.into_iter().map(|notice| (step, notice)));
     }
 

@@ -3,7 +3,7 @@
 use glam::{IVec3, Quat, UVec3, Vec3};
 
 use super::declare::records;
-use super::{Body, Mover};
+use super::{Body, Mover, Position, Terms};
 
 records! {
     /// Each kind uses the fields that it needs.
@@ -28,6 +28,21 @@ records! {
         mover: Mover,
         surface_velocity: Vec3,
         _pad: u32,
+    }
+
+    /// Only a `BIND` uses the fields from `position` to `anchor_b`. They are in the world.
+    struct JointEdit {
+        joint: u32,
+        kind: u32,
+        design: u32,
+        position: f32,
+        a: u32,
+        b: u32,
+        _pad: [u32; 2],
+        frame: Quat,
+        anchor_a: Position,
+        anchor_b: Position,
+        terms: Terms,
     }
 
     /// An entry of the [`PoseBuffer`](crate::interop::PoseBuffer). Users' shaders depend on this layout.
@@ -75,7 +90,8 @@ records! {
         asleep: u32,
     }
 
-    /// An event. Bodies are named by id, and a contact that began is `offset` from the position of `a`.
+    /// An event. Bodies are named by id, and a contact that began is `offset` from the position of `a`. For a joint
+    /// that broke, `a` is the joint.
     struct Notice {
         coarse: IVec3,
         a: u32,

@@ -6,6 +6,7 @@ mod contact;
 mod declare;
 mod features;
 mod inbox;
+mod joint;
 mod library;
 mod messages;
 mod params;
@@ -18,7 +19,7 @@ mod schedule;
 use std::collections::BTreeMap;
 
 pub(crate) use body::{Dynamics, type_flags};
-pub(crate) use change::Change;
+pub(crate) use change::{Batch, Change};
 pub(crate) use contact::{
     Cell, Contact, Footprint, Key, Manifold, Point, cell_count, from_columns, has_closed_form, to_columns,
 };
@@ -51,6 +52,8 @@ pub(crate) struct State {
     pub shapes: Library,
     /// One for each pair of bodies or parts whose swept bounds overlapped, sorted by key.
     pub contacts: Vec<Contact>,
+    /// By id.
+    pub joints: Vec<Joint>,
 }
 
 impl State {

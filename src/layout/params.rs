@@ -7,6 +7,12 @@ use crate::{DEFAULT_SLOP, LARGEST_DEFAULT_SLOP};
 
 /// How long bodies rest before they may sleep, in seconds.
 const REST_TIME: f64 = 0.5;
+/// The share of a joint's error that is corrected in each substep, as a multiple of β, and at most.
+const JOINT_BIAS: f32 = 1.5;
+const LARGEST_JOINT_BIAS: f32 = 0.5;
+/// Warm starting sums a joint's bias over time, which sets long chains oscillating unless softness is half the bias,
+/// divided by a substep's sweeps. This leaves a margin.
+const SOFTNESS_FOR_BIAS: f32 = 0.62;
 
 /// The settings as the stages use them. From `body_count` on, the fields describe the device's buffers.
 #[derive(Clone, Copy, Debug, Default, ShaderType)]
@@ -17,6 +23,9 @@ pub(crate) struct Params {
     /// β / dt.
     pub bias_rate: f32,
     pub softness: f32,
+    pub joint_bias_rate: f32,
+    /// Of a joint with a colour. Jacobi needs twice as much.
+    pub joint_softness: f32,
     /// Negative for the default, which depends on the pair.
     pub slop: f32,
     pub max_push_speed: f32,
@@ -39,6 +48,14 @@ pub(crate) struct Params {
     pub page_count: u32,
     /// Records in a page.
     pub capacity: u32,
+    /// The ids of joints, those that are gone included.
+    pub joint_count: u32,
+    /// Chains in the hash of jointed pairs: a power of two.
+    pub joint_heads: u32,
+    /// No joint has this colour or a later one.
+    pub joint_colours: u32,
+    /// Where the joints' part of the table begins.
+    pub first_joint_key: u32,
     /// How many of a page's notices travel back with each step.
     pub notice_room: u32,
 }
@@ -73,12 +90,16 @@ impl Params {
 
     pub fn with_settings(self, settings: &Settings) -> Self {
         let dt = settings.dt as f32;
+        let joint_bias = (JOINT_BIAS * settings.baumgarte).min(LARGEST_JOINT_BIAS);
+        let sweeps = (settings.iterations + settings.relax_iterations) as f32;
         Self {
             gravity: settings.gravity,
             dt,
             substep: dt / settings.substep_count() as f32,
             bias_rate: settings.baumgarte / dt,
             softness: settings.softness,
+            joint_bias_rate: joint_bias * settings.substep_count() as f32 / dt,
+            joint_softness: SOFTNESS_FOR_BIAS * joint_bias / sweeps,
             slop: settings.slop.unwrap_or(-1.0),
             max_push_speed: settings.max_push_speed,
             restitution_threshold: settings.restitution_threshold,

@@ -83,7 +83,8 @@ records! {
         push: Push,
         /// So is this, while it has `CONVEYS`. It is in the body's own axes.
         surface_velocity: Vec3,
-        _last: u32,
+        /// For this step, if it is `JOINTED`.
+        most_inverse_inertia: f32,
     }
 
     /// The sums for the next step, about the centre of mass.
@@ -132,6 +133,8 @@ records! {
         marks: u32,
         shares: u32,
         parent: u32,
+        /// The bits of what its joints need. 0 if it has none at work.
+        least_inertia: u32,
         bids: [u32; COLOURS as usize],
         /// Jacobi's changes of velocity and spin, in fixed point.
         sums: [u32; 12],
@@ -179,6 +182,60 @@ records! {
         twist: f32,
     }
 
+    /// What users may change of a joint. Its design says which of them count.
+    struct Terms {
+        low: f32,
+        high: f32,
+        cone: f32,
+        /// A position motor's target, or the length of a rod or a spring.
+        goal: f32,
+        /// A velocity motor's target, or the most that a position motor may have.
+        speed: f32,
+        /// A motor's largest force or torque.
+        strength: f32,
+        /// A spring's, for each kilogram, as is `damping`.
+        stiffness: f32,
+        damping: f32,
+        break_force: f32,
+        break_torque: f32,
+        _pad: [u32; 2],
+    }
+
+    /// The first half is all that a plain ball joint needs.
+    struct Joint {
+        a: u32,
+        b: u32,
+        /// The host's word: a colour, a kind and options.
+        design: u32,
+        /// The device's word: whether it holds.
+        status: u32,
+        /// In the body's own axes, as are the other anchor and the frames.
+        anchor_a: Vec3,
+        /// The angle, the travel or the length, after the last step.
+        position: f32,
+        anchor_b: Vec3,
+        /// Scratch: its place among the joints of its colour.
+        rank: u32,
+        /// Scratch: from the centre of a to that of b when the step began.
+        offset: Vec3,
+        _pad: u32,
+        /// On b, accumulated over one substep, with its moments about the two centres. It includes the next three.
+        impulse: Vec3,
+        /// Of the motor or the spring.
+        drive_impulse: f32,
+        moment_a: Vec3,
+        limit_impulse: f32,
+        moment_b: Vec3,
+        cone_impulse: f32,
+        /// On b, about its anchor, after the last step.
+        torque: Vec3,
+        _end: u32,
+        /// They turn x to the joint's axis, and are the same in the world where its position is 0.
+        frame_a: Quat,
+        frame_b: Quat,
+        terms: Terms,
+    }
+
     /// A point in fixed point: the upper and the lower words.
     struct Position {
         coarse: IVec3,
@@ -224,6 +281,8 @@ records! {
         searchers: u32,
         /// Whether any body is active, or has a new region.
         astir: u32,
+        /// The joints that are solved in this step, for each colour and then for none.
+        joint_tallies: [u32; COLOURS as usize + 1],
         level_extents: [f32; LEVELS as usize],
         /// For queries: the range of cells that each level has entries in.
         level_spans: [[u32; 6]; LEVELS as usize],

@@ -11,10 +11,11 @@ pub(crate) fn contacts_need_retuning(old: &Settings, new: &Settings) -> bool {
 }
 
 impl State {
-    /// The contacts go on bearing the same forces.
+    /// The contacts and the joints go on bearing the same forces.
     pub fn retune_contacts(&mut self, old: &Settings, new: &Settings) {
         let (before, after) = (Params::new(old), Params::new(new));
         let scale = after.substep / before.substep;
+        self.joints.iter_mut().for_each(|joint| joint.scale_impulses(scale));
         for contact in &mut self.contacts {
             contact.points.iter_mut().for_each(|point| point.impulse *= scale);
             contact.friction_impulse *= scale;

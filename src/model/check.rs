@@ -7,6 +7,7 @@ use glam::{DVec3, Quat};
 use super::{Error, Result};
 
 pub(crate) const MAX_BODIES: usize = 4_000_000;
+pub(crate) const MAX_JOINTS: usize = 4_000_000;
 /// In one shape.
 pub(crate) const MAX_TRIANGLES: usize = 16_000_000;
 pub(crate) const MAX_SOLIDS: usize = 100_000;

@@ -31,8 +31,8 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
-    /// A handle names a body that was removed, or that belongs to another world.
-    #[error("the handle names a body that was removed, or that belongs to another world")]
+    /// A handle names a body or a joint that was removed, or that belongs to another world.
+    #[error("the handle names a body or a joint that was removed, or that belongs to another world")]
     StaleHandle,
     /// No GPU adapter could be found or opened.
     #[error("no usable GPU adapter: {0}")]
@@ -70,6 +70,16 @@ impl Error {
         match self {
             Self::Invalid { place, problem } => Self::invalid(format!("{parent}.{place}"), problem),
             other => other,
+        }
+    }
+
+    /// Adds the name that a scene file gives the body or the joint, if it has one.
+    pub(crate) fn naming(self, thing: &str, name: Option<&str>) -> Self {
+        match (self, name) {
+            (Self::Invalid { place, problem }, Some(name)) => {
+                Self::invalid(place, format!("{problem} (the {thing} is named `{name}`)"))
+            }
+            (other, _) => other,
         }
     }
 

@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 
-use super::BodyHandle;
+use super::{BodyHandle, JointHandle};
 
 /// Something that happened in a step, from [`World::events`](crate::World::events).
 ///
@@ -62,5 +62,17 @@ pub enum Event {
         step: u64,
         /// Its handle, which is stale, or [soon will be](crate::World::contains).
         body: BodyHandle,
+    },
+    /// A joint had more to bear than its [strength](crate::Joint::break_force), and was removed.
+    #[non_exhaustive]
+    JointBroke {
+        /// When.
+        step: u64,
+        /// Its handle, which is stale, or [soon will be](crate::World::contains_joint).
+        joint: JointHandle,
+        /// The joint's first body.
+        a: BodyHandle,
+        /// Its second.
+        b: BodyHandle,
     },
 }

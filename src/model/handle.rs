@@ -25,3 +25,31 @@ impl AsRef<[BodyHandle]> for BodyHandle {
         std::slice::from_ref(self)
     }
 }
+
+/// Names a joint in a [`World`](crate::World). Once the joint is removed or has broken it names nothing, ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JointHandle {
+    pub(crate) id: u32,
+    pub(crate) generation: std::num::NonZeroU64,
+    pub(crate) tag: u64,
+}
+
+impl JointHandle {
+    /// The joint's place in an array of your own. Indices count up from 0, and a removed joint's is given to a later
+    /// one.
+    pub fn index(self) -> usize {
+        self.id as usize
+    }
+
+    /// The [tag](crate::Joint::tag) that the joint was inserted with. It can be read after the joint is gone, too.
+    pub fn tag(self) -> u64 {
+        self.tag
+    }
+}
+
+/// So that one handle can stand wherever a list can.
+impl AsRef<[JointHandle]> for JointHandle {
+    fn as_ref(&self) -> &[Self] {
+        std::slice::from_ref(self)
+    }
+}

@@ -31,3 +31,20 @@ pub struct Reading {
     /// In the order in which they were asked for, without any body that did not exist then.
     pub states: Vec<(BodyHandle, BodyState)>,
 }
+
+/// A joint after the last step. A sleeping joint has the loads with which it fell asleep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointState {
+    /// A hinge's angle with its whole turns, a slider's travel, or a distance joint's length. For a ball joint with a
+    /// cone or limits it is the twist, and for any other joint 0.
+    pub position: f32,
+    /// On `b`, in newtons and in the world's axes, with that of its motor and limits. `a` bears the opposite.
+    pub force: Vec3,
+    /// The same about the anchor, in N·m.
+    pub torque: Vec3,
+    /// Where it is fastened to `a` and to `b`, each in that body's own frame.
+    pub local_anchors: [Vec3; 2],
+    /// Its axis, in the same frames.
+    pub local_axes: [Vec3; 2],
+}

@@ -28,16 +28,18 @@ impl Action {
     }
 
     fn validate(&self, bodies: &[Body]) -> Result<()> {
-        let Some(body) = bodies.get(self.body) else {
-            let problem = format!("there is no body {}: the scene has {}, counted from 0", self.body, bodies.len());
-            return Err(Error::invalid("body", problem));
-        };
+        let body = body_at("body", self.body, bodies)?;
         match self.effect {
             Effect::Impulse(impulse) => check_impulse(body.body_type, body.total_mass().recip(), impulse),
             Effect::SetVelocity(velocity) => check_velocity(body.body_type, velocity),
             Effect::Remove => Ok(()),
         }
     }
+}
+
+pub(super) fn body_at<'a>(place: &str, index: usize, bodies: &'a [Body]) -> Result<&'a Body> {
+    let problem = || format!("there is no body {index}: the scene has {}, counted from 0", bodies.len());
+    bodies.get(index).ok_or_else(|| Error::invalid(place, problem()))
 }
 
 /// Finds now every mistake that would otherwise stop a run part of the way through, and sorts the actions by step.

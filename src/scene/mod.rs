@@ -14,11 +14,11 @@ pub(crate) use built_in::{BUILT_IN, BuiltIn, USUAL_VIEW};
 pub use playback::Playback;
 pub(crate) use source::Source;
 
-use crate::model::{Body, Error, Result, Settings, suggest};
+use crate::model::{Body, Error, Joint, Result, Settings, suggest};
 use crate::world::Backend;
 use action::Action;
 
-/// Settings, bodies and timed actions, as a scene file holds them.
+/// Settings, bodies, joints and timed actions, as a scene file holds them.
 ///
 /// ```
 /// use rockfall::{Backend, Scene};
@@ -35,6 +35,8 @@ pub struct Scene {
     /// They may be changed before the scene is started.
     pub settings: Settings,
     pub(crate) bodies: Vec<Body>,
+    /// With the indices of their bodies.
+    pub(crate) joints: Vec<([usize; 2], Joint)>,
     pub(crate) actions: Vec<Action>,
 }
 

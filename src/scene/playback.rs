@@ -4,7 +4,7 @@ use std::path::Path;
 use super::Scene;
 use super::action::{Action, Effect};
 use crate::gpu::Device;
-use crate::model::{BodyHandle, BodyState, Error, Result};
+use crate::model::{BodyHandle, BodyState, Error, JointHandle, Result};
 use crate::world::snapshot::{nonsense, version_1 as saved};
 use crate::world::{Backend, World};
 
@@ -13,6 +13,7 @@ use crate::world::{Backend, World};
 pub struct Playback {
     world: World,
     handles: Vec<BodyHandle>,
+    joints: Vec<JointHandle>,
     actions: VecDeque<Action>,
 }
 
@@ -20,7 +21,9 @@ impl Playback {
     pub(crate) fn new(scene: Scene, device: Option<Device>) -> Result<Self> {
         let mut world = World::on_device(scene.settings, device)?;
         let handles = world.insert_all(scene.bodies)?;
-        Ok(Self { world, handles, actions: scene.actions.into() })
+        let joints = scene.joints.into_iter().map(|([a, b], joint)| world.insert_joint(handles[a], handles[b], joint));
+        let joints = joints.collect::<Result<_>>()?;
+        Ok(Self { world, handles, joints, actions: scene.actions.into() })
     }
 
     /// Writes a [snapshot](World::save) that has the actions still to come as well.
@@ -32,6 +35,7 @@ impl Playback {
         };
         let script = saved::Script {
             bodies: self.handles.iter().map(|&handle| handle.into()).collect(),
+            joints: self.joints.iter().map(|&handle| handle.into()).collect(),
             actions: self
                 .actions
                 .iter()
@@ -41,7 +45,8 @@ impl Playback {
         self.world.save_with(path.as_ref(), Some(script))
     }
 
-    /// Opens a [snapshot](World::load). One of a bare world has no actions, and all its bodies are the scene's.
+    /// Opens a [snapshot](World::load). One of a bare world has no actions, and all its bodies and joints are the
+    /// scene's.
     pub fn load(path: impl AsRef<Path>, backend: Backend) -> Result<Self> {
         Self::load_with(path.as_ref(), || backend.open())
     }
@@ -49,7 +54,7 @@ impl Playback {
     pub(crate) fn load_with(path: &Path, device: impl FnOnce() -> Result<Option<Device>>) -> Result<Self> {
         let (world, script) = World::load_with(path, device)?;
         let Some(script) = script else {
-            return Ok(Self { handles: world.bodies(), world, actions: VecDeque::new() });
+            return Ok(Self { handles: world.bodies(), joints: world.joints(), world, actions: VecDeque::new() });
         };
         let action = |(step, body, effect): (u64, u32, saved::Effect)| {
             let effect = match effect {
@@ -61,7 +66,8 @@ impl Playback {
             script.bodies.get(body as usize).map(|_| Action { step, body: body as usize, effect }).ok_or_else(missing)
         };
         let actions = script.actions.iter().copied().map(action).collect::<Result<_>>()?;
-        Ok(Self { world, handles: script.bodies.into_iter().map(Into::into).collect(), actions })
+        let joints = script.joints.into_iter().map(Into::into).collect();
+        Ok(Self { world, handles: script.bodies.into_iter().map(Into::into).collect(), joints, actions })
     }
 
     /// The world, to read or to edit.
@@ -72,6 +78,11 @@ impl Playback {
     /// The scene's bodies, in the file's order, with each `repeat` expanded.
     pub fn handles(&self) -> &[BodyHandle] {
         &self.handles
+    }
+
+    /// The scene's joints, in the file's order.
+    pub fn joints(&self) -> &[JointHandle] {
+        &self.joints
     }
 
     /// Applies the actions that are due, and advances the world by one step. An action on a body that is gone, as one

@@ -10,7 +10,7 @@ use super::options::{Colouring, ContactOverlay, next};
 use super::worker::Order;
 
 /// As they are listed on the screen.
-pub(super) const KEYS: [(&str, &str); 16] = [
+pub(super) const KEYS: [(&str, &str); 17] = [
     ("Drag", "orbit"),
     ("Right drag", "pan"),
     ("Wheel", "zoom"),
@@ -26,6 +26,7 @@ pub(super) const KEYS: [(&str, &str); 16] = [
     ("C", "colours"),
     ("V", "contacts"),
     ("X", "bounds"),
+    ("J", "joints"),
     ("H", "hide panels"),
 ];
 
@@ -126,6 +127,7 @@ fn press(event: &KeyEvent, aim: Aim, controls: &mut Controls) {
         "c" => options.colouring = next(&Colouring::ALL, options.colouring),
         "v" => options.contacts = next(&ContactOverlay::ALL, options.contacts),
         "x" => options.bounds = !options.bounds,
+        "j" => options.joints = !options.joints,
         "h" => controls.shows_panels = !controls.shows_panels,
         _ => {}
     }

@@ -59,6 +59,7 @@ pub(crate) struct Options {
     pub colouring: Colouring,
     pub contacts: ContactOverlay,
     pub bounds: bool,
+    pub joints: bool,
     /// Whether walls that are in the way show only their edges.
     pub see_through: bool,
 }

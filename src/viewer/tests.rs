@@ -9,8 +9,13 @@ use crate::gpu::Device;
 use crate::scene::{BUILT_IN, Source};
 use crate::{Body, Scene, Settings, Shape};
 
-const PLAIN: Options =
-    Options { colouring: Colouring::Body, contacts: ContactOverlay::Off, bounds: false, see_through: true };
+const PLAIN: Options = Options {
+    colouring: Colouring::Body,
+    contacts: ContactOverlay::Off,
+    bounds: false,
+    joints: true,
+    see_through: true,
+};
 const SIZE: [u32; 2] = [320, 240];
 const GREEN: [u8; 3] = [0, 255, 0];
 

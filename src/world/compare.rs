@@ -12,6 +12,7 @@ use crate::model::{Error, Result};
 pub(crate) enum Subject {
     Body(u32),
     Pair(u32, u32),
+    Joint(u32),
 }
 
 /// One quantity that a stage computes.
@@ -64,6 +65,7 @@ impl World {
         compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
         compare_contacts(&mut report, &gpu, &cpu);
         compare_bodies(&mut report, &gpu, &cpu);
+        compare_joints(&mut report, &gpu, &cpu);
         Ok(report.differences)
     }
 }
@@ -118,6 +120,13 @@ fn compare_bodies(report: &mut Report, gpu: &State, cpu: &State) {
     let angle = |turn: glam::Quat| 2.0 * Vec3::length(turn.xyz());
     let turns = bodies().map(|(body, a, b)| (body, angle(a.rotation * b.rotation.conjugate())));
     report.largest("integration", "rotation (rad)", turns);
+}
+
+fn compare_joints(report: &mut Report, gpu: &State, cpu: &State) {
+    let joints = || (0..).zip(gpu.joints.iter().zip(&cpu.joints)).map(|(id, (a, b))| (Subject::Joint(id), a, b));
+    let differing = joints().filter(|(_, a, b)| a.status != b.status);
+    report.mismatches("joints", "holding or broken", differing.map(|(joint, ..)| joint));
+    report.largest("joints", "angle or travel", joints().map(|(joint, a, b)| (joint, a.position - b.position)));
 }
 
 /// Keeps the worse of each quantity.

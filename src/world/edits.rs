@@ -58,6 +58,9 @@ impl World {
             if entry.body_type != body_type {
                 self.edit(&[body], Edit::setting_type(body_type, entry.dynamics), |_| Ok(()))?;
                 self.handles.set_type(body, body_type);
+                if body_type == BodyType::Dynamic {
+                    self.recolour_joints_of(body);
+                }
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::World;
 use crate::layout::{Notice, Position};
 use crate::model::{Event, Result};
-use crate::{BEGAN, IN_CONTACT, LEFT_BOUNDS, SENSED_BY_A};
+use crate::{BEGAN, IN_CONTACT, JOINT_BROKE, LEFT_BOUNDS, SENSED_BY_A};
 
 /// Events. They are kept until they are taken, and each is handed out once, in order of step.
 impl World {
@@ -20,24 +20,35 @@ impl World {
         Ok(std::mem::take(&mut self.events))
     }
 
-    /// Makes stale the handles of bodies that left the bounds up to this step.
+    /// Makes stale the handles of bodies that left the bounds, and of joints that broke, up to this step.
     pub(super) fn retire_departures(&mut self, last_step: u64) {
         self.hear_notices();
-        while let Some((step, id)) = self.departures.pop_front_if(|(step, _)| *step <= last_step) {
-            self.handles.remove(id, step);
+        while let Some((step, Notice { a: id, kind, .. })) =
+            self.departures.pop_front_if(|(step, _)| *step <= last_step)
+        {
+            if kind == JOINT_BROKE {
+                self.joints.remove(id, step);
+            } else {
+                self.joints.of_body(id, step).into_iter().for_each(|joint| self.joints.remove(joint, step));
+                self.handles.remove(id, step);
+            }
         }
     }
 
     fn hear_notices(&mut self) {
         while let Some((step, notice)) = self.engine.inbox().notices.pop_front() {
-            if notice.kind == LEFT_BOUNDS {
-                self.departures.push_back((step, notice.a));
+            if [LEFT_BOUNDS, JOINT_BROKE].contains(&notice.kind) {
+                self.departures.push_back((step, notice));
             }
             self.events.extend(self.event_of(step, &notice));
         }
     }
 
     fn event_of(&self, step: u64, notice: &Notice) -> Option<Event> {
+        if notice.kind == JOINT_BROKE {
+            let [a, b] = self.joints.entries()[notice.a as usize].bodies;
+            return Some(Event::JointBroke { step, joint: self.joints.last_of(notice.a), a, b });
+        }
         let [a, b] = [notice.a, notice.b].map(|id| self.handles.last_of(id));
         let (began, report) = (notice.kind & BEGAN != 0, notice.kind & !BEGAN);
         let (sensor, body) = if report == SENSED_BY_A { (a, b) } else { (b, a) };

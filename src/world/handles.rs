@@ -1,21 +1,12 @@
-//! Which ids are in use, and by which handles.
+//! Which ids of bodies are in use, and by which handles.
 
-use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::gpu::MAX_IN_FLIGHT;
+use super::ids::{Retired, new_generation};
 use crate::layout::Dynamics;
 use crate::model::geometry::{Frame, Geometry, Prepared};
 use crate::model::{Body, BodyHandle, BodyType, Error, MAX_BODIES, Result};
-
-/// An id is free this many steps after its removal. By then the host has heard all that the device has to say about
-/// the body, however the two are timed, so which id a new body gets never depends on timing.
-const REUSE_DELAY: u64 = MAX_IN_FLIGHT as u64 + 1;
-
-/// Shared by all worlds, so that a handle from one is stale in every other.
-static GENERATIONS: AtomicU64 = AtomicU64::new(0);
 
 /// What the host needs in order to check an edit without asking the device.
 #[derive(Clone)]
@@ -57,29 +48,21 @@ impl Entry {
 pub(super) struct Handles {
     /// By id. A removed body keeps its entry until the id is used again.
     entries: Vec<Entry>,
-    /// The step count at each removal, and the id.
-    retired: BTreeSet<(u64, u32)>,
+    retired: Retired,
 }
 
 impl Handles {
-    /// The handles of a saved world stay good in the world that is loaded from it.
     pub fn restore(entries: Vec<Entry>) -> Self {
-        GENERATIONS.fetch_max(entries.iter().map(|entry| entry.generation.get()).max().unwrap_or(0), Ordering::Relaxed);
-        let retired = (0..).zip(&entries).filter_map(|(id, entry)| Some((entry.removed?, id))).collect();
-        Self { entries, retired }
+        Self { retired: Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed))), entries }
     }
 
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
-    fn free_ids(&self, step: u64) -> impl Iterator<Item = u32> {
-        self.retired.iter().take_while(move |(removed, _)| removed + REUSE_DELAY <= step).map(|(_, id)| *id)
-    }
-
     /// The ids that there will be once this many more bodies are inserted.
     pub fn id_count_with(&self, additional: usize, step: u64) -> Result<usize> {
-        let count = self.entries.len().saturating_add(additional - self.free_ids(step).take(additional).count());
+        let count = self.entries.len().saturating_add(self.retired.shortage(additional, step));
         if count > MAX_BODIES {
             return Err(Error::invalid("bodies", format!("a world holds {MAX_BODIES} at most")));
         }
@@ -88,19 +71,12 @@ impl Handles {
 
     /// The id for a body that is inserted now.
     pub fn next_id(&self, step: u64) -> u32 {
-        self.free_ids(step).next().unwrap_or(self.entries.len() as u32)
+        self.retired.free_ids(step).next().unwrap_or(self.entries.len() as u32)
     }
 
     /// `id` comes from [`next_id`](Self::next_id).
     pub fn insert(&mut self, id: u32, body: &Body, shape: Prepared) -> BodyHandle {
-        let generation = NonZeroU64::MIN.saturating_add(GENERATIONS.fetch_add(1, Ordering::Relaxed));
-        let entry = Entry::new(generation, body.tag, body, shape);
-        if let Some(place) = self.entries.get_mut(id as usize) {
-            self.retired.pop_first();
-            *place = entry;
-        } else {
-            self.entries.push(entry);
-        }
+        self.retired.fill(&mut self.entries, id, Entry::new(new_generation(), body.tag, body, shape));
         self.last_of(id)
     }
 
@@ -112,12 +88,8 @@ impl Handles {
         self.entries[handle.index()].body_type = body_type;
     }
 
-    /// If it is removed twice, by the user and by the world's bounds, the earlier counts.
     pub fn remove(&mut self, id: u32, step: u64) {
-        let removed = &mut self.entries[id as usize].removed;
-        let earliest = removed.map_or(step, |before| before.min(step));
-        removed.replace(earliest).into_iter().for_each(|before| _ = self.retired.remove(&(before, id)));
-        self.retired.insert((earliest, id));
+        self.retired.retire(id, &mut self.entries[id as usize].removed, step);
     }
 
     pub fn get(&self, handle: BodyHandle) -> Result<&Entry> {

@@ -9,7 +9,10 @@ mod engine;
 mod events;
 mod forces;
 mod handles;
+mod ids;
 pub mod interop;
+mod joint_graph;
+mod joints;
 mod queries;
 mod reading;
 pub(crate) mod snapshot;
@@ -22,22 +25,24 @@ pub(crate) use edits::check_velocity;
 use engine::Engine;
 pub(crate) use forces::check_impulse;
 use handles::Handles;
+use joint_graph::JointGraph;
 
 use crate::gpu::{Device, MAX_IN_FLIGHT, Simulation};
-use crate::layout::State;
+use crate::layout::{Notice, State};
 use crate::model::{Event, Result, Settings};
 
-/// Bodies, and the solver that moves them.
+/// Bodies and joints, and the solver that moves them.
 ///
 /// On a GPU, [`step`](Self::step) returns without waiting for its result, and the methods that read wait for every
 /// step so far. That is why they take `&mut self`, and why an error from one step may surface in a later call.
 pub struct World {
     handles: Handles,
+    joints: JointGraph,
     engine: Engine,
     /// Those that have not been taken.
     events: Vec<Event>,
-    /// Bodies that left the bounds and still have their handles: the step, and the id.
-    departures: VecDeque<(u64, u32)>,
+    /// Bodies that left the bounds and joints that broke, which still have their handles, each with its step.
+    departures: VecDeque<(u64, Notice)>,
     /// The bodies of each reading that has not been taken.
     requests: VecDeque<reading::Request>,
     /// The step count and the time when `dt` last changed.
@@ -62,8 +67,8 @@ impl World {
     }
 
     fn around(engine: Engine) -> Self {
-        let (departures, requests) = Default::default();
-        Self { handles: Handles::default(), engine, events: Vec::new(), departures, requests, epoch: (0, 0.0) }
+        let (handles, joints, departures, requests) = Default::default();
+        Self { handles, joints, engine, events: Vec::new(), departures, requests, epoch: (0, 0.0) }
     }
 
     /// The settings in force.

@@ -3,17 +3,18 @@
 use glam::Vec3;
 
 use crate::cpu::broadphase::{is_driving, step_motion};
+use crate::cpu::joints::Links;
 use crate::layout::{Body, Mover, Params, State};
 use crate::model::find_root;
-use crate::{ADRIFT, ANCHORED, ASLEEP, CONVEYS, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
+use crate::{ADRIFT, ASLEEP, CONVEYS, DYNAMIC, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
 
-/// Returns, by id, whether an awake body was touched by one that drives.
-pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]]) -> Vec<bool> {
+/// Returns, by id, whether an awake body was touched by one that drives, or has a motor running.
+pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]], links: &Links) -> Vec<bool> {
     let mut disturbed = vec![false; state.bodies.len()];
     let mut woken = vec![false; state.bodies.len()];
-    for pair in touched {
-        let driven = pair.iter().any(|&id| is_driving(&state.bodies[id], &state.movers[id]));
-        for &id in pair {
+    for (pair, is_running) in touched.iter().map(|&pair| (pair, false)).chain(links.active.iter().copied()) {
+        let driven = is_running || pair.iter().any(|&id| is_driving(&state.bodies[id], &state.movers[id]));
+        for id in pair {
             if state.bodies[id].is(ASLEEP) {
                 woken[state.bodies[id].island as usize] = true;
             } else {
@@ -31,14 +32,14 @@ pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]]) ->
 pub(in crate::cpu) fn fall_asleep(state: &mut State, disturbed: &[bool], params: &Params) {
     let mut parents: Vec<usize> = (0..state.bodies.len()).collect();
     let mut marks = vec![0; state.bodies.len()];
-    for contact in
-        state.contacts.iter().filter(|contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake())
-    {
-        if contact.colour == ANCHORED {
-            marks[contact.a as usize] |= SUPPORTED;
-        } else {
-            let [a, b] = contact.bodies().map(|id| find_root(&mut parents, id));
+    let touching = state.contacts.iter().filter(|contact| contact.count > 0).map(|contact| contact.bodies());
+    let jointed = state.joints.iter().filter(|joint| joint.is_at_work(&state.bodies)).map(|joint| joint.bodies());
+    for pair in touching.filter(|&[a, _]| state.bodies[a].is_awake()).chain(jointed) {
+        if pair.iter().all(|&id| state.bodies[id].is(DYNAMIC)) {
+            let [a, b] = pair.map(|id| find_root(&mut parents, id));
             parents[a.max(b)] = a.min(b);
+        } else {
+            pair.into_iter().for_each(|id| marks[id] |= SUPPORTED);
         }
     }
     let awake: Vec<usize> = (0..state.bodies.len()).filter(|&id| state.bodies[id].is_awake()).collect();

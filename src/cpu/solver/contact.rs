@@ -11,7 +11,7 @@ use crate::layout::{Body, Contact, Params, Sweep};
 use crate::{ANCHORED, ANCHORED_SOFTNESS, BIASED, ENDS_SUBSTEP, REBOUND, SOFTNESS_ONSET, UNBIASED, WARM_START};
 
 /// What all the manifolds of one sweep have in common.
-pub(super) struct Pass<'a> {
+pub(in crate::cpu) struct Pass<'a> {
     pub sweep: Sweep,
     /// With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
     pub relaxed: bool,

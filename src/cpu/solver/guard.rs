@@ -3,8 +3,9 @@
 
 use glam::Vec3;
 
-use super::integrate::{has_uneven_inertia, turn_body};
+use super::integrate::{turn_body, turns_in_substeps};
 use crate::cpu::broadphase::{can_meet, is_still};
+use crate::cpu::joints::Links;
 use crate::cpu::maths::{rotation_by, unit_or};
 use crate::cpu::queries::{Caster, Tree};
 use crate::cpu::shapes::Collider;
@@ -24,7 +25,7 @@ fn needs_guarding(body: &Body, mover: &Mover, overlap: f32) -> bool {
     mover.travel.length() + swing_of(body, mover) * body.radius > safe_travel && body.is_awake() && !body.is(SENSOR)
 }
 
-pub(in crate::cpu) fn stop_at_scenery(state: &mut State) {
+pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed: &[bool]) {
     let mut overlaps = vec![0.0_f32; state.bodies.len()];
     for contact in state.contacts.iter().filter(|contact| contact.count > 0 && contact.colour == ANCHORED) {
         overlaps[contact.a as usize] = overlaps[contact.a as usize].max(-contact.deepest_point().separation);
@@ -35,13 +36,13 @@ pub(in crate::cpu) fn stop_at_scenery(state: &mut State) {
         return;
     }
     let scenery = Tree::new(state, |body| !body.is(DYNAMIC) && is_still(&state.movers[body.id as usize]));
-    let shares = Vec::from_iter(fast.into_iter().map(|id| (id, free_share(id, &scenery, state))));
+    let shares = Vec::from_iter(fast.into_iter().map(|id| (id, free_share(id, jointed[id], &scenery, links, state))));
     for (id, share) in shares.into_iter().filter(|(_, share)| *share < 1.0) {
         let (body, mover) = (&mut state.bodies[id], &mut state.movers[id]);
         mover.travel *= share;
         // A convex body turns on, which is how a rod that has dug in gets free.
         if body.kind() == COMPOSITE {
-            if has_uneven_inertia(mover) {
+            if turns_in_substeps(mover, jointed[id]) {
                 turn_body(body, mover.turn * (share - 1.0));
             }
             mover.turn *= share;
@@ -50,11 +51,10 @@ pub(in crate::cpu) fn stop_at_scenery(state: &mut State) {
 }
 
 /// How much of its motion it can make.
-fn free_share(id: usize, scenery: &Tree, state: &State) -> f32 {
+fn free_share(id: usize, is_jointed: bool, scenery: &Tree, links: &Links, state: &State) -> f32 {
     let (body, mover) = (&state.bodies[id], &state.movers[id]);
     let mut collider = Collider::new(body, &state.shapes);
-    // One with an uneven inertia has turned already.
-    if has_uneven_inertia(mover) {
+    if turns_in_substeps(mover, is_jointed) {
         collider.rotation = rotation_by(-mover.turn) * collider.rotation;
     }
     let (Body { coarse, fine, world, .. }, chords) =
@@ -76,7 +76,7 @@ fn free_share(id: usize, scenery: &Tree, state: &State) -> f32 {
                 ..Probe::default()
             };
             let caster = Caster { probe: &probe, shift, is_guard: true, shapes: &state.shapes };
-            let hit = caster.first_hit(scenery, |other| can_meet(body, other));
+            let hit = caster.first_hit(scenery, |other| can_meet(body, other) && !links.are_joined(body.id, other.id));
             (hit.body != NO_BODY).then(|| (chord + hit.distance / probe.reach.max(1e-30)) / chords)
         })
     };

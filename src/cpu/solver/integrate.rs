@@ -17,8 +17,13 @@ pub(super) fn is_moving(body: &Body) -> bool {
     body.is_awake() || body.is(KINEMATIC)
 }
 
-pub(super) fn has_uneven_inertia(mover: &Mover) -> bool {
+fn has_uneven_inertia(mover: &Mover) -> bool {
     mover.inverse_inertia < 0.0
+}
+
+/// The gyroscopic term and joints need its orientation within the step. Other bodies turn once, at the end.
+pub(super) fn turns_in_substeps(mover: &Mover, is_jointed: bool) -> bool {
+    has_uneven_inertia(mover) || is_jointed
 }
 
 /// What a body's force and torque add to its velocities in a second.
@@ -68,12 +73,11 @@ fn precession(spin: Vec3, inverse_inertia: Vec3, substep: f32) -> Vec3 {
     change - after * (1.0 - kept).max(0.0)
 }
 
-/// Only the gyroscopic term needs the orientation within a step. Other bodies turn once, at its end.
-pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, params: &Params) {
+pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, is_jointed: bool, params: &Params) {
     let turn = mover.spin * params.substep;
     mover.travel += mover.velocity * params.substep;
     mover.turn += turn;
-    if has_uneven_inertia(mover) {
+    if turns_in_substeps(mover, is_jointed) {
         turn_body(body, turn);
     }
 }
@@ -102,7 +106,7 @@ fn follow_orbit(mover: &mut Mover, params: &Params) {
     mover.velocity = end;
 }
 
-pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], params: &Params) {
+pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], jointed: &[bool], params: &Params) {
     for ((body, mover), &disturbed) in state.bodies.iter_mut().zip(&mut state.movers).zip(disturbed) {
         if body.is(TARGETED) {
             (mover.velocity, mover.spin) = (Vec3::ZERO, Vec3::ZERO);
@@ -113,7 +117,7 @@ pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], params:
         }
         if is_moving(body) {
             body.translate(mover.travel);
-            if !has_uneven_inertia(mover) {
+            if !turns_in_substeps(mover, jointed[body.id as usize]) {
                 turn_body(body, mover.turn);
             }
         }

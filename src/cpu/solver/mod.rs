@@ -8,7 +8,8 @@ mod rebound;
 mod sides;
 mod sweep;
 
+pub(super) use contact::Pass;
 pub(super) use guard::stop_at_scenery;
 pub(super) use integrate::finish_step;
-pub(super) use sides::{Side, Sides};
+pub(super) use sides::{Row, Side, Sides};
 pub(super) use sweep::solve;

@@ -1,4 +1,4 @@
-//! The two bodies of the manifold in hand, and the rows between them.
+//! The two bodies of the manifold or the joint in hand, and the rows between them.
 
 use glam::{Mat3, Vec3};
 
@@ -9,10 +9,10 @@ use crate::{LEAST_RESPONSE, LOCKED_TRANSLATION};
 pub(in crate::cpu) struct Side {
     pub velocity: Vec3,
     pub spin: Vec3,
-    travel: Vec3,
-    turn: Vec3,
-    inverse_mass: f32,
-    inverse_inertia: Mat3,
+    pub travel: Vec3,
+    pub turn: Vec3,
+    pub inverse_mass: f32,
+    pub inverse_inertia: Mat3,
     /// 0 along a locked axis.
     freedom: Vec3,
 }
@@ -39,12 +39,25 @@ impl Side {
 }
 
 /// One direction at one point, with what a unit impulse along it does to each spin.
+#[derive(Clone, Copy)]
 pub(in crate::cpu) struct Row {
     pub direction: Vec3,
-    lever_a: Vec3,
-    lever_b: Vec3,
+    pub lever_a: Vec3,
+    pub lever_b: Vec3,
     response_a: Vec3,
     response_b: Vec3,
+}
+
+impl Row {
+    pub fn less(&self, other: &Self, share: f32) -> Self {
+        Self {
+            direction: self.direction - other.direction * share,
+            lever_a: self.lever_a - other.lever_a * share,
+            lever_b: self.lever_b - other.lever_b * share,
+            response_a: self.response_a - other.response_a * share,
+            response_b: self.response_b - other.response_b * share,
+        }
+    }
 }
 
 pub(in crate::cpu) struct Sides {

@@ -1,24 +1,29 @@
-//! A sweep: each colour in turn by Gauss-Seidel, then the uncoloured manifolds by mass-splitting Jacobi, then each
-//! body's anchored manifolds.
+//! A sweep: each colour of joints and then of manifolds by Gauss-Seidel, then all that have none by mass-splitting
+//! Jacobi, then each body's anchored manifolds.
 
-use glam::{DVec3, Mat3};
+use glam::{DVec3, Mat3, Vec3};
 
 use super::contact::{Manifold, Pass, solve_manifold};
 use super::integrate::{accelerate, acceleration, begin_substep, follow_inertia, integrate_pose, is_moving};
 use super::sides::{Side, Sides};
+use crate::cpu::joints::{Schedule, solve_joint};
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::Motion;
-use crate::layout::{Contact, Mover, Params, State, sweeps};
+use crate::layout::{Contact, Joint, Mover, Params, State, sweeps};
 use crate::model::Settings;
-use crate::{ANCHORED, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
+use crate::{ANCHORED, DYNAMIC, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
-pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Params) {
-    let State { bodies, movers, contacts, features, pushes, surface_velocities, .. } = state;
+pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &Settings, params: &Params) {
+    let State { bodies, movers, contacts, joints, features, pushes, surface_velocities, .. } = state;
     // The sort is stable, so each body's anchored manifolds stay in order of id.
     let mut order: Vec<&mut Contact> =
         contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
     order.sort_by_key(|contact| contact.colour);
 
+    let own_moments = Vec::from_iter(bodies.iter().map(|body| body.inverse_inertia));
+    for (body, least) in bodies.iter_mut().zip(&schedule.least_inertias) {
+        body.inverse_inertia = body.inverse_inertia.min(Vec3::splat(least.recip()));
+    }
     let mut inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
     let pushed: Vec<Motion> =
         bodies.iter().zip(&*movers).map(|(body, mover)| acceleration(body, mover, pushes)).collect();
@@ -29,23 +34,25 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
             *free = accelerate(body, mover, pushed[body.id as usize], params);
         }
     }
-    let mut shares = vec![0.0; bodies.len()];
-    for id in order.iter().filter(|contact| contact.colour == UNCOLOURED).flat_map(|contact| contact.bodies()) {
-        shares[id] += 1.0;
-    }
 
-    let mut order: Vec<Manifold> = order.into_iter().map(|contact| (contact, [0.0; 4])).collect();
+    let mut joints = Vec::from_iter(joints.iter_mut().map(Some));
+    let joints = schedule.order.iter().filter_map(|&(colour, id)| Some((colour, Item::Joint(joints[id].take()?))));
+    let manifolds = order.into_iter().map(|contact| (contact.colour, Item::Manifold((contact, [0.0; 4]))));
+    let mut items = Vec::from_iter(joints.chain(manifolds));
+    items.sort_by_key(|&(colour, _)| colour.max(UNCOLOURED - 1));
+    let [split, anchored] = [UNCOLOURED, ANCHORED].map(|first| items.partition_point(|(colour, _)| *colour < first));
+    let mut items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
+    let mut shares = vec![0.0; bodies.len()];
+    items[split..anchored].iter().flat_map(Item::bodies).for_each(|id| shares[id] += 1.0);
+
     for sweep in sweeps(settings).into_iter().filter(|sweep| sweep.is_needed(settings.solver, *features)) {
         let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies, surface_velocities };
-        for batch in order.chunk_by_mut(|one, other| one.0.colour == other.0.colour) {
-            match batch[0].0.colour {
-                UNCOLOURED => jacobi(batch, movers, &inertias, &shares, &pass),
-                _ => gauss_seidel(batch, movers, &inertias, &pass),
-            }
-        }
+        gauss_seidel(&mut items[..split], movers, &inertias, &pass);
+        jacobi(&mut items[split..anchored], movers, &inertias, &shares, &pass);
+        gauss_seidel(&mut items[anchored..], movers, &inertias, &pass);
         for ((body, mover), free) in bodies.iter_mut().zip(movers.iter_mut()).zip(&mut free) {
             if sweep.flags & THEN_MOVE != 0 && is_moving(body) {
-                integrate_pose(body, mover, params);
+                integrate_pose(body, mover, schedule.jointed[body.id as usize], params);
                 follow_inertia(body, mover, &mut inertias[body.id as usize], free);
             }
             if sweep.flags & THEN_ACCELERATE != 0 && body.is_awake() {
@@ -53,31 +60,59 @@ pub(in crate::cpu) fn solve(state: &mut State, settings: &Settings, params: &Par
             }
         }
     }
+    bodies.iter_mut().zip(own_moments).for_each(|(body, moments)| body.inverse_inertia = moments);
 }
 
-fn gauss_seidel(batch: &mut [Manifold], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
-    for manifold in batch {
-        let [a, b] = manifold.0.bodies();
-        let side = |id: usize| Side::new(&pass.bodies[id], &movers[id], inertias[id], 1.0);
+enum Item<'a> {
+    Joint(&'a mut Joint),
+    Manifold(Manifold<'a>),
+}
+
+impl Item<'_> {
+    fn bodies(&self) -> [usize; 2] {
+        match self {
+            Self::Joint(joint) => joint.bodies(),
+            Self::Manifold((contact, _)) => contact.bodies(),
+        }
+    }
+
+    /// Returns its dynamic bodies, and what it leaves of each.
+    fn solve(
+        &mut self,
+        movers: &[Mover],
+        inertias: &[Mat3],
+        shares: Option<&[f32]>,
+        pass: &Pass,
+    ) -> [Option<(usize, Side)>; 2] {
+        let [a, b] = self.bodies();
+        let side =
+            |id: usize| Side::new(&pass.bodies[id], &movers[id], inertias[id], shares.map_or(1.0, |shares| shares[id]));
         let mut sides = Sides { a: side(a), b: side(b) };
-        solve_manifold(manifold, &mut sides, pass);
-        sides.a.store(&mut movers[a]);
-        if manifold.0.colour != ANCHORED {
-            sides.b.store(&mut movers[b]);
+        match self {
+            Self::Manifold(manifold) => solve_manifold(manifold, &mut sides, pass),
+            Self::Joint(_) if pass.sweep.kind == REBOUND => {}
+            Self::Joint(joint) => {
+                let softness = pass.params.joint_softness * if shares.is_some() { 2.0 } else { 1.0 };
+                solve_joint(joint, &mut sides, movers[a].inverse_mass + movers[b].inverse_mass, softness, pass);
+            }
+        }
+        [(a, sides.a), (b, sides.b)].map(|(id, side)| pass.bodies[id].is(DYNAMIC).then_some((id, side)))
+    }
+}
+
+fn gauss_seidel(items: &mut [Item], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
+    for item in items {
+        for (id, side) in item.solve(movers, inertias, None, pass).into_iter().flatten() {
+            side.store(&mut movers[id]);
         }
     }
 }
 
-fn jacobi(batch: &mut [Manifold], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
-    let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); movers.len()];
-    for manifold in batch {
-        let [a, b] = manifold.0.bodies().map(|id| Side::new(&pass.bodies[id], &movers[id], inertias[id], shares[id]));
-        let mut sides = Sides { a, b };
-        solve_manifold(manifold, &mut sides, pass);
-        for (id, side) in manifold.0.bodies().into_iter().zip([sides.a, sides.b]) {
-            sums[id].0 += ((side.velocity - movers[id].velocity) / shares[id]).as_dvec3();
-            sums[id].1 += ((side.spin - movers[id].spin) / shares[id]).as_dvec3();
-        }
+fn jacobi(items: &mut [Item], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
+    let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); if items.is_empty() { 0 } else { movers.len() }];
+    for (id, side) in items.iter_mut().flat_map(|item| item.solve(movers, inertias, Some(shares), pass)).flatten() {
+        sums[id].0 += ((side.velocity - movers[id].velocity) / shares[id]).as_dvec3();
+        sums[id].1 += ((side.spin - movers[id].spin) / shares[id]).as_dvec3();
     }
     for (mover, (velocity, spin)) in movers.iter_mut().zip(sums) {
         mover.velocity += velocity.as_vec3();

@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::{Random, SUNSET, blend};
-use crate::model::{Body, Settings, Shape};
+use super::{IRON, Random, SUNSET, blend};
+use crate::model::{Body, Shape};
 use crate::scene::Scene;
 use crate::scene::action::{Action, Effect};
 
@@ -39,7 +39,7 @@ pub(super) fn build(count: usize) -> Scene {
         actions.push(Action { step, body: bodies.len(), effect: Effect::SetVelocity(velocity) });
         let shape = if index % 2 == 0 { Shape::sphere(0.05) } else { Shape::capsule(0.04, 0.05) };
         let bullet = Body::dynamic(shape).at(start).rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
-        bodies.push(bullet.mass(0.03).restitution(0.02).angular_damping(2.0).ccd().color([52, 56, 66]));
+        bodies.push(bullet.mass(0.03).restitution(0.02).angular_damping(2.0).ccd().color(IRON));
     }
-    Scene { settings: Settings::default(), bodies, actions }
+    Scene { bodies, actions, ..Scene::default() }
 }

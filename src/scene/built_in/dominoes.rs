@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Quat, Vec3};
 
 use super::{SUNSET, blend};
-use crate::model::{Body, Settings, Shape};
+use crate::model::{Body, Shape};
 use crate::scene::Scene;
 use crate::scene::action::{Action, Effect};
 
@@ -34,5 +34,5 @@ pub(super) fn build(count: usize) -> Scene {
         }
         bodies.push(domino.color(blend(&SUNSET, (index as f64 / count as f64).sqrt())));
     }
-    Scene { settings: Settings::default(), bodies, actions }
+    Scene { bodies, actions, ..Scene::default() }
 }

@@ -55,5 +55,5 @@ pub(super) fn build(count: usize) -> Scene {
         let position = axle + place - DVec3::Z * half_length + random.jitter(0.01);
         bodies.push(Body::dynamic(Shape::sphere(size)).at(position).color(color));
     }
-    Scene { settings, bodies, actions: Vec::new() }
+    Scene { settings, bodies, ..Scene::default() }
 }

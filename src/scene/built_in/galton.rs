@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_4;
 use glam::{DVec2, DVec3, Quat};
 
 use super::{Random, SUNSET, blend};
-use crate::model::{Body, Settings, Shape};
+use crate::model::{Body, Shape};
 use crate::scene::Scene;
 
 const RADIUS: f64 = 0.11;
@@ -39,7 +39,7 @@ pub(super) fn build(count: usize) -> Scene {
         let ball = Body::dynamic(Shape::sphere(RADIUS as f32)).at(position).friction(0.1).linear_damping(2.4);
         bodies.push(ball.color(blend(&SUNSET, index as f64 / count as f64)));
     }
-    Scene { settings: Settings::default(), bodies, actions: Vec::new() }
+    Scene { bodies, ..Scene::default() }
 }
 
 fn board(neck: f64, half_depth: f64) -> Vec<Body> {

@@ -1,18 +1,25 @@
 //! The scenes that the viewer, the benchmark and the tests share.
 
+mod bridge;
 mod bullets;
+mod car;
 mod dominoes;
 mod drum;
 mod galton;
 mod geology;
+mod net;
+mod ragdolls;
 mod rockfall;
 mod standard;
 mod tower;
+mod welds;
+mod wrecker;
 
+use glam::{DVec3, Quat, Vec3};
 use rand_mt::Mt;
 
 use super::Scene;
-use crate::model::{MAX_BODIES, Result, check_within};
+use crate::model::{Body, Joint, MAX_BODIES, Result, Shape, check_within};
 
 pub(crate) struct BuiltIn {
     pub name: &'static str,
@@ -35,13 +42,18 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltIn { name, description: "", bodies, steps, seen_from: USUAL_VIEW, builder }
 }
 
-pub(crate) const BUILT_IN: [BuiltIn; 14] = [
+pub(crate) const BUILT_IN: [BuiltIn; 20] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
     scene("drum", 5000, 600, drum::build).showing("a turning drum that mixes two kinds of ball").seen_from(24.0, 12.0),
     scene("rockfall", 1500, 600, rockfall::build).showing("rocks that fall down a gully").seen_from(28.0, 24.0),
     scene("bullets", 240, 420, bullets::build).showing("bullets against thin plates").seen_from(48.0, 20.0),
+    scene("wrecker", 1200, 480, wrecker::build).showing("a wrecking ball on a chain").seen_from(52.0, 12.0),
+    scene("bridge", 600, 600, bridge::build).showing("a rope bridge under a falling pile").seen_from(24.0, 14.0),
+    scene("ragdolls", 11_000, 360, ragdolls::build).showing("a thousand ragdolls on a stair").seen_from(28.0, 20.0),
+    scene("car", 160, 900, car::build).showing("a car with motors, steering and springs").seen_from(30.0, 30.0),
+    scene("welds", 600, 360, welds::build).showing("a wall of welds that break").seen_from(-32.0, 12.0),
     scene("pile", 32_000, 240, standard::pile).showing("cubes and balls poured into a bin"),
     scene("balls", 50_000, 240, standard::balls).showing("balls poured into a bin"),
     scene("small", 220, 120, standard::walls).showing("four walls of cubes: the fixed cost of a step"),
@@ -49,6 +61,7 @@ pub(crate) const BUILT_IN: [BuiltIn; 14] = [
     scene("city", 111_375, 60, standard::walls).showing("ten times as many walls"),
     scene("rocks", 20_000, 120, standard::rocks).showing("convex rocks dropped on a mesh"),
     scene("plain", 20_000, 120, standard::rocks_on_a_plain).showing("the same on ten times as much mesh"),
+    scene("net", 50_176, 120, net::build).showing("a net of 100,000 ball joints"),
     scene("million", 998_560, 60, standard::shallow_balls).showing("balls poured into a wide bin"),
 ];
 
@@ -72,6 +85,30 @@ impl BuiltIn {
     }
 }
 
+impl Scene {
+    /// Returns its index.
+    fn add(&mut self, body: Body) -> usize {
+        self.bodies.push(body);
+        self.bodies.len() - 1
+    }
+
+    fn join(&mut self, a: usize, b: usize, joint: Joint) {
+        self.joints.push(([a, b], joint));
+    }
+
+    /// With a floor at y = 0, which is body 0.
+    fn on_the_ground() -> Self {
+        Self { bodies: vec![Body::fixed(Shape::plane()).friction(0.8)], ..Self::default() }
+    }
+}
+
+/// A dynamic capsule whose ends are rounded about these two points.
+fn limb(from: DVec3, to: DVec3, radius: f32) -> Body {
+    let (along, length) = (to - from).as_vec3().normalize_and_length();
+    let body = Body::dynamic(Shape::capsule(0.5 * (1e4 * length).round() / 1e4, radius));
+    body.at(from.midpoint(to)).rotation(Quat::from_rotation_arc(Vec3::Y, along))
+}
+
 /// Draws as Python's `random.Random(1)` does, so that a script can build the same scenes for another engine.
 struct Random(Mt);
 
@@ -85,7 +122,7 @@ impl Random {
         low + (high - low) * (bits as f64 / (1_u64 << 53) as f64)
     }
 
-    fn jitter(&mut self, most: f64) -> glam::DVec3 {
+    fn jitter(&mut self, most: f64) -> DVec3 {
         [(); 3].map(|()| self.between(-most, most)).into()
     }
 
@@ -107,4 +144,5 @@ fn blend(stops: &[[u8; 3]], place: f64) -> [u8; 3] {
     [0, 1, 2].map(|channel| (from[channel] + (to[channel] - from[channel]) * (scaled - first as f64)) as u8)
 }
 
+const IRON: [u8; 3] = [52, 56, 66];
 const SUNSET: [[u8; 3]; 5] = [[244, 196, 84], [234, 122, 58], [196, 62, 84], [104, 70, 150], [40, 130, 160]];

@@ -4,7 +4,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::geology::{any_rotation, rock, terrain};
 use super::{Random, blend};
-use crate::model::{Body, Settings, Shape};
+use crate::model::{Body, Shape};
 use crate::scene::Scene;
 
 const KINDS: usize = 24;
@@ -40,7 +40,7 @@ pub(super) fn build(count: usize) -> Scene {
         let body = body.rotation(any_rotation(&mut random)).density(2600.0).friction(0.5).angular_damping(0.2);
         bodies.push(body.color(blend(&SHADES, random.between(0.0, 1.0))));
     }
-    Scene { settings: Settings::default(), bodies, actions: Vec::new() }
+    Scene { bodies, ..Scene::default() }
 }
 
 fn fence(half: f64, height: impl Fn(f64, f64) -> f64) -> Body {

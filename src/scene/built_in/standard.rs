@@ -53,7 +53,7 @@ fn scattered(count: usize, triangles: usize) -> Scene {
 
 /// Sleeping is off, so that every body costs every step.
 fn awake(bodies: Vec<Body>) -> Scene {
-    Scene { settings: Settings { sleep: false, ..Settings::default() }, bodies, actions: Vec::new() }
+    Scene { settings: Settings { sleep: false, ..Settings::default() }, bodies, ..Scene::default() }
 }
 
 fn cube() -> Shape {

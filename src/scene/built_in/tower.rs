@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec3, Quat};
 
-use super::{Random, blend};
+use super::{IRON, Random, blend};
 use crate::model::{Body, Settings, Shape};
 use crate::scene::Scene;
 use crate::scene::action::{Action, Effect};
@@ -12,7 +12,7 @@ use crate::scene::action::{Action, Effect};
 const BRICK: DVec3 = DVec3::new(1.0, 0.5, 0.6);
 /// The bricks in a course, and the courses, of each tower in turn.
 const TOWERS: [(usize, usize); 5] = [(32, 50), (24, 34), (24, 40), (24, 30), (24, 38)];
-const CLAYS: [[u8; 3]; 3] = [[168, 74, 48], [200, 108, 66], [222, 150, 98]];
+pub(super) const CLAYS: [[u8; 3]; 3] = [[168, 74, 48], [200, 108, 66], [222, 150, 98]];
 const STONE: [[u8; 3]; 2] = [[214, 200, 170], [236, 226, 202]];
 const SHOT_RADIUS: f64 = 1.3;
 const SHOT_SPEED: f64 = 32.0;
@@ -42,9 +42,9 @@ pub(super) fn build(count: usize) -> Scene {
         let step = 45 + STEPS_BETWEEN_SHOTS * (shot * 12 / shots) as u64;
         actions.push(Action { step, body: bodies.len(), effect: Effect::SetVelocity(velocity) });
         let ball = Body::dynamic(Shape::sphere(SHOT_RADIUS as f32)).at(start);
-        bodies.push(ball.density(4000.0).angular_damping(1.5).color([52, 56, 66]));
+        bodies.push(ball.density(4000.0).angular_damping(1.5).color(IRON));
     }
-    Scene { settings, bodies, actions }
+    Scene { settings, bodies, actions, ..Scene::default() }
 }
 
 /// As the seeds of a sunflower lie.

@@ -1,10 +1,9 @@
-use std::collections::HashMap;
-
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::reference::{Names, Reference};
 use super::values::{Numbers, Whole, look_up};
-use crate::model::{Error, Result, suggest};
+use crate::model::{Error, Result};
 use crate::scene::action::{Action, Effect};
 
 #[serde_with::skip_serializing_none]
@@ -17,35 +16,8 @@ pub(super) struct ActionEntry {
     value: Option<Numbers<f32, 3>>,
 }
 
-#[derive(Deserialize, Serialize)]
-#[serde(untagged, expecting = "expected a body's index (a whole number from 0) or its name")]
-enum Reference {
-    Index(Whole),
-    Name(String),
-}
-
-impl Reference {
-    fn resolve(&self, names: &HashMap<String, Vec<usize>>) -> Result<usize> {
-        let name = match self {
-            Self::Index(index) => return Ok(index.narrow("body")? as usize),
-            Self::Name(name) => name,
-        };
-        let problem = match names.get(name).map(Vec::as_slice) {
-            Some(&[index]) => return Ok(index),
-            Some(several) => format!("{} bodies are named `{name}`; give an index", several.len()),
-            None if (1..=20).contains(&names.len()) => {
-                let mut known: Vec<&str> = names.keys().map(String::as_str).collect();
-                known.sort_unstable();
-                format!("no body is named `{name}`; {}", suggest(name, &known))
-            }
-            None => format!("no body is named `{name}`"),
-        };
-        Err(Error::invalid("body", problem))
-    }
-}
-
 impl ActionEntry {
-    pub fn into_action(self, names: &HashMap<String, Vec<usize>>) -> Result<Action> {
+    pub fn into_action(self, names: &Names) -> Result<Action> {
         type WithValue = Option<fn(Vec3) -> Effect>;
         let kinds: [(&str, WithValue); 3] =
             [("impulse", Some(Effect::Impulse)), ("set_velocity", Some(Effect::SetVelocity)), ("remove", None)];
@@ -55,7 +27,7 @@ impl ActionEntry {
             (Some(_), None) => return Err(Error::invalid("value", format!("is needed by `{}`", self.r#type))),
             (None, Some(_)) => return Err(Error::invalid("value", "has no meaning for `remove`")),
         };
-        Ok(Action { step: self.step.0, body: self.body.resolve(names)?, effect })
+        Ok(Action { step: self.step.0, body: self.body.resolve("body", names)?, effect })
     }
 }
 
@@ -69,7 +41,7 @@ impl From<&Action> for ActionEntry {
         Self {
             step: Whole(action.step),
             r#type: kind.into(),
-            body: Reference::Index(Whole(action.body as u64)),
+            body: action.body.into(),
             value: value.map(|value| Numbers(value.into())),
         }
     }

@@ -2,17 +2,17 @@
 
 mod action;
 mod body;
+mod joint;
 mod options;
+mod reference;
 mod repeat;
 mod settings;
 mod shape;
 mod values;
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Scene;
@@ -20,9 +20,11 @@ use super::action::schedule;
 use crate::model::{Error, Result};
 use action::ActionEntry;
 use body::BodyEntry;
+use joint::JointEntry;
+use reference::Names;
 use settings::SettingsEntry;
 pub(super) use settings::with_setting;
-use values::{Whole, unsupported};
+use values::Whole;
 
 const VERSION: u64 = 1;
 
@@ -35,7 +37,7 @@ pub(super) struct Document {
     settings: SettingsEntry,
     bodies: Vec<BodyEntry>,
     #[serde(default)]
-    joints: Vec<IgnoredAny>,
+    joints: Vec<JointEntry>,
     #[serde(default)]
     actions: Vec<ActionEntry>,
 }
@@ -53,32 +55,25 @@ fn check_version<'de, D: Deserializer<'de>>(reader: D) -> Result<(), D::Error> {
 impl Document {
     /// The paths in it are relative to `folder`.
     pub fn into_scene(self, folder: &Path) -> Result<Scene> {
-        if !self.joints.is_empty() {
-            return Err(unsupported("joints"));
-        }
         let settings = self.settings.into_settings().map_err(|error| error.within("settings"))?;
         let mut bodies = Vec::with_capacity(self.bodies.len());
         let mut workshop = shape::Workshop::new(folder);
-        let mut names: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut names = Names::new();
         for (index, mut entry) in self.bodies.into_iter().enumerate() {
             let (first, name) = (bodies.len(), entry.name.take());
-            entry.expand(&mut bodies, &mut workshop).map_err(|error| {
-                match (error.within(format_args!("bodies[{index}]")), &name) {
-                    (Error::Invalid { place, problem }, Some(name)) => {
-                        Error::invalid(place, format!("{problem} (the body is named `{name}`)"))
-                    }
-                    (error, _) => error,
-                }
-            })?;
+            let expanded = entry.expand(&mut bodies, &mut workshop);
+            expanded.map_err(|error| error.within(format_args!("bodies[{index}]")).naming("body", name.as_deref()))?;
             if let Some(name) = name {
                 names.entry(name).or_default().extend(first..bodies.len());
             }
         }
+        let joints = self.joints.into_iter().enumerate().map(|(index, entry)| entry.into_joint(index, &names, &bodies));
+        let joints = joints.collect::<Result<_>>()?;
         let actions = self.actions.into_iter().enumerate().map(|(index, entry)| {
             entry.into_action(&names).map_err(|error: Error| error.within(format_args!("actions[{index}]")))
         });
         let actions = schedule(actions.collect::<Result<_>>()?, &bodies)?;
-        Ok(Scene { settings, bodies, actions })
+        Ok(Scene { settings, bodies, joints, actions })
     }
 }
 
@@ -86,6 +81,9 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     let settings = serde_json::to_string(&SettingsEntry::from(&scene.settings))?;
     write!(output, "{{\n  \"version\": {VERSION},\n  \"settings\": {settings}")?;
     write_list(output, "bodies", scene.bodies.iter().map(BodyEntry::from))?;
+    if !scene.joints.is_empty() {
+        write_list(output, "joints", scene.joints.iter().map(JointEntry::from))?;
+    }
     if !scene.actions.is_empty() {
         write_list(output, "actions", scene.actions.iter().map(ActionEntry::from))?;
     }

@@ -12,6 +12,7 @@ pub(in crate::viewer) struct Frame {
     pub surfaces: Surfaces,
     pub count: u32,
     pub marks: Option<(wgpu::Buffer, u32)>,
+    pub strands: Option<(wgpu::Buffer, u32)>,
     /// What the poses are measured from.
     pub origin: DVec3,
     pub backdrop_height: Option<f32>,

@@ -11,7 +11,7 @@ use glam::{DVec3, Vec3};
 use super::camera::Aim;
 use super::framing::{Extent, backdrop_height};
 use super::options::{Colouring, ContactOverlay, Options};
-use super::render::{Look, Mark, Surfaces};
+use super::render::{Look, Mark, Strands, Surfaces};
 use crate::gpu::Device;
 use crate::interop::{PoseBuffer, SharedDevice};
 use crate::model::Result;
@@ -52,6 +52,7 @@ pub(super) struct Lab {
     poses: [PoseBuffer; 2],
     looks: wgpu::Buffer,
     surfaces: Surfaces,
+    strands: Strands,
     origin: DVec3,
     backdrop_height: Option<f32>,
     clock: Clock,
@@ -87,6 +88,7 @@ impl Lab {
             device: device.clone(),
             looks: looks(device, &bodies),
             surfaces: Surfaces::new(device, &scene.bodies)?,
+            strands: Strands::new(device, scene, &mut playback)?,
             bodies,
             playback,
             hands,
@@ -171,12 +173,14 @@ impl Lab {
     }
 
     pub fn frame(&mut self, options: &Options) -> Result<Frame> {
+        self.playback.world().finish()?;
         self.hands.clear_strays(self.playback.world())?;
         let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
         let world = self.playback.world();
         let statistics = world.statistics()?;
         // Nothing here shows events, and they are kept until they are taken.
         world.events()?;
+        self.strands.hide_those_gone(&self.device, world);
         self.ranges.follow(&statistics, self.hands.ball.prepared().measures.radius);
         self.poses.reverse();
         let [poses, _] = &mut self.poses;
@@ -188,6 +192,8 @@ impl Lab {
             surfaces: self.surfaces.clone(),
             count: poses.count(),
             marks,
+            strands: (options.joints && self.strands.count > 0)
+                .then(|| (self.strands.buffer.clone(), self.strands.count)),
             origin: self.origin,
             backdrop_height: self.backdrop_height,
             blend: self.clock.blend(),

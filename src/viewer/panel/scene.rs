@@ -67,8 +67,9 @@ pub(super) fn display(ui: &mut Ui, options: &mut Options) {
         row(ui, "Colour by", |ui| choose(ui, &mut options.colouring, &Colouring::ALL));
         row(ui, "Contacts", |ui| choose(ui, &mut options.contacts, &ContactOverlay::ALL));
     });
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut options.bounds, "Bounds");
+        ui.checkbox(&mut options.joints, "Joints");
         ui.checkbox(&mut options.see_through, "See through walls");
     });
 }

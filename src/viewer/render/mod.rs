@@ -1,7 +1,8 @@
-//! Draws a frame in seven calls at most, however many bodies it has.
+//! Draws a frame in eight calls at most, however many bodies it has.
 
 mod looks;
 mod passes;
+mod strands;
 mod surfaces;
 mod view;
 
@@ -14,6 +15,7 @@ use super::options::Options;
 use crate::gpu::{Device, uniform_bytes};
 pub(super) use looks::{Look, Mark};
 use passes::{Pass, Passes};
+pub(super) use strands::Strands;
 pub(super) use surfaces::Surfaces;
 use view::View;
 
@@ -84,7 +86,7 @@ impl Renderer {
             pass.draw_indexed(0..6 * squares, 0, 0..instances);
             draws += 1;
         };
-        let Frame { poses, looks, count, marks, .. } = picture.frame;
+        let Frame { poses, looks, count, marks, strands, .. } = picture.frame;
 
         let mut pass = self.begin(encoder, picture, None, cleared_depth(&self.shadow_map, 1.0, StoreOp::Store));
         self.passes.shadows.begin(&mut pass);
@@ -105,6 +107,13 @@ impl Renderer {
             self.passes.marks.begin(&mut pass);
             pass.set_vertex_buffer(0, marks.slice(..));
             draw_squares(&mut pass, 3, *count);
+        }
+        if let Some((strands, count)) = strands {
+            let layout = self.passes.strands.pipeline.get_bind_group_layout(1);
+            self.passes.strands.begin(&mut pass);
+            pass.set_bind_group(1, &self.device.bind_group(&layout, [poses.as_entire_binding()]), &[]);
+            pass.set_vertex_buffer(0, strands.slice(..));
+            draw_squares(&mut pass, 1, *count);
         }
         if picture.options.bounds {
             self.passes.bounds.begin(&mut pass);

@@ -3,6 +3,7 @@
 use wgpu::{CompareFunction, PrimitiveTopology, VertexAttribute, VertexBufferLayout};
 
 use super::looks::{Look, Mark};
+use super::strands::Strand;
 use super::surfaces::Patch;
 use super::{DEPTH, SAMPLES};
 use crate::gpu::Device;
@@ -33,6 +34,7 @@ pub(super) struct Passes {
     pub surface_shadows: Pass,
     pub bounds: Pass,
     pub marks: Pass,
+    pub strands: Pass,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +97,11 @@ impl Passes {
             bounds: build(Recipe {
                 entry_points: ["place_bounds", "shade_stroke"],
                 topology: PrimitiveTopology::LineList,
+                ..unlit
+            }),
+            strands: build(Recipe {
+                entry_points: ["place_strand", "shade_stroke"],
+                instances: &[instances(size_of::<Strand>(), &Strand::ATTRIBUTES)],
                 ..unlit
             }),
             marks: build(Recipe {

@@ -1,12 +1,15 @@
 //! Sends each edit and step to wherever the state is at the moment.
 
+mod joints;
 mod requests;
 mod shapes;
 
-use crate::gpu::{Device, Kernels, Room, Simulation, check_body_count};
-use crate::layout::{Arrival, Body, Change, Edit, Features, Inbox, State, contacts_need_retuning};
+use std::collections::HashSet;
+
+use crate::gpu::{Device, Kernels, Room, Simulation, check_body_count, most_bodies};
+use crate::layout::{Arrival, Batch, Change, Edit, Features, Inbox, State, contacts_need_retuning};
 use crate::model::{MAX_BODIES, Result, Settings};
-use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_TYPE, WAKE, cpu};
+use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_POSE, SET_TYPE, WAKE, cpu};
 
 /// The state is on the host for the CPU, and for a GPU while its layout is open.
 pub(super) struct Engine {
@@ -15,6 +18,8 @@ pub(super) struct Engine {
     gpu: Option<Gpu>,
     room: Room,
     inbox: Inbox,
+    /// The bodies of joints whose edits have not yet been sent.
+    rejoined: HashSet<u32>,
 }
 
 struct Gpu {
@@ -23,7 +28,7 @@ struct Gpu {
     /// While there is one, it has the state.
     simulation: Option<Simulation>,
     /// Edits that wait for the state to reach the device. The host would round them differently.
-    waiting: Vec<Change>,
+    waiting: Batch,
     /// Whether any of those is for every body, and so must not reach a body that is inserted after it.
     waiting_for_all: bool,
 }
@@ -32,9 +37,10 @@ impl Engine {
     pub fn new(settings: Settings, host: State, device: Option<Device>) -> Result<Self> {
         let gpu = device.map(|device| {
             let kernels = Kernels::new(&device)?;
-            Ok(Gpu { device, kernels, simulation: None, waiting: Vec::new(), waiting_for_all: false })
+            Ok(Gpu { device, kernels, simulation: None, waiting: Batch::default(), waiting_for_all: false })
         });
-        Ok(Self { settings, host, gpu: gpu.transpose()?, room: Room::default(), inbox: Inbox::default() })
+        let (room, inbox, rejoined) = Default::default();
+        Ok(Self { settings, host, gpu: gpu.transpose()?, room, inbox, rejoined })
     }
 
     pub fn adapter(&self) -> Option<String> {
@@ -78,9 +84,9 @@ impl Engine {
 
     pub fn prepare(&mut self) -> Result<()> {
         if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
-            self.host.pad(self.room.bodies.min(gpu.device.binding_limit as usize / size_of::<Body>()));
+            self.host.pad(self.room.bodies.min(most_bodies(gpu.device.binding_limit) as usize));
             let mut simulation = Simulation::new(&gpu.device, &mut gpu.kernels, &self.host, &self.settings, self.room)?;
-            gpu.waiting.drain(..).for_each(|change| simulation.change(change));
+            simulation.edits = std::mem::take(&mut gpu.waiting);
             (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default());
         }
         Ok(())
@@ -116,7 +122,7 @@ impl Engine {
         let is_live = self.step_count() > 0 || self.simulation().is_some();
         if let Some(simulation) = self.simulation() {
             if simulation.is_plane(body.id) == Some(false) && body.shape != PLANE {
-                simulation.change(Change::arriving(PLACE, arrival));
+                simulation.edits.bodies.push(Change::arriving(PLACE, arrival));
                 return Ok(());
             }
             self.on_host()?;
@@ -131,20 +137,28 @@ impl Engine {
 
     /// `is_plane` holds if the body is one before or after the change. A plane's pairs are renewed by a new layout.
     pub fn change(&mut self, change: Change, is_plane: bool) -> Result<()> {
+        // A joint takes hold of its bodies as they stand after the step's edits, so it must do that first.
+        if change.edit.kind == SET_POSE && self.rejoined.contains(&change.edit.body) {
+            self.finish()?;
+        }
         if is_plane && [REPLACE, SET_TYPE, SET_LAYERS].contains(&change.edit.kind) {
             // Edits to other bodies can go on waiting, so that many planes cost one layout.
             let comes_first = |earlier: &Change| [change.edit.body, EVERY_BODY].contains(&earlier.edit.body);
-            if self.gpu.as_ref().is_some_and(|gpu| gpu.simulation.is_some() || gpu.waiting.iter().any(comes_first)) {
+            if self
+                .gpu
+                .as_ref()
+                .is_some_and(|gpu| gpu.simulation.is_some() || gpu.waiting.bodies.iter().any(comes_first))
+            {
                 self.on_host()?;
             }
             cpu::apply_change(&mut self.host, &change);
             return Ok(());
         }
         match &mut self.gpu {
-            Some(Gpu { simulation: Some(simulation), .. }) => simulation.change(change),
+            Some(Gpu { simulation: Some(simulation), .. }) => simulation.edits.bodies.push(change),
             Some(gpu) => {
                 gpu.waiting_for_all |= change.edit.body == EVERY_BODY;
-                gpu.waiting.push(change);
+                gpu.waiting.bodies.push(change);
             }
             None => cpu::apply_change(&mut self.host, &change),
         }
@@ -159,7 +173,7 @@ impl Engine {
         match self.simulation().filter(|_| !contacts_need_retuning(&old, &settings)) {
             Some(simulation) => {
                 simulation.retune(&settings);
-                simulation.change(wake);
+                simulation.edits.bodies.push(wake);
             }
             None => {
                 let state = self.on_host()?;
@@ -172,6 +186,7 @@ impl Engine {
     }
 
     pub fn step(&mut self) -> Result<()> {
+        self.rejoined.clear();
         self.prepare()?;
         if let Some((simulation, kernels)) = self.resident() {
             return simulation.step(kernels);
@@ -186,6 +201,7 @@ impl Engine {
     }
 
     pub fn finish(&mut self) -> Result<()> {
+        self.rejoined.clear();
         if self.gpu.as_ref().is_some_and(|gpu| !gpu.waiting.is_empty()) {
             self.prepare()?;
         }

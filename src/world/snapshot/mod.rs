@@ -3,6 +3,7 @@
 mod bodies;
 mod contacts;
 mod container;
+mod joints;
 mod shapes;
 mod values;
 pub(crate) mod version_1;
@@ -30,8 +31,8 @@ impl World {
     }
 
     /// Opens a snapshot, on any back end. On the device and driver that wrote it, the world carries on bit for bit as
-    /// the saved one would have. Handles from the saved world name the same bodies in this one; in another program,
-    /// find them by their tags among the [`bodies`](Self::bodies).
+    /// the saved one would have. Handles from the saved world name the same bodies and joints in this one; in another
+    /// program, find them by their tags among the [`bodies`](Self::bodies).
     pub fn load(path: impl AsRef<Path>, backend: Backend) -> Result<Self> {
         Self::load_with(path.as_ref(), || backend.open()).map(|(world, _)| world)
     }
@@ -54,6 +55,13 @@ impl World {
             shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
             bodies,
             contacts: state.contacts.iter().map(|contact| contacts::save(contact, &state)).collect(),
+            joints: self
+                .joints
+                .entries()
+                .iter()
+                .zip(&state.joints)
+                .map(|(entry, record)| joints::save(entry, record))
+                .collect(),
             events: self.events.iter().map(|&event| event.into()).collect(),
             script,
         };
@@ -68,9 +76,11 @@ impl World {
         device: impl FnOnce() -> Result<Option<Device>>,
     ) -> Result<(Self, Option<Script>)> {
         let mut contents = decode(path).map_err(|problem| Error::Snapshot { path: path.into(), problem })?;
-        let (settings, state, handles) = restore(&mut contents).map_err(|error| nonsense(path, error))?;
+        let (settings, mut state, handles) = restore(&mut contents).map_err(|error| nonsense(path, error))?;
+        let joints = joints::load(&contents.joints, &handles, &mut state).map_err(|error| nonsense(path, error))?;
         let world = Self {
             handles,
+            joints,
             events: contents.events.into_iter().map(Into::into).collect(),
             epoch: contents.epoch,
             ..Self::around(Engine::new(settings, state, device()?)?)

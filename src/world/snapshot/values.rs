@@ -1,7 +1,7 @@
 //! Settings, handles and events, to and from a snapshot.
 
 use super::version_1 as saved;
-use crate::model::{BodyHandle, Event, Settings, Solver};
+use crate::model::{BodyHandle, Event, JointHandle, Settings, Solver};
 
 /// Builds one struct or variant from another's fields of the same names.
 macro_rules! convert {
@@ -52,17 +52,24 @@ both_ways! {
     ContactEnded { step, a, b },
     SensorEntered { step, sensor, body },
     SensorLeft { step, sensor, body },
-    LeftBounds { step, body }
+    LeftBounds { step, body },
+    JointBroke { step, joint, a, b }
 }
 
-impl From<BodyHandle> for saved::Handle {
-    fn from(handle: BodyHandle) -> Self {
-        convert!(handle => Self { generation, tag; index: handle.id })
-    }
+macro_rules! handles {
+    ($($handle:ident),*) => {$(
+        impl From<$handle> for saved::Handle {
+            fn from(handle: $handle) -> Self {
+                convert!(handle => Self { generation, tag; index: handle.id })
+            }
+        }
+
+        impl From<saved::Handle> for $handle {
+            fn from(handle: saved::Handle) -> Self {
+                convert!(handle => Self { generation, tag; id: handle.index })
+            }
+        }
+    )*};
 }
 
-impl From<saved::Handle> for BodyHandle {
-    fn from(handle: saved::Handle) -> Self {
-        convert!(handle => Self { generation, tag; id: handle.index })
-    }
-}
+handles!(BodyHandle, JointHandle);

@@ -22,6 +22,8 @@ pub(super) struct Contents {
     pub bodies: Vec<Body>,
     /// Sorted by pair, and then by parts.
     pub contacts: Vec<Contact>,
+    /// By index, removed ones included.
+    pub joints: Vec<Joint>,
     /// Those that had not been taken.
     pub events: Vec<Event>,
     pub script: Option<Script>,
@@ -207,6 +209,61 @@ pub(super) struct Recycling {
     pub clearance: f32,
 }
 
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) enum JointKind {
+    Ball,
+    Hinge,
+    Slider,
+    Fixed,
+    Distance,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Joint {
+    pub generation: NonZeroU64,
+    pub bodies: [Handle; 2],
+    /// `None` if it is solved by Jacobi.
+    pub colour: Option<u32>,
+    /// From here to `tag`, as the user last described it.
+    pub kind: JointKind,
+    pub anchor: DVec3,
+    pub anchor_b: Option<DVec3>,
+    pub axis: Option<Vec3>,
+    pub limits: Option<[f32; 2]>,
+    pub cone: Option<f32>,
+    /// The target position if it has one, the speed, and the largest force.
+    pub motor: Option<(Option<f32>, f32, f32)>,
+    pub length: Option<f32>,
+    pub rope: bool,
+    /// The frequency and the damping ratio.
+    pub spring: Option<[f32; 2]>,
+    pub break_force: f32,
+    pub break_torque: f32,
+    pub collide: bool,
+    pub tag: u64,
+    pub life: JointLife,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) enum JointLife {
+    Holding(Grip),
+    /// The step count when it went.
+    Removed(u64),
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Grip {
+    /// In each body's principal axes, as are the frames, which turn x to the joint's axis.
+    pub anchors: [Vec3; 2],
+    pub frames: [Quat; 2],
+    pub position: f32,
+    pub torque: Vec3,
+    /// On b over a substep, and its moments about the two centres.
+    pub impulses: [Vec3; 3],
+    /// The parts of that from the motor or the spring, the limits, and the cone.
+    pub drive_impulses: [f32; 3],
+}
+
 #[derive(Deserialize, Serialize)]
 pub(super) enum Event {
     ContactBegan { step: u64, a: Handle, b: Handle, impulse: f32, position: DVec3, normal: Vec3 },
@@ -214,12 +271,14 @@ pub(super) enum Event {
     SensorEntered { step: u64, sensor: Handle, body: Handle },
     SensorLeft { step: u64, sensor: Handle, body: Handle },
     LeftBounds { step: u64, body: Handle },
+    JointBroke { step: u64, joint: Handle, a: Handle, b: Handle },
 }
 
 /// What a scene in progress has beside its world.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Script {
     pub bodies: Vec<Handle>,
+    pub joints: Vec<Handle>,
     /// Those still to come: the step, the place in `bodies`, and the effect.
     pub actions: Vec<(u64, u32, Effect)>,
 }

@@ -40,7 +40,19 @@ fn insert(world: &mut PhysicsWorld, body: &Value, sleep: bool) -> Outcome<RigidB
     let collider = collider_of(&body["shape"])?;
     let builder = if body["type"] == "static" { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
     let builder = builder.translation(vector(&body["position"])?).can_sleep(sleep).gyroscopic_forces_enabled(true);
-    Ok(world.insert(builder, collider.friction(0.5).density(1000.0)).0)
+    let collider =
+        if body["mass"].is_null() { collider.density(1000.0) } else { collider.mass(number(&body["mass"])?) };
+    Ok(world.insert(builder, collider.friction(0.5)).0)
+}
+
+/// The benchmark's joints are ball joints, between bodies that start unrotated.
+fn join(world: &mut PhysicsWorld, joint: &Value, handles: &[RigidBodyHandle]) -> Outcome<()> {
+    let body = |key: &str| joint[key].as_u64().and_then(|index| handles.get(index as usize)).ok_or("no such body");
+    let (a, b, anchor) = (*body("a")?, *body("b")?, vector(&joint["anchor"])?);
+    let [on_a, on_b] = [a, b].map(|handle| anchor - world.bodies[handle].translation());
+    let ball = SphericalJointBuilder::new().local_anchor1(on_a).local_anchor2(on_b).contacts_enabled(false);
+    world.insert_impulse_joint(a, b, ball);
+    Ok(())
 }
 
 fn main() -> Outcome<()> {
@@ -59,6 +71,8 @@ fn main() -> Outcome<()> {
     let bodies = scene["bodies"].as_array().ok_or("the scene has no bodies")?;
     let handles = bodies.iter().map(|body| insert(&mut world, body, settings["sleep"] == true));
     let handles = handles.collect::<Outcome<Vec<_>>>()?;
+
+    scene["joints"].as_array().into_iter().flatten().try_for_each(|joint| join(&mut world, joint, &handles))?;
 
     let start = Instant::now();
     for _ in 0..steps {

@@ -1,0 +1,50 @@
+// Applies the host's edits to joints, after those to bodies. They come sorted by joint, and the thread at a joint's
+// first edit applies all of them, in order.
+
+@compute @workgroup_size(WORKGROUP)
+fn apply_joint_edits(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= joint_edits.count || halted() {
+        return;
+    }
+    let id = joint_edits.list[thread.x].joint;
+    if thread.x > 0u && joint_edits.list[thread.x - 1u].joint == id {
+        return;
+    }
+    for (var i = thread.x; i < joint_edits.count && joint_edits.list[i].joint == id; i++) {
+        let edit = joint_edits.list[i];
+        switch edit.kind {
+            case BIND { joints[id] = bound_joint(edit); }
+            case AMEND { amend_joint(edit); }
+            default { joints[id].status = GONE; }
+        }
+    }
+    check_loops_finished();
+}
+
+// The edit gives the anchors and the axis in the world, and the joint keeps them in each body's own axes.
+fn bound_joint(edit: JointEdit) -> Joint {
+    let into_a = conjugate(bodies[edit.a].rotation);
+    let into_b = conjugate(bodies[edit.b].rotation);
+    var joint = Joint();
+    joint.a = edit.a;
+    joint.b = edit.b;
+    joint.design = edit.design;
+    joint.status = HOLDING;
+    joint.position = edit.position;
+    joint.anchor_a = rotate(into_a, offset_to_point(edit.a, edit.anchor_a.coarse, edit.anchor_a.fine));
+    joint.anchor_b = rotate(into_b, offset_to_point(edit.b, edit.anchor_b.coarse, edit.anchor_b.fine));
+    joint.frame_a = compose(into_a, edit.frame);
+    joint.frame_b = compose(into_b, edit.frame);
+    joint.terms = edit.terms;
+    return joint;
+}
+
+// A drive that is switched off must not be warm started.
+fn amend_joint(edit: JointEdit) {
+    let joint = &joints[edit.joint];
+    (*joint).design = edit.design;
+    (*joint).terms = edit.terms;
+    (*joint).drive_impulse *= f32((edit.design & DRIVEN) != 0u);
+    (*joint).limit_impulse *= f32((edit.design & LIMITED) != 0u);
+    (*joint).cone_impulse *= f32((edit.design & CONED) != 0u);
+}

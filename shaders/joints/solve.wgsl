@@ -1,0 +1,139 @@
+// One sweep's work on one joint.
+
+// The accumulated impulses of its motor or spring, its limits and its cone.
+var<private> drive_impulses: vec3f;
+
+fn joint_bias_rate() -> f32 {
+    return select(0.0, params.joint_bias_rate, SWEEP == BIASED);
+}
+
+fn has_drives(design: u32) -> bool {
+    return (design & (DRIVEN | LIMITED | CONED)) != 0u;
+}
+
+// A dynamic body with a joint has turned already.
+fn rotation_now(slot: u32, side: Side) -> vec4f {
+    if side.inverse_mass == 0.0 {
+        return compose(rotation_by(side.turn), bodies[slot].rotation);
+    }
+    return bodies[slot].rotation;
+}
+
+fn solve_joint(id: u32, a: u32, b: u32, softness: f32) {
+    let design = joints[id].design;
+    let offset = joints[id].offset + side_b.travel - side_a.travel;
+    let turn = side_b.turn - side_a.turn;
+    let rig = rig_of(id, design, stance_of(id, design, rotation_now(a, side_a), rotation_now(b, side_b), offset, turn));
+    given = Wrench(joints[id].impulse, joints[id].moment_a, joints[id].moment_b);
+    drive_impulses = vec3f(0);
+    if has_drives(design) {
+        drive_impulses = vec3f(joints[id].drive_impulse, joints[id].limit_impulse, joints[id].cone_impulse);
+    }
+
+    if SWEEP == WARM_START {
+        let last = realigned(rig);
+        given = Wrench();
+        give_instead(last);
+        scale_impulses(f32(params.warm_start));
+    } else if (design & BREAKABLE) != 0u && joints[id].status == SNAPPED {
+        // The next substep would repeat what it gave in the last.
+        scale_impulses(f32(SWEEP != BIASED));
+    } else {
+        solve_rows(id, design, rig, softness);
+        if (design & BREAKABLE) != 0u {
+            strain(id, rig);
+        }
+    }
+
+    joints[id].impulse = given.impulse;
+    joints[id].moment_a = given.moment_a;
+    joints[id].moment_b = given.moment_b;
+    if has_drives(design) {
+        joints[id].drive_impulse = drive_impulses.x;
+        joints[id].limit_impulse = drive_impulses.y;
+        joints[id].cone_impulse = drive_impulses.z;
+    }
+}
+
+// About the anchor, and only such as the joint can give as it now stands.
+fn angular_impulse(rig: Rig, impulse: vec3f, moment_b: vec3f, drives: vec3f) -> vec3f {
+    let held = rig.held_about * ((moment_b - cross(rig.lever_b, impulse)) * rig.held_about);
+    return held + rig.free.about * (drives.x + drives.y) + rig.swing.about * drives.z;
+}
+
+// Warm starting repeats the last substep's impulses, but the bodies have moved since. These are the same impulses for
+// the rows as they now stand; the stale ones would brake or drive a motion that is free.
+fn realigned(rig: Rig) -> Wrench {
+    let held = rig.held_along * (given.impulse * rig.held_along);
+    let impulse = held + rig.free.along * (drive_impulses.x + drive_impulses.y);
+    let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
+    return Wrench(impulse, cross(rig.lever_a, impulse) + angular, cross(rig.lever_b, impulse) + angular);
+}
+
+fn scale_impulses(share: f32) {
+    give_instead(Wrench(given.impulse * share, given.moment_a * share, given.moment_b * share));
+    drive_impulses *= share;
+}
+
+// Softness gives way at the second speed, so a cap below it would let a loaded joint creep apart for ever.
+fn largest_closing_speed(rig: Rig, softness: f32) -> f32 {
+    let response = inverse_mass_of(joint_row(rig, unit_or(given.impulse, vec3f(0)), vec3f(0), 0.0).row);
+    return params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * length(given.impulse);
+}
+
+fn solve_rows(id: u32, design: u32, rig: Rig, softness: f32) {
+    let a = joints[id].a;
+    let b = joints[id].b;
+    let is_locked = LOCKS && ((movers[a].duties | movers[b].duties) & LOCK_BITS) != 0u;
+    least_share = select(INDEPENDENT, INDEPENDENT_OF_LOCKS, is_locked);
+    if SWEEP == BIASED {
+        give_instead(realigned(rig));
+    }
+    let rate = joint_bias_rate();
+    var closing = -rig.gap * rate;
+    if length(closing) > params.max_push_speed {
+        closing *= min(1.0, largest_closing_speed(rig, softness) / length(closing));
+    }
+    let linear = hold_along(rig, closing);
+    var angular = Triple();
+    if any(rig.held_about[2] != vec3f(0)) {
+        angular = hold_about(rig, -rig.tilt * rate, linear);
+    }
+    if SWEEP == BIASED {
+        scale_impulses(1.0 - softness);
+    }
+    if !has_drives(design) {
+        return;
+    }
+
+    let terms = joints[id].terms;
+    let drive = drive_of(rig, rig.free, linear, angular);
+    if (design & (VELOCITY_MOTOR | POSITION_MOTOR)) != 0u {
+        drive_impulses.x = solve_motor(drive, design, terms, drive_impulses.x);
+    }
+    // A spring's force follows from where its substep began.
+    if (design & SPRUNG) != 0u && SWEEP == BIASED {
+        let mass = 1.0 / (movers[a].inverse_mass + movers[b].inverse_mass);
+        drive_impulses.x = solve_spring(drive, terms, mass, drive_impulses.x);
+    }
+    if (design & LIMITED) != 0u {
+        drive_impulses.y = solve_limits(drive, terms.low, terms.high, drive_impulses.y);
+    }
+    if (design & CONED) != 0u {
+        let swing = drive_of(rig, rig.swing, linear, angular);
+        drive_impulses.z = solve_limits(swing, -FARTHEST_LIMIT, terms.cone, drive_impulses.z);
+    }
+}
+
+// A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke.
+fn strain(id: u32, rig: Rig) {
+    let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
+    let bearable = vec2f(joints[id].terms.break_force, joints[id].terms.break_torque) * params.substep;
+    let loads = vec2f(length(given.impulse), length(angular)) / bearable;
+    if max(loads.x, loads.y) > 1.0 {
+        scale_impulses(1.0 / max(loads.x, loads.y));
+        if (task.item & ENDS_SUBSTEP) != 0u {
+            joints[id].status = SNAPPED;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Acts along the line between two anchors. With neither limits nor a spring it is a rod; a rope has limits.
+
+use glam::{Mat3, Vec3};
+
+use super::rig::{Freedom, Rig, Stance};
+use crate::cpu::maths::unit_or;
+use crate::layout::Joint;
+use crate::{LIMITED, SPRUNG};
+
+pub(super) fn rig(stance: &Stance, joint: &Joint) -> Rig {
+    let line = unit_or(stance.gap, Vec3::Y);
+    Rig {
+        held_along: if joint.has(LIMITED | SPRUNG) { Mat3::ZERO } else { Mat3 { x_axis: line, ..Mat3::ZERO } },
+        gap: stance.gap - line * joint.terms.goal,
+        free: Freedom::along(line, stance.gap.length()),
+        ..stance.pinned()
+    }
+}

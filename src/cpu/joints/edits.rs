@@ -1,0 +1,43 @@
+//! Applies the host's edits to joints.
+
+use crate::layout::{Joint, JointEdit, State};
+use crate::{AMEND, BIND, CONED, DRIVEN, GONE, HOLDING, LIMITED};
+
+pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
+    let id = edit.joint as usize;
+    match edit.kind {
+        BIND => {
+            state.joints.resize(state.joints.len().max(id + 1), Joint::default());
+            state.joints[id] = bound_joint(edit, state);
+        }
+        AMEND => amend_joint(&mut state.joints[id], edit),
+        _ => state.joints[id].status = GONE,
+    }
+}
+
+/// The edit gives the anchors and the axis in the world, and the joint keeps them in each body's own axes.
+fn bound_joint(edit: &JointEdit, state: &State) -> Joint {
+    let [a, b] = [edit.a, edit.b].map(|id| &state.bodies[id as usize]);
+    let (into_a, into_b) = (a.rotation.conjugate(), b.rotation.conjugate());
+    Joint {
+        a: edit.a,
+        b: edit.b,
+        design: edit.design,
+        status: HOLDING,
+        position: edit.position,
+        anchor_a: into_a * a.offset_to_point(edit.anchor_a),
+        anchor_b: into_b * b.offset_to_point(edit.anchor_b),
+        frame_a: into_a * edit.frame,
+        frame_b: into_b * edit.frame,
+        terms: edit.terms,
+        ..Joint::default()
+    }
+}
+
+/// A drive that is switched off must not be warm started.
+fn amend_joint(joint: &mut Joint, edit: &JointEdit) {
+    (joint.design, joint.terms) = (edit.design, edit.terms);
+    joint.drive_impulse *= f32::from(joint.has(DRIVEN));
+    joint.limit_impulse *= f32::from(joint.has(LIMITED));
+    joint.cone_impulse *= f32::from(joint.has(CONED));
+}

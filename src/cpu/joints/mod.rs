@@ -1,0 +1,19 @@
+//! Joints: one file for each kind, over shared row maths.
+
+mod ball;
+mod distance;
+mod drives;
+mod edits;
+mod finish;
+mod fixed;
+mod graph;
+mod hinge;
+mod rig;
+mod rows;
+mod slider;
+mod solve;
+
+pub(crate) use edits::apply_joint_edit;
+pub(super) use finish::finish_joints;
+pub(super) use graph::{Links, Schedule, link_joints, order_joints};
+pub(super) use solve::solve_joint;

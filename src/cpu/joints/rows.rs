@@ -1,0 +1,70 @@
+//! The rows of the joint in hand. Each is made independent of the held rows before it, by Gram-Schmidt in the metric
+//! of the masses. One pass then solves them all exactly, and a limit or a motor feels the true inertia of what it
+//! moves.
+
+use glam::Vec3;
+
+use super::rig::Rig;
+use crate::cpu::solver::{Row, Sides};
+use crate::layout::Joint;
+
+#[derive(Clone, Copy)]
+pub(super) struct JointRow {
+    pub row: Row,
+    /// For a held row, the speed that it is to have.
+    pub wanted: f32,
+    /// 0 if it adds nothing to the held rows.
+    pub mass: f32,
+}
+
+pub(super) struct Rows<'a> {
+    pub joint: &'a mut Joint,
+    pub sides: &'a mut Sides,
+    pub rig: Rig,
+    /// `INDEPENDENT`, or `INDEPENDENT_OF_LOCKS`.
+    pub least_share: f32,
+    pub held: Vec<JointRow>,
+}
+
+impl Rows<'_> {
+    /// With as much of each held row as keeps that one's speed unchanged.
+    pub fn independent(&self, along: Vec3, about: Vec3, mut wanted: f32) -> JointRow {
+        let (Sides { a, b }, rig) = (&*self.sides, &self.rig);
+        let mut row = self.sides.new_row(along, rig.lever_a.cross(along) + about, rig.lever_b.cross(along) + about);
+        let unlocked = (a.inverse_mass + b.inverse_mass) * along.length_squared()
+            + (a.inverse_inertia + b.inverse_inertia).diagonal().element_sum() * about.length_squared();
+        let least = self.least_share * (self.sides.coupling(&row, &row) + unlocked);
+        for held in &self.held {
+            let share = self.sides.coupling(&row, &held.row) * held.mass;
+            (row, wanted) = (row.less(&held.row, share), wanted - held.wanted * share);
+        }
+        let response = self.sides.coupling(&row, &row);
+        JointRow { row, wanted, mass: if response > least { response.max(1e-30).recip() } else { 0.0 } }
+    }
+
+    pub fn give(&mut self, row: &Row, impulse: f32) {
+        self.sides.push(row, impulse);
+        self.joint.impulse += row.direction * impulse;
+        self.joint.moment_a += row.lever_a * impulse;
+        self.joint.moment_b += row.lever_b * impulse;
+    }
+
+    /// Takes back what it has given in this substep.
+    pub fn give_instead(&mut self, [impulse, moment_a, moment_b]: [Vec3; 3]) {
+        let joint = &mut *self.joint;
+        let change = self.sides.new_row(impulse - joint.impulse, moment_a - joint.moment_a, moment_b - joint.moment_b);
+        self.sides.push(&change, 1.0);
+        (joint.impulse, joint.moment_a, joint.moment_b) = (impulse, moment_a, moment_b);
+    }
+
+    /// Gives every held motion this velocity and spin.
+    pub fn hold(&mut self, velocity: Vec3, spin: Vec3) {
+        let linear = [0, 1, 2].map(|column| (self.rig.held_along.col(column), Vec3::ZERO));
+        let angular = [0, 1, 2].map(|column| (Vec3::ZERO, self.rig.held_about.col(column)));
+        for (along, about) in linear.into_iter().chain(angular).filter(|motion| *motion != Default::default()) {
+            let own = self.independent(along, about, velocity.dot(along) + spin.dot(about));
+            self.give(&own.row, (own.wanted - self.sides.speed_along(&own.row)) * own.mass);
+            self.held.push(own);
+        }
+    }
+}

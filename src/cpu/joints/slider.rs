@@ -1,0 +1,19 @@
+//! A slider: b moves along a line that is fixed in a, and does not turn.
+
+use glam::Mat3;
+
+use super::fixed;
+use super::rig::{Freedom, Rig, Stance, across_axis};
+
+pub(super) fn rig(stance: &Stance) -> Rig {
+    let axes = Mat3::from_quat(stance.frame_a);
+    let travel = axes.x_axis.dot(stance.gap);
+    Rig {
+        // The rail bears on b wherever b now is.
+        lever_a: stance.lever_a + stance.gap,
+        held_along: across_axis(axes),
+        gap: stance.gap - axes.x_axis * travel,
+        free: Freedom::along(axes.x_axis, travel),
+        ..fixed::rig(stance)
+    }
+}

@@ -1,0 +1,117 @@
+//! From a joint's description to its records, and back to what users read.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+
+use super::{Body, Joint, JointEdit, Position, Terms};
+use crate::model::geometry::Frame;
+use crate::model::{self, JointKind, JointState, Motor};
+use crate::{
+    BALL, BREAKABLE, COLLIDES, COLOUR_BITS, CONED, DISTANCE, FARTHEST_LIMIT, FIXED, HINGE, HOLDING, HUGE,
+    JOINT_KIND_BITS, LIMITED, POSITION_MOTOR, SLIDER, SPRUNG, VELOCITY_MOTOR,
+};
+
+fn design_of(given: &model::Joint) -> u32 {
+    let kind = match given.kind {
+        JointKind::Ball => BALL,
+        JointKind::Hinge => HINGE,
+        JointKind::Slider => SLIDER,
+        JointKind::Fixed => FIXED,
+        JointKind::Distance => DISTANCE,
+    };
+    let motor = given.motor.filter(|motor| motor.max_force > 0.0);
+    let options = [
+        (given.range().is_some(), LIMITED),
+        (given.cone.is_some(), CONED),
+        (motor.is_some_and(|motor| motor.target.is_none()), VELOCITY_MOTOR),
+        (motor.is_some_and(|motor| motor.target.is_some()), POSITION_MOTOR),
+        (given.spring.is_some(), SPRUNG),
+        (given.break_force.min(given.break_torque).is_finite(), BREAKABLE),
+        (given.collide, COLLIDES),
+    ];
+    options.into_iter().filter(|(is_set, _)| *is_set).fold(kind, |design, (_, option)| design | option)
+}
+
+fn terms_of(given: &model::Joint) -> Terms {
+    let [low, high] = given.range().unwrap_or_default().map(|limit| limit.clamp(-FARTHEST_LIMIT, FARTHEST_LIMIT));
+    let Motor { target, speed, max_force } = given.motor.unwrap_or(Motor::OFF);
+    let [frequency, damping_ratio] = given.spring.unwrap_or_default();
+    Terms {
+        low,
+        high,
+        cone: given.cone.unwrap_or(0.0),
+        goal: target.unwrap_or(given.rest_length()),
+        speed: speed.min(HUGE),
+        strength: max_force.min(HUGE),
+        stiffness: (TAU * frequency).powi(2),
+        damping: 2.0 * damping_ratio * TAU * frequency,
+        break_force: given.break_force.min(HUGE),
+        break_torque: given.break_torque.min(HUGE),
+        ..Terms::default()
+    }
+}
+
+impl JointEdit {
+    /// The description must be valid.
+    pub fn new(kind: u32, joint: u32, [a, b]: [u32; 2], given: &model::Joint, colour: u32) -> Self {
+        Self {
+            joint,
+            kind,
+            design: design_of(given) | colour,
+            position: given.separation(),
+            a,
+            b,
+            frame: Quat::from_rotation_arc(Vec3::X, given.axis.map_or(Vec3::X, Vec3::normalize)).normalize(),
+            anchor_a: Position::new(given.anchor),
+            anchor_b: Position::new(given.anchor_b.unwrap_or(given.anchor)),
+            terms: terms_of(given),
+            ..Self::default()
+        }
+    }
+}
+
+impl Joint {
+    pub fn bodies(&self) -> [usize; 2] {
+        [self.a as usize, self.b as usize]
+    }
+
+    pub fn kind(&self) -> u32 {
+        self.design & JOINT_KIND_BITS
+    }
+
+    pub fn colour(&self) -> u32 {
+        self.design & COLOUR_BITS
+    }
+
+    /// Whether it has any of these options.
+    pub fn has(&self, options: u32) -> bool {
+        self.design & options != 0
+    }
+
+    /// Its bodies are awake together, if they are dynamic.
+    pub fn is_at_work(&self, bodies: &[Body]) -> bool {
+        self.status == HOLDING && self.bodies().iter().any(|&id| bodies[id].is_awake())
+    }
+
+    pub fn scale_impulses(&mut self, scale: f32) {
+        for impulse in [&mut self.impulse, &mut self.moment_a, &mut self.moment_b] {
+            *impulse *= scale;
+        }
+        for impulse in [&mut self.drive_impulse, &mut self.limit_impulse, &mut self.cone_impulse] {
+            *impulse *= scale;
+        }
+    }
+
+    /// `frames` are those of its bodies' shapes.
+    pub fn state(&self, frames: [Frame; 2], substep: f32) -> JointState {
+        let anchor = |frame: Frame, anchor: Vec3| frame.centre + frame.rotation * anchor;
+        JointState {
+            position: self.position,
+            force: self.impulse / substep,
+            torque: self.torque,
+            local_anchors: [anchor(frames[0], self.anchor_a), anchor(frames[1], self.anchor_b)],
+            local_axes: [frames[0].rotation * self.frame_a * Vec3::X, frames[1].rotation * self.frame_b * Vec3::X],
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! A wrecking ball swings on a chain from a gantry, into walls of bricks.
+
+use glam::DVec3;
+
+use super::tower::CLAYS;
+use super::{IRON, Random, blend, limb};
+use crate::model::{Body, Joint, Shape};
+use crate::scene::Scene;
+
+const LINKS: usize = 12;
+const LINK: f64 = 0.9;
+const RADIUS: f64 = 1.3;
+const PIVOT: DVec3 = DVec3::new(0.0, 15.5, 1.0);
+const BRICK: DVec3 = DVec3::new(1.0, 0.5, 0.5);
+/// The bricks along a wall, and its courses.
+const WALL: [usize; 2] = [16, 20];
+const YELLOW: [u8; 3] = [232, 176, 40];
+
+pub(super) fn build(count: usize) -> Scene {
+    let mut scene = Scene::on_the_ground();
+    let girder = |half: DVec3, centre: DVec3| Body::fixed(Shape::cuboid(half.as_vec3())).at(centre).color(YELLOW);
+    let mut above = scene.add(girder(DVec3::new(11.3, 0.3, 0.3), PIVOT + 0.3 * DVec3::Y));
+    for x in [-11.0, 11.0] {
+        scene.add(girder(DVec3::new(0.3, 0.5 * PIVOT.y, 0.3), DVec3::new(x, 0.5 * PIVOT.y, PIVOT.z)));
+    }
+    let joint = |link: usize| PIVOT + LINK * link as f64 * DVec3::new(0.0, -0.28, 0.96);
+    let centre = joint(LINKS) + (joint(1) - PIVOT) * (RADIUS / LINK);
+    let ball = Body::dynamic(Shape::sphere(RADIUS as f32)).at(centre).mass(12_000.0);
+    let links = (0..LINKS).map(|link| limb(joint(link), joint(link + 1), 0.11).mass(300.0).angular_damping(2.0));
+    for (link, body) in links.chain([ball]).enumerate() {
+        let below = scene.add(body.color(IRON));
+        scene.join(std::mem::replace(&mut above, below), below, Joint::ball(joint(link)));
+    }
+
+    let (mut random, [length, courses]) = (Random::new(), WALL);
+    for index in 0..count.saturating_sub(LINKS + 1) {
+        let (wall, course) = (index / (length * courses), index / length % courses);
+        let x = (index % length) as f64 + 0.5 * (course % 2) as f64 - 0.5 * length as f64;
+        let behind = DVec3::new(20.0 * (wall / 40) as f64, 0.0, -2.0 * (wall % 40) as f64);
+        let brick = Body::dynamic(Shape::cuboid(0.5 * BRICK.as_vec3())).density(900.0).friction(0.6);
+        let position = DVec3::new(1.02 * x, course as f64 + 0.5, 0.0) * BRICK + behind;
+        scene.add(brick.at(position).color(blend(&CLAYS, random.between(0.0, 1.0))));
+    }
+    scene
+}

@@ -1,0 +1,118 @@
+//! What joints look like: dots and lines whose ends are fixed in bodies, so that they follow the poses on the device.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::gpu::Device;
+use crate::model::{Body, BodyType, Joint, JointHandle, JointKind, JointState, Result};
+use crate::scene::{Playback, Scene};
+use crate::world::World;
+
+/// By kind.
+const COLOURS: [[u8; 3]; 5] = [[255, 196, 0], [0, 200, 120], [0, 160, 255], [240, 240, 244], [226, 92, 200]];
+const ROPE: [u8; 3] = [120, 90, 52];
+const ARM: [u8; 3] = [70, 74, 84];
+const COILS: u8 = 12;
+
+/// The twin of `Strand` in `shaders/render/joints.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Strand {
+    /// In the frame of the body with this index, as the end is.
+    start: Vec3,
+    start_body: u32,
+    end: Vec3,
+    end_body: u32,
+    /// The share of the way at which it begins and how far aside, and the same where it stops. With no length it is a
+    /// dot.
+    stretch: [f32; 4],
+    color: [u8; 4],
+    /// 0 once its joint is gone.
+    radius: f32,
+    /// It shows through this much of a body.
+    nearer: f32,
+}
+
+impl Strand {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
+        0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Uint32, 4 => Float32x4, 5 => Unorm8x4, 6 => Float32,
+        7 => Float32
+    ];
+
+    fn line([(start_body, start), (end_body, end)]: [(u32, Vec3); 2], [r, g, b]: [u8; 3], radius: f32) -> Self {
+        let (stretch, color) = ([0.0, 0.0, 1.0, 0.0], [r, g, b, 255]);
+        Self { start, start_body, end, end_body, stretch, color, radius, nearer: 0.0 }
+    }
+}
+
+fn strands_of(joint: &Joint, state: &JointState, bodies: [(u32, &Body); 2]) -> Vec<Strand> {
+    let movable = || (0..2).filter(|&end| bodies[end].1.body_type == BodyType::Dynamic);
+    let width = movable().map(|end| bodies[end].1.prepared().measures.width).reduce(f32::min).unwrap_or(0.2);
+    let (anchors, color) = ([0, 1].map(|end| (bodies[end].0, state.local_anchors[end])), COLOURS[joint.kind as usize]);
+    let on_axis = |length: f32| (bodies[0].0, state.local_anchors[0] + length * state.local_axes[0]);
+    let marker = |ends, radius: f32| Strand { nearer: 0.6 * width, ..Strand::line(ends, color, radius * width) };
+    let dot = |anchor| Strand { stretch: [0.0; 4], ..marker([anchor; 2], 0.13) };
+
+    // An anchor may be far outside its body, as a pendulum's is.
+    let is_outside = |&end: &usize| {
+        let [low, high] = bodies[end].1.prepared().bounds();
+        anchors[end].1.distance(anchors[end].1.clamp(low, high)) > 0.25 * width
+    };
+    let arm = |end: usize| {
+        let centre = bodies[end].1.prepared().frame().centre;
+        Strand::line([(bodies[end].0, centre), anchors[end]], ARM, 0.04 * width)
+    };
+    let mut strands = Vec::from_iter(movable().filter(is_outside).map(arm));
+    match joint.kind {
+        JointKind::Ball | JointKind::Fixed => {}
+        JointKind::Hinge => strands.push(marker([-0.6, 0.6].map(|share| on_axis(share * width)), 0.04)),
+        JointKind::Slider => {
+            let ends = joint.limits.filter(|ends| ends.iter().all(|end| end.is_finite()));
+            strands.push(marker(ends.unwrap_or([-2.0 * width, 2.0 * width]).map(on_axis), 0.04));
+        }
+        JointKind::Distance if joint.spring.is_some() => {
+            let aside =
+                |turn: u8| if turn.is_multiple_of(COILS) { 0.0 } else { (f32::from(turn % 2) - 0.5) * 0.4 * width };
+            let place = |turn: u8| f32::from(turn) / f32::from(COILS);
+            let stretch = |turn: u8| [place(turn), aside(turn), place(turn + 1), aside(turn + 1)];
+            strands.extend((0..COILS).map(|turn| Strand { stretch: stretch(turn), ..marker(anchors, 0.025) }));
+        }
+        JointKind::Distance => strands.push(Strand::line(anchors, if joint.rope { ROPE } else { color }, 0.07 * width)),
+    }
+    strands.extend(anchors[usize::from(joint.kind != JointKind::Distance)..].iter().copied().map(dot));
+    strands
+}
+
+pub(in crate::viewer) struct Strands {
+    pub buffer: wgpu::Buffer,
+    pub count: u32,
+    /// The joints that are still shown, and their places in the buffer.
+    shown: Vec<(JointHandle, Range<usize>)>,
+}
+
+impl Strands {
+    /// The playback is of this scene, and has taken no step.
+    pub fn new(device: &Device, scene: &Scene, playback: &mut Playback) -> Result<Self> {
+        let handles = playback.joints().to_vec();
+        let states = playback.world().joint_states(&handles)?;
+        let (mut strands, mut shown) = (Vec::new(), Vec::new());
+        let room = device.device.limits().max_buffer_size as usize / size_of::<Strand>();
+        for ((handle, state), (ends, joint)) in handles.into_iter().zip(states).zip(&scene.joints) {
+            let (first, bodies) = (strands.len(), ends.map(|index| (index as u32, &scene.bodies[index])));
+            let own = state.map(|state| strands_of(joint, &state, bodies)).filter(|own| first + own.len() <= room);
+            strands.extend(own.into_iter().flatten());
+            shown.push((handle, first..strands.len()));
+        }
+        let buffer = device.buffer("strands", size_of_val(&strands[..]).max(4) as u64, wgpu::BufferUsages::VERTEX);
+        device.write(&buffer, 0, &strands);
+        Ok(Self { buffer, count: strands.len() as u32, shown })
+    }
+
+    pub fn hide_those_gone(&mut self, device: &Device, world: &World) {
+        for (_, places) in self.shown.extract_if(.., |(joint, _)| !world.contains_joint(*joint)) {
+            device.write(&self.buffer, places.start * size_of::<Strand>(), &vec![Strand::zeroed(); places.len()]);
+        }
+    }
+}

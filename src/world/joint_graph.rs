@@ -1,0 +1,119 @@
+//! The host's record of the joints: their handles, which bodies they join, and their colours.
+//!
+//! The host knows the whole graph, so it gives each joint the lowest colour that its dynamic bodies have free. A chain
+//! then needs two colours, and a net four. A joint keeps its colour until its id is free, so that no choice depends on
+//! how soon the host hears that one broke.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroU64;
+
+use super::ids::{Retired, is_free, new_generation};
+use crate::model::{BodyHandle, Error, Joint, JointHandle, MAX_JOINTS, Result};
+use crate::{COLOURS, UNCOLOURED};
+
+#[derive(Clone, Copy)]
+pub(super) struct JointEntry {
+    pub generation: NonZeroU64,
+    /// The step count when it went.
+    pub removed: Option<u64>,
+    pub bodies: [BodyHandle; 2],
+    pub colour: u32,
+    pub description: Joint,
+}
+
+impl JointEntry {
+    pub fn ids(&self) -> [u32; 2] {
+        self.bodies.map(|body| body.id)
+    }
+
+    fn ends(&self, id: u32) -> [(u32, u32, u32); 2] {
+        self.ids().map(|body| (body, self.colour, id))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct JointGraph {
+    /// By id. A removed joint keeps its entry until the id is used again.
+    entries: Vec<JointEntry>,
+    retired: Retired,
+    /// A body, a colour and a joint, twice for each entry.
+    ends: BTreeSet<(u32, u32, u32)>,
+}
+
+impl JointGraph {
+    pub fn restore(entries: Vec<JointEntry>) -> Self {
+        let retired = Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed)));
+        Self { ends: (0..).zip(&entries).flat_map(|(id, entry)| entry.ends(id)).collect(), retired, entries }
+    }
+
+    pub fn entries(&self) -> &[JointEntry] {
+        &self.entries
+    }
+
+    /// The ids that there will be once this many more joints are inserted.
+    pub fn id_count_with(&self, additional: usize, step: u64) -> Result<usize> {
+        let count = self.entries.len() + self.retired.shortage(additional, step);
+        if count > MAX_JOINTS {
+            return Err(Error::invalid("joints", format!("a world holds {MAX_JOINTS} at most")));
+        }
+        Ok(count)
+    }
+
+    /// The joints of a body that have these colours and whose ids are not yet free.
+    fn at(&self, body: u32, [first, last]: [u32; 2], step: u64) -> impl Iterator<Item = u32> {
+        let ids = self.ends.range((body, first, 0)..=(body, last, u32::MAX)).map(|&(.., id)| id);
+        ids.filter(move |&id| !self.entries[id as usize].removed.is_some_and(|removed| is_free(removed, step)))
+    }
+
+    /// With those that were removed in the last few steps, in order of id.
+    pub fn of_body(&self, body: u32, step: u64) -> Vec<u32> {
+        let mut ids = Vec::from_iter(self.at(body, [0, UNCOLOURED], step));
+        ids.sort_unstable();
+        ids
+    }
+
+    /// Gives a joint the lowest colour that no other has at either of its dynamic bodies.
+    pub fn colour(&mut self, id: u32, is_dynamic: impl Fn(u32) -> bool, step: u64) {
+        let entry = self.entries[id as usize];
+        entry.ends(id).iter().for_each(|end| _ = self.ends.remove(end));
+        let is_taken = |colour: u32| {
+            entry.ids().into_iter().any(|body| is_dynamic(body) && self.at(body, [colour; 2], step).next().is_some())
+        };
+        let colour = (0..COLOURS).find(|&colour| !is_taken(colour)).unwrap_or(UNCOLOURED);
+        self.entries[id as usize].colour = colour;
+        self.ends.extend(self.entries[id as usize].ends(id));
+    }
+
+    /// It has yet to be [coloured](Self::colour).
+    pub fn insert(&mut self, bodies: [BodyHandle; 2], description: Joint, step: u64) -> u32 {
+        let id = self.retired.free_ids(step).next().unwrap_or(self.entries.len() as u32);
+        let entry = JointEntry { generation: new_generation(), removed: None, bodies, colour: UNCOLOURED, description };
+        if let Some(old) = self.retired.fill(&mut self.entries, id, entry) {
+            old.ends(id).iter().for_each(|end| _ = self.ends.remove(end));
+        }
+        id
+    }
+
+    pub fn amend(&mut self, id: u32, description: Joint) {
+        self.entries[id as usize].description = description;
+    }
+
+    pub fn remove(&mut self, id: u32, step: u64) {
+        self.retired.retire(id, &mut self.entries[id as usize].removed, step);
+    }
+
+    pub fn get(&self, handle: JointHandle) -> Result<&JointEntry> {
+        let entry = self.entries.get(handle.index());
+        entry.filter(|entry| entry.generation == handle.generation && entry.removed.is_none()).ok_or(Error::StaleHandle)
+    }
+
+    /// Of the joint that has the id, or had it last.
+    pub fn last_of(&self, id: u32) -> JointHandle {
+        let entry = &self.entries[id as usize];
+        JointHandle { id, generation: entry.generation, tag: entry.description.tag }
+    }
+
+    pub fn of_id(&self, id: u32) -> Option<JointHandle> {
+        self.entries[id as usize].removed.is_none().then(|| self.last_of(id))
+    }
+}

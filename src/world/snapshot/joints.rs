@@ -1,0 +1,104 @@
+//! The joints, to and from a snapshot.
+
+use std::collections::HashSet;
+
+use super::LARGEST_COUNT;
+use super::values::convert;
+use super::version_1::{self as saved, Grip, JointLife};
+use crate::layout::{self, JointEdit, State};
+use crate::model::{BodyType, Error, Joint, JointKind, MAX_JOINTS, Motor, Result, check_vector, check_within};
+use crate::world::handles::Handles;
+use crate::world::joint_graph::{JointEntry, JointGraph};
+use crate::{BIND, COLOURS, HOLDING, UNCOLOURED};
+
+const KINDS: [(saved::JointKind, JointKind); 5] = [
+    (saved::JointKind::Ball, JointKind::Ball),
+    (saved::JointKind::Hinge, JointKind::Hinge),
+    (saved::JointKind::Slider, JointKind::Slider),
+    (saved::JointKind::Fixed, JointKind::Fixed),
+    (saved::JointKind::Distance, JointKind::Distance),
+];
+
+pub(super) fn save(entry: &JointEntry, record: &layout::Joint) -> saved::Joint {
+    let grip = convert!(record => Grip {
+        position, torque;
+        anchors: [record.anchor_a, record.anchor_b],
+        frames: [record.frame_a, record.frame_b],
+        impulses: [record.impulse, record.moment_a, record.moment_b],
+        drive_impulses: [record.drive_impulse, record.limit_impulse, record.cone_impulse]
+    });
+    let joint = &entry.description;
+    convert!(joint => saved::Joint {
+        anchor, anchor_b, axis, limits, cone, length, rope, spring, break_force, break_torque, collide, tag;
+        generation: entry.generation,
+        bodies: entry.bodies.map(Into::into),
+        colour: Some(entry.colour).filter(|&colour| colour < COLOURS),
+        kind: KINDS[joint.kind as usize].0,
+        motor: joint.motor.map(|Motor { target, speed, max_force }| (target, speed, max_force)),
+        life: entry.removed.map_or(JointLife::Holding(grip), JointLife::Removed)
+    })
+}
+
+pub(super) fn load(saved: &[saved::Joint], bodies: &Handles, state: &mut State) -> Result<JointGraph> {
+    check_within("joints", saved.len(), 0..=MAX_JOINTS)?;
+    let mut taken = HashSet::new();
+    let mut load_one = |joint: &saved::Joint| {
+        let entry = entry_of(joint, state)?;
+        let mut record = layout::Joint::default();
+        if let JointLife::Holding(grip) = &joint.life {
+            check_ends(&entry, bodies, &mut taken)?;
+            record = record_of(&entry, grip)?;
+        }
+        state.joints.push(record);
+        Ok(entry)
+    };
+    let entries = saved
+        .iter()
+        .enumerate()
+        .map(|(id, joint)| load_one(joint).map_err(|error: Error| error.within(format_args!("joints[{id}]"))));
+    entries.collect::<Result<_>>().map(JointGraph::restore)
+}
+
+fn entry_of(saved: &saved::Joint, state: &State) -> Result<JointEntry> {
+    let description = convert!(saved => Joint {
+        anchor, anchor_b, axis, limits, cone, length, rope, spring, break_force, break_torque, collide, tag;
+        kind: KINDS[saved.kind as usize].1,
+        motor: saved.motor.map(|(target, speed, max_force)| Motor { target, speed, max_force })
+    });
+    description.validate()?;
+    let removed = if let JointLife::Removed(step) = saved.life { Some(step) } else { None };
+    check_within("generation", saved.generation.get(), 1..=LARGEST_COUNT)?;
+    check_within("removed", removed.unwrap_or(0), 0..=state.step)?;
+    check_within("colour", saved.colour.unwrap_or(0), 0..=COLOURS - 1)?;
+    if saved.bodies.iter().any(|body| body.index as usize >= state.bodies.len()) {
+        return Err(Error::invalid("bodies", "one of them does not exist"));
+    }
+    let (bodies, colour) = (saved.bodies.map(Into::into), saved.colour.unwrap_or(UNCOLOURED));
+    Ok(JointEntry { generation: saved.generation, removed, bodies, colour, description })
+}
+
+/// `taken` has the colours that each dynamic body's joints have so far.
+fn check_ends(entry: &JointEntry, bodies: &Handles, taken: &mut HashSet<(u32, u32)>) -> Result<()> {
+    for body in entry.bodies {
+        let found = bodies.get(body).ok().filter(|_| entry.bodies[0].id != entry.bodies[1].id);
+        let found = found.ok_or_else(|| Error::invalid("bodies", "they are not two bodies of the world"))?;
+        if found.body_type == BodyType::Dynamic && entry.colour < COLOURS && !taken.insert((body.id, entry.colour)) {
+            return Err(Error::invalid("colour", format!("another joint of body {} has it", body.id)));
+        }
+    }
+    Ok(())
+}
+
+fn record_of(entry: &JointEntry, grip: &Grip) -> Result<layout::Joint> {
+    let others = [grip.torque, grip.drive_impulses.into(), glam::Vec3::splat(grip.position)];
+    let mut vectors = grip.anchors.into_iter().chain(grip.impulses).chain(others);
+    vectors.try_for_each(|vector| check_vector("state", vector, f32::MAX.into()))?;
+    grip.frames.iter().try_for_each(|frame| check_within("frame (its length)", frame.length(), 0.99..=1.01))?;
+    let JointEdit { a, b, design, terms, .. } = JointEdit::new(BIND, 0, entry.ids(), &entry.description, entry.colour);
+    let Grip { anchors: [anchor_a, anchor_b], frames: [frame_a, frame_b], position, torque, .. } = *grip;
+    let ([impulse, moment_a, moment_b], [drive_impulse, limit_impulse, cone_impulse]) =
+        (grip.impulses, grip.drive_impulses);
+    let held = layout::Joint { a, b, design, status: HOLDING, terms, position, torque, ..Default::default() };
+    let placed = layout::Joint { anchor_a, anchor_b, frame_a, frame_b, ..held };
+    Ok(layout::Joint { impulse, moment_a, moment_b, drive_impulse, limit_impulse, cone_impulse, ..placed })
+}
