@@ -27,7 +27,7 @@ pub(super) fn build(count: usize) -> Scene {
         (DVec3::new(radius * angle.cos(), y, radius * angle.sin()), Quat::from_rotation_y(-angle as f32))
     };
     for hump in 0..4 {
-        let (position, rotation) = on_circle(0.9 + 0.2 * f64::from(hump), 0.0, -0.25);
+        let (position, rotation) = on_circle(0.9 + 0.2 * f64::from(hump), 0.0, -0.3);
         let log = Body::fixed(Shape::cylinder(2.2, 0.4)).rotation(rotation * Quat::from_rotation_z(FRAC_PI_2));
         scene.add(log.at(position).color([150, 146, 138]));
     }
@@ -67,7 +67,7 @@ fn add_car(scene: &mut Scene) {
         let tyre =
             Body::dynamic(Shape::cylinder(0.14, WHEEL as f32)).at(axle).rotation(Quat::from_rotation_z(FRAC_PI_2));
         let wheel = scene.add(tyre.mass(40.0).friction(1.2).color(IRON));
-        let drive = Motor::velocity((SPEED * x.hypot(z) / RADIUS / WHEEL) as f32, 600.0);
+        let drive = Motor::velocity((SPEED * x.hypot(z) / RADIUS / WHEEL) as f32, 1000.0);
         scene.join(hub, wheel, Joint::hinge(axle, Vec3::X).motor(drive));
     }
 }

@@ -49,7 +49,7 @@ pub(crate) const BUILT_IN: [BuiltIn; 20] = [
     scene("drum", 5000, 600, drum::build).showing("a turning drum that mixes two kinds of ball").seen_from(24.0, 12.0),
     scene("rockfall", 1500, 600, rockfall::build).showing("rocks that fall down a gully").seen_from(28.0, 24.0),
     scene("bullets", 240, 420, bullets::build).showing("bullets against thin plates").seen_from(48.0, 20.0),
-    scene("wrecker", 1200, 480, wrecker::build).showing("a wrecking ball on a chain").seen_from(52.0, 12.0),
+    scene("wrecker", 565, 480, wrecker::build).showing("a wrecking ball on a chain").seen_from(58.0, 16.0),
     scene("bridge", 600, 600, bridge::build).showing("a rope bridge under a falling pile").seen_from(24.0, 14.0),
     scene("ragdolls", 11_000, 360, ragdolls::build).showing("a thousand ragdolls on a stair").seen_from(28.0, 20.0),
     scene("car", 160, 900, car::build).showing("a car with motors, steering and springs").seen_from(30.0, 30.0),
