@@ -40,7 +40,7 @@
 // Every hull and composite, once.
 @group(0) @binding(22) var<storage, read_write> shapes: array<vec4u>;
 
-// By id.
+// In slots of their own, which the kernels call `index`.
 @group(0) @binding(23) var<storage, read_write> joints: array<Joint>;
 
 // Attachments: buffers that come and go with the host's requests.

@@ -24,6 +24,7 @@ struct JointEdit {
     position: f32,
     a: u32,
     b: u32,
+    slot: u32,
     frame: vec4f,
     anchor_a: Position,
     anchor_b: Position,

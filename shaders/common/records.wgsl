@@ -203,6 +203,7 @@ struct Joint {
     anchor_b: vec3f,
     rank: u32,
     offset: vec3f,
+    id: u32,
     impulse: vec3f,
     drive_impulse: f32,
     moment_a: vec3f,

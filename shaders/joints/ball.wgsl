@@ -1,8 +1,13 @@
 // A ball joint: the bodies share a point. A cone limits how far their axes part, and limits how far they twist.
 
+// It has no axis, no position and no torque.
+fn is_plain_ball(design: u32) -> bool {
+    return (design & (JOINT_KIND_BITS | LIMITED | CONED)) == BALL;
+}
+
 fn ball_rig(stance: Stance, design: u32) -> Rig {
     var rig = pinned(stance);
-    if (design & (LIMITED | CONED)) != 0u {
+    if !is_plain_ball(design) {
         let axis_a = rotate(stance.frame_a, vec3f(1, 0, 0));
         let axis_b = rotate(stance.frame_b, vec3f(1, 0, 0));
         let cosine = dot(axis_a, axis_b);

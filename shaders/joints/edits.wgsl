@@ -6,16 +6,16 @@ fn apply_joint_edits(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x >= joint_edits.count || halted() {
         return;
     }
-    let id = joint_edits.list[thread.x].joint;
-    if thread.x > 0u && joint_edits.list[thread.x - 1u].joint == id {
+    let index = joint_edits.list[thread.x].slot;
+    if thread.x > 0u && joint_edits.list[thread.x - 1u].slot == index {
         return;
     }
-    for (var i = thread.x; i < joint_edits.count && joint_edits.list[i].joint == id; i++) {
+    for (var i = thread.x; i < joint_edits.count && joint_edits.list[i].slot == index; i++) {
         let edit = joint_edits.list[i];
         switch edit.kind {
-            case BIND { joints[id] = bound_joint(edit); }
+            case BIND { joints[index] = bound_joint(edit); }
             case AMEND { amend_joint(edit); }
-            default { joints[id].status = GONE; }
+            default { joints[index].status = GONE; }
         }
     }
     check_loops_finished();
@@ -26,6 +26,7 @@ fn bound_joint(edit: JointEdit) -> Joint {
     let into_a = conjugate(bodies[edit.a].rotation);
     let into_b = conjugate(bodies[edit.b].rotation);
     var joint = Joint();
+    joint.id = edit.joint;
     joint.a = edit.a;
     joint.b = edit.b;
     joint.design = edit.design;
@@ -41,10 +42,14 @@ fn bound_joint(edit: JointEdit) -> Joint {
 
 // A drive that is switched off must not be warm started.
 fn amend_joint(edit: JointEdit) {
-    let joint = &joints[edit.joint];
+    let joint = &joints[edit.slot];
     (*joint).design = edit.design;
     (*joint).terms = edit.terms;
     (*joint).drive_impulse *= f32((edit.design & DRIVEN) != 0u);
     (*joint).limit_impulse *= f32((edit.design & LIMITED) != 0u);
     (*joint).cone_impulse *= f32((edit.design & CONED) != 0u);
+    if is_plain_ball(edit.design) {
+        (*joint).position = 0.0;
+        (*joint).torque = vec3f(0);
+    }
 }

@@ -5,24 +5,22 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x >= starts[joint_start_key(COLOURS + 1u)] {
         return;
     }
-    let id = starts[joint_order_key(thread.x)];
-    let joint = &joints[id];
+    let index = starts[joint_order_key(thread.x)];
+    let joint = &joints[index];
     let a = (*joint).a;
     let b = (*joint).b;
     if (*joint).status == SNAPPED {
         (*joint).status = GONE;
-        give_notice(Notice(vec3i(0), id, vec3u(0), 0u, vec3f(0), JOINT_BROKE, vec3f(0), 0.0));
+        give_notice(Notice(vec3i(0), (*joint).id, vec3u(0), 0u, vec3f(0), JOINT_BROKE, vec3f(0), 0.0));
         return;
     }
     let design = (*joint).design;
-    if (design & JOINT_KIND_BITS) == BALL && !has_drives(design) {
-        (*joint).position = 0.0;
-        (*joint).torque = vec3f(0);
+    if is_plain_ball(design) {
         return;
     }
     let turn = movers[b].turn - movers[a].turn;
-    let stance = stance_of(id, design, bodies[a].rotation, bodies[b].rotation, offset_between(a, b), turn);
-    let rig = rig_of(id, design, stance);
+    let stance = stance_of(index, design, bodies[a].rotation, bodies[b].rotation, offset_between(a, b), turn);
+    let rig = rig_of(index, design, stance);
     let drives = vec3f((*joint).drive_impulse, (*joint).limit_impulse, (*joint).cone_impulse);
     (*joint).position = rig.free.position;
     (*joint).torque = angular_impulse(rig, (*joint).impulse, (*joint).moment_b, drives) / params.substep;

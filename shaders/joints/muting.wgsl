@@ -8,17 +8,17 @@ fn joint_head_key(pair: vec2u) -> u32 {
     return joint_order_key(params.joint_count) + (hash(hash(pair.x) + pair.y) & (params.joint_heads - 1u));
 }
 
-// A link is a joint's id plus 1. It has three words: the two slots, the lower first, and the next link.
+// A link is a joint's index plus 1. It has three words: the two slots, the lower first, and the next link.
 fn joint_link_key(link: u32) -> u32 {
     return joint_order_key(params.joint_count) + params.joint_heads + 3u * (link - 1u);
 }
 
-fn chain_joint(id: u32, a: u32, b: u32) {
+fn chain_joint(index: u32, a: u32, b: u32) {
     let pair = vec2u(min(a, b), max(a, b));
-    let key = joint_link_key(id + 1u);
+    let key = joint_link_key(index + 1u);
     atomicStore(&counts[key], pair.x);
     atomicStore(&counts[key + 1u], pair.y);
-    atomicStore(&counts[key + 2u], atomicExchange(&counts[joint_head_key(pair)], id + 1u));
+    atomicStore(&counts[key + 2u], atomicExchange(&counts[joint_head_key(pair)], index + 1u));
 }
 
 fn are_joined(a: u32, b: u32) -> bool {

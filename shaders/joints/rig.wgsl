@@ -36,29 +36,28 @@ struct Rig {
 
 const ALL_AXES = mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1);
 
-fn rig_of(id: u32, design: u32, stance: Stance) -> Rig {
+fn rig_of(index: u32, design: u32, stance: Stance) -> Rig {
     switch design & JOINT_KIND_BITS {
-        case HINGE { return hinge_rig(stance, joints[id].position); }
+        case HINGE { return hinge_rig(stance, joints[index].position); }
         case SLIDER { return slider_rig(stance); }
         case FIXED { return fixed_rig(stance); }
-        case DISTANCE { return distance_rig(stance, design, joints[id].terms.goal); }
+        case DISTANCE { return distance_rig(stance, design, joints[index].terms.goal); }
         default { return ball_rig(stance, design); }
     }
 }
 
 fn needs_frames(design: u32) -> bool {
-    let kind = design & JOINT_KIND_BITS;
-    return kind != DISTANCE && (kind != BALL || (design & (LIMITED | CONED)) != 0u);
+    return (design & JOINT_KIND_BITS) != DISTANCE && !is_plain_ball(design);
 }
 
 // `offset` is from the centre of a to that of b.
-fn stance_of(id: u32, design: u32, rotation_a: vec4f, rotation_b: vec4f, offset: vec3f, turn: vec3f) -> Stance {
-    let lever_a = rotate(rotation_a, joints[id].anchor_a);
-    let lever_b = rotate(rotation_b, joints[id].anchor_b);
+fn stance_of(index: u32, design: u32, rotation_a: vec4f, rotation_b: vec4f, offset: vec3f, turn: vec3f) -> Stance {
+    let lever_a = rotate(rotation_a, joints[index].anchor_a);
+    let lever_b = rotate(rotation_b, joints[index].anchor_b);
     var stance = Stance(lever_a, lever_b, offset + lever_b - lever_a, rotation_a, rotation_b, turn);
     if needs_frames(design) {
-        stance.frame_a = compose(rotation_a, joints[id].frame_a);
-        stance.frame_b = compose(rotation_b, joints[id].frame_b);
+        stance.frame_a = compose(rotation_a, joints[index].frame_a);
+        stance.frame_b = compose(rotation_b, joints[index].frame_b);
     }
     return stance;
 }

@@ -19,15 +19,15 @@ fn rotation_now(slot: u32, side: Side) -> vec4f {
     return bodies[slot].rotation;
 }
 
-fn solve_joint(id: u32, a: u32, b: u32, softness: f32) {
-    let design = joints[id].design;
-    let offset = joints[id].offset + side_b.travel - side_a.travel;
+fn solve_joint(index: u32, a: u32, b: u32, softness: f32) {
+    let design = joints[index].design;
+    let offset = joints[index].offset + side_b.travel - side_a.travel;
     let turn = side_b.turn - side_a.turn;
-    let rig = rig_of(id, design, stance_of(id, design, rotation_now(a, side_a), rotation_now(b, side_b), offset, turn));
-    given = Wrench(joints[id].impulse, joints[id].moment_a, joints[id].moment_b);
+    let rig = rig_of(index, design, stance_of(index, design, rotation_now(a, side_a), rotation_now(b, side_b), offset, turn));
+    given = Wrench(joints[index].impulse, joints[index].moment_a, joints[index].moment_b);
     drive_impulses = vec3f(0);
     if has_drives(design) {
-        drive_impulses = vec3f(joints[id].drive_impulse, joints[id].limit_impulse, joints[id].cone_impulse);
+        drive_impulses = vec3f(joints[index].drive_impulse, joints[index].limit_impulse, joints[index].cone_impulse);
     }
 
     if SWEEP == WARM_START {
@@ -35,23 +35,23 @@ fn solve_joint(id: u32, a: u32, b: u32, softness: f32) {
         given = Wrench();
         give_instead(last);
         scale_impulses(f32(params.warm_start));
-    } else if (design & BREAKABLE) != 0u && joints[id].status == SNAPPED {
+    } else if (design & BREAKABLE) != 0u && joints[index].status == SNAPPED {
         // The next substep would repeat what it gave in the last.
         scale_impulses(f32(SWEEP != BIASED));
     } else {
-        solve_rows(id, design, rig, softness);
+        solve_rows(index, design, rig, softness);
         if (design & BREAKABLE) != 0u {
-            strain(id, rig);
+            strain(index, rig);
         }
     }
 
-    joints[id].impulse = given.impulse;
-    joints[id].moment_a = given.moment_a;
-    joints[id].moment_b = given.moment_b;
+    joints[index].impulse = given.impulse;
+    joints[index].moment_a = given.moment_a;
+    joints[index].moment_b = given.moment_b;
     if has_drives(design) {
-        joints[id].drive_impulse = drive_impulses.x;
-        joints[id].limit_impulse = drive_impulses.y;
-        joints[id].cone_impulse = drive_impulses.z;
+        joints[index].drive_impulse = drive_impulses.x;
+        joints[index].limit_impulse = drive_impulses.y;
+        joints[index].cone_impulse = drive_impulses.z;
     }
 }
 
@@ -81,9 +81,9 @@ fn largest_closing_speed(rig: Rig, softness: f32) -> f32 {
     return params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * length(given.impulse);
 }
 
-fn solve_rows(id: u32, design: u32, rig: Rig, softness: f32) {
-    let a = joints[id].a;
-    let b = joints[id].b;
+fn solve_rows(index: u32, design: u32, rig: Rig, softness: f32) {
+    let a = joints[index].a;
+    let b = joints[index].b;
     let is_locked = LOCKS && ((movers[a].duties | movers[b].duties) & LOCK_BITS) != 0u;
     least_share = select(INDEPENDENT, INDEPENDENT_OF_LOCKS, is_locked);
     if SWEEP == BIASED {
@@ -106,7 +106,7 @@ fn solve_rows(id: u32, design: u32, rig: Rig, softness: f32) {
         return;
     }
 
-    let terms = joints[id].terms;
+    let terms = joints[index].terms;
     let drive = drive_of(rig, rig.free, linear, angular);
     if (design & (VELOCITY_MOTOR | POSITION_MOTOR)) != 0u {
         drive_impulses.x = solve_motor(drive, design, terms, drive_impulses.x);
@@ -126,14 +126,14 @@ fn solve_rows(id: u32, design: u32, rig: Rig, softness: f32) {
 }
 
 // A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke.
-fn strain(id: u32, rig: Rig) {
+fn strain(index: u32, rig: Rig) {
     let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
-    let bearable = vec2f(joints[id].terms.break_force, joints[id].terms.break_torque) * params.substep;
+    let bearable = vec2f(joints[index].terms.break_force, joints[index].terms.break_torque) * params.substep;
     let loads = vec2f(length(given.impulse), length(angular)) / bearable;
     if max(loads.x, loads.y) > 1.0 {
         scale_impulses(1.0 / max(loads.x, loads.y));
         if (task.item & ENDS_SUBSTEP) != 0u {
-            joints[id].status = SNAPPED;
+            joints[index].status = SNAPPED;
         }
     }
 }

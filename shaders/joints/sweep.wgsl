@@ -24,12 +24,12 @@ fn joints_of(thread: Thread, colour: u32) -> Run {
 }
 
 // Any number of one colour's joints may share a body that is not dynamic, so that is only read.
-fn solve_coloured_joint(id: u32) {
-    let a = joints[id].a;
-    let b = joints[id].b;
+fn solve_coloured_joint(index: u32) {
+    let a = joints[index].a;
+    let b = joints[index].b;
     side_a = load_side(a, 1.0, ANY_MANIFOLD);
     side_b = load_side(b, 1.0, ANY_MANIFOLD);
-    solve_joint(id, a, b, params.joint_softness);
+    solve_joint(index, a, b, params.joint_softness);
     if side_a.inverse_mass != 0.0 {
         store_side(a, side_a, ANY_MANIFOLD);
     }
@@ -49,12 +49,12 @@ fn sweep_uncoloured_joints(thread: Thread) {
     }
 }
 
-fn solve_uncoloured_joint(id: u32) {
-    let a = joints[id].a;
-    let b = joints[id].b;
+fn solve_uncoloured_joint(index: u32) {
+    let a = joints[index].a;
+    let b = joints[index].b;
     side_a = load_side(a, shares_of(a), ANY_MANIFOLD);
     side_b = load_side(b, shares_of(b), ANY_MANIFOLD);
-    solve_joint(id, a, b, 2.0 * params.joint_softness);
+    solve_joint(index, a, b, 2.0 * params.joint_softness);
     if side_a.inverse_mass != 0.0 {
         submit_share(a, side_a);
     }

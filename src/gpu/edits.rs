@@ -68,10 +68,12 @@ impl Resident {
             self.plan.hold_joints(room);
             self.buffers.fit_joints(&self.device, &self.plan);
         }
-        let slot = |id: u32| self.slots.of_id[id as usize];
-        let mut edits =
-            Vec::from_iter(edits.iter().map(|edit| JointEdit { a: slot(edit.a), b: slot(edit.b), ..*edit }));
-        edits.sort_by_key(|edit| edit.joint);
+        let in_slots = |edit: &JointEdit| {
+            let [a, b] = [edit.a, edit.b].map(|id| self.slots.of_id[id as usize]);
+            JointEdit { a, b, slot: self.joint_slots.of(edit.joint), ..*edit }
+        };
+        let mut edits = Vec::from_iter(edits.iter().map(in_slots));
+        edits.sort_by_key(|edit| edit.slot);
         self.write_list(Attachment::JointEdits, &edits, 0);
         edits.len() as u32
     }

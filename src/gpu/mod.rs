@@ -5,6 +5,7 @@ mod buffers;
 pub(crate) mod device;
 mod edits;
 mod flight;
+mod joint_slots;
 mod kernels;
 mod parcel;
 mod plan;

@@ -52,7 +52,7 @@ impl Resident {
     pub fn joints(&mut self, kernels: &mut Kernels, ids: &[u32]) -> Result<Vec<Joint>> {
         let mut joints = Vec::with_capacity(ids.len());
         for ids in ids.chunks(self.plan.params.joint_count.max(1) as usize) {
-            self.write_list(Attachment::Chosen, ids, 0);
+            self.write_list(Attachment::Chosen, &Vec::from_iter(ids.iter().map(|&id| self.joint_slots.of(id))), 0);
             let copies = self.buffers.own(&self.device, Attachment::JointCopies, ids.len() * size_of::<Joint>());
             self.submit(kernels, |recorder| recorder.once("gather_joints", 0, ids.len() as u32));
             joints.extend(self.device.read::<Joint>(&copies, 0..ids.len())?);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::buffers::Buffers;
 use super::device::Device;
+use super::joint_slots::JointSlots;
 use super::kernels::Kernels;
 use super::plan::Plan;
 use super::recorder::Recorder;
@@ -13,7 +14,7 @@ use super::stages::Extras;
 use super::timing::Timer;
 use super::transfer::{self, Slots};
 use crate::layout::{
-    Batch, Cell, Control, Edit, Features, Library, Pool, Shapes, State, Sweep, Tally, is_sleep_step, sweeps,
+    Batch, Cell, Control, Edit, Features, JointEdit, Library, Pool, Shapes, State, Sweep, Tally, is_sleep_step, sweeps,
 };
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
@@ -24,6 +25,7 @@ pub(crate) struct Resident {
     pub(super) plan: Plan,
     pub(super) buffers: Buffers,
     pub(super) slots: Slots,
+    pub(super) joint_slots: JointSlots,
     pub shapes: Library,
     sweeps: Vec<Sweep>,
     /// As of the last step that was read back.
@@ -39,7 +41,15 @@ pub(crate) struct Resident {
 }
 
 impl Resident {
-    pub fn new(device: &Device, state: &State, settings: &Settings, room: Room, mut least_pages: u32) -> Result<Self> {
+    /// `room` covers the joints that are `waiting`.
+    pub fn new(
+        device: &Device,
+        state: &State,
+        waiting: &[JointEdit],
+        settings: &Settings,
+        room: Room,
+        mut least_pages: u32,
+    ) -> Result<Self> {
         let slots = Slots::new(&state.bodies);
         let (plan, contacts) = loop {
             let mut plan = Plan::new(state, settings, room, device.binding_limit, least_pages)?;
@@ -53,7 +63,8 @@ impl Resident {
         };
         let buffers = Buffers::new(device, &plan, &state.shapes);
         transfer::upload_bodies(device, &buffers, &slots, state)?;
-        transfer::upload_joints(device, &buffers, &slots, state);
+        let joint_slots = JointSlots::new(&state.joints, waiting, &slots);
+        joint_slots.upload(device, &buffers, &slots, &state.joints);
         let pools = transfer::upload_contacts(device, &buffers, &plan, &contacts);
         let guess = plan.params.capacity.min(3 * plan.params.page_slots);
         let tally = Tally {
@@ -71,6 +82,7 @@ impl Resident {
             plan,
             buffers,
             slots,
+            joint_slots,
             shapes: state.shapes.clone(),
             sweeps: sweeps(settings),
             pools,
@@ -149,7 +161,8 @@ impl Resident {
         let contacts = transfer::download_contacts(&self.device, &self.buffers, &self.slots, &self.plan)?;
         let mut state = State { step, features: self.plan.features, bodies, movers, contacts, ..State::default() };
         transfer::download_workspaces(&self.device, &self.buffers, &self.slots, &mut state)?;
-        let joints = transfer::download_joints(&self.device, &self.buffers, &self.slots, &self.plan)?;
+        let joints =
+            self.joint_slots.download(&self.device, &self.buffers, &self.slots, self.plan.params.joint_count)?;
         Ok(State { shapes: self.shapes.clone(), joints, ..state })
     }
 

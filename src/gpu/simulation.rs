@@ -36,13 +36,21 @@ pub(crate) struct Simulation {
 }
 
 impl Simulation {
-    pub fn new(device: &Device, kernels: &mut Kernels, state: &State, settings: &Settings, room: Room) -> Result<Self> {
-        let mut resident = Resident::new(device, state, settings, room, 1)?;
+    /// It takes the edits that are `waiting`, unless it fails.
+    pub fn new(
+        device: &Device,
+        kernels: &mut Kernels,
+        state: &State,
+        waiting: &mut Batch,
+        settings: &Settings,
+        room: Room,
+    ) -> Result<Self> {
+        let mut resident = Resident::new(device, state, &waiting.joints, settings, room, 1)?;
         resident.warm_up(kernels)?;
         Ok(Self {
             settings: settings.clone(),
             resident,
-            edits: Batch::default(),
+            edits: std::mem::take(waiting),
             backlog: VecDeque::new(),
             flights: VecDeque::new(),
             depot: Depot::default(),
@@ -216,7 +224,8 @@ impl Simulation {
         }
         let pages = self.resident.plan.split_pages(needed)?;
         let state = self.resident.download(self.finished)?;
-        self.resident = Resident::new(&self.resident.device, &state, &self.settings, self.resident.plan.room, pages)?;
+        self.resident =
+            Resident::new(&self.resident.device, &state, &[], &self.settings, self.resident.plan.room, pages)?;
         Ok(())
     }
 }

@@ -9,8 +9,8 @@ use super::buffers::Buffers;
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Contact, Control, Footprint, Joint, Manifold, Mover, Node, Pool, Region, State, Workspace,
-    cell_count, from_columns, to_columns,
+    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State, Workspace, cell_count,
+    from_columns, to_columns,
 };
 use crate::model::Result;
 use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, CONVEYS, PLANE, PUSHED, REMOVED};
@@ -20,7 +20,7 @@ const UPLOAD_CHUNK: usize = 1 << 16;
 
 pub(super) struct Slots {
     pub of_id: Vec<u32>,
-    ids: Vec<u32>,
+    pub ids: Vec<u32>,
 }
 
 impl Slots {
@@ -125,18 +125,6 @@ pub(super) fn upload_contacts(
     }
     device.write(&buffers.control, offset_of!(Control, pools), &pools);
     pools
-}
-
-pub(super) fn upload_joints(device: &Device, buffers: &Buffers, slots: &Slots, state: &State) {
-    let in_slots =
-        |joint: &Joint| Joint { a: slots.of_id[joint.a as usize], b: slots.of_id[joint.b as usize], ..*joint };
-    device.write(&buffers.joints, 0, &Vec::from_iter(state.joints.iter().map(in_slots)));
-}
-
-pub(super) fn download_joints(device: &Device, buffers: &Buffers, slots: &Slots, plan: &Plan) -> Result<Vec<Joint>> {
-    let mut joints: Vec<Joint> = device.read(&buffers.joints, 0..plan.params.joint_count as usize)?;
-    joints.iter_mut().for_each(|joint| [joint.a, joint.b] = joint.bodies().map(|slot| slots.ids[slot]));
-    Ok(joints)
 }
 
 pub(super) fn download_bodies(device: &Device, buffers: &Buffers, slots: &Slots) -> Result<(Vec<Body>, Vec<Mover>)> {

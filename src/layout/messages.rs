@@ -38,7 +38,9 @@ records! {
         position: f32,
         a: u32,
         b: u32,
-        _pad: [u32; 2],
+        /// The joint's, on the device.
+        slot: u32,
+        _pad: u32,
         frame: Quat,
         anchor_a: Position,
         anchor_b: Position,

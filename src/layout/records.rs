@@ -218,7 +218,7 @@ records! {
         rank: u32,
         /// Scratch: from the centre of a to that of b when the step began.
         offset: Vec3,
-        _pad: u32,
+        id: u32,
         /// On b, accumulated over one substep, with its moments about the two centres. It includes the next three.
         impulse: Vec3,
         /// Of the motor or the spring.

@@ -8,6 +8,8 @@ mod files;
 mod geometry;
 mod imports;
 mod interop;
+mod joint_edits;
+mod joints;
 mod laws;
 mod options;
 mod pairings;
@@ -25,4 +27,4 @@ mod support;
 mod window;
 mod world;
 
-use rockfall::Shape;
+use rockfall::{Joint, Motor, Shape};

@@ -2,10 +2,10 @@
 
 use rockfall::glam::DVec3;
 use rockfall::{
-    Backend, Blast, Body, BodyHandle, BodyType, Error, Event, Overlap, Ray, Settings, Shape, Solver, World,
+    Backend, Blast, Body, BodyHandle, BodyType, Error, Event, JointHandle, Overlap, Ray, Settings, Shape, Solver, World,
 };
 
-use crate::specimen::Specimen;
+use crate::specimen::{Specimen, any_joint};
 use crate::support::*;
 
 const TYPES: [BodyType; 3] = [BodyType::Dynamic, BodyType::Kinematic, BodyType::Static];
@@ -47,6 +47,7 @@ struct Sequence {
     /// Every body that there has been.
     handles: Vec<BodyHandle>,
     removed: Vec<BodyHandle>,
+    joints: Vec<JointHandle>,
     events: Vec<Event>,
 }
 
@@ -61,7 +62,7 @@ impl Sequence {
         let handles = world
             .insert_all([floor, turntable].into_iter().chain((0..30).map(|_| random_body(&mut random, kinds))))
             .unwrap();
-        Self { world, random, kinds, handles, removed: Vec::new(), events: Vec::new() }
+        Self { world, random, kinds, handles, removed: Vec::new(), joints: Vec::new(), events: Vec::new() }
     }
 
     fn act(&mut self) {
@@ -69,7 +70,7 @@ impl Sequence {
         let body = handles[random.below(handles.len())];
         let (vector, point) = (random.vector(3.0), random.vector(ROOM));
         let was_removed = self.removed.contains(&body);
-        let outcome = match random.below(24) {
+        let outcome = match random.below(27) {
             0 => {
                 self.removed.push(body);
                 world.remove(body)
@@ -95,6 +96,20 @@ impl Sequence {
                     .extend(world.insert_all((0..random.below(6)).map(|_| random_body(random, *kinds))).unwrap());
             }
             16 if *kinds > 2 => world.set_surface_velocity(body, vector * random.below(2) as f32),
+            17 | 18 => {
+                let inserted = world.insert_joint(body, handles[random.below(handles.len())], any_joint(point, random));
+                inserted.map(|joint| self.joints.push(joint))
+            }
+            19 if !self.joints.is_empty() => {
+                // Whether a joint that has just broken can be edited depends on whether anything was read.
+                world.finish().unwrap();
+                let joint = self.joints[random.below(self.joints.len())];
+                let outcome = match random.below(2) {
+                    0 => world.remove_joints(joint),
+                    _ => world.change_joint(joint, |joint| joint.collide(true).break_force(5e3)),
+                };
+                return assert!(matches!(outcome, Ok(()) | Err(Error::StaleHandle)));
+            }
             _ => return (0..1 + random.below(3).pow(3)).for_each(|_| world.step().unwrap()),
         };
         assert!(matches!(outcome, Ok(()) | Err(Error::StaleHandle | Error::Invalid { .. })), "{outcome:?}");
@@ -168,7 +183,7 @@ fn the_back_ends_take_the_same_edits_the_same_way() {
         for round in 0..150 {
             // Each action starts from one state, so that rounding has no time to grow.
             cpu.world = reloaded(&mut gpu.world, &Backend::Cpu);
-            (cpu.handles, cpu.removed) = (gpu.handles.clone(), gpu.removed.clone());
+            (cpu.handles, cpu.removed, cpu.joints) = (gpu.handles.clone(), gpu.removed.clone(), gpu.joints.clone());
             let before = gpu.world.step_count();
             let [on_gpu, on_cpu] = [&mut gpu, &mut cpu].map(|sequence| {
                 sequence.act();

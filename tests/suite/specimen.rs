@@ -133,3 +133,30 @@ pub fn gap_between(a: &Parts, b: &Parts, normals: &[Vec3]) -> (f32, Vec3) {
     };
     a.iter().flat_map(|one| b.iter().map(|other| of_pair(one, other))).min_by(|x, y| x.0.total_cmp(&y.0)).unwrap()
 }
+
+/// Of any kind and with any options, anchored near a point.
+pub fn any_joint(near: Vec3, random: &mut Random) -> Joint {
+    let (anchor, other, axis) = (near + random.vector(0.3), near + random.vector(0.5), random.vector(1.0));
+    let (low, high) = (random.between(-0.1, 0.01), random.between(0.01, 0.1));
+    let strength = random.between(0.0, 2e4);
+    let motor = [Motor::OFF, Motor::velocity(2.0, strength), Motor::position(-0.5, 3.0, strength)][random.below(3)];
+    let joint = match random.below(11) {
+        0 => Joint::ball(anchor),
+        1 => Joint::ball(anchor).axis(axis).cone(high).limits(low, high),
+        2 => Joint::hinge(anchor, axis).motor(motor),
+        3 => Joint::hinge(anchor, axis).motor(motor).limits(low, high),
+        4 => Joint::slider(anchor, axis).motor(motor),
+        5 => Joint::slider(anchor, axis).motor(motor).limits(low, high),
+        6 => Joint::fixed(anchor),
+        7 => Joint::rod(anchor, other),
+        8 => Joint::rope(anchor, other),
+        9 => Joint::spring(anchor, other, 5.0, 0.3),
+        _ => Joint::spring(anchor, other, 50.0, 0.0).limits(0.1, 0.8),
+    };
+    match random.below(5) {
+        0 => joint.break_force(1.0 + strength),
+        1 => joint.break_torque(1.0 + 0.1 * strength),
+        2 => joint.collide(true),
+        _ => joint,
+    }
+}

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Backend, Body, BodyHandle, BodyState, Error, Event, Settings, Shape, World};
+use rockfall::{Backend, Body, BodyHandle, BodyState, Error, Event, Joint, JointHandle, Settings, Shape, World};
 
 pub use crate::random::Random;
 
@@ -69,6 +69,11 @@ pub fn ground() -> Body {
     Body::fixed(Shape::cuboid([100.0, 1.0, 100.0])).at([0.0, -1.0, 0.0])
 }
 
+/// Something to fasten joints to, out of the way.
+pub fn post() -> Body {
+    Body::fixed(Shape::sphere(0.01)).at([0.0, 0.0, -9.0])
+}
+
 pub fn cube(position: impl Into<DVec3>) -> Body {
     Body::dynamic(Shape::cuboid([0.5; 3])).at(position)
 }
@@ -95,6 +100,10 @@ impl Run {
         let mut world = World::with_backend(settings, backend.clone()).unwrap();
         let handles = bodies.into_iter().map(|body| world.insert(body).unwrap()).collect();
         Self { world, handles }
+    }
+
+    pub fn join(&mut self, a: usize, b: usize, joint: Joint) -> JointHandle {
+        self.world.insert_joint(self.handles[a], self.handles[b], joint).unwrap()
     }
 
     /// Takes this many more steps, and reads the bodies that still exist.

@@ -1,7 +1,7 @@
 //! Applies the host's edits to joints.
 
 use crate::layout::{Joint, JointEdit, State};
-use crate::{AMEND, BIND, CONED, DRIVEN, GONE, HOLDING, LIMITED};
+use crate::{AMEND, BALL, BIND, CONED, DRIVEN, GONE, HOLDING, LIMITED};
 
 pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     let id = edit.joint as usize;
@@ -20,6 +20,7 @@ fn bound_joint(edit: &JointEdit, state: &State) -> Joint {
     let [a, b] = [edit.a, edit.b].map(|id| &state.bodies[id as usize]);
     let (into_a, into_b) = (a.rotation.conjugate(), b.rotation.conjugate());
     Joint {
+        id: edit.joint,
         a: edit.a,
         b: edit.b,
         design: edit.design,
@@ -40,4 +41,7 @@ fn amend_joint(joint: &mut Joint, edit: &JointEdit) {
     joint.drive_impulse *= f32::from(joint.has(DRIVEN));
     joint.limit_impulse *= f32::from(joint.has(LIMITED));
     joint.cone_impulse *= f32::from(joint.has(CONED));
+    if joint.kind() == BALL && !joint.has(LIMITED | CONED) {
+        (joint.position, joint.torque) = Default::default();
+    }
 }

@@ -16,7 +16,7 @@ use specimen::Specimen;
 
 use super::{Device, Kernels, Simulation};
 use crate::layout::{self, State};
-use crate::model::{Body, Settings, Shape};
+use crate::model::{Body, Joint, Motor, Settings, Shape};
 
 fn device() -> Device {
     Device::find(None).expect("GPU tests need an adapter; scripts/test installs a software one")
@@ -92,7 +92,15 @@ impl Rig {
     fn new(device: &Device, state: &State, settings: &Settings) -> Self {
         let mut kernels = Kernels::new(device).unwrap();
         Self {
-            simulation: Simulation::new(device, &mut kernels, state, settings, Default::default()).unwrap(),
+            simulation: Simulation::new(
+                device,
+                &mut kernels,
+                state,
+                &mut Default::default(),
+                settings,
+                Default::default(),
+            )
+            .unwrap(),
             kernels,
         }
     }

@@ -159,7 +159,8 @@ fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
     let features = Features { shapes: Shapes::Boxes, locks: true, conveyors: false, bounces: true, events: true };
     let (device, room) = (device(), Room { features, ..Room::default() });
     let mut kernels = Kernels::new(&device).unwrap();
-    let simulation = Simulation::new(&device, &mut kernels, &state, &Settings::default(), room).unwrap();
+    let simulation =
+        Simulation::new(&device, &mut kernels, &state, &mut Default::default(), &Settings::default(), room).unwrap();
     let mut rig = Rig { simulation, kernels };
     let compiled = rig.kernels.compiled_names().len();
     for wanted in [Features { shapes: Shapes::Boxes, ..Features::default() }, features] {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use glam::DVec3;
 
-use super::{Rig, device, jumble, jumble_with_options, state_of};
+use super::specimen::any_joint;
+use super::{Random, Rig, device, jumble, jumble_with_options, state_of};
 use crate::cpu::broadphase::{find_pairs, pair_of, swept_bounds};
 use crate::layout::{Params, State};
 use crate::model::{Body, Settings, Shape, Solver};
@@ -87,9 +88,11 @@ fn a_new_pile_is_coloured_in_its_first_step() {
 
 fn assert_twins_agree(bodies: Vec<Body>, settings: Settings, steps: usize) -> World {
     let mut world = World::on_device(settings, Some(device())).unwrap();
-    for body in bodies {
-        world.insert(body).unwrap();
-    }
+    world.insert_all(bodies).unwrap();
+    assert_world_agrees(world, steps)
+}
+
+fn assert_world_agrees(mut world: World, steps: usize) -> World {
     let mut worst = Vec::new();
     for _ in 0..steps {
         keep_worst(&mut worst, world.step_and_compare().unwrap());
@@ -97,7 +100,7 @@ fn assert_twins_agree(bodies: Vec<Body>, settings: Settings, steps: usize) -> Wo
     for difference in &worst {
         let bound = match difference.quantity {
             "corner (m)" | "normal" | "separation (m)" | "position (m)" => 1e-4,
-            "point (m)" | "rotation (rad)" => 1e-3,
+            "point (m)" | "rotation (rad)" | "angle or travel" => 1e-3,
             "velocity (m/s)" => 1e-2,
             "spin (rad/s)" => 1e-1,
             _ => 0.0,
@@ -129,6 +132,26 @@ fn every_stage_matches_its_twin_in_the_textbook_setting() {
 fn every_stage_matches_its_twin_with_locks_layers_sensors_and_events() {
     let mut world = assert_twins_agree(jumble_with_options(9, 400), Settings::default(), 15);
     assert!(world.events().unwrap().len() > 100);
+}
+
+#[test]
+fn every_kind_of_joint_matches_its_twin() {
+    let jacobi = Settings { solver: Solver::Jacobi, ..Settings::default() };
+    for (seed, count, settings) in [(10, 700, Settings::default()), (11, 200, jacobi)] {
+        let (bodies, mut random) = (jumble_with_options(seed, count), Random::new(seed));
+        let mut world = World::on_device(settings, Some(device())).unwrap();
+        let handles = world.insert_all(bodies.clone()).unwrap();
+        for (one, body) in bodies.iter().enumerate().take(count) {
+            let distance = |other: &usize| (1e3 * bodies[*other].position.distance(body.position)) as u32;
+            // One body is a hub, with more joints than there are colours.
+            let other =
+                if one % 30 == 0 { Some(7) } else { (0..count).filter(|&other| other != one).min_by_key(distance) };
+            let joint = any_joint(body.position.as_vec3(), &mut random);
+            world.insert_joint(handles[one], handles[other.unwrap()], joint).unwrap();
+        }
+        let left = assert_world_agrees(world, 10).joints().len();
+        assert!(left > count / 2 && left < count * 19 / 20, "{left} of {count} joints did not break");
+    }
 }
 
 #[test]

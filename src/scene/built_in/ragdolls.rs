@@ -28,7 +28,7 @@ pub(super) fn build(count: usize) -> Scene {
         let first = scene.bodies.len();
         let turn = DQuat::from_scaled_axis(random.jitter(1.2));
         add_doll(&mut scene, middle, turn, blend(&SUNSET, random.between(0.0, 1.0)));
-        let velocity = (3.0 * DVec3::Z + random.jitter(0.5)).as_vec3();
+        let velocity = (2.0 * DVec3::Z + random.jitter(0.5)).as_vec3();
         scene.bodies[first..].iter_mut().for_each(|part| part.velocity = velocity);
     }
     scene

@@ -10,7 +10,7 @@ use crate::scene::Scene;
 const LINKS: usize = 12;
 const LINK: f64 = 0.9;
 const RADIUS: f64 = 1.3;
-const PIVOT: DVec3 = DVec3::new(0.0, 15.5, 1.0);
+const PIVOT: DVec3 = DVec3::new(0.0, 17.5, 2.5);
 const BRICK: DVec3 = DVec3::new(1.0, 0.5, 0.5);
 /// The bricks along a wall, and its courses.
 const WALL: [usize; 2] = [12, 16];
@@ -38,7 +38,7 @@ pub(super) fn build(count: usize) -> Scene {
     let places = places.flat_map(|(wall, course)| (0..length - course % 2).map(move |place| (wall, course, place)));
     for (wall, course, place) in places.take(count.saturating_sub(LINKS + 1)) {
         let x = place as f64 + 0.5 * ((course % 2 + 1) as f64 - length as f64);
-        let behind = DVec3::new(20.0 * (wall / 100) as f64, 0.0, -2.5 * (wall % 100) as f64);
+        let behind = DVec3::new(20.0 * (wall / 100) as f64, 0.0, -3.5 * (wall % 100) as f64);
         let brick = Body::dynamic(Shape::cuboid(0.5 * BRICK.as_vec3())).density(400.0).friction(0.6);
         let position = DVec3::new(1.02 * x, course as f64 + 0.5, 0.0) * BRICK + behind;
         scene.add(brick.at(position).color(blend(&CLAYS, random.between(0.0, 1.0))));

@@ -85,8 +85,8 @@ impl Engine {
     pub fn prepare(&mut self) -> Result<()> {
         if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
             self.host.pad(self.room.bodies.min(most_bodies(gpu.device.binding_limit) as usize));
-            let mut simulation = Simulation::new(&gpu.device, &mut gpu.kernels, &self.host, &self.settings, self.room)?;
-            simulation.edits = std::mem::take(&mut gpu.waiting);
+            let Gpu { device, kernels, waiting, .. } = gpu;
+            let simulation = Simulation::new(device, kernels, &self.host, waiting, &self.settings, self.room)?;
             (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default());
         }
         Ok(())

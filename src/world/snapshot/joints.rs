@@ -49,7 +49,7 @@ pub(super) fn load(saved: &[saved::Joint], bodies: &Handles, state: &mut State) 
             check_ends(&entry, bodies, &mut taken)?;
             record = record_of(&entry, grip)?;
         }
-        state.joints.push(record);
+        state.joints.push(layout::Joint { id: state.joints.len() as u32, ..record });
         Ok(entry)
     };
     let entries = saved
