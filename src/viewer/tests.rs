@@ -7,7 +7,7 @@ use super::lab::{Lab, Tuning};
 use super::{Colouring, ContactOverlay, Film, Options, Request, Shot};
 use crate::gpu::Device;
 use crate::scene::{BUILT_IN, Source};
-use crate::{Body, Scene, Settings, Shape};
+use crate::{Body, Joint, Scene, Settings, Shape};
 
 const PLAIN: Options = Options {
     colouring: Colouring::Body,
@@ -67,6 +67,18 @@ fn contacts_are_red_with_blue_normals_from_either_back_end() {
     let [gpu, cpu] = [false, true].map(|on_cpu| picture(ContactOverlay::Forces, on_cpu));
     assert!(count_tinted(&gpu, 0) > 20 && count_tinted(&gpu, 2) > 20);
     assert!(gpu.iter().zip(&cpu).filter(|(a, b)| a.abs_diff(**b) > 8).count() < 100);
+}
+
+#[test]
+fn a_joint_is_drawn_until_it_breaks() {
+    let bob = Body::dynamic(Shape::sphere(0.5)).at([0.0, 1.0, 0.0]).color([128; 3]);
+    let hinge = Joint::hinge([0.0, 1.0, 0.0], Vec3::X);
+    let seen = |joint: Joint, joints: bool| {
+        let hung = Scene { joints: vec![([0, 1], joint)], ..scene([Body::fixed(Shape::plane()), bob.clone()]) };
+        count_tinted(&film(hung, Options { joints, ..PLAIN }, false, 2).0, 1)
+    };
+    assert!(seen(hinge, true) > 100);
+    assert_eq!([seen(hinge, false), seen(hinge.break_force(1.0), true)], [0, 0]);
 }
 
 #[test]

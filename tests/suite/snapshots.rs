@@ -71,11 +71,17 @@ on_both!(
             assert_eq!(loaded.map(|state| state.asleep), fresh.map(|state| state.asleep));
             assert_at_most(loaded.zip(fresh).map_or(0.0, |(a, b)| a.position.distance(b.position)), 0.01);
         }
+        let [joints, fresh_joints] = [&mut loaded, &mut fresh].map(|playback| {
+            let handles = playback.joints().to_vec();
+            Vec::from_iter(playback.world().joint_states(handles).unwrap().into_iter().flatten())
+        });
+        assert_eq!((joints.len(), fresh_joints.len(), loaded.joints()[1].tag()), (7, 7, 5));
+        assert_at_most(largest(joints.iter().zip(fresh_joints).map(|(a, b)| (a.position - b.position).abs())), 0.01);
         assert_eq!(loaded.world().events().unwrap().len(), fresh.world().events().unwrap().len());
     }
 );
 
-const FIXTURE_HASH: u64 = 0xbeb4_960c_0067_5522;
+const FIXTURE_HASH: u64 = 0x45cb_de14_617a_8c28;
 
 #[test]
 fn a_snapshot_from_one_back_end_opens_on_the_other() {

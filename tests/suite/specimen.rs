@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 use parry3d::math::{Pose, Rotation, Vector};
 use parry3d::shape::SharedShape;
 
-use super::Shape;
 use super::random::Random;
+use super::{Joint, Motor, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

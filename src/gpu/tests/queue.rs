@@ -24,9 +24,9 @@ pub(super) fn with_binding_limit(bytes: u64) -> Device {
 pub(super) fn run_with_edits(rig: &mut Rig) -> State {
     for step in 0..40 {
         for body in [2 + 13 * step, 3, 3] {
-            rig.simulation.change(Edit { body, ..Edit::new(IMPULSE, Vec3::X * 9.0) }.into());
+            rig.simulation.edits.bodies.push(Edit { body, ..Edit::new(IMPULSE, Vec3::X * 9.0) }.into());
         }
-        rig.simulation.change(Edit { kind: REMOVE, body: 5 + 7 * step, ..Edit::default() }.into());
+        rig.simulation.edits.bodies.push(Edit { kind: REMOVE, body: 5 + 7 * step, ..Edit::default() }.into());
         rig.simulation.step(&mut rig.kernels).unwrap();
         assert!(rig.simulation.flights.len() <= 3);
     }
