@@ -229,11 +229,20 @@ const STEADYING: f32 = 2.0;
 // A row that keeps less than this share of its response beside the rows before it adds nothing to them. Locked axes
 // leave more rounding behind.
 const INDEPENDENT: f32 = 1e-10;
-const INDEPENDENT_OF_LOCKS: f32 = 1e-5;
+const INDEPENDENT_OF_LOCKS: f32 = 1e-4;
+// In radians. Axes closer than this have only rounding to say which way they part.
+const LEAST_SWING: f32 = 1e-3;
 // The share of its way that a position motor wants to go in a substep.
 const SERVO_GAIN: f32 = 0.1;
-// Further than this from its target, in radians or in widths, it keeps its bodies awake.
-const SERVO_TOLERANCE: f32 = 0.002;
+// Warm starting sums a joint's bias over time, which sets long chains oscillating unless their softness is half the
+// bias, divided by the sweeps that they get in a substep. This leaves a margin.
+const SOFTNESS_FOR_BIAS: f32 = 0.62;
+// Impulses act at one point between the two anchors, but no further from them than this share of their levers.
+const LARGEST_SHIFT: f32 = 0.25;
+// In radians a substep.
+const FAST_TURN: f32 = 0.25;
+// Twist has no meaning when a ball joint's axes are opposed. It is left free below this cosine.
+const OPPOSED: f32 = -0.95;
 
 // The kinds of sweep.
 const WARM_START: u32 = 0;

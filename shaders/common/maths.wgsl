@@ -70,3 +70,18 @@ fn unit_or(v: vec3f, otherwise: vec3f) -> vec3f {
 fn tangent_of(normal: vec3f) -> vec3f {
     return normalize(select(vec3f(0.0, normal.z, -normal.y), vec3f(normal.y, -normal.x, 0.0), abs(normal.x) > 0.6));
 }
+
+// The length of a vector whose square may overflow.
+fn magnitude(v: vec3f) -> f32 {
+    return dot(v, unit_or(v, vec3f(0)));
+}
+
+// atan2, which is too coarse on some devices: the angle is halved three times, and then a series will do.
+fn angle_of(y: f32, x: f32) -> f32 {
+    var t = y / max(abs(x) + length(vec2f(x, y)), 1e-20);
+    t /= 1.0 + sqrt(1.0 + t * t);
+    t /= 1.0 + sqrt(1.0 + t * t);
+    let s = t * t;
+    let acute = 8.0 * t * (1.0 - s * (1.0 / 3.0 - s * (1.0 / 5.0 - s * (1.0 / 7.0 - s / 9.0))));
+    return select(acute, 0.5 * FULL_TURN * sign_of(y) - acute, x < 0.0);
+}

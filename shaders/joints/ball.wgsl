@@ -12,9 +12,11 @@ fn ball_rig(stance: Stance, design: u32) -> Rig {
         let axis_b = rotate(stance.frame_b, vec3f(1, 0, 0));
         let cosine = dot(axis_a, axis_b);
         let bend = cross(axis_a, axis_b);
-        // Twist has no meaning when the axes are opposed, and its rate grows without bound near there.
-        rig.free = Freedom(vec3f(0), (axis_a + axis_b) / max(1.0 + cosine, 0.01), twist_of(stance));
-        rig.swing = Freedom(vec3f(0), unit_or(bend, tangent_of(axis_a)), atan2(max(length(bend), 1e-10), cosine));
+        let twisting = (axis_a + axis_b) / (1.0 + max(cosine, OPPOSED)) * f32(cosine > OPPOSED);
+        rig.free = Freedom(vec3f(0), twisting, twist_of(stance), 0.0);
+        let sine = max(length(bend), LEAST_SWING);
+        let bending = select(vec3f(0), bend / sine, sine > LEAST_SWING);
+        rig.swing = Freedom(vec3f(0), bending, angle_of(sine, cosine), 0.0);
     }
     return rig;
 }

@@ -5,6 +5,6 @@ fn distance_rig(stance: Stance, design: u32, rod_length: f32) -> Rig {
     var rig = pinned(stance);
     rig.held_along = mat3x3f(select(vec3f(0), line, (design & (LIMITED | SPRUNG)) == 0u), vec3f(0), vec3f(0));
     rig.gap -= line * rod_length;
-    rig.free = Freedom(line, vec3f(0), length(stance.gap));
+    rig.free = Freedom(line, vec3f(0), length(stance.gap), 0.0);
     return rig;
 }

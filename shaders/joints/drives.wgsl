@@ -4,58 +4,83 @@ struct Drive {
     // It disturbs none of the held rows.
     row: Row,
     mass: f32,
-    // Its speed when the held rows have theirs, less the speed along `row`.
-    carried: f32,
+    // The motion itself, which an impulse along `row` changes as it does the speed along that.
+    motion: Row,
     position: f32,
-    largest_push: f32,
+    moved: f32,
 }
 
 fn drive_of(rig: Rig, motion: Freedom, linear: Triple, angular: Triple) -> Drive {
-    let own = beside_all(beside_all(joint_row(rig, motion.along, motion.about, 0.0), linear), angular);
-    let largest_push = select(HUGE, params.max_push_speed, any(motion.along != vec3f(0)));
-    return Drive(own.row, mass_of(own), -own.wanted, motion.position, largest_push);
+    let plain = joint_row(rig, motion.along, motion.about, 0.0);
+    let own = beside_all(beside_all(plain, linear), angular);
+    return Drive(own.row, mass_of(own), plain.row, motion.position, motion.moved);
 }
 
-fn drive_speed(drive: Drive) -> f32 {
-    return speed_along(drive.row) + drive.carried;
+// The change of speed that this impulse makes.
+fn effect_of(drive: Drive, impulse: f32) -> f32 {
+    return impulse / max(drive.mass, 1e-20);
 }
 
-// The fastest that it may near a stop this far ahead: a gap may close, but no more.
-fn closing_speed(drive: Drive, gap: f32) -> f32 {
-    return select(max(gap * joint_bias_rate(), -drive.largest_push), gap / params.substep, gap > 0.0);
+// How far it gives way under this impulse, as a held row would.
+fn yield_of(drive: Drive, load: f32) -> f32 {
+    return caution * params.joint_yield * effect_of(drive, load) * params.substep;
+}
+
+// `max_push_speed`, which for an angle is at the radius of gyration.
+fn fastest_push(drive: Drive) -> f32 {
+    let radius = sqrt(drive.mass * (side_a.inverse_mass + side_b.inverse_mass));
+    return params.max_push_speed / select(max(radius, 1e-10), 1.0, any(drive.motion.direction != vec3f(0)));
+}
+
+// The fastest that it may near a stop this far ahead, which bears this impulse. A gap may close, but no more.
+fn closing_speed(drive: Drive, gap: f32, load: f32) -> f32 {
+    let rigid = gap * select(joint_bias_rate(), 1.0 / params.substep, gap > 0.0);
+    return max(rigid + joint_bias_rate() * yield_of(drive, max(load, 0.0)), -fastest_push(drive));
 }
 
 fn solve_limits(drive: Drive, low: f32, high: f32, before: f32) -> f32 {
-    let unchecked = drive_speed(drive) - before / max(drive.mass, 1e-30);
-    let allowed = clamp(unchecked, -closing_speed(drive, drive.position - low), HUGE);
-    let impulse = (min(allowed, closing_speed(drive, high - drive.position)) - unchecked) * drive.mass;
+    let speed = speed_along(drive.motion);
+    let to_rise = before + (-closing_speed(drive, drive.position - low, before) - speed) * drive.mass;
+    let to_fall = before + (closing_speed(drive, high - drive.position, -before) - speed) * drive.mass;
+    let impulse = select(0.0, max(to_rise, 0.0) + min(to_fall, 0.0), drive.mass > 0.0);
     give(drive.row, impulse - before);
     return impulse;
 }
 
 // It nears its goal no faster than half of its strength can stop it.
-fn servo_speed(drive: Drive, terms: Terms) -> f32 {
-    let way = terms.goal - drive.position;
-    let stoppable = sqrt(terms.strength) * sqrt(abs(way) / max(drive.mass, 1e-20));
+fn servo_speed(drive: Drive, terms: Terms, load: f32) -> f32 {
+    let way = terms.goal - drive.position - yield_of(drive, load);
+    let stoppable = sqrt(terms.strength) * sqrt(effect_of(drive, abs(way)));
     return sign_of(way) * min(min(terms.speed, stoppable), SERVO_GAIN * abs(way) / params.substep);
 }
 
-fn solve_motor(drive: Drive, design: u32, terms: Terms, before: f32) -> f32 {
-    let wanted = select(terms.speed, servo_speed(drive, terms), (design & POSITION_MOTOR) != 0u);
-    let most = terms.strength * params.substep;
-    let impulse = clamp(before + (wanted - drive_speed(drive)) * drive.mass, -most, most);
+// A velocity motor that only matched speeds would let a chain of them ring for ever. So it keeps count of how far it
+// has fallen behind, up to what its strength accounts for, and treats that as a held row does its error.
+fn catching_up(index: u32, drive: Drive, terms: Terms, load: f32) -> f32 {
+    if SWEEP != BIASED {
+        return 0.0;
+    }
+    let most = yield_of(drive, min(terms.strength * params.substep, FARTHEST_LIMIT));
+    let lag = clamp(joints[index].lag - drive.moved, -most, most);
+    joints[index].lag = lag + drive.moved + select(0.0, terms.speed * params.substep, (task.item & THEN_MOVE) != 0u);
+    return clamp(joint_bias_rate() * (lag - yield_of(drive, load)), -fastest_push(drive), fastest_push(drive));
+}
+
+fn solve_motor(drive: Drive, wanted: f32, strength: f32, before: f32) -> f32 {
+    let most = strength * params.substep;
+    let impulse = clamp(before + (wanted - speed_along(drive.motion)) * drive.mass, -most, most);
     give(drive.row, impulse - before);
     return impulse;
 }
 
 // Looking ahead makes a spring stable, and damps it. So it looks only as far ahead as its stiffness calls for, and a
-// soft one swings on. `mass` is the one that its frequency is for.
+// soft one swings on. None is stiffer than one sweep can carry. `mass` is the one that its frequency is for.
 fn solve_spring(drive: Drive, terms: Terms, mass: f32, before: f32) -> f32 {
     let h = params.substep;
-    let stiffness = terms.stiffness * mass * h;
+    let stiffness = min(terms.stiffness * mass * h, drive.mass / (caution * SOFTNESS_FOR_BIAS * h));
     let ahead = h * stiffness * h / max(drive.mass + stiffness * h, 1e-30);
     let damping = stiffness * ahead + terms.damping * mass * h;
-    let lack = -stiffness * (drive.position - terms.goal) - damping * drive_speed(drive) - before;
+    let lack = -stiffness * (drive.position - terms.goal) - damping * speed_along(drive.motion) - before;
     let change = lack * (drive.mass / max(drive.mass + damping, 1e-30));
     give(drive.row, change);
     return before + change;

@@ -18,10 +18,12 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
     if is_plain_ball(design) {
         return;
     }
-    let turn = movers[b].turn - movers[a].turn;
-    let stance = stance_of(index, design, bodies[a].rotation, bodies[b].rotation, offset_between(a, b), turn);
+    side_a = load_side(a, 1.0, ANY_MANIFOLD);
+    side_b = load_side(b, 1.0, ANY_MANIFOLD);
+    let stance = stance_of(index, design, bodies[a].rotation, bodies[b].rotation, offset_between(a, b));
     let rig = rig_of(index, design, stance);
     let drives = vec3f((*joint).drive_impulse, (*joint).limit_impulse, (*joint).cone_impulse);
+    (*joint).lag = select(0.0, (*joint).lag - rig.free.moved, (design & VELOCITY_MOTOR) != 0u);
     (*joint).position = rig.free.position;
     (*joint).torque = angular_impulse(rig, (*joint).impulse, (*joint).moment_b, drives) / params.substep;
 }

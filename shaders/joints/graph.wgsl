@@ -17,15 +17,15 @@ fn joint_colour(index: u32) -> u32 {
     return select(UNCOLOURED, joints[index].design & COLOUR_BITS, COLOURING);
 }
 
-// However slowly, so its bodies must not sleep.
+// At a set speed, however slow, so its bodies must not sleep.
 fn is_running(index: u32) -> bool {
     let design = joints[index].design;
-    if (design & POSITION_MOTOR) != 0u {
-        let width = min(bodies[joints[index].a].width, bodies[joints[index].b].width);
-        let unit = select(1.0, min(width, 1.0), (design & JOINT_KIND_BITS) == SLIDER);
-        return abs(joints[index].terms.goal - joints[index].position) > SERVO_TOLERANCE * unit;
+    if (design & (VELOCITY_MOTOR | POSITION_MOTOR)) == 0u {
+        return false;
     }
-    return (design & VELOCITY_MOTOR) != 0u && joints[index].terms.speed != 0.0;
+    let terms = joints[index].terms;
+    let is_far = SERVO_GAIN * abs(terms.goal - joints[index].position) > terms.speed * params.substep;
+    return terms.speed != 0.0 && ((design & VELOCITY_MOTOR) != 0u || is_far);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -36,7 +36,7 @@ fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     }
     let a = joints[index].a;
     let b = joints[index].b;
-    // The host may not know yet that a body left the world's bounds.
+    // It left the world's bounds.
     if ((bodies[a].flags | bodies[b].flags) & REMOVED) != 0u {
         joints[index].status = GONE;
         return;
@@ -76,7 +76,7 @@ fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
     let colour = joint_colour(index);
     joints[index].rank = atomicAdd(&control.joint_tallies[colour], 1u);
     joints[index].offset = offset_between(joints[index].a, joints[index].b);
-    let pull = STEADYING * length(joints[index].impulse) * params.substep;
+    let pull = STEADYING * magnitude(joints[index].impulse) * params.substep;
     mark_jointed(joints[index].a, colour, pull * length(joints[index].anchor_a));
     mark_jointed(joints[index].b, colour, pull * length(joints[index].anchor_b));
 }
@@ -85,7 +85,7 @@ fn mark_jointed(slot: u32, colour: u32, least_inertia: f32) {
     if (bodies[slot].flags & DYNAMIC) == 0u {
         return;
     }
-    atomicMax(&nodes[slot].least_inertia, bitcast<u32>(max(least_inertia, 1.0 / HUGE)));
+    atomicMax(&nodes[slot].least_inertia, bitcast<u32>(clamp(least_inertia, 1.0 / HUGE, HUGE)));
     if colour == UNCOLOURED {
         atomicAdd(&nodes[slot].shares, 1u);
     }

@@ -3,6 +3,13 @@
 // The accumulated impulses of its motor or spring, its limits and its cone.
 var<private> drive_impulses: vec3f;
 
+// 2 under Jacobi, which needs twice the softness to be stable, and otherwise 1.
+var<private> caution: f32;
+
+fn joint_softness() -> f32 {
+    return caution * params.joint_yield * joint_bias_rate() * params.substep;
+}
+
 fn joint_bias_rate() -> f32 {
     return select(0.0, params.joint_bias_rate, SWEEP == BIASED);
 }
@@ -19,11 +26,12 @@ fn rotation_now(slot: u32, side: Side) -> vec4f {
     return bodies[slot].rotation;
 }
 
-fn solve_joint(index: u32, a: u32, b: u32, softness: f32) {
+fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) {
+    caution = own_caution;
     let design = joints[index].design;
     let offset = joints[index].offset + side_b.travel - side_a.travel;
-    let turn = side_b.turn - side_a.turn;
-    let rig = rig_of(index, design, stance_of(index, design, rotation_now(a, side_a), rotation_now(b, side_b), offset, turn));
+    let stance = stance_of(index, design, rotation_now(a, side_a), rotation_now(b, side_b), offset);
+    let rig = rig_of(index, design, stance);
     given = Wrench(joints[index].impulse, joints[index].moment_a, joints[index].moment_b);
     drive_impulses = vec3f(0);
     if has_drives(design) {
@@ -39,9 +47,9 @@ fn solve_joint(index: u32, a: u32, b: u32, softness: f32) {
         // The next substep would repeat what it gave in the last.
         scale_impulses(f32(SWEEP != BIASED));
     } else {
-        solve_rows(index, design, rig, softness);
+        solve_rows(index, design, rig, a, b);
         if (design & BREAKABLE) != 0u {
-            strain(index, rig);
+            strain(index, design, rig);
         }
     }
 
@@ -70,20 +78,30 @@ fn realigned(rig: Rig) -> Wrench {
     return Wrench(impulse, cross(rig.lever_a, impulse) + angular, cross(rig.lever_b, impulse) + angular);
 }
 
+// Takes back a share of what the held rows gave. If they yielded to a drive's load too, and it not to theirs, a loop of
+// loads could gain energy.
+fn soften(rig: Rig) {
+    let free = drive_impulses.x + drive_impulses.y;
+    let along = rig.free.along * free;
+    let about = rig.free.about * free + rig.swing.about * drive_impulses.z;
+    let moment_a = given.moment_a - cross(rig.lever_a, along) - about;
+    let moment_b = given.moment_b - cross(rig.lever_b, along) - about;
+    give(new_row(given.impulse - along, moment_a, moment_b), -joint_softness());
+}
+
 fn scale_impulses(share: f32) {
     give_instead(Wrench(given.impulse * share, given.moment_a * share, given.moment_b * share));
     drive_impulses *= share;
 }
 
 // Softness gives way at the second speed, so a cap below it would let a loaded joint creep apart for ever.
-fn largest_closing_speed(rig: Rig, softness: f32) -> f32 {
+fn largest_closing_speed(rig: Rig) -> f32 {
+    let softness = joint_softness();
     let response = inverse_mass_of(joint_row(rig, unit_or(given.impulse, vec3f(0)), vec3f(0), 0.0).row);
-    return params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * length(given.impulse);
+    return params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * magnitude(given.impulse);
 }
 
-fn solve_rows(index: u32, design: u32, rig: Rig, softness: f32) {
-    let a = joints[index].a;
-    let b = joints[index].b;
+fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     let is_locked = LOCKS && ((movers[a].duties | movers[b].duties) & LOCK_BITS) != 0u;
     least_share = select(INDEPENDENT, INDEPENDENT_OF_LOCKS, is_locked);
     if SWEEP == BIASED {
@@ -92,7 +110,7 @@ fn solve_rows(index: u32, design: u32, rig: Rig, softness: f32) {
     let rate = joint_bias_rate();
     var closing = -rig.gap * rate;
     if length(closing) > params.max_push_speed {
-        closing *= min(1.0, largest_closing_speed(rig, softness) / length(closing));
+        closing *= min(1.0, largest_closing_speed(rig) / length(closing));
     }
     let linear = hold_along(rig, closing);
     var angular = Triple();
@@ -100,7 +118,7 @@ fn solve_rows(index: u32, design: u32, rig: Rig, softness: f32) {
         angular = hold_about(rig, -rig.tilt * rate, linear);
     }
     if SWEEP == BIASED {
-        scale_impulses(1.0 - softness);
+        soften(rig);
     }
     if !has_drives(design) {
         return;
@@ -109,7 +127,11 @@ fn solve_rows(index: u32, design: u32, rig: Rig, softness: f32) {
     let terms = joints[index].terms;
     let drive = drive_of(rig, rig.free, linear, angular);
     if (design & (VELOCITY_MOTOR | POSITION_MOTOR)) != 0u {
-        drive_impulses.x = solve_motor(drive, design, terms, drive_impulses.x);
+        var wanted = servo_speed(drive, terms, drive_impulses.x);
+        if (design & VELOCITY_MOTOR) != 0u {
+            wanted = terms.speed + catching_up(index, drive, terms, drive_impulses.x);
+        }
+        drive_impulses.x = solve_motor(drive, wanted, terms.strength, drive_impulses.x);
     }
     // A spring's force follows from where its substep began.
     if (design & SPRUNG) != 0u && SWEEP == BIASED {
@@ -126,13 +148,14 @@ fn solve_rows(index: u32, design: u32, rig: Rig, softness: f32) {
 }
 
 // A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke.
-fn strain(index: u32, rig: Rig) {
+fn strain(index: u32, design: u32, rig: Rig) {
     let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
     let bearable = vec2f(joints[index].terms.break_force, joints[index].terms.break_torque) * params.substep;
-    let loads = vec2f(length(given.impulse), length(angular)) / bearable;
+    let loads = vec2f(magnitude(given.impulse), magnitude(angular)) / bearable;
     if max(loads.x, loads.y) > 1.0 {
         scale_impulses(1.0 / max(loads.x, loads.y));
-        if (task.item & ENDS_SUBSTEP) != 0u {
+        // A spring has had its say by the time that the bodies move.
+        if (task.item & (ENDS_SUBSTEP | select(0u, THEN_MOVE, (design & SPRUNG) != 0u))) != 0u {
             joints[index].status = SNAPPED;
         }
     }

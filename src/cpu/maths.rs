@@ -59,3 +59,8 @@ pub(super) fn tangent_of(normal: Vec3) -> Vec3 {
 pub(super) fn first_best(scores: impl Iterator<Item = f32>) -> usize {
     scores.enumerate().fold((0, f32::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
 }
+
+/// The length of a vector whose square may overflow.
+pub(super) fn magnitude(v: Vec3) -> f32 {
+    v.dot(unit_or(v, Vec3::ZERO))
+}

@@ -30,7 +30,7 @@ use crate::model::{Settings, Solver};
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     let params = Params::new(settings);
     let bounds = broadphase::swept_bounds(state, &params);
-    let links = joints::link_joints(state);
+    let links = joints::link_joints(state, params.substep);
     let mut pairs = broadphase::find_pairs(state, &bounds, &params);
     pairs.retain(|&(a, b)| !links.are_joined(a, b));
     let keys = broadphase::with_parts(state, &pairs, &bounds, &params);

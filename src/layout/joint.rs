@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use super::{Body, Joint, JointEdit, Position, Terms};
 use crate::model::geometry::Frame;
@@ -62,7 +62,7 @@ impl JointEdit {
             position: given.separation(),
             a,
             b,
-            frame: Quat::from_rotation_arc(Vec3::X, given.axis.map_or(Vec3::X, Vec3::normalize)).normalize(),
+            frame: DQuat::from_rotation_arc(DVec3::X, given.axis.unwrap_or(Vec3::X).as_dvec3().normalize()).as_quat(),
             anchor_a: Position::new(given.anchor),
             anchor_b: Position::new(given.anchor_b.unwrap_or(given.anchor)),
             terms: terms_of(given),

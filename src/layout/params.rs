@@ -3,16 +3,13 @@ use glam::{DVec3, IVec3, UVec3, Vec3};
 
 use super::Position;
 use crate::model::Settings;
-use crate::{DEFAULT_SLOP, LARGEST_DEFAULT_SLOP};
+use crate::{DEFAULT_SLOP, LARGEST_DEFAULT_SLOP, SOFTNESS_FOR_BIAS};
 
 /// How long bodies rest before they may sleep, in seconds.
 const REST_TIME: f64 = 0.5;
 /// The share of a joint's error that is corrected in each substep, as a multiple of β, and at most.
 const JOINT_BIAS: f32 = 1.5;
 const LARGEST_JOINT_BIAS: f32 = 0.5;
-/// Warm starting sums a joint's bias over time, which sets long chains oscillating unless softness is half the bias,
-/// divided by a substep's sweeps. This leaves a margin.
-const SOFTNESS_FOR_BIAS: f32 = 0.62;
 
 /// The settings as the stages use them. From `body_count` on, the fields describe the device's buffers.
 #[derive(Clone, Copy, Debug, Default, ShaderType)]
@@ -24,8 +21,8 @@ pub(crate) struct Params {
     pub bias_rate: f32,
     pub softness: f32,
     pub joint_bias_rate: f32,
-    /// Of a joint with a colour. Jacobi needs twice as much.
-    pub joint_softness: f32,
+    /// A joint's softness for each unit of bias, if it has a colour. Jacobi needs twice as much.
+    pub joint_yield: f32,
     /// Negative for the default, which depends on the pair.
     pub slop: f32,
     pub max_push_speed: f32,
@@ -99,7 +96,7 @@ impl Params {
             bias_rate: settings.baumgarte / dt,
             softness: settings.softness,
             joint_bias_rate: joint_bias * settings.substep_count() as f32 / dt,
-            joint_softness: SOFTNESS_FOR_BIAS * joint_bias / sweeps,
+            joint_yield: SOFTNESS_FOR_BIAS / sweeps,
             slop: settings.slop.unwrap_or(-1.0),
             max_push_speed: settings.max_push_speed,
             restitution_threshold: settings.restitution_threshold,

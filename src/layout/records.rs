@@ -229,7 +229,8 @@ records! {
         cone_impulse: f32,
         /// On b, about its anchor, after the last step.
         torque: Vec3,
-        _end: u32,
+        /// How far a velocity motor is behind where its speed should have taken it.
+        lag: f32,
         /// They turn x to the joint's axis, and are the same in the world where its position is 0.
         frame_a: Quat,
         frame_b: Quat,

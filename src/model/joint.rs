@@ -214,6 +214,9 @@ impl Joint {
         let (place, problem) = match self {
             Self { rope: true, limits: Some(_), .. } => ("limits", "a rope's limit is its `length`".into()),
             Self { rope: true, spring: Some(_), .. } => ("spring", "a rope cannot be a spring too".into()),
+            Self { length: Some(_), limits: Some(_), spring: None, .. } => {
+                ("length", "has no meaning between `limits` without a spring".into())
+            }
             Self { anchor_b: None, .. } if is_distance => ("anchor_b", "is needed by a distance joint".into()),
             Self { axis: None, .. } if has_one_freedom => ("axis", format!("is needed by a {name} joint")),
             Self { axis: None, .. } if is_limited_ball => ("axis", "is needed for a cone or limits".into()),

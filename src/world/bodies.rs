@@ -70,7 +70,7 @@ impl World {
         let mut arrival = self.arrival(handle.id, &body, &shape);
         arrival.body.flags |= RENEWED;
         self.engine.enable(Features::of(&arrival.body))?;
-        self.remove_joints(self.joints_of(handle)?)?;
+        self.remove_joints_of(handle)?;
         self.engine.change(Change::arriving(REPLACE, arrival), was_plane || body.shape.is_plane())?;
         self.handles.replace(handle, &body, shape);
         Ok(())
@@ -79,7 +79,7 @@ impl World {
     /// Removes bodies with their joints, and wakes whatever rested on them.
     pub fn remove(&mut self, bodies: impl AsRef<[BodyHandle]>) -> Result<()> {
         self.check_handles(bodies.as_ref())?;
-        bodies.as_ref().iter().try_for_each(|&body| self.remove_joints(self.joints_of(body)?))?;
+        bodies.as_ref().iter().try_for_each(|&body| self.remove_joints_of(body))?;
         self.edit(bodies.as_ref(), Edit::new(REMOVE, Vec3::ZERO), |_| Ok(()))?;
         let step = self.step_count();
         bodies.as_ref().iter().for_each(|body| self.handles.remove(body.id, step));

@@ -1,8 +1,8 @@
 //! The host's record of the joints: their handles, which bodies they join, and their colours.
 //!
 //! The host knows the whole graph, so it gives each joint the lowest colour that its dynamic bodies have free. A chain
-//! then needs two colours, and a net about four. A joint keeps its colour until its id is free, so that no choice depends on
-//! how soon the host hears that one broke.
+//! then needs two colours, and a net about four. A joint keeps its colour until its id is free, so that no choice
+//! depends on how soon the host hears that one broke.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU64;

@@ -90,6 +90,14 @@ impl World {
         Ok(joints.iter().map(state).collect())
     }
 
+    /// Those that have just broken wake their bodies too, since the host may or may not have heard of that.
+    pub(super) fn remove_joints_of(&mut self, body: BodyHandle) -> Result<()> {
+        for id in self.joints.of_body(body.id, self.step_count()) {
+            self.engine.wake_ends(self.joints.entries()[id as usize].ids())?;
+        }
+        self.remove_joints(self.joints_of(body)?)
+    }
+
     /// Only dynamic bodies need their joints' colours to differ, so one that becomes dynamic needs new colours.
     pub(super) fn recolour_joints_of(&mut self, body: BodyHandle) {
         self.joints.of_body(body.id, self.step_count()).into_iter().for_each(|id| self.colour_joint(AMEND, id));

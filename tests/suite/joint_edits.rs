@@ -110,7 +110,36 @@ on_both!(
         assert_at_most(largest(run.after(10)[1..].iter().map(|state| (state.position.y + 1.0).abs())), 1e-3);
         run.world.set_type(run.handles[0], BodyType::Dynamic).unwrap();
         let end = run.after(30);
-        assert_at_most(largest(end.iter().map(|state| (state.velocity.y + 0.5 * G).abs())), 0.01);
+        // The joints spring back from their load, but all together fall freely.
+        let momentum = 1e4 * end[0].velocity.y + end[1..].iter().map(|state| state.velocity.y).sum::<f32>();
+        assert_near(momentum / 10_600.0, -0.5 * G, 1e-3);
+        assert_at_most(largest(end[1..].iter().map(|state| (end[0].position.y - state.position.y - 6.0).abs())), 0.005);
+    }
+
+    fn a_joint_to_a_body_that_has_just_left_holds_no_later_one(backend: &Backend) {
+        let bounded = settings(|settings| settings.bounds = Some([DVec3::splat(-20.0), DVec3::splat(20.0)]));
+        let mut run = Run::new(backend, bounded, [post(), ball([0.0, -30.0, 0.0])]);
+        (0..2).for_each(|_| run.world.step().unwrap());
+        run.join(0, 1, Joint::fixed(ORIGIN));
+        run.after(5);
+        assert_eq!(run.world.insert(ball(ORIGIN)).unwrap().index(), 1);
+        assert_near(run.after(30)[1].velocity.y, -0.5 * G, 1e-3);
+    }
+
+    fn hearing_early_that_a_joint_broke_changes_nothing(backend: &Backend) {
+        let sleep_after = |reads: bool| {
+            let mut run =
+                Run::new(backend, Settings::default(), [ground(), cube([0.0, 0.5, 0.0]), ball([0.0, 3.0, 0.0])]);
+            (0..16).for_each(|_| run.world.step().unwrap());
+            run.join(1, 2, Joint::ball(ORIGIN).break_force(1.0));
+            (0..2).for_each(|_| run.world.step().unwrap());
+            if reads {
+                run.world.finish().unwrap();
+            }
+            run.world.remove(run.handles[2]).unwrap();
+            (0..99).position(|_| run.after(1)[1].asleep).unwrap()
+        };
+        assert_eq!(sleep_after(true), sleep_after(false));
     }
 
     fn joints_bear_the_same_load_when_the_step_changes(backend: &Backend) {

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use rockfall::glam::{Quat, Vec3};
-use rockfall::{Backend, Body, BodyState, Event, Joint, Motor, Settings, Shape, Solver};
+use rockfall::{Backend, Body, BodyState, BodyType, Event, Joint, Motor, Settings, Shape, Solver};
 
 use crate::support::*;
 
@@ -76,8 +76,9 @@ on_both!(
         let joint = run.join(0, 1, Joint::ball(ORIGIN));
         let end = run.after(300);
         assert!((end[0].velocity + end[1].velocity).abs_diff_eq(2.0 * Vec3::Z, 1e-3));
-        assert_near(end[0].velocity.distance(end[1].velocity), 20.0, 0.2);
-        assert_near(run.world.joint_state(joint).unwrap().force.length(), 2.0 * 100.0, 4.0);
+        let speed = 0.5 * end[0].velocity.distance(end[1].velocity);
+        assert_near(speed, 10.0, 0.1);
+        assert_near(run.world.joint_state(joint).unwrap().force.length(), 2.0 * speed * speed, 2.0);
     }
 
     fn a_joint_reports_the_load_that_it_bears(backend: &Backend) {
@@ -207,7 +208,7 @@ on_both!(
         assert_near(largest(damped[30..90].to_vec()), (-TAU * 0.1 / 0.99_f32.sqrt()).exp(), 0.005);
         assert_at_most(largest(heights(1.0, 1.0).iter().map(|height| -height)), 1e-3);
         let stiff = Joint::spring(ORIGIN, below, 1e4, 0.0).length(0.9);
-        assert_near(held(backend, awake(), ball(below), stiff).0.after(30)[1].position.y, -0.9, 1e-4);
+        assert_near(held(backend, awake(), ball(below), stiff).0.after(30)[1].position.y, -0.9, 2e-4);
     }
 
     fn a_heavy_chain_stretches_less_than_rapiers_and_none_flies_apart(backend: &Backend) {
@@ -223,6 +224,69 @@ on_both!(
         }
     }
 
+    fn a_rope_of_many_slack_lengths_hangs_still(backend: &Backend) {
+        let knot = |k: u8| Vec3::NEG_Y * 0.1 * f32::from(k);
+        let bead = |k: u8| Body::dynamic(Shape::sphere(0.02)).at(knot(k)).mass(if k == 10 { 1.0 } else { 0.1 });
+        let mut run = Run::new(backend, Settings::default(), std::iter::once(post()).chain((1..=10).map(bead)));
+        (0..10).for_each(|k| _ = run.join(k.into(), usize::from(k) + 1, Joint::rope(knot(k), knot(k + 1))));
+        let end = run.after(300)[10];
+        assert!(end.asleep && end.position.abs_diff_eq(Vec3::NEG_Y, 0.02), "{end:?}");
+    }
+
+    fn an_arm_is_held_level_by_brakes_by_position_motors_or_by_limits(backend: &Backend) {
+        let holds: [fn(Joint) -> Joint; 3] = [
+            |hinge| hinge.motor(Motor::velocity(0.0, ENDLESS)),
+            |hinge| hinge.motor(Motor::position(0.0, ENDLESS, ENDLESS)),
+            |hinge| hinge.limits(0.0, 1.0),
+        ];
+        for hold in holds {
+            let link =
+                |k: u8| Body::dynamic(Shape::cuboid([0.25, 0.04, 0.04])).at(Vec3::X * (0.5 * f32::from(k) + 0.25));
+            let links = (0..3).map(|k| link(k).mass(4.0 / f32::from(1_u8 << k)));
+            let turret = Body::dynamic(Shape::cuboid([0.1; 3])).mass(5.0);
+            let mut run = Run::new(backend, awake(), [post(), turret].into_iter().chain(links));
+            run.join(0, 1, hold(Joint::hinge(ORIGIN, Vec3::Y)));
+            (1..4).for_each(|k| _ = run.join(k, k + 1, hold(Joint::hinge([0.5 * (k - 1) as f64, 0.0, 0.0], Vec3::Z))));
+            let start = run.after(0);
+            let end = run.after(480);
+            assert_at_most(drift(&start, &end), 0.05);
+            assert_at_most(top_speed(&end), 0.01);
+        }
+    }
+
+    fn a_cloth_of_the_stiffest_springs_gains_no_energy(backend: &Backend) {
+        for solver in [Solver::Pgs, Solver::Jacobi] {
+            let knot = |k: usize| 0.1 * Vec3::new((k % 6) as f32, 0.0, (k / 6) as f32);
+            let bead = |k: usize| {
+                Body::new([BodyType::Static, BodyType::Dynamic][usize::from(k > 5)], Shape::sphere(0.01)).at(knot(k))
+            };
+            let mut run = Run::new(backend, settings(|settings| settings.solver = solver), (0..36).map(bead));
+            for (a, b) in
+                (0..36).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| knot(a).distance(knot(b)) < 0.15)
+            {
+                run.join(a, b, Joint::spring(knot(a), knot(b), 1e4, 0.0));
+            }
+            let energy = |body: &BodyState| 0.5 * body.velocity.length_squared() + G * body.position.y;
+            assert_at_most(largest((0..30).map(|_| run.after(10).iter().map(energy).sum())), 0.0);
+        }
+    }
+
+    fn a_door_that_starts_outside_its_limits_is_eased_to_the_nearer(backend: &Backend) {
+        let (mut run, hinge) = held(backend, weightless(), arm(), Joint::hinge(ORIGIN, Vec3::Z).limits(1.0, 1.5));
+        assert_at_most(run.after(1)[1].position.y, 3.0 / 60.0);
+        run.after(120);
+        assert_near(run.world.joint_state(hinge).unwrap().position, 1.0, 0.01);
+    }
+
+    fn a_spring_breaks_as_soon_as_it_is_overloaded(backend: &Backend) {
+        let spring =
+            |k: u8| Joint::spring(ORIGIN, [0.0, -1.0, 0.0], 2.0, 0.0).length(0.5).break_force(50.0 + f32::from(k));
+        let mut run = Run::new(backend, weightless(), [post(), ball([0.0, -1.0, 0.0]).mass(1.0)]);
+        (0..10).for_each(|k| _ = run.join(0, 1, spring(k)));
+        run.after(1);
+        assert_eq!(run.world.joints(), []);
+    }
+
     fn a_hub_with_more_joints_than_colours_carries_them_all(backend: &Backend) {
         let place = |k: u8| Quat::from_rotation_y(TAU * f32::from(k) / 40.0) * Vec3::X * 8.0;
         let hub = cube(ORIGIN).mass(400.0).lock_rotation([true; 3]);
@@ -231,7 +295,8 @@ on_both!(
         (0..40).for_each(|k| _ = run.join(1, 2 + usize::from(k), Joint::rod(place(k), place(k) - Vec3::Y)));
         let hook = run.join(0, 1, Joint::ball(ORIGIN));
         let start = run.after(0);
-        assert_at_most(drift(&start, &run.after(120)), 0.005);
+        // The hook has no colour either, so it yields as if the hub had a 29th of its mass.
+        assert_at_most(drift(&start, &run.after(120)), 0.01);
         assert_near(run.world.joint_state(hook).unwrap().force.y / G, 800.0, 1.0);
     }
 

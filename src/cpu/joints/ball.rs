@@ -3,9 +3,8 @@
 use glam::Vec3;
 
 use super::rig::{Freedom, Rig, Stance};
-use crate::cpu::maths::{tangent_of, unit_or};
 use crate::layout::Joint;
-use crate::{CONED, LIMITED};
+use crate::{CONED, LEAST_SWING, LIMITED, OPPOSED};
 
 pub(super) fn rig(stance: &Stance, joint: &Joint) -> Rig {
     if !joint.has(LIMITED | CONED) {
@@ -13,10 +12,11 @@ pub(super) fn rig(stance: &Stance, joint: &Joint) -> Rig {
     }
     let (axis_a, axis_b) = (stance.frame_a * Vec3::X, stance.frame_b * Vec3::X);
     let (cosine, bend) = (axis_a.dot(axis_b), axis_a.cross(axis_b));
+    let sine = bend.length().max(LEAST_SWING);
+    let twisting = if cosine > OPPOSED { (axis_a + axis_b) / (1.0 + cosine) } else { Vec3::ZERO };
     Rig {
-        // Twist has no meaning when the axes are opposed, and its rate grows without bound near there.
-        free: Freedom::about((axis_a + axis_b) / (1.0 + cosine).max(0.01), stance.twist()),
-        swing: Freedom::about(unit_or(bend, tangent_of(axis_a)), bend.length().atan2(cosine)),
+        free: Freedom::about(twisting, stance.twist()),
+        swing: Freedom::about(if sine > LEAST_SWING { bend / sine } else { Vec3::ZERO }, sine.atan2(cosine)),
         ..stance.pinned()
     }
 }

@@ -1,65 +1,106 @@
-//! What acts on a motion that a joint leaves free: limits, motors and springs. Each returns the change of its
-//! accumulated impulse.
+//! What acts on a motion that a joint leaves free: limits, motors and springs. Each returns its new accumulated
+//! impulse.
+
+use glam::Vec3;
 
 use super::rig::Freedom;
 use super::rows::{JointRow, Rows};
 use crate::cpu::maths::sign_of;
-use crate::layout::{Joint, Params, Terms};
-use crate::{HUGE, POSITION_MOTOR, SERVO_GAIN};
+use crate::cpu::solver::Row;
+use crate::layout::Sweep;
+use crate::{BIASED, FARTHEST_LIMIT, POSITION_MOTOR, SERVO_GAIN, SOFTNESS_FOR_BIAS, THEN_MOVE};
 
-/// The motion as it is at the moment.
-pub(super) struct Drive {
+struct Drive {
+    /// It disturbs none of the held rows.
+    row: Row,
     mass: f32,
     speed: f32,
-    position: f32,
-    largest_push: f32,
-    substep: f32,
-}
-
-impl Rows<'_> {
-    /// Gives the motion the impulse that `solve` asks for, and returns it.
-    pub fn drive(&mut self, motion: Freedom, params: &Params, solve: impl Fn(&Drive, &Joint) -> f32) -> f32 {
-        let JointRow { row, wanted, mass } = self.independent(motion.along, motion.about, 0.0);
-        let largest_push = if motion.along == glam::Vec3::ZERO { HUGE } else { params.max_push_speed };
-        let speed = self.sides.speed_along(&row) - wanted;
-        let drive = Drive { mass, speed, position: motion.position, largest_push, substep: params.substep };
-        let change = solve(&drive, self.joint);
-        self.give(&row, change);
-        change
-    }
 }
 
 impl Drive {
-    pub fn limits(&self, [low, high]: [f32; 2], bias_rate: f32, before: f32) -> f32 {
+    /// The change of speed that this impulse makes.
+    fn effect_of(&self, impulse: f32) -> f32 {
+        impulse / self.mass.max(1e-20)
+    }
+}
+
+impl Rows<'_> {
+    fn drive_of(&self, motion: Freedom) -> Drive {
+        let JointRow { row, mass, .. } = self.independent(motion.along, motion.about, 0.0);
+        Drive { row, mass, speed: self.sides.speed_along(&self.plain_row(motion.along, motion.about)) }
+    }
+
+    /// How far it gives way under this impulse, as a held row would.
+    fn yield_of(&self, drive: &Drive, load: f32) -> f32 {
+        self.caution * self.params.joint_yield * drive.effect_of(load) * self.params.substep
+    }
+
+    /// `max_push_speed`, which for an angle is at the radius of gyration.
+    fn fastest_push(&self, drive: &Drive, motion: Freedom) -> f32 {
+        let radius = (drive.mass * (self.sides.a.inverse_mass + self.sides.b.inverse_mass)).sqrt();
+        self.params.max_push_speed / if motion.along == Vec3::ZERO { radius.max(1e-10) } else { 1.0 }
+    }
+
+    pub fn solve_limits(&mut self, motion: Freedom, [low, high]: [f32; 2], before: f32) -> f32 {
+        let drive = self.drive_of(motion);
         // A gap may close, but no more.
-        let closing_speed =
-            |gap: f32| if gap > 0.0 { gap / self.substep } else { (gap * bias_rate).max(-self.largest_push) };
-        let unchecked = self.speed - before / self.mass.max(1e-30);
-        let allowed = unchecked.max(-closing_speed(self.position - low)).min(closing_speed(high - self.position));
-        (allowed - unchecked) * self.mass - before
+        let closing_speed = |gap: f32, load: f32| {
+            let rigid = gap * if gap > 0.0 { self.params.substep.recip() } else { self.bias_rate };
+            (rigid + self.bias_rate * self.yield_of(&drive, load.max(0.0))).max(-self.fastest_push(&drive, motion))
+        };
+        let to_rise = before + (-closing_speed(motion.position - low, before) - drive.speed) * drive.mass;
+        let to_fall = before + (closing_speed(high - motion.position, -before) - drive.speed) * drive.mass;
+        let impulse = if drive.mass > 0.0 { to_rise.max(0.0) + to_fall.min(0.0) } else { 0.0 };
+        self.give(&drive.row, impulse - before);
+        impulse
     }
 
     /// It nears its goal no faster than half of its strength can stop it.
-    fn servo_speed(&self, terms: &Terms) -> f32 {
-        let way = terms.goal - self.position;
-        let stoppable = terms.strength.sqrt() * (way.abs() / self.mass.max(1e-20)).sqrt();
-        sign_of(way) * terms.speed.min(stoppable).min(SERVO_GAIN * way.abs() / self.substep)
+    fn servo_speed(&self, drive: &Drive) -> f32 {
+        let (terms, h) = (&self.joint.terms, self.params.substep);
+        let way = terms.goal - self.rig.free.position - self.yield_of(drive, self.joint.drive_impulse);
+        let stoppable = terms.strength.sqrt() * drive.effect_of(way.abs()).sqrt();
+        sign_of(way) * terms.speed.min(stoppable).min(SERVO_GAIN * way.abs() / h)
     }
 
-    pub fn motor(&self, joint: &Joint) -> f32 {
-        let wanted = if joint.has(POSITION_MOTOR) { self.servo_speed(&joint.terms) } else { joint.terms.speed };
-        let (most, before) = (joint.terms.strength * self.substep, joint.drive_impulse);
-        (before + (wanted - self.speed) * self.mass).max(-most).min(most) - before
+    /// A velocity motor that only matched speeds would let a chain of them ring for ever. So it keeps count of how far
+    /// it has fallen behind, up to what its strength accounts for, and treats that as a held row does its error.
+    fn catching_up(&mut self, drive: &Drive, sweep: Sweep) -> f32 {
+        if sweep.kind != BIASED {
+            return 0.0;
+        }
+        let (terms, free, h) = (self.joint.terms, self.rig.free, self.params.substep);
+        let (most, fastest) =
+            (self.yield_of(drive, (terms.strength * h).min(FARTHEST_LIMIT)), self.fastest_push(drive, free));
+        let lag = (self.joint.lag - free.moved).max(-most).min(most);
+        self.joint.lag = lag + free.moved + if sweep.flags & THEN_MOVE != 0 { terms.speed * h } else { 0.0 };
+        (self.bias_rate * (lag - self.yield_of(drive, self.joint.drive_impulse))).max(-fastest).min(fastest)
+    }
+
+    pub fn solve_motor(&mut self, sweep: Sweep) -> f32 {
+        let (drive, before) = (self.drive_of(self.rig.free), self.joint.drive_impulse);
+        let wanted = if self.joint.has(POSITION_MOTOR) {
+            self.servo_speed(&drive)
+        } else {
+            self.joint.terms.speed + self.catching_up(&drive, sweep)
+        };
+        let most = self.joint.terms.strength * self.params.substep;
+        let impulse = (before + (wanted - drive.speed) * drive.mass).max(-most).min(most);
+        self.give(&drive.row, impulse - before);
+        impulse
     }
 
     /// Looking ahead makes a spring stable, and damps it. So it looks only as far ahead as its stiffness calls for, and
-    /// a soft one swings on. `mass` is the one that its frequency is for.
-    pub fn spring(&self, joint: &Joint, mass: f32) -> f32 {
-        let (h, terms) = (self.substep, &joint.terms);
-        let stiffness = terms.stiffness * mass * h;
-        let ahead = h * stiffness * h / (self.mass + stiffness * h).max(1e-30);
+    /// a soft one swings on. None is stiffer than one sweep can carry. `mass` is the one that its frequency is for.
+    pub fn solve_spring(&mut self, mass: f32) -> f32 {
+        let (drive, before) = (self.drive_of(self.rig.free), self.joint.drive_impulse);
+        let (terms, h) = (self.joint.terms, self.params.substep);
+        let stiffness = (terms.stiffness * mass * h).min(drive.mass / (self.caution * SOFTNESS_FOR_BIAS * h));
+        let ahead = h * stiffness * h / (drive.mass + stiffness * h).max(1e-30);
         let damping = stiffness * ahead + terms.damping * mass * h;
-        let lack = -stiffness * (self.position - terms.goal) - damping * self.speed - joint.drive_impulse;
-        lack * (self.mass / (self.mass + damping).max(1e-30))
+        let lack = -stiffness * (self.rig.free.position - terms.goal) - damping * drive.speed - before;
+        let change = lack * (drive.mass / (drive.mass + damping).max(1e-30));
+        self.give(&drive.row, change);
+        before + change
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use crate::cpu::broadphase::is_active;
+use crate::cpu::maths::magnitude;
 use crate::layout::{Joint, State};
 use crate::model::Solver;
 use crate::{
-    COLLIDES, DYNAMIC, GONE, HOLDING, POSITION_MOTOR, REMOVED, SERVO_TOLERANCE, SLIDER, STEADYING, UNCOLOURED,
-    VELOCITY_MOTOR,
+    COLLIDES, DYNAMIC, GONE, HOLDING, HUGE, POSITION_MOTOR, REMOVED, SERVO_GAIN, STEADYING, UNCOLOURED, VELOCITY_MOTOR,
 };
 
 #[derive(Default)]
@@ -33,16 +33,13 @@ pub(in crate::cpu) struct Schedule {
     pub least_inertias: Vec<f32>,
 }
 
-/// However slowly, so its bodies must not sleep.
-fn is_running(joint: &Joint, width: f32) -> bool {
-    if joint.has(POSITION_MOTOR) {
-        let unit = if joint.kind() == SLIDER { width.min(1.0) } else { 1.0 };
-        return (joint.terms.goal - joint.position).abs() > SERVO_TOLERANCE * unit;
-    }
-    joint.has(VELOCITY_MOTOR) && joint.terms.speed != 0.0
+/// At a set speed, however slow, so its bodies must not sleep.
+fn is_running(joint: &Joint, substep: f32) -> bool {
+    let is_far = SERVO_GAIN * (joint.terms.goal - joint.position).abs() > joint.terms.speed * substep;
+    joint.terms.speed != 0.0 && (joint.has(VELOCITY_MOTOR) || (joint.has(POSITION_MOTOR) && is_far))
 }
 
-pub(in crate::cpu) fn link_joints(state: &mut State) -> Links {
+pub(in crate::cpu) fn link_joints(state: &mut State, substep: f32) -> Links {
     let mut links = Links::default();
     for joint in state.joints.iter_mut().filter(|joint| joint.status == HOLDING) {
         let [a, b] = joint.bodies().map(|id| &state.bodies[id]);
@@ -52,7 +49,7 @@ pub(in crate::cpu) fn link_joints(state: &mut State) -> Links {
         }
         links.muted.extend((!joint.has(COLLIDES)).then_some([a.id.min(b.id), a.id.max(b.id)]));
         if joint.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id])) {
-            links.active.push((joint.bodies(), is_running(joint, a.width.min(b.width))));
+            links.active.push((joint.bodies(), is_running(joint, substep)));
         }
     }
     links
@@ -65,10 +62,10 @@ pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver, substep: f
         let [a, b] = joint.bodies().map(|id| &state.bodies[id]);
         joint.offset = a.offset_to(b);
         order.push((if solver == Solver::Pgs { joint.colour() } else { UNCOLOURED }, id));
-        let pull = STEADYING * joint.impulse.length() * substep;
+        let pull = STEADYING * magnitude(joint.impulse) * substep;
         for (id, anchor) in joint.bodies().into_iter().zip([joint.anchor_a, joint.anchor_b]) {
             jointed[id] = state.bodies[id].is(DYNAMIC);
-            least_inertias[id] = least_inertias[id].max(pull * anchor.length());
+            least_inertias[id] = least_inertias[id].max(pull * anchor.length()).min(HUGE);
         }
     }
     order.sort_unstable();

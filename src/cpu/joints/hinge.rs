@@ -8,11 +8,12 @@ use crate::FULL_TURN;
 /// Poses give the angle only to within whole turns. Those come from `before`, the angle when the step began.
 pub(super) fn rig(stance: &Stance, before: f32) -> Rig {
     let (axes, twist) = (Mat3::from_quat(stance.frame_a), stance.twist());
-    let turns = ((before + axes.x_axis.dot(stance.turn) - twist) / FULL_TURN).round();
+    let moved = axes.x_axis.dot(stance.turn);
+    let turns = ((before + moved - twist) / FULL_TURN).round();
     Rig {
         held_about: across_axis(axes),
         tilt: axes.x_axis.cross(stance.frame_b * Vec3::X),
-        free: Freedom::about(axes.x_axis, twist + turns * FULL_TURN),
+        free: Freedom { moved, ..Freedom::about(axes.x_axis, twist + turns * FULL_TURN) },
         ..stance.pinned()
     }
 }

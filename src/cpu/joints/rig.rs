@@ -4,11 +4,11 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::{ball, distance, fixed, hinge, slider};
 use crate::cpu::maths::sign_of;
+use crate::cpu::solver::Sides;
 use crate::layout::Joint;
-use crate::{DISTANCE, FIXED, HINGE, SLIDER};
+use crate::{DISTANCE, FAST_TURN, FIXED, HINGE, LARGEST_SHIFT, SLIDER};
 
 /// How its bodies stand at the moment, in world axes.
-#[derive(Clone, Copy)]
 pub(super) struct Stance {
     /// From each centre to its anchor, and from the anchor of a to that of b.
     pub lever_a: Vec3,
@@ -19,6 +19,8 @@ pub(super) struct Stance {
     pub frame_b: Quat,
     /// Of b relative to a, so far in the step.
     pub turn: Vec3,
+    /// How much of the gap each lever takes up.
+    shares: [f32; 2],
 }
 
 /// A motion of b relative to a, along a direction or about one, and how far it has gone.
@@ -27,8 +29,11 @@ pub(super) struct Freedom {
     pub along: Vec3,
     pub about: Vec3,
     pub position: f32,
+    /// In this step, if it can have a motor.
+    pub moved: f32,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Rig {
     /// To where the impulses act.
     pub lever_a: Vec3,
@@ -45,26 +50,36 @@ pub(super) struct Rig {
 
 impl Freedom {
     pub fn along(along: Vec3, position: f32) -> Self {
-        Self { along, about: Vec3::ZERO, position }
+        Self { along, position, ..Self::default() }
     }
 
     pub fn about(about: Vec3, position: f32) -> Self {
-        Self { along: Vec3::ZERO, about, position }
+        Self { about, position, ..Self::default() }
     }
+}
+
+/// Impulses at two points would not keep the angular momentum, so they act at one, nearer to the anchor of the heavier
+/// body. That makes the gap turn with the lighter one, which must not be fast.
+fn shares_of_gap(Sides { a, b }: &Sides, substep: f32) -> [f32; 2] {
+    [a, b].map(|side| {
+        let turn = side.spin.length() * substep / FAST_TURN;
+        side.inverse_mass / (a.inverse_mass + b.inverse_mass) / (turn * turn).max(1.0)
+    })
 }
 
 impl Stance {
     /// `offset` is from the centre of a to that of b.
-    pub fn new(joint: &Joint, [rotation_a, rotation_b]: [Quat; 2], offset: Vec3, turn: Vec3) -> Self {
+    pub fn new(joint: &Joint, [rotation_a, rotation_b]: [Quat; 2], offset: Vec3, sides: &Sides, substep: f32) -> Self {
         let (lever_a, lever_b) = (rotation_a * joint.anchor_a, rotation_b * joint.anchor_b);
         let (frame_a, frame_b) = (rotation_a * joint.frame_a, rotation_b * joint.frame_b);
-        Self { lever_a, lever_b, gap: offset + lever_b - lever_a, frame_a, frame_b, turn }
+        let (turn, shares) = (sides.b.turn - sides.a.turn, shares_of_gap(sides, substep));
+        Self { lever_a, lever_b, gap: offset + lever_b - lever_a, frame_a, frame_b, turn, shares }
     }
 
     pub fn rig(&self, joint: &Joint) -> Rig {
         match joint.kind() {
             HINGE => hinge::rig(self, joint.position),
-            SLIDER => slider::rig(self),
+            SLIDER => slider::rig(self, joint.position),
             FIXED => fixed::rig(self),
             DISTANCE => distance::rig(self, joint),
             _ => ball::rig(self, joint),
@@ -73,7 +88,10 @@ impl Stance {
 
     /// Holds the two anchors together, and nothing else.
     pub fn pinned(&self) -> Rig {
-        let (Self { lever_a, lever_b, gap, .. }, (tilt, free, swing)) = (*self, Default::default());
+        let largest_shift = LARGEST_SHIFT * (self.lever_a.length() + self.lever_b.length());
+        let shift = self.gap * (largest_shift / self.gap.length().max(1e-20)).min(1.0);
+        let (lever_a, lever_b) = (self.lever_a + shift * self.shares[0], self.lever_b - shift * self.shares[1]);
+        let (gap, (tilt, free, swing)) = (self.gap, Default::default());
         Rig { lever_a, lever_b, held_along: Mat3::IDENTITY, held_about: Mat3::ZERO, gap, tilt, free, swing }
     }
 

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::rig::Rig;
 use crate::cpu::solver::{Row, Sides};
-use crate::layout::Joint;
+use crate::layout::{Joint, Params};
 
 #[derive(Clone, Copy)]
 pub(super) struct JointRow {
@@ -24,13 +24,25 @@ pub(super) struct Rows<'a> {
     /// `INDEPENDENT`, or `INDEPENDENT_OF_LOCKS`.
     pub least_share: f32,
     pub held: Vec<JointRow>,
+    pub params: &'a Params,
+    /// 0 in an unbiased sweep.
+    pub bias_rate: f32,
+    /// 2 under Jacobi, which needs twice the softness to be stable, and otherwise 1.
+    pub caution: f32,
 }
 
 impl Rows<'_> {
+    pub fn softness(&self) -> f32 {
+        self.caution * self.params.joint_yield * self.bias_rate * self.params.substep
+    }
+
+    pub fn plain_row(&self, along: Vec3, about: Vec3) -> Row {
+        self.sides.new_row(along, self.rig.lever_a.cross(along) + about, self.rig.lever_b.cross(along) + about)
+    }
+
     /// With as much of each held row as keeps that one's speed unchanged.
     pub fn independent(&self, along: Vec3, about: Vec3, mut wanted: f32) -> JointRow {
-        let (Sides { a, b }, rig) = (&*self.sides, &self.rig);
-        let mut row = self.sides.new_row(along, rig.lever_a.cross(along) + about, rig.lever_b.cross(along) + about);
+        let (Sides { a, b }, mut row) = (&*self.sides, self.plain_row(along, about));
         let unlocked = (a.inverse_mass + b.inverse_mass) * along.length_squared()
             + (a.inverse_inertia + b.inverse_inertia).diagonal().element_sum() * about.length_squared();
         let least = self.least_share * (self.sides.coupling(&row, &row) + unlocked);

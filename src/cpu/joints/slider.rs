@@ -5,15 +5,17 @@ use glam::Mat3;
 use super::fixed;
 use super::rig::{Freedom, Rig, Stance, across_axis};
 
-pub(super) fn rig(stance: &Stance) -> Rig {
+/// `before` is the travel when the step began.
+pub(super) fn rig(stance: &Stance, before: f32) -> Rig {
     let axes = Mat3::from_quat(stance.frame_a);
     let travel = axes.x_axis.dot(stance.gap);
     Rig {
         // The rail bears on b wherever b now is.
         lever_a: stance.lever_a + stance.gap,
+        lever_b: stance.lever_b,
         held_along: across_axis(axes),
         gap: stance.gap - axes.x_axis * travel,
-        free: Freedom::along(axes.x_axis, travel),
+        free: Freedom { moved: travel - before, ..Freedom::along(axes.x_axis, travel) },
         ..fixed::rig(stance)
     }
 }

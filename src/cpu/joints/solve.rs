@@ -4,26 +4,29 @@ use glam::Vec3;
 
 use super::rig::{Rig, Stance};
 use super::rows::Rows;
-use crate::cpu::maths::{rotation_by, unit_or};
+use crate::cpu::maths::{magnitude, rotation_by, unit_or};
 use crate::cpu::solver::{Pass, Side, Sides};
-use crate::layout::{Body, Joint, Params};
+use crate::layout::{Body, Joint, Mover, Sweep};
 use crate::{
     BIASED, BREAKABLE, CONED, DYNAMIC, ENDS_SUBSTEP, FARTHEST_LIMIT, INDEPENDENT, INDEPENDENT_OF_LOCKS, LIMITED,
-    LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, VELOCITY_MOTOR, WARM_START,
+    LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
 };
 
-/// `inverse_mass` is the sum of its bodies', before any splitting.
-pub(in crate::cpu) fn solve_joint(joint: &mut Joint, sides: &mut Sides, inverse_mass: f32, softness: f32, pass: &Pass) {
+pub(in crate::cpu) fn solve_joint(joint: &mut Joint, sides: &mut Sides, movers: &[Mover], is_split: bool, pass: &Pass) {
     let ([a, b], kind) = (joint.bodies().map(|id| &pass.bodies[id]), pass.sweep.kind);
     // A dynamic body with a joint has turned already.
-    let rotation = |body: &Body, side: &Side| {
+    let rotation = |(body, side): (&Body, &Side)| {
         if body.is(DYNAMIC) { body.rotation } else { rotation_by(side.turn) * body.rotation }
     };
-    let (offset, turn) = (joint.offset + sides.b.travel - sides.a.travel, sides.b.turn - sides.a.turn);
-    let rig = Stance::new(joint, [rotation(a, &sides.a), rotation(b, &sides.b)], offset, turn).rig(joint);
+    let (offset, rotations) =
+        (joint.offset + sides.b.travel - sides.a.travel, [(a, &sides.a), (b, &sides.b)].map(rotation));
+    let rig = Stance::new(joint, rotations, offset, sides, pass.params.substep).rig(joint);
     let is_locked = [a, b].iter().any(|body| body.is(DYNAMIC) && body.is(LOCK_BITS));
     let least_share = if is_locked { INDEPENDENT_OF_LOCKS } else { INDEPENDENT };
-    let mut rows = Rows { joint, sides, rig, least_share, held: Vec::new() };
+    let (params, caution) = (pass.params, if is_split { 2.0 } else { 1.0 });
+    let bias_rate = f32::from(kind == BIASED) * params.joint_bias_rate;
+    let mass = joint.bodies().map(|id| movers[id].inverse_mass).iter().sum::<f32>().recip();
+    let mut rows = Rows { joint, sides, rig, least_share, held: Vec::new(), params, bias_rate, caution };
 
     if kind == WARM_START {
         rows.joint.scale_impulses(pass.params.warm_start as f32);
@@ -34,8 +37,10 @@ pub(in crate::cpu) fn solve_joint(joint: &mut Joint, sides: &mut Sides, inverse_
         // The next substep would repeat what it gave in the last.
         rows.scale_impulses(f32::from(kind != BIASED));
     } else {
-        rows.solve(kind == BIASED, inverse_mass, softness, pass.params);
-        if rows.joint.has(BREAKABLE) && rows.strain(pass.params) && pass.sweep.flags & ENDS_SUBSTEP != 0 {
+        rows.solve(pass.sweep, mass);
+        // A spring has had its say by the time that the bodies move.
+        let is_last = pass.sweep.flags & (ENDS_SUBSTEP | if rows.joint.has(SPRUNG) { THEN_MOVE } else { 0 }) != 0;
+        if rows.joint.has(BREAKABLE) && rows.strain() && is_last {
             rows.joint.status = SNAPPED;
         }
     }
@@ -61,6 +66,17 @@ impl Rows<'_> {
         [impulse, rig.lever_a.cross(impulse) + angular, rig.lever_b.cross(impulse) + angular]
     }
 
+    /// Takes back a share of what the held rows gave. If they yielded to a drive's load too, and it not to theirs, a
+    /// loop of loads could gain energy.
+    fn soften(&mut self) {
+        let (rig, joint) = (&self.rig, &*self.joint);
+        let free = joint.drive_impulse + joint.limit_impulse;
+        let driven =
+            self.plain_row(rig.free.along * free, rig.free.about * free + rig.swing.about * joint.cone_impulse);
+        let held = self.sides.new_row(joint.impulse, joint.moment_a, joint.moment_b).less(&driven, 1.0);
+        self.give(&held, -self.softness());
+    }
+
     fn scale_impulses(&mut self, share: f32) {
         let Joint { impulse, moment_a, moment_b, .. } = *self.joint;
         self.sides.push(&self.sides.new_row(impulse, moment_a, moment_b), share - 1.0);
@@ -68,51 +84,45 @@ impl Rows<'_> {
     }
 
     /// Softness gives way at the second speed, so a cap below it would let a loaded joint creep apart for ever.
-    fn largest_closing_speed(&self, softness: f32, params: &Params) -> f32 {
-        let (along, rig) = (unit_or(self.joint.impulse, Vec3::ZERO), &self.rig);
-        let row = self.sides.new_row(along, rig.lever_a.cross(along), rig.lever_b.cross(along));
+    fn largest_closing_speed(&self) -> f32 {
+        let (row, softness) = (self.plain_row(unit_or(self.joint.impulse, Vec3::ZERO), Vec3::ZERO), self.softness());
         let response = self.sides.coupling(&row, &row);
-        params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * self.joint.impulse.length()
+        self.params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * magnitude(self.joint.impulse)
     }
 
-    fn solve(&mut self, is_biased: bool, inverse_mass: f32, softness: f32, params: &Params) {
-        let rate = f32::from(is_biased) * params.joint_bias_rate;
+    /// `mass` is that of its two bodies together, as a spring between them feels it.
+    fn solve(&mut self, sweep: Sweep, mass: f32) {
+        let is_biased = sweep.kind == BIASED;
         if is_biased {
             self.give_instead(self.realigned());
         }
-        let Rig { gap, tilt, free, swing, .. } = self.rig;
-        self.hold(
-            -gap * rate.min(self.largest_closing_speed(softness, params) / gap.length().max(1e-20)),
-            -tilt * rate,
-        );
+        let (Rig { gap, tilt, free, swing, .. }, terms) = (self.rig, self.joint.terms);
+        let rate = self.bias_rate;
+        self.hold(-gap * rate.min(self.largest_closing_speed() / gap.length().max(1e-20)), -tilt * rate);
         if is_biased {
-            self.scale_impulses(1.0 - softness);
+            self.soften();
         }
         if self.joint.has(VELOCITY_MOTOR | POSITION_MOTOR) {
-            self.joint.drive_impulse += self.drive(free, params, |drive, joint| drive.motor(joint));
+            self.joint.drive_impulse = self.solve_motor(sweep);
         }
         // A spring's force follows from where its substep began.
         if self.joint.has(SPRUNG) && is_biased {
-            let mass = inverse_mass.recip();
-            self.joint.drive_impulse += self.drive(free, params, |drive, joint| drive.spring(joint, mass));
+            self.joint.drive_impulse = self.solve_spring(mass);
         }
-        let Joint { terms, limit_impulse, cone_impulse, .. } = *self.joint;
         if self.joint.has(LIMITED) {
-            let range = [terms.low, terms.high];
-            self.joint.limit_impulse += self.drive(free, params, |drive, _| drive.limits(range, rate, limit_impulse));
+            self.joint.limit_impulse = self.solve_limits(free, [terms.low, terms.high], self.joint.limit_impulse);
         }
         if self.joint.has(CONED) {
-            let range = [-FARTHEST_LIMIT, terms.cone];
-            self.joint.cone_impulse += self.drive(swing, params, |drive, _| drive.limits(range, rate, cone_impulse));
+            self.joint.cone_impulse = self.solve_limits(swing, [-FARTHEST_LIMIT, terms.cone], self.joint.cone_impulse);
         }
     }
 
     /// A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke. Returns
     /// whether more was asked of it.
-    fn strain(&mut self, params: &Params) -> bool {
-        let Joint { impulse, terms, .. } = *self.joint;
-        let by_torque = self.rig.angular_impulse(self.joint).length() / (terms.break_torque * params.substep);
-        let load = by_torque.max(impulse.length() / (terms.break_force * params.substep));
+    fn strain(&mut self) -> bool {
+        let (Joint { impulse, terms, .. }, params) = (*self.joint, self.params);
+        let by_torque = magnitude(self.rig.angular_impulse(self.joint)) / (terms.break_torque * params.substep);
+        let load = by_torque.max(magnitude(impulse) / (terms.break_force * params.substep));
         if load > 1.0 {
             self.scale_impulses(load.recip());
         }

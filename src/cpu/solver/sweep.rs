@@ -91,10 +91,7 @@ impl Item<'_> {
         match self {
             Self::Manifold(manifold) => solve_manifold(manifold, &mut sides, pass),
             Self::Joint(_) if pass.sweep.kind == REBOUND => {}
-            Self::Joint(joint) => {
-                let softness = pass.params.joint_softness * if shares.is_some() { 2.0 } else { 1.0 };
-                solve_joint(joint, &mut sides, movers[a].inverse_mass + movers[b].inverse_mass, softness, pass);
-            }
+            Self::Joint(joint) => solve_joint(joint, &mut sides, movers, shares.is_some(), pass),
         }
         [(a, sides.a), (b, sides.b)].map(|(id, side)| pass.bodies[id].is(DYNAMIC).then_some((id, side)))
     }

@@ -8,7 +8,7 @@ use super::specimen::any_joint;
 use super::{Random, Rig, device, jumble, jumble_with_options, state_of};
 use crate::cpu::broadphase::{find_pairs, pair_of, swept_bounds};
 use crate::layout::{Params, State};
-use crate::model::{Body, Settings, Shape, Solver};
+use crate::model::{Body, BodyType, Settings, Shape, Solver};
 use crate::world::World;
 use crate::world::compare::keep_worst;
 use crate::{ANCHORED, COLOURS, DYNAMIC, PLANE, UNCOLOURED, cpu};
@@ -147,10 +147,14 @@ fn every_kind_of_joint_matches_its_twin() {
             let other =
                 if one % 30 == 0 { Some(7) } else { (0..count).filter(|&other| other != one).min_by_key(distance) };
             let joint = any_joint(body.position.as_vec3(), &mut random);
-            world.insert_joint(handles[one], handles[other.unwrap()], joint).unwrap();
+            // Locks may leave a joint no way to hold, unless one end is free.
+            let is_free = |body: &Body| body.body_type == BodyType::Dynamic && !body.locked_rotation.contains(&true);
+            if is_free(body) || is_free(&bodies[other.unwrap()]) {
+                world.insert_joint(handles[one], handles[other.unwrap()], joint).unwrap();
+            }
         }
-        let left = assert_world_agrees(world, 10).joints().len();
-        assert!(left > count / 2 && left < count * 19 / 20, "{left} of {count} joints did not break");
+        let (before, after) = (world.joints().len(), assert_world_agrees(world, 10).joints().len());
+        assert!(after > count / 2 && after < before * 19 / 20, "{after} of {before} joints did not break");
     }
 }
 

@@ -186,8 +186,8 @@ impl Engine {
     }
 
     pub fn step(&mut self) -> Result<()> {
-        self.rejoined.clear();
         self.prepare()?;
+        self.rejoined.clear();
         if let Some((simulation, kernels)) = self.resident() {
             return simulation.step(kernels);
         }
@@ -201,10 +201,10 @@ impl Engine {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.rejoined.clear();
         if self.gpu.as_ref().is_some_and(|gpu| !gpu.waiting.is_empty()) {
             self.prepare()?;
         }
+        self.rejoined.clear();
         self.resident().map_or(Ok(()), |(simulation, kernels)| simulation.finish(kernels))
     }
 }

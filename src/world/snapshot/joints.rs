@@ -21,7 +21,7 @@ const KINDS: [(saved::JointKind, JointKind); 5] = [
 
 pub(super) fn save(entry: &JointEntry, record: &layout::Joint) -> saved::Joint {
     let grip = convert!(record => Grip {
-        position, torque;
+        position, lag, torque;
         anchors: [record.anchor_a, record.anchor_b],
         frames: [record.frame_a, record.frame_b],
         impulses: [record.impulse, record.moment_a, record.moment_b],
@@ -90,15 +90,15 @@ fn check_ends(entry: &JointEntry, bodies: &Handles, taken: &mut HashSet<(u32, u3
 }
 
 fn record_of(entry: &JointEntry, grip: &Grip) -> Result<layout::Joint> {
-    let others = [grip.torque, grip.drive_impulses.into(), glam::Vec3::splat(grip.position)];
+    let others = [grip.torque, grip.drive_impulses.into(), [grip.position, grip.lag, 0.0].into()];
     let mut vectors = grip.anchors.into_iter().chain(grip.impulses).chain(others);
     vectors.try_for_each(|vector| check_vector("state", vector, f32::MAX.into()))?;
     grip.frames.iter().try_for_each(|frame| check_within("frame (its length)", frame.length(), 0.99..=1.01))?;
     let JointEdit { a, b, design, terms, .. } = JointEdit::new(BIND, 0, entry.ids(), &entry.description, entry.colour);
-    let Grip { anchors: [anchor_a, anchor_b], frames: [frame_a, frame_b], position, torque, .. } = *grip;
+    let Grip { anchors: [anchor_a, anchor_b], frames: [frame_a, frame_b], position, lag, torque, .. } = *grip;
     let ([impulse, moment_a, moment_b], [drive_impulse, limit_impulse, cone_impulse]) =
         (grip.impulses, grip.drive_impulses);
-    let held = layout::Joint { a, b, design, status: HOLDING, terms, position, torque, ..Default::default() };
+    let held = layout::Joint { a, b, design, status: HOLDING, terms, position, lag, torque, ..Default::default() };
     let placed = layout::Joint { anchor_a, anchor_b, frame_a, frame_b, ..held };
     Ok(layout::Joint { impulse, moment_a, moment_b, drive_impulse, limit_impulse, cone_impulse, ..placed })
 }

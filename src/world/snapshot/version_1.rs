@@ -257,6 +257,8 @@ pub(super) struct Grip {
     pub anchors: [Vec3; 2],
     pub frames: [Quat; 2],
     pub position: f32,
+    /// How far a velocity motor has fallen behind.
+    pub lag: f32,
     pub torque: Vec3,
     /// On b over a substep, and its moments about the two centres.
     pub impulses: [Vec3; 3],
