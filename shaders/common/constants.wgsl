@@ -223,9 +223,8 @@ const UNBIND: u32 = 2;
 const FULL_TURN: f32 = 2.0 * 3.1415927;
 // Stands for a limit that there is not.
 const FARTHEST_LIMIT: f32 = 1e15;
-// A joint's pull swings a light link into line, and would swing it further each time if that took under a substep. So
-// for the step the link's inertia is at least this many times the pull's moment, times the substep squared.
-const STEADYING: f32 = 2.0;
+// A body's inertia is at least this many times the moment of a joint's load, times the substep squared.
+const STEADYING: f32 = 4.0;
 // A row that keeps less than this share of its response beside the rows before it adds nothing to them. Locked axes
 // leave more rounding behind.
 const INDEPENDENT: f32 = 1e-10;

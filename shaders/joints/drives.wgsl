@@ -38,10 +38,11 @@ fn closing_speed(drive: Drive, gap: f32, load: f32) -> f32 {
     return max(rigid + joint_bias_rate() * yield_of(drive, max(load, 0.0)), -fastest_push(drive));
 }
 
-fn solve_limits(drive: Drive, low: f32, high: f32, before: f32) -> f32 {
+// `load` is what the stop bears from outside the joint.
+fn solve_limits(drive: Drive, low: f32, high: f32, before: f32, load: f32) -> f32 {
     let speed = speed_along(drive.motion);
-    let to_rise = before + (-closing_speed(drive, drive.position - low, before) - speed) * drive.mass;
-    let to_fall = before + (closing_speed(drive, high - drive.position, -before) - speed) * drive.mass;
+    let to_rise = before + (-closing_speed(drive, drive.position - low, load) - speed) * drive.mass;
+    let to_fall = before + (closing_speed(drive, high - drive.position, -load) - speed) * drive.mass;
     let impulse = select(0.0, max(to_rise, 0.0) + min(to_fall, 0.0), drive.mass > 0.0);
     give(drive.row, impulse - before);
     return impulse;

@@ -76,16 +76,17 @@ fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
     let colour = joint_colour(index);
     joints[index].rank = atomicAdd(&control.joint_tallies[colour], 1u);
     joints[index].offset = offset_between(joints[index].a, joints[index].b);
-    let pull = STEADYING * magnitude(joints[index].impulse) * params.substep;
-    mark_jointed(joints[index].a, colour, pull * length(joints[index].anchor_a));
-    mark_jointed(joints[index].b, colour, pull * length(joints[index].anchor_b));
+    let axial = joints[index].drive_impulse + joints[index].limit_impulse;
+    let least = least_inertias_for(index, joints[index].impulse, joints[index].torque * params.substep, axial);
+    mark_jointed(joints[index].a, colour, least.x);
+    mark_jointed(joints[index].b, colour, least.y);
 }
 
 fn mark_jointed(slot: u32, colour: u32, least_inertia: f32) {
     if (bodies[slot].flags & DYNAMIC) == 0u {
         return;
     }
-    atomicMax(&nodes[slot].least_inertia, bitcast<u32>(clamp(least_inertia, 1.0 / HUGE, HUGE)));
+    ask_for_inertia(slot, least_inertia);
     if colour == UNCOLOURED {
         atomicAdd(&nodes[slot].shares, 1u);
     }

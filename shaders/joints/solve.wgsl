@@ -53,6 +53,13 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) {
         }
     }
 
+    if (task.item & ENDS_SUBSTEP) != 0u {
+        let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
+        let least = least_inertias_for(index, given.impulse, angular, drive_impulses.x + drive_impulses.y);
+        ask_for_more_inertia(a, side_a, least.x);
+        ask_for_more_inertia(b, side_b, least.y);
+    }
+
     joints[index].impulse = given.impulse;
     joints[index].moment_a = given.moment_a;
     joints[index].moment_b = given.moment_b;
@@ -139,11 +146,11 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
         drive_impulses.x = solve_spring(drive, terms, mass, drive_impulses.x);
     }
     if (design & LIMITED) != 0u {
-        drive_impulses.y = solve_limits(drive, terms.low, terms.high, drive_impulses.y);
+        drive_impulses.y = solve_limits(drive, terms.low, terms.high, drive_impulses.y, drive_impulses.x + drive_impulses.y);
     }
     if (design & CONED) != 0u {
         let swing = drive_of(rig, rig.swing, linear, angular);
-        drive_impulses.z = solve_limits(swing, -FARTHEST_LIMIT, terms.cone, drive_impulses.z);
+        drive_impulses.z = solve_limits(swing, -FARTHEST_LIMIT, terms.cone, drive_impulses.z, drive_impulses.z);
     }
 }
 

@@ -41,7 +41,7 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
         duties |= ACCELERATES | (SHARE * atomicLoad(&nodes[slot].shares)) | list_anchors(slot);
         duties |= select(0u, OWN_FORCES, any(forces_of(slot) != vec3f(1, 0, 0)));
         duties |= select(0u, HAS_PUSH, (flags & PUSHED) != 0u) | (flags & LOCK_BITS);
-        duties |= steady(slot);
+        duties |= begin_steadying(slot);
         if (FOOTPRINTS || LOCKS) && movers[slot].inverse_inertia < 0.0 {
             duties |= UNEVEN_INERTIA;
             turn_inertia(slot, duties);
@@ -64,26 +64,6 @@ fn list_anchors(slot: u32) -> u32 {
     sort_anchored(start, end);
     check_loops_finished();
     return HAS_ANCHORS;
-}
-
-// Gives a body the inertia that its joints need, until the step ends. Returns the duty that they bring.
-fn steady(slot: u32) -> u32 {
-    let bits = atomicLoad(&nodes[slot].least_inertia);
-    if bits == 0u {
-        return 0u;
-    }
-    atomicStore(&nodes[slot].least_inertia, 0u);
-    workspaces[slot].most_inverse_inertia = 1.0 / bitcast<f32>(bits);
-    movers[slot].inverse_inertia = min(movers[slot].inverse_inertia, 1.0 / bitcast<f32>(bits));
-    return JOINTED;
-}
-
-// Inverted, about its own axes.
-fn moments_of(slot: u32, duties: u32) -> vec3f {
-    if (duties & JOINTED) != 0u {
-        return min(bodies[slot].inverse_inertia, vec3f(workspaces[slot].most_inverse_inertia));
-    }
-    return bodies[slot].inverse_inertia;
 }
 
 fn turn_inertia(slot: u32, duties: u32) {

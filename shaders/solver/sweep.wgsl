@@ -126,6 +126,9 @@ fn carry_on(slot: u32, duties: u32) {
     if (task.item & THEN_MOVE) != 0u && (duties & MOVES) != 0u {
         integrate_pose(slot, duties);
     }
+    if SWEEP != REBOUND && (task.item & ENDS_SUBSTEP) != 0u && (duties & JOINTED) != 0u {
+        raise_inertia(slot, duties);
+    }
     if (task.item & THEN_ACCELERATE) != 0u && (duties & ACCELERATES) != 0u {
         begin_substep(slot, duties);
     }

@@ -68,6 +68,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "joints/distance",
     "joints/rows",
     "joints/drives",
+    "joints/steadying",
     "joints/solve",
     "joints/sweep",
     "joints/graph",

@@ -271,6 +271,21 @@ on_both!(
         }
     }
 
+    fn machines_of_light_parts_with_strong_motors_and_long_levers_stay_calm(backend: &Backend) {
+        let mut random = Random::new(3);
+        let mut run = Run::new(backend, weightless(), []);
+        for index in 0..240 {
+            let half = Vec3::from([(); 3].map(|()| random.between(0.03, 0.6)));
+            let part = Body::dynamic(Shape::cuboid(half)).at(random.vector(0.5)).world(index as u32 / 4).mask(0);
+            run.handles.push(run.world.insert(part.velocity(random.vector(3.0))).unwrap());
+            if index % 4 > 0 {
+                let hinge = Joint::hinge(random.vector(4.0), random.vector(1.0)).limits(-0.05, 0.05);
+                run.join(index - 1, index, hinge.motor(Motor::velocity(2.0, 1e4)));
+            }
+        }
+        assert_at_most(largest((0..20).map(|_| top_speed(&run.after(3)))), 30.0);
+    }
+
     fn a_door_that_starts_outside_its_limits_is_eased_to_the_nearer(backend: &Backend) {
         let (mut run, hinge) = held(backend, weightless(), arm(), Joint::hinge(ORIGIN, Vec3::Z).limits(1.0, 1.5));
         assert_at_most(run.after(1)[1].position.y, 3.0 / 60.0);

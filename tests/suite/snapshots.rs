@@ -81,7 +81,7 @@ on_both!(
     }
 );
 
-const FIXTURE_HASH: u64 = 0x7b16_4179_f895_b80b;
+const FIXTURE_HASH: u64 = 0x2e36_cba8_5625_7b75;
 
 #[test]
 fn a_snapshot_from_one_back_end_opens_on_the_other() {

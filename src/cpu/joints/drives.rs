@@ -41,15 +41,16 @@ impl Rows<'_> {
         self.params.max_push_speed / if motion.along == Vec3::ZERO { radius.max(1e-10) } else { 1.0 }
     }
 
-    pub fn solve_limits(&mut self, motion: Freedom, [low, high]: [f32; 2], before: f32) -> f32 {
+    /// `load` is what the stop bears from outside the joint.
+    pub fn solve_limits(&mut self, motion: Freedom, [low, high]: [f32; 2], before: f32, load: f32) -> f32 {
         let drive = self.drive_of(motion);
         // A gap may close, but no more.
         let closing_speed = |gap: f32, load: f32| {
             let rigid = gap * if gap > 0.0 { self.params.substep.recip() } else { self.bias_rate };
             (rigid + self.bias_rate * self.yield_of(&drive, load.max(0.0))).max(-self.fastest_push(&drive, motion))
         };
-        let to_rise = before + (-closing_speed(motion.position - low, before) - drive.speed) * drive.mass;
-        let to_fall = before + (closing_speed(high - motion.position, -before) - drive.speed) * drive.mass;
+        let to_rise = before + (-closing_speed(motion.position - low, load) - drive.speed) * drive.mass;
+        let to_fall = before + (closing_speed(high - motion.position, -load) - drive.speed) * drive.mass;
         let impulse = if drive.mass > 0.0 { to_rise.max(0.0) + to_fall.min(0.0) } else { 0.0 };
         self.give(&drive.row, impulse - before);
         impulse

@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::steadying::least_inertias_for;
 use crate::cpu::broadphase::is_active;
-use crate::cpu::maths::magnitude;
 use crate::layout::{Joint, State};
 use crate::model::Solver;
-use crate::{
-    COLLIDES, DYNAMIC, GONE, HOLDING, HUGE, POSITION_MOTOR, REMOVED, SERVO_GAIN, STEADYING, UNCOLOURED, VELOCITY_MOTOR,
-};
+use crate::{COLLIDES, DYNAMIC, GONE, HOLDING, POSITION_MOTOR, REMOVED, SERVO_GAIN, UNCOLOURED, VELOCITY_MOTOR};
 
 #[derive(Default)]
 pub(in crate::cpu) struct Links {
@@ -29,7 +27,7 @@ pub(in crate::cpu) struct Schedule {
     pub order: Vec<(u32, usize)>,
     /// By body: whether it is dynamic and has one of those.
     pub jointed: Vec<bool>,
-    /// By body: what they need of it in this step.
+    /// By body: what they need of it as the step begins.
     pub least_inertias: Vec<f32>,
 }
 
@@ -62,10 +60,10 @@ pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver, substep: f
         let [a, b] = joint.bodies().map(|id| &state.bodies[id]);
         joint.offset = a.offset_to(b);
         order.push((if solver == Solver::Pgs { joint.colour() } else { UNCOLOURED }, id));
-        let pull = STEADYING * magnitude(joint.impulse) * substep;
-        for (id, anchor) in joint.bodies().into_iter().zip([joint.anchor_a, joint.anchor_b]) {
+        let needs = least_inertias_for(joint, joint.torque * substep, substep);
+        for (id, need) in joint.bodies().into_iter().zip(needs) {
             jointed[id] = state.bodies[id].is(DYNAMIC);
-            least_inertias[id] = least_inertias[id].max(pull * anchor.length()).min(HUGE);
+            least_inertias[id] = least_inertias[id].max(need);
         }
     }
     order.sort_unstable();

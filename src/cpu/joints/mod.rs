@@ -12,8 +12,10 @@ mod rig;
 mod rows;
 mod slider;
 mod solve;
+mod steadying;
 
 pub(crate) use edits::apply_joint_edit;
 pub(super) use finish::finish_joints;
 pub(super) use graph::{Links, Schedule, link_joints, order_joints};
 pub(super) use solve::solve_joint;
+pub(super) use steadying::raise_inertia;

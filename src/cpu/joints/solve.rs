@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::rig::{Rig, Stance};
 use super::rows::Rows;
+use super::steadying::least_inertias_for;
 use crate::cpu::maths::{magnitude, rotation_by, unit_or};
 use crate::cpu::solver::{Pass, Side, Sides};
 use crate::layout::{Body, Joint, Mover, Sweep};
@@ -12,7 +13,14 @@ use crate::{
     LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
 };
 
-pub(in crate::cpu) fn solve_joint(joint: &mut Joint, sides: &mut Sides, movers: &[Mover], is_split: bool, pass: &Pass) {
+/// Returns the least inertias that it needs of its bodies.
+pub(in crate::cpu) fn solve_joint(
+    joint: &mut Joint,
+    sides: &mut Sides,
+    movers: &[Mover],
+    is_split: bool,
+    pass: &Pass,
+) -> [f32; 2] {
     let ([a, b], kind) = (joint.bodies().map(|id| &pass.bodies[id]), pass.sweep.kind);
     // A dynamic body with a joint has turned already.
     let rotation = |(body, side): (&Body, &Side)| {
@@ -44,6 +52,7 @@ pub(in crate::cpu) fn solve_joint(joint: &mut Joint, sides: &mut Sides, movers: 
             rows.joint.status = SNAPPED;
         }
     }
+    least_inertias_for(rows.joint, rig.angular_impulse(rows.joint), params.substep)
 }
 
 impl Rig {
@@ -110,10 +119,12 @@ impl Rows<'_> {
             self.joint.drive_impulse = self.solve_spring(mass);
         }
         if self.joint.has(LIMITED) {
-            self.joint.limit_impulse = self.solve_limits(free, [terms.low, terms.high], self.joint.limit_impulse);
+            let (before, range) = (self.joint.limit_impulse, [terms.low, terms.high]);
+            self.joint.limit_impulse = self.solve_limits(free, range, before, before + self.joint.drive_impulse);
         }
         if self.joint.has(CONED) {
-            self.joint.cone_impulse = self.solve_limits(swing, [-FARTHEST_LIMIT, terms.cone], self.joint.cone_impulse);
+            let before = self.joint.cone_impulse;
+            self.joint.cone_impulse = self.solve_limits(swing, [-FARTHEST_LIMIT, terms.cone], before, before);
         }
     }
 

@@ -6,12 +6,12 @@ use glam::{DVec3, Mat3, Vec3};
 use super::contact::{Manifold, Pass, solve_manifold};
 use super::integrate::{accelerate, acceleration, begin_substep, follow_inertia, integrate_pose, is_moving};
 use super::sides::{Side, Sides};
-use crate::cpu::joints::{Schedule, solve_joint};
+use crate::cpu::joints::{Schedule, raise_inertia, solve_joint};
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::Motion;
 use crate::layout::{Contact, Joint, Mover, Params, State, sweeps};
 use crate::model::Settings;
-use crate::{ANCHORED, DYNAMIC, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
+use crate::{ANCHORED, DYNAMIC, ENDS_SUBSTEP, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
 pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &Settings, params: &Params) {
     let State { bodies, movers, contacts, joints, features, pushes, surface_velocities, .. } = state;
@@ -25,23 +25,23 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
         body.inverse_inertia = body.inverse_inertia.min(Vec3::splat(least.recip()));
     }
     let mut inertias: Vec<Mat3> = bodies.iter().map(world_inverse_inertia).collect();
-    let pushed: Vec<Motion> =
-        bodies.iter().zip(&*movers).map(|(body, mover)| acceleration(body, mover, pushes)).collect();
     let mut free = vec![Motion::default(); bodies.len()];
     for ((body, mover), free) in bodies.iter().zip(movers.iter_mut()).zip(&mut free) {
         *mover = Mover { travel: Default::default(), turn: Default::default(), ..*mover };
         if body.is_awake() {
-            *free = accelerate(body, mover, pushed[body.id as usize], params);
+            *free = accelerate(body, mover, acceleration(body, mover, &inertias[body.id as usize], pushes), params);
         }
     }
 
     let mut joints = Vec::from_iter(joints.iter_mut().map(Some));
-    let joints = schedule.order.iter().filter_map(|&(colour, id)| Some((colour, Item::Joint(joints[id].take()?))));
+    let joints =
+        schedule.order.iter().filter_map(|&(colour, id)| Some((colour, Item::Joint(joints[id].take()?, [0.0; 2]))));
     let manifolds = order.into_iter().map(|contact| (contact.colour, Item::Manifold((contact, [0.0; 4]))));
     let mut items = Vec::from_iter(joints.chain(manifolds));
     items.sort_by_key(|&(colour, _)| colour.max(UNCOLOURED - 1));
     let [split, anchored] = [UNCOLOURED, ANCHORED].map(|first| items.partition_point(|(colour, _)| *colour < first));
     let mut items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
+    let mut least = vec![0.0; bodies.len()];
     let mut shares = vec![0.0; bodies.len()];
     items[split..anchored].iter().flat_map(Item::bodies).for_each(|id| shares[id] += 1.0);
 
@@ -50,13 +50,23 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
         gauss_seidel(&mut items[..split], movers, &inertias, &pass);
         jacobi(&mut items[split..anchored], movers, &inertias, &shares, &pass);
         gauss_seidel(&mut items[anchored..], movers, &inertias, &pass);
+        for item in &items {
+            if let Item::Joint(joint, needs) = item {
+                joint.bodies().into_iter().zip(needs).for_each(|(id, need)| least[id] = need.max(least[id]));
+            }
+        }
         for ((body, mover), free) in bodies.iter_mut().zip(movers.iter_mut()).zip(&mut free) {
             if sweep.flags & THEN_MOVE != 0 && is_moving(body) {
                 integrate_pose(body, mover, schedule.jointed[body.id as usize], params);
                 follow_inertia(body, mover, &mut inertias[body.id as usize], free);
             }
+            let least = std::mem::take(&mut least[body.id as usize]);
+            if sweep.flags & ENDS_SUBSTEP != 0 && sweep.kind != REBOUND {
+                raise_inertia(body, mover, &mut inertias[body.id as usize], free, least);
+            }
             if sweep.flags & THEN_ACCELERATE != 0 && body.is_awake() {
-                begin_substep(body, mover, free, pushed[body.id as usize], params);
+                let pushed = acceleration(body, mover, &inertias[body.id as usize], pushes);
+                begin_substep(body, mover, free, pushed, params);
             }
         }
     }
@@ -64,14 +74,15 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
 }
 
 enum Item<'a> {
-    Joint(&'a mut Joint),
+    /// With the least inertias that it needs of its bodies.
+    Joint(&'a mut Joint, [f32; 2]),
     Manifold(Manifold<'a>),
 }
 
 impl Item<'_> {
     fn bodies(&self) -> [usize; 2] {
         match self {
-            Self::Joint(joint) => joint.bodies(),
+            Self::Joint(joint, _) => joint.bodies(),
             Self::Manifold((contact, _)) => contact.bodies(),
         }
     }
@@ -90,8 +101,8 @@ impl Item<'_> {
         let mut sides = Sides { a: side(a), b: side(b) };
         match self {
             Self::Manifold(manifold) => solve_manifold(manifold, &mut sides, pass),
-            Self::Joint(_) if pass.sweep.kind == REBOUND => {}
-            Self::Joint(joint) => solve_joint(joint, &mut sides, movers, shares.is_some(), pass),
+            Self::Joint(..) if pass.sweep.kind == REBOUND => {}
+            Self::Joint(joint, needs) => *needs = solve_joint(joint, &mut sides, movers, shares.is_some(), pass),
         }
         [(a, sides.a), (b, sides.b)].map(|(id, side)| pass.bodies[id].is(DYNAMIC).then_some((id, side)))
     }
