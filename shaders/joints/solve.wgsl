@@ -146,7 +146,8 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
         drive_impulses.x = solve_spring(drive, terms, mass, drive_impulses.x);
     }
     if (design & LIMITED) != 0u {
-        drive_impulses.y = solve_limits(drive, terms.low, terms.high, drive_impulses.y, drive_impulses.x + drive_impulses.y);
+        let load = drive_impulses.x + drive_impulses.y;
+        drive_impulses.y = solve_limits(drive, terms.low, terms.high, drive_impulses.y, load);
     }
     if (design & CONED) != 0u {
         let swing = drive_of(rig, rig.swing, linear, angular);

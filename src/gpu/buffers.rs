@@ -235,8 +235,8 @@ impl Buffers {
     }
 
     /// Each task has its own, because some drivers copy a whole bind group to apply a dynamic offset.
-    pub fn bind_group(&mut self, device: &Device, name: &'static str, kernel: &Kernel, task: Task) -> &wgpu::BindGroup {
-        let key = (name, task_offset(task));
+    pub fn bind_group(&mut self, device: &Device, kernel: &Kernel, task: Task) -> &wgpu::BindGroup {
+        let key = (kernel.name, task_offset(task));
         if !self.bind_groups.contains_key(&key) {
             let buffers = self.by_binding(task.page);
             let entry = |&binding: &u32| {
@@ -247,7 +247,8 @@ impl Buffers {
                 wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) }
             };
             let entries: Vec<_> = kernel.bindings.iter().map(entry).collect();
-            let descriptor = wgpu::BindGroupDescriptor { label: Some(name), layout: &kernel.layout, entries: &entries };
+            let descriptor =
+                wgpu::BindGroupDescriptor { label: Some(kernel.name), layout: &kernel.layout, entries: &entries };
             let bind_group = device.device.create_bind_group(&descriptor);
             self.bind_groups.insert(key, (bind_group, kernel.bindings.clone()));
         }

@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 
+use super::kernels::Kernels;
+use super::parcel::{Depot, Parcel};
 use crate::model::{Error, Result};
 
 /// A readback goes through a staging buffer of at most this many bytes.
@@ -16,6 +18,7 @@ pub(crate) struct Device {
     pub queue: wgpu::Queue,
     /// The largest storage binding, in bytes.
     pub binding_limit: u64,
+    pub(super) kernels: Arc<Kernels>,
     /// The first error that wgpu reported. Its default would be to panic.
     fault: Arc<OnceLock<String>>,
 }
@@ -105,6 +108,7 @@ impl Device {
             device: device.clone(),
             queue: queue.clone(),
             binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30),
+            kernels: Arc::new(Kernels::new(device)?),
             fault: Arc::default(),
         })
     }
@@ -165,15 +169,9 @@ impl Device {
             let staging = self.buffer("readback", chunk.len() as u64, wgpu::BufferUsages::MAP_READ);
             let mut encoder = self.encoder();
             encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, staging.size());
-            self.queue.submit([encoder.finish()]);
-            staging.map_async(wgpu::MapMode::Read, .., drop);
-            self.poll(wgpu::PollType::wait_indefinitely())?;
-            chunk.copy_from_slice(&mapped(&staging)?);
+            Parcel::send(self, encoder, staging)
+                .open(self, &mut Depot::default(), |bytes| chunk.copy_from_slice(bytes))?;
         }
         Ok(records)
     }
-}
-
-pub(super) fn mapped(staging: &wgpu::Buffer) -> Result<wgpu::BufferView> {
-    staging.get_mapped_range(..).map_err(|error| Error::Device(format!("a readback failed: {error}")))
 }

@@ -1,7 +1,6 @@
 //! Puts the host's edits where the kernels find them.
 
 use super::buffers::{Attachment, LIST_HEADER};
-use super::kernels::Kernels;
 use super::plan::MAX_THREADS;
 use super::resident::Resident;
 use super::stages::EditCounts;
@@ -10,16 +9,16 @@ use crate::{EVERY_BODY, PLACE, REPLACE, SET_POSE};
 
 impl Resident {
     /// Applies edits now. No step may be in flight.
-    pub fn apply_edits(&mut self, kernels: &mut Kernels, batch: &Batch) {
+    pub fn apply_edits(&mut self, batch: &Batch) {
         let moves = |change: &Change| [PLACE, REPLACE, SET_POSE].contains(&change.edit.kind);
         self.has_query_grid &= !batch.bodies.iter().any(moves);
         for changes in batch.bodies.chunks(self.most_edits()) {
             let edits = self.write_changes(changes, 0);
-            self.submit(kernels, |recorder| recorder.edits(edits));
+            self.submit(|recorder| recorder.edits(edits));
         }
         for edits in batch.joints.chunks(self.most_edits()) {
             let edits = EditCounts { joints: self.write_joint_edits(edits), ..EditCounts::default() };
-            self.submit(kernels, |recorder| recorder.edits(edits));
+            self.submit(|recorder| recorder.edits(edits));
         }
     }
 

@@ -1,16 +1,18 @@
-//! Compiles each kernel on its first use, so a scene pays only for the features that it has.
+//! Compiles each kernel on its first use, once for all the worlds on a device. A scene pays only for its own features.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::naga;
 
-use super::device::Device;
 use super::shaders::SIMULATION;
 use crate::layout::Shapes;
 use crate::model::{Error, Result};
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Variant {
     pub shapes: Shapes,
     pub locks: bool,
@@ -20,54 +22,104 @@ pub(crate) struct Variant {
     pub sweep: u32,
 }
 
-pub(super) struct Kernel {
-    pub pipeline: wgpu::ComputePipeline,
-    pub layout: wgpu::BindGroupLayout,
-    pub bindings: Vec<u32>,
+impl Variant {
+    const NAMES: [&str; 8] = ["FOOTPRINTS", "CONVEX", "PARTS", "CONVEYORS", "LOCKS", "COLOURING", "RELAXED", "SWEEP"];
+
+    fn values(self) -> Values {
+        let Self { shapes, conveyors, locks, colouring, relaxed, sweep } = self;
+        let [footprints, convex, parts] = [shapes.has_footprints(), shapes >= Shapes::Convex, shapes.has_parts()];
+        [
+            footprints.into(),
+            convex.into(),
+            parts.into(),
+            conveyors.into(),
+            locks.into(),
+            colouring.into(),
+            relaxed.into(),
+            sweep,
+        ]
+    }
 }
 
-pub(crate) struct Kernels {
-    module: wgpu::ShaderModule,
-    /// The buffers that each entry point uses, as naga finds them.
-    layouts: HashMap<String, Vec<wgpu::BindGroupLayoutEntry>>,
-    compiled: HashMap<(&'static str, Variant), Kernel>,
+type Values = [u32; Variant::NAMES.len()];
+
+pub(super) struct Kernels {
+    device: wgpu::Device,
+    /// Every entry point.
+    source: naga::Module,
+    kernels: Memo<&'static str, Arc<Kernel>>,
 }
 
 impl Kernels {
-    pub fn new(device: &Device) -> Result<Self> {
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some("simulation"),
-            source: wgpu::ShaderSource::Wgsl(SIMULATION.into()),
-        };
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a
-        // chain or indices that only fall.
-        let module = unsafe { device.device.create_shader_module_trusted(descriptor, checks) };
-        Ok(Self { module, layouts: reflect()?, compiled: HashMap::new() })
+    pub fn new(device: &wgpu::Device) -> Result<Self> {
+        let source = naga::front::wgsl::parse_str(SIMULATION)
+            .map_err(|error| Error::Device(error.emit_to_string(SIMULATION)))?;
+        Ok(Self { device: device.clone(), source, kernels: Memo::default() })
     }
 
-    pub(super) fn get(&mut self, device: &Device, name: &'static str, variant: Variant) -> &Kernel {
-        let compile = || compile(&device.device, &self.module, name, &self.layouts[name], variant);
-        self.compiled.entry((name, variant)).or_insert_with(compile)
+    pub fn get(&self, name: &'static str) -> Arc<Kernel> {
+        self.kernels.get(name, || Arc::new(Kernel::new(&self.device, self.source.clone(), name)))
     }
 
+    /// A kernel's name for each of its variants.
     #[cfg(test)]
     pub fn compiled_names(&self) -> Vec<&'static str> {
-        self.compiled.keys().map(|(name, _)| *name).collect()
+        self.kernels.keys().into_iter().flat_map(|name| vec![name; self.get(name).pipelines.keys().len()]).collect()
     }
 }
 
-fn reflect() -> Result<HashMap<String, Vec<wgpu::BindGroupLayoutEntry>>> {
-    let module =
-        naga::front::wgsl::parse_str(SIMULATION).map_err(|error| Error::Device(error.emit_to_string(SIMULATION)))?;
-    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::empty(), Default::default());
-    let info = validator.validate(&module).map_err(|error| Error::Device(error.emit_to_string(SIMULATION)))?;
-    let layouts = module.entry_points.iter().enumerate().map(|(index, entry)| {
-        let used =
-            module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty());
-        (entry.name.clone(), used.filter_map(|(_, global)| layout_entry(global)).collect())
-    });
-    Ok(layouts.collect())
+pub(super) struct Kernel {
+    pub name: &'static str,
+    pub layout: wgpu::BindGroupLayout,
+    pub bindings: Vec<u32>,
+    module: wgpu::ShaderModule,
+    /// Which of the constants it reads. Variants that agree on those share a pipeline.
+    reads: [bool; Variant::NAMES.len()],
+    pipelines: Memo<Values, wgpu::ComputePipeline>,
+}
+
+impl Kernel {
+    fn new(device: &wgpu::Device, mut source: naga::Module, name: &'static str) -> Self {
+        source.entry_points.retain(|entry| entry.name == name);
+        naga::compact::compact(&mut source, naga::compact::KeepUnused::No);
+        let label = Some(name);
+        let entries = Vec::from_iter(source.global_variables.iter().filter_map(|(_, global)| layout_entry(global)));
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let reads =
+            Variant::NAMES.map(|name| source.overrides.iter().any(|(_, own)| own.name.as_deref() == Some(name)));
+        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(source)) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a
+        // chain or indices that only fall.
+        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+        let bindings = entries.iter().map(|entry| entry.binding).collect();
+        Self { name, layout, bindings, module, reads, pipelines: Memo::default() }
+    }
+
+    pub fn pipeline(&self, device: &wgpu::Device, variant: Variant) -> wgpu::ComputePipeline {
+        let values = variant.values();
+        let key = std::array::from_fn(|index| values[index] * u32::from(self.reads[index]));
+        self.pipelines.get(key, || self.compile(device, values))
+    }
+
+    fn compile(&self, device: &wgpu::Device, values: Values) -> wgpu::ComputePipeline {
+        let label = Some(self.name);
+        let read = (0..values.len()).filter(|&index| self.reads[index]);
+        let constants = Vec::from_iter(read.map(|index| (Variant::NAMES[index], f64::from(values[index]))));
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&self.layout)], immediate_size: 0 };
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            module: &self.module,
+            entry_point: label,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        })
+    }
 }
 
 fn layout_entry(global: &naga::GlobalVariable) -> Option<wgpu::BindGroupLayoutEntry> {
@@ -80,37 +132,23 @@ fn layout_entry(global: &naga::GlobalVariable) -> Option<wgpu::BindGroupLayoutEn
     Some(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None })
 }
 
-fn compile(
-    device: &wgpu::Device,
-    module: &wgpu::ShaderModule,
-    name: &str,
-    entries: &[wgpu::BindGroupLayoutEntry],
-    variant: Variant,
-) -> Kernel {
-    let label = Some(name);
-    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-    let pipeline_layout =
-        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
-    let constants = [
-        ("FOOTPRINTS", variant.shapes.has_footprints().into()),
-        ("CONVEX", (variant.shapes >= Shapes::Convex).into()),
-        ("PARTS", variant.shapes.has_parts().into()),
-        ("CONVEYORS", variant.conveyors.into()),
-        ("LOCKS", variant.locks.into()),
-        ("COLOURING", variant.colouring.into()),
-        ("RELAXED", variant.relaxed.into()),
-        ("SWEEP", variant.sweep.into()),
-    ];
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label,
-        layout: Some(&device.create_pipeline_layout(&pipeline_layout)),
-        module,
-        entry_point: label,
-        compilation_options: wgpu::PipelineCompilationOptions {
-            constants: &constants,
-            zero_initialize_workgroup_memory: false,
-        },
-        cache: None,
-    });
-    Kernel { pipeline, layout, bindings: entries.iter().map(|entry| entry.binding).collect() }
+/// Makes each value once. A thread that is making one holds up only the threads that want the same.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let cell = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+        cell.get_or_init(make).clone()
+    }
+
+    #[cfg(test)]
+    fn keys(&self) -> Vec<K> {
+        self.0.lock().unwrap().keys().copied().collect()
+    }
 }

@@ -26,7 +26,6 @@ mod transfer;
 pub(crate) use bandwidth::copy_bandwidth;
 pub(crate) use buffers::uniform_bytes;
 pub(crate) use device::Device;
-pub(crate) use kernels::Kernels;
 pub(crate) use plan::{check_body_count, check_cell_count, check_joint_count, most_bodies};
 pub(crate) use room::Room;
 pub(crate) use simulation::{MAX_IN_FLIGHT, Simulation};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::device::{Device, mapped};
-use crate::model::Result;
+use super::device::Device;
+use crate::model::{Error, Result};
 
 /// Staging buffers that are free, so that a steady step creates none.
 #[derive(Default)]
@@ -50,7 +50,8 @@ impl Parcel {
         while !self.has_landed() {
             device.poll(wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None })?;
         }
-        let contents = read(&mapped(&self.staging)?);
+        let failure = |error| Error::Device(format!("a readback failed: {error}"));
+        let contents = read(&self.staging.get_mapped_range(..).map_err(failure)?);
         self.staging.unmap();
         depot.0.push(self.staging);
         Ok(contents)

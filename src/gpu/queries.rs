@@ -1,7 +1,6 @@
 //! Casts and overlaps, in batches. No step may be in flight.
 
 use super::buffers::{Attachment, LIST_HEADER};
-use super::kernels::Kernels;
 use super::plan::MAX_THREADS;
 use super::resident::Resident;
 use super::stages::CELLS;
@@ -16,10 +15,10 @@ const LARGEST_TEAM: u32 = 1024;
 
 impl Resident {
     /// An answer for each probe.
-    pub fn cast_probes(&mut self, kernels: &mut Kernels, probes: &[Probe]) -> Result<Vec<Answer>> {
+    pub fn cast_probes(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(probes.len());
         for batch in probes.chunks(self.most_probes()) {
-            let list = self.ask(kernels, "cast_probes", 0, batch, batch.len());
+            let list = self.ask("cast_probes", 0, batch, batch.len());
             self.count_answers(&list)?;
             answers.extend(self.device.read_at::<Answer>(&list, LIST_HEADER, batch.len())?);
         }
@@ -27,13 +26,13 @@ impl Resident {
     }
 
     /// An answer for each body that a probe overlaps, in no order.
-    pub fn find_overlaps(&mut self, kernels: &mut Kernels, probes: &[Probe]) -> Result<Vec<Answer>> {
+    pub fn find_overlaps(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
         let most_answers = (self.device.binding_limit as usize - LIST_HEADER) / size_of::<Answer>();
         let (mut answers, mut first, mut length, mut room) = (Vec::new(), 0, self.most_probes(), probes.len());
         while first < probes.len() {
             let batch = &probes[first..probes.len().min(first + length)];
             let team = (ENOUGH_THREADS / batch.len() as u32).clamp(1, LARGEST_TEAM).ilog2();
-            let list = self.ask(kernels, "find_overlaps", team, batch, room.min(most_answers));
+            let list = self.ask("find_overlaps", team, batch, room.min(most_answers));
             let count = self.count_answers(&list)?;
             if (LIST_HEADER + count * size_of::<Answer>()) as u64 <= list.size() {
                 let found = self.device.read_at::<Answer>(&list, LIST_HEADER, count)?;
@@ -52,14 +51,7 @@ impl Resident {
     }
 
     /// Each probe gets 2 to the power `team` threads.
-    fn ask(
-        &mut self,
-        kernels: &mut Kernels,
-        kernel: &'static str,
-        team: u32,
-        probes: &[Probe],
-        room: usize,
-    ) -> wgpu::Buffer {
+    fn ask(&mut self, kernel: &'static str, team: u32, probes: &[Probe], room: usize) -> wgpu::Buffer {
         let list = self.buffers.own(&self.device, Attachment::Probes, LIST_HEADER + size_of_val(probes));
         self.device.write(&list, 0, &[probes.len() as u32]);
         self.device.write(&list, LIST_HEADER, probes);
@@ -67,7 +59,7 @@ impl Resident {
         self.device.write(&answers, 0, &[0_u32; 2]);
 
         let needs_grid = !std::mem::replace(&mut self.has_query_grid, true);
-        let mut recorder = self.recorder(kernels, None);
+        let mut recorder = self.recorder(None);
         if needs_grid {
             recorder.clear_counters();
         }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use super::kernels::Kernels;
 use super::parcel::{Depot, Parcel};
 use super::resident::Resident;
 use crate::layout::Glimpse;
@@ -27,10 +26,10 @@ impl Readings {
     }
 
     /// Sends those whose steps have been submitted.
-    pub fn send(&mut self, resident: &mut Resident, kernels: &mut Kernels, submitted: u64) {
+    pub fn send(&mut self, resident: &mut Resident, submitted: u64) {
         for request in self.requests.iter_mut().filter(|request| request.parcel.is_none() && request.step <= submitted)
         {
-            let glimpses = resident.gather_states(kernels, &request.ids);
+            let glimpses = resident.gather_states(&request.ids);
             let bytes = (request.ids.len() * size_of::<Glimpse>()) as u64;
             let staging = self.depot.take(&resident.device, bytes);
             let mut encoder = resident.device.encoder();

@@ -2,7 +2,7 @@
 
 use super::buffers::Buffers;
 use super::device::Device;
-use super::kernels::{Kernels, Variant};
+use super::kernels::Variant;
 use super::plan::{MAX_GROUPS, Plan};
 use super::timing::{Stage, Timer};
 use crate::WORKGROUP;
@@ -13,7 +13,6 @@ const LONGEST_STRIDE: u32 = 128;
 
 pub(super) struct Recorder<'a> {
     pub device: &'a Device,
-    pub kernels: &'a mut Kernels,
     pub buffers: &'a mut Buffers,
     pub plan: &'a Plan,
     /// The last known lengths of each page's lists.
@@ -82,10 +81,10 @@ impl Recorder<'_> {
     }
 
     pub fn dispatch(&mut self, name: &'static str, page: u32, item: u32, threads: u32) {
-        let kernel = self.kernels.get(self.device, name, self.variant);
+        let kernel = self.device.kernels.get(name);
         let pass = self.pass.as_mut().expect("a stage has begun");
-        pass.set_pipeline(&kernel.pipeline);
-        pass.set_bind_group(0, self.buffers.bind_group(self.device, name, kernel, Task { page, item }), &[]);
+        pass.set_pipeline(&kernel.pipeline(&self.device.device, self.variant));
+        pass.set_bind_group(0, self.buffers.bind_group(self.device, &kernel, Task { page, item }), &[]);
         pass.dispatch_workgroups(threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS), 1, 1);
         self.dispatches += 1;
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::buffers::Buffers;
 use super::device::Device;
 use super::joint_slots::JointSlots;
-use super::kernels::Kernels;
 use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
@@ -95,7 +94,7 @@ impl Resident {
     }
 
     /// Runs a halted step, which changes nothing but makes the driver finish compiling.
-    pub fn warm_up(&mut self, kernels: &mut Kernels) -> Result<()> {
+    pub fn warm_up(&mut self) -> Result<()> {
         self.set_shortfall(1);
         let mut sweeps = self.sweeps.clone();
         sweeps.sort_by_key(|sweep| sweep.kind);
@@ -112,7 +111,7 @@ impl Resident {
         for (shapes, [locks, conveyors]) in kinds.flat_map(|shapes| switches.clone().map(move |set| (shapes, set))) {
             self.plan.features = Features { shapes, locks, conveyors, ..most };
             self.buffers.fit_notices(&self.device, &self.plan);
-            let mut recorder = self.recorder(kernels, None);
+            let mut recorder = self.recorder(None);
             recorder.step(&sweeps, Extras { edits, try_sleep: true, repack: !plan.is_small() });
             let commands = recorder.end().0.finish();
             self.device.queue.submit([commands]);
@@ -134,7 +133,6 @@ impl Resident {
     /// Also returns the number of dispatches.
     pub(super) fn record_step(
         &mut self,
-        kernels: &mut Kernels,
         timer: Option<&Timer>,
         step: u64,
         batch: &Batch,
@@ -144,7 +142,7 @@ impl Resident {
         self.has_query_grid = false;
         let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
         let sweeps = self.sweeps.clone();
-        let mut recorder = self.recorder(kernels, timer);
+        let mut recorder = self.recorder(timer);
         recorder.step(&sweeps, extras);
         recorder.end()
     }
@@ -199,10 +197,9 @@ impl Resident {
         self.device.check()
     }
 
-    pub(super) fn recorder<'a>(&'a mut self, kernels: &'a mut Kernels, timer: Option<&'a Timer>) -> Recorder<'a> {
+    pub(super) fn recorder<'a>(&'a mut self, timer: Option<&'a Timer>) -> Recorder<'a> {
         Recorder {
             device: &self.device,
-            kernels,
             buffers: &mut self.buffers,
             plan: &self.plan,
             tallies: &self.tallies,

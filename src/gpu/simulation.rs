@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::device::Device;
 use super::flight::{Flight, Landing};
-use super::kernels::Kernels;
 use super::parcel::Depot;
 use super::readings::Readings;
 use super::resident::Resident;
@@ -37,16 +36,9 @@ pub(crate) struct Simulation {
 
 impl Simulation {
     /// It takes the edits that are `waiting`, unless it fails.
-    pub fn new(
-        device: &Device,
-        kernels: &mut Kernels,
-        state: &State,
-        waiting: &mut Batch,
-        settings: &Settings,
-        room: Room,
-    ) -> Result<Self> {
+    pub fn new(device: &Device, state: &State, waiting: &mut Batch, settings: &Settings, room: Room) -> Result<Self> {
         let mut resident = Resident::new(device, state, &waiting.joints, settings, room, 1)?;
-        resident.warm_up(kernels)?;
+        resident.warm_up()?;
         Ok(Self {
             settings: settings.clone(),
             resident,
@@ -73,14 +65,14 @@ impl Simulation {
     }
 
     /// Returns false, having done nothing, if they need a new layout.
-    pub fn enable(&mut self, kernels: &mut Kernels, features: Features) -> Result<bool> {
+    pub fn enable(&mut self, features: Features) -> Result<bool> {
         let plan = &self.resident.plan;
         let (wanted, room) = (plan.features.with(features), plan.room.features.shapes);
         let fits =
             room.has_footprints() >= wanted.shapes.has_footprints() && room.has_parts() >= wanted.shapes.has_parts();
         if fits && wanted != plan.features {
             // Earlier steps must not be replayed with other kernels.
-            self.pump(kernels, true)?;
+            self.pump(true)?;
             let plan = &mut self.resident.plan;
             (plan.features, plan.room) = (wanted, plan.room.with(0, wanted));
         }
@@ -93,29 +85,29 @@ impl Simulation {
         self.resident.retune(settings);
     }
 
-    pub fn step(&mut self, kernels: &mut Kernels) -> Result<()> {
+    pub fn step(&mut self) -> Result<()> {
         if self.edits.len() > self.resident.most_edits() {
-            self.finish(kernels)?;
+            self.finish()?;
         }
         self.backlog.push_back(std::mem::take(&mut self.edits));
-        self.poll(kernels)
+        self.poll()
     }
 
     /// Takes in whatever has come back, without waiting for more.
-    pub fn poll(&mut self, kernels: &mut Kernels) -> Result<()> {
+    pub fn poll(&mut self) -> Result<()> {
         self.resident.device.poll(wgpu::PollType::Poll)?;
-        self.pump(kernels, false)
+        self.pump(false)
     }
 
     /// The states of these bodies after the last step so far will come to the inbox.
-    pub fn request_states(&mut self, kernels: &mut Kernels, ids: Vec<u32>) {
+    pub fn request_states(&mut self, ids: Vec<u32>) {
         let step = self.step_count();
         self.readings.request(step, ids);
-        self.readings.send(&mut self.resident, kernels, step);
+        self.readings.send(&mut self.resident, step);
     }
 
-    fn collect_readings(&mut self, kernels: &mut Kernels, wait: bool) -> Result<()> {
-        self.readings.send(&mut self.resident, kernels, self.finished);
+    fn collect_readings(&mut self, wait: bool) -> Result<()> {
+        self.readings.send(&mut self.resident, self.finished);
         while let Some(reading) = self.readings.collect(&self.resident, self.finished, wait)? {
             self.inbox.readings.push_back(reading);
         }
@@ -123,15 +115,15 @@ impl Simulation {
     }
 
     /// Waits until every step and edit has taken effect.
-    pub fn finish(&mut self, kernels: &mut Kernels) -> Result<()> {
-        self.pump(kernels, true)?;
+    pub fn finish(&mut self) -> Result<()> {
+        self.pump(true)?;
         if !self.edits.is_empty() {
-            self.resident.apply_edits(kernels, &std::mem::take(&mut self.edits));
+            self.resident.apply_edits(&std::mem::take(&mut self.edits));
         }
         self.resident.device.check()
     }
 
-    fn pump(&mut self, kernels: &mut Kernels, drain: bool) -> Result<()> {
+    fn pump(&mut self, drain: bool) -> Result<()> {
         loop {
             let roomier = self.roomier_capacity();
             let must_wait = roomier.is_some() || self.flights.len() == MAX_IN_FLIGHT;
@@ -139,11 +131,11 @@ impl Simulation {
             if self.flights.front().is_some_and(|oldest| waits || oldest.parcel.has_landed()) {
                 self.retire_oldest()?;
             } else if self.backlog.is_empty() {
-                return self.collect_readings(kernels, drain);
+                return self.collect_readings(drain);
             } else if let Some(capacity) = roomier {
                 self.resident.grow(capacity)?;
             } else {
-                self.submit_next(kernels);
+                self.submit_next();
             }
         }
     }
@@ -155,12 +147,12 @@ impl Simulation {
             .filter(|&roomier| in_use + in_use / 16 > plan.params.capacity && roomier > plan.params.capacity)
     }
 
-    fn submit_next(&mut self, kernels: &mut Kernels) {
+    fn submit_next(&mut self) {
         let Some(edits) = self.backlog.pop_front() else { return };
         let step = self.finished + self.flights.len() as u64;
-        let (encoder, dispatches) = self.resident.record_step(kernels, self.timer.as_ref(), step, &edits);
+        let (encoder, dispatches) = self.resident.record_step(self.timer.as_ref(), step, &edits);
         self.flights.push_back(Flight::submit(&self.resident, encoder, self.timer.as_ref(), &mut self.depot, edits));
-        self.readings.send(&mut self.resident, kernels, step + 1);
+        self.readings.send(&mut self.resident, step + 1);
         self.dispatches = dispatches;
     }
 

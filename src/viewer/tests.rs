@@ -133,9 +133,12 @@ fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
 #[test]
 fn every_built_in_scene_keeps_its_bodies_above_its_floor() {
     for name in BUILT_IN.map(|scene| scene.name) {
-        let mut playback = Scene::built_in(name, Some(150)).unwrap().start(crate::Backend::Cpu).unwrap();
+        let scene = Scene::built_in(name, Some(150)).unwrap();
+        let mut playback = scene.clone().start(crate::Backend::Cpu).unwrap();
         (0..200).for_each(|_| playback.step().unwrap());
-        assert!(playback.states().unwrap()[1..].iter().flatten().all(|state| state.position.y > 0.0), "{name}");
+        let states = playback.states().unwrap().into_iter().zip(&scene.bodies);
+        let moving = states.filter_map(|(state, body)| state.filter(|_| body.body_type != crate::BodyType::Static));
+        assert!(moving.map(|state| state.position.y).reduce(f32::min).unwrap() > 0.0, "{name}");
     }
 }
 
@@ -165,7 +168,7 @@ fn every_shape_is_drawn_where_rays_find_it_in_two_more_calls() {
     let aims = (0..SIZE[0] * SIZE[1])
         .map(|i| camera.aim(Vec2::new((i % SIZE[0]) as f32, (i / SIZE[0]) as f32) + 0.5, viewport));
     let rays = Vec::from_iter(aims.map(|aim| crate::Ray::new(aim.eye, aim.direction, 1e3)));
-    let hits = scene.start(crate::Backend::Cpu).unwrap().world().cast_rays(&rays).unwrap();
+    let hits = scene.clone().start(crate::Backend::Cpu).unwrap().world().cast_rays(&rays).unwrap();
     let unlike =
         hits.iter().zip(pixels.chunks(3)).filter(|(hit, pixel)| hit.is_some() != (count_tinted(pixel, 1) == 1)).count();
     assert!(unlike * 15 < hits.iter().flatten().count(), "{unlike} of {}", hits.iter().flatten().count());

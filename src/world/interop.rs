@@ -14,7 +14,7 @@ use crate::model::{MAX_DISTANCE, Result, check_vector};
 /// A device and its queue, for [`Backend::Shared`](crate::Backend::Shared).
 ///
 /// WebGPU's default limits and no features are enough. Its error handlers stay yours. Make one and clone it: a world
-/// and a pose buffer know that they share a device by sharing this.
+/// and a pose buffer know that they share a device by sharing this, and worlds that share it compile each kernel once.
 #[derive(Clone)]
 pub struct SharedDevice(pub(crate) Device);
 

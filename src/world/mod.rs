@@ -63,7 +63,7 @@ impl World {
     /// `None` is the CPU.
     pub(crate) fn on_device(settings: Settings, device: Option<Device>) -> Result<Self> {
         settings.validate()?;
-        Engine::new(settings, State::default(), device).map(Self::around)
+        Ok(Self::around(Engine::new(settings, State::default(), device)))
     }
 
     fn around(engine: Engine) -> Self {

@@ -135,7 +135,7 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     std::fs::write(folder.0.path().join("keys.json"), every_key).unwrap();
     assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
-    assert_eq!(listing.lines().count(), 14);
+    assert_eq!(listing.lines().count(), 20);
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
         folder.stdout(&format!("scenes {name} --bodies 77 --output out.json"));
         assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(77)).unwrap());

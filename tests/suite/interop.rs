@@ -25,11 +25,8 @@ struct Host {
 }
 
 impl Host {
-    /// With WebGPU's default limits and no features.
     fn new() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let (device, queue) = open_device();
         Self { shared: SharedDevice::new(&device, &queue).unwrap(), device, queue }
     }
 

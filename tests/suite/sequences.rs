@@ -169,7 +169,9 @@ on_both!(
                 meddled.meddle(backend, &mut whim);
             }
             let (plain, meddled) = (plain.finish(), meddled.finish());
-            assert!(plain == meddled && plain.2.len() > 10, "seed {seed}");
+            plain.2.iter().zip(&meddled.2).for_each(|(one, other)| assert_eq!(one, other, "seed {seed}"));
+            assert_eq!(plain, meddled, "seed {seed}");
+            assert!(plain.2.len() > 10, "seed {seed} has too few events to tell");
         }
     }
 );
@@ -179,7 +181,7 @@ fn the_back_ends_take_the_same_edits_the_same_way() {
     // Even seeds have spheres and boxes alone. Other shapes agree only to within GJK's tolerance, which the deep
     // overlaps here would magnify; the library's own tests compare those.
     for seed in seeds().map(|seed| 2 * seed) {
-        let [mut gpu, mut cpu] = [Backend::Gpu, Backend::Cpu].map(|backend| Sequence::new(&backend, seed, 0));
+        let [mut gpu, mut cpu] = [shared_gpu(), Backend::Cpu].map(|backend| Sequence::new(&backend, seed, 0));
         for round in 0..150 {
             // Each action starts from one state, so that rounding has no time to grow.
             cpu.world = reloaded(&mut gpu.world, &Backend::Cpu);

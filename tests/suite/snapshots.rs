@@ -86,7 +86,7 @@ const FIXTURE_HASH: u64 = 0x2e36_cba8_5625_7b75;
 #[test]
 fn a_snapshot_from_one_back_end_opens_on_the_other() {
     let (_folder, path) = scratch();
-    for [from, to] in [[Backend::Gpu, Backend::Cpu], [Backend::Cpu, Backend::Gpu]] {
+    for [from, to] in [[shared_gpu(), Backend::Cpu], [Backend::Cpu, shared_gpu()]] {
         let mut saved = every_feature().start(from).unwrap();
         let hash = advance(&mut saved, 100);
         saved.save(&path).unwrap();

@@ -100,7 +100,7 @@ fn the_gpu_agrees_with_the_cpu_over_a_run() {
         for (name, count, steps) in [("pyramids", 55, 120), ("pile", 600, 30)] {
             let mut scene = Scene::built_in(name, Some(count)).unwrap();
             scene.settings.solver = solver;
-            let [gpu, cpu] = [Backend::Gpu, Backend::Cpu].map(|backend| {
+            let [gpu, cpu] = [shared_gpu(), Backend::Cpu].map(|backend| {
                 let mut playback = scene.clone().start(backend).unwrap();
                 (0..steps).for_each(|_| playback.step().unwrap());
                 playback.states().unwrap().into_iter().flatten()

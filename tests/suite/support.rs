@@ -1,12 +1,31 @@
 use std::collections::HashSet;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use rockfall::glam::{DVec3, Quat, Vec3};
+use rockfall::interop::{SharedDevice, wgpu};
 use rockfall::{Backend, Body, BodyHandle, BodyState, Error, Event, Joint, JointHandle, Settings, Shape, World};
 
 pub use crate::random::Random;
 
 pub const G: f32 = 9.81;
+
+/// With WebGPU's default limits and no features.
+pub fn open_device() -> (wgpu::Device, wgpu::Queue) {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
+    let adapter = adapter.expect("GPU tests need an adapter; scripts/test installs a software one");
+    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+}
+
+/// One device for all tests, so that each kernel is compiled once.
+pub fn shared_gpu() -> Backend {
+    static DEVICE: LazyLock<SharedDevice> = LazyLock::new(|| {
+        let (device, queue) = open_device();
+        SharedDevice::new(&device, &queue).unwrap()
+    });
+    Backend::Shared(DEVICE.clone())
+}
 
 /// Makes a test for each back end from a function that takes one. The GPU's fails without an adapter.
 macro_rules! on_both {
@@ -23,7 +42,7 @@ macro_rules! on_both {
 
             #[test]
             fn gpu() {
-                check(&rockfall::Backend::Gpu);
+                check(&shared_gpu());
             }
         }
     )*};

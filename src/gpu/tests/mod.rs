@@ -10,15 +10,24 @@ mod shaders;
 mod specimen;
 mod twins;
 
+use std::sync::LazyLock;
+
 use glam::{DVec3, Quat};
 use random::Random;
 use specimen::Specimen;
 
-use super::{Device, Kernels, Simulation};
+use super::{Device, Simulation};
 use crate::layout::{self, State};
 use crate::model::{Body, Joint, Motor, Settings, Shape};
 
+/// One for all tests, so that each kernel is compiled once.
 fn device() -> Device {
+    static DEVICE: LazyLock<Device> = LazyLock::new(new_device);
+    DEVICE.clone()
+}
+
+/// For tests that count what is compiled.
+fn new_device() -> Device {
     Device::find(None).expect("GPU tests need an adapter; scripts/test installs a software one")
 }
 
@@ -85,31 +94,23 @@ fn state_of(bodies: &[Body]) -> State {
 
 struct Rig {
     simulation: Simulation,
-    kernels: Kernels,
 }
 
 impl Rig {
     fn new(device: &Device, state: &State, settings: &Settings) -> Self {
-        let mut kernels = Kernels::new(device).unwrap();
-        Self {
-            simulation: Simulation::new(
-                device,
-                &mut kernels,
-                state,
-                &mut Default::default(),
-                settings,
-                Default::default(),
-            )
-            .unwrap(),
-            kernels,
-        }
+        let simulation = Simulation::new(device, state, &mut Default::default(), settings, Default::default());
+        Self { simulation: simulation.unwrap() }
+    }
+
+    fn compiled(&self) -> Vec<&'static str> {
+        self.simulation.resident.device.kernels.compiled_names()
     }
 
     fn run(&mut self, steps: usize) -> State {
         for _ in 0..steps {
-            self.simulation.step(&mut self.kernels).unwrap();
+            self.simulation.step().unwrap();
         }
-        self.simulation.finish(&mut self.kernels).unwrap();
+        self.simulation.finish().unwrap();
         self.simulation.state().unwrap()
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Rig, device, jumble, state_of};
-use crate::gpu::{Device, Kernels, Room, Simulation};
+use super::{Rig, device, jumble, new_device, state_of};
+use crate::gpu::{Device, Room, Simulation};
 use crate::layout::{Edit, Features, Shapes, State};
 use crate::model::{Body, Error, Settings, Shape, Solver};
 use crate::scene::Scene;
@@ -27,7 +27,7 @@ pub(super) fn run_with_edits(rig: &mut Rig) -> State {
             rig.simulation.edits.bodies.push(Edit { body, ..Edit::new(IMPULSE, Vec3::X * 9.0) }.into());
         }
         rig.simulation.edits.bodies.push(Edit { kind: REMOVE, body: 5 + 7 * step, ..Edit::default() }.into());
-        rig.simulation.step(&mut rig.kernels).unwrap();
+        rig.simulation.step().unwrap();
         assert!(rig.simulation.flights.len() <= 3);
     }
     rig.run(0)
@@ -70,7 +70,7 @@ fn a_page_that_outgrows_a_binding_is_split() {
 fn past_the_devices_limit_the_error_names_it_and_the_state_can_be_read() {
     let state = crowd(512, 0.001);
     let mut rig = Rig::new(&with_binding_limit(100_000), &state, &Settings::default());
-    let outcome = rig.simulation.step(&mut rig.kernels).and_then(|()| rig.simulation.finish(&mut rig.kernels));
+    let outcome = rig.simulation.step().and_then(|()| rig.simulation.finish());
     assert!(matches!(outcome, Err(Error::Limit(message)) if message.contains("max_storage_buffer_binding_size")));
     assert!(bits(&rig.run(0)) == bits(&state));
     assert_eq!(rig.simulation.step_count(), 0);
@@ -92,7 +92,7 @@ fn a_state_that_went_to_the_host_and_back_carries_on_the_same() {
 
 fn built_in(name: &str, bodies: usize) -> Rig {
     let scene = Scene::built_in(name, Some(bodies)).unwrap();
-    Rig::new(&device(), &state_of(&scene.bodies), &scene.settings)
+    Rig::new(&new_device(), &state_of(&scene.bodies), &scene.settings)
 }
 
 #[test]
@@ -101,11 +101,7 @@ fn a_steady_step_creates_nothing() {
     rig.run(10);
     let objects = |rig: &Rig| {
         let buffers = &rig.simulation.resident.buffers;
-        (
-            buffers.all().into_iter().cloned().collect::<Vec<_>>(),
-            buffers.bind_groups(),
-            rig.kernels.compiled_names().len(),
-        )
+        (buffers.all().into_iter().cloned().collect::<Vec<_>>(), buffers.bind_groups(), rig.compiled().len())
     };
     let before = objects(&rig);
     rig.run(20);
@@ -128,7 +124,7 @@ fn a_pile_takes_at_most_200_dispatches_a_step() {
 fn kernels_that_a_scene_does_not_need_are_not_compiled() {
     let mut rig = built_in("balls", 100);
     rig.run(20);
-    let compiled = rig.kernels.compiled_names();
+    let compiled = rig.compiled();
     assert!(
         !["rebuild_boxes", "rebuild_convex", "walk_parts", "wake_islands", "join_islands", "measure"]
             .iter()
@@ -157,15 +153,22 @@ fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
 fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
     let state = state_of(&[Body::dynamic(Shape::sphere(0.5))]);
     let features = Features { shapes: Shapes::Boxes, locks: true, conveyors: false, bounces: true, events: true };
-    let (device, room) = (device(), Room { features, ..Room::default() });
-    let mut kernels = Kernels::new(&device).unwrap();
-    let simulation =
-        Simulation::new(&device, &mut kernels, &state, &mut Default::default(), &Settings::default(), room).unwrap();
-    let mut rig = Rig { simulation, kernels };
-    let compiled = rig.kernels.compiled_names().len();
+    let (device, room) = (new_device(), Room { features, ..Room::default() });
+    let simulation = Simulation::new(&device, &state, &mut Default::default(), &Settings::default(), room).unwrap();
+    let mut rig = Rig { simulation };
+    let compiled = rig.compiled().len();
     for wanted in [Features { shapes: Shapes::Boxes, ..Features::default() }, features] {
-        assert!(rig.simulation.enable(&mut rig.kernels, wanted).unwrap());
+        assert!(rig.simulation.enable(wanted).unwrap());
         rig.run(20);
-        assert_eq!(rig.kernels.compiled_names().len(), compiled);
+        assert_eq!(rig.compiled().len(), compiled);
     }
+}
+
+#[test]
+fn worlds_on_one_device_share_their_kernels() {
+    let mut first = built_in("balls", 100);
+    first.run(2);
+    let (compiled, scene) = (first.compiled().len(), Scene::built_in("balls", Some(200)).unwrap());
+    Rig::new(&first.simulation.resident.device, &state_of(&scene.bodies), &scene.settings).run(2);
+    assert_eq!(first.compiled().len(), compiled);
 }

@@ -176,7 +176,7 @@ fn statistics_match_their_twin() {
     let mut rig = Rig::new(&device(), &state_of(&jumble(8, 500, DVec3::ZERO)), &settings);
     let state = rig.run(10);
     let total = |partials: &[crate::layout::Partial]| crate::layout::Partial::total(partials, settings.dt, |_| None);
-    let gpu = total(&rig.simulation.resident.measure(&mut rig.kernels).unwrap());
+    let gpu = total(&rig.simulation.resident.measure().unwrap());
     let cpu = total(&cpu::measure(&state, &Params::new(&settings)));
     assert_eq!((gpu.pairs, gpu.contacts, gpu.colours), (cpu.pairs, cpu.contacts, cpu.colours));
     assert_eq!((gpu.peak_force, gpu.max_penetration), (cpu.peak_force, cpu.max_penetration));

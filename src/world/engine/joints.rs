@@ -32,8 +32,8 @@ impl Engine {
 
     /// It needs [`finish`](Self::finish) first. The records may not name their bodies by id.
     pub fn joints(&mut self, ids: &[u32]) -> Result<Vec<Joint>> {
-        match self.resident() {
-            Some((simulation, kernels)) => simulation.resident.joints(kernels, ids),
+        match self.simulation() {
+            Some(simulation) => simulation.resident.joints(ids),
             None => Ok(ids.iter().map(|&id| self.host.joints[id as usize]).collect()),
         }
     }

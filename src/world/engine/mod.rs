@@ -6,7 +6,7 @@ mod shapes;
 
 use std::collections::HashSet;
 
-use crate::gpu::{Device, Kernels, Room, Simulation, check_body_count, most_bodies};
+use crate::gpu::{Device, Room, Simulation, check_body_count, most_bodies};
 use crate::layout::{Arrival, Batch, Change, Edit, Features, Inbox, State, contacts_need_retuning};
 use crate::model::{MAX_BODIES, Result, Settings};
 use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_POSE, SET_TYPE, WAKE, cpu};
@@ -24,7 +24,6 @@ pub(super) struct Engine {
 
 struct Gpu {
     device: Device,
-    kernels: Kernels,
     /// While there is one, it has the state.
     simulation: Option<Simulation>,
     /// Edits that wait for the state to reach the device. The host would round them differently.
@@ -34,13 +33,11 @@ struct Gpu {
 }
 
 impl Engine {
-    pub fn new(settings: Settings, host: State, device: Option<Device>) -> Result<Self> {
-        let gpu = device.map(|device| {
-            let kernels = Kernels::new(&device)?;
-            Ok(Gpu { device, kernels, simulation: None, waiting: Batch::default(), waiting_for_all: false })
-        });
+    pub fn new(settings: Settings, host: State, device: Option<Device>) -> Self {
+        let gpu =
+            device.map(|device| Gpu { device, simulation: None, waiting: Batch::default(), waiting_for_all: false });
         let (room, inbox, rejoined) = Default::default();
-        Ok(Self { settings, host, gpu: gpu.transpose()?, room, inbox, rejoined })
+        Self { settings, host, gpu, room, inbox, rejoined }
     }
 
     pub fn adapter(&self) -> Option<String> {
@@ -56,11 +53,7 @@ impl Engine {
     }
 
     pub fn simulation(&mut self) -> Option<&mut Simulation> {
-        self.resident().map(|(simulation, _)| simulation)
-    }
-
-    fn resident(&mut self) -> Option<(&mut Simulation, &mut Kernels)> {
-        self.gpu.as_mut().and_then(|gpu| Some((gpu.simulation.as_mut()?, &mut gpu.kernels)))
+        self.gpu.as_mut()?.simulation.as_mut()
     }
 
     pub fn inbox(&mut self) -> &mut Inbox {
@@ -85,8 +78,8 @@ impl Engine {
     pub fn prepare(&mut self) -> Result<()> {
         if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
             self.host.pad(self.room.bodies.min(most_bodies(gpu.device.binding_limit) as usize));
-            let Gpu { device, kernels, waiting, .. } = gpu;
-            let simulation = Simulation::new(device, kernels, &self.host, waiting, &self.settings, self.room)?;
+            let Gpu { device, waiting, .. } = gpu;
+            let simulation = Simulation::new(device, &self.host, waiting, &self.settings, self.room)?;
             (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default());
         }
         Ok(())
@@ -103,8 +96,8 @@ impl Engine {
 
     /// From the next step on.
     pub fn enable(&mut self, features: Features) -> Result<()> {
-        if let Some((simulation, kernels)) = self.resident() {
-            if simulation.enable(kernels, features)? {
+        if let Some(simulation) = self.simulation() {
+            if simulation.enable(features)? {
                 return Ok(());
             }
             self.on_host()?;
@@ -188,8 +181,8 @@ impl Engine {
     pub fn step(&mut self) -> Result<()> {
         self.prepare()?;
         self.rejoined.clear();
-        if let Some((simulation, kernels)) = self.resident() {
-            return simulation.step(kernels);
+        if let Some(simulation) = self.simulation() {
+            return simulation.step();
         }
         let notices = cpu::step(&mut self.host, &self.settings);
         self.inbox.add_notices(self.host.step, notices);
@@ -197,7 +190,7 @@ impl Engine {
     }
 
     pub fn poll(&mut self) -> Result<()> {
-        self.resident().map_or(Ok(()), |(simulation, kernels)| simulation.poll(kernels))
+        self.simulation().map_or(Ok(()), |simulation| simulation.poll())
     }
 
     pub fn finish(&mut self) -> Result<()> {
@@ -205,6 +198,6 @@ impl Engine {
             self.prepare()?;
         }
         self.rejoined.clear();
-        self.resident().map_or(Ok(()), |(simulation, kernels)| simulation.finish(kernels))
+        self.simulation().map_or(Ok(()), |simulation| simulation.finish())
     }
 }

@@ -27,16 +27,16 @@ impl Engine {
 
     /// No id may be given twice.
     pub fn glimpses(&mut self, ids: &[u32]) -> Result<Vec<Glimpse>> {
-        if let Some((simulation, kernels)) = self.resident() {
-            return simulation.resident.glimpses(kernels, ids);
+        if let Some(simulation) = self.simulation() {
+            return simulation.resident.glimpses(ids);
         }
         Ok(ids.iter().map(|&id| self.host.bodies[id as usize].glimpse(&self.host.movers[id as usize])).collect())
     }
 
     /// The same, by way of the inbox. It waits for nothing.
     pub fn request_glimpses(&mut self, ids: Vec<u32>) -> Result<()> {
-        match self.resident() {
-            Some((simulation, kernels)) => simulation.request_states(kernels, ids),
+        match self.simulation() {
+            Some(simulation) => simulation.request_states(ids),
             None => {
                 let glimpses = self.glimpses(&ids)?;
                 self.inbox.readings.push_back((self.host.step, glimpses));
@@ -46,30 +46,30 @@ impl Engine {
     }
 
     pub fn measure(&mut self) -> Result<Vec<Partial>> {
-        match self.resident() {
-            Some((simulation, kernels)) => simulation.resident.measure(kernels),
+        match self.simulation() {
+            Some(simulation) => simulation.resident.measure(),
             None => Ok(cpu::measure(&self.host, &Params::new(&self.settings))),
         }
     }
 
     /// `chosen` has a bit for each id.
     pub fn list_contacts(&mut self, chosen: &[u32]) -> Result<Vec<Sighting>> {
-        match self.resident() {
-            Some((simulation, kernels)) => simulation.resident.list_contacts(kernels, chosen),
+        match self.simulation() {
+            Some(simulation) => simulation.resident.list_contacts(chosen),
             None => Ok(cpu::list_contacts(&self.host, chosen, &Params::new(&self.settings))),
         }
     }
 
     pub fn cast_probes(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
-        match self.resident() {
-            Some((simulation, kernels)) => simulation.resident.cast_probes(kernels, probes),
+        match self.simulation() {
+            Some(simulation) => simulation.resident.cast_probes(probes),
             None => Ok(cpu::cast_probes(&self.host, probes)),
         }
     }
 
     pub fn find_overlaps(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
-        match self.resident() {
-            Some((simulation, kernels)) => simulation.resident.find_overlaps(kernels, probes),
+        match self.simulation() {
+            Some(simulation) => simulation.resident.find_overlaps(probes),
             None => Ok(cpu::find_overlaps(&self.host, probes)),
         }
     }
@@ -77,8 +77,8 @@ impl Engine {
     /// It waits for nothing. Returns false, having done nothing, if the state is not on that device.
     pub fn export_poses_on(&mut self, device: &Device, buffers: [&wgpu::Buffer; 2], forces: bool) -> bool {
         let [poses, origin] = buffers;
-        let here = self.resident().filter(|(simulation, _)| simulation.resident.device.is(device));
-        here.map(|(simulation, kernels)| simulation.resident.export_poses(kernels, poses, origin, forces)).is_some()
+        let here = self.simulation().filter(|simulation| simulation.resident.device.is(device));
+        here.map(|simulation| simulation.resident.export_poses(poses, origin, forces)).is_some()
     }
 
     pub fn poses(&mut self, origin: DVec3, forces: bool) -> Result<Vec<Pose>> {

@@ -83,7 +83,7 @@ impl World {
             joints,
             events: contents.events.into_iter().map(Into::into).collect(),
             epoch: contents.epoch,
-            ..Self::around(Engine::new(settings, state, device()?)?)
+            ..Self::around(Engine::new(settings, state, device()?))
         };
         Ok((world, contents.script))
     }
