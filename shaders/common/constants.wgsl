@@ -229,6 +229,8 @@ const STEADYING: f32 = 4.0;
 // leave more rounding behind.
 const INDEPENDENT: f32 = 1e-10;
 const INDEPENDENT_OF_LOCKS: f32 = 1e-4;
+// A load that an earlier sweep capped can stay at exactly the strength, and rounding must not decide whether it breaks.
+const BREAKING_LOAD: f32 = 0.9999;
 // In radians. Axes closer than this have only rounding to say which way they part.
 const LEAST_SWING: f32 = 1e-3;
 // The share of its way that a position motor wants to go in a substep.

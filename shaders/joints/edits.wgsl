@@ -30,8 +30,7 @@ fn bound_joint(edit: JointEdit) -> Joint {
     joint.a = edit.a;
     joint.b = edit.b;
     joint.design = edit.design;
-    // The host may not know yet that a body left the world's bounds.
-    joint.status = select(HOLDING, GONE, ((bodies[edit.a].flags | bodies[edit.b].flags) & REMOVED) != 0u);
+    joint.status = HOLDING;
     joint.position = edit.position;
     joint.anchor_a = rotate(into_a, offset_to_point(edit.a, edit.anchor_a.coarse, edit.anchor_a.fine));
     joint.anchor_b = rotate(into_b, offset_to_point(edit.b, edit.anchor_b.coarse, edit.anchor_b.fine));

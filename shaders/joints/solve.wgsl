@@ -160,8 +160,8 @@ fn strain(index: u32, design: u32, rig: Rig) {
     let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
     let bearable = vec2f(joints[index].terms.break_force, joints[index].terms.break_torque) * params.substep;
     let loads = vec2f(magnitude(given.impulse), magnitude(angular)) / bearable;
-    if max(loads.x, loads.y) > 1.0 {
-        scale_impulses(1.0 / max(loads.x, loads.y));
+    if max(loads.x, loads.y) > BREAKING_LOAD {
+        scale_impulses(min(1.0 / max(loads.x, loads.y), 1.0));
         // A spring has had its say by the time that the bodies move.
         if (task.item & (ENDS_SUBSTEP | select(0u, THEN_MOVE, (design & SPRUNG) != 0u))) != 0u {
             joints[index].status = SNAPPED;

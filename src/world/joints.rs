@@ -8,8 +8,14 @@ use crate::{AMEND, BIND, UNBIND};
 /// Joints. Changes to them travel with the next step, as [edits](#edits) do, and wake their bodies.
 impl World {
     /// Joins two bodies, as they stand now. To fasten one to the world, join it to any static body.
+    ///
+    /// In a world with bounds this waits for the steps in flight, to learn whether either body has left.
     pub fn insert_joint(&mut self, a: BodyHandle, b: BodyHandle, joint: Joint) -> Result<JointHandle> {
         joint.validate()?;
+        // Even a joint to a body that has left would take an id and a colour, and so change later results.
+        if self.may_have_strays {
+            self.finish()?;
+        }
         self.check_handles(&[a, b])?;
         if a == b {
             return Err(Error::invalid("b", "is the same body as `a`; a joint needs two"));

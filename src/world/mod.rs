@@ -43,6 +43,8 @@ pub struct World {
     events: Vec<Event>,
     /// Bodies that left the bounds and joints that broke, which still have their handles, each with its step.
     departures: VecDeque<(u64, Notice)>,
+    /// Whether a step may have removed a body that still has its handle.
+    may_have_strays: bool,
     /// The bodies of each reading that has not been taken.
     requests: VecDeque<reading::Request>,
     /// The step count and the time when `dt` last changed.
@@ -67,8 +69,8 @@ impl World {
     }
 
     fn around(engine: Engine) -> Self {
-        let (handles, joints, departures, requests) = Default::default();
-        Self { handles, joints, engine, events: Vec::new(), departures, requests, epoch: (0, 0.0) }
+        let (handles, joints, departures, may_have_strays, requests) = Default::default();
+        Self { handles, joints, engine, events: Vec::new(), departures, may_have_strays, requests, epoch: (0, 0.0) }
     }
 
     /// The settings in force.
@@ -98,6 +100,7 @@ impl World {
 
     /// Advances the world by [`Settings::dt`].
     pub fn step(&mut self) -> Result<()> {
+        self.may_have_strays |= self.settings().bounds.is_some();
         self.engine.step()?;
         // No later ones, though they may be known: which handles are good must not depend on timing.
         self.retire_departures(self.step_count().saturating_sub(MAX_IN_FLIGHT as u64));
@@ -106,7 +109,10 @@ impl World {
 
     /// Waits until the device has finished every step.
     pub fn finish(&mut self) -> Result<()> {
-        self.engine.finish().map(|()| self.retire_departures(u64::MAX))
+        self.engine.finish()?;
+        self.retire_departures(u64::MAX);
+        self.may_have_strays = false;
+        Ok(())
     }
 
     /// Waits for every step, and returns the device's time in each stage since the last call; the first call starts

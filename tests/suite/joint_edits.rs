@@ -81,6 +81,14 @@ on_both!(
         assert!(!run.world.contains_joint(joints[2]));
     }
 
+    fn a_body_that_has_just_left_the_bounds_takes_no_joint(backend: &Backend) {
+        let bounded = settings(|settings| settings.bounds = Some([DVec3::splat(-20.0), DVec3::splat(20.0)]));
+        let mut run = Run::new(backend, bounded, [ball(ORIGIN), ball([19.9, 0.0, 0.0]).velocity([30.0, 0.0, 0.0])]);
+        run.world.step().unwrap();
+        let joined = run.world.insert_joint(run.handles[0], run.handles[1], Joint::ball(ORIGIN));
+        assert!(matches!(joined, Err(Error::StaleHandle)));
+    }
+
     fn a_joint_takes_hold_where_its_bodies_are_at_that_moment(backend: &Backend) {
         let moving = ball(ORIGIN).velocity([6.0, 0.0, 0.0]).angular_velocity([0.0, 1.0, 0.0]);
         let mut run = Run::new(backend, weightless(), [post(), moving, ball([0.0, 9.0, 0.0]), ball([0.0, -9.0, 0.0])]);
@@ -114,16 +122,6 @@ on_both!(
         let momentum = 1e4 * end[0].velocity.y + end[1..].iter().map(|state| state.velocity.y).sum::<f32>();
         assert_near(momentum / 10_600.0, -0.5 * G, 1e-3);
         assert_at_most(largest(end[1..].iter().map(|state| (end[0].position.y - state.position.y - 6.0).abs())), 0.005);
-    }
-
-    fn a_joint_to_a_body_that_has_just_left_holds_no_later_one(backend: &Backend) {
-        let bounded = settings(|settings| settings.bounds = Some([DVec3::splat(-20.0), DVec3::splat(20.0)]));
-        let mut run = Run::new(backend, bounded, [post(), ball([0.0, -30.0, 0.0])]);
-        (0..2).for_each(|_| run.world.step().unwrap());
-        run.join(0, 1, Joint::fixed(ORIGIN));
-        run.after(5);
-        assert_eq!(run.world.insert(ball(ORIGIN)).unwrap().index(), 1);
-        assert_near(run.after(30)[1].velocity.y, -0.5 * G, 1e-3);
     }
 
     fn hearing_early_that_a_joint_broke_changes_nothing(backend: &Backend) {

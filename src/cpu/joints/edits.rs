@@ -1,7 +1,7 @@
 //! Applies the host's edits to joints.
 
 use crate::layout::{Joint, JointEdit, State};
-use crate::{AMEND, BALL, BIND, CONED, DRIVEN, GONE, HOLDING, LIMITED, REMOVED};
+use crate::{AMEND, BALL, BIND, CONED, DRIVEN, GONE, HOLDING, LIMITED};
 
 pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     let id = edit.joint as usize;
@@ -24,7 +24,7 @@ fn bound_joint(edit: &JointEdit, state: &State) -> Joint {
         a: edit.a,
         b: edit.b,
         design: edit.design,
-        status: if a.is(REMOVED) || b.is(REMOVED) { GONE } else { HOLDING },
+        status: HOLDING,
         position: edit.position,
         anchor_a: into_a * a.offset_to_point(edit.anchor_a),
         anchor_b: into_b * b.offset_to_point(edit.anchor_b),

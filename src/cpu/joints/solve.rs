@@ -9,8 +9,8 @@ use crate::cpu::maths::{magnitude, rotation_by, unit_or};
 use crate::cpu::solver::{Pass, Side, Sides};
 use crate::layout::{Body, Joint, Mover, Sweep};
 use crate::{
-    BIASED, BREAKABLE, CONED, DYNAMIC, ENDS_SUBSTEP, FARTHEST_LIMIT, INDEPENDENT, INDEPENDENT_OF_LOCKS, LIMITED,
-    LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
+    BIASED, BREAKABLE, BREAKING_LOAD, CONED, DYNAMIC, ENDS_SUBSTEP, FARTHEST_LIMIT, INDEPENDENT, INDEPENDENT_OF_LOCKS,
+    LIMITED, LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
 };
 
 /// Returns the least inertias that it needs of its bodies.
@@ -137,6 +137,6 @@ impl Rows<'_> {
         if load > 1.0 {
             self.scale_impulses(load.recip());
         }
-        load > 1.0
+        load > BREAKING_LOAD
     }
 }
