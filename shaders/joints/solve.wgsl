@@ -108,9 +108,14 @@ fn largest_closing_speed(rig: Rig) -> f32 {
     return params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * magnitude(given.impulse);
 }
 
+// One such body makes all of a joint's rows independent, however much heavier it is than the other.
+fn is_free(slot: u32, side: Side) -> bool {
+    return side.inverse_mass != 0.0 && (movers[slot].duties & LOCK_BITS) == 0u;
+}
+
 fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
-    let is_locked = LOCKS && ((movers[a].duties | movers[b].duties) & LOCK_BITS) != 0u;
-    least_share = select(INDEPENDENT, INDEPENDENT_OF_LOCKS, is_locked);
+    let has_free_end = !LOCKS || is_free(a, side_a) || is_free(b, side_b);
+    least_share = select(INDEPENDENT_OF_LOCKS, INDEPENDENT, has_free_end);
     if SWEEP == BIASED {
         give_instead(realigned(rig));
     }

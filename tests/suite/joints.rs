@@ -286,6 +286,15 @@ on_both!(
         assert_at_most(largest((0..20).map(|_| top_speed(&run.after(3)))), 30.0);
     }
 
+    fn a_tiny_locked_body_passes_its_locks_on_to_a_heavy_one(backend: &Backend) {
+        let pin = Body::dynamic(Shape::cuboid([0.02; 3])).lock_rotation([false, true, true]);
+        let block = cube([0.3, 0.6, 0.2]).angular_velocity([1.0, 2.0, 3.0]);
+        let mut run = Run::new(backend, weightless(), [pin, block]);
+        run.join(0, 1, Joint::fixed([0.1, 0.1, 0.0]));
+        let spin = run.after(30)[1].angular_velocity;
+        assert!(spin.abs_diff_eq(Vec3::X, 0.01), "{spin}");
+    }
+
     fn a_door_that_starts_outside_its_limits_is_eased_to_the_nearer(backend: &Backend) {
         let (mut run, hinge) = held(backend, weightless(), arm(), Joint::hinge(ORIGIN, Vec3::Z).limits(1.0, 1.5));
         assert_at_most(run.after(1)[1].position.y, 3.0 / 60.0);

@@ -29,8 +29,9 @@ pub(in crate::cpu) fn solve_joint(
     let (offset, rotations) =
         (joint.offset + sides.b.travel - sides.a.travel, [(a, &sides.a), (b, &sides.b)].map(rotation));
     let rig = Stance::new(joint, rotations, offset, sides, pass.params.substep).rig(joint);
-    let is_locked = [a, b].iter().any(|body| body.is(DYNAMIC) && body.is(LOCK_BITS));
-    let least_share = if is_locked { INDEPENDENT_OF_LOCKS } else { INDEPENDENT };
+    // One free body makes all of a joint's rows independent, however much heavier it is than the other.
+    let has_free_end = [a, b].iter().any(|body| body.is(DYNAMIC) && !body.is(LOCK_BITS));
+    let least_share = if has_free_end { INDEPENDENT } else { INDEPENDENT_OF_LOCKS };
     let (params, caution) = (pass.params, if is_split { 2.0 } else { 1.0 });
     let bias_rate = f32::from(kind == BIASED) * params.joint_bias_rate;
     let mass = joint.bodies().map(|id| movers[id].inverse_mass).iter().sum::<f32>().recip();

@@ -140,8 +140,7 @@ fn every_kind_of_joint_matches_its_twin() {
     for (seed, count, settings) in [(10, 700, Settings::default()), (11, 200, jacobi)] {
         let (bodies, mut random) = (jumble_with_options(seed, count), Random::new(seed));
         let mut world = World::on_device(settings, Some(device())).unwrap();
-        // Without the moving wall, which would crush a joint against a lock with a force that has no bound.
-        let handles = world.insert_all(bodies[..=count].to_vec()).unwrap();
+        let handles = world.insert_all(bodies.clone()).unwrap();
         for (one, body) in bodies.iter().enumerate().take(count) {
             let distance = |other: &usize| (1e3 * bodies[*other].position.distance(body.position)) as u32;
             // One body is a hub, with more joints than there are colours.
