@@ -54,6 +54,10 @@ fn count_cells(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread.x;
     if is_in_grid(slot) {
         bounds[slot].rank = atomicAdd(&counts[place_of(slot, bounds[slot].wanted).bucket], 1u);
+        let level = 1u << level_of(bounds[slot].wanted.extent);
+        if (bodies[slot].flags & DYNAMIC) == 0u && (atomicLoad(&control.scenery_levels) & level) == 0u {
+            atomicOr(&control.scenery_levels, level);
+        }
         // Listed, the few that have to search fill whole workgroups.
         if levels_to_search(slot) != 0u {
             bounds[atomicAdd(&control.searchers, 1u)].searcher = slot;

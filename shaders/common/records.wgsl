@@ -248,6 +248,7 @@ struct Control {
     pools: array<Pool, MAX_PAGES>,
     occupied_levels: atomic<u32>,
     moved_levels: atomic<u32>,
+    scenery_levels: atomic<u32>,
     searchers: atomic<u32>,
     astir: atomic<u32>,
     joint_tallies: array<atomic<u32>, COLOURS + 1>,

@@ -60,8 +60,10 @@ fn hides(other: u32, suspect: Suspect, width: f32) -> bool {
 }
 
 // A contact that is hidden itself hides nothing. So the first round finds suspects, and the second asks only the rest.
-fn is_hidden(slot: u32, list: Run, place: u32, round: u32) -> bool {
+fn is_hidden(place: u32, round: u32) -> bool {
     let suspect = suspect_of(lists[order_entry(place)]);
+    let slot = head_of(suspect.index).a;
+    let list = Run(order_start(anchored_key(slot)), order_start(anchored_key(slot) + 1u), 1u);
     let part = parts_of(suspect.index).x;
     let width = bodies[slot].width;
     // A shape with corners may need two contacts whose normals barely differ. A sphere never does.
@@ -84,29 +86,41 @@ fn is_hidden(slot: u32, list: Run, place: u32, round: u32) -> bool {
 
 // Only manifolds that were built in this step are judged. One that loses its points stays empty while it is recycled.
 @compute @workgroup_size(WORKGROUP)
-fn smooth_seams(thread: Thread) {
+fn survey_seams(thread: Thread) {
     if first_item(thread) >= atomicLoad(&control.tallies[task.page].anchored) {
         return;
     }
-    let slot = workspaces[task.page * params.page_slots + first_item(thread)].listed;
-    let list = Run(workspaces[slot].anchored_start, workspaces[slot].anchored_end, 1u);
-    if list.end - list.item < 2u || !has_new_normal(list) {
+    let list = anchored_list(workspaces[task.page * params.page_slots + first_item(thread)].listed);
+    let may_hide = list.end - list.item > 1u && has_new_normal(list);
+    for (var place = list.item; place < list.end; place++) {
+        let index = lists[order_entry(place)];
+        lists[suspect_entry(index)] = u32(may_hide && (state_of(index) & REBUILT) != 0u);
+        if may_hide {
+            note_height(index);
+        }
+    }
+    check_loops_finished();
+}
+
+// `task.item` is the round. The second changes only suspects, which no other thread of it asks.
+@compute @workgroup_size(WORKGROUP)
+fn judge_seams(thread: Thread) {
+    if atomicLoad(&control.tallies[task.page].anchored) == 0u {
         return;
     }
-    for (var place = list.item; place < list.end; place++) {
-        note_height(lists[order_entry(place)]);
-    }
-    for (var round = 0u; round < 2u; round++) {
-        for (var place = list.item; place < list.end; place++) {
-            let index = lists[order_entry(place)];
-            let is_judged = select((state_of(index) & REBUILT) != 0u, lists[suspect_entry(index)] != 0u, round == 1u);
-            let hidden = is_judged && is_hidden(slot, list, place, round);
-            if round == 0u {
-                lists[suspect_entry(index)] = u32(hidden);
-            } else if hidden {
-                set_state(index, state_of(index) & ~(COUNT_BITS << COUNT_SHIFT));
-                store_point(index, 0u, Point());
-            }
+    let first_key = colour_key(ANCHORED);
+    let run = run_of(thread, order_start(first_key), order_start(first_key + params.page_slots));
+    for (var place = run.item; place < run.end; place += run.stride) {
+        let index = lists[order_entry(place)];
+        if lists[suspect_entry(index)] == 0u {
+            continue;
+        }
+        let hidden = is_hidden(place, task.item);
+        if task.item == 0u {
+            lists[suspect_entry(index)] = u32(hidden);
+        } else if hidden {
+            set_state(index, state_of(index) & ~(COUNT_BITS << COUNT_SHIFT));
+            store_point(index, 0u, Point());
         }
     }
     check_loops_finished();

@@ -75,7 +75,7 @@ fn walk(purpose: u32, shape: Convex, member: u32, team: u32) {
         try_body(plane);
     }
     // Large bodies first: they are few, and one that is hit shortens the walk among the small ones.
-    var levels = atomicLoad(&control.occupied_levels);
+    var levels = select(atomicLoad(&control.occupied_levels), atomicLoad(&control.scenery_levels), purpose == GUARDING);
     if levels != 0u {
         loop {
             let level = firstLeadingBit(levels);

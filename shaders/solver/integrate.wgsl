@@ -66,6 +66,11 @@ fn list_anchors(slot: u32) -> u32 {
     return HAS_ANCHORS;
 }
 
+// Its places in the order.
+fn anchored_list(slot: u32) -> Run {
+    return Run(workspaces[slot].anchored_start, workspaces[slot].anchored_end, 1u);
+}
+
 fn turn_inertia(slot: u32, duties: u32) {
     let world = world_inverse_inertia(slot, moments_of(slot, duties));
     workspaces[slot].inertia_diagonal = vec3f(world[0].x, world[1].y, world[2].z);

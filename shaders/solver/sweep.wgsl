@@ -136,7 +136,7 @@ fn carry_on(slot: u32, duties: u32) {
 
 fn solve_anchored(slot: u32) {
     side_a = load_side(slot, 1.0, ANY_MANIFOLD);
-    var run = Run(workspaces[slot].anchored_start, workspaces[slot].anchored_end, 1u);
+    var run = anchored_list(slot);
     var overlap = 0.0;
     loop {
         let index = lists[order_entry(run.item)];

@@ -146,7 +146,7 @@ impl Recorder<'_> {
         self.begin(Stage::Solve);
         let plan = self.plan;
         self.for_pages("begin_solve", 0, plan.params.page_slots);
-        self.for_pages("smooth_seams", 0, plan.params.page_slots);
+        self.smooth_seams();
         for sweep in sweeps.iter().filter(|sweep| sweep.is_needed(plan.solver, plan.features)) {
             self.variant.sweep = sweep.kind;
             let has_joints = plan.params.joint_count > 0 && sweep.kind != REBOUND;
@@ -167,6 +167,15 @@ impl Recorder<'_> {
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
         }
         self.variant = plan.variant();
+    }
+
+    fn smooth_seams(&mut self) {
+        self.for_pages("survey_seams", 0, self.plan.params.page_slots);
+        // A body on a mesh can touch hundreds of triangles.
+        let on_meshes = if self.variant.shapes.has_parts() { self.plan.params.capacity } else { 0 };
+        for round in 0..2 {
+            self.for_list("judge_seams", round, |tally| on_meshes.max(2 * tally.anchored));
+        }
     }
 
     fn joint_colours(&mut self, flags: u32) {

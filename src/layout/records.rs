@@ -279,6 +279,7 @@ records! {
         pools: [Pool; MAX_PAGES as usize],
         occupied_levels: u32,
         moved_levels: u32,
+        scenery_levels: u32,
         searchers: u32,
         /// Whether any body is active, or has a new region.
         astir: u32,

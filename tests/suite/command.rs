@@ -136,11 +136,12 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
     assert_eq!(listing.lines().count(), 20);
+    // A whole number of ragdolls, and a square net.
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
-        folder.stdout(&format!("scenes {name} --bodies 77 --output out.json"));
-        assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(77)).unwrap());
+        folder.stdout(&format!("scenes {name} --bodies 121 --output out.json"));
+        assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(121)).unwrap());
         let bodies = serde_json::from_str::<Value>(&folder.read("out.json")).unwrap()["bodies"].take();
-        assert_eq!(bodies.as_array().unwrap().iter().filter(|body| body["type"].is_null()).count(), 77, "{name}");
+        assert_eq!(bodies.as_array().unwrap().iter().filter(|body| body["type"].is_null()).count(), 121, "{name}");
     }
 }
 
