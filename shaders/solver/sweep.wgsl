@@ -122,11 +122,15 @@ fn take_shares(slot: u32, duties: u32) {
     }
 }
 
+// The kind of sweep rules some of this out, which keeps each variant small and quick to compile.
 fn carry_on(slot: u32, duties: u32) {
-    if (task.item & THEN_MOVE) != 0u && (duties & MOVES) != 0u {
+    if SWEEP == BIASED && (task.item & THEN_MOVE) != 0u && (duties & MOVES) != 0u {
         integrate_pose(slot, duties);
     }
-    if SWEEP != REBOUND && (task.item & ENDS_SUBSTEP) != 0u && (duties & JOINTED) != 0u {
+    if SWEEP != select(BIASED, UNBIASED, RELAXED) {
+        return;
+    }
+    if (task.item & ENDS_SUBSTEP) != 0u && (duties & JOINTED) != 0u {
         raise_inertia(slot, duties);
     }
     if (task.item & THEN_ACCELERATE) != 0u && (duties & ACCELERATES) != 0u {
