@@ -220,7 +220,7 @@ const BIND: u32 = 0;
 const AMEND: u32 = 1;
 const UNBIND: u32 = 2;
 
-const FULL_TURN: f32 = 2.0 * 3.1415927;
+const FULL_TURN: f32 = 6.2831855;
 // Stands for a limit that there is not.
 const FARTHEST_LIMIT: f32 = 1e15;
 // A body's inertia is at least this many times the moment of a joint's load, times the substep squared.
