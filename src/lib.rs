@@ -20,8 +20,8 @@ mod world;
 
 pub use glam;
 pub use model::{
-    Blast, Body, BodyHandle, BodyState, BodyType, ContactPoint, Error, Event, Hit, Joint, JointHandle, JointState,
-    Motor, Overlap, Ray, Reading, Settings, Shape, Solver, Statistics,
+    Blast, Body, BodyHandle, BodyState, BodyType, ContactModel, ContactPoint, Error, Event, Hit, Joint, JointHandle,
+    JointState, MaterialPair, Motor, Overlap, Ray, Reading, Settings, Shape, Solver, Statistics,
 };
 pub use scene::{Playback, Scene};
 pub use world::{Backend, World, interop};

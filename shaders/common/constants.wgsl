@@ -194,6 +194,9 @@ const GYROSCOPIC_ITERATIONS: u32 = 3;
 // A turn is built from a small one that is doubled this many times.
 const TURN_DOUBLINGS: u32 = 3;
 
+// The radians that a penalty contact swings through in a substep, unless its stiffness is given.
+const PENALTY_SWING: f32 = 0.25;
+
 // Joint::design: a colour in COLOUR_BITS, a kind, and options.
 const JOINT_KIND_BITS: u32 = 112;
 const BALL: u32 = 0;

@@ -4,7 +4,7 @@ use super::check::{
     MASSES, MAX_DISTANCE, MAX_SPEED, check_friction, check_restitution, check_rotation, check_vector, check_within,
 };
 use super::geometry::Prepared;
-use super::{Error, Result, Shape};
+use super::{Error, Material, Result, Shape};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,7 @@ pub struct Body {
     pub(crate) mass: Option<f32>,
     pub(crate) friction: f32,
     pub(crate) restitution: f32,
+    pub(crate) material: Material,
     pub(crate) linear_damping: f32,
     pub(crate) angular_damping: f32,
     pub(crate) gravity_scale: f32,
@@ -71,6 +72,7 @@ impl Body {
             mass: None,
             friction: 0.5,
             restitution: 0.0,
+            material: Material::default(),
             linear_damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
@@ -149,7 +151,31 @@ impl Body {
         Self { friction, ..self }
     }
 
-    /// Sets the share of its speed that an impact gives back, from 0 to 1. A pair of bodies takes the smaller.
+    /// Sets the coefficient that holds until a contact slips, after which [`friction`](Self::friction) acts until the
+    /// slip stops. It is at least that, and by default the same. A pair of bodies takes the geometric mean.
+    pub fn static_friction(self, friction: f32) -> Self {
+        Self { material: Material { static_friction: Some(friction), ..self.material }, ..self }
+    }
+
+    /// Resists rolling and spinning with a torque of up to this, times the radius, times the normal force. A pair of
+    /// bodies takes the larger.
+    pub fn rolling_friction(self, rolling_friction: f32) -> Self {
+        Self { material: Material { rolling_friction, ..self.material }, ..self }
+    }
+
+    /// Sets Young's modulus, in pascals, and Poisson's ratio, which [Hertz contact](crate::ContactModel::Hertz) needs.
+    pub fn elasticity(self, young_modulus: f32, poisson_ratio: f32) -> Self {
+        let (young_modulus, poisson_ratio) = (Some(young_modulus), Some(poisson_ratio));
+        Self { material: Material { young_modulus, poisson_ratio, ..self.material }, ..self }
+    }
+
+    /// Names its material by a number of your own, from 1, for a [`MaterialPair`](crate::MaterialPair) to refer to.
+    pub fn material(self, number: u32) -> Self {
+        Self { material: Material { number, ..self.material }, ..self }
+    }
+
+    /// Sets the share of its speed that an impact gives back, from 0 to 1. A pair of bodies takes the smaller. In a
+    /// force model 0 means critical damping.
     pub fn restitution(self, restitution: f32) -> Self {
         Self { restitution, ..self }
     }
@@ -260,6 +286,7 @@ impl Body {
         self.pivot.map_or(Ok(()), |pivot| self.validate_pivot(pivot))?;
         check_friction(self.friction)?;
         check_restitution(self.restitution)?;
+        self.material.validate(self.friction)?;
         check_within("linear_damping", self.linear_damping, 0.0..=1e6)?;
         check_within("angular_damping", self.angular_damping, 0.0..=1e6)?;
         check_within("gravity_scale", self.gravity_scale, -1e3..=1e3)?;

@@ -1,7 +1,8 @@
 use glam::{DVec3, Vec3};
 
 use super::check::{MAX_DISTANCE, MAX_SPEED, check_vector, check_within};
-use super::{Error, Result};
+use super::material::check_material_pairs;
+use super::{Error, MaterialPair, Result};
 
 /// How contacts between dynamic bodies are solved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,19 @@ pub enum Solver {
     Pgs,
     /// Mass-splitting Jacobi. It needs no colouring and converges more slowly.
     Jacobi,
+}
+
+/// How bodies that touch are kept apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContactModel {
+    /// Rigid contacts, solved for by the [`Solver`]. It takes long steps, and it alone has joints and sleep.
+    Constraint,
+    /// A force model for every shape: a spring and a dashpot that never pull.
+    Penalty,
+    /// A force model for spheres and clumps of spheres: Hertz-Mindlin contact, from their
+    /// [elasticity](crate::Body::elasticity).
+    Hertz,
 }
 
 /// How a world is simulated. Start from the default and change fields.
@@ -26,9 +40,11 @@ pub struct Settings {
     pub gravity: Vec3,
     /// The fixed step, in seconds.
     pub dt: f64,
-    /// The solver.
+    /// It cannot change once a step has been taken. [`for_model`](Self::for_model) sets it with its defaults.
+    pub contact_model: ContactModel,
+    /// This, and the fields from `iterations` to `sleep`, are for the constraint model.
     pub solver: Solver,
-    /// Substeps in a step. `None` is 4 for PGS and 6 for Jacobi.
+    /// Substeps in a step. `None` is 4 for PGS, 6 for Jacobi, 32 for penalty contact and 1 for Hertz contact.
     pub substeps: Option<u32>,
     /// Biased sweeps in a substep.
     pub iterations: u32,
@@ -48,6 +64,17 @@ pub struct Settings {
     pub warm_start: bool,
     /// Whether bodies that rest together fall asleep.
     pub sleep: bool,
+    /// Of each point of a penalty contact, in N/m. `None` suits it to the contact's mass and the substep.
+    pub stiffness: Option<f32>,
+    /// Of each point of a penalty contact, in N·s/m. `None` delivers the pair's restitution.
+    pub damping: Option<f32>,
+    /// The overlap past which a penalty contact is also moved apart, in metres. `None` is 10% of the smaller body's
+    /// width.
+    pub max_penetration: Option<f32>,
+    /// The share of the overlap past that which is removed in each substep, from 0.2 to 0.8.
+    pub position_correction: f32,
+    /// Measured values for pairs of materials.
+    pub material_pairs: Vec<MaterialPair>,
     /// The lowest and the highest corner of a box. A dynamic body whose centre ends a step outside it is removed.
     pub bounds: Option<[DVec3; 2]>,
     /// The number of pairs that the GPU has room for at the start. It grows as needed and never changes a result.
@@ -59,6 +86,7 @@ impl Default for Settings {
         Self {
             gravity: Vec3::new(0.0, -9.81, 0.0),
             dt: 1.0 / 60.0,
+            contact_model: ContactModel::Constraint,
             solver: Solver::Pgs,
             substeps: None,
             iterations: 1,
@@ -70,6 +98,11 @@ impl Default for Settings {
             restitution_threshold: 1.0,
             warm_start: true,
             sleep: true,
+            stiffness: None,
+            damping: None,
+            max_penetration: None,
+            position_correction: 0.5,
+            material_pairs: Vec::new(),
             bounds: None,
             contact_capacity: None,
         }
@@ -77,11 +110,52 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The defaults for a contact model.
+    pub fn for_model(contact_model: ContactModel) -> Self {
+        Self { contact_model, sleep: contact_model == ContactModel::Constraint, ..Self::default() }
+    }
+
+    pub(crate) fn is_force_model(&self) -> bool {
+        self.contact_model != ContactModel::Constraint
+    }
+
     pub(crate) fn substep_count(&self) -> u32 {
-        self.substeps.unwrap_or(match self.solver {
-            Solver::Pgs => 4,
-            Solver::Jacobi => 6,
+        self.substeps.unwrap_or(match (self.contact_model, self.solver) {
+            (ContactModel::Constraint, Solver::Pgs) => 4,
+            (ContactModel::Constraint, Solver::Jacobi) => 6,
+            (ContactModel::Penalty, _) => 32,
+            (ContactModel::Hertz, _) => 1,
         })
+    }
+
+    pub(crate) fn substep(&self) -> f64 {
+        self.dt / f64::from(self.substep_count())
+    }
+
+    pub(crate) fn check_takes_joints(&self) -> Result<()> {
+        if self.is_force_model() {
+            return Err(Error::invalid("joints", "need the `contact_model` to be `constraint`"));
+        }
+        Ok(())
+    }
+
+    fn validate_model(&self) -> Result<()> {
+        let is_penalty = self.contact_model == ContactModel::Penalty;
+        let misplaced = [
+            ("sleep", self.sleep && self.is_force_model(), "constraint"),
+            ("solver", self.solver != Solver::Pgs && self.is_force_model(), "constraint"),
+            ("stiffness", self.stiffness.is_some() && !is_penalty, "penalty"),
+            ("damping", self.damping.is_some() && !is_penalty, "penalty"),
+            ("max_penetration", self.max_penetration.is_some() && !is_penalty, "penalty"),
+        ];
+        if let Some((place, _, model)) = misplaced.into_iter().find(|(_, is_misplaced, _)| *is_misplaced) {
+            return Err(Error::invalid(place, format!("needs the `contact_model` to be `{model}`")));
+        }
+        check_within("stiffness", self.stiffness.unwrap_or(1.0), 1e-9..=1e18)?;
+        check_within("damping", self.damping.unwrap_or(0.0), 0.0..=1e18)?;
+        check_within("max_penetration", self.max_penetration.unwrap_or(0.0), 0.0..=1e6)?;
+        check_within("position_correction", self.position_correction, 0.2..=0.8)?;
+        check_material_pairs(&self.material_pairs)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -99,6 +173,7 @@ impl Settings {
         check_within("substeps", self.substep_count(), 1..=1000)?;
         check_within("iterations", self.iterations, 1..=1000)?;
         check_within("relax_iterations", self.relax_iterations, 0..=1000)?;
+        self.validate_model()?;
         let sweeps = self.substep_count() * (self.iterations + self.relax_iterations);
         check_within("substeps × (iterations + relax_iterations)", sweeps, 1..=2000)?;
         check_within("baumgarte", self.baumgarte, 0.0..=1e3)?;

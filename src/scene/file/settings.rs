@@ -60,6 +60,7 @@ impl SettingsEntry {
             sleep: self.sleep.unwrap_or(base.sleep),
             bounds: self.bounds.map(|bounds| [bounds.low.0.into(), bounds.high.0.into()]).or(base.bounds),
             contact_capacity: count("contact_capacity", self.contact_capacity)?.or(base.contact_capacity),
+            ..base.clone()
         };
         settings.validate()?;
         Ok(settings)

@@ -21,7 +21,7 @@ macro_rules! both_ways {
 
         impl From<&saved::Settings> for Settings {
             fn from(saved: &saved::Settings) -> Self {
-                convert!(saved => Self { $($field),*; solver: if saved.jacobi { Solver::Jacobi } else { Solver::Pgs } })
+                Self { $($field: saved.$field,)* solver: if saved.jacobi { Solver::Jacobi } else { Solver::Pgs }, ..Self::default() }
             }
         }
     };

@@ -2,10 +2,14 @@
 //!
 //! Users' files depend on every line here. A later version gets a module of its own, and a conversion from this one.
 
+mod script;
+
 use std::num::NonZeroU64;
 
 use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
+
+pub(crate) use script::*;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Contents {
@@ -274,20 +278,4 @@ pub(super) enum Event {
     SensorLeft { step: u64, sensor: Handle, body: Handle },
     LeftBounds { step: u64, body: Handle },
     JointBroke { step: u64, joint: Handle, a: Handle, b: Handle },
-}
-
-/// What a scene in progress has beside its world.
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Script {
-    pub bodies: Vec<Handle>,
-    pub joints: Vec<Handle>,
-    /// Those still to come: the step, the place in `bodies`, and the effect.
-    pub actions: Vec<(u64, u32, Effect)>,
-}
-
-#[derive(Clone, Copy, Deserialize, Serialize)]
-pub(crate) enum Effect {
-    Impulse(Vec3),
-    SetVelocity(Vec3),
-    Remove,
 }

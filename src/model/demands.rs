@@ -1,0 +1,122 @@
+//! What a body asks of the contact model and of the step.
+
+use std::f64::consts::PI;
+
+use super::geometry::Prepared;
+use super::{Body, BodyType, ContactModel, Error, Material, Result, Settings};
+use crate::SPHERE;
+
+/// The longest substep that is taken, and the one that is advised, as shares of the Rayleigh time.
+const RAYLEIGH_SHARES: [f64; 2] = [0.3, 0.2];
+/// The same in radians of a penalty contact's swing.
+const SWINGS: [f64; 2] = [0.5, crate::PENALTY_SWING as f64];
+/// A step that no stiffness limits takes this share of √(width / gravity), and no more than the default.
+const SHARE_OF_A_FALL: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Demands {
+    mass: f32,
+    width: f32,
+    has_elasticity: bool,
+    /// For a sphere or a clump of spheres: how long a surface wave takes round half of the smallest.
+    rayleigh_time: Option<f64>,
+    is_sensor: bool,
+    has_ccd: bool,
+    reports_contacts: bool,
+}
+
+fn rayleigh_time(material: &Material, shape: &Prepared, mass: f32) -> Option<f64> {
+    let (modulus, ratio) = material.elasticity().map(|(modulus, ratio)| (f64::from(modulus), f64::from(ratio)))?;
+    let radius = match shape.geometry.as_ref().and_then(|geometry| geometry.parts()) {
+        Some(parts) if parts.solids.iter().all(|solid| solid.kind == SPHERE) => {
+            parts.solids.iter().map(|solid| solid.half_extents.x).reduce(f32::min)?
+        }
+        _ => (shape.measures.kind == SPHERE).then_some(shape.measures.radius)?,
+    };
+    let (density, shear_modulus) = (f64::from(mass) / f64::from(shape.measures.volume), modulus / (2.0 + 2.0 * ratio));
+    Some(PI * f64::from(radius) * (density / shear_modulus).sqrt() / (0.1631 * ratio + 0.8766))
+}
+
+/// Down to three figures, so that a limit that is quoted is itself allowed.
+fn rounded_down(value: f64) -> f64 {
+    let unit = 10_f64.powf(value.log10().floor() - 2.0);
+    format!("{:.2e}", (value / unit).floor() * unit).parse().unwrap_or(value)
+}
+
+impl Demands {
+    /// The body must be valid.
+    pub fn of(body: &Body) -> Self {
+        Self::new(body, &body.prepared(), body.total_mass())
+    }
+
+    /// With a shape and a mass in place of the body's own.
+    pub fn new(body: &Body, shape: &Prepared, mass: f32) -> Self {
+        Self {
+            mass,
+            width: shape.measures.width,
+            has_elasticity: body.material.elasticity().is_some(),
+            rayleigh_time: rayleigh_time(&body.material, shape, mass),
+            is_sensor: body.sensor,
+            has_ccd: body.ccd,
+            reports_contacts: body.event_impulse.is_some_and(|impulse| impulse < crate::HUGE),
+        }
+    }
+
+    /// The longest substep that it allows as a dynamic body, and the one that it is best given.
+    fn substeps(&self, settings: &Settings) -> Option<[f64; 2]> {
+        match settings.contact_model {
+            _ if self.is_sensor => None,
+            ContactModel::Hertz => self.rayleigh_time.map(|time| RAYLEIGH_SHARES.map(|share| share * time)),
+            _ => {
+                settings.stiffness.map(|stiffness| SWINGS.map(|swing| swing * f64::from(self.mass / stiffness).sqrt()))
+            }
+        }
+    }
+
+    /// The `dt` that suits it as a dynamic body.
+    pub fn advised_step(&self, settings: &Settings) -> f64 {
+        let fall = SHARE_OF_A_FALL * f64::from(self.width / settings.gravity.length()).sqrt();
+        let by_stiffness = self.substeps(settings).map(|[_, best]| best * f64::from(settings.substep_count()));
+        let (advised, usual) = (by_stiffness.unwrap_or(fall), Settings::default().dt);
+        if advised < usual { rounded_down(advised).max(1e-9) } else { usual }
+    }
+
+    pub fn check(&self, body_type: BodyType, settings: &Settings) -> Result<()> {
+        let (model, is_dynamic) = (settings.contact_model, body_type == BodyType::Dynamic);
+        if model == ContactModel::Constraint || self.is_sensor {
+            return Ok(());
+        }
+        if self.has_ccd {
+            return Err(Error::invalid("ccd", "a force model sweeps nothing; take it out, and shorten `dt` instead"));
+        }
+        if self.reports_contacts && settings.substep_count() > 1 {
+            let problem = "in a force model a contact can begin and end within a step, so events need `substeps` of 1";
+            return Err(Error::invalid("events", problem));
+        }
+        if model == ContactModel::Hertz && !self.has_elasticity {
+            return Err(Error::invalid(
+                "young_modulus",
+                "`hertz` needs it and `poisson_ratio` on every body, walls too",
+            ));
+        }
+        if model == ContactModel::Hertz && is_dynamic && self.rayleigh_time.is_none() {
+            let problem = "`hertz` moves only spheres and compounds of spheres; `penalty` takes every shape";
+            return Err(Error::invalid("shape", problem));
+        }
+        match self.substeps(settings) {
+            Some([longest, _]) if is_dynamic && settings.substep() > longest => Err(too_stiff(longest, settings)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn too_stiff(longest: f64, settings: &Settings) -> Error {
+    let (place, reason) = match settings.contact_model {
+        ContactModel::Hertz => ("young_modulus", "0.3 of its Rayleigh time"),
+        _ => ("mass", "half a radian of its swing at this `stiffness`"),
+    };
+    let [limit, step] = [1, settings.substep_count()].map(|count| rounded_down(longest * f64::from(count)));
+    let advice = format!("Set `dt` to {step:e} or less, or to \"auto\", or raise `substeps`");
+    let substep = settings.substep();
+    Error::invalid(place, format!("a substep of {substep:.2e} s is over the limit of {limit:e} s, {reason}. {advice}"))
+}

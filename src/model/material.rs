@@ -1,0 +1,104 @@
+//! What a body's surface is made of, beyond its friction and restitution.
+
+use super::{Error, Result, check_friction, check_restitution, check_within};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Material {
+    /// 0 is none.
+    pub number: u32,
+    pub static_friction: Option<f32>,
+    pub rolling_friction: f32,
+    pub young_modulus: Option<f32>,
+    pub poisson_ratio: Option<f32>,
+}
+
+impl Material {
+    pub fn validate(&self, friction: f32) -> Result<()> {
+        check_static_friction(self.static_friction, friction)?;
+        check_rolling_friction(self.rolling_friction)?;
+        self.young_modulus.map_or(Ok(()), |modulus| check_within("young_modulus", modulus, 1.0..=1e13))?;
+        self.poisson_ratio.map_or(Ok(()), |ratio| check_within("poisson_ratio", ratio, 0.0..=0.5))
+    }
+
+    /// Young's modulus and Poisson's ratio, if it has both.
+    pub fn elasticity(&self) -> Option<(f32, f32)> {
+        self.young_modulus.zip(self.poisson_ratio)
+    }
+}
+
+/// What was measured between two [materials](crate::Body::material). It overrules what their bodies would mix to.
+///
+/// ```
+/// use rockfall::{MaterialPair, Settings};
+///
+/// let (glass, steel) = (1, 2);
+/// let mut settings = Settings::default();
+/// settings.material_pairs.push(MaterialPair::new(glass, steel).friction(0.18).restitution(0.82));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct MaterialPair {
+    /// The lower first.
+    pub(crate) between: [u32; 2],
+    pub(crate) friction: Option<f32>,
+    pub(crate) static_friction: Option<f32>,
+    pub(crate) rolling_friction: Option<f32>,
+    pub(crate) restitution: Option<f32>,
+}
+
+impl MaterialPair {
+    /// In either order, and they may be the same. Whatever is not set is mixed as usual.
+    pub fn new(one: u32, other: u32) -> Self {
+        let between = [one.min(other), one.max(other)];
+        Self { between, friction: None, static_friction: None, rolling_friction: None, restitution: None }
+    }
+
+    /// Sets the coefficient of friction, and that of static friction too unless it is given.
+    pub fn friction(self, friction: f32) -> Self {
+        Self { friction: Some(friction), ..self }
+    }
+
+    /// Sets the coefficient of [static friction](crate::Body::static_friction).
+    pub fn static_friction(self, friction: f32) -> Self {
+        Self { static_friction: Some(friction), ..self }
+    }
+
+    /// Sets the coefficient of [rolling friction](crate::Body::rolling_friction).
+    pub fn rolling_friction(self, friction: f32) -> Self {
+        Self { rolling_friction: Some(friction), ..self }
+    }
+
+    /// Sets the restitution.
+    pub fn restitution(self, restitution: f32) -> Self {
+        Self { restitution: Some(restitution), ..self }
+    }
+
+    fn validate(&self) -> Result<()> {
+        check_within("between", self.between[0], 1..=u32::MAX)?;
+        check_friction(self.friction.unwrap_or(0.0))?;
+        check_static_friction(self.static_friction, self.friction.unwrap_or(0.0))?;
+        check_rolling_friction(self.rolling_friction.unwrap_or(0.0))?;
+        check_restitution(self.restitution.unwrap_or(0.0))
+    }
+}
+
+pub(crate) fn check_material_pairs(pairs: &[MaterialPair]) -> Result<()> {
+    check_within("material_pairs (their number)", pairs.len(), 0..=1_000_000)?;
+    let mut places = std::collections::HashMap::new();
+    for (index, pair) in pairs.iter().enumerate() {
+        let within = |error: Error| error.within(format_args!("material_pairs[{index}]"));
+        pair.validate().map_err(within)?;
+        if let Some(earlier) = places.insert(pair.between, index) {
+            return Err(within(Error::invalid("between", format!("material_pairs[{earlier}] has the same two"))));
+        }
+    }
+    Ok(())
+}
+
+fn check_static_friction(given: Option<f32>, friction: f32) -> Result<()> {
+    given.map_or(Ok(()), |given| check_within("static_friction (from `friction` up)", given, friction..=1e3))
+}
+
+fn check_rolling_friction(friction: f32) -> Result<()> {
+    check_within("rolling_friction", friction, 0.0..=1e3)
+}
