@@ -29,7 +29,7 @@ fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
             bodies[head.a].fine, bodies[head.b].id,
             point.anchor - movers[head.a].travel, point.separation,
             normal_of(index), share * total_impulse_of(index) / params.dt,
-            share * friction_impulse_of(index) / params.substep, colour_of(head.state) | (k << COUNT_SHIFT),
+            share * friction_impulse_of(index) / params.load_time, colour_of(head.state) | (k << COUNT_SHIFT),
             parts_of(index).x,
             parts_of(index).y,
         );

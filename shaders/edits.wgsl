@@ -63,6 +63,7 @@ fn apply_edit(slot: u32, edit: Edit) {
             bodies[slot] = arrivals[edit.word].body;
             movers[slot] = arrivals[edit.word].mover;
             workspaces[slot].surface_velocity = arrivals[edit.word].surface_velocity;
+            materials[slot] = arrivals[edit.word].material;
         }
         case REMOVE { remove_body(slot); }
         case SET_POSE { set_pose(slot, edit); }

@@ -8,7 +8,7 @@ fn give_notice(notice: Notice) {
 @compute @workgroup_size(WORKGROUP)
 fn report_events(thread: Thread) {
     let index = first_item(thread);
-    if all_is_still() || !is_record(index) {
+    if all_is_still() || !is_record(index) || (is_mid_step() && (state_of(index) & PARTED) == 0u) {
         return;
     }
     let head = head_of(index);
@@ -58,11 +58,11 @@ fn report_for(head: Head, meeting: Meeting) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn remove_strays(@builtin(global_invocation_id) thread: vec3u) {
     let slot = task.page * params.page_slots + thread.x;
-    if slot >= params.body_count || halted() || (bodies[slot].flags & DYNAMIC) == 0u {
+    if slot >= params.body_count || halted() || is_mid_step() || (bodies[slot].flags & DYNAMIC) == 0u {
         return;
     }
     let centre = Position(bodies[slot].coarse, bodies[slot].fine);
-    if is_below(centre, params.bounds_low) || is_below(params.bounds_high, centre) {
+    if is_astray(centre) {
         remove_body(slot);
         give_notice(Notice(centre.coarse, bodies[slot].id, centre.fine, 0, vec3f(0), LEFT_BOUNDS, vec3f(0), 0));
     }

@@ -16,7 +16,8 @@ fn measure(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups
 
 fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
     let state = state_of(index);
-    (*partial).pairs += u32((state & NEAR) != 0u && !is_of_parts(index));
+    let is_pair = (state & NEAR) != 0u && !is_of_parts(index);
+    (*partial).pairs += u32(select(point_count(state) > 0u, is_pair, params.model == CONSTRAINT));
     if point_count(state) == 0u {
         return;
     }
@@ -37,7 +38,7 @@ fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
             (*partial).deepest_a = ids.x;
             (*partial).deepest_b = ids.y;
         }
-        if is_awake(bodies[a].flags) {
+        if is_awake(bodies[a].flags) && params.model == CONSTRAINT {
             let row = row_at(normal_of(index), point.anchor, offset_of(index));
             let allowed = max(point.separation + travel_along(row), 0.0) / params.substep;
             (*partial).residual = max((*partial).residual, -speed_along(row) - allowed);

@@ -46,15 +46,25 @@ fn is_plane_of(plane: u32, world: u32) -> bool {
     return plane < params.plane_count && bodies[plane].world == world;
 }
 
+// In a force model, how far a point this far from a body's centre may go before pairs are listed again. Otherwise 0.
+fn leash_of(slot: u32, lever: f32) -> f32 {
+    if params.model == CONSTRAINT {
+        return 0.0;
+    }
+    let travel = length(movers[slot].velocity) * params.leg_time;
+    let driven = travel + length(movers[slot].spin) * params.leg_time * (lever + travel);
+    return select(driven, params.leash * bodies[slot].width, (bodies[slot].flags & DYNAMIC) != 0u);
+}
+
 fn reaches_plane(region: Region, plane: u32) -> bool {
     let normal = rotate(bodies[plane].rotation, vec3f(0, 1, 0));
     let origin = position_of(plane);
     let centre = 0.5 * (region.low + region.high) - origin;
     let half_extents = 0.5 * (region.high - region.low);
-    let rise = max(dot(movers[plane].velocity, normal), 0.0)
-        + length(movers[plane].spin) * (length(centre) + length(half_extents));
-    let pad = ROUNDING_PAD * largest(abs(origin));
-    return dot(normal, centre) - dot(abs(normal), half_extents) <= rise * params.dt + pad;
+    let lever = length(centre) + length(half_extents);
+    let rise = max(dot(movers[plane].velocity, normal), 0.0) + length(movers[plane].spin) * lever;
+    let pad = ROUNDING_PAD * largest(abs(origin)) + leash_of(plane, lever);
+    return dot(normal, centre) - dot(abs(normal), half_extents) <= rise * params.horizon + pad;
 }
 
 fn level_of(extent: f32) -> u32 {
@@ -63,7 +73,7 @@ fn level_of(extent: f32) -> u32 {
 }
 
 fn step_motion(slot: u32) -> vec3f {
-    return (movers[slot].velocity + params.gravity * bodies[slot].gravity_scale * params.dt) * params.dt;
+    return (movers[slot].velocity + params.gravity * bodies[slot].gravity_scale * params.horizon) * params.horizon;
 }
 
 fn swept_region(slot: u32, motion: vec3f) -> Region {
@@ -73,12 +83,13 @@ fn swept_region(slot: u32, motion: vec3f) -> Region {
     if bodies[slot].shape != SPHERE {
         let axes = axes_of(bodies[slot].rotation);
         let middle = axes * middle_of(bodies[slot].shape);
-        let reach = aligned_extents(axes, bodies[slot].half_extents) + length(movers[slot].spin) * radius * params.dt;
+        let swing = length(movers[slot].spin) * radius * params.horizon;
+        let reach = aligned_extents(axes, bodies[slot].half_extents) + swing;
         low = max(low, middle - reach);
         high = min(high, middle + reach);
     }
     let centre = position_of(slot);
-    let pad = MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre);
+    let pad = MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre) + leash_of(slot, radius);
     return Region(centre + (low - pad) + min(motion, vec3f(0)), 0u, centre + (high + pad) + max(motion, vec3f(0)), 0.0);
 }
 
@@ -137,7 +148,7 @@ fn activity_of(slot: u32, flags: u32) -> u32 {
 
 fn part_flags(slot: u32, activity: u32) -> u32 {
     let composite = is_composite(bodies[slot].shape);
-    let is_fast = length(movers[slot].velocity) * params.dt > FAST_TRAVEL * bodies[slot].width;
+    let is_fast = length(movers[slot].velocity) * params.horizon > FAST_TRAVEL * bodies[slot].width;
     let roams = (activity & BOUNDS_ACTIVE) != 0u && (composite || is_fast || slot < params.plane_count);
     let history = bounds[slot].flags & BOUNDS_ROAMED;
     return select(0u, BOUNDS_COMPOSITE, composite) | select(0u, BOUNDS_ROAMS, roams) | history;
@@ -175,6 +186,19 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
         check_loops_finished();
     }
     note_level(bounds[slot].wanted.extent, (activity & BOUNDS_MOVED) != 0u);
+}
+
+// Once the step has all its records. Returns the flags that the bounds had.
+fn commit_region(slot: u32) -> u32 {
+    let activity = bounds[slot].flags;
+    if (activity & BOUNDS_MOVED) != 0u {
+        bounds[slot].held = bounds[slot].wanted;
+    }
+    if (activity & BOUNDS_UNSETTLED) != 0u {
+        let roamed = select(0u, BOUNDS_ROAMED, (activity & BOUNDS_ROAMS) != 0u);
+        bounds[slot].flags = (activity & ~BOUNDS_UNSETTLED) | roamed;
+    }
+    return activity;
 }
 
 // Reading first spares nearly every thread its write to these shared words.

@@ -34,18 +34,19 @@ fn slide_of(slot: u32, part: u32, tree: u32, ahead: bool) -> Slide {
         if body.shape == PLANE {
             lever = length(convex.centre) + bodies[tree].radius;
             slide.normal = rotate(convex.rotation, vec3f(0, 1, 0));
-            slide.extents = vec3f(length(slide.motion) * params.dt);
+            slide.extents = vec3f(length(slide.motion) * params.horizon);
         } else {
             slide.extents = extents_of(convex);
         }
-        slide.extents += min(length(body.spin) * params.dt, 2.0) * lever + (MARGIN + select(0.0, SKIN, ahead)) * width;
+        let room = (MARGIN + select(0.0, SKIN, ahead)) * width + leash_of(slot, lever);
+        slide.extents += min(length(body.spin) * params.horizon, 2.0) * lever + room;
         fall = max(fall, abs(bodies[slot].gravity_scale));
     }
-    slide.motion = rotate(into_tree, slide.motion) * params.dt;
+    slide.motion = rotate(into_tree, slide.motion) * params.horizon;
     let farthest = length(abs(slide.centre) + slide.extents) + length(slide.motion);
     let lever = min(bodies[tree].radius, select(farthest, HUGE, slot < params.plane_count));
-    let swing = length(movers[tree].spin) * params.dt * lever;
-    slide.extents += swing + fall * length(params.gravity) * params.dt * params.dt;
+    let swing = length(movers[tree].spin) * params.horizon * lever + leash_of(tree, lever);
+    slide.extents += swing + fall * length(params.gravity) * params.horizon * params.horizon;
     slide.extents += select(2.0, 8.0, ahead) * ROUNDING_PAD * (largest(abs(origin)) + farthest);
     return slide;
 }
@@ -135,9 +136,8 @@ fn check_parts(thread: Thread) {
         return;
     }
     let state = state_of(index);
-    let is_outdated = (activity & RENEWED) != 0u && (state & FRESH) == 0u;
     var is_near = (state & NEAR) != 0u;
-    if (activity & BOUNDS_ACTIVE) != 0u && !is_outdated {
+    if (activity & BOUNDS_ACTIVE) != 0u && !is_outdated(state, activity) {
         var key = key_of(index);
         key = select(key, key.yxwz, walks_a(key.x, key.y));
         is_near = meets_part(slide_of(key.x, key.z, key.y, false), bodies[key.y].shape, key.w);

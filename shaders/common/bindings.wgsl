@@ -43,6 +43,15 @@
 // In slots of their own, which the kernels call `index`.
 @group(0) @binding(23) var<storage, read_write> joints: array<Joint>;
 
+// By body slot; sorted by their two numbers; and by `Material::gauge`, less 1.
+@group(0) @binding(24) var<storage, read_write> materials: array<Material>;
+@group(0) @binding(25) var<storage, read_write> material_pairs: array<MaterialPair>;
+@group(0) @binding(26) var<storage, read_write> gauges: array<Gauge>;
+
+// What each listed pair of a force model does to its bodies. Before a leg's first substep it holds the ties' keys.
+@group(0) @binding(27) var<storage, read_write> efforts: array<Effort>;
+@group(0) @binding(28) var<storage, read_write> tie_keys: array<vec4u>;
+
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, list: array<Edit> }
 struct JointEdits { count: u32, list: array<JointEdit> }
@@ -70,8 +79,12 @@ override LOCKS: bool = true;
 override CONVEX: bool = true;
 override PARTS: bool = true;
 override CONVEYORS: bool = true;
+// Whether any body has static or rolling friction, or a named material.
+override GRIPS: bool = true;
+// Which of the force models it is.
+override IS_HERTZ: bool = false;
 
-// `lists` holds six lists of `params.capacity` entries. All but the first serve several stages in turn.
+// `lists` holds six lists of `params.capacity` entries, and then any blends. All but the first serve several stages in turn.
 fn free_entry(index: u32) -> u32 { return index; }
 fn stale_entry(index: u32) -> u32 { return params.capacity + index; }
 fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
@@ -81,6 +94,8 @@ fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn stale_convex_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 fn key_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 fn separation_entry(index: u32, k: u32) -> u32 { return (2u + k) * params.capacity + index; }
+fn listed_entry(index: u32) -> u32 { return 4u * params.capacity + index; }
+fn walled_entry(index: u32) -> u32 { return 5u * params.capacity + index; }
 
 // A full page turns the rest of its step, and every step queued behind it, into no-ops.
 fn halted() -> bool {

@@ -101,6 +101,13 @@ const CENTRAL: u32 = 1024;
 const REPORT_SHIFT: u32 = 11;
 const REPORT_BITS: u32 = 3;
 
+// In a force model: it bore a load in the last substep, and it slipped.
+const PRESSED: u32 = 1048576;
+const SLIDING: u32 = 2097152;
+
+// Mover::duties has this once for each uncoloured manifold or joint, or in a force model for each that pressed on it.
+const SHARE: u32 = 8192;
+
 // Those reports, and with BEGAN the kinds of Notice.
 const IN_CONTACT: u32 = 1;
 const SENSED_BY_A: u32 = 2;
@@ -126,6 +133,10 @@ const BLOCK: u32 = 256;
 const CHUNK: u32 = 3;
 const MANIFOLD_CHUNKS: u32 = 2;
 const FOOTPRINT_CHUNKS: u32 = 3;
+// The last chunk is in a page's lists: three vectors for each record, from this list on.
+const BLEND_CHUNK: u32 = MANIFOLD_CHUNKS + FOOTPRINT_CHUNKS;
+const FIRST_BLEND_LIST: u32 = 6;
+const ROLLING_VECTOR: u32 = 2;
 
 // Lengths, as shares of the smaller body's width.
 const MARGIN: f32 = 0.02;
@@ -194,8 +205,37 @@ const GYROSCOPIC_ITERATIONS: u32 = 3;
 // A turn is built from a small one that is doubled this many times.
 const TURN_DOUBLINGS: u32 = 3;
 
+// A contact at its limit is sliding if it slips faster than this share of the speed that gravity gives in a step,
+// plus this many widths a second.
+const SLIP_OF_A_FALL: f32 = 0.02;
+const LEAST_SLIP: f32 = 1e-4;
+
+// Params::model
+const CONSTRAINT: u32 = 0;
+const PENALTY: u32 = 1;
+const HERTZ: u32 = 2;
+
 // The radians that a penalty contact swings through in a substep, unless its stiffness is given.
 const PENALTY_SWING: f32 = 0.25;
+// As a share of the smaller body's width.
+const DEFAULT_PENETRATION: f32 = 0.1;
+// With d = -ln(restitution), a contact that never pulls needs the damping ratio d × exp(a + b d + c d²). The terms are
+// fitted to impacts that were integrated finely, and hold to 0.0001 down to a restitution of 0.01.
+const PENALTY_DECAY: f32 = -1.14451;
+const HERTZ_DECAY: f32 = -1.23573;
+const DECAY_SLOPE: f32 = 0.20121;
+const DECAY_CURVE: f32 = 0.01228;
+// A dashpot sees a velocity that is half a substep old. It is stiffened by this much for each radian of a substep.
+const PENALTY_LAG: f32 = 0.3;
+const HERTZ_LAG: f32 = 0.13;
+// The share of a body's slip that all its dashpots together may take in a substep.
+const MOST_SLIP_DAMPING: f32 = 0.5;
+// The most substeps in a submission.
+const LONGEST_LEG: u32 = 128;
+// Multiples of the golden ratio are spread as evenly as any sequence is. This is its fraction, in units of 2^-32.
+const GOLDEN_STEP: u32 = 2654435769;
+// A gauge counts impulse in units of 2^-64, in this many words.
+const GAUGE_WORDS: u32 = 4;
 
 // Joint::design: a colour in COLOUR_BITS, a kind, and options.
 const JOINT_KIND_BITS: u32 = 112;

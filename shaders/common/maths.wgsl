@@ -67,6 +67,11 @@ fn unit_or(v: vec3f, otherwise: vec3f) -> vec3f {
     return select(otherwise, normalize(select(vec3f(1), v / size, size > 1e-30)), size > 1e-30);
 }
 
+// No longer than the limit.
+fn limited(v: vec3f, limit: f32) -> vec3f {
+    return v * min(1.0, limit / max(length(v), 1e-30));
+}
+
 fn tangent_of(normal: vec3f) -> vec3f {
     return normalize(select(vec3f(0.0, normal.z, -normal.y), vec3f(normal.y, -normal.x, 0.0), abs(normal.x) > 0.6));
 }

@@ -4,6 +4,14 @@ struct Params {
     gravity: vec3f,
     dt: f32,
     substep: f32,
+    model: u32,
+    substeps: u32,
+    horizon: f32,
+    load_time: f32,
+    stiffness: f32,
+    damping: f32,
+    max_penetration: f32,
+    position_correction: f32,
     bias_rate: f32,
     softness: f32,
     joint_bias_rate: f32,
@@ -15,6 +23,12 @@ struct Params {
     rest_steps: u32,
     bounds_low: Position,
     bounds_high: Position,
+    leash: f32,
+    leg_time: f32,
+    leg_ticks: u32,
+    stops_each_step: u32,
+    blends: u32,
+    material_pair_count: u32,
     body_count: u32,
     plane_count: u32,
     planes_move: u32,
@@ -27,6 +41,8 @@ struct Params {
     joint_heads: u32,
     joint_colours: u32,
     first_joint_key: u32,
+    effort_room: u32,
+    first_tie: u32,
     notice_room: u32,
 }
 
@@ -82,6 +98,40 @@ struct Workspace {
     push: Push,
     surface_velocity: vec3f,
     most_inverse_inertia: f32,
+}
+
+struct Material {
+    number: u32,
+    static_friction: f32,
+    rolling_friction: f32,
+    compliance: f32,
+    shear_compliance: f32,
+    @size(12) gauge: u32,
+}
+
+struct MaterialPair {
+    low: u32,
+    high: u32,
+    friction: f32,
+    static_friction: f32,
+    rolling_friction: f32,
+    restitution: f32,
+}
+
+struct Gauge {
+    origin: Position,
+    sums: array<atomic<u32>, 6 * GAUGE_WORDS>,
+}
+
+struct Effort {
+    force: vec3f,
+    shove_x: f32,
+    torques: array<Torque, 2>,
+}
+
+struct Torque {
+    vector: vec3f,
+    shove: f32,
 }
 
 struct Push {
@@ -238,11 +288,13 @@ struct Tally {
     anchored: atomic<u32>,
     coloured: u32,
     uncoloured: u32,
+    central: u32,
     notices: atomic<u32>,
 }
 
 struct Control {
     step: u32,
+    tick: u32,
     shortfall: atomic<u32>,
     loop_cut: atomic<u32>,
     pools: array<Pool, MAX_PAGES>,
@@ -251,6 +303,8 @@ struct Control {
     scenery_levels: atomic<u32>,
     searchers: atomic<u32>,
     astir: atomic<u32>,
+    stop: atomic<u32>,
+    pace: atomic<u32>,
     joint_tallies: array<atomic<u32>, COLOURS + 1>,
     level_extents: array<atomic<u32>, LEVELS>,
     level_spans: array<array<atomic<u32>, 6>, LEVELS>,

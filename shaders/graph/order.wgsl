@@ -1,6 +1,7 @@
 // Sorts the awake manifolds into the order in which they are solved: by colour, by kind, and by the owner's block
 // of slots, so that neighbouring threads do alike and touch neighbouring bodies. Anchored manifolds come last, by
-// body. Within a key the order comes from an atomic, and no result depends on it.
+// body. Within a key the order comes from an atomic, and no result depends on it. A force model's listed
+// pairs all count as the first colour.
 
 const NO_KEY: u32 = 0xffffffffu;
 
@@ -19,11 +20,16 @@ fn anchored_key(slot: u32) -> u32 {
 // Before a repack (`task.item`), the records that are not solved get keys too, after all the others.
 fn order_key(index: u32) -> u32 {
     let state = state_of(index);
-    if point_count(state) == 0u && (task.item == 0u || (state & IN_USE) == 0u) {
+    let is_listed = (state & LISTED) != 0u;
+    if point_count(state) == 0u && !is_listed && (task.item == 0u || (state & IN_USE) == 0u) {
         return NO_KEY;
     }
     let a = head_of(index).a;
     let place = a - task.page * params.page_slots;
+    if is_listed {
+        let kind = select(u32((state & CENTRAL) == 0u), 2u, (state & FLAT) != 0u);
+        return page_key() + (kind * params.page_slots + place) / ORDER_BLOCK;
+    }
     if !is_solved(state, a) {
         let kind = select(u32((state & NEAR) != 0u), 2u, (state & FLAT) != 0u);
         let key = colour_key(ANCHORED) + params.page_slots + (kind * params.page_slots + place) / ORDER_BLOCK;

@@ -1,6 +1,6 @@
 // Now and then, moves a page's records into the solve order, so that sweeps read memory in sequence and the free
 // records are one run. The order is then a permutation of all records, the idle ones last. They move through a small
-// scratch buffer, three columns at a time (`task.item`): the footprints first and the state word last.
+// scratch buffer, three columns at a time (`task.item`): any blends first and the state word last.
 
 fn records_in_use() -> u32 {
     return select(order_start(page_key() + params.page_keys), 0u, halted());
@@ -13,7 +13,8 @@ fn cell_index(index: u32, column: u32, columns: u32) -> u32 {
 // Most records only cache a pair, and have nothing past their first chunk.
 fn has_chunk(index: u32) -> bool {
     let state = raw_manifolds[cell_index(index, 0u, MANIFOLD_CHUNKS * CHUNK)].z;
-    return task.item == 0u || (state & FLAT) != 0u || (task.item < MANIFOLD_CHUNKS && point_count(state) > 0u);
+    let is_for_all = task.item < MANIFOLD_CHUNKS || task.item == BLEND_CHUNK;
+    return task.item == 0u || (state & FLAT) != 0u || (is_for_all && point_count(state) > 0u);
 }
 
 fn chunk_cell(index: u32, column: u32) -> u32 {
@@ -36,6 +37,8 @@ fn lift_chunks(thread: Thread) {
     for (var column = 0u; moves && column < CHUNK; column++) {
         if task.item < MANIFOLD_CHUNKS {
             lifted[column * params.capacity + place] = raw_manifolds[chunk_cell(index, column)];
+        } else if GRIPS && task.item == BLEND_CHUNK {
+            lifted[column * params.capacity + place] = bitcast<vec4u>(vec4f(blend_vector(index, column), 0.0));
         } else {
             lifted[column * params.capacity + place] = raw_footprints[chunk_cell(index, column)];
         }
@@ -51,6 +54,8 @@ fn place_chunks(thread: Thread) {
     for (var column = 0u; column < CHUNK; column++) {
         if task.item < MANIFOLD_CHUNKS {
             raw_manifolds[chunk_cell(place, column)] = lifted[column * params.capacity + place];
+        } else if GRIPS && task.item == BLEND_CHUNK {
+            set_blend_vector(place, column, bitcast<vec3f>(lifted[column * params.capacity + place].xyz));
         } else {
             raw_footprints[chunk_cell(place, column)] = lifted[column * params.capacity + place];
         }

@@ -121,7 +121,7 @@ fn rebuild_boxes(thread: Thread) {
 }
 
 fn rebuild_box(index: u32) {
-    var pair = load_pair(head_of(index).a, head_of(index).b);
+    var pair = load_pair(index, head_of(index).a, head_of(index).b);
     var test: BoxTest;
     var touch: Touch;
     loop {

@@ -94,7 +94,7 @@ fn rebuild_convex(thread: Thread) {
 fn rebuild_parts(index: u32) {
     let head = head_of(index);
     let parts = parts_of(index);
-    var pair = load_pair(head.a, head.b);
+    var pair = load_pair(index, head.a, head.b);
     let enough = MARGIN * pair.width + length(pair.fall) + travel_in_step(pair);
     var touch = Touch(select(vec3f(0), normal_of(index), point_count(head.state) > 0u), vec3f(0), 0.0);
     var a: Convex;

@@ -52,18 +52,20 @@ fn load_collider(slot: u32) -> Collider {
     return collider;
 }
 
-fn load_pair(a: u32, b: u32) -> Pair {
+// `a` and `b` are the record's.
+fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
     let width = min(bodies[a].width, bodies[b].width);
     let between_dynamic = select(HUGE, FAST_TRAVEL * width, ((bodies[a].flags | bodies[b].flags) & CCD) != 0u);
+    let fast_travel = select(FAST_TRAVEL * bodies[a].width, between_dynamic, (bodies[b].flags & DYNAMIC) != 0u);
     return Pair(
         load_collider(a),
         load_collider(b),
         offset_between(a, b),
         width,
-        min(bodies[a].restitution, bodies[b].restitution),
-        params.gravity * gravity_scale * params.dt * params.dt,
-        select(FAST_TRAVEL * bodies[a].width, between_dynamic, (bodies[b].flags & DYNAMIC) != 0u),
+        restitution_of(index, a, b),
+        params.gravity * gravity_scale * params.horizon * params.horizon,
+        select(HUGE, fast_travel, params.model == CONSTRAINT),
         0.0,
         0u,
     );
@@ -76,7 +78,7 @@ fn approach_speed(pair: Pair, touch: Touch) -> f32 {
 
 // A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
 fn is_within_reach(pair: Pair, touch: Touch) -> bool {
-    let closing = max(approach_speed(pair, touch), 0.0) * (params.dt - pair.time);
+    let closing = max(approach_speed(pair, touch), 0.0) * (params.horizon - pair.time);
     return touch.separation < MARGIN * pair.width + closing + abs(dot(touch.normal, pair.fall));
 }
 
@@ -91,7 +93,7 @@ fn at_corners(pair: Pair, linear: vec3f, angular_a: vec3f, angular_b: vec3f) -> 
 }
 
 fn travel_in_step(pair: Pair) -> f32 {
-    return at_corners(pair, pair.b.velocity - pair.a.velocity, pair.a.spin, pair.b.spin) * params.dt;
+    return at_corners(pair, pair.b.velocity - pair.a.velocity, pair.a.spin, pair.b.spin) * params.horizon;
 }
 
 // How far two bodies that are `separation` apart can travel before any point is within reach.

@@ -25,10 +25,9 @@ fn refresh_pairs(thread: Thread) {
     if (activity & EDITED) != 0u {
         mix_materials(index, a, b);
     }
-    let outdated = (activity & RENEWED) != 0u && (state & FRESH) == 0u;
     if (activity & BOUNDS_ACTIVE) != 0u {
-        let near = !outdated && (state & (PARTS_APART | MUTED)) == 0u && are_near(a, b);
-        if near && (activity & SENSOR) == 0u && (!PARTS || (activity & BOUNDS_COMPOSITE) == 0u || is_of_parts(index)) {
+        let near = is_near(head, activity);
+        if near && can_touch(index, activity) {
             collide(index, head, activity);
             return;
         }
@@ -38,13 +37,35 @@ fn refresh_pairs(thread: Thread) {
     } else if (state & REBUILT) != 0u {
         set_state(index, state & ~REBUILT);
     }
-    if outdated || (state & PARTS_GONE) != 0u || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(a, b)) {
+    if has_parted(head, activity) {
         release_colour(state_of(index), a, b);
-        if report_of(state) == 0u {
-            free_record(index);
-        } else {
-            set_state(index, IN_USE | PARTED | (report_of(state) << REPORT_SHIFT));
-        }
+        drop_record(index, state);
+    }
+}
+
+fn is_outdated(state: u32, activity: u32) -> bool {
+    return (activity & RENEWED) != 0u && (state & FRESH) == 0u;
+}
+
+fn is_near(head: Head, activity: u32) -> bool {
+    return !is_outdated(head.state, activity) && (head.state & (PARTS_APART | MUTED)) == 0u && are_near(head.a, head.b);
+}
+
+// A sensor has no points, and nor has the record of a whole composite.
+fn can_touch(index: u32, activity: u32) -> bool {
+    return (activity & SENSOR) == 0u && (!PARTS || (activity & BOUNDS_COMPOSITE) == 0u || is_of_parts(index));
+}
+
+fn has_parted(head: Head, activity: u32) -> bool {
+    let is_dead = is_outdated(head.state, activity) || (head.state & PARTS_GONE) != 0u;
+    return is_dead || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(head.a, head.b));
+}
+
+fn drop_record(index: u32, state: u32) {
+    if report_of(state) == 0u {
+        free_record(index);
+    } else {
+        set_state(index, IN_USE | PARTED | (report_of(state) << REPORT_SHIFT));
     }
 }
 
@@ -67,21 +88,25 @@ fn stay_paired(a: u32, b: u32) -> bool {
 }
 
 fn collide(index: u32, head: Head, activity: u32) {
-    let pair = load_pair(head.a, head.b);
+    let pair = load_pair(index, head.a, head.b);
     var count = point_count(head.state);
     var kind = FLAT;
     if !FOOTPRINTS || has_closed_form(pair.a.shape, pair.b.shape) {
         kind = REBUILT | select(0u, CENTRAL, pair.a.shape == pair.b.shape);
         count = collide_sphere(index, head.state, pair);
     } else if (head.state & NEAR) == 0u || !recycle(index, head.state, pair) {
-        if CONVEX && max(pair.a.shape, pair.b.shape) > PLANE {
-            lists[stale_convex_entry(atomicAdd(&control.tallies[task.page].stale_convex, 1u))] = index;
-        } else {
-            lists[stale_entry(atomicAdd(&control.tallies[task.page].stale, 1u))] = index;
-        }
+        queue_rebuild(index, pair);
         return;
     }
     conclude(index, head, activity, NEAR | kind, count);
+}
+
+fn queue_rebuild(index: u32, pair: Pair) {
+    if CONVEX && max(pair.a.shape, pair.b.shape) > PLANE {
+        lists[stale_convex_entry(atomicAdd(&control.tallies[task.page].stale_convex, 1u))] = index;
+    } else {
+        lists[stale_entry(atomicAdd(&control.tallies[task.page].stale, 1u))] = index;
+    }
 }
 
 // Stores the new point count, and tells the colouring and the sleepers what follows from it.
@@ -94,7 +119,8 @@ fn conclude(index: u32, head: Head, activity: u32, flags: u32, count: u32) {
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
     }
-    set_state(index, IN_USE | flags | (report_of(state) << REPORT_SHIFT) | (count << COUNT_SHIFT) | colour);
+    let kept = state & ((REPORT_BITS << REPORT_SHIFT) | PRESSED | SLIDING);
+    set_state(index, IN_USE | flags | kept | (count << COUNT_SHIFT) | colour);
     if params.rest_steps != 0u && count + point_count(state) > 0u {
         disturb_on_contact(head.a, head.b, activity);
     }

@@ -45,7 +45,7 @@ fn lies_below(suspect: Suspect, other: u32, width: f32) -> bool {
     if suspect.scenery.kind == PLANE || depth < 0.0 {
         return false;
     }
-    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(suspect.index, tip), down) * params.dt;
+    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(suspect.index, tip), down) * params.horizon;
 }
 
 // Of two that would hide each other, the nearer stays. An overlap that is much the deeper is real.

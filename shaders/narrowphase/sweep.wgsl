@@ -16,7 +16,7 @@ fn is_swept_on(pair: Pair, touch: Touch) -> bool {
         return false;
     }
     // The last unbiased sweep brakes for what the next substep would meet.
-    return closing_bound(pair, touch) * (params.dt + params.substep - pair.time) > touch.separation;
+    return closing_bound(pair, touch) * (params.horizon + params.substep - pair.time) > touch.separation;
 }
 
 // It stops a little short, so that the bodies stay apart.

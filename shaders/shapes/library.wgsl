@@ -22,6 +22,13 @@ fn part_count(shape: u32) -> u32 {
     return shapes[first_cell(shape) + 3u].x;
 }
 
+fn kind_of_part(shape: u32, part: u32) -> u32 {
+    if !PARTS || part == 0u {
+        return kind_of(shape);
+    }
+    return shapes[first_cell(shape) + HEADER_CELLS + part - 1u].w;
+}
+
 // A convex body, or one part of a composite.
 struct Convex {
     kind: u32,

@@ -63,12 +63,16 @@ fn warm_start(index: u32, state: u32) {
     let friction = friction_impulse_of(index);
     force += friction;
     torque += cross(centre, friction);
+    if GRIPS {
+        torque += rolling_load_of(index);
+    }
     push(new_row(force, torque, torque - cross(offset, force)), 1.0);
 }
 
 fn forget_impulses(index: u32, state: u32) {
     set_first_impulse(index, 0.0);
     set_friction_impulse(index, vec3f(0));
+    set_rolling_load(index, vec3f(0));
     if has_footprint(state) {
         for (var k = 0u; k < 3u; k++) {
             set_other_impulse(index, k, 0.0);
@@ -145,6 +149,9 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     let limits = friction_of(index) * sums;
     if has_footprint(state) {
         set_twist_impulse(index, solve_twist(surface.normal, twist_impulse_of(index), limits.y));
+    }
+    if GRIPS && grip_of(index).rolling > 0.0 {
+        set_rolling_load(index, solve_rolling(rolling_load_of(index), grip_of(index).rolling * sums.x));
     }
     set_friction_impulse(index, solve_sliding(index, surface, centre, limits.x));
     if (task.item & ENDS_SUBSTEP) != 0u {

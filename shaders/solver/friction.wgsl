@@ -8,6 +8,18 @@ fn solve_twist(normal: vec3f, before: f32, limit: f32) -> f32 {
     return impulse;
 }
 
+// No axis turns the two more easily than this, and for spheres every axis does.
+fn turning_response() -> f32 {
+    let sum = side_a.inverse_inertia + side_b.inverse_inertia;
+    return max(largest(abs(sum[0]) + abs(sum[1]) + abs(sum[2])), 1e-6 * least_response());
+}
+
+fn solve_rolling(before: vec3f, limit: f32) -> vec3f {
+    let impulse = limited(before - (side_b.spin - side_a.spin) / turning_response(), limit);
+    push(new_row(vec3f(0), impulse - before, impulse - before), 1.0);
+    return impulse;
+}
+
 // How a body's surface moves over it, in world axes.
 fn conveyed_velocity(slot: u32) -> vec3f {
     if !CONVEYORS || (bodies[slot].flags & CONVEYS) == 0u {

@@ -12,8 +12,6 @@ const HAS_PUSH: u32 = 32;
 const JOINTED: u32 = 4096;
 // The gyroscopic term and joints need the orientation within the step. Other bodies turn once, at its end.
 const TURNS: u32 = UNEVEN_INERTIA | JOINTED;
-// Once for each uncoloured manifold or joint.
-const SHARE: u32 = 8192;
 
 fn is_moving(flags: u32) -> bool {
     return is_awake(flags) || (flags & KINEMATIC) != 0u;
@@ -113,15 +111,20 @@ fn accelerate(slot: u32, duties: u32, warm_velocity: vec3f, warm_spin: vec3f) {
 // substep the rule would not converge, so time is cut short, and the result never has more energy than the start.
 fn precession(spin: vec3f, inverse_inertia: vec3f) -> vec3f {
     let inertia = largest(inverse_inertia) / inverse_inertia;
+    let change = midpoint_change(spin, inertia);
+    let after = spin + change;
+    let kept = sqrt(dot(inertia * spin, spin) / max(dot(inertia * after, after), 1e-30));
+    return change - after * max(1.0 - kept, 0.0);
+}
+
+fn midpoint_change(spin: vec3f, inertia: vec3f) -> vec3f {
     let rates = (inertia.yzx - inertia.zxy) / inertia * (params.substep / max(length(spin) * params.substep, 1.0));
     var change = vec3f(0);
     for (var i = 0u; i < GYROSCOPIC_ITERATIONS; i++) {
         let middle = spin + 0.5 * change;
         change = rates * middle.yzx * middle.zxy;
     }
-    let after = spin + change;
-    let kept = sqrt(dot(inertia * spin, spin) / max(dot(inertia * after, after), 1e-30));
-    return change - after * max(1.0 - kept, 0.0);
+    return change;
 }
 
 fn integrate_pose(slot: u32, duties: u32) {
@@ -208,15 +211,7 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     if is_awake(flags) && params.rest_steps != 0u {
         count_rest(slot);
     }
-    let activity = bounds[slot].flags;
-    if (activity & BOUNDS_MOVED) != 0u {
-        bounds[slot].held = bounds[slot].wanted;
-    }
-    if (activity & BOUNDS_UNSETTLED) != 0u {
-        let roamed = select(0u, BOUNDS_ROAMED, (activity & BOUNDS_ROAMS) != 0u);
-        bounds[slot].flags = (activity & ~BOUNDS_UNSETTLED) | roamed;
-    }
-    if (activity & BOUNDS_ACTIVE) != 0u || is_awake(flags) {
+    if (commit_region(slot) & BOUNDS_ACTIVE) != 0u || is_awake(flags) {
         clear_node(slot);
     }
 }

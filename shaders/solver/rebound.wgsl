@@ -13,7 +13,7 @@ fn leaving_speed(point: Point, separation: f32, restitution: f32, pull: f32) -> 
 fn rebound(index: u32, state: u32) {
     let a = head_of(index).a;
     let b = head_of(index).b;
-    let restitution = min(bodies[a].restitution, bodies[b].restitution);
+    let restitution = restitution_of(index, a, b);
     if restitution == 0.0 || total_impulse_of(index) == 0.0 {
         return;
     }

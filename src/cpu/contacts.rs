@@ -21,7 +21,7 @@ pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> V
                 separation: point.separation,
                 normal: contact.normal,
                 normal_force: share * contact.total_impulse / params.dt,
-                friction_force: share * contact.friction_impulse / params.substep,
+                friction_force: share * contact.friction_impulse / params.load_time,
                 colour_and_point: contact.colour | k << COUNT_SHIFT,
                 part_a: contact.parts[0],
                 part_b: contact.parts[1],

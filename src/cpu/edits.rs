@@ -13,6 +13,7 @@ use crate::{
 
 pub(crate) fn apply_change(state: &mut State, Change { edit, arrival }: &Change) {
     let id = edit.body as usize;
+    state.leg = None;
     match arrival {
         Some(arrival) if edit.kind == PLACE || !state.bodies[id].is(REMOVED) => state.place(**arrival),
         Some(_) => {}

@@ -50,6 +50,11 @@ pub(super) fn unit_or(v: Vec3, otherwise: Vec3) -> Vec3 {
     if size > 1e-30 { (v / size).normalize() } else { otherwise }
 }
 
+/// No longer than the limit.
+pub(super) fn limited(v: Vec3, limit: f32) -> Vec3 {
+    v * (limit / v.length().max(1e-30)).min(1.0)
+}
+
 pub(super) fn tangent_of(normal: Vec3) -> Vec3 {
     if normal.x.abs() > 0.6 { Vec3::new(normal.y, -normal.x, 0.0) } else { Vec3::new(0.0, normal.z, -normal.y) }
         .normalize()

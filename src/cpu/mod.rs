@@ -4,9 +4,12 @@ pub(crate) mod broadphase;
 mod contacts;
 mod edits;
 mod events;
+mod forces;
+mod gauges;
 mod graph;
 mod joints;
 mod locks;
+mod materials;
 mod maths;
 mod meetings;
 pub(crate) mod narrowphase;
@@ -28,13 +31,17 @@ use crate::layout::{Notice, Params, State, is_sleep_step};
 use crate::model::{Settings, Solver};
 
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
+    if settings.is_force_model() {
+        return forces::step(state, settings);
+    }
     let params = Params::new(settings);
     let bounds = broadphase::swept_bounds(state, &params);
     let links = joints::link_joints(state, params.substep);
     let mut pairs = broadphase::find_pairs(state, &bounds, &params);
     pairs.retain(|&(a, b)| !links.are_joined(a, b));
     let keys = broadphase::with_parts(state, &pairs, &bounds, &params);
-    let changes = narrowphase::refresh_pairs(state, &keys, &params);
+    let changes = narrowphase::refresh_pairs(state, &keys, &materials::Blender::new(settings), &params);
+    materials::choose_friction(state, &params);
     if settings.solver == Solver::Pgs {
         graph::colour_manifolds(state, &changes.pending);
     }

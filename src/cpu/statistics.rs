@@ -19,7 +19,7 @@ pub(crate) fn measure(state: &State, params: &Params) -> Vec<Partial> {
 }
 
 fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, params: &Params) {
-    partial.pairs += u32::from(!contact.is_of_parts());
+    partial.pairs += u32::from(if params.is_force_model() { contact.count > 0 } else { !contact.is_of_parts() });
     if contact.count == 0 {
         return;
     }
@@ -31,7 +31,7 @@ fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, par
     let sides = Sides { a, b };
     for point in contact.points() {
         partial.note_depth(-point.separation, contact.a.min(contact.b), contact.a.max(contact.b));
-        if state.bodies[contact.a as usize].is_awake() {
+        if state.bodies[contact.a as usize].is_awake() && !params.is_force_model() {
             let row = sides.row_at(contact.normal, point.anchor, contact.offset);
             let allowed = (point.separation + sides.travel_along(&row)).max(0.0) / params.substep;
             partial.residual = partial.residual.max(-sides.speed_along(&row) - allowed);

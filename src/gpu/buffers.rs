@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::mem::offset_of;
+use std::ops::Range;
 
 use wgpu::{Buffer, BufferUsages};
 
@@ -9,17 +10,18 @@ use super::device::Device;
 use super::kernels::Kernel;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Control, Footprint, GridEntry, Joint, Library, Manifold, Mover, Node, Notice, Params, Partial,
-    Pool, Task, Workspace,
+    Body, Bounds, Cell, Control, Effort, Footprint, Gauge, GridEntry, Joint, Manifold, Material, MaterialPair, Mover,
+    Node, Notice, Params, Partial, Pool, State, Task, Workspace,
 };
-use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, STATISTICS_RUN, WORKGROUP};
+use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, FIRST_BLEND_LIST, LONGEST_LEG, ROLLING_VECTOR, STATISTICS_RUN, WORKGROUP};
 
 const TASK_BINDING: u32 = 1;
 /// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
 const TASK_STRIDE: u32 = 256;
 const TASK_ITEMS: u32 = 2 * ENDS_SUBSTEP;
-/// The free stack and five work lists.
-const LISTS: u32 = 6;
+const _: () = assert!(LONGEST_LEG <= TASK_ITEMS);
+/// The lists that hold the three parts of each record's rolling load.
+pub(super) const ROLLING_LISTS: Range<u32> = FIRST_BLEND_LIST + 3 * ROLLING_VECTOR..FIRST_BLEND_LIST + 3 * CHUNK;
 /// Words for each record in `shaders/broadphase/chains.wgsl`, and how many of them are heads.
 const CHAIN_WORDS: u32 = 9;
 pub(super) const CHAIN_HEADS: u32 = 2;
@@ -70,6 +72,10 @@ pub(super) struct Buffers {
     pub partials: Buffer,
     shapes: Buffer,
     pub joints: Buffer,
+    pub materials: Buffer,
+    pub material_pairs: Buffer,
+    pub gauges: Buffer,
+    efforts: Buffer,
     attachments: HashMap<u32, Buffer>,
     /// By kernel and task, each with its bindings.
     bind_groups: HashMap<(&'static str, u64), (wgpu::BindGroup, Vec<u32>)>,
@@ -113,7 +119,8 @@ impl Page {
     /// Its free stack has the records from `first_free` on, the lowest on top.
     fn new(device: &Device, plan: &Plan, first_free: u32) -> Self {
         let capacity = plan.params.capacity;
-        let lists = array::<u32>(device, "lists", LISTS * capacity);
+        let count = if plan.has_room_for_blends() { ROLLING_LISTS.end } else { FIRST_BLEND_LIST };
+        let lists = array::<u32>(device, "lists", count * capacity);
         device.write(&lists, 0, &(first_free..capacity).rev().collect::<Vec<u32>>());
         let in_blocks = capacity.next_multiple_of(BLOCK);
         Self {
@@ -135,7 +142,7 @@ impl Page {
 }
 
 impl Buffers {
-    pub fn new(device: &Device, plan: &Plan, shapes: &Library) -> Self {
+    pub fn new(device: &Device, plan: &Plan, State { shapes, gauges, .. }: &State) -> Self {
         let Params { body_count, page_count, .. } = plan.params;
         let [cell_blocks, order_blocks] = plan.table_blocks();
         let mut buffers = Self {
@@ -155,6 +162,10 @@ impl Buffers {
             partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params)),
             shapes: array::<Cell>(device, "shapes", shapes.cell_count),
             joints: array::<Joint>(device, "joints", plan.params.joint_count),
+            materials: array::<Material>(device, "materials", body_count),
+            material_pairs: array::<MaterialPair>(device, "material pairs", plan.params.material_pair_count),
+            gauges: array::<Gauge>(device, "gauges", gauges.len() as u32),
+            efforts: array::<Effort>(device, "efforts", plan.effort_count()),
             attachments: HashMap::new(),
             bind_groups: HashMap::new(),
         };
@@ -175,10 +186,17 @@ impl Buffers {
             encoder.copy_buffer_to_buffer(&old.manifolds, 0, &page.manifolds, 0, old.manifolds.size());
             encoder.copy_buffer_to_buffer(&old.footprints, 0, &page.footprints, 0, old.footprints.size());
             encoder.copy_buffer_to_buffer(&old.lists, 0, &page.lists, 4 * u64::from(added), 4 * u64::from(pool.free));
+            for list in ROLLING_LISTS.filter(|_| plan.features.grips) {
+                let [from, to, size] =
+                    [list * old_capacity, list * capacity, old_capacity].map(|words| 4 * u64::from(words));
+                encoder.copy_buffer_to_buffer(&old.lists, from, &page.lists, to, size);
+            }
             device.queue.submit([encoder.finish()]);
             pool.free += added;
         }
         self.scratch = scratch_buffer(device, &plan.params);
+        self.efforts = array::<Effort>(device, "efforts", plan.effort_count());
+        extend::<u32>(device, &mut self.table, "table", plan.table_size());
         self.partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params));
         self.bind_groups.clear();
         device.write(&self.control, offset_of!(Control, pools), pools);
@@ -269,7 +287,7 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding(&self, page: u32) -> [&Buffer; 24] {
+    fn by_binding(&self, page: u32) -> [&Buffer; 29] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -296,6 +314,11 @@ impl Buffers {
             &page.chains,
             &self.shapes,
             &self.joints,
+            &self.materials,
+            &self.material_pairs,
+            &self.gauges,
+            &self.efforts,
+            &self.efforts,
         ]
     }
 }

@@ -17,22 +17,27 @@ pub(crate) struct Variant {
     pub shapes: Shapes,
     pub locks: bool,
     pub conveyors: bool,
+    pub grips: bool,
+    pub hertz: bool,
     pub colouring: bool,
     pub relaxed: bool,
     pub sweep: u32,
 }
 
 impl Variant {
-    const NAMES: [&str; 8] = ["FOOTPRINTS", "CONVEX", "PARTS", "CONVEYORS", "LOCKS", "COLOURING", "RELAXED", "SWEEP"];
+    const NAMES: [&str; 10] =
+        ["FOOTPRINTS", "CONVEX", "PARTS", "CONVEYORS", "GRIPS", "IS_HERTZ", "LOCKS", "COLOURING", "RELAXED", "SWEEP"];
 
     fn values(self) -> Values {
-        let Self { shapes, conveyors, locks, colouring, relaxed, sweep } = self;
+        let Self { shapes, conveyors, grips, hertz, locks, colouring, relaxed, sweep } = self;
         let [footprints, convex, parts] = [shapes.has_footprints(), shapes >= Shapes::Convex, shapes.has_parts()];
         [
             footprints.into(),
             convex.into(),
             parts.into(),
             conveyors.into(),
+            grips.into(),
+            hertz.into(),
             locks.into(),
             colouring.into(),
             relaxed.into(),

@@ -2,11 +2,11 @@
 
 use super::kernels::Variant;
 use super::room::Room;
-use crate::layout::{Body, Cell, Features, Footprint, Joint, Manifold, Params, State};
+use crate::layout::{Body, Cell, Effort, Features, Footprint, Joint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BLOCK, COLOURS, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED, SCAN_BLOCK,
-    WORKGROUP,
+    ANCHORED, BIASED, BLOCK, COLOURS, HERTZ, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED,
+    SCAN_BLOCK, WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -27,6 +27,7 @@ pub(super) struct Plan {
     pub solver: Solver,
     pub relaxed: bool,
     pub has_bounds: bool,
+    pub has_gauges: bool,
     /// It covers what the world holds, too.
     pub room: Room,
     binding_limit: u64,
@@ -48,8 +49,11 @@ impl Plan {
             ..Params::default()
         };
         let (features, solver, room) = (state.features, settings.solver, room.with(0, state.features));
-        let mut plan = Self { params, features, solver, relaxed: false, has_bounds: false, room, binding_limit };
+        let has_gauges = !state.gauges.is_empty();
+        let mut plan =
+            Self { params, features, solver, relaxed: false, has_bounds: false, has_gauges, room, binding_limit };
         plan.retune(settings);
+        plan.enable(features);
 
         let pages = (body_count * PAIRS_BEFORE_SPLIT).div_ceil(plan.max_capacity()).max(least_pages).min(MAX_PAGES);
         let page_slots = body_count.div_ceil(pages).max(1).next_multiple_of(ORDER_BLOCK);
@@ -60,12 +64,28 @@ impl Plan {
         let spare = count(|body| body.is(REMOVED)).min(page_slots);
         let guess = PAIRS_AT_START * (page_slots - spare) + PAIRS_RESERVED * spare;
         let wanted = settings.contact_capacity.map_or(guess, |total| total / plan.params.page_count);
-        plan.params.capacity = wanted.max(2).min(plan.max_capacity());
+        plan.set_capacity(wanted.max(2).min(plan.max_capacity()));
         plan.hold_joints(
             (0..).zip(&state.joints).fold(plan.room, |room, (id, joint)| room.with_joint(id, joint.design)),
         );
         check_joint_count(plan.room.joints as usize, binding_limit)?;
         Ok(plan)
+    }
+
+    pub fn set_capacity(&mut self, capacity: u32) {
+        self.params.capacity = capacity;
+        let most = self.binding_limit / size_of::<Effort>() as u64 / u64::from(self.params.page_count);
+        self.params.effort_room = if self.params.is_force_model() { capacity.min(most as u32) } else { 0 };
+    }
+
+    pub fn enable(&mut self, features: Features) {
+        (self.features, self.room) = (features, self.room.with(0, features));
+        self.params.blends = (features.grips || self.params.is_force_model()).into();
+        self.params.stops_each_step = features.events.into();
+    }
+
+    pub fn has_room_for_blends(&self) -> bool {
+        self.room.features.grips || self.params.is_force_model()
     }
 
     pub fn hold_joints(&mut self, room: Room) {
@@ -74,11 +94,17 @@ impl Plan {
         self.params.joint_colours = room.joint_colours;
         self.params.joint_heads = room.joints.next_power_of_two();
         self.params.first_joint_key = self.table_blocks().iter().sum::<u32>() * SCAN_BLOCK;
+        // The joints' part is as `shaders/joints/graph.wgsl` and `muting.wgsl` lay it out.
+        self.params.first_tie = self.params.first_joint_key + COLOURS + 2 + 4 * room.joints + self.params.joint_heads;
     }
 
-    /// In words. The joints' part is as `shaders/joints/graph.wgsl` and `muting.wgsl` lay it out.
+    pub fn effort_count(&self) -> u32 {
+        self.params.effort_room * self.params.page_count
+    }
+
+    /// In words.
     pub fn table_size(&self) -> u32 {
-        self.params.first_joint_key + COLOURS + 2 + 4 * self.params.joint_count + self.params.joint_heads
+        self.params.first_tie + 2 * self.effort_count()
     }
 
     pub fn retune(&mut self, settings: &Settings) {
@@ -87,12 +113,14 @@ impl Plan {
     }
 
     pub fn variant(&self) -> Variant {
-        let Features { shapes, locks, conveyors, .. } = self.features;
+        let Features { shapes, locks, conveyors, grips, .. } = self.features;
         Variant {
             shapes,
             locks,
             conveyors,
-            colouring: self.solver == Solver::Pgs,
+            grips,
+            hertz: self.params.model == HERTZ,
+            colouring: self.solver == Solver::Pgs && !self.params.is_force_model(),
             relaxed: self.relaxed,
             sweep: BIASED,
         }
@@ -120,6 +148,11 @@ impl Plan {
     /// A capacity with room to spare for `needed` records, if they fit at all.
     pub fn capacity_for(&self, needed: u32) -> Option<u32> {
         (needed <= self.max_capacity()).then(|| (needed + needed / 4 + WORKGROUP).min(self.max_capacity()))
+    }
+
+    pub fn too_many_efforts(&self) -> Error {
+        let most = self.effort_count().into();
+        over_limit("the pairs that touch in a force model".into(), most, self.binding_limit)
     }
 
     /// The number of pages to try when one of them needs more records than it can have.

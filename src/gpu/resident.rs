@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::buffers::Buffers;
 use super::device::Device;
 use super::joint_slots::JointSlots;
+use super::pacing::Stride;
 use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
@@ -13,11 +14,15 @@ use super::stages::Extras;
 use super::timing::Timer;
 use super::transfer::{self, Slots};
 use crate::layout::{
-    Batch, Cell, Control, Edit, Features, JointEdit, Library, Pool, Shapes, State, Sweep, Tally, is_sleep_step, sweeps,
+    Batch, Cell, Control, Edit, Features, Gauge, JointEdit, Library, MaterialPair, Pool, Shapes, State, Sweep, Tally,
+    is_sleep_step, sweeps,
 };
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
 use crate::{COLOURS, EVERY_BODY};
+
+/// A repack costs about as much as one or two ticks.
+const TICKS_BETWEEN_REPACKS: u32 = 64;
 
 pub(crate) struct Resident {
     pub device: Device,
@@ -35,6 +40,7 @@ pub(crate) struct Resident {
     misplaced: u64,
     /// What those have cost since then, in manifolds swept out of sequence.
     waste: u64,
+    ticks_since_repack: u32,
     /// Whether the hash holds the bodies as they are now.
     pub(super) has_query_grid: bool,
 }
@@ -55,12 +61,13 @@ impl Resident {
             let contacts = slots.paginate(state, &plan);
             let needed = contacts.iter().map(Vec::len).max().unwrap_or(0) as u32;
             if needed <= plan.max_capacity() {
-                plan.params.capacity = plan.params.capacity.max(needed);
+                plan.set_capacity(plan.params.capacity.max(needed));
                 break (plan, contacts);
             }
             least_pages = plan.split_pages(needed)?;
         };
-        let buffers = Buffers::new(device, &plan, &state.shapes);
+        let buffers = Buffers::new(device, &plan, state);
+        device.write(&buffers.material_pairs, 0, &MaterialPair::table(settings));
         transfer::upload_bodies(device, &buffers, &slots, state)?;
         let joint_slots = JointSlots::new(&state.joints, waiting, &slots);
         joint_slots.upload(device, &buffers, &slots, &state.joints);
@@ -72,6 +79,7 @@ impl Resident {
             pending: guess,
             coloured: guess,
             uncoloured: guess,
+            central: guess / 2,
             ..Tally::default()
         };
         let tallies = vec![tally; pools.len()];
@@ -89,6 +97,7 @@ impl Resident {
             joint_tallies: [plan.params.joint_count; _],
             misplaced: 0,
             waste: 0,
+            ticks_since_repack: TICKS_BETWEEN_REPACKS,
             has_query_grid: false,
         })
     }
@@ -112,7 +121,12 @@ impl Resident {
             self.plan.features = Features { shapes, locks, conveyors, ..most };
             self.buffers.fit_notices(&self.device, &self.plan);
             let mut recorder = self.recorder(None);
-            recorder.step(&sweeps, Extras { edits, try_sleep: true, repack: !plan.is_small() });
+            let extras = Extras { edits, try_sleep: true, repack: !plan.is_small() };
+            if plan.params.is_force_model() {
+                recorder.leg(1, extras)
+            } else {
+                recorder.step(&sweeps, extras)
+            }
             let commands = recorder.end().0.finish();
             self.device.queue.submit([commands]);
         }
@@ -147,6 +161,22 @@ impl Resident {
         recorder.end()
     }
 
+    /// The same for a force model.
+    pub(super) fn record_leg(&mut self, timer: Option<&Timer>, leg: Stride) -> (wgpu::CommandEncoder, u32) {
+        let params = &mut self.plan.params;
+        (params.leash, params.leg_ticks) = (leg.leash, leg.ticks);
+        params.leg_time = leg.ticks.next_power_of_two() as f32 * params.substep;
+        self.buffers.write_params(&self.device, params);
+        self.buffers.fit_notices(&self.device, &self.plan);
+        self.has_query_grid = false;
+        let repack = !self.plan.is_small() && self.ticks_since_repack >= TICKS_BETWEEN_REPACKS;
+        self.ticks_since_repack =
+            leg.ticks + if repack { 0 } else { self.ticks_since_repack.min(TICKS_BETWEEN_REPACKS) };
+        let mut recorder = self.recorder(timer);
+        recorder.leg(leg.ticks, Extras { edits: Default::default(), try_sleep: false, repack });
+        recorder.end()
+    }
+
     /// No step may be in flight.
     pub fn retune(&mut self, settings: &Settings) {
         self.plan.retune(settings);
@@ -161,7 +191,13 @@ impl Resident {
         transfer::download_workspaces(&self.device, &self.buffers, &self.slots, &mut state)?;
         let joints =
             self.joint_slots.download(&self.device, &self.buffers, &self.slots, self.plan.params.joint_count)?;
-        Ok(State { shapes: self.shapes.clone(), joints, ..state })
+        let materials = self.slots.read_by_id(&self.device, &self.buffers.materials)?;
+        Ok(State { shapes: self.shapes.clone(), joints, materials, gauges: self.gauges()?, ..state })
+    }
+
+    pub fn gauges(&self) -> Result<Vec<Gauge>> {
+        let count = self.buffers.gauges.size() as usize / size_of::<Gauge>();
+        self.device.read(&self.buffers.gauges, 0..if self.plan.has_gauges { count } else { 0 })
     }
 
     pub fn note(&mut self, control: &Control) {
@@ -192,7 +228,8 @@ impl Resident {
 
     /// No step may be in flight.
     pub fn grow(&mut self, capacity: u32) -> Result<()> {
-        let old_capacity = std::mem::replace(&mut self.plan.params.capacity, capacity);
+        let old_capacity = self.plan.params.capacity;
+        self.plan.set_capacity(capacity);
         self.buffers.grow(&self.device, &self.plan, old_capacity, &mut self.pools);
         self.device.check()
     }

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use super::device::Device;
 use super::flight::{Flight, Landing};
+use super::legs::Legs;
 use super::parcel::Depot;
 use super::readings::Readings;
 use super::resident::Resident;
 use super::room::Room;
 use super::timing::Timer;
-use crate::layout::{Batch, Body, Features, Inbox, Mover, Region, State};
+use crate::layout::{Batch, Body, Control, Features, Inbox, Mover, Region, State};
 use crate::model::{Error, Result, Settings};
 
 /// When `step` returns, all but this many steps have finished. Saved runs depend on it, through the reuse of ids.
@@ -24,12 +25,14 @@ pub(crate) struct Simulation {
     /// The edits of each step that was asked for and is not yet submitted.
     backlog: VecDeque<Batch>,
     pub(super) flights: VecDeque<Flight>,
-    depot: Depot,
+    /// In place of the backlog, for a force model.
+    pub(super) legs: Legs,
+    pub(super) depot: Depot,
     readings: Readings,
     pub inbox: Inbox,
     /// Steps known to have finished.
-    finished: u64,
-    timer: Option<Timer>,
+    pub(super) finished: u64,
+    pub(super) timer: Option<Timer>,
     pub dispatches: u32,
     pub replays: u32,
 }
@@ -45,6 +48,7 @@ impl Simulation {
             edits: std::mem::take(waiting),
             backlog: VecDeque::new(),
             flights: VecDeque::new(),
+            legs: Legs::default(),
             depot: Depot::default(),
             readings: Readings::default(),
             inbox: Inbox::default(),
@@ -56,7 +60,8 @@ impl Simulation {
     }
 
     pub fn step_count(&self) -> u64 {
-        self.finished + (self.flights.len() + self.backlog.len()) as u64
+        let queued = (self.flights.len() + self.backlog.len()) as u64;
+        self.finished + if self.settings.is_force_model() { self.legs.open_steps } else { queued }
     }
 
     /// Whether the id has one of the planes' slots, if it has a slot at all.
@@ -68,13 +73,14 @@ impl Simulation {
     pub fn enable(&mut self, features: Features) -> Result<bool> {
         let plan = &self.resident.plan;
         let (wanted, room) = (plan.features.with(features), plan.room.features.shapes);
-        let fits =
-            room.has_footprints() >= wanted.shapes.has_footprints() && room.has_parts() >= wanted.shapes.has_parts();
+        let fits = room.has_footprints() >= wanted.shapes.has_footprints()
+            && room.has_parts() >= wanted.shapes.has_parts()
+            && plan.has_room_for_blends() >= wanted.grips;
         if fits && wanted != plan.features {
             // Earlier steps must not be replayed with other kernels.
             self.pump(true)?;
-            let plan = &mut self.resident.plan;
-            (plan.features, plan.room) = (wanted, plan.room.with(0, wanted));
+            self.resident.plan.enable(wanted);
+            self.resident.buffers.write_params(&self.resident.device, &self.resident.plan.params);
         }
         Ok(fits)
     }
@@ -86,6 +92,14 @@ impl Simulation {
     }
 
     pub fn step(&mut self) -> Result<()> {
+        if self.settings.is_force_model() {
+            // Only a device that has caught up is known to be between two steps.
+            if !self.edits.is_empty() {
+                self.finish()?;
+            }
+            self.legs.open_steps += 1;
+            return self.pump_legs(false);
+        }
         if self.edits.len() > self.resident.most_edits() {
             self.finish()?;
         }
@@ -99,6 +113,11 @@ impl Simulation {
         self.pump(false)
     }
 
+    /// Makes sure that what is submitted next comes after every step. Only a force model has to wait for that.
+    pub fn submit_steps(&mut self) -> Result<()> {
+        if self.settings.is_force_model() { self.pump(true) } else { Ok(()) }
+    }
+
     /// The states of these bodies after the last step so far will come to the inbox.
     pub fn request_states(&mut self, ids: Vec<u32>) {
         let step = self.step_count();
@@ -106,7 +125,7 @@ impl Simulation {
         self.readings.send(&mut self.resident, step);
     }
 
-    fn collect_readings(&mut self, wait: bool) -> Result<()> {
+    pub(super) fn collect_readings(&mut self, wait: bool) -> Result<()> {
         self.readings.send(&mut self.resident, self.finished);
         while let Some(reading) = self.readings.collect(&self.resident, self.finished, wait)? {
             self.inbox.readings.push_back(reading);
@@ -124,6 +143,9 @@ impl Simulation {
     }
 
     fn pump(&mut self, drain: bool) -> Result<()> {
+        if self.settings.is_force_model() {
+            return self.pump_legs(drain);
+        }
         loop {
             let roomier = self.roomier_capacity();
             let must_wait = roomier.is_some() || self.flights.len() == MAX_IN_FLIGHT;
@@ -141,7 +163,7 @@ impl Simulation {
     }
 
     /// Growing before a page is full makes replays rare.
-    fn roomier_capacity(&self) -> Option<u32> {
+    pub(super) fn roomier_capacity(&self) -> Option<u32> {
         let (plan, in_use) = (&self.resident.plan, self.resident.most_in_use());
         plan.capacity_for(in_use)
             .filter(|&roomier| in_use + in_use / 16 > plan.params.capacity && roomier > plan.params.capacity)
@@ -156,7 +178,7 @@ impl Simulation {
         self.dispatches = dispatches;
     }
 
-    fn land(&mut self, flight: Flight) -> Result<Landing> {
+    pub(super) fn land(&mut self, flight: Flight) -> Result<Landing> {
         flight.land(&self.resident.device, &mut self.depot, self.timer.as_mut())
     }
 
@@ -177,11 +199,15 @@ impl Simulation {
         self.inbox.add_notices(self.finished, notices);
         if control.shortfall != 0 {
             self.recall_flights()?;
-            let Resident { device, buffers, plan, .. } = &mut self.resident;
-            plan.params.notice_room = 2 * control.tallies.iter().map(|tally| tally.notices).max().unwrap_or(0);
-            buffers.write_params(device, &plan.params);
+            self.make_room_for_notices(&control);
         }
         Ok(())
+    }
+
+    pub(super) fn make_room_for_notices(&mut self, control: &Control) {
+        let Resident { device, buffers, plan, .. } = &mut self.resident;
+        plan.params.notice_room = 2 * control.tallies.iter().map(|tally| tally.notices).max().unwrap_or(0);
+        buffers.write_params(device, &plan.params);
     }
 
     /// The steps behind one that halted the device did nothing at all.
@@ -210,7 +236,7 @@ impl Simulation {
         grown
     }
 
-    fn make_room(&mut self, needed: u32) -> Result<()> {
+    pub(super) fn make_room(&mut self, needed: u32) -> Result<()> {
         if let Some(capacity) = self.resident.plan.capacity_for(needed) {
             return self.resident.grow(capacity);
         }

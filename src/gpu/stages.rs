@@ -6,7 +6,9 @@ use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Shapes, Sweep};
-use crate::{ALL_COLOURS, COLOUR_ROUNDS, COLOURS, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP};
+use crate::{
+    ALL_COLOURS, BLEND_CHUNK, COLOUR_ROUNDS, COLOURS, ENDS_SUBSTEP, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP,
+};
 
 /// The parts of the counting sorts' table.
 pub(super) const CELLS: u32 = 0;
@@ -47,7 +49,7 @@ impl Recorder<'_> {
     /// Before any stage has begun.
     pub fn clear_counters(&mut self) {
         self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
-        self.encoder.clear_buffer(&self.buffers.table, 0, None);
+        self.encoder.clear_buffer(&self.buffers.table, 0, Some(4 * u64::from(self.plan.params.first_tie)));
         for page in self.buffers.pages.iter().filter(|_| self.variant.shapes.has_parts()) {
             self.encoder.clear_buffer(&page.chains, 0, Some(4 * u64::from(CHAIN_HEADS * self.plan.params.capacity)));
         }
@@ -64,7 +66,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn broadphase(&mut self) {
+    pub fn broadphase(&mut self) {
         self.begin(Stage::Bounds);
         self.for_bodies("update_bounds");
         self.begin(Stage::Broadphase);
@@ -88,7 +90,17 @@ impl Recorder<'_> {
             self.for_joints("link_joints");
             self.for_records("mute_pairs");
         }
+        if self.variant.grips {
+            self.for_records("blend_materials");
+        }
         self.for_records("refresh_pairs");
+        self.rebuild();
+        if self.variant.grips {
+            self.for_records("choose_friction");
+        }
+    }
+
+    pub fn rebuild(&mut self) {
         if self.variant.shapes.has_footprints() {
             self.for_list("rebuild_boxes", 0, |tally| tally.stale);
         }
@@ -121,7 +133,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn order(&mut self, repack: bool) {
+    pub fn order(&mut self, repack: bool) {
         self.begin(Stage::Order);
         self.for_joints("count_joints");
         self.for_joints("order_joints");
@@ -132,9 +144,10 @@ impl Recorder<'_> {
         if !repack {
             return;
         }
-        let chunks = MANIFOLD_CHUNKS + if self.variant.shapes.has_footprints() { FOOTPRINT_CHUNKS } else { 0 };
+        let chunks = if self.variant.shapes.has_footprints() { BLEND_CHUNK } else { MANIFOLD_CHUNKS };
+        let chunks = (0..chunks).chain(self.variant.grips.then_some(BLEND_CHUNK));
         for page in 0..self.plan.params.page_count {
-            for chunk in (0..chunks).rev() {
+            for chunk in chunks.clone().rev() {
                 self.dispatch("lift_chunks", page, chunk, capacity);
                 self.dispatch("place_chunks", page, chunk, capacity);
             }
@@ -165,8 +178,14 @@ impl Recorder<'_> {
             }
             self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
+            if plan.has_gauges && sweep.kind != REBOUND && sweep.flags & ENDS_SUBSTEP != 0 {
+                self.for_records("weigh_manifolds");
+            }
         }
         self.variant = plan.variant();
+        if plan.has_gauges {
+            self.for_pages("weigh_manifolds", 1, plan.params.capacity);
+        }
     }
 
     fn smooth_seams(&mut self) {
@@ -192,6 +211,10 @@ impl Recorder<'_> {
         self.for_bodies("stop_at_scenery");
         self.for_bodies("finish_step");
         self.for_joints("finish_joints");
+        self.give_notices();
+    }
+
+    pub fn give_notices(&mut self) {
         if self.plan.features.events {
             if self.variant.shapes.has_parts() {
                 self.for_records("link_touches");

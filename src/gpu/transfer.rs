@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use glam::{DVec3, U64Vec3, Vec3};
 
-use super::buffers::Buffers;
+use super::buffers::{Buffers, ROLLING_LISTS};
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
@@ -17,6 +17,9 @@ use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, CONVEYS, PLANE, PUSHED, REMOVED};
 
 /// Bodies are uploaded this many at a time, to keep the copies in flight small.
 const UPLOAD_CHUNK: usize = 1 << 16;
+
+/// With its rolling load.
+type Record = ((Manifold, Footprint), Vec3);
 
 pub(super) struct Slots {
     pub of_id: Vec<u32>,
@@ -44,14 +47,14 @@ impl Slots {
     }
 
     /// The contacts of each page, naming slots, and sorted by them.
-    pub fn paginate(&self, state: &State, plan: &Plan) -> Vec<Vec<(Manifold, Footprint)>> {
+    pub fn paginate(&self, state: &State, plan: &Plan) -> Vec<Vec<Record>> {
         let mut pages = vec![Vec::new(); plan.params.page_count as usize];
-        for contact in &state.contacts {
+        for contact in state.lasting_contacts(plan.params.is_force_model()) {
             let [a, b] = contact.bodies().map(|id| self.of_id[id]);
             let records = Contact { a, b, ..*contact }.to_records(contact.bodies().map(|id| state.bodies[id].shape));
-            pages[(a / plan.params.page_slots) as usize].push(records);
+            pages[(a / plan.params.page_slots) as usize].push((records, contact.rolling_load));
         }
-        pages.iter_mut().for_each(|page| page.sort_by_key(|(manifold, _)| (manifold.heads.a, manifold.heads.b)));
+        pages.iter_mut().for_each(|page| page.sort_by_key(|((manifold, _), _)| (manifold.heads.a, manifold.heads.b)));
         pages
     }
 
@@ -79,6 +82,9 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
         chunk.write(&buffers.movers, |id| state.movers[id]);
         chunk.write(&buffers.nodes, |id| Node { colours: colours[id], ..Node::default() });
         chunk.write(&buffers.bounds, |_| bounds);
+        if !state.materials.is_empty() {
+            chunk.write(&buffers.materials, |id| state.material(id));
+        }
         if !state.pushes.is_empty() || !state.surface_velocities.is_empty() {
             chunk.write(&buffers.workspaces, |id| Workspace {
                 push: state.pushes.get(&(id as u32)).copied().unwrap_or_default(),
@@ -89,6 +95,7 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
         device.queue.submit([]);
         device.poll(wgpu::PollType::wait_indefinitely())?;
     }
+    device.write(&buffers.gauges, 0, &state.gauges);
     device.write(&buffers.control, offset_of!(Control, step), &[state.step as u32]);
     Ok(())
 }
@@ -107,18 +114,17 @@ impl Chunk<'_> {
 }
 
 /// They take the first records of their pages, which are the top of each free stack.
-pub(super) fn upload_contacts(
-    device: &Device,
-    buffers: &Buffers,
-    plan: &Plan,
-    pages: &[Vec<(Manifold, Footprint)>],
-) -> Vec<Pool> {
+pub(super) fn upload_contacts(device: &Device, buffers: &Buffers, plan: &Plan, pages: &[Vec<Record>]) -> Vec<Pool> {
     let mut pools = Vec::new();
     for (page, contacts) in buffers.pages.iter().zip(pages) {
-        let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().copied().unzip();
+        let (manifolds, footprints): (Vec<_>, Vec<_>) = contacts.iter().map(|(records, _)| *records).unzip();
         device.write(&page.manifolds, 0, &to_columns(&manifolds));
         if plan.features.shapes.has_footprints() {
             device.write(&page.footprints, 0, &to_columns(&footprints));
+        }
+        for (axis, list) in ROLLING_LISTS.enumerate().filter(|_| plan.features.grips) {
+            let loads = Vec::from_iter(contacts.iter().map(|(_, load)| load[axis]));
+            device.write(&page.lists, 4 * (list * plan.params.capacity) as usize, &loads);
         }
         let count = contacts.len() as u32;
         pools.push(Pool { free: plan.params.capacity - count, used: count, restored: count });
@@ -160,9 +166,13 @@ pub(super) fn download_contacts(
         let manifolds: Vec<Cell> = device.read(&page.manifolds, 0..cell_count::<Manifold>(capacity))?;
         let with_footprints = if plan.features.shapes.has_footprints() { capacity } else { 0 };
         let footprints: Vec<Cell> = device.read(&page.footprints, 0..cell_count::<Footprint>(with_footprints))?;
+        let words = |list: u32| if plan.features.grips { list as usize * capacity } else { 0 };
+        let rolling: Vec<f32> = device.read(&page.lists, words(ROLLING_LISTS.start)..words(ROLLING_LISTS.end))?;
         contacts.extend((0..capacity).filter_map(|index| {
             let footprint = (index < with_footprints).then(|| from_columns(&footprints, index));
-            Contact::from_records(&from_columns(&manifolds, index), &footprint.unwrap_or_default())
+            let contact = Contact::from_records(&from_columns(&manifolds, index), &footprint.unwrap_or_default())?;
+            let load = [0, 1, 2].map(|axis| rolling.get(axis * capacity + index).copied().unwrap_or(0.0));
+            Some(Contact { rolling_load: if contact.count > 0 { load.into() } else { Vec3::ZERO }, ..contact })
         }));
     }
     for contact in &mut contacts {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Arrival, Body, Glimpse, Mover, Position};
+use super::{Arrival, Body, Glimpse, Material, Mover, Position};
 use crate::model::geometry::{Frame, Measures, Prepared};
 use crate::model::{self, BodyState, BodyType, Error, Result};
 use crate::{
@@ -79,7 +79,8 @@ impl Arrival {
         let mut mover = Mover { velocity: given.initial_velocity(), spin: given.angular_velocity, ..Mover::default() };
         body.set_dynamics(&mut mover, Dynamics::of(given).as_type(given.body_type));
         body.obey_locks(&mut mover);
-        Self { body, mover, surface_velocity: frame.rotation.conjugate() * given.surface_velocity, ..Self::default() }
+        let surface_velocity = frame.rotation.conjugate() * given.surface_velocity;
+        Self { body, mover, surface_velocity, material: Material::new(&given.material), ..Self::default() }
     }
 }
 

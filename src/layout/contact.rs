@@ -5,7 +5,8 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::{Gap, Head, Lever, Load, Notes, Others, Span};
 use crate::{
-    BLOCK, CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, REPORT_BITS, REPORT_SHIFT, SPHERE,
+    BLOCK, CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, PRESSED, REPORT_BITS, REPORT_SHIFT,
+    SLIDING, SPHERE,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,13 +15,25 @@ pub(crate) struct Point {
     pub anchor: Vec3,
     /// At the start of the step; negative for an overlap.
     pub separation: f32,
-    /// Accumulated over one substep.
+    /// Accumulated over one substep. In a force model this and the contact's other loads are forces.
     pub impulse: f32,
     /// The speed of approach times the restitution, or 0 below the threshold.
     pub rebound: f32,
     /// When the manifold was built, which may be several steps ago. If it has no points, the first one's holds how
     /// far the bodies could then travel without making any.
     pub built_separation: f32,
+}
+
+/// What a pair's materials make together, as `shaders/materials/blend.wgsl` has it. It is worked out afresh, and is no
+/// part of the state.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Blend {
+    pub bounce: f32,
+    pub stiffness: f32,
+    pub shear: f32,
+    pub holding: f32,
+    pub sliding: f32,
+    pub rolling: f32,
 }
 
 /// Two bodies whose swept bounds overlap, and the points at which they touch.
@@ -51,6 +64,10 @@ pub(crate) struct Contact {
     pub twist_impulse: f32,
     /// Along the normal, over the whole step.
     pub total_impulse: f32,
+    pub rolling_load: Vec3,
+    /// In a force model, whether it slipped in the last substep.
+    pub is_sliding: bool,
+    pub blend: Blend,
 }
 
 /// All that a one-point contact needs: one cell from each column of the shaders' `Manifolds`.
@@ -139,6 +156,13 @@ impl Contact {
         &self.points[..self.count]
     }
 
+    /// In a force model, a pair that is not pressed together has no history.
+    pub fn release(&mut self) {
+        self.points.iter_mut().for_each(|point| point.impulse = 0.0);
+        (self.friction_impulse, self.rolling_load) = (Vec3::ZERO, Vec3::ZERO);
+        (self.twist_impulse, self.total_impulse, self.is_sliding) = (0.0, 0.0, false);
+    }
+
     /// `shapes` are those of its two bodies.
     pub fn to_records(self, shapes: [u32; 2]) -> (Manifold, Footprint) {
         let kind = match shapes {
@@ -146,8 +170,14 @@ impl Contact {
             _ if has_closed_form(shapes) => 0,
             _ => FLAT,
         };
-        let state =
-            IN_USE | NEAR | kind | self.report << REPORT_SHIFT | (self.count as u32) << COUNT_SHIFT | self.colour;
+        let history = if self.count > 0 { PRESSED } else { 0 } | if self.is_sliding { SLIDING } else { 0 };
+        let state = IN_USE
+            | NEAR
+            | kind
+            | history
+            | self.report << REPORT_SHIFT
+            | (self.count as u32) << COUNT_SHIFT
+            | self.colour;
         let [Point { anchor, separation, impulse, rebound, built_separation }, others @ ..] = self.points;
         let manifold = Manifold {
             heads: Head { a: self.a, b: self.b, state, slop: self.slop },
@@ -202,6 +232,8 @@ impl Contact {
             friction_impulse: manifold.loads.friction,
             twist_impulse: if count > 1 { footprint.impulses.twist } else { 0.0 },
             total_impulse: manifold.spans.total_impulse,
+            is_sliding: state & SLIDING != 0,
+            ..Self::default()
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The parts of the engine that only some worlds pay for.
 
-use super::Body;
+use super::Arrival;
 use crate::{BOX, COMPOSITE, CONVEYS, DYNAMIC, LOCK_BITS, PLANE, SENSOR, WATCHED};
 
 /// Each includes those before it.
@@ -45,16 +45,19 @@ pub(crate) struct Features {
     pub bounces: bool,
     /// Sensors, and bodies that ask for events.
     pub events: bool,
+    /// Static and rolling friction, and named materials.
+    pub grips: bool,
 }
 
 impl Features {
-    pub fn of(body: &Body) -> Self {
+    pub fn of(Arrival { body, material, .. }: &Arrival) -> Self {
         Self {
             shapes: Shapes::of(body.kind(), body.is(DYNAMIC)),
             locks: body.is(LOCK_BITS),
             conveyors: body.is(CONVEYS),
-            bounces: body.restitution > 0.0,
+            bounces: body.restitution > 0.0 || material.number != 0,
             events: body.is(SENSOR | WATCHED),
+            grips: material.grips(),
         }
     }
 
@@ -65,6 +68,7 @@ impl Features {
             conveyors: self.conveyors || other.conveyors,
             bounces: self.bounces || other.bounces,
             events: self.events || other.events,
+            grips: self.grips || other.grips,
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{IVec3, Quat, UVec3, Vec3};
 
 use super::declare::records;
-use super::{Body, Mover, Position, Terms};
+use super::{Body, Material, Mover, Position, Terms};
 
 records! {
     /// Each kind uses the fields that it needs.
@@ -28,6 +28,7 @@ records! {
         mover: Mover,
         surface_velocity: Vec3,
         _pad: u32,
+        material: Material,
     }
 
     /// Only a `BIND` uses the fields from `position` to `anchor_b`. They are in the world.

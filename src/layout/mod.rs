@@ -8,6 +8,7 @@ mod features;
 mod inbox;
 mod joint;
 mod library;
+mod material;
 mod messages;
 mod params;
 mod partial;
@@ -21,7 +22,7 @@ use std::collections::BTreeMap;
 pub(crate) use body::{Dynamics, type_flags};
 pub(crate) use change::{Batch, Change};
 pub(crate) use contact::{
-    Cell, Contact, Footprint, Key, Manifold, Point, cell_count, from_columns, has_closed_form, to_columns,
+    Blend, Cell, Contact, Footprint, Key, Manifold, Point, cell_count, from_columns, has_closed_form, to_columns,
 };
 pub(crate) use features::{Features, Shapes};
 pub(crate) use inbox::Inbox;
@@ -37,6 +38,18 @@ pub(crate) fn describe_records() -> Vec<declare::Description> {
     [records::describe(), messages::describe()].concat()
 }
 
+/// Substeps that share one list of pairs.
+#[derive(Clone)]
+pub(crate) struct Leg {
+    pub ticks_left: u32,
+    /// By id: how much further it may go.
+    pub leashes: Vec<f32>,
+    /// The places in `contacts` of the pairs that could touch.
+    pub listed: Vec<usize>,
+    /// Each is a body, a place in `listed`, and which of the pair's two the body is. They are in the order of summing.
+    pub ties: Vec<(usize, usize, usize)>,
+}
+
 /// Whatever changes a result, in a form that belongs to neither back end. Bodies are named by id throughout.
 #[derive(Clone, Default)]
 pub(crate) struct State {
@@ -49,21 +62,48 @@ pub(crate) struct State {
     pub pushes: BTreeMap<u32, Push>,
     /// Of the bodies that have `CONVEYS`.
     pub surface_velocities: BTreeMap<u32, glam::Vec3>,
+    /// Of the bodies that have anything in theirs. It may end before the bodies do.
+    pub materials: Vec<Material>,
+    pub gauges: Vec<Gauge>,
     pub shapes: Library,
-    /// One for each pair of bodies or parts whose swept bounds overlapped, sorted by key.
+    /// One for each pair of bodies or parts whose swept bounds overlapped, sorted by key. In a force model
+    /// only those that are [lasting](Self::lasting_contacts) change a result.
     pub contacts: Vec<Contact>,
     /// By id.
     pub joints: Vec<Joint>,
+    /// What the CPU's force models know of `contacts`. It changes no result, and any edit ends it.
+    pub leg: Option<Leg>,
 }
 
 impl State {
     /// Puts a body at its id.
-    pub fn place(&mut self, Arrival { body, mover, surface_velocity, .. }: Arrival) {
+    pub fn place(&mut self, arrival: Arrival) {
+        let Arrival { body, mover, surface_velocity, material, .. } = arrival;
         let id = body.id as usize;
         self.pad(id + 1);
         (self.bodies[id], self.movers[id]) = (body, mover);
         self.surface_velocities.extend(body.is(crate::CONVEYS).then_some((body.id, surface_velocity)));
-        self.features = self.features.with(Features::of(&body));
+        self.set_material(id, material);
+        (self.features, self.leg) = (self.features.with(Features::of(&arrival)), None);
+    }
+
+    pub fn material(&self, id: usize) -> Material {
+        self.materials.get(id).copied().unwrap_or_default()
+    }
+
+    pub fn set_material(&mut self, id: usize, material: Material) {
+        if material != self.material(id) {
+            self.materials.resize(self.materials.len().max(id + 1), Material::default());
+            self.materials[id] = material;
+        }
+    }
+
+    /// In a force model, those with points or an event to end, and the records of the composites that they are part of.
+    pub fn lasting_contacts(&self, is_force_model: bool) -> impl Iterator<Item = &Contact> {
+        let lasts = move |contact: &Contact| !is_force_model || contact.count > 0 || contact.report != 0;
+        let pairs = self.contacts.chunk_by(|one, other| one.bodies() == other.bodies());
+        let pairs = pairs.filter(move |pair| pair.iter().any(lasts));
+        pairs.flatten().filter(move |contact| !contact.is_of_parts() || lasts(contact))
     }
 
     /// Adds removed bodies until there are `count` at least.

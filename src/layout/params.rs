@@ -2,8 +2,8 @@ use encase::ShaderType;
 use glam::{DVec3, IVec3, UVec3, Vec3};
 
 use super::Position;
-use crate::model::Settings;
-use crate::{DEFAULT_SLOP, LARGEST_DEFAULT_SLOP, SOFTNESS_FOR_BIAS};
+use crate::model::{ContactModel, Settings};
+use crate::{CONSTRAINT, DEFAULT_SLOP, HERTZ, LARGEST_DEFAULT_SLOP, PENALTY, SOFTNESS_FOR_BIAS};
 
 /// How long bodies rest before they may sleep, in seconds.
 const REST_TIME: f64 = 0.5;
@@ -11,12 +11,23 @@ const REST_TIME: f64 = 0.5;
 const JOINT_BIAS: f32 = 1.5;
 const LARGEST_JOINT_BIAS: f32 = 0.5;
 
-/// The settings as the stages use them. From `body_count` on, the fields describe the device's buffers.
+/// The settings as the stages use them. From `leash` on, the fields are the back end's own.
 #[derive(Clone, Copy, Debug, Default, ShaderType)]
 pub(crate) struct Params {
     pub gravity: Vec3,
     pub dt: f32,
     pub substep: f32,
+    pub model: u32,
+    pub substeps: u32,
+    /// How far ahead collisions are looked for: `dt`, or 0 in a force model.
+    pub horizon: f32,
+    /// What a contact's loads are divided by to give forces: the substep, or 1 in a force model.
+    pub load_time: f32,
+    /// These three are negative for their defaults.
+    pub stiffness: f32,
+    pub damping: f32,
+    pub max_penetration: f32,
+    pub position_correction: f32,
     /// β / dt.
     pub bias_rate: f32,
     pub softness: f32,
@@ -33,6 +44,16 @@ pub(crate) struct Params {
     /// Of the world. They are out of reach if it has none.
     pub bounds_low: Corner,
     pub bounds_high: Corner,
+    /// How far a dynamic body may go in a force model's leg, as a share of its width.
+    pub leash: f32,
+    /// The leg lasts no longer than this, in seconds and in substeps.
+    pub leg_time: f32,
+    pub leg_ticks: u32,
+    /// Whether a leg also ends with each step, for its events.
+    pub stops_each_step: u32,
+    /// Whether pairs have their materials blended in full.
+    pub blends: u32,
+    pub material_pair_count: u32,
     pub body_count: u32,
     pub plane_count: u32,
     pub planes_move: u32,
@@ -53,6 +74,10 @@ pub(crate) struct Params {
     pub joint_colours: u32,
     /// Where the joints' part of the table begins.
     pub first_joint_key: u32,
+    /// For each page's listed pairs.
+    pub effort_room: u32,
+    /// Where the ties' part of the table begins.
+    pub first_tie: u32,
     /// How many of a page's notices travel back with each step.
     pub notice_room: u32,
 }
@@ -80,6 +105,10 @@ impl Params {
         Self::default().with_settings(settings)
     }
 
+    pub fn is_force_model(&self) -> bool {
+        self.model != CONSTRAINT
+    }
+
     /// `width` is that of a pair's smaller body.
     pub fn slop_for(&self, width: f32) -> f32 {
         if self.slop < 0.0 { (DEFAULT_SLOP * width).min(LARGEST_DEFAULT_SLOP) } else { self.slop }
@@ -93,6 +122,19 @@ impl Params {
             gravity: settings.gravity,
             dt,
             substep: dt / settings.substep_count() as f32,
+            model: match settings.contact_model {
+                ContactModel::Constraint => CONSTRAINT,
+                ContactModel::Penalty => PENALTY,
+                ContactModel::Hertz => HERTZ,
+            },
+            substeps: settings.substep_count(),
+            horizon: if settings.is_force_model() { 0.0 } else { dt },
+            load_time: if settings.is_force_model() { 1.0 } else { dt / settings.substep_count() as f32 },
+            stiffness: settings.stiffness.unwrap_or(-1.0),
+            damping: settings.damping.unwrap_or(-1.0),
+            max_penetration: settings.max_penetration.unwrap_or(-1.0),
+            position_correction: settings.position_correction,
+            material_pair_count: settings.material_pairs.len() as u32,
             bias_rate: settings.baumgarte / dt,
             softness: settings.softness,
             joint_bias_rate: joint_bias * settings.substep_count() as f32 / dt,

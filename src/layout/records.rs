@@ -4,7 +4,7 @@
 use glam::{IVec3, Quat, UVec3, Vec3};
 
 use super::declare::records;
-use crate::{COLOURS, LEVELS, MAX_PAGES};
+use crate::{COLOURS, GAUGE_WORDS, LEVELS, MAX_PAGES};
 
 records! {
     /// What differs between two dispatches of one kernel.
@@ -59,9 +59,11 @@ records! {
         inverse_inertia: f32,
         /// So far in this step, as are `elapsed` and `turn`.
         travel: Vec3,
+        /// In a force model, what is left of its leash.
         elapsed: f32,
         turn: Vec3,
-        /// The device's notes on what the solver has to do for the body in this step.
+        /// The device's notes on what the solver has to do for the body in this step. In a force model its multiple of
+        /// `SHARE` is state.
         duties: u32,
     }
 
@@ -85,6 +87,44 @@ records! {
         surface_velocity: Vec3,
         /// For this step, if it is `JOINTED`.
         most_inverse_inertia: f32,
+    }
+
+    /// What only some worlds ask of a body's surface.
+    struct Material {
+        /// 0 is none, as it is for the rest.
+        number: u32,
+        static_friction: f32,
+        rolling_friction: f32,
+        /// (1 − ν²) / E and (2 − ν) / G, which add up over a pair.
+        compliance: f32,
+        shear_compliance: f32,
+        /// From 1.
+        gauge: u32,
+        _pad: [u32; 2],
+    }
+
+    /// A value that was not measured is negative.
+    struct MaterialPair {
+        low: u32,
+        high: u32,
+        friction: f32,
+        static_friction: f32,
+        rolling_friction: f32,
+        restitution: f32,
+    }
+
+    /// All the impulse that a wall has been given, and its moment about `origin`.
+    struct Gauge {
+        origin: Position,
+        /// Signed, in units of 2⁻⁶⁴, the lowest word first.
+        sums: [[u32; GAUGE_WORDS as usize]; 6],
+    }
+
+    /// What a pair of a force model does to its bodies in a substep. The three parts of the shove fill the gaps.
+    struct Effort {
+        force: Vec3,
+        shove_x: f32,
+        torques: [[f32; 4]; 2],
     }
 
     /// The sums for the next step, about the centre of mass.
@@ -266,12 +306,16 @@ records! {
         anchored: u32,
         coloured: u32,
         uncoloured: u32,
+        /// Of a force model's listed pairs, which count as `coloured`.
+        central: u32,
         notices: u32,
     }
 
     /// Every counter and flag. Each step clears the fields from `occupied_levels` on.
     struct Control {
         step: u32,
+        /// The substeps of the next step that a force model has taken.
+        tick: u32,
         /// While it is not 0, steps do nothing. How many records the fullest page lacked, or 1 after a step that
         /// finished with more notices than travel with it.
         shortfall: u32,
@@ -283,6 +327,10 @@ records! {
         searchers: u32,
         /// Whether any body is active, or has a new region.
         astir: u32,
+        /// 0, or one more than the ticks that the leg was cut to.
+        stop: u32,
+        /// The fastest that a body used its leash, in widths a tick.
+        pace: f32,
         /// The joints that are solved in this step, for each colour and then for none.
         joint_tallies: [u32; COLOURS as usize + 1],
         level_extents: [f32; LEVELS as usize],

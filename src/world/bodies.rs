@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::World;
 use crate::layout::{Arrival, Change, Edit, Features};
 use crate::model::geometry::Prepared;
-use crate::model::{Body, BodyHandle, BodyType, Result};
+use crate::model::{Body, BodyHandle, BodyType, Demands, Result};
 use crate::{PLANE, REMOVE, RENEWED, REPLACE};
 
 /// Bodies. These changes travel with the next step, as [edits](#edits) do.
@@ -16,7 +16,7 @@ impl World {
     /// body removed at least four steps ago. Without one, or for a plane, the world moves to the host and back, and
     /// comes back with room to grow by a quarter.
     pub fn insert(&mut self, body: Body) -> Result<BodyHandle> {
-        body.validate()?;
+        self.check_body(&body)?;
         self.id_count_with(1)?;
         let shape = self.engine.store(body.prepared())?;
         self.insert_valid(&body, shape)
@@ -26,15 +26,24 @@ impl World {
     pub fn insert_all(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyHandle>> {
         let bodies = Vec::from_iter(bodies);
         for (index, body) in bodies.iter().enumerate() {
-            body.validate().map_err(|error| error.within(format_args!("bodies[{index}]")))?;
+            self.check_body(body).map_err(|error| error.within(format_args!("bodies[{index}]")))?;
         }
         self.id_count_with(bodies.len())?;
         let shapes = bodies.iter().map(|body| self.engine.store(body.prepared())).collect::<Result<Vec<_>>>()?;
         bodies.iter().zip(shapes).map(|(body, shape)| self.insert_valid(body, shape)).collect()
     }
 
+    fn check_body(&self, body: &Body) -> Result<()> {
+        body.validate()?;
+        if self.settings().is_force_model() { Demands::of(body).check(body.body_type, self.settings()) } else { Ok(()) }
+    }
+
     /// Refusing here keeps a world from becoming one that its device cannot hold.
-    fn id_count_with(&self, additional: usize) -> Result<usize> {
+    fn id_count_with(&mut self, additional: usize) -> Result<usize> {
+        // A force model's device may be many steps behind, and which ids are free must not depend on that.
+        if self.has_unheard_steps {
+            self.finish()?;
+        }
         let count = self.handles.id_count_with(additional, self.step_count())?;
         self.engine.check_body_count(count).map(|()| count)
     }
@@ -54,22 +63,22 @@ impl World {
     /// Pays now for the memory and the kernels that `additional` more bodies `like` this one will need, so that
     /// inserting them causes no hitch. It never changes a result.
     pub fn reserve(&mut self, additional: usize, like: &Body) -> Result<()> {
-        like.validate()?;
+        self.check_body(like)?;
         let bodies = self.id_count_with(additional)?;
         let shape = self.engine.store(like.prepared())?;
-        let features = Features::of(&self.arrival(0, like, &shape).body);
+        let features = Features::of(&self.arrival(0, like, &shape));
         self.engine.reserve(bodies, additional, features)
     }
 
     /// Makes a body into another, as if it were removed and inserted, but keeps its handle and so its tag. It needs no
     /// free place. Use it to change what has no edit of its own, or to start a numbered world afresh.
     pub fn replace(&mut self, handle: BodyHandle, body: Body) -> Result<()> {
-        body.validate()?;
+        self.check_body(&body)?;
         let was_plane = self.handles.get(handle)?.shape == PLANE;
         let shape = self.engine.store(body.prepared())?;
         let mut arrival = self.arrival(handle.id, &body, &shape);
         arrival.body.flags |= RENEWED;
-        self.engine.enable(Features::of(&arrival.body))?;
+        self.engine.enable(Features::of(&arrival))?;
         self.remove_joints_of(handle)?;
         self.engine.change(Change::arriving(REPLACE, arrival), was_plane || body.shape.is_plane())?;
         self.handles.replace(handle, &body, shape);
@@ -89,7 +98,8 @@ impl World {
     /// Whether the handle names a body of this world.
     ///
     /// A body that leaves the [bounds](crate::Settings::bounds) still counts until three more steps are taken, or
-    /// anything is read by waiting. Edits to it meanwhile succeed, and do nothing.
+    /// anything is read by waiting; in a force model, until such a read or an insertion. Edits to it meanwhile succeed,
+    /// and do nothing.
     pub fn contains(&self, body: BodyHandle) -> bool {
         self.handles.get(body).is_ok()
     }

@@ -57,12 +57,19 @@ impl World {
         cpu::step(&mut cpu, self.settings());
         self.step()?;
         self.finish()?;
-        let gpu = self.engine.state()?.into_owned();
+        let mut gpu = self.engine.state()?.into_owned();
+        let is_force_model = self.settings().is_force_model();
+        for state in [&mut gpu, &mut cpu] {
+            state.contacts = state.lasting_contacts(is_force_model).copied().collect();
+        }
         let gpu_bounds =
             self.simulation().ok_or_else(|| Error::NoAdapter("a comparison needs one".into()))?.swept_bounds()?;
 
         let mut report = Report { step: gpu.step, differences: Vec::new() };
-        compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
+        // A force model's bounds include leashes, which each back end chooses for itself.
+        if !is_force_model {
+            compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
+        }
         compare_contacts(&mut report, &gpu, &cpu);
         compare_bodies(&mut report, &gpu, &cpu);
         compare_joints(&mut report, &gpu, &cpu);

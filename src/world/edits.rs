@@ -49,6 +49,7 @@ impl World {
             let entry = self.handles.get(body)?;
             if body_type == BodyType::Dynamic {
                 check_mass(entry)?;
+                entry.demands.check(body_type, self.settings())?;
                 features.shapes = features.shapes.max(Shapes::of(entry.shape, true));
             }
         }
@@ -120,15 +121,30 @@ impl World {
     }
 
     /// Changes the settings, and wakes every body. It waits for the steps in flight. A change of `solver`, `dt`,
-    /// `substeps` or `slop` also moves the world to the host and back.
+    /// `substeps`, `slop` or `material_pairs` also moves the world to the host and back.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         settings.validate()?;
         if settings != *self.settings() {
+            self.check_suits(&settings)?;
             let epoch = if settings.dt == self.settings().dt { self.epoch } else { (self.step_count(), self.time()) };
             self.engine.retune(settings)?;
             self.epoch = epoch;
         }
         Ok(())
+    }
+
+    fn check_suits(&mut self, settings: &Settings) -> Result<()> {
+        if settings.contact_model != self.settings().contact_model && self.step_count() > 0 {
+            return Err(Error::invalid("contact_model", "cannot change once a step has been taken"));
+        }
+        self.finish()?;
+        if !self.joints().is_empty() {
+            settings.check_takes_joints()?;
+        }
+        self.handles.all().try_for_each(|body| {
+            let Entry { demands, body_type, .. } = self.handles.get(body)?;
+            demands.check(*body_type, settings).map_err(|error| error.within(format_args!("bodies[{}]", body.id)))
+        })
     }
 
     pub(super) fn edit(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ids::{Retired, new_generation};
 use crate::layout::Dynamics;
 use crate::model::geometry::{Frame, Geometry, Prepared};
-use crate::model::{Body, BodyHandle, BodyType, Error, MAX_BODIES, Result};
+use crate::model::{Body, BodyHandle, BodyType, Demands, Error, MAX_BODIES, Material, Result};
 
 /// What the host needs in order to check an edit without asking the device.
 #[derive(Clone)]
@@ -22,6 +22,10 @@ pub(super) struct Entry {
     pub wants_events: bool,
     /// Whatever its type is now.
     pub dynamics: Dynamics,
+    pub material: Material,
+    pub demands: Demands,
+    /// From 1, or 0 if it has none.
+    pub gauge: u32,
 }
 
 impl Entry {
@@ -37,9 +41,12 @@ impl Entry {
             removed: None,
             body_type: body.body_type,
             shape: shape.measures.kind,
+            demands: Demands::new(body, &shape, body.total_mass()),
             geometry: shape.geometry,
             wants_events: body.event_impulse.is_some(),
             dynamics: Dynamics::of(body),
+            material: body.material,
+            gauge: 0,
         }
     }
 }
@@ -86,6 +93,10 @@ impl Handles {
 
     pub fn set_type(&mut self, handle: BodyHandle, body_type: BodyType) {
         self.entries[handle.index()].body_type = body_type;
+    }
+
+    pub fn set_gauge(&mut self, handle: BodyHandle, gauge: u32) {
+        self.entries[handle.index()].gauge = gauge;
     }
 
     pub fn remove(&mut self, id: u32, step: u64) {

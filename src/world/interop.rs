@@ -100,6 +100,7 @@ impl PoseBuffer {
     /// the world has been read or [finished](World::finish). Any other world, on the CPU for example, is copied over.
     pub fn update(&mut self, world: &mut World) -> Result<()> {
         world.prepare()?;
+        world.engine.submit_steps()?;
         let (device, count) = (&self.device.0, world.handles.entries().len());
         if (count * size_of::<Pose>()) as u64 > self.buffer.size() {
             self.buffer = allocate(device, count + count / 4);

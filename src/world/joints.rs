@@ -12,6 +12,7 @@ impl World {
     /// In a world with bounds this waits for the steps in flight, to learn whether either body has left.
     pub fn insert_joint(&mut self, a: BodyHandle, b: BodyHandle, joint: Joint) -> Result<JointHandle> {
         joint.validate()?;
+        self.settings().check_takes_joints()?;
         // Even a joint to a body that has left would take an id and a colour, and so change later results.
         if self.may_have_strays {
             self.finish()?;

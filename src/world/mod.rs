@@ -8,6 +8,7 @@ mod edits;
 mod engine;
 mod events;
 mod forces;
+mod gauges;
 mod handles;
 mod ids;
 pub mod interop;
@@ -45,6 +46,8 @@ pub struct World {
     departures: VecDeque<(u64, Notice)>,
     /// Whether a step may have removed a body that still has its handle.
     may_have_strays: bool,
+    /// Whether a force model has taken steps since it last finished.
+    has_unheard_steps: bool,
     /// The bodies of each reading that has not been taken.
     requests: VecDeque<reading::Request>,
     /// The step count and the time when `dt` last changed.
@@ -69,8 +72,18 @@ impl World {
     }
 
     fn around(engine: Engine) -> Self {
-        let (handles, joints, departures, may_have_strays, requests) = Default::default();
-        Self { handles, joints, engine, events: Vec::new(), departures, may_have_strays, requests, epoch: (0, 0.0) }
+        let (handles, joints, events, departures, may_have_strays, has_unheard_steps, requests) = Default::default();
+        Self {
+            handles,
+            joints,
+            engine,
+            events,
+            departures,
+            may_have_strays,
+            has_unheard_steps,
+            requests,
+            epoch: (0, 0.0),
+        }
     }
 
     /// The settings in force.
@@ -101,7 +114,11 @@ impl World {
     /// Advances the world by [`Settings::dt`].
     pub fn step(&mut self) -> Result<()> {
         self.may_have_strays |= self.settings().bounds.is_some();
+        self.has_unheard_steps = self.settings().is_force_model();
         self.engine.step()?;
+        if self.has_unheard_steps {
+            return Ok(());
+        }
         // No later ones, though they may be known: which handles are good must not depend on timing.
         self.retire_departures(self.step_count().saturating_sub(MAX_IN_FLIGHT as u64));
         Ok(())
@@ -111,7 +128,7 @@ impl World {
     pub fn finish(&mut self) -> Result<()> {
         self.engine.finish()?;
         self.retire_departures(u64::MAX);
-        self.may_have_strays = false;
+        (self.may_have_strays, self.has_unheard_steps) = (false, false);
         Ok(())
     }
 

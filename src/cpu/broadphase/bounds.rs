@@ -19,7 +19,14 @@ pub(crate) fn is_active(body: &Body, mover: &Mover) -> bool {
 }
 
 pub(crate) fn step_motion(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
-    (mover.velocity + params.gravity * body.gravity_scale * params.dt) * params.dt
+    (mover.velocity + params.gravity * body.gravity_scale * params.horizon) * params.horizon
+}
+
+/// In a force model, how far a point this far from a body's centre may go before pairs are listed again. Otherwise 0.
+pub(crate) fn leash_of(body: &Body, mover: &Mover, lever: f32, params: &Params) -> f32 {
+    let travel = mover.velocity.length() * params.leg_time;
+    let driven = travel + mover.spin.length() * params.leg_time * (lever + travel);
+    if body.is(DYNAMIC) { params.leash * body.width } else { driven }
 }
 
 /// By id; `None` for planes and removed bodies.
@@ -37,11 +44,12 @@ fn swept_region(body: &Body, mover: &Mover, state: &State, params: &Params) -> R
     if body.shape != SPHERE {
         let axes = Mat3::from_quat(body.rotation);
         let middle = axes * Collider::new(body, &state.shapes).middle();
-        let reach = aligned_extents(axes, body.half_extents) + mover.spin.length() * body.radius * params.dt;
+        let reach = aligned_extents(axes, body.half_extents) + mover.spin.length() * body.radius * params.horizon;
         (low, high) = (low.max(middle - reach), high.min(middle + reach));
     }
     let centre = body.position().as_vec3();
-    let (pad, motion) = (MARGIN * body.width + ROUNDING_PAD * centre.abs(), step_motion(body, mover, params));
+    let pad = MARGIN * body.width + ROUNDING_PAD * centre.abs() + leash_of(body, mover, body.radius, params);
+    let motion = step_motion(body, mover, params);
     Region {
         low: centre + (low - pad) + motion.min(Vec3::ZERO),
         high: centre + (high + pad) + motion.max(Vec3::ZERO),
@@ -58,7 +66,8 @@ pub(super) fn reaches_plane(region: &Region, plane: &Body, mover: &Mover, params
     let origin = plane.position().as_vec3();
     let centre = 0.5 * (region.low + region.high) - origin;
     let half_extents = 0.5 * (region.high - region.low);
-    let rise = mover.velocity.dot(normal).max(0.0) + mover.spin.length() * (centre.length() + half_extents.length());
-    let pad = ROUNDING_PAD * origin.abs().max_element();
-    normal.dot(centre) - normal.abs().dot(half_extents) <= rise * params.dt + pad
+    let lever = centre.length() + half_extents.length();
+    let rise = mover.velocity.dot(normal).max(0.0) + mover.spin.length() * lever;
+    let pad = ROUNDING_PAD * origin.abs().max_element() + leash_of(plane, mover, lever, params);
+    normal.dot(centre) - normal.abs().dot(half_extents) <= rise * params.horizon + pad
 }

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::bounds::is_active;
+use super::bounds::{is_active, leash_of};
 use crate::cpu::maths::aligned_extents;
 use crate::cpu::shapes::{Collider, Slide};
 use crate::layout::{Key, Params, Region, State};
@@ -30,7 +30,7 @@ pub(crate) fn with_parts(state: &State, pairs: &[(u32, u32)], bounds: &[Option<R
 fn slide_of(state: &State, ids: [usize; 2], part: u32, swept: Option<Region>, params: &Params) -> Slide {
     let ([body, tree], [mover, tree_mover]) = (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.movers[id]));
     let (into_tree, origin) = (tree.rotation.conjugate(), tree.position().as_vec3());
-    let is_fast = is_active(body, mover) && mover.velocity.length() * params.dt > FAST_TRAVEL * body.width;
+    let is_fast = is_active(body, mover) && mover.velocity.length() * params.horizon > FAST_TRAVEL * body.width;
     let (mut slide, mut fall) = (Slide { motion: -tree_mover.velocity, ..Slide::default() }, tree.gravity_scale.abs());
     if let Some(region) = swept.filter(|_| part == 0 && !is_fast) {
         slide.centre = into_tree * (0.5 * (region.low + region.high) - origin);
@@ -44,16 +44,19 @@ fn slide_of(state: &State, ids: [usize; 2], part: u32, swept: Option<Region>, pa
             Slide { centre: convex.centre, extents: convex.extents(), motion: slide.motion + mover.velocity, ..slide };
         if body.shape == PLANE {
             lever = convex.centre.length() + tree.radius;
-            (slide.normal, slide.extents) = (convex.rotation * Vec3::Y, Vec3::splat(slide.motion.length() * params.dt));
+            (slide.normal, slide.extents) =
+                (convex.rotation * Vec3::Y, Vec3::splat(slide.motion.length() * params.horizon));
         }
-        slide.extents += (mover.spin.length() * params.dt).min(2.0) * lever + MARGIN * body.width.min(tree.width);
+        slide.extents += (mover.spin.length() * params.horizon).min(2.0) * lever + MARGIN * body.width.min(tree.width);
+        slide.extents += leash_of(body, mover, lever, params);
         fall = fall.max(body.gravity_scale.abs());
     }
-    slide.motion = into_tree * slide.motion * params.dt;
+    slide.motion = into_tree * slide.motion * params.horizon;
     let farthest = (slide.centre.abs() + slide.extents).length() + slide.motion.length();
     let lever = tree.radius.min(if body.shape == PLANE { HUGE } else { farthest });
-    slide.extents +=
-        tree_mover.spin.length() * params.dt * lever + fall * params.gravity.length() * params.dt * params.dt;
+    slide.extents += tree_mover.spin.length() * params.horizon * lever
+        + fall * params.gravity.length() * params.horizon * params.horizon;
+    slide.extents += leash_of(tree, tree_mover, lever, params);
     slide.extents += 2.0 * ROUNDING_PAD * (origin.abs().max_element() + farthest);
     slide
 }

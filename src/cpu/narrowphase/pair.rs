@@ -34,7 +34,8 @@ pub(super) struct Touch {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(state: &'a State, ids: [usize; 2], params: &'a Params) -> Self {
+    pub fn new(state: &'a State, contact: &Contact, params: &'a Params) -> Self {
+        let ids = contact.bodies();
         let [a, b] = ids.map(|id| &state.bodies[id]);
         let [motion_a, motion_b] = ids.map(|id| Motion {
             linear: state.movers[id].velocity,
@@ -42,6 +43,7 @@ impl<'a> Pair<'a> {
         });
         let width = a.width.min(b.width);
         let between_dynamic = (a.is(CCD) || b.is(CCD)).then_some(FAST_TRAVEL * width);
+        let fast_travel = if b.is(DYNAMIC) { between_dynamic } else { Some(FAST_TRAVEL * a.width) };
         Self {
             a: Collider::new(a, &state.shapes),
             b: Collider::new(b, &state.shapes),
@@ -49,9 +51,9 @@ impl<'a> Pair<'a> {
             motion_b,
             offset: a.offset_to(b),
             width,
-            restitution: a.restitution.min(b.restitution),
-            fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * params.dt * params.dt,
-            fast_travel: if b.is(DYNAMIC) { between_dynamic } else { Some(FAST_TRAVEL * a.width) },
+            restitution: contact.blend.bounce,
+            fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * params.horizon * params.horizon,
+            fast_travel: fast_travel.filter(|_| !params.is_force_model()),
             time: 0.0,
             moves: 0,
             params,
@@ -77,7 +79,7 @@ impl<'a> Pair<'a> {
     }
 
     pub fn travel_in_step(&self) -> f32 {
-        self.at_corners(self.motion_a, self.motion_b) * self.params.dt
+        self.at_corners(self.motion_a, self.motion_b) * self.params.horizon
     }
 
     /// How far the bodies, `separation` apart, can travel before any point is within reach.
@@ -87,7 +89,7 @@ impl<'a> Pair<'a> {
 
     /// A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
     pub fn is_within_reach(&self, touch: Touch) -> bool {
-        let closing = self.approach_speed(touch).max(0.0) * (self.params.dt - self.time);
+        let closing = self.approach_speed(touch).max(0.0) * (self.params.horizon - self.time);
         touch.separation < MARGIN * self.width + closing + touch.normal.dot(self.fall).abs()
     }
 

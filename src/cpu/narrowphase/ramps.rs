@@ -14,7 +14,8 @@ pub(super) fn slides_into_edge(pair: &Pair, b: &Convex, touch: Touch) -> bool {
     }
     let (face, velocity) = (b.rotation * triangle_normal(b.corners), pair.motion_a.linear - pair.motion_b.linear);
     let closing = velocity.dot(touch.normal);
-    let slides_in = closing > 2.0 * velocity.dot(face).abs() && closing * pair.params.dt > TIE_TOLERANCE * pair.width;
+    let slides_in =
+        closing > 2.0 * velocity.dot(face).abs() && closing * pair.params.horizon > TIE_TOLERANCE * pair.width;
     slides_in && touch.separation > -MARGIN * pair.width && face.cross(touch.normal).length() > SNAP_ANGLE
 }
 
@@ -26,5 +27,5 @@ pub(super) fn is_ramp(pair: &Pair, front: Touch) -> bool {
 
 /// Otherwise a shape with corners goes a little way on into the edge, where the shortest way out shows which it is.
 pub(super) fn overrun_time(pair: &Pair, normal: Vec3) -> f32 {
-    (OVERRUN * pair.width / (pair.motion_a.linear - pair.motion_b.linear).dot(normal)).min(2.0 * pair.params.dt)
+    (OVERRUN * pair.width / (pair.motion_a.linear - pair.motion_b.linear).dot(normal)).min(2.0 * pair.params.horizon)
 }

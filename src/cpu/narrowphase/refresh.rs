@@ -8,6 +8,7 @@ use super::pair::Pair;
 use super::recycle::recycle;
 use super::spheres::collide_sphere;
 use crate::cpu::broadphase::is_active;
+use crate::cpu::materials::Blender;
 use crate::layout::{Contact, Key, Params, State, has_closed_form};
 use crate::{ANCHORED, COLOURS, COMPOSITE, DYNAMIC, PLANE, RENEWED, SENSOR, UNCOLOURED};
 
@@ -23,7 +24,7 @@ pub(in crate::cpu) struct Changes {
     pub rebuilt: HashSet<Key>,
 }
 
-pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], params: &Params) -> Changes {
+pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], blender: &Blender, params: &Params) -> Changes {
     let previous = std::mem::take(&mut state.contacts);
     let is_live =
         |contact: &Contact| contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id]));
@@ -31,11 +32,13 @@ pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], params: &Pa
     let is_renewed = |contact: &Contact| contact.bodies().iter().any(|&id| state.bodies[id].is(RENEWED));
 
     let mut contacts: Vec<Contact> = previous.iter().filter(|contact| !is_live(contact)).copied().collect();
+    contacts.iter_mut().for_each(|contact| blender.blend(contact, state));
     let mut rebuilt = HashSet::new();
     contacts.extend(keys.iter().map(|&key| {
         let known = previous.binary_search_by_key(&key, Contact::key).ok().map(|index| previous[index]);
         let known = known.filter(|known| !is_renewed(known));
         let mut contact = known.unwrap_or_else(|| admit(key, state, params));
+        blender.blend(&mut contact, state);
         if collide(&mut contact, known.is_some(), state, params) && contact.count > 0 && contact.colour == ANCHORED {
             rebuilt.insert(key);
         }
@@ -53,14 +56,19 @@ pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], params: &Pa
     Changes { pending, touched, parted, rebuilt }
 }
 
-/// Returns whether its points were found afresh.
-fn collide(contact: &mut Contact, is_known: bool, state: &State, params: &Params) -> bool {
+/// A sensor has no points, and nor has the record of a whole composite.
+pub(in crate::cpu) fn can_touch(contact: &Contact, state: &State) -> bool {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
-    contact.friction = (a.friction * b.friction).sqrt();
-    if a.is(SENSOR) || b.is(SENSOR) || (!contact.is_of_parts() && [a.kind(), b.kind()].contains(&COMPOSITE)) {
+    !a.is(SENSOR) && !b.is(SENSOR) && (contact.is_of_parts() || ![a.kind(), b.kind()].contains(&COMPOSITE))
+}
+
+/// Returns whether its points were found afresh.
+pub(in crate::cpu) fn collide(contact: &mut Contact, is_known: bool, state: &State, params: &Params) -> bool {
+    let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
+    if !can_touch(contact, state) {
         return false;
     }
-    let pair = Pair::new(state, contact.bodies(), params);
+    let pair = Pair::new(state, contact, params);
     if has_closed_form([a.shape, b.shape]) {
         collide_sphere(contact, pair);
     } else if is_known && recycle(contact, &pair) {
@@ -76,7 +84,7 @@ fn collide(contact: &mut Contact, is_known: bool, state: &State, params: &Params
     true
 }
 
-fn admit((a, b, parts): Key, state: &State, params: &Params) -> Contact {
+pub(in crate::cpu) fn admit((a, b, parts): Key, state: &State, params: &Params) -> Contact {
     let [one, other] = [a, b].map(|id| &state.bodies[id as usize]);
     let colour = if other.is(DYNAMIC) { UNCOLOURED } else { ANCHORED };
     Contact { a, b, parts, colour, slop: params.slop_for(one.width.min(other.width)), ..Contact::default() }

@@ -79,7 +79,7 @@ pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>, pa
         if list.len() < 2 || !body.is_awake() {
             continue;
         }
-        let supports = Vec::from_iter(list.iter().map(|contact| Support::new(contact, state, params.dt)));
+        let supports = Vec::from_iter(list.iter().map(|contact| Support::new(contact, state, params.horizon)));
         let is_hidden = |place: usize, may_hide: &dyn Fn(usize) -> bool| {
             let reach = SEAM_NEIGHBOURS as usize;
             let mut neighbours =

@@ -26,7 +26,7 @@ impl Pair<'_> {
     pub fn sweep_on(&mut self, touch: Touch) -> bool {
         let (gap, tolerance) = (touch.separation, TIE_TOLERANCE * self.width);
         // The last unbiased sweep brakes for what the next substep would meet.
-        let time_left = self.params.dt + self.params.substep - self.time;
+        let time_left = self.params.horizon + self.params.substep - self.time;
         let may_move = self.fast_travel.is_some() && gap > tolerance && self.moves < SWEEP_ITERATIONS;
         if !(may_move && self.closing_bound(touch) * time_left > gap) {
             return false;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::friction::{solve_sliding, solve_twist};
+use super::friction::{solve_rolling, solve_sliding, solve_twist};
 use super::rebound::rebound;
 use super::sides::Sides;
 use crate::layout::{Body, Contact, Params, Sweep};
@@ -37,10 +37,11 @@ fn warm_start(contact: &mut Contact, sides: &mut Sides, params: &Params) {
         contact.points.iter_mut().for_each(|point| point.impulse = 0.0);
         contact.friction_impulse = Vec3::ZERO;
         contact.twist_impulse = 0.0;
+        contact.rolling_load = Vec3::ZERO;
         return;
     }
     let mut force = contact.friction_impulse;
-    let mut torque = contact.centre.cross(force) + contact.normal * contact.twist_impulse;
+    let mut torque = contact.centre.cross(force) + contact.normal * contact.twist_impulse + contact.rolling_load;
     for point in contact.points() {
         force += contact.normal * point.impulse;
         torque += point.anchor.cross(contact.normal * point.impulse);
@@ -82,6 +83,9 @@ fn solve_contact(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
         let moment: f32 =
             contact.points().iter().map(|point| point.impulse * point.anchor.distance(contact.centre)).sum();
         solve_twist(contact, sides, contact.friction * moment);
+    }
+    if contact.blend.rolling > 0.0 {
+        solve_rolling(contact, sides, contact.blend.rolling * load);
     }
     solve_sliding(contact, sides, contact.friction * load, pass);
     if pass.sweep.flags & ENDS_SUBSTEP != 0 {

@@ -1,11 +1,13 @@
 //! Coulomb friction as a true cone: one two-dimensional row at the manifold's centre, and one row against twisting.
 
+use std::collections::BTreeMap;
+
 use glam::{Vec2, Vec3};
 
 use super::contact::Pass;
 use super::sides::Sides;
-use crate::cpu::maths::tangent_of;
-use crate::layout::Contact;
+use crate::cpu::maths::{limited, tangent_of};
+use crate::layout::{Body, Contact};
 use crate::{CONVEYS, FRICTION_SLACK};
 
 pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) {
@@ -16,17 +18,24 @@ pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) 
     sides.push(&row, contact.twist_impulse - before);
 }
 
-/// How a body's surface moves over it, in world axes.
-fn conveyed_velocity(id: u32, pass: &Pass) -> Vec3 {
-    let body = &pass.bodies[id as usize];
-    pass.surface_velocities
-        .get(&id)
-        .filter(|_| body.is(CONVEYS))
-        .map_or(Vec3::ZERO, |&velocity| body.rotation * velocity)
+pub(super) fn solve_rolling(contact: &mut Contact, sides: &mut Sides, limit: f32) {
+    let before = contact.rolling_load;
+    contact.rolling_load = limited(before - (sides.b.spin - sides.a.spin) / sides.turning_response(), limit);
+    let change = contact.rolling_load - before;
+    sides.push(&sides.new_row(Vec3::ZERO, change, change), 1.0);
+}
+
+/// How the surface of b moves over it, less that of a, in world axes.
+pub(in crate::cpu) fn conveyed_velocity(contact: &Contact, bodies: &[Body], velocities: &BTreeMap<u32, Vec3>) -> Vec3 {
+    let [a, b] = contact.bodies().map(|id| &bodies[id]).map(|body| {
+        let own = body.is(CONVEYS).then(|| velocities.get(&body.id)).flatten();
+        own.map_or(Vec3::ZERO, |&velocity| body.rotation * velocity)
+    });
+    b - a
 }
 
 pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32, pass: &Pass) {
-    let conveyed = conveyed_velocity(contact.b, pass) - conveyed_velocity(contact.a, pass);
+    let conveyed = conveyed_velocity(contact, pass.bodies, pass.surface_velocities);
     let tangent = tangent_of(contact.normal);
     let [u, v] =
         [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, contact.offset));

@@ -59,15 +59,18 @@ pub(super) fn begin_substep(body: &Body, mover: &mut Mover, free: &mut Motion, p
 /// substep the rule would not converge, so time is cut short, and the result never has more energy than the start.
 fn precession(spin: Vec3, inverse_inertia: Vec3, substep: f32) -> Vec3 {
     let inertia = inverse_inertia.max_element() / inverse_inertia;
-    let rates = (inertia.yzx() - inertia.zxy()) / inertia * (substep / (spin.length() * substep).max(1.0));
-    let mut change = Vec3::ZERO;
-    for _ in 0..GYROSCOPIC_ITERATIONS {
-        let middle = spin + 0.5 * change;
-        change = rates * middle.yzx() * middle.zxy();
-    }
+    let change = midpoint_change(spin, inertia, substep);
     let after = spin + change;
     let kept = ((inertia * spin).dot(spin) / (inertia * after).dot(after).max(1e-30)).sqrt();
     change - after * (1.0 - kept).max(0.0)
+}
+
+pub(in crate::cpu) fn midpoint_change(spin: Vec3, inertia: Vec3, substep: f32) -> Vec3 {
+    let rates = (inertia.yzx() - inertia.zxy()) / inertia * (substep / (spin.length() * substep).max(1.0));
+    (0..GYROSCOPIC_ITERATIONS).fold(Vec3::ZERO, |change, _| {
+        let middle = spin + 0.5 * change;
+        rates * middle.yzx() * middle.zxy()
+    })
 }
 
 pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, is_jointed: bool, params: &Params) {

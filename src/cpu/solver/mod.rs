@@ -9,7 +9,8 @@ mod sides;
 mod sweep;
 
 pub(super) use contact::Pass;
+pub(super) use friction::conveyed_velocity;
 pub(super) use guard::stop_at_scenery;
-pub(super) use integrate::finish_step;
+pub(super) use integrate::{finish_step, midpoint_change};
 pub(super) use sides::{Row, Side, Sides};
 pub(super) use sweep::solve;

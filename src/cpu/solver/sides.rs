@@ -87,6 +87,13 @@ impl Sides {
         LEAST_RESPONSE * (self.a.inverse_mass + self.b.inverse_mass)
     }
 
+    /// No axis turns the two more easily than this, and for spheres every axis does.
+    pub fn turning_response(&self) -> f32 {
+        ((self.a.inverse_inertia + self.b.inverse_inertia).abs() * Vec3::ONE)
+            .max_element()
+            .max(1e-6 * self.least_response())
+    }
+
     /// The accumulated impulse that gives the row the wanted speed.
     pub fn impulse_for(&self, row: &Row, wanted: f32, so_far: f32) -> f32 {
         let response = self.coupling(row, row);

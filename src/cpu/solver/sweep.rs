@@ -6,6 +6,7 @@ use glam::{DVec3, Mat3, Vec3};
 use super::contact::{Manifold, Pass, solve_manifold};
 use super::integrate::{accelerate, acceleration, begin_substep, follow_inertia, integrate_pose, is_moving};
 use super::sides::{Side, Sides};
+use crate::cpu::gauges::Scales;
 use crate::cpu::joints::{Schedule, raise_inertia, solve_joint};
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::Motion;
@@ -14,10 +15,11 @@ use crate::model::Settings;
 use crate::{ANCHORED, DYNAMIC, ENDS_SUBSTEP, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
 pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &Settings, params: &Params) {
-    let State { bodies, movers, contacts, joints, features, pushes, surface_velocities, .. } = state;
+    let State { bodies, movers, contacts, joints, features, pushes, surface_velocities, materials, gauges, .. } = state;
+    let mut scales = Scales { materials, gauges };
     // The sort is stable, so each body's anchored manifolds stay in order of id.
-    let mut order: Vec<&mut Contact> =
-        contacts.iter_mut().filter(|contact| contact.count > 0 && bodies[contact.a as usize].is_awake()).collect();
+    let touching = contacts.iter_mut().filter(|contact| contact.count > 0);
+    let (mut order, asleep): (Vec<_>, Vec<_>) = touching.partition(|contact| bodies[contact.a as usize].is_awake());
     order.sort_by_key(|contact| contact.colour);
 
     let own_moments = Vec::from_iter(bodies.iter().map(|body| body.inverse_inertia));
@@ -50,6 +52,12 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
         gauss_seidel(&mut items[..split], movers, &inertias, &pass);
         jacobi(&mut items[split..anchored], movers, &inertias, &shares, &pass);
         gauss_seidel(&mut items[anchored..], movers, &inertias, &pass);
+        if sweep.flags & ENDS_SUBSTEP != 0 && sweep.kind != REBOUND {
+            let awake = items.iter().filter_map(Item::contact);
+            awake
+                .chain(asleep.iter().map(|contact| &**contact))
+                .for_each(|contact| scales.weigh_substep(contact, bodies));
+        }
         for item in &items {
             if let Item::Joint(joint, needs) = item {
                 joint.bodies().into_iter().zip(needs).for_each(|(id, need)| least[id] = need.max(least[id]));
@@ -70,6 +78,7 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
             }
         }
     }
+    contacts.iter().for_each(|contact| scales.weigh_step(contact, bodies));
     bodies.iter_mut().zip(own_moments).for_each(|(body, moments)| body.inverse_inertia = moments);
 }
 
@@ -85,6 +94,10 @@ impl Item<'_> {
             Self::Joint(joint, _) => joint.bodies(),
             Self::Manifold((contact, _)) => contact.bodies(),
         }
+    }
+
+    fn contact(&self) -> Option<&Contact> {
+        if let Self::Manifold((contact, _)) = self { Some(contact) } else { None }
     }
 
     /// Returns its dynamic bodies, and what it leaves of each.

@@ -152,7 +152,8 @@ fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
 #[test]
 fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
     let state = state_of(&[Body::dynamic(Shape::sphere(0.5))]);
-    let features = Features { shapes: Shapes::Boxes, locks: true, conveyors: false, bounces: true, events: true };
+    let features =
+        Features { shapes: Shapes::Boxes, locks: true, conveyors: false, bounces: true, events: true, grips: false };
     let (device, room) = (new_device(), Room { features, ..Room::default() });
     let simulation = Simulation::new(&device, &state, &mut Default::default(), &Settings::default(), room).unwrap();
     let mut rig = Rig { simulation };

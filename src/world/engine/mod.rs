@@ -7,7 +7,7 @@ mod shapes;
 use std::collections::HashSet;
 
 use crate::gpu::{Device, Room, Simulation, check_body_count, most_bodies};
-use crate::layout::{Arrival, Batch, Change, Edit, Features, Inbox, State, contacts_need_retuning};
+use crate::layout::{Arrival, Batch, Change, Edit, Features, Gauge, Inbox, Material, State, contacts_need_retuning};
 use crate::model::{MAX_BODIES, Result, Settings};
 use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_POSE, SET_TYPE, WAKE, cpu};
 
@@ -111,7 +111,7 @@ impl Engine {
         if self.gpu.as_ref().is_some_and(|gpu| gpu.waiting_for_all) {
             self.prepare()?;
         }
-        self.enable(Features::of(&body))?;
+        self.enable(Features::of(&arrival))?;
         let is_live = self.step_count() > 0 || self.simulation().is_some();
         if let Some(simulation) = self.simulation() {
             if simulation.is_plane(body.id) == Some(false) && body.shape != PLANE {
@@ -158,6 +158,15 @@ impl Engine {
         Ok(())
     }
 
+    /// Returns its number.
+    pub fn add_gauge(&mut self, id: usize) -> Result<u32> {
+        let state = self.on_host()?;
+        state.gauges.push(Gauge { origin: state.bodies[id].centre(), ..Gauge::default() });
+        let gauge = state.gauges.len() as u32;
+        state.set_material(id, Material { gauge, ..state.material(id) });
+        Ok(gauge)
+    }
+
     /// Also wakes every body.
     pub fn retune(&mut self, settings: Settings) -> Result<()> {
         self.finish()?;
@@ -187,6 +196,11 @@ impl Engine {
         let notices = cpu::step(&mut self.host, &self.settings);
         self.inbox.add_notices(self.host.step, notices);
         Ok(())
+    }
+
+    /// Whatever is submitted after this sees every step.
+    pub fn submit_steps(&mut self) -> Result<()> {
+        self.simulation().map_or(Ok(()), |simulation| simulation.submit_steps())
     }
 
     pub fn poll(&mut self) -> Result<()> {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Engine;
 use crate::cpu;
 use crate::gpu::Device;
-use crate::layout::{Answer, Body, Glimpse, Mover, Params, Partial, Pose, Probe, Sighting, State};
+use crate::layout::{Answer, Body, Gauge, Glimpse, Mover, Params, Partial, Pose, Probe, Sighting, State};
 use crate::model::Result;
 
 type Bodies<'a> = (Cow<'a, [Body]>, Cow<'a, [Mover]>);
@@ -33,8 +33,9 @@ impl Engine {
         Ok(ids.iter().map(|&id| self.host.bodies[id as usize].glimpse(&self.host.movers[id as usize])).collect())
     }
 
-    /// The same, by way of the inbox. It waits for nothing.
+    /// The same, by way of the inbox. Only a force model waits for anything.
     pub fn request_glimpses(&mut self, ids: Vec<u32>) -> Result<()> {
+        self.submit_steps()?;
         match self.simulation() {
             Some(simulation) => simulation.request_states(ids),
             None => {
@@ -43,6 +44,13 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    pub fn gauge(&mut self, index: usize) -> Result<Gauge> {
+        match self.simulation() {
+            Some(simulation) => Ok(simulation.resident.gauges()?[index]),
+            None => Ok(self.host.gauges[index]),
+        }
     }
 
     pub fn measure(&mut self) -> Result<Vec<Partial>> {

@@ -5,13 +5,13 @@ use glam::{Quat, Vec3};
 use super::shapes::{Numbering, load_shape};
 use super::values::convert;
 use super::{LARGEST_COUNT, version_1 as saved};
-use crate::layout::{Arrival, Body, Dynamics, Mover, Position, Push, State};
+use crate::layout::{Arrival, Body, Dynamics, Material, Mover, Position, Push, State};
 use crate::model::geometry::{Geometry, Prepared};
-use crate::model::{self, BodyType, Error, MASSES, Result, Shape, check_vector, check_within};
+use crate::model::{self, BodyType, Demands, Error, MASSES, Result, Shape, check_vector, check_within};
 use crate::world::handles::Entry;
 use crate::{
     ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, REMOVED, RENEWED,
-    SENSOR, TARGETED, WATCHED,
+    SENSOR, SHARE, TARGETED, WATCHED,
 };
 
 /// The flag for each bit of a saved body's switches.
@@ -20,7 +20,13 @@ const SWITCHES: [u32; 12] = {
     [along, 2 * along, 4 * along, about, 2 * about, 4 * about, SENSOR, ORBITS, TARGETED, EDITED, RENEWED, CCD]
 };
 
-pub(super) fn save(state: &State, id: usize, entry: &Entry, shapes: &mut Numbering<Geometry>) -> Result<saved::Body> {
+pub(super) fn save(
+    state: &State,
+    id: usize,
+    entry: &Entry,
+    is_force_model: bool,
+    shapes: &mut Numbering<Geometry>,
+) -> Result<saved::Body> {
     let (mut body, mover) = (state.bodies[id], &state.movers[id]);
     if body.is(REMOVED) && !body.rotation.is_normalized() {
         body.rotation = Quat::IDENTITY;
@@ -54,7 +60,10 @@ pub(super) fn save(state: &State, id: usize, entry: &Entry, shapes: &mut Numberi
         angular_damping: angular_damping,
         event_impulse: entry.wants_events.then_some(body.event_impulse),
         island: body.is(ASLEEP).then_some(body.island),
-        switches: (0..).zip(SWITCHES).map(|(bit, flag)| u16::from(body.is(flag)) << bit).sum()
+        switches: (0..).zip(SWITCHES).map(|(bit, flag)| u16::from(body.is(flag)) << bit).sum(),
+        material: (entry.material != Default::default()).then(|| (&entry.material).into()),
+        gauge: entry.gauge,
+        crowd: if is_force_model && body.is(DYNAMIC) { mover.duties / SHARE } else { 0 }
     }))
 }
 
@@ -69,6 +78,9 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
     if described.body_type == BodyType::Dynamic && shape.measures.volume.is_infinite() {
         return Err(Error::invalid("shape", "a dynamic body needs a volume"));
     }
+    check_within("gauge", saved.gauge as usize, 0..=state.gauges.len())?;
+    check_within("crowd", saved.crowd, 0..=u32::MAX / SHARE)?;
+    let demands = Demands::new(&described, &shape, saved.inverse_mass.recip());
     let id = state.bodies.len() as u32;
     let plain = Arrival::new(id, &described, &shape, state.shapes.word_of(&shape)).body;
     let switched = (0..).zip(SWITCHES).filter(|(bit, _)| saved.switches >> bit & 1 != 0).map(|(_, flag)| flag);
@@ -81,6 +93,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
     body.move_to(Position::from_ticks(saved.position.into()));
     let [travel, turn] = saved.last_motion;
     let mut mover = Mover { velocity: saved.velocity, spin: saved.angular_velocity, travel, turn, ..Mover::default() };
+    mover.duties = saved.crowd * SHARE;
     body.set_dynamics(&mut mover, dynamics.as_type(described.body_type));
     if saved.removed.is_some() {
         (body.flags, mover) = (REMOVED | (flags & (EDITED | RENEWED)), Mover::default());
@@ -89,6 +102,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
         body,
         mover,
         surface_velocity: saved.surface_velocity.unwrap_or_default(),
+        material: Material { gauge: saved.gauge, ..Material::new(&described.material) },
         ..Arrival::default()
     });
     state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque, ..Push::default() })));
@@ -103,6 +117,9 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
         geometry: shape.geometry,
         wants_events,
         dynamics,
+        material: described.material,
+        demands,
+        gauge: saved.gauge,
     })
 }
 
@@ -118,7 +135,25 @@ fn describe(saved: &saved::Body) -> model::Body {
     let saved::Body { friction, restitution, gravity_scale, linear_damping, angular_damping, .. } = *saved;
     let saved::Body { event_impulse, world, layers, mask, .. } = *saved;
     let plain = model::Body::new(body_type, shape).mass(1.0).friction(friction).restitution(restitution);
-    model::Body { gravity_scale, linear_damping, angular_damping, event_impulse, world, layers, mask, ..plain }
+    let [sensor, ccd] =
+        [SENSOR, CCD].map(|flag| (0..).zip(SWITCHES).any(|(bit, own)| own == flag && saved.switches >> bit & 1 != 0));
+    let material = saved.material.as_ref().map(model::Material::from).unwrap_or_default();
+    // A later edit may have raised the friction past the static one.
+    let material =
+        model::Material { static_friction: material.static_friction.map(|own| own.max(friction)), ..material };
+    model::Body {
+        gravity_scale,
+        linear_damping,
+        angular_damping,
+        event_impulse,
+        world,
+        layers,
+        mask,
+        sensor,
+        ccd,
+        material,
+        ..plain
+    }
 }
 
 fn validate(saved: &saved::Body, described: &model::Body, count: usize, step: u64) -> Result<()> {

@@ -57,7 +57,7 @@ pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
         },
         report: report.map_or(Report::None, |(report, _)| report),
         manifold: (contact.count > 0).then(|| convert!(contact => Manifold {
-            normal, offset, centre, friction_impulse, twist_impulse, total_impulse;
+            normal, offset, centre, friction_impulse, twist_impulse, total_impulse, rolling_load, is_sliding;
             points: contact.points().iter().map(point).collect()
         })),
         recycling: is_recycled.then(|| Recycling {
@@ -91,7 +91,8 @@ fn restore(saved: saved::Contact) -> Result<Contact> {
         contact.points[0].built_separation = clearance;
     }
     if let Some(manifold) = saved.manifold {
-        let Manifold { normal, offset, centre, friction_impulse, twist_impulse, total_impulse, points } = manifold;
+        let Manifold { normal, offset, centre, friction_impulse, twist_impulse, total_impulse, points, .. } = manifold;
+        (contact.rolling_load, contact.is_sliding) = (manifold.rolling_load, manifold.is_sliding);
         check_within("points", points.len(), 1..=contact.points.len())?;
         check_within("normal (its length)", normal.length(), 0.99..=1.01)?;
         let count = points.len();
@@ -130,7 +131,8 @@ fn validate(contact: Contact, settings: &Settings, state: &State, colours: &mut 
         [point.anchor, Vec3::new(point.separation, point.impulse, point.rebound), Vec3::splat(point.built_separation)]
     });
     let scalars = [Vec3::new(contact.twist_impulse, contact.total_impulse, 0.0)];
-    let mut numbers = points.chain([contact.offset, contact.centre, contact.friction_impulse]).chain(scalars);
+    let mut numbers =
+        points.chain([contact.offset, contact.centre, contact.friction_impulse, contact.rolling_load]).chain(scalars);
     if !(numbers.all(Vec3::is_finite) && contact.rotation_a.is_finite() && contact.rotation_b.is_finite()) {
         return refuse("manifold", "has a number that is not finite");
     }

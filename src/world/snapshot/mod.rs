@@ -14,7 +14,7 @@ use super::engine::Engine;
 use super::handles::Handles;
 use super::{Backend, World};
 use crate::gpu::Device;
-use crate::layout::{Features, Shapes, State, cells_of};
+use crate::layout::{Features, Gauge, Position, Shapes, State, cells_of};
 use crate::model::{Error, MAX_BODIES, Result, Settings, check_within};
 use version_1::{Contents, Script};
 
@@ -39,22 +39,26 @@ impl World {
 
     pub(crate) fn save_with(&mut self, path: &Path, script: Option<Script>) -> Result<()> {
         self.finish()?;
-        let settings = self.settings().into();
+        let (settings, is_force_model) = (self.settings().into(), self.settings().is_force_model());
         let state = self.engine.state()?;
-        let Features { shapes: shape_level, locks, conveyors, bounces, events } = state.features;
+        let Features { shapes: shape_level, locks, conveyors, bounces, events, grips } = state.features;
         let mut stored = shapes::Numbering::new();
-        let bodies =
-            self.handles.entries().iter().enumerate().map(|(id, entry)| bodies::save(&state, id, entry, &mut stored));
+        let bodies = self
+            .handles
+            .entries()
+            .iter()
+            .enumerate()
+            .map(|(id, entry)| bodies::save(&state, id, entry, is_force_model, &mut stored));
         let bodies = bodies.collect::<Result<_>>()?;
         let contents = Contents {
             settings,
             step: state.step,
             epoch: self.epoch,
             shape_level: shape_level as u8,
-            features: [locks, conveyors, bounces, events],
+            features: [locks, conveyors, bounces, events, grips],
             shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
             bodies,
-            contacts: state.contacts.iter().map(|contact| contacts::save(contact, &state)).collect(),
+            contacts: state.lasting_contacts(is_force_model).map(|contact| contacts::save(contact, &state)).collect(),
             joints: self
                 .joints
                 .entries()
@@ -63,6 +67,11 @@ impl World {
                 .map(|(entry, record)| joints::save(entry, record))
                 .collect(),
             events: self.events.iter().map(|&event| event.into()).collect(),
+            gauges: state
+                .gauges
+                .iter()
+                .map(|gauge| version_1::Gauge { origin: gauge.origin.ticks().into(), sums: gauge.sums })
+                .collect(),
             script,
         };
         drop(state);
@@ -111,13 +120,19 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
     settings.validate().map_err(|error| error.within("settings"))?;
     check_within("step", contents.step, contents.epoch.0..=LARGEST_COUNT)?;
     check_within("time", contents.epoch.1, 0.0..=f64::MAX)?;
+    if contents.joints.iter().any(|joint| matches!(joint.life, version_1::JointLife::Holding(_))) {
+        settings.check_takes_joints()?;
+    }
     check_within("bodies", contents.bodies.len(), 0..=MAX_BODIES)?;
 
     check_within("shape_level", contents.shape_level.into(), 0..=Shapes::ALL.len() - 1)?;
-    let [locks, conveyors, bounces, events] = contents.features;
+    let [locks, conveyors, bounces, events, grips] = contents.features;
     let features =
-        Features { shapes: Shapes::ALL[usize::from(contents.shape_level)], locks, conveyors, bounces, events };
+        Features { shapes: Shapes::ALL[usize::from(contents.shape_level)], locks, conveyors, bounces, events, grips };
     let mut state = State { step: contents.step, features, ..State::default() };
+    let gauge =
+        |saved: &version_1::Gauge| Gauge { origin: Position::from_ticks(saved.origin.into()), sums: saved.sums };
+    state.gauges = contents.gauges.iter().map(gauge).collect();
     let mut stored = Vec::new();
     for (index, saved) in std::mem::take(&mut contents.shapes).into_iter().enumerate() {
         let shape = shapes::load(saved).map_err(|error| error.within(format_args!("shapes[{index}]")))?;

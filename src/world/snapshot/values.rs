@@ -1,7 +1,7 @@
 //! Settings, handles and events, to and from a snapshot.
 
 use super::version_1 as saved;
-use crate::model::{BodyHandle, Event, JointHandle, Settings, Solver};
+use crate::model::{BodyHandle, ContactModel, Event, JointHandle, Material, MaterialPair, Settings, Solver};
 
 /// Builds one struct or variant from another's fields of the same names.
 macro_rules! convert {
@@ -15,13 +15,44 @@ macro_rules! both_ways {
     ($($field:ident),*) => {
         impl From<&Settings> for saved::Settings {
             fn from(settings: &Settings) -> Self {
-                convert!(settings => Self { $($field),*; jacobi: settings.solver == Solver::Jacobi })
+                convert!(settings => Self {
+                    $($field),*;
+                    jacobi: settings.solver == Solver::Jacobi,
+                    contact_model: match settings.contact_model {
+                        ContactModel::Constraint => saved::ContactModel::Constraint,
+                        ContactModel::Penalty => saved::ContactModel::Penalty,
+                        ContactModel::Hertz => saved::ContactModel::Hertz,
+                    },
+                    material_pairs: settings.material_pairs.iter().map(Into::into).collect()
+                })
             }
         }
 
         impl From<&saved::Settings> for Settings {
             fn from(saved: &saved::Settings) -> Self {
-                Self { $($field: saved.$field,)* solver: if saved.jacobi { Solver::Jacobi } else { Solver::Pgs }, ..Self::default() }
+                convert!(saved => Self {
+                    $($field),*;
+                    solver: if saved.jacobi { Solver::Jacobi } else { Solver::Pgs },
+                    contact_model: match saved.contact_model {
+                        saved::ContactModel::Constraint => ContactModel::Constraint,
+                        saved::ContactModel::Penalty => ContactModel::Penalty,
+                        saved::ContactModel::Hertz => ContactModel::Hertz,
+                    },
+                    material_pairs: saved.material_pairs.iter().map(Into::into).collect()
+                })
+            }
+        }
+    };
+    ($name:ident: $($field:ident),*) => {
+        impl From<&$name> for saved::$name {
+            fn from(value: &$name) -> Self {
+                convert!(value => Self { $($field),* })
+            }
+        }
+
+        impl From<&saved::$name> for $name {
+            fn from(saved: &saved::$name) -> Self {
+                convert!(saved => Self { $($field),* })
             }
         }
     };
@@ -44,8 +75,12 @@ macro_rules! both_ways {
 
 both_ways! {
     gravity, dt, substeps, iterations, relax_iterations, baumgarte, slop, softness, max_push_speed,
-    restitution_threshold, warm_start, sleep, bounds, contact_capacity
+    restitution_threshold, warm_start, sleep, bounds, contact_capacity, stiffness, damping, max_penetration,
+    position_correction
 }
+
+both_ways!(Material: number, static_friction, rolling_friction, young_modulus, poisson_ratio);
+both_ways!(MaterialPair: between, friction, static_friction, rolling_friction, restitution);
 
 both_ways! {
     ContactBegan { step, a, b, impulse, position, normal },

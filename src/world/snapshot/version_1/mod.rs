@@ -19,8 +19,9 @@ pub(super) struct Contents {
     pub epoch: (u64, f64),
     /// The most that the world has ever had: 0 spheres, 1 a dynamic box, 2 any other convex shape, 3 a composite.
     pub shape_level: u8,
-    /// Whether it has ever had a lock, a conveyor, restitution, and a source of events.
-    pub features: [bool; 4],
+    /// Whether it has ever had a lock, a conveyor, restitution, a source of events, and static or rolling friction or
+    /// a named material.
+    pub features: [bool; 5],
     pub shapes: Vec<Geometry>,
     /// By index, removed ones included.
     pub bodies: Vec<Body>,
@@ -30,6 +31,7 @@ pub(super) struct Contents {
     pub joints: Vec<Joint>,
     /// Those that had not been taken.
     pub events: Vec<Event>,
+    pub gauges: Vec<Gauge>,
     pub script: Option<Script>,
 }
 
@@ -50,6 +52,46 @@ pub(super) struct Settings {
     pub sleep: bool,
     pub bounds: Option<[DVec3; 2]>,
     pub contact_capacity: Option<u32>,
+    pub contact_model: ContactModel,
+    pub stiffness: Option<f32>,
+    pub damping: Option<f32>,
+    pub max_penetration: Option<f32>,
+    pub position_correction: f32,
+    pub material_pairs: Vec<MaterialPair>,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) enum ContactModel {
+    Constraint,
+    Penalty,
+    Hertz,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct MaterialPair {
+    pub between: [u32; 2],
+    pub friction: Option<f32>,
+    pub static_friction: Option<f32>,
+    pub rolling_friction: Option<f32>,
+    pub restitution: Option<f32>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Material {
+    pub number: u32,
+    pub static_friction: Option<f32>,
+    pub rolling_friction: f32,
+    pub young_modulus: Option<f32>,
+    pub poisson_ratio: Option<f32>,
+}
+
+/// The impulse on a wall, and its moment about a point.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Gauge {
+    /// In units of 2⁻⁴⁰ m.
+    pub origin: [i64; 3],
+    /// Signed, in units of 2⁻⁶⁴, the lowest word first.
+    pub sums: [[u32; 4]; 6],
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -153,6 +195,11 @@ pub(super) struct Body {
     /// From the lowest bit: six locks (along x, y and z, then about them); sensor; turns about a pivot; stops after
     /// the next step; edited since the last step; has its pairs found afresh; `ccd`.
     pub switches: u16,
+    pub material: Option<Material>,
+    /// Its place in `gauges`, from 1, or 0.
+    pub gauge: u32,
+    /// In a force model, how many contacts pressed on it in the last substep.
+    pub crowd: u32,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -194,6 +241,8 @@ pub(super) struct Manifold {
     pub friction_impulse: Vec3,
     pub twist_impulse: f32,
     pub total_impulse: f32,
+    pub rolling_load: Vec3,
+    pub is_sliding: bool,
 }
 
 #[derive(Deserialize, Serialize)]

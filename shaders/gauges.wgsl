@@ -1,0 +1,73 @@
+// Adds up the impulse that contacts give to chosen walls. The sums are integers, which come out the same in any order
+// and lose nothing over millions of substeps.
+
+fn add_to_gauge(gauge: u32, component: u32, value: f32) {
+    let bits = bitcast<u32>(value);
+    // Where the mantissa's lowest bit goes.
+    let shift = i32((bits >> 23u) & 255u) - 150 + 64;
+    let mantissa = ((bits & 0x7fffffu) | 0x800000u) >> u32(clamp(-shift, 0, 31));
+    let place = u32(max(shift, 0));
+    var amount = mantissa << (place % 32u);
+    var upper = (mantissa >> 1u) >> (31u - place % 32u);
+    for (var word = place / 32u; word < GAUGE_WORDS && (amount | upper) != 0u; word++) {
+        let signed_amount = select(amount, ~amount + 1u, value < 0.0);
+        let before = atomicAdd(&gauges[gauge].sums[component * GAUGE_WORDS + word], signed_amount);
+        amount = upper + u32(select(before + amount < before, before < amount, value < 0.0));
+        upper = 0u;
+    }
+}
+
+// `moment` is about the centre of the body in `slot`.
+fn weigh(wall: u32, slot: u32, impulse: vec3f, moment: vec3f) {
+    let gauge = materials[wall].gauge - 1u;
+    let arm = -offset_to_point(slot, gauges[gauge].origin.coarse, gauges[gauge].origin.fine);
+    let about_origin = moment + cross(arm, impulse);
+    var values = array(impulse.x, impulse.y, impulse.z, about_origin.x, about_origin.y, about_origin.z);
+    for (var component = 0u; component < 6u; component++) {
+        add_to_gauge(gauge, component, values[component]);
+    }
+}
+
+fn is_gauged(head: Head) -> bool {
+    return point_count(head.state) > 0u && colour_of(head.state) == ANCHORED && materials[head.b].gauge != 0u;
+}
+
+// After each substep of the constraint solver, and with `task.item` after its rebound. The normal impulse waits until
+// then, since the manifold has its total. A sleeper goes on bearing down as it did.
+@compute @workgroup_size(WORKGROUP)
+fn weigh_manifolds(thread: Thread) {
+    let index = first_item(thread);
+    if !is_record(index) || !is_gauged(head_of(index)) {
+        return;
+    }
+    let head = head_of(index);
+    let normal = normal_of(index);
+    let centre = friction_point(index);
+    var impulse = normal * total_impulse_of(index);
+    var couple = vec3f(0);
+    if task.item == 0u {
+        impulse = friction_impulse_of(index);
+        for (var k = 0u; k < point_count(head.state); k++) {
+            couple += cross(load_point(index, k).anchor - centre, normal) * load_point(index, k).impulse;
+        }
+        if has_footprint(head.state) {
+            couple += normal * twist_impulse_of(index);
+        }
+        if GRIPS {
+            couple += rolling_load_of(index);
+        }
+    }
+    weigh(head.b, head.a, impulse, couple + cross(centre, impulse));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn weigh_efforts(thread: Thread) {
+    let run = other_pairs(thread);
+    for (var place = run.item; place < run.end; place += run.stride) {
+        let head = head_of(lists[listed_entry(place)]);
+        if is_gauged(head) && (head.state & PRESSED) != 0u {
+            let effort = efforts[effort_of(place)];
+            weigh(head.b, head.a, effort.force * params.substep, -effort.torques[0].vector * params.substep);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+// What a pair's two materials make together. Only worlds with `params.blends` have room for it, behind the page's
+// lists. It is worked out afresh in each step or leg, so only the load of rolling friction is state.
+
+struct Law {
+    // The restitution, or in a force model the damping ratio that delivers it.
+    bounce: f32,
+    // Hertz's 4/3 E* √R, and Mindlin's tangential stiffness as a share of the normal one.
+    stiffness: f32,
+    shear: f32,
+}
+
+struct Grip {
+    holding: f32,
+    sliding: f32,
+    // The coefficient times the radius.
+    rolling: f32,
+}
+
+fn blend_entry(index: u32, vector: u32) -> u32 {
+    return (FIRST_BLEND_LIST + 3u * vector) * params.capacity + index;
+}
+
+fn blend_vector(index: u32, vector: u32) -> vec3f {
+    let entry = blend_entry(index, vector);
+    return bitcast<vec3f>(vec3u(lists[entry], lists[entry + params.capacity], lists[entry + 2u * params.capacity]));
+}
+
+fn set_blend_vector(index: u32, vector: u32, value: vec3f) {
+    let entry = blend_entry(index, vector);
+    lists[entry] = bitcast<u32>(value.x);
+    lists[entry + params.capacity] = bitcast<u32>(value.y);
+    lists[entry + 2u * params.capacity] = bitcast<u32>(value.z);
+}
+
+fn law_of(index: u32) -> Law {
+    let vector = blend_vector(index, 0u);
+    return Law(vector.x, vector.y, vector.z);
+}
+
+fn grip_of(index: u32) -> Grip {
+    if !GRIPS {
+        return Grip(friction_of(index), friction_of(index), 0.0);
+    }
+    let vector = blend_vector(index, 1u);
+    return Grip(vector.x, vector.y, vector.z);
+}
+
+fn rolling_load_of(index: u32) -> vec3f {
+    return blend_vector(index, ROLLING_VECTOR);
+}
+
+fn set_rolling_load(index: u32, value: vec3f) {
+    if GRIPS {
+        set_blend_vector(index, ROLLING_VECTOR, value);
+    }
+}
+
+fn restitution_of(index: u32, a: u32, b: u32) -> f32 {
+    if params.blends != 0u {
+        return law_of(index).bounce;
+    }
+    return min(bodies[a].restitution, bodies[b].restitution);
+}
+
+// A value that was not measured is negative.
+fn measured_between(one: u32, other: u32) -> MaterialPair {
+    let key = vec2u(min(one, other), max(one, other));
+    var range = vec2u(0, select(0u, params.material_pair_count, key.x != 0u));
+    while range.x < range.y {
+        let middle = (range.x + range.y) / 2u;
+        let pair = material_pairs[middle];
+        if pair.low == key.x && pair.high == key.y {
+            return pair;
+        }
+        let is_earlier = pair.low < key.x || (pair.low == key.x && pair.high < key.y);
+        range = select(vec2u(range.x, middle), vec2u(middle + 1u, range.y), is_earlier);
+    }
+    return MaterialPair(0, 0, -1, -1, -1, -1);
+}
+
+fn measured_or(measured: f32, mixed: f32) -> f32 {
+    return select(mixed, measured, measured >= 0.0);
+}
+
+// Scenery counts as flat unless it is a sphere.
+fn curvature_of(slot: u32, part: u32) -> f32 {
+    let convex = convex_of(still_collider(slot), part, vec3f(0));
+    if convex.kind != SPHERE && (bodies[slot].flags & DYNAMIC) == 0u {
+        return 0.0;
+    }
+    return 1.0 / select(inner_radius(convex), convex.half_extents.x, convex.kind == CYLINDER);
+}
+
+fn damping_ratio(restitution: f32) -> f32 {
+    let decay = max(-log(max(restitution, 1e-3)), 0.0);
+    let terms = select(PENALTY_DECAY, HERTZ_DECAY, params.model == HERTZ) + decay * (DECAY_SLOPE + decay * DECAY_CURVE);
+    return select(decay * exp(terms), 1.0, restitution == 0.0);
+}
+
+fn blend(index: u32) {
+    let key = key_of(index);
+    let a = materials[key.x];
+    let b = materials[key.y];
+    let measured = measured_between(a.number, b.number);
+    let radius = 1.0 / max(curvature_of(key.x, key.z) + curvature_of(key.y, key.w), 1e-9);
+
+    let own = vec2f(bodies[key.x].friction, bodies[key.y].friction);
+    let holding = max(own, vec2f(a.static_friction, b.static_friction));
+    let sliding = measured_or(measured.friction, sqrt(own.x * own.y));
+    let holds = measured_or(measured.static_friction, measured_or(measured.friction, sqrt(holding.x * holding.y)));
+    let rolling = measured_or(measured.rolling_friction, max(a.rolling_friction, b.rolling_friction));
+    set_friction(index, sliding);
+    if GRIPS {
+        set_blend_vector(index, 1u, vec3f(max(holds, sliding), sliding, rolling * radius));
+    }
+    if rolling == 0.0 || point_count(state_of(index)) == 0u {
+        set_rolling_load(index, vec3f(0));
+    }
+
+    let restitution = measured_or(measured.restitution, min(bodies[key.x].restitution, bodies[key.y].restitution));
+    let bounce = select(damping_ratio(restitution), restitution, params.model == CONSTRAINT);
+    let compliance = max(vec2f(a.compliance + b.compliance, a.shear_compliance + b.shear_compliance), vec2f(1e-20));
+    let stiffness = 4.0 / 3.0 * sqrt(radius) / compliance.x;
+    set_blend_vector(index, 0u, vec3f(bounce, stiffness, 4.0 * compliance.x / compliance.y));
+}
+
+// Before the constraint solver's narrowphase, or once a force model has listed its pairs.
+@compute @workgroup_size(WORKGROUP)
+fn blend_materials(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) {
+        return;
+    }
+    let state = state_of(index);
+    // An outdated record may name a part that its body no longer has. Its blend is never used.
+    if (state & select(LISTED, IN_USE, params.model == CONSTRAINT)) != 0u {
+        blend(index);
+        if point_count(state) == 0u {
+            set_friction_impulse(index, vec3f(0));
+        }
+    }
+}

@@ -1,0 +1,33 @@
+// Chooses between static and kinetic friction for each of the constraint solver's manifolds, once in a step.
+
+// A contact slides if it slips and was at its limit, as a new one is. Slip alone may be the solver's own error.
+fn is_sliding(index: u32, head: Head, sliding: f32) -> bool {
+    var load = 0.0;
+    for (var k = 0u; k < point_count(head.state); k++) {
+        load += load_point(index, k).impulse;
+    }
+    let a = movers[head.a];
+    let b = movers[head.b];
+    let motion = relative_motion(a.velocity, a.spin, b.velocity, b.spin, friction_point(index), offset_of(index));
+    let slip = length(cross(normal_of(index), motion + conveyed_velocity(head.b) - conveyed_velocity(head.a)));
+    let width = min(bodies[head.a].width, bodies[head.b].width);
+    let least = SLIP_OF_A_FALL * length(params.gravity) * params.dt + LEAST_SLIP * width;
+    return slip > least && length(friction_impulse_of(index)) >= 0.99 * sliding * load;
+}
+
+fn friction_point(index: u32) -> vec3f {
+    if has_footprint(state_of(index)) {
+        return centre_of(index);
+    }
+    return first_point(index, true).anchor;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn choose_friction(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) || point_count(state_of(index)) == 0u {
+        return;
+    }
+    let grip = grip_of(index);
+    set_friction(index, select(grip.holding, grip.sliding, is_sliding(index, head_of(index), grip.sliding)));
+}

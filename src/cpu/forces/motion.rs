@@ -1,0 +1,116 @@
+//! Sums each body's efforts and moves it. Changes are rounded up or down by an evenly spread sequence, so that those
+//! smaller than the last bit come out right over many substeps.
+
+use glam::{Quat, UVec4, Vec3, Vec4};
+
+use super::manifold::{Effort, own_inverse_inertia};
+use crate::cpu::solver::midpoint_change;
+use crate::layout::{Body, Leg, Mover, Params, Push, State};
+use crate::{
+    COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, SHARE,
+    SPHERE,
+};
+
+#[derive(Clone, Copy)]
+struct Dither(f32);
+
+impl Dither {
+    fn nudged(self, value: Vec4, change: Vec4) -> Vec4 {
+        let size: UVec4 = bytemuck::cast(value.abs().max(change.abs()).max(Vec4::splat(1e-25)));
+        let last_bit: Vec4 = bytemuck::cast((size & 0x7f80_0000) - (23 << 23));
+        value + (change / last_bit + self.0).floor() * last_bit
+    }
+
+    fn nudged_vector(self, value: Vec3, change: Vec3) -> Vec3 {
+        self.nudged(value.extend(0.0), change.extend(0.0)).truncate()
+    }
+}
+
+/// The rotation about a vector by its length, less the identity.
+fn small_rotation(turn: Vec3) -> Quat {
+    let tangent = 0.25 * turn * (1.0 + turn.length_squared() / 48.0);
+    Quat::from_vec4(2.0 * tangent.extend(-tangent.length_squared()) / (1.0 + tangent.length_squared()))
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    force: Vec3,
+    torque: Vec3,
+    shove: Vec3,
+    crowd: u32,
+}
+
+/// Returns its travel.
+fn drive_by_forces(body: &Body, mover: &mut Mover, sum: Sum, dither: Dither, params: &Params) -> Vec3 {
+    let (h, free) = (params.substep, body.freedom(LOCKED_TRANSLATION));
+    let pull = params.gravity * body.gravity_scale * free - mover.velocity * body.linear_damping;
+    let twist = own_inverse_inertia(body, mover) * sum.torque - mover.spin * body.angular_damping;
+    let mut spin_change = twist * (h / (1.0 + h * body.angular_damping));
+    if mover.inverse_inertia < 0.0 && !body.is(7 * LOCKED_ROTATION) {
+        let inertia = body.inverse_inertia.max_element() / body.inverse_inertia;
+        spin_change += body.rotation * midpoint_change(body.rotation.conjugate() * mover.spin, inertia, h);
+    }
+    let mobility = mover.inverse_mass * free;
+    let change = (sum.force * mobility + pull) * (h / (1.0 + h * body.linear_damping));
+    mover.velocity = dither.nudged_vector(mover.velocity, change);
+    mover.spin = dither.nudged_vector(mover.spin, spin_change);
+    mover.velocity * h + sum.shove * mobility
+}
+
+/// Returns its travel.
+fn drive_by_itself(body: &Body, mover: &mut Mover, dither: Dither, params: &Params) -> Vec3 {
+    let (velocity, turn) = (mover.velocity, small_rotation(mover.spin * params.substep));
+    let across = 2.0 * turn.xyz().cross(velocity);
+    let change = if body.is(ORBITS) { (1.0 + turn.w) * across + turn.xyz().cross(across) } else { Vec3::ZERO };
+    mover.velocity = dither.nudged_vector(velocity, change);
+    velocity * params.substep + 0.5 * params.substep * change
+}
+
+fn sum_efforts(leg: &Leg, efforts: &[Effort], state: &State) -> Vec<Sum> {
+    let mut sums = vec![Sum::default(); state.bodies.len()];
+    for &(body, place, side) in &leg.ties {
+        let (sum, effort, sign) = (&mut sums[body], &efforts[place], [-1.0, 1.0][side]);
+        sum.force += sign * effort.force;
+        sum.torque += effort.torques[side];
+        sum.shove += sign * effort.shove;
+        sum.crowd += u32::from(effort.force != Vec3::ZERO);
+    }
+    for (&id, Push { force, torque, .. }) in
+        state.pushes.iter().filter(|(id, _)| state.bodies[**id as usize].is(PUSHED))
+    {
+        sums[id as usize].force += force;
+        sums[id as usize].torque += torque;
+    }
+    sums
+}
+
+/// Ends the leg if a body's leash runs out. `tick` is the substep's place in its step.
+pub(super) fn move_bodies(state: &mut State, leg: &mut Leg, efforts: &[Effort], tick: u32, params: &Params) {
+    let ticks = (state.step as u32).wrapping_mul(params.substeps).wrapping_add(tick);
+    let dither = Dither((ticks.wrapping_mul(GOLDEN_STEP) >> 8) as f32 / 16_777_216.0);
+    let sums = sum_efforts(leg, efforts, state);
+    leg.ticks_left -= 1;
+    for ((body, mover), sum) in state.bodies.iter_mut().zip(&mut state.movers).zip(sums) {
+        mover.duties = sum.crowd * SHARE;
+        let travel = match body.flags & (DYNAMIC | KINEMATIC) {
+            DYNAMIC => drive_by_forces(body, mover, sum, dither, params),
+            KINEMATIC => drive_by_itself(body, mover, dither, params),
+            _ => continue,
+        };
+        let (units, turn) = (COARSE_PER_METRE * 4_294_967_296.0, mover.spin * params.substep);
+        body.translate((travel * units + dither.0).floor() / units);
+        if turn != Vec3::ZERO {
+            let rotation = Vec4::from(body.rotation);
+            let to_unit_length = rotation * (0.5 - 0.5 * rotation.length_squared());
+            let change = Vec4::from(small_rotation(turn) * body.rotation) + to_unit_length;
+            body.rotation = Quat::from_vec4(dither.nudged(rotation, change));
+        }
+        (mover.travel, mover.turn) =
+            if tick == 0 { (travel, turn) } else { (mover.travel + travel, mover.turn + turn) };
+        let leash = &mut leg.leashes[body.id as usize];
+        *leash -= travel.length() + if body.shape == SPHERE { 0.0 } else { turn.length() * body.radius };
+        if body.is(DYNAMIC) && *leash < 0.0 {
+            leg.ticks_left = 0;
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Chooses between static and kinetic friction for each of the constraint solver's manifolds, once in a step.
+
+use crate::cpu::maths::{Motion, relative_motion};
+use crate::cpu::solver::conveyed_velocity;
+use crate::layout::{Params, State};
+use crate::{LEAST_SLIP, SLIP_OF_A_FALL};
+
+/// A contact slides if it slips and was at its limit, as a new one is. Slip alone may be the solver's own error.
+pub(in crate::cpu) fn choose_friction(state: &mut State, params: &Params) {
+    let State { contacts, bodies, movers, surface_velocities, .. } = state;
+    for contact in contacts.iter_mut().filter(|contact| contact.count > 0 && contact.blend.holding > contact.friction) {
+        let load: f32 = contact.points().iter().map(|point| point.impulse).sum();
+        let [a, b] = contact.bodies().map(|id| Motion { linear: movers[id].velocity, angular: movers[id].spin });
+        let motion = relative_motion(a, b, contact.centre, contact.offset);
+        let slip = contact.normal.cross(motion + conveyed_velocity(contact, bodies, surface_velocities)).length();
+        let width = bodies[contact.a as usize].width.min(bodies[contact.b as usize].width);
+        let least = SLIP_OF_A_FALL * params.gravity.length() * params.dt + LEAST_SLIP * width;
+        if slip <= least || contact.friction_impulse.length() < 0.99 * contact.blend.sliding * load {
+            contact.friction = contact.blend.holding;
+        }
+    }
+}

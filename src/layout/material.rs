@@ -1,0 +1,60 @@
+//! From materials as users describe them to their records, and the sums of a gauge.
+
+use glam::{DVec3, Vec3};
+
+use super::{Gauge, Material, MaterialPair};
+use crate::model::{self, Settings};
+
+const UNITS_OF_IMPULSE: f64 = (1_u128 << 64) as f64;
+
+impl Material {
+    pub fn new(given: &model::Material) -> Self {
+        let compliances = |(modulus, ratio): (f32, f32)| {
+            ((1.0 - ratio * ratio) / modulus, 2.0 * (2.0 - ratio) * (1.0 + ratio) / modulus)
+        };
+        let (compliance, shear_compliance) = given.elasticity().map(compliances).unwrap_or_default();
+        let (number, rolling_friction) = (given.number, given.rolling_friction);
+        let static_friction = given.static_friction.unwrap_or(0.0);
+        Self { number, static_friction, rolling_friction, compliance, shear_compliance, ..Self::default() }
+    }
+
+    pub fn grips(&self) -> bool {
+        self.number != 0 || self.static_friction > 0.0 || self.rolling_friction > 0.0
+    }
+}
+
+impl MaterialPair {
+    /// Sorted by their numbers.
+    pub fn table(settings: &Settings) -> Vec<Self> {
+        let record = |pair: &model::MaterialPair| {
+            let given = [pair.friction, pair.static_friction, pair.rolling_friction, pair.restitution];
+            let [friction, static_friction, rolling_friction, restitution] = given.map(|value| value.unwrap_or(-1.0));
+            let [low, high] = pair.between;
+            Self { low, high, friction, static_friction, rolling_friction, restitution }
+        };
+        let mut table = Vec::from_iter(settings.material_pairs.iter().map(record));
+        table.sort_unstable_by_key(|pair| (pair.low, pair.high));
+        table
+    }
+}
+
+fn joined(words: [u32; 4]) -> i128 {
+    words.into_iter().rev().fold(0, |sum, word| sum << 32 | i128::from(word))
+}
+
+impl Gauge {
+    /// `moment` is about its origin.
+    pub fn add(&mut self, impulse: Vec3, moment: Vec3) {
+        for (words, value) in self.sums.iter_mut().zip(impulse.to_array().into_iter().chain(moment.to_array())) {
+            let sum = joined(*words).wrapping_add((f64::from(value) * UNITS_OF_IMPULSE) as i128);
+            *words = std::array::from_fn(|word| (sum >> (32 * word)) as u32);
+        }
+    }
+
+    /// The impulse, and its moment about the world's origin.
+    pub fn reading(&self) -> [DVec3; 2] {
+        let values = self.sums.map(|words| joined(words) as f64 / UNITS_OF_IMPULSE);
+        let [impulse, moment] = [&values[..3], &values[3..]].map(DVec3::from_slice);
+        [impulse, moment + self.origin.metres().cross(impulse)]
+    }
+}

@@ -1,0 +1,25 @@
+//! Gauges: all the impulse that contacts give to a wall, over every substep.
+
+use glam::DVec3;
+
+use super::World;
+use crate::model::{BodyHandle, Error, Result};
+
+impl World {
+    /// Starts to count, unless the wall has a gauge already. It moves the world to the host and back.
+    pub(crate) fn add_gauge(&mut self, wall: BodyHandle) -> Result<()> {
+        if self.handles.get(wall)?.gauge == 0 {
+            let gauge = self.engine.add_gauge(wall.index())?;
+            self.handles.set_gauge(wall, gauge);
+        }
+        Ok(())
+    }
+
+    /// The impulse so far, and its moment about the world's origin.
+    pub(crate) fn gauged_impulse(&mut self, wall: BodyHandle) -> Result<[DVec3; 2]> {
+        self.finish()?;
+        let index =
+            self.handles.get(wall)?.gauge.checked_sub(1).ok_or_else(|| Error::invalid("wall", "has no gauge"))?;
+        Ok(self.engine.gauge(index as usize)?.reading())
+    }
+}
