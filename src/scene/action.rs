@@ -11,6 +11,14 @@ pub(crate) struct Action {
     pub effect: Effect,
 }
 
+/// The same at the first step that reaches a time, whatever `dt` is by then. It follows that step's other actions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TimedAction {
+    pub time: f64,
+    pub body: usize,
+    pub effect: Effect,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Effect {
     Impulse(Vec3),
@@ -18,15 +26,19 @@ pub(crate) enum Effect {
     Remove,
 }
 
-impl Action {
-    pub fn apply(&self, world: &mut World, body: BodyHandle) -> Result<()> {
-        match self.effect {
+impl Effect {
+    /// It does nothing to a body that is gone.
+    pub fn apply(self, world: &mut World, body: BodyHandle) -> Result<()> {
+        match self {
+            _ if !world.contains(body) => Ok(()),
             Effect::Impulse(impulse) => world.apply_impulse(body, impulse),
             Effect::SetVelocity(velocity) => world.set_velocity(body, velocity),
             Effect::Remove => world.remove(body),
         }
     }
+}
 
+impl Action {
     fn validate(&self, bodies: &[Body]) -> Result<()> {
         let body = body_at("body", self.body, bodies)?;
         match self.effect {
@@ -42,12 +54,17 @@ pub(super) fn body_at<'a>(place: &str, index: usize, bodies: &'a [Body]) -> Resu
     bodies.get(index).ok_or_else(|| Error::invalid(place, problem()))
 }
 
-/// Finds now every mistake that would otherwise stop a run part of the way through, and sorts the actions by step.
-pub(super) fn schedule(actions: Vec<Action>, bodies: &[Body]) -> Result<Vec<Action>> {
-    let mut numbered: Vec<(usize, Action)> = actions.into_iter().enumerate().collect();
-    numbered.sort_by_key(|(_, action)| action.step);
+/// Finds now every mistake that would otherwise stop a run part of the way through, and sorts the actions. Those that
+/// come with a time go by it.
+pub(super) fn schedule(
+    actions: Vec<(Action, Option<f64>)>,
+    bodies: &[Body],
+) -> Result<(Vec<Action>, Vec<TimedAction>)> {
+    let mut numbered = Vec::from_iter(actions.into_iter().enumerate());
+    numbered.sort_by_key(|(_, (action, time))| (action.step, time.map(|time| time.abs().to_bits())));
+    let (mut by_step, mut by_time) = (Vec::new(), Vec::new());
     let mut removed = std::collections::HashMap::new();
-    for (index, action) in &numbered {
+    for (index, (action, time)) in numbered {
         let within = |error: Error| error.within(format_args!("actions[{index}]"));
         action.validate(bodies).map_err(within)?;
         if let Some(step) = removed.get(&action.body) {
@@ -56,6 +73,10 @@ pub(super) fn schedule(actions: Vec<Action>, bodies: &[Body]) -> Result<Vec<Acti
         if action.effect == Effect::Remove {
             removed.insert(action.body, action.step);
         }
+        match time {
+            Some(time) => by_time.push(TimedAction { time, body: action.body, effect: action.effect }),
+            None => by_step.push(action),
+        }
     }
-    Ok(numbered.into_iter().map(|(_, action)| action).collect())
+    Ok((by_step, by_time))
 }

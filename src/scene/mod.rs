@@ -2,7 +2,9 @@
 
 mod action;
 mod built_in;
+mod clock;
 mod file;
+mod fit;
 mod import;
 mod playback;
 mod source;
@@ -16,7 +18,8 @@ pub(crate) use source::Source;
 
 use crate::model::{Body, Error, Joint, Result, Settings, suggest};
 use crate::world::Backend;
-use action::Action;
+use action::{Action, TimedAction};
+use fit::Claimant;
 
 /// Settings, bodies, joints and timed actions, as a scene file holds them.
 ///
@@ -38,30 +41,52 @@ pub struct Scene {
     /// With the indices of their bodies.
     pub(crate) joints: Vec<([usize; 2], Joint)>,
     pub(crate) actions: Vec<Action>,
+    pub(crate) timed_actions: Vec<TimedAction>,
+    /// The names of the materials, from number 1.
+    pub(crate) materials: Vec<String>,
+    /// Whether `dt` is fitted to the bodies as the scene is loaded.
+    pub(crate) has_automatic_step: bool,
 }
 
 impl Scene {
     /// Reads a scene file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let in_file = |problem: String| Error::SceneFile { path: path.as_ref().into(), problem };
-        let bytes = std::fs::read(&path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
-        let document = text::decode(bytes).and_then(|text| text::parse::<file::Document>(&text));
-        let folder = path.as_ref().parent().unwrap_or(Path::new(""));
-        document.and_then(|document| document.into_scene(folder)).map_err(|error| in_file(error.to_string()))
+        Self::load_changed(path.as_ref(), &[])
+    }
+
+    /// The changes are `--set`s, and the bodies are checked against the settings that they leave.
+    fn load_changed(path: &Path, changes: &[String]) -> Result<Self> {
+        let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
+        let mistake = |error: Error| in_file(error.to_string());
+        let bytes = std::fs::read(path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
+        let mut document =
+            text::decode(bytes).and_then(|text| text::parse::<file::Document>(&text)).map_err(mistake)?;
+        let mut scene = document.begin().map_err(mistake)?;
+        file::apply_changes(&mut scene, changes)?;
+        document.fill(scene, path.parent().unwrap_or(Path::new(""))).map_err(mistake)
     }
 
     /// Reads a scene from the text of a file. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self> {
-        text::parse::<file::Document>(text)?.into_scene(Path::new(""))
+        let mut document = text::parse::<file::Document>(text)?;
+        let scene = document.begin()?;
+        document.fill(scene, Path::new(""))
     }
 
     /// One of the scenes that `rockfall scenes` lists, with about this many dynamic bodies if a number is given.
     pub fn built_in(name: &str, bodies: Option<usize>) -> Result<Self> {
+        Self::built_in_changed(name, bodies, &[])
+    }
+
+    fn built_in_changed(name: &str, bodies: Option<usize>, changes: &[String]) -> Result<Self> {
         let Some(scene) = BuiltIn::named(name) else {
             let names: Vec<&str> = BUILT_IN.iter().map(|scene| scene.name).collect();
             return Err(Error::invalid(name, format!("no such built-in scene; {}", suggest(name, &names))));
         };
-        scene.build(bodies)
+        let mut scene = scene.build(bodies)?;
+        file::apply_changes(&mut scene, changes)?;
+        scene.fit(Claimant::place).map_err(|error| Error::invalid(name, error.to_string()))?;
+        Ok(scene)
     }
 
     /// Builds the scene's world.

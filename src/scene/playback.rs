@@ -2,7 +2,8 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::Scene;
-use super::action::{Action, Effect};
+use super::action::{Action, Effect, TimedAction};
+use super::clock::has_reached;
 use crate::gpu::Device;
 use crate::model::{BodyHandle, BodyState, Error, JointHandle, Result};
 use crate::world::snapshot::{nonsense, version_1 as saved};
@@ -15,6 +16,7 @@ pub struct Playback {
     handles: Vec<BodyHandle>,
     joints: Vec<JointHandle>,
     actions: VecDeque<Action>,
+    timed_actions: VecDeque<TimedAction>,
 }
 
 impl Playback {
@@ -23,7 +25,7 @@ impl Playback {
         let handles = world.insert_all(scene.bodies)?;
         let joints = scene.joints.into_iter().map(|([a, b], joint)| world.insert_joint(handles[a], handles[b], joint));
         let joints = joints.collect::<Result<_>>()?;
-        Ok(Self { world, handles, joints, actions: scene.actions.into() })
+        Ok(Self { world, handles, joints, actions: scene.actions.into(), timed_actions: scene.timed_actions.into() })
     }
 
     /// Writes a [snapshot](World::save) that has the actions still to come as well.
@@ -41,6 +43,11 @@ impl Playback {
                 .iter()
                 .map(|action| (action.step, action.body as u32, effect(action.effect)))
                 .collect(),
+            timed_actions: self
+                .timed_actions
+                .iter()
+                .map(|action| (action.time, action.body as u32, effect(action.effect)))
+                .collect(),
         };
         self.world.save_with(path.as_ref(), Some(script))
     }
@@ -54,20 +61,34 @@ impl Playback {
     pub(crate) fn load_with(path: &Path, device: impl FnOnce() -> Result<Option<Device>>) -> Result<Self> {
         let (world, script) = World::load_with(path, device)?;
         let Some(script) = script else {
-            return Ok(Self { handles: world.bodies(), joints: world.joints(), world, actions: VecDeque::new() });
+            return Ok(Self {
+                handles: world.bodies(),
+                joints: world.joints(),
+                world,
+                actions: VecDeque::new(),
+                timed_actions: VecDeque::new(),
+            });
         };
-        let action = |(step, body, effect): (u64, u32, saved::Effect)| {
+        let action = |body: u32, effect: saved::Effect| {
             let effect = match effect {
                 saved::Effect::Impulse(impulse) => Effect::Impulse(impulse),
                 saved::Effect::SetVelocity(velocity) => Effect::SetVelocity(velocity),
                 saved::Effect::Remove => Effect::Remove,
             };
             let missing = || nonsense(path, Error::invalid("actions", format!("there is no body {body}")));
-            script.bodies.get(body as usize).map(|_| Action { step, body: body as usize, effect }).ok_or_else(missing)
+            script.bodies.get(body as usize).map(|_| (body as usize, effect)).ok_or_else(missing)
         };
-        let actions = script.actions.iter().copied().map(action).collect::<Result<_>>()?;
+        let actions = script
+            .actions
+            .iter()
+            .map(|&(step, body, effect)| action(body, effect).map(|(body, effect)| Action { step, body, effect }));
+        let timed = script
+            .timed_actions
+            .iter()
+            .map(|&(time, body, effect)| action(body, effect).map(|(body, effect)| TimedAction { time, body, effect }));
+        let (actions, timed_actions) = (actions.collect::<Result<_>>()?, timed.collect::<Result<_>>()?);
         let joints = script.joints.into_iter().map(Into::into).collect();
-        Ok(Self { world, handles: script.bodies.into_iter().map(Into::into).collect(), joints, actions })
+        Ok(Self { world, handles: script.bodies.into_iter().map(Into::into).collect(), joints, actions, timed_actions })
     }
 
     /// The world, to read or to edit.
@@ -101,11 +122,11 @@ impl Playback {
     }
 
     pub(crate) fn apply_actions(&mut self) -> Result<(), Error> {
-        while let Some(action) = self.actions.front().copied().filter(|action| action.step <= self.world.step_count()) {
-            self.actions.pop_front();
-            if self.world.contains(self.handles[action.body]) {
-                action.apply(&mut self.world, self.handles[action.body])?;
-            }
+        while let Some(action) = self.actions.pop_front_if(|action| action.step <= self.world.step_count()) {
+            action.effect.apply(&mut self.world, self.handles[action.body])?;
+        }
+        while let Some(action) = self.timed_actions.pop_front_if(|action| has_reached(&self.world, action.time)) {
+            action.effect.apply(&mut self.world, self.handles[action.body])?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::file::with_setting;
+use super::file::apply_changes;
 use super::{BuiltIn, Scene};
 use crate::model::{Error, Result, Settings};
 
@@ -31,20 +31,20 @@ impl Source {
     }
 
     pub fn load(&self) -> Result<Scene> {
-        let mut scene = match (self.is_file(), self.bodies) {
-            (true, Some(_)) => return Err(Error::invalid("--bodies", "applies only to a built-in scene")),
-            (true, None) => Scene::load(&self.name)?,
-            (false, bodies) => Scene::built_in(&self.name.to_string_lossy(), bodies)?,
-        };
-        scene.settings = self.applied_to(&scene.settings)?;
-        Ok(scene)
+        match (self.is_file(), self.bodies) {
+            (true, Some(_)) => Err(Error::invalid("--bodies", "applies only to a built-in scene")),
+            (true, None) => Scene::load_changed(&self.name, &self.settings),
+            (false, bodies) => Scene::built_in_changed(&self.name.to_string_lossy(), bodies, &self.settings),
+        }
     }
 
+    /// For a run that is resumed, and so has no scene.
     pub fn applied_to(&self, settings: &Settings) -> Result<Settings> {
-        self.settings.iter().try_fold(settings.clone(), |settings, setting| {
-            let no_value = || Error::invalid("--set", format!("expected KEY=VALUE, not `{setting}`"));
-            let (key, value) = setting.split_once('=').ok_or_else(no_value)?;
-            with_setting(&settings, key.trim(), value.trim()).map_err(|error| error.within("--set settings"))
-        })
+        let mut scene = Scene { settings: settings.clone(), ..Scene::default() };
+        apply_changes(&mut scene, &self.settings)?;
+        if scene.has_automatic_step {
+            return Err(Error::invalid("--set settings.dt", "`auto` needs a scene; give a resumed run a number"));
+        }
+        Ok(scene.settings)
     }
 }

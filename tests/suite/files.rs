@@ -96,7 +96,7 @@ fn mistakes_are_named() {
         (ball(r#""pivot": [0, 0, 0]"#), vec!["bodies[1].pivot", "kinematic"]),
         (setting(r#""bounds": {"low": [0, 0, 0], "high": [1, 0, 1]}"#), vec!["settings.bounds", "below"]),
         (ball(r#""color": "red""#), vec!["bodies[1].color", "#rrggbb"]),
-        (ball(r#""rolling_friction": 0.1"#), vec!["bodies[1].rolling_friction", "not supported"]),
+        (ball(r#""rolling_friction": -0.1"#), vec!["bodies[1].rolling_friction", "-0.1"]),
         (
             ball(r#""repeat": {"count": [1e6, 1e6, 1e6], "spacing": [1, 1, 1]}"#),
             vec!["bodies[1].repeat.count", "limit"],

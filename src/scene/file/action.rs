@@ -3,21 +3,24 @@ use serde::{Deserialize, Serialize};
 
 use super::reference::{Names, Reference};
 use super::values::{Numbers, Whole, look_up};
-use crate::model::{Error, Result};
-use crate::scene::action::{Action, Effect};
+use crate::model::{Error, Result, check_within};
+use crate::scene::action::{Action, Effect, TimedAction};
+use crate::scene::clock::{LONGEST_TIME, step_at};
 
 #[serde_with::skip_serializing_none]
 #[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "an action: an object with `step`, `type` and `body`")]
+#[serde(deny_unknown_fields, expecting = "an action: an object with `step` or `time`, `type` and `body`")]
 pub(super) struct ActionEntry {
-    step: Whole,
+    step: Option<Whole>,
+    time: Option<f64>,
     r#type: String,
     body: Reference,
     value: Option<Numbers<f32, 3>>,
 }
 
 impl ActionEntry {
-    pub fn into_action(self, names: &Names) -> Result<Action> {
+    /// With its time, if that is what it goes by.
+    pub fn into_action(self, names: &Names, dt: f64) -> Result<(Action, Option<f64>)> {
         type WithValue = Option<fn(Vec3) -> Effect>;
         let kinds: [(&str, WithValue); 3] =
             [("impulse", Some(Effect::Impulse)), ("set_velocity", Some(Effect::SetVelocity)), ("remove", None)];
@@ -27,7 +30,13 @@ impl ActionEntry {
             (Some(_), None) => return Err(Error::invalid("value", format!("is needed by `{}`", self.r#type))),
             (None, Some(_)) => return Err(Error::invalid("value", "has no meaning for `remove`")),
         };
-        Ok(Action { step: self.step.0, body: self.body.resolve("body", names)?, effect })
+        let step = match (self.step, self.time) {
+            (Some(step), None) => step.0,
+            (None, Some(time)) => check_within("time", time, 0.0..=LONGEST_TIME).map(|()| step_at(time, dt))?,
+            (Some(_), Some(_)) => return Err(Error::invalid("time", "give `step` or `time`, not both")),
+            (None, None) => return Err(Error::invalid("step", "is needed, or a `time`")),
+        };
+        Ok((Action { step, body: self.body.resolve("body", names)?, effect }, self.time))
     }
 }
 
@@ -39,10 +48,17 @@ impl From<&Action> for ActionEntry {
             Effect::Remove => ("remove", None),
         };
         Self {
-            step: Whole(action.step),
+            step: Some(Whole(action.step)),
+            time: None,
             r#type: kind.into(),
             body: action.body.into(),
             value: value.map(|value| Numbers(value.into())),
         }
+    }
+}
+
+impl From<&TimedAction> for ActionEntry {
+    fn from(&TimedAction { time, body, effect }: &TimedAction) -> Self {
+        Self { step: None, time: Some(time), ..Self::from(&Action { step: 0, body, effect }) }
     }
 }

@@ -1,11 +1,12 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::material::{Materials, material_name};
 use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
 use super::shape::{ShapeEntry, Workshop};
-use super::values::{Numbers, Whole, look_up, name_of, unsupported};
-use crate::model::{Body, BodyType, Error, Result};
+use super::values::{Numbers, Whole, look_up, name_of};
+use crate::model::{Body, BodyType, Error, Material, Result};
 
 const TYPES: [(&str, BodyType); 3] =
     [("dynamic", BodyType::Dynamic), ("static", BodyType::Static), ("kinematic", BodyType::Kinematic)];
@@ -23,12 +24,15 @@ pub(super) struct BodyEntry {
     angular_velocity: Option<Numbers<f32, 3>>,
     surface_velocity: Option<Numbers<f32, 3>>,
     pivot: Option<Numbers<f64, 3>>,
+    material: Option<Box<str>>,
     density: Option<f32>,
     mass: Option<f32>,
     friction: Option<f32>,
     static_friction: Option<f32>,
     rolling_friction: Option<f32>,
     restitution: Option<f32>,
+    young_modulus: Option<f32>,
+    poisson_ratio: Option<f32>,
     linear_damping: Option<f32>,
     angular_damping: Option<f32>,
     gravity_scale: Option<f32>,
@@ -47,14 +51,18 @@ pub(super) struct BodyEntry {
 
 impl BodyEntry {
     /// Adds the body, or its grid of copies.
-    pub fn expand(self, bodies: &mut Vec<Body>, workshop: &mut Workshop) -> Result<()> {
-        let body = self.to_body(workshop)?;
+    pub fn expand(self, bodies: &mut Vec<Body>, workshop: &mut Workshop, materials: &Materials) -> Result<()> {
+        let body = self.to_body(workshop, materials)?;
         self.repeat.unwrap_or_default().expand(&body, bodies).map_err(|error| error.within("repeat"))
     }
 
-    fn to_body(&self, workshop: &mut Workshop) -> Result<Body> {
+    fn to_body(&self, workshop: &mut Workshop, materials: &Materials) -> Result<Body> {
         let body_type = self.r#type.as_ref().map_or(Ok(BodyType::Dynamic), |name| look_up("type", name, &TYPES))?;
-        let plain = Body::new(body_type, workshop.make(&self.shape).map_err(|error| error.within("shape"))?);
+        let shape = workshop.make(&self.shape).map_err(|error| error.within("shape"))?;
+        let plain = match &self.material {
+            Some(name) => Body { body_type, shape, ..materials.sample("material", name)?.clone() },
+            None => Body::new(body_type, shape),
+        };
         let vector = |given: Option<Numbers<f32, 3>>| given.map_or(Vec3::ZERO, |numbers| numbers.0.into());
         let body = Body {
             position: self.position.map_or(plain.position, |position| position.0.into()),
@@ -67,6 +75,13 @@ impl BodyEntry {
             mass: self.mass,
             friction: self.friction.unwrap_or(plain.friction),
             restitution: self.restitution.unwrap_or(plain.restitution),
+            material: Material {
+                number: plain.material.number,
+                static_friction: self.static_friction.or(plain.material.static_friction),
+                rolling_friction: self.rolling_friction.unwrap_or(plain.material.rolling_friction),
+                young_modulus: self.young_modulus.or(plain.material.young_modulus),
+                poisson_ratio: self.poisson_ratio.or(plain.material.poisson_ratio),
+            },
             linear_damping: self.linear_damping.unwrap_or(plain.linear_damping),
             angular_damping: self.angular_damping.unwrap_or(plain.angular_damping),
             gravity_scale: self.gravity_scale.unwrap_or(plain.gravity_scale),
@@ -79,27 +94,20 @@ impl BodyEntry {
             ccd: self.ccd.unwrap_or(plain.ccd),
             event_impulse: self.events.and_then(Events::min_impulse),
             tag: self.tag.map_or(plain.tag, |tag| tag.0),
-            color: self.color.as_ref().map(Color::to_bytes).transpose()?,
+            color: self.color.as_ref().map(Color::to_bytes).transpose()?.or(plain.color),
             ..plain
         };
         if self.mass.is_some() && self.density.is_some() {
             return Err(Error::invalid("mass", "give `mass` or `density`, not both"));
-        }
-        let beyond_this_version = [
-            ("static_friction", self.static_friction.is_some_and(|friction| friction != body.friction)),
-            ("rolling_friction", self.rolling_friction.is_some_and(|friction| friction != 0.0)),
-        ];
-        if let Some((key, _)) = beyond_this_version.into_iter().find(|(_, asked)| *asked) {
-            return Err(unsupported(key));
         }
         body.validate()?;
         Ok(body)
     }
 }
 
-/// Leaves out what is the default.
-impl From<&Body> for BodyEntry {
-    fn from(body: &Body) -> Self {
+impl BodyEntry {
+    /// Leaves out what is the default. The body has all its own keys, and only the name of its material.
+    pub fn new(body: &Body, materials: &[String]) -> Self {
         fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
             (value != default).then_some(value)
         }
@@ -118,6 +126,11 @@ impl From<&Body> for BodyEntry {
             mass: body.mass,
             friction: unless(body.friction, plain.friction),
             restitution: unless(body.restitution, plain.restitution),
+            material: unless(body.material.number, 0).map(|number| material_name(number, materials).into()),
+            static_friction: body.material.static_friction,
+            rolling_friction: unless(body.material.rolling_friction, plain.material.rolling_friction),
+            young_modulus: body.material.young_modulus,
+            poisson_ratio: body.material.poisson_ratio,
             linear_damping: unless(body.linear_damping, plain.linear_damping),
             angular_damping: unless(body.angular_damping, plain.angular_damping),
             gravity_scale: unless(body.gravity_scale, plain.gravity_scale),

@@ -3,7 +3,9 @@
 mod action;
 mod body;
 mod joint;
+mod material;
 mod options;
+mod origins;
 mod reference;
 mod repeat;
 mod settings;
@@ -17,14 +19,15 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Scene;
 use super::action::schedule;
-use crate::model::{Error, Result};
+use crate::model::Result;
 use action::ActionEntry;
 use body::BodyEntry;
 use joint::JointEntry;
-use reference::Names;
+use material::{MaterialEntry, Materials, PairEntry, material_name};
+use origins::Origins;
 use settings::SettingsEntry;
-pub(super) use settings::with_setting;
-use values::Whole;
+pub(super) use settings::apply_changes;
+use values::{Named, Whole};
 
 const VERSION: u64 = 1;
 
@@ -35,6 +38,10 @@ pub(super) struct Document {
     _version: (),
     #[serde(default)]
     settings: SettingsEntry,
+    #[serde(default)]
+    materials: Named<MaterialEntry>,
+    #[serde(default)]
+    material_pairs: Vec<PairEntry>,
     bodies: Vec<BodyEntry>,
     #[serde(default)]
     joints: Vec<JointEntry>,
@@ -53,41 +60,74 @@ fn check_version<'de, D: Deserializer<'de>>(reader: D) -> Result<(), D::Error> {
 }
 
 impl Document {
+    /// A scene with the settings alone, which may be changed before it is [filled](Self::fill).
+    pub fn begin(&mut self) -> Result<Scene> {
+        let mut scene = Scene::default();
+        std::mem::take(&mut self.settings).apply(&mut scene).map_err(|error| error.within("settings"))?;
+        Ok(scene)
+    }
+
     /// The paths in it are relative to `folder`.
-    pub fn into_scene(self, folder: &Path) -> Result<Scene> {
-        let settings = self.settings.into_settings().map_err(|error| error.within("settings"))?;
-        let mut bodies = Vec::with_capacity(self.bodies.len());
-        let mut workshop = shape::Workshop::new(folder);
-        let mut names = Names::new();
+    pub fn fill(self, mut scene: Scene, folder: &Path) -> Result<Scene> {
+        let materials = Materials::new(&self.materials)?;
+        scene.materials = self.materials.0.into_iter().map(|(name, _)| name).collect();
+        scene.settings.material_pairs = each("material_pairs", self.material_pairs, |pair| pair.into_pair(&materials))?;
+        scene.settings.validate()?;
+
+        let (mut workshop, mut origins) = (shape::Workshop::new(folder), Origins::default());
+        scene.bodies.reserve(self.bodies.len());
         for (index, mut entry) in self.bodies.into_iter().enumerate() {
-            let (first, name) = (bodies.len(), entry.name.take());
-            let expanded = entry.expand(&mut bodies, &mut workshop);
+            let (first, name) = (scene.bodies.len(), entry.name.take());
+            let expanded = entry.expand(&mut scene.bodies, &mut workshop, &materials);
             expanded.map_err(|error| error.within(format_args!("bodies[{index}]")).naming("body", name.as_deref()))?;
-            if let Some(name) = name {
-                names.entry(name).or_default().extend(first..bodies.len());
-            }
+            origins.note(first..scene.bodies.len(), name);
         }
-        let joints = self.joints.into_iter().enumerate().map(|(index, entry)| entry.into_joint(index, &names, &bodies));
-        let joints = joints.collect::<Result<_>>()?;
-        let actions = self.actions.into_iter().enumerate().map(|(index, entry)| {
-            entry.into_action(&names).map_err(|error: Error| error.within(format_args!("actions[{index}]")))
-        });
-        let actions = schedule(actions.collect::<Result<_>>()?, &bodies)?;
-        Ok(Scene { settings, bodies, joints, actions })
+        let names = &origins.names;
+        let joints = self.joints.into_iter().enumerate();
+        scene.joints =
+            joints.map(|(index, entry)| entry.into_joint(index, names, &scene.bodies)).collect::<Result<_>>()?;
+        scene.fit(|claimant, error| origins.place(claimant, error))?;
+        let actions = each("actions", self.actions, |entry| entry.into_action(names, scene.settings.dt))?;
+        (scene.actions, scene.timed_actions) = schedule(actions, &scene.bodies)?;
+        Ok(scene)
     }
 }
 
+/// Converts the entries of the list under `key`.
+fn each<E, T>(key: &str, entries: Vec<E>, mut convert: impl FnMut(E) -> Result<T>) -> Result<Vec<T>> {
+    let numbered = entries.into_iter().enumerate();
+    numbered
+        .map(|(index, entry)| convert(entry).map_err(|error| error.within(format_args!("{key}[{index}]"))))
+        .collect()
+}
+
 pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
-    let settings = serde_json::to_string(&SettingsEntry::from(&scene.settings))?;
+    let settings = serde_json::to_string(&SettingsEntry::from(scene))?;
     write!(output, "{{\n  \"version\": {VERSION},\n  \"settings\": {settings}")?;
-    write_list(output, "bodies", scene.bodies.iter().map(BodyEntry::from))?;
-    if !scene.joints.is_empty() {
-        write_list(output, "joints", scene.joints.iter().map(JointEntry::from))?;
-    }
-    if !scene.actions.is_empty() {
-        write_list(output, "actions", scene.actions.iter().map(ActionEntry::from))?;
-    }
+    write_materials(scene, output)?;
+    write_list(output, "bodies", scene.bodies.iter().map(|body| BodyEntry::new(body, &scene.materials)))?;
+    write_any(output, "joints", scene.joints.iter().map(JointEntry::from))?;
+    let timed = scene.timed_actions.iter().map(ActionEntry::from);
+    write_any(output, "actions", scene.actions.iter().map(ActionEntry::from).chain(timed))?;
     writeln!(output, "\n}}")
+}
+
+/// Only their names: each body is written with all its keys.
+fn write_materials(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
+    let pairs = &scene.settings.material_pairs;
+    let used = scene.bodies.iter().map(|body| body.material.number).chain(pairs.iter().map(|pair| pair.between[1]));
+    let count = used.fold(scene.materials.len() as u32, u32::max);
+    if count > 0 {
+        let entry = |number| format!("{}: {{}}", serde_json::Value::from(material_name(number, &scene.materials)));
+        write!(output, ",\n  \"materials\": {{{}}}", Vec::from_iter((1..=count).map(entry)).join(", "))?;
+    }
+    write_any(output, "material_pairs", pairs.iter().map(|pair| PairEntry::new(pair, &scene.materials)))
+}
+
+/// Leaves out an empty list.
+fn write_any(output: &mut impl Write, key: &str, entries: impl Iterator<Item = impl Serialize>) -> io::Result<()> {
+    let mut entries = entries.peekable();
+    if entries.peek().is_some() { write_list(output, key, entries) } else { Ok(()) }
 }
 
 fn write_list(output: &mut impl Write, key: &str, entries: impl Iterator<Item = impl Serialize>) -> io::Result<()> {

@@ -32,13 +32,18 @@ impl Reference {
         let problem = match names.get(name).map(Vec::as_slice) {
             Some(&[index]) => return Ok(index),
             Some(several) => format!("{} bodies are named `{name}`; give an index", several.len()),
-            None if (1..=20).contains(&names.len()) => {
-                let mut known: Vec<&str> = names.keys().map(String::as_str).collect();
-                known.sort_unstable();
-                format!("no body is named `{name}`; {}", suggest(name, &known))
-            }
-            None => format!("no body is named `{name}`"),
+            None => not_named("body", name, names.keys()),
         };
         Err(Error::invalid(place, problem))
     }
+}
+
+/// Complains of a name that no `thing` has.
+pub(super) fn not_named<'a>(thing: &str, name: &str, known: impl ExactSizeIterator<Item = &'a String>) -> String {
+    if !(1..=20).contains(&known.len()) {
+        return format!("no {thing} is named `{name}`");
+    }
+    let mut known: Vec<&str> = known.map(String::as_str).collect();
+    known.sort_unstable();
+    format!("no {thing} is named `{name}`; {}", suggest(name, &known))
 }

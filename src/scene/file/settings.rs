@@ -2,17 +2,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::values::{Numbers, Whole, look_up, name_of};
-use crate::model::{Error, Result, Settings, Solver};
+use crate::model::{ContactModel, Error, Result, Settings, Solver};
+use crate::scene::Scene;
 use crate::scene::text::{parse, reword};
 
 const SOLVERS: [(&str, Solver); 2] = [("pgs", Solver::Pgs), ("jacobi", Solver::Jacobi)];
+const MODELS: [(&str, ContactModel); 3] =
+    [("constraint", ContactModel::Constraint), ("penalty", ContactModel::Penalty), ("hertz", ContactModel::Hertz)];
 
 #[serde_with::skip_serializing_none]
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "an object of settings")]
 pub(super) struct SettingsEntry {
     gravity: Option<Numbers<f32, 3>>,
-    dt: Option<f64>,
+    dt: Option<Step>,
     solver: Option<String>,
     substeps: Option<Whole>,
     iterations: Option<Whole>,
@@ -26,7 +29,33 @@ pub(super) struct SettingsEntry {
     sleep: Option<bool>,
     bounds: Option<Bounds>,
     contact_model: Option<String>,
+    stiffness: Option<f32>,
+    damping: Option<f32>,
+    max_penetration: Option<f32>,
+    position_correction: Option<f32>,
     contact_capacity: Option<Whole>,
+}
+
+/// Seconds, or `None` for "auto".
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(try_from = "Value", into = "Value")]
+struct Step(Option<f64>);
+
+impl TryFrom<Value> for Step {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        if value.is_number() || value.as_str().is_some_and(|word| word.eq_ignore_ascii_case("auto")) {
+            return Ok(Self(value.as_f64()));
+        }
+        Err(format!("must be a number of seconds or \"auto\", not {value}"))
+    }
+}
+
+impl From<Step> for Value {
+    fn from(step: Step) -> Self {
+        step.0.map_or("auto".into(), Into::into)
+    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -37,16 +66,19 @@ struct Bounds {
 }
 
 impl SettingsEntry {
-    pub fn into_settings(self) -> Result<Settings> {
-        self.applied_to(&Settings::default())
+    /// Changes the scene's settings. An automatic step is only noted: it waits for the bodies.
+    pub fn apply(self, scene: &mut Scene) -> Result<()> {
+        scene.has_automatic_step = self.dt.map_or(scene.has_automatic_step, |step| step.0.is_none());
+        self.applied_to(&scene.settings).map(|settings| scene.settings = settings)
     }
 
     fn applied_to(self, base: &Settings) -> Result<Settings> {
         let count = |place: &str, given: Option<Whole>| given.map(|whole| whole.narrow(place)).transpose();
-        self.contact_model.map(|name| look_up("contact_model", &name, &[("constraint", ())])).transpose()?;
+        let model = self.contact_model.map(|name| look_up("contact_model", &name, &MODELS)).transpose()?;
         let settings = Settings {
             gravity: self.gravity.map_or(base.gravity, |gravity| gravity.0.into()),
-            dt: self.dt.unwrap_or(base.dt),
+            dt: self.dt.and_then(|step| step.0).unwrap_or(base.dt),
+            contact_model: model.unwrap_or(base.contact_model),
             solver: self.solver.map_or(Ok(base.solver), |name| look_up("solver", &name, &SOLVERS))?,
             substeps: count("substeps", self.substeps)?.or(base.substeps),
             iterations: count("iterations", self.iterations)?.unwrap_or(base.iterations),
@@ -57,7 +89,11 @@ impl SettingsEntry {
             max_push_speed: self.max_push_speed.unwrap_or(base.max_push_speed),
             restitution_threshold: self.restitution_threshold.unwrap_or(base.restitution_threshold),
             warm_start: self.warm_start.unwrap_or(base.warm_start),
-            sleep: self.sleep.unwrap_or(base.sleep),
+            sleep: self.sleep.unwrap_or(base.sleep && model.is_none_or(|model| model == ContactModel::Constraint)),
+            stiffness: self.stiffness.or(base.stiffness),
+            damping: self.damping.or(base.damping),
+            max_penetration: self.max_penetration.or(base.max_penetration),
+            position_correction: self.position_correction.unwrap_or(base.position_correction),
             bounds: self.bounds.map(|bounds| [bounds.low.0.into(), bounds.high.0.into()]).or(base.bounds),
             contact_capacity: count("contact_capacity", self.contact_capacity)?.or(base.contact_capacity),
             ..base.clone()
@@ -67,12 +103,13 @@ impl SettingsEntry {
     }
 }
 
-impl From<&Settings> for SettingsEntry {
-    fn from(settings: &Settings) -> Self {
+impl From<&Scene> for SettingsEntry {
+    fn from(scene: &Scene) -> Self {
+        let settings = &scene.settings;
         let whole = |count: u32| Whole(count.into());
         Self {
             gravity: Some(Numbers(settings.gravity.into())),
-            dt: Some(settings.dt),
+            dt: Some(Step((!scene.has_automatic_step).then_some(settings.dt))),
             solver: name_of(settings.solver, &SOLVERS),
             substeps: settings.substeps.map(whole),
             iterations: Some(whole(settings.iterations)),
@@ -85,18 +122,36 @@ impl From<&Settings> for SettingsEntry {
             warm_start: Some(settings.warm_start),
             sleep: Some(settings.sleep),
             bounds: settings.bounds.map(|[low, high]| Bounds { low: Numbers(low.into()), high: Numbers(high.into()) }),
-            contact_model: None,
+            contact_model: name_of(settings.contact_model, &MODELS).filter(|_| settings.is_force_model()),
+            stiffness: settings.stiffness,
+            damping: settings.damping,
+            max_penetration: settings.max_penetration,
+            position_correction: Some(settings.position_correction)
+                .filter(|&share| share != Settings::default().position_correction),
             contact_capacity: settings.contact_capacity.map(whole),
         }
     }
 }
 
-/// `value` is JSON, except that a word needs no quotes and a list no brackets.
-pub(in crate::scene) fn with_setting(settings: &Settings, key: &str, value: &str) -> Result<Settings> {
+/// Applies `--set`s, each `KEY=VALUE`, all at once: one may be allowed only by another that follows it.
+pub(in crate::scene) fn apply_changes(scene: &mut Scene, changes: &[String]) -> Result<()> {
+    let within = |error: Error| error.within("--set settings");
+    let mut all = serde_json::Map::new();
+    for change in changes {
+        let no_value = || Error::invalid("--set", format!("expected KEY=VALUE, not `{change}`"));
+        let (key, value) = change.split_once('=').ok_or_else(no_value)?;
+        all.insert(key.trim().into(), read_value(key.trim(), value.trim()).map_err(within)?);
+    }
+    let entry = SettingsEntry::deserialize(Value::from(all));
+    entry.map_err(|error| Error::invalid("--set", reword(&error.to_string())))?.apply(scene).map_err(within)
+}
+
+/// It is JSON, except that a word needs no quotes and a list no brackets.
+fn read_value(key: &str, value: &str) -> Result<Value> {
     let value: Value = parse(value).or_else(|_| parse(&format!("[{value}]"))).unwrap_or_else(|_| value.into());
     if value.is_null() {
         return Err(Error::invalid(key, "needs a value"));
     }
-    let entry = SettingsEntry::deserialize(Value::from_iter([(key, value)]));
-    entry.map_err(|error| Error::invalid(key, reword(&error.to_string())))?.applied_to(settings)
+    let entry = SettingsEntry::deserialize(Value::from_iter([(key, value.clone())]));
+    entry.map(|_| value).map_err(|error| Error::invalid(key, reword(&error.to_string())))
 }

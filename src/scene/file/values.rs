@@ -1,6 +1,6 @@
 //! Small values that several parts of the file use.
 
-use serde::de::Error as _;
+use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::{Error, Result, suggest};
@@ -62,6 +62,36 @@ pub(super) fn name_of<T: PartialEq>(value: T, known: &[(&str, T)]) -> Option<Str
     known.iter().find(|(_, candidate)| *candidate == value).map(|(name, _)| (*name).into())
 }
 
-pub(super) fn unsupported(place: &str) -> Error {
-    Error::invalid(place, "is not supported by this version of Rockfall")
+/// An object whose keys are the user's names, in the file's order.
+pub(super) struct Named<T>(pub Vec<(String, T)>);
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_map(Self::default())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an object with a key for each name")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        let mut seen = std::collections::HashSet::new();
+        while let Some(name) = map.next_key::<String>()? {
+            if !seen.insert(name.clone()) {
+                return Err(A::Error::custom(format!("duplicate key `{name}`")));
+            }
+            self.0.push((name, map.next_value()?));
+        }
+        Ok(self)
+    }
 }

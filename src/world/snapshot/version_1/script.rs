@@ -11,6 +11,8 @@ pub(crate) struct Script {
     pub joints: Vec<Handle>,
     /// Those still to come: the step, the place in `bodies`, and the effect.
     pub actions: Vec<(u64, u32, Effect)>,
+    /// The same with a time in place of the step.
+    pub timed_actions: Vec<(f64, u32, Effect)>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]

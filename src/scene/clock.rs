@@ -1,0 +1,17 @@
+//! Times, as steps reach them.
+
+use crate::world::World;
+
+/// In seconds.
+pub(super) const LONGEST_TIME: f64 = 1e9;
+/// Of a step. Three steps of 0.1 s reach 0.3 s, however the product is rounded.
+const TOLERANCE: f64 = 1e-6;
+
+pub(super) fn has_reached(world: &World, time: f64) -> bool {
+    world.time() >= time - TOLERANCE * world.settings().dt
+}
+
+/// The first step that reaches a time.
+pub(super) fn step_at(time: f64, dt: f64) -> u64 {
+    (time / dt - TOLERANCE).ceil() as u64
+}

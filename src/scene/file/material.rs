@@ -1,0 +1,97 @@
+//! Named materials, and what was measured between pairs of them.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::options::Color;
+use super::reference::not_named;
+use super::values::Named;
+use crate::model::{Body, Error, Material, MaterialPair, Result, Shape};
+
+#[serde_with::skip_serializing_none]
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a material: an object with keys such as `density` and `friction`")]
+pub(super) struct MaterialEntry {
+    density: Option<f32>,
+    friction: Option<f32>,
+    static_friction: Option<f32>,
+    rolling_friction: Option<f32>,
+    restitution: Option<f32>,
+    young_modulus: Option<f32>,
+    poisson_ratio: Option<f32>,
+    color: Option<Color>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a pair: an object with `between` and what was measured")]
+pub(super) struct PairEntry {
+    between: Vec<String>,
+    friction: Option<f32>,
+    static_friction: Option<f32>,
+    rolling_friction: Option<f32>,
+    restitution: Option<f32>,
+}
+
+/// For each name, a body that has the material and nothing else of its own.
+pub(super) struct Materials(HashMap<String, Body>);
+
+impl Materials {
+    /// They are numbered from 1, in the file's order.
+    pub fn new(entries: &Named<MaterialEntry>) -> Result<Self> {
+        let sample = |(number, (name, entry)): (u32, &(String, MaterialEntry))| {
+            let sample = entry.sample(number).map_err(|error| error.within(format_args!("materials.{name}")))?;
+            Ok((name.clone(), sample))
+        };
+        (1..).zip(&entries.0).map(sample).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn sample(&self, place: &str, name: &str) -> Result<&Body> {
+        self.0.get(name).ok_or_else(|| Error::invalid(place, not_named("material", name, self.0.keys())))
+    }
+}
+
+impl MaterialEntry {
+    fn sample(&self, number: u32) -> Result<Body> {
+        let plain = Body::dynamic(Shape::sphere(1.0));
+        let sample = Body {
+            density: self.density.unwrap_or(plain.density),
+            friction: self.friction.unwrap_or(plain.friction),
+            restitution: self.restitution.unwrap_or(plain.restitution),
+            material: Material {
+                number,
+                static_friction: self.static_friction,
+                rolling_friction: self.rolling_friction.unwrap_or_default(),
+                young_modulus: self.young_modulus,
+                poisson_ratio: self.poisson_ratio,
+            },
+            color: self.color.as_ref().map(Color::to_bytes).transpose()?,
+            ..plain
+        };
+        sample.validate().map(|()| sample)
+    }
+}
+
+/// A scene that was built in code may have numbers alone.
+pub(super) fn material_name(number: u32, names: &[String]) -> String {
+    names.get(number as usize - 1).cloned().unwrap_or_else(|| format!("material {number}"))
+}
+
+impl PairEntry {
+    pub fn into_pair(self, materials: &Materials) -> Result<MaterialPair> {
+        let [one, other] = &self.between[..] else {
+            return Err(Error::invalid("between", format!("must name 2 materials, not {}", self.between.len())));
+        };
+        let number = |name: &str| materials.sample("between", name).map(|sample| sample.material.number);
+        let Self { friction, static_friction, rolling_friction, restitution, .. } = self;
+        let plain = MaterialPair::new(number(one)?, number(other)?);
+        Ok(MaterialPair { friction, static_friction, rolling_friction, restitution, ..plain })
+    }
+
+    pub fn new(pair: &MaterialPair, names: &[String]) -> Self {
+        let MaterialPair { between, friction, static_friction, rolling_friction, restitution } = *pair;
+        let between = between.map(|number| material_name(number, names)).into();
+        Self { between, friction, static_friction, rolling_friction, restitution }
+    }
+}
