@@ -4,6 +4,7 @@
 // Timing, comparing and writing scenes are used by the command line alone.
 #![cfg_attr(not(all(feature = "cli", feature = "viewer")), allow(dead_code, unused_imports))]
 
+mod appearance;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -4,7 +4,9 @@ mod adapters;
 mod bench;
 mod check;
 mod compare;
+mod files;
 mod options;
+mod recorder;
 #[cfg(feature = "viewer")]
 mod render;
 mod run;
@@ -24,7 +26,7 @@ use crate::model::Error;
 #[derive(Parser)]
 #[command(name = "rockfall", version)]
 enum Command {
-    Run(run::Run),
+    Run(Box<run::Run>),
     #[cfg(feature = "viewer")]
     View(view::View),
     #[cfg(feature = "viewer")]

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::gpu::Device;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, check_within};
 use crate::scene::{Scene, Source};
 use crate::world::Backend;
 
@@ -82,6 +82,13 @@ impl BackendOptions {
         }
         Ok(device)
     }
+}
+
+/// The fewest steps that last this long. A quotient that only rounding has lifted past a whole number is that number.
+pub(super) fn steps_lasting(seconds: f64, dt: f64) -> Result<u64> {
+    check_within("--seconds", seconds, 0.0..=1e9)?;
+    let steps = seconds / dt;
+    Ok(if (steps - steps.round()).abs() <= 1e-9 * steps { steps.round() } else { steps.ceil() } as u64)
 }
 
 /// It shows only when standard error is a terminal.

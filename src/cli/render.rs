@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use clap::Args;
 
-use super::options::{check_folder, progress_bar};
+use super::options::{check_folder, progress_bar, steps_lasting};
 use super::view::PictureOptions;
 use crate::export::Output;
 use crate::model::{Error, Result};
@@ -20,6 +20,9 @@ pub(super) struct Render {
     /// How many steps to take first
     #[arg(long, value_name = "N", default_value_t = 0)]
     steps: u64,
+    /// Take the steps that last this many simulated seconds, in place of --steps
+    #[arg(long, value_name = "T", conflicts_with = "steps", allow_negative_numbers = true)]
+    seconds: Option<f64>,
     /// Write step 0 and every K-th step, numbered as in FILE-0000.png
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..))]
     every: Option<u64>,
@@ -47,20 +50,21 @@ impl Render {
         let request = self.options.request(&self.scene)?;
         let output = self.checked_output()?;
         let mut film = Film::new(request, &Shot { size: self.size, seen_from: self.from, zoom: self.zoom })?;
-        let progress = progress_bar(self.steps);
+        let steps = self.seconds.map_or(Ok(self.steps), |seconds| steps_lasting(seconds, film.dt()))?;
+        let progress = progress_bar(steps);
         let mut written = Vec::new();
-        for step in 0..=self.steps {
+        for step in 0..=steps {
             if step > 0 {
                 film.step()?;
                 progress.inc(1);
             }
             let path = match self.every {
                 Some(every) if step % every == 0 => {
-                    let digits = (self.steps / every).to_string().len().max(4);
+                    let digits = (steps / every).to_string().len().max(4);
                     let stem = output.file_stem().unwrap_or_default().display();
                     output.with_file_name(format!("{stem}-{:0digits$}.png", step / every))
                 }
-                None if step == self.steps => output.clone(),
+                None if step == steps => output.clone(),
                 _ => continue,
             };
             film.save(&path)?;

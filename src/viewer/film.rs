@@ -69,6 +69,10 @@ impl Film {
         })
     }
 
+    pub fn dt(&mut self) -> f64 {
+        self.lab.playback.world().settings().dt
+    }
+
     pub fn step(&mut self) -> Result<()> {
         self.lab.playback.step()
     }

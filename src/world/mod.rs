@@ -13,6 +13,7 @@ mod ids;
 pub mod interop;
 mod joint_graph;
 mod joints;
+pub(crate) mod outlines;
 mod queries;
 mod reading;
 pub(crate) mod snapshot;

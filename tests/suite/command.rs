@@ -12,23 +12,23 @@ const DROP: &str = r#"{"version": 1, "actions": [{"step": 6, "type": "remove", "
     {"shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 0.1],
      "color": [1, 0.5, 0], "velocity": [1, 0, 0]}]}"#;
 
-struct Folder(TempDir);
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("drop.json"), DROP).unwrap();
         Self(folder)
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rockfall"));
         command.args(line.split(' ')).current_dir(self.0.path());
         command
     }
 
     #[track_caller]
-    fn stdout(&self, line: &str) -> String {
+    pub fn stdout(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
         assert!(output.status.success(), "{}", stderr(&output));
         String::from_utf8(output.stdout).unwrap()
@@ -38,12 +38,16 @@ impl Folder {
         serde_json::from_str(&self.stdout(line)).unwrap()
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 }
 
-fn stderr(output: &Output) -> String {
+pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into()
 }
 
@@ -103,6 +107,9 @@ fn failures_have_their_exit_status_and_their_cause() {
         ("run drop.json --set dt=-1", 2, "dt: must be between"),
         ("run drop.json --set dt", 2, "KEY=VALUE"),
         ("run drop.json --every 0", 2, "--every"),
+        ("run drop.json --seconds 1 --steps 5", 2, "--steps"),
+        ("run drop.json --seconds -1 --backend cpu", 2, "--seconds: must be between"),
+        ("run drop.json --seconds NaN --backend cpu", 2, "--seconds: must be between"),
         ("run drop.json --adapter 99", 2, "99"),
         ("run drop.json --trace ./drop.json", 2, "--trace"),
         ("run --resume drop.json", 2, "not a Rockfall snapshot"),
@@ -116,6 +123,16 @@ fn failures_have_their_exit_status_and_their_cause() {
         assert!(output.status.code() == Some(status) && stderr(&output).contains(words), "{line}: {}", stderr(&output));
     }
     assert_eq!(folder.read("drop.json"), DROP);
+}
+
+#[test]
+fn seconds_are_the_fewest_steps_that_reach_them() {
+    let folder = Folder::new();
+    // 0.07 / 0.01 rounds to just above 7, and 0.3 / 0.1 to just below 3.
+    for (seconds, dt, steps) in [(0.07, 0.01, 7), (0.3, 0.1, 3), (0.071, 0.01, 8), (1e-12, 0.01, 1), (0.0, 0.01, 0)] {
+        let summary = folder.json(&format!("run drop.json --seconds {seconds} --set dt={dt} --json --backend cpu"));
+        assert_eq!(summary["steps"], steps, "{seconds} s");
+    }
 }
 
 #[test]
@@ -219,7 +236,7 @@ fn ctrl_c_finishes_the_files() {
 fn render_writes_a_picture_or_numbered_frames() {
     let folder = Folder::new();
     folder.stdout("render drop.json --size 99x70");
-    folder.stdout("render drop.json --size 99x70 --steps 4 --every 2 --output film.png");
+    folder.stdout("render drop.json --size 99x70 --seconds 0.06 --every 2 --output film.png");
     let bytes = |name: &str| std::fs::read(folder.0.path().join(name)).unwrap();
     assert_eq!(png::Decoder::new(std::io::Cursor::new(bytes("drop.png"))).read_info().unwrap().info().size(), (99, 70));
     assert!(bytes("film-0000.png") == bytes("drop.png") && bytes("film-0002.png") != bytes("film-0001.png"));

@@ -4,6 +4,7 @@ mod ccd;
 mod command;
 mod edits;
 mod events;
+mod exports;
 mod files;
 mod geometry;
 mod imports;

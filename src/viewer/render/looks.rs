@@ -3,16 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
-use crate::cpu::hash;
+use crate::appearance::default_color;
 use crate::viewer::options::{CONTACT_RED, GRAPH_COLOURS, NO_GRAPH_COLOUR};
-use crate::{Body, BodyType, ContactPoint, PLANE};
-
-const PALETTE: [[u8; 3]; 6] =
-    [[226, 104, 64], [240, 178, 72], [52, 150, 152], [58, 96, 156], [236, 226, 204], [126, 166, 96]];
-const GROUND: [u8; 3] = [176, 176, 172];
-const SCENERY: [u8; 3] = [198, 196, 190];
-const SENSOR: [u8; 3] = [0, 255, 190];
-const MACHINERY: [u8; 3] = [104, 112, 128];
+use crate::{Body, BodyType, ContactPoint};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,13 +24,7 @@ impl Look {
 
     pub fn new(index: usize, body: &Body) -> Self {
         let (shape, [low, high]) = (body.prepared().measures.kind, body.prepared().bounds());
-        let [red, green, blue] = body.color.unwrap_or(match body.body_type {
-            _ if body.sensor => SENSOR,
-            BodyType::Dynamic => PALETTE[hash(index as u32) as usize % PALETTE.len()],
-            _ if shape == PLANE => GROUND,
-            BodyType::Static => SCENERY,
-            BodyType::Kinematic => MACHINERY,
-        });
+        let [red, green, blue] = body.color.unwrap_or_else(|| default_color(index, body.body_type, shape, body.sensor));
         let role = if body.sensor { 2 } else { (body.body_type != BodyType::Dynamic).into() };
         Self {
             half_extents: 0.5 * (high - low),

@@ -1,7 +1,7 @@
 //! The triangles of every shape but lone spheres, boxes and planes, in patches that one call can draw.
 
 use std::collections::HashMap;
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3, Vec4};
 
 use super::Look;
+use crate::appearance::turned;
 use crate::gpu::Device;
 use crate::model::{Custom, Error, Form, Recipe, Result};
 use crate::{BOX, Body, CAPSULE, CYLINDER, HULL, PLANE, Shape, TRIANGLE};
@@ -158,15 +159,4 @@ fn vertices_of(shape: &Shape, kind: u32) -> Result<Vec<Vec4>> {
             turned(&Vec::from_iter(upper.chain(lower)), SEGMENTS * 2 / 3)
         }
     })
-}
-
-/// Turns a line about y. Each of its points is a radius, a height and a w.
-fn turned(profile: &[Vec3], segments: u32) -> Vec<Vec4> {
-    let vertex = |point: Vec3, segment: u32| {
-        let round = Vec2::from_angle(TAU * (segment as f32 + 0.5) / segments as f32) * point.x;
-        Vec4::new(round.x, point.y, round.y, point.z)
-    };
-    let quads = profile.windows(2).flat_map(|line| (0..segments).map(move |segment| (line, segment)));
-    let corners = [(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)];
-    quads.flat_map(|(line, segment)| corners.map(|(end, next)| vertex(line[end], segment + next))).collect()
 }

@@ -1,0 +1,84 @@
+//! The bodies of one frame, as the formats that draw them take them.
+
+use glam::{DVec3, Vec3};
+
+use crate::PLANE;
+use crate::model::{BodyHandle, BodyState, BodyType, Result};
+use crate::world::World;
+use crate::world::outlines::Outline;
+
+pub(crate) struct Figure {
+    pub(super) handle: BodyHandle,
+    pub(super) state: BodyState,
+    pub(super) outline: Outline,
+}
+
+impl Figure {
+    pub(super) fn is_dynamic(&self) -> bool {
+        self.outline.body_type == BodyType::Dynamic
+    }
+
+    pub(super) fn is_plane(&self) -> bool {
+        self.outline.shape.measures.kind == PLANE
+    }
+
+    /// The corners of a box around it, however it is turned.
+    fn bounds(&self) -> [DVec3; 2] {
+        let shape = &self.outline.shape;
+        let middle = shape.geometry.as_ref().map_or(Vec3::ZERO, |geometry| geometry.middle());
+        let middle = self.state.centre_of_mass + (self.state.rotation * shape.frame().rotation * middle).as_dvec3();
+        let reach = f64::from(shape.measures.half_extents.length());
+        [middle - reach, middle + reach]
+    }
+}
+
+/// A cube around the scene, for which planes are cut to size.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stage {
+    pub centre: DVec3,
+    pub half_size: f64,
+}
+
+/// Taken from the world and not from its scene, since bodies come and go.
+#[derive(Default)]
+pub(crate) struct Cast {
+    /// In order of index. A sensor that is not dynamic is no wall, and is left out.
+    pub(super) figures: Vec<Figure>,
+    /// Around each body where it first appeared, so that one that flies off does not drag the floor out after it.
+    entrances: Option<[DVec3; 2]>,
+    stage: Option<Stage>,
+    newest_generation: u64,
+}
+
+impl Cast {
+    pub fn read(&mut self, world: &mut World) -> Result<()> {
+        self.figures.clear();
+        let states = world.states()?;
+        let outlines = world.outlines(&Vec::from_iter(states.iter().map(|(handle, _)| *handle)))?;
+        let figures =
+            states.into_iter().zip(outlines).map(|((handle, state), outline)| Figure { handle, state, outline });
+        self.figures.extend(figures.filter(|figure| figure.is_dynamic() || !figure.outline.is_sensor));
+        self.make_room_for_newcomers();
+        Ok(())
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        self.stage.unwrap_or(Stage { centre: DVec3::ZERO, half_size: 1.0 })
+    }
+
+    /// The stage grows in leaps, because each one makes the walls be written again.
+    fn make_room_for_newcomers(&mut self) {
+        let known = self.newest_generation;
+        for figure in self.figures.iter().filter(|figure| figure.handle.generation.get() > known && !figure.is_plane())
+        {
+            let [low, high] = figure.bounds();
+            self.entrances = Some(self.entrances.map_or([low, high], |all| [all[0].min(low), all[1].max(high)]));
+            self.newest_generation = self.newest_generation.max(figure.handle.generation.get());
+        }
+        let Some([low, high]) = self.entrances else { return };
+        let holds = |stage: Stage| (high - stage.centre).max(stage.centre - low).max_element() <= stage.half_size;
+        if !self.stage.is_some_and(holds) {
+            self.stage = Some(Stage { centre: low.midpoint(high), half_size: 0.75 * (high - low).max_element() });
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! An animated glTF scene: one `.glb` file, or a `.gltf` file with a `.bin` file beside it.
+
+mod channels;
+mod document;
+mod meshes;
+mod reel;
+mod spool;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use glam::{Quat, Vec3};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::cast::Cast;
+use crate::model::{BodyHandle, Error, Result};
+use crate::world::World;
+use channels::{buffer_bytes, write_buffer};
+use reel::Reel;
+
+/// A `.glb` file gives its length in 32 bits.
+const LARGEST_GLB: u64 = u32::MAX as u64;
+/// More than any one life or mesh adds to the JSON, and than the rest of it takes.
+const ITEM_BYTES: u64 = 2048;
+/// The file's header, and that of the JSON's chunk.
+const GLB_HEADERS: u64 = 20;
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+pub(crate) struct GltfAnimation {
+    path: PathBuf,
+    file: File,
+    /// That of a `.gltf` file.
+    buffer: Option<(PathBuf, File)>,
+    reel: Reel,
+    /// The simulated time at which the animation starts, and how many simulated seconds pass in one of its own.
+    start: f64,
+    speed: f64,
+    upright: Quat,
+    /// The most bytes that a `.glb` file may take.
+    limit: u64,
+}
+
+impl GltfAnimation {
+    /// The second file of the animation with this path, if it has one.
+    pub fn buffer_of(path: &Path) -> Option<PathBuf> {
+        path.extension().filter(|extension| extension.eq_ignore_ascii_case("gltf")).map(|_| path.with_extension("bin"))
+    }
+
+    /// It starts at the world's present time. A body that is not among `colors` gets the one that the viewer gives it.
+    pub fn create(path: &Path, world: &World, speed: f64, colors: HashMap<BodyHandle, [u8; 3]>) -> Result<Self> {
+        let create = |path: &Path| File::create(path).map_err(Error::writing(path));
+        // Beside the result, since the system's temporary folder is often in memory.
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Ok(Self {
+            path: path.into(),
+            file: create(path)?,
+            buffer: Self::buffer_of(path).map(|path| create(&path).map(|file| (path, file))).transpose()?,
+            reel: Reel::new(folder, colors).map_err(Error::writing(folder))?,
+            start: world.time(),
+            speed,
+            upright: Quat::from_rotation_arc((-world.settings().gravity).normalize_or(Vec3::Y), Vec3::Y),
+            limit: LARGEST_GLB,
+        })
+    }
+
+    /// The cast is the world's as it is now. A frame that would not fit is refused, and leaves the others good.
+    pub fn add_frame(&mut self, world: &World, cast: &Cast) -> Result<()> {
+        let mut add = || {
+            if self.buffer.is_none() && self.most_bytes_with(cast)? > self.limit {
+                let (step, advice) = (world.step_count(), "raise --every, or write a .gltf file, which has no limit");
+                return Err(io::Error::other(format!(
+                    "a .glb file holds 4 GiB, so it ends before step {step}; {advice}"
+                )));
+            }
+            self.reel.add_frame(((world.time() - self.start) / self.speed) as f32, cast)
+        };
+        add().map_err(Error::writing(&self.path))
+    }
+
+    fn most_bytes_with(&mut self, cast: &Cast) -> io::Result<u64> {
+        let (newcomers, reel) = (self.reel.newcomers(cast), &mut self.reel);
+        newcomers.iter().try_for_each(|figure| reel.mesh_of(figure).map(drop))?;
+        // A plane will add a mesh, and a body that starts to move adds two poses.
+        let planes = cast.figures.iter().filter(|figure| figure.is_plane()).count();
+        let items = (1 + reel.lives.len() + newcomers.len() + reel.meshes.list.len() + planes) as u64;
+        let poses = reel.poses + 2 * cast.figures.len() as u64;
+        Ok(items * ITEM_BYTES + reel.meshes.bytes + 4 * (reel.frames() + 1) + 28 * poses)
+    }
+
+    /// Until this, the files are empty.
+    pub fn finish(mut self) -> Result<()> {
+        self.reel.cut_planes().map_err(Error::writing(&self.path))?;
+        let file = &mut BufWriter::with_capacity(1 << 16, &self.file);
+        let Some((path, buffer)) = &self.buffer else {
+            return write_glb(file, &mut self.reel, self.upright).map_err(Error::writing(&self.path));
+        };
+        let buffer = &mut BufWriter::with_capacity(1 << 16, buffer);
+        write_buffer(buffer, &mut self.reel).and_then(|()| buffer.flush()).map_err(Error::writing(path))?;
+        let uri = utf8_percent_encode(&path.file_name().unwrap_or_default().to_string_lossy(), ESCAPED).to_string();
+        let written = document::write(file, &self.reel, self.upright, Some(&uri));
+        written.and_then(|()| file.flush()).map_err(Error::writing(&self.path))
+    }
+}
+
+/// The headers come last, once the lengths are known.
+fn write_glb(file: &mut BufWriter<&File>, reel: &mut Reel, upright: Quat) -> io::Result<()> {
+    let word = |length: u64| u32::try_from(length).map(u32::to_le_bytes).map_err(|_| io::ErrorKind::FileTooLarge);
+    file.write_all(&[0; GLB_HEADERS as usize])?;
+    document::write(file, reel, upright, None)?;
+    let written = file.stream_position()?;
+    let json_end = written.next_multiple_of(4);
+    file.write_all(&b"   "[..(json_end - written) as usize])?;
+    if let bytes @ 1.. = buffer_bytes(reel) {
+        file.write_all([word(bytes)?, *b"BIN\0"].as_flattened())?;
+        write_buffer(file, reel)?;
+    }
+    let length = file.stream_position()?;
+    file.rewind()?;
+    file.write_all([*b"glTF", word(2)?, word(length)?, word(json_end - GLB_HEADERS)?, *b"JSON"].as_flattened())?;
+    file.flush()
+}

@@ -1,0 +1,89 @@
+//! Values arrive frame by frame, and glTF wants them body by body. This turns one order into the other on disk: blocks
+//! of rows are sorted as they fill, and merged at the end.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+/// 8 MiB. That many rows are in memory at most, while spooling and while merging.
+const BLOCK: usize = 1 << 18;
+/// A block is read back in pieces of this many rows or more.
+const LEAST_READ: usize = 64;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Row {
+    track: u32,
+    values: [f32; 7],
+}
+
+pub(super) struct Spool {
+    file: File,
+    rows: Vec<Row>,
+    /// The full ones, which are in the file.
+    blocks: usize,
+}
+
+/// Reads one sorted block.
+struct Cursor {
+    /// Numbers of rows in the file.
+    unread: Range<usize>,
+    ahead: std::vec::IntoIter<Row>,
+}
+
+impl Spool {
+    pub fn new(file: File) -> Self {
+        Self { file, rows: Vec::new(), blocks: 0 }
+    }
+
+    pub fn push(&mut self, track: u32, values: [f32; 7]) -> io::Result<()> {
+        self.rows.push(Row { track, values });
+        if self.rows.len() == BLOCK {
+            self.store_block()?;
+            self.rows.clear();
+            self.blocks += 1;
+        }
+        Ok(())
+    }
+
+    /// The sort is stable, so each track keeps its order.
+    fn store_block(&mut self) -> io::Result<()> {
+        self.rows.sort_by_key(|row| row.track);
+        self.file.seek(SeekFrom::Start((self.blocks * BLOCK * size_of::<Row>()) as u64))?;
+        self.file.write_all(bytemuck::cast_slice(&self.rows))
+    }
+
+    /// Writes some of the values of every row of these tracks, one whole track after another.
+    pub fn copy(&mut self, tracks: Range<u32>, values: Range<usize>, output: &mut impl Write) -> io::Result<()> {
+        self.store_block()?;
+        let (total, piece) = (self.blocks * BLOCK + self.rows.len(), (BLOCK / (self.blocks + 1)).max(LEAST_READ));
+        let cursor = |first: usize| Cursor { unread: first..total.min(first + BLOCK), ahead: Default::default() };
+        let mut cursors = Vec::from_iter((0..total).step_by(BLOCK).map(cursor));
+        for track in 0..tracks.end {
+            for cursor in &mut cursors {
+                while let Some(row) = cursor.next_of(track, &mut self.file, piece)? {
+                    if tracks.contains(&track) {
+                        output.write_all(bytemuck::cast_slice(&row.values[values.clone()]))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Cursor {
+    fn next_of(&mut self, track: u32, file: &mut File, piece: usize) -> io::Result<Option<Row>> {
+        if self.ahead.as_slice().is_empty() && !self.unread.is_empty() {
+            let mut rows = vec![Row::zeroed(); piece.min(self.unread.len())];
+            file.seek(SeekFrom::Start((self.unread.start * size_of::<Row>()) as u64))?;
+            file.read_exact(bytemuck::cast_slice_mut(&mut rows))?;
+            self.unread.start += rows.len();
+            self.ahead = rows.into_iter();
+        }
+        let is_next = self.ahead.as_slice().first().is_some_and(|row| row.track == track);
+        Ok(if is_next { self.ahead.next() } else { None })
+    }
+}

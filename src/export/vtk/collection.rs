@@ -1,0 +1,61 @@
+//! A `.pvd` file: the list of a series' files, with their times. It is whole after every addition.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use crate::model::{Error, Result};
+
+const HEAD: &str = "<?xml version=\"1.0\"?><VTKFile type=\"Collection\" version=\"1.0\"><Collection>\n";
+const ENTRY: &str = "<DataSet timestep=\"";
+const TAIL: &str = "</Collection></VTKFile>\n";
+
+pub(super) struct Collection {
+    path: PathBuf,
+    file: File,
+    /// Where the tail starts.
+    end: u64,
+}
+
+impl Collection {
+    /// If the file is such a list already, it keeps its entries from before this time.
+    pub fn open(path: PathBuf, start: f64) -> Result<Self> {
+        let open = || {
+            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            let end = length_before(&path, start);
+            file.set_len(end)?;
+            let mut collection = Self { path: path.clone(), file, end };
+            collection.append(if end == 0 { HEAD } else { "" }).map(|()| collection)
+        };
+        open().map_err(Error::writing(&path))
+    }
+
+    /// Takes the name of each part, and its file as seen from this one.
+    pub fn add<'a>(&mut self, time: f64, parts: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
+        let entry = |(part, (name, file)): (usize, (&str, String))| {
+            let file = file.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+            format!("{ENTRY}{time:?}\" part=\"{part}\" name=\"{name}\" file=\"{file}\"/>\n")
+        };
+        self.append(&String::from_iter(parts.into_iter().enumerate().map(entry))).map_err(Error::writing(&self.path))
+    }
+
+    /// One write replaces the tail and ends with a new one.
+    fn append(&mut self, text: &str) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(self.end))?;
+        self.file.write_all([text, TAIL].concat().as_bytes())?;
+        self.end += text.len() as u64;
+        Ok(())
+    }
+}
+
+/// Of the head and the entries before this time. 0 for any file that was not written here.
+fn length_before(path: &Path, time: f64) -> u64 {
+    let Ok(file) = File::open(path) else { return 0 };
+    let mut lines = BufReader::new(file).split(b'\n').map_while(|line| String::from_utf8(line.ok()?).ok());
+    if lines.next().is_none_or(|line| line != HEAD.trim_end()) {
+        return 0;
+    }
+    let time_of = |line: &str| line.strip_suffix("/>")?.strip_prefix(ENTRY)?.split('"').next()?.parse::<f64>().ok();
+    let earlier = lines.take_while(|line| time_of(line).is_some_and(|then| then < time));
+    (HEAD.len() + earlier.map(|line| line.len() + 1).sum::<usize>()) as u64
+}

@@ -1,0 +1,127 @@
+//! A VTK time series: a `.pvd` file that lists the `.vtp` files in a folder beside it.
+
+mod collection;
+mod parts;
+mod polydata;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::cast::{Cast, Figure, Stage};
+use crate::SPHERE;
+use crate::model::{BodyHandle, BodyType, Error, Result};
+use crate::world::World;
+use collection::Collection;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Bodies,
+    Shapes,
+    Walls,
+    /// Apart from the others, so that a gate that opens does not make its hopper be written again.
+    MovingWalls,
+}
+
+/// Every frame lists them all, empty or not: ParaView's filters go by a block's place.
+const ROLES: [(Role, &str); 4] =
+    [(Role::Bodies, "bodies"), (Role::Shapes, "shapes"), (Role::Walls, "walls"), (Role::MovingWalls, "moving_walls")];
+
+impl Role {
+    fn takes(self, figure: &Figure) -> bool {
+        let moves = figure.outline.body_type == BodyType::Kinematic
+            && [figure.state.velocity, figure.state.angular_velocity] != [Vec3::ZERO; 2];
+        match self {
+            Self::Bodies => figure.is_dynamic(),
+            Self::Shapes => figure.is_dynamic() && figure.outline.shape.measures.kind != SPHERE,
+            Self::Walls => !figure.is_dynamic() && !moves,
+            Self::MovingWalls => moves,
+        }
+    }
+}
+
+/// All that a wall's triangles depend on.
+type Stance = (BodyHandle, DVec3, Quat, Option<Stage>);
+
+struct Part {
+    role: Role,
+    name: &'static str,
+    /// Of this part alone.
+    collection: Collection,
+    file: String,
+    /// What that file shows, if it can serve again.
+    stances: Option<Vec<Stance>>,
+}
+
+pub(crate) struct VtkSeries {
+    collection: Collection,
+    folder: PathBuf,
+    parts: Vec<Part>,
+}
+
+impl VtkSeries {
+    /// Where the frames of the series with this path go.
+    pub fn folder_of(path: &Path) -> PathBuf {
+        path.with_file_name(format!("{}_frames", path.file_stem().unwrap_or_default().display()))
+    }
+
+    /// A series that is there already keeps its frames from before the time `start`, so a resumed run carries it on.
+    pub fn create(path: &Path, start: f64) -> Result<Self> {
+        let (collection, folder) = (Collection::open(path.into(), start)?, Self::folder_of(path));
+        std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
+        let part = |(role, name)| {
+            let collection = Collection::open(folder.join(format!("{name}.pvd")), start)?;
+            Ok(Part { role, name, collection, file: String::new(), stances: None })
+        };
+        Ok(Self { parts: ROLES.into_iter().map(part).collect::<Result<_>>()?, collection, folder })
+    }
+
+    /// The cast is the world's as it is now. A file is listed only once it is complete.
+    pub fn add_frame(&mut self, world: &mut World, cast: &Cast) -> Result<()> {
+        let (forces, time) = (net_forces(world)?, world.time());
+        for part in &mut self.parts {
+            part.update(&self.folder, world.step_count(), cast, &forces)?;
+            part.collection.add(time, [(part.name, part.file.clone())])?;
+        }
+        let folder = self.folder.file_name().unwrap_or_default().display();
+        self.collection.add(time, self.parts.iter().map(|part| (part.name, format!("{folder}/{}", part.file))))
+    }
+}
+
+impl Part {
+    fn update(&mut self, folder: &Path, step: u64, cast: &Cast, forces: &[Vec3]) -> Result<()> {
+        let figures = Vec::from_iter(cast.figures.iter().filter(|figure| self.role.takes(figure)));
+        let stance = |figure: &&Figure| {
+            (
+                figure.handle,
+                figure.state.precise_position,
+                figure.state.rotation,
+                figure.is_plane().then(|| cast.stage()),
+            )
+        };
+        let stances = figures.iter().all(|figure| !figure.is_dynamic()).then(|| figures.iter().map(stance).collect());
+        if stances.is_some() && stances == self.stances {
+            return Ok(());
+        }
+        (self.file, self.stances) = (format!("{}_{step:09}.vtp", self.name), stances);
+        let path = folder.join(&self.file);
+        let written = match self.role {
+            Role::Bodies => parts::write_points(&path, &figures, forces),
+            Role::Shapes => parts::write_surfaces(&path, &figures, cast.stage(), Some(forces)),
+            Role::Walls | Role::MovingWalls => parts::write_surfaces(&path, &figures, cast.stage(), None),
+        };
+        written.map_err(Error::writing(path))
+    }
+}
+
+/// Of the last step's contacts, by index.
+fn net_forces(world: &mut World) -> Result<Vec<Vec3>> {
+    let bodies = world.bodies();
+    let mut forces = vec![Vec3::ZERO; bodies.last().map_or(0, |last| last.index() + 1)];
+    for contact in world.contacts(bodies)? {
+        let on_b = contact.normal_force * contact.normal + contact.friction_force;
+        forces[contact.a.index()] -= on_b;
+        forces[contact.b.index()] += on_b;
+    }
+    Ok(forces)
+}
