@@ -49,7 +49,7 @@ fn color_of(instance: Instance) -> vec3f {
             default {}
         }
     }
-    return to_linear(mix(color, vec3f(0.76), view.paleness));
+    return to_linear(mix(color, vec3f(view.veil.x), view.veil.y));
 }
 
 @vertex

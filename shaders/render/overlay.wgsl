@@ -69,6 +69,32 @@ fn place_mark(@builtin(vertex_index) vertex: u32, mark: Mark) -> Stroke {
     return Stroke(clip + vec4f(sideways * view.point * clip.w, 0, 0), vec2f(0), color);
 }
 
+// The twin of `Link` in src/viewer/render/looks.rs.
+struct Link {
+    @location(0) start: vec3f,
+    @location(1) size: f32,
+    @location(2) end: vec3f,
+    @location(3) heat: f32,
+}
+
+// Three squares: the line, and a dot to round each end. Nothing hides them, so the strongest are drawn last.
+@vertex
+fn place_link(@builtin(vertex_index) vertex: u32, link: Link) -> Stroke {
+    let corner = corner_of(vertex);
+    let part = vertex / 4u;
+    let point = select(link.start, link.end, select(part == 2u, corner.x > 0.0, part == 0u)) - view.eye;
+    // It is never so thin that it breaks up on the screen.
+    let least = mix(0.25, 0.8, link.heat) * length(point) * view.point.y / view.zoom.y;
+    let radius = max(mix(0.02, 0.26, link.heat) * link.size, least);
+    let color = to_linear(along_ramp(link.heat));
+    if part != 0u {
+        let rim = (view.axes[0] * corner.x + view.axes[1] * corner.y) * radius;
+        return Stroke(project(point + rim), corner, color);
+    }
+    let sideways = unit_or(cross(link.end - link.start, point), vec3f(0));
+    return Stroke(project(point + sideways * radius * corner.y), vec2f(0), color);
+}
+
 @fragment
 fn shade_stroke(in: Stroke) -> @location(0) vec4f {
     return vec4f(in.color, saturate(4.0 - 3.5 * length(in.on_dot)));

@@ -21,7 +21,7 @@ struct View {
     range: f32,
     selected: u32,
     see_through: u32,
-    paleness: f32,
+    veil: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

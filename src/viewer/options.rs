@@ -42,10 +42,13 @@ pub(crate) enum ContactOverlay {
     Forces,
     /// Points tinted by graph colour
     Graph,
+    /// Lines from centre to centre, thicker and hotter with the normal force
+    Chains,
 }
 
 impl ContactOverlay {
-    pub const ALL: [(Self, &str); 3] = [(Self::Off, "off"), (Self::Forces, "forces"), (Self::Graph, "graph colours")];
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Off, "off"), (Self::Forces, "forces"), (Self::Graph, "graph"), (Self::Chains, "chains")];
 }
 
 /// The choice after this one, round and round.

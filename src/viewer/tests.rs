@@ -70,6 +70,35 @@ fn contacts_are_red_with_blue_normals_from_either_back_end() {
 }
 
 #[test]
+fn a_force_chain_shows_through_its_grains_at_any_scale_and_grows_with_its_load() {
+    // The row of each pixel that is redder than it is green, as the ramp is and the dimmed grains and the sky are not.
+    let rows = |radius: f32, steps: usize, on_cpu: bool| {
+        let grain = |level: u8| {
+            Body::dynamic(Shape::sphere(radius))
+                .at([0.0, f64::from(radius * f32::from(2 * level + 1)), 0.0])
+                .color(GREEN)
+        };
+        let mut column = scene((0..4).map(grain).chain([Body::fixed(Shape::plane()).color(GREEN)]));
+        column.settings.dt *= f64::from(radius).sqrt();
+        let (pixels, calls) = film(column, Options { contacts: ContactOverlay::Chains, ..PLAIN }, on_cpu, steps);
+        assert_eq!(calls, 4);
+        let above_legend = (0..SIZE[0] * 165).zip(pixels.chunks(3));
+        let hot = above_legend.filter(|(_, pixel)| pixel[0].saturating_sub(pixel[1]) > 30);
+        Vec::from_iter(hot.map(|(place, _)| place / SIZE[0]))
+    };
+    let (large, small) = (rows(0.5, 20, false), rows(0.001, 20, true));
+    assert!(rows(0.5, 0, true).is_empty());
+    assert!(
+        large.len() > 100 && large.len().abs_diff(small.len()) < large.len() / 10,
+        "{} {}",
+        large.len(),
+        small.len()
+    );
+    let width = |row: u32| large.iter().filter(|&&other| other == row).count();
+    assert!(width(160) > width(large[0] + 10), "{large:?}");
+}
+
+#[test]
 fn a_joint_is_drawn_until_it_breaks() {
     let bob = Body::dynamic(Shape::sphere(0.5)).at([0.0, 1.0, 0.0]).color([128; 3]);
     let hinge = Joint::hinge([0.0, 1.0, 0.0], Vec3::X);

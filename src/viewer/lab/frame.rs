@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::gpu::Device;
 use crate::viewer::options::Colouring;
 use crate::viewer::render::Surfaces;
 use crate::{Body, BodyState, Statistics};
@@ -11,7 +12,7 @@ pub(in crate::viewer) struct Frame {
     pub looks: wgpu::Buffer,
     pub surfaces: Surfaces,
     pub count: u32,
-    pub marks: Option<(wgpu::Buffer, u32)>,
+    pub marks: Option<Marks>,
     pub strands: Option<(wgpu::Buffer, u32)>,
     /// What the poses are measured from.
     pub origin: DVec3,
@@ -30,6 +31,22 @@ pub(in crate::viewer) struct Frame {
     pub ranges: Ranges,
     pub selected: Option<Selected>,
     pub adapter: Option<String>,
+}
+
+/// The contact overlay. It says itself which it is, since the options may have changed since it was made.
+pub(in crate::viewer) struct Marks {
+    pub buffer: wgpu::Buffer,
+    pub count: u32,
+    /// If it holds the links of force chains, the forces at the ends of their ramp.
+    pub chains: Option<[f32; 2]>,
+}
+
+impl Marks {
+    pub(super) fn new<T: bytemuck::Pod>(device: &Device, instances: &[T], chains: Option<[f32; 2]>) -> Self {
+        let buffer = device.buffer("marks", size_of_val(instances).max(4) as u64, wgpu::BufferUsages::VERTEX);
+        device.write(&buffer, 0, instances);
+        Self { buffer, count: instances.len() as u32, chains }
+    }
 }
 
 pub(in crate::viewer) struct Selected {

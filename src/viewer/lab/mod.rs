@@ -1,5 +1,6 @@
 //! A scene on the bench: it is stepped, handled and measured here, through the library's public interface.
 
+mod chains;
 mod clock;
 mod frame;
 mod hands;
@@ -18,7 +19,7 @@ use crate::model::Result;
 use crate::{Backend, Body, BodyHandle, Playback, Scene, Settings};
 use clock::Clock;
 use frame::Ranges;
-pub(super) use frame::{Frame, Selected};
+pub(super) use frame::{Frame, Marks, Selected};
 use hands::{Hands, SHOTS};
 
 /// What a user can change in a running scene. It outlasts a reset.
@@ -211,19 +212,21 @@ impl Lab {
         })
     }
 
-    fn marks(&mut self, overlay: ContactOverlay) -> Result<Option<(wgpu::Buffer, u32)>> {
+    fn marks(&mut self, overlay: ContactOverlay) -> Result<Option<Marks>> {
         if overlay == ContactOverlay::Off {
             return Ok(None);
         }
         let world = self.playback.world();
+        if overlay == ContactOverlay::Chains {
+            let (links, range) = chains::links(world, self.origin)?;
+            return Ok(Some(Marks::new(&self.device, &links, Some(range))));
+        }
         let mark = |contact: &crate::ContactPoint| {
             let width = self.bodies[contact.a.index()].1.prepared().measures.width;
             Mark::new(contact, self.origin, width, overlay == ContactOverlay::Graph)
         };
         let marks: Vec<Mark> = world.contacts(world.bodies())?.iter().map(mark).collect();
-        let buffer = self.device.buffer("marks", size_of_val(&marks[..]).max(4) as u64, wgpu::BufferUsages::VERTEX);
-        self.device.write(&buffer, 0, &marks);
-        Ok(Some((buffer, marks.len() as u32)))
+        Ok(Some(Marks::new(&self.device, &marks, None)))
     }
 
     fn selected(&mut self) -> Result<Option<Selected>> {

@@ -34,6 +34,11 @@ pub(in crate::viewer) fn legend(ui: &Ui, within: Rect, frame: &Frame, options: &
             ContactOverlay::Graph => {
                 swatches(ui, &[(&GRAPH_COLOURS, "graph colours"), (&[NO_GRAPH_COLOUR], "scenery or Jacobi")]);
             }
+            ContactOverlay::Chains => {
+                let [low, high] = frame.marks.as_ref().and_then(|marks| marks.chains).unwrap_or_default();
+                let ticks = [low, low.midpoint(high), high].map(|force| quantity(force.into(), "N"));
+                ramp(ui, "Normal force between two bodies", &ticks);
+            }
         }
     });
 }

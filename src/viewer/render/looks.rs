@@ -70,3 +70,23 @@ impl Mark {
         }
     }
 }
+
+/// A line of a force chain. The twin of `Link` in `shaders/render/overlay.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(in crate::viewer) struct Link {
+    start: Vec3,
+    size: f32,
+    end: Vec3,
+    heat: f32,
+}
+
+impl Link {
+    pub(super) const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Float32];
+
+    /// `size` is the radius of its grains, and `heat` its place on the ramp.
+    pub fn new([start, end]: [Vec3; 2], size: f32, heat: f32) -> Self {
+        Self { start, size, end, heat: heat.min(1.0) }
+    }
+}

@@ -10,10 +10,10 @@ use encase::ShaderType;
 use wgpu::{LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use super::camera::{Camera, Viewport};
-use super::lab::Frame;
+use super::lab::{Frame, Marks};
 use super::options::Options;
 use crate::gpu::{Device, uniform_bytes};
-pub(super) use looks::{Look, Mark};
+pub(super) use looks::{Link, Look, Mark};
 use passes::{Pass, Passes};
 pub(super) use strands::Strands;
 pub(super) use surfaces::Surfaces;
@@ -103,9 +103,10 @@ impl Renderer {
         surface_draws += self.draw_surfaces(&mut pass, &self.passes.surfaces, picture.frame);
         self.passes.backdrop.begin(&mut pass);
         draw_squares(&mut pass, 1, 1);
-        if let Some((marks, count)) = marks {
-            self.passes.marks.begin(&mut pass);
-            pass.set_vertex_buffer(0, marks.slice(..));
+        if let Some(Marks { buffer, count, chains }) = marks {
+            let how = if chains.is_some() { &self.passes.links } else { &self.passes.marks };
+            how.begin(&mut pass);
+            pass.set_vertex_buffer(0, buffer.slice(..));
             draw_squares(&mut pass, 3, *count);
         }
         if let Some((strands, count)) = strands {

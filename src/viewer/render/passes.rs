@@ -2,7 +2,7 @@
 
 use wgpu::{CompareFunction, PrimitiveTopology, VertexAttribute, VertexBufferLayout};
 
-use super::looks::{Look, Mark};
+use super::looks::{Link, Look, Mark};
 use super::strands::Strand;
 use super::surfaces::Patch;
 use super::{DEPTH, SAMPLES};
@@ -34,6 +34,7 @@ pub(super) struct Passes {
     pub surface_shadows: Pass,
     pub bounds: Pass,
     pub marks: Pass,
+    pub links: Pass,
     pub strands: Pass,
 }
 
@@ -102,6 +103,12 @@ impl Passes {
             strands: build(Recipe {
                 entry_points: ["place_strand", "shade_stroke"],
                 instances: &[instances(size_of::<Strand>(), &Strand::ATTRIBUTES)],
+                ..unlit
+            }),
+            links: build(Recipe {
+                entry_points: ["place_link", "shade_stroke"],
+                instances: &[instances(size_of::<Link>(), &Link::ATTRIBUTES)],
+                depth_test: CompareFunction::Always,
                 ..unlit
             }),
             marks: build(Recipe {

@@ -39,8 +39,8 @@ pub(super) struct View {
     range: f32,
     selected: u32,
     see_through: u32,
-    /// Bodies turn pale, so that contacts stand out.
-    paleness: f32,
+    /// A grey, and how far bodies fade to it so that contacts stand out.
+    veil: Vec2,
 }
 
 impl View {
@@ -72,7 +72,12 @@ impl View {
             range: frame.ranges.of(options.colouring),
             selected: frame.selected.as_ref().map_or(u32::MAX, |selected| selected.index as u32),
             see_through: options.see_through.into(),
-            paleness: if shows_contacts { 0.8 } else { 0.0 },
+            veil: match options.contacts {
+                ContactOverlay::Off => Vec2::ZERO,
+                ContactOverlay::Forces | ContactOverlay::Graph => Vec2::new(0.76, 0.8),
+                // The hot end of the ramp is light.
+                ContactOverlay::Chains => Vec2::new(0.19, 0.94),
+            },
         }
     }
 }

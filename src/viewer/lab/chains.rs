@@ -1,0 +1,61 @@
+//! Force chains: the contacts that bear more than their share, as lines from centre to centre.
+
+use glam::DVec3;
+
+use crate::model::Result;
+use crate::viewer::render::Link;
+use crate::{BodyType, ContactPoint, World};
+
+/// The share of the links that lie below the top of the ramp, so that one hard impact does not dim all the rest.
+const ON_THE_RAMP: f32 = 0.985;
+/// Points on a wall whose normals are this alike are one support.
+const SAME_SIDE: f32 = 0.99;
+
+struct Load {
+    ends: [DVec3; 2],
+    /// From the nearer centre to the point of contact: a grain's radius.
+    size: f32,
+    force: f32,
+}
+
+/// From the weakest to the strongest, which is the order to draw them in, with the forces at the ends of the ramp.
+pub(super) fn links(world: &mut World, origin: DVec3) -> Result<(Vec<Link>, [f32; 2])> {
+    let mut loads = loads(world)?;
+    loads.sort_by(|a, b| a.force.total_cmp(&b.force));
+    let Some(strong) = loads.get((ON_THE_RAMP * loads.len() as f32) as usize).or(loads.last()) else {
+        return Ok((Vec::new(), [0.0; 2]));
+    };
+    // The contacts above the mean are a heap's chains. Where the load is more even, as in a stack, more of them show.
+    let mean = loads.iter().map(|load| f64::from(load.force)).sum::<f64>() / loads.len() as f64;
+    let low = (mean as f32).min(0.2 * strong.force);
+    let high = strong.force;
+    let link = |load: &Load| {
+        Link::new(load.ends.map(|end| (end - origin).as_vec3()), load.size, (load.force - low) / (high - low))
+    };
+    Ok((loads.iter().filter(|load| load.force >= low).map(link).collect(), [low, high]))
+}
+
+fn loads(world: &mut World) -> Result<Vec<Load>> {
+    let (states, dt) = (world.states()?, world.settings().dt);
+    // Of the dynamic bodies at the start of the step, when the contacts were found.
+    let mut centres = vec![None; states.last().map_or(0, |(last, _)| last.index() + 1)];
+    for (body, state) in states {
+        let is_dynamic = world.body_type(body)? == BodyType::Dynamic;
+        centres[body.index()] = is_dynamic.then(|| state.centre_of_mass - dt * state.velocity.as_dvec3());
+    }
+    let mut contacts = world.contacts(world.bodies())?;
+    contacts.retain(|contact| contact.normal_force > 0.0);
+    let is_one_link = |p: &ContactPoint, q: &ContactPoint| {
+        (p.a, p.b) == (q.a, q.b) && (centres[p.b.index()].is_some() || p.normal.dot(q.normal) > SAME_SIDE)
+    };
+    let load = |points: &[ContactPoint]| {
+        let force: f32 = points.iter().map(|point| point.normal_force).sum();
+        let first = &points[0];
+        let pull = |point: &ContactPoint| (point.position - first.position) * f64::from(point.normal_force / force);
+        let touch = first.position + points.iter().map(pull).sum::<DVec3>();
+        let (start, end) = (centres[first.a.index()]?, centres[first.b.index()]);
+        let size = start.distance(touch).min(end.unwrap_or(start).distance(touch)) as f32;
+        Some(Load { ends: [start, end.unwrap_or(touch)], size, force })
+    };
+    Ok(contacts.chunk_by(is_one_link).filter_map(load).collect())
+}
