@@ -3,16 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
-use crate::cpu::hash;
+use crate::appearance::default_color;
 use crate::viewer::options::{CONTACT_RED, GRAPH_COLOURS, NO_GRAPH_COLOUR};
-use crate::{Body, BodyType, ContactPoint, PLANE};
-
-const PALETTE: [[u8; 3]; 6] =
-    [[226, 104, 64], [240, 178, 72], [52, 150, 152], [58, 96, 156], [236, 226, 204], [126, 166, 96]];
-const GROUND: [u8; 3] = [176, 176, 172];
-const SCENERY: [u8; 3] = [198, 196, 190];
-const SENSOR: [u8; 3] = [0, 255, 190];
-const MACHINERY: [u8; 3] = [104, 112, 128];
+use crate::{Body, BodyType, ContactPoint};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,13 +24,7 @@ impl Look {
 
     pub fn new(index: usize, body: &Body) -> Self {
         let (shape, [low, high]) = (body.prepared().measures.kind, body.prepared().bounds());
-        let [red, green, blue] = body.color.unwrap_or(match body.body_type {
-            _ if body.sensor => SENSOR,
-            BodyType::Dynamic => PALETTE[hash(index as u32) as usize % PALETTE.len()],
-            _ if shape == PLANE => GROUND,
-            BodyType::Static => SCENERY,
-            BodyType::Kinematic => MACHINERY,
-        });
+        let [red, green, blue] = body.color.unwrap_or_else(|| default_color(index, body.body_type, shape, body.sensor));
         let role = if body.sensor { 2 } else { (body.body_type != BodyType::Dynamic).into() };
         Self {
             half_extents: 0.5 * (high - low),
@@ -81,5 +68,25 @@ impl Mark {
             color: [red, green, blue, 255],
             friction: friction * length,
         }
+    }
+}
+
+/// A line of a force chain. The twin of `Link` in `shaders/render/overlay.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(in crate::viewer) struct Link {
+    start: Vec3,
+    size: f32,
+    end: Vec3,
+    heat: f32,
+}
+
+impl Link {
+    pub(super) const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Float32];
+
+    /// `size` is the radius of its grains, and `heat` its place on the ramp.
+    pub fn new([start, end]: [Vec3; 2], size: f32, heat: f32) -> Self {
+        Self { start, size, end, heat: heat.min(1.0) }
     }
 }
