@@ -62,7 +62,7 @@ fn remove_strays(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let centre = Position(bodies[slot].coarse, bodies[slot].fine);
-    if is_astray(centre) {
+    if is_astray(slot) {
         remove_body(slot);
         give_notice(Notice(centre.coarse, bodies[slot].id, centre.fine, 0, vec3f(0), LEFT_BOUNDS, vec3f(0), 0));
     }

@@ -66,8 +66,8 @@ fn weigh_efforts(thread: Thread) {
     for (var place = run.item; place < run.end; place += run.stride) {
         let head = head_of(lists[listed_entry(place)]);
         if is_gauged(head) && (head.state & PRESSED) != 0u {
-            let effort = efforts[effort_of(place)];
-            weigh(head.b, head.a, effort.force * params.substep, -effort.torques[0].vector * params.substep);
+            let impulse = effort_vector(effort_of(place), EFFORT_FORCE) * params.substep;
+            weigh(head.b, head.a, impulse, -effort_vector(effort_of(place), EFFORT_TORQUE) * params.substep);
         }
     }
 }

@@ -49,7 +49,7 @@
 @group(0) @binding(26) var<storage, read_write> gauges: array<Gauge>;
 
 // What each listed pair of a force model does to its bodies. Before a leg's first substep it holds the ties' keys.
-@group(0) @binding(27) var<storage, read_write> efforts: array<Effort>;
+@group(0) @binding(27) var<storage, read_write> efforts: array<f32>;
 @group(0) @binding(28) var<storage, read_write> tie_keys: array<vec4u>;
 
 // Attachments: buffers that come and go with the host's requests.

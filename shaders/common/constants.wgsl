@@ -230,6 +230,9 @@ const PENALTY_LAG: f32 = 0.3;
 const HERTZ_LAG: f32 = 0.13;
 // The share of a body's slip that all its dashpots together may take in a substep.
 const MOST_SLIP_DAMPING: f32 = 0.5;
+// An effort is a force and two torques, and for penalty contact a shove too.
+const HERTZ_EFFORT_WORDS: u32 = 9;
+const PENALTY_EFFORT_WORDS: u32 = 12;
 // The most substeps in a submission.
 const LONGEST_LEG: u32 = 128;
 // Multiples of the golden ratio are spread as evenly as any sequence is. This is its fraction, in units of 2^-32.

@@ -50,6 +50,11 @@ fn signs_of(v: vec3f) -> vec3f {
     return select(vec3f(1), vec3f(-1), v < vec3f(0));
 }
 
+// For a number below 100,000. Few devices divide integers in hardware.
+fn small_quotient(number: u32, divisor: u32) -> u32 {
+    return u32((f32(number) + 0.5) / f32(divisor));
+}
+
 // Chris Wellons's lowbias32.
 fn hash(value: u32) -> u32 {
     var x = (value ^ (value >> 16u)) * 0x7feb352du;

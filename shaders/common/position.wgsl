@@ -13,21 +13,22 @@ fn offset_between(a: u32, b: u32) -> vec3f {
     return offset_to_point(a, bodies[b].coarse, bodies[b].fine);
 }
 
-// Returns where it ends.
-fn translate(slot: u32, travel: vec3f) -> Position {
+// A short move seldom changes the upper words.
+fn translate(slot: u32, travel: vec3f) {
     let change = split(travel * COARSE_PER_METRE);
     let fine = bodies[slot].fine;
-    let coarse = bodies[slot].coarse + change.whole + carry(fine, change.fraction);
-    let end = Position(clamp(coarse, vec3i(-COARSE_LIMIT), vec3i(COARSE_LIMIT)), fine + bitcast<vec3u>(change.fraction));
-    bodies[slot].coarse = end.coarse;
-    bodies[slot].fine = end.fine;
-    return end;
+    let upper = change.whole + carry(fine, change.fraction);
+    if any(upper != vec3i(0)) {
+        bodies[slot].coarse = clamp(bodies[slot].coarse + upper, vec3i(-COARSE_LIMIT), vec3i(COARSE_LIMIT));
+    }
+    bodies[slot].fine = fine + bitcast<vec3u>(change.fraction);
 }
 
 fn is_below(one: Position, other: Position) -> bool {
     return any((one.coarse < other.coarse) | ((one.coarse == other.coarse) & (one.fine < other.fine)));
 }
 
-fn is_astray(centre: Position) -> bool {
+fn is_astray(slot: u32) -> bool {
+    let centre = Position(bodies[slot].coarse, bodies[slot].fine);
     return is_below(centre, params.bounds_low) || is_below(params.bounds_high, centre);
 }

@@ -21,6 +21,7 @@ struct Params {
     restitution_threshold: f32,
     warm_start: u32,
     rest_steps: u32,
+    has_bounds: u32,
     bounds_low: Position,
     bounds_high: Position,
     leash: f32,
@@ -121,17 +122,6 @@ struct MaterialPair {
 struct Gauge {
     origin: Position,
     sums: array<atomic<u32>, 6 * GAUGE_WORDS>,
-}
-
-struct Effort {
-    force: vec3f,
-    shove_x: f32,
-    torques: array<Torque, 2>,
-}
-
-struct Torque {
-    vector: vec3f,
-    shove: f32,
 }
 
 struct Push {

@@ -10,13 +10,14 @@ struct Thread {
 // Deals the items out like cards, so that any run of workgroups has its share of the work: not every device schedules
 // them one by one. The cards are few and large, because memory is fetched ahead only along a long run.
 fn first_item(thread: Thread) -> u32 {
-    let card_size = 1u << firstLeadingBit(max(thread.groups.x / 32u, clamp(thread.groups.x / 8u, 1u, 8u)));
-    let hand = thread.groups.x / card_size / 8u;
-    var card = thread.group.x / card_size;
+    let card_bits = firstLeadingBit(max(thread.groups.x / 32u, clamp(thread.groups.x / 8u, 1u, 8u)));
+    let hand = (thread.groups.x >> card_bits) / 8u;
+    var card = thread.group.x >> card_bits;
     if card < 8u * hand {
-        card = 8u * (card % hand) + (reverseBits(card / hand) >> 29u);
+        let player = small_quotient(card, hand);
+        card = 8u * (card - player * hand) + (reverseBits(player) >> 29u);
     }
-    return (card * card_size + thread.group.x % card_size) * WORKGROUP + thread.lane;
+    return ((card << card_bits) + (thread.group.x & ((1u << card_bits) - 1u))) * WORKGROUP + thread.lane;
 }
 
 fn stride_of(thread: Thread) -> u32 {

@@ -23,8 +23,13 @@ fn is_last_tick() -> bool {
     return task.item + 1u == params.leg_ticks;
 }
 
+// Whether a step begins after this many of the leg's ticks.
+fn is_between_steps(ticks: u32) -> bool {
+    return small_quotient(control.tick + ticks, params.substeps) * params.substeps == control.tick + ticks;
+}
+
 fn ends_step() -> bool {
-    return (control.tick + task.item + 1u) % params.substeps == 0u;
+    return is_between_steps(task.item + 1u);
 }
 
 fn is_mid_step() -> bool {

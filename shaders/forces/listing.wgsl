@@ -48,16 +48,15 @@ fn list_pairs(thread: Thread) {
     }
 }
 
-// The list has the central pairs first. Both runs are empty once the leg has stopped.
-fn central_pairs(thread: Thread) -> Run {
-    return run_of(thread, 0u, select(0u, control.tallies[task.page].central, is_ticking()));
+fn listed_count() -> u32 {
+    return control.tallies[task.page].coloured + control.tallies[task.page].central;
 }
 
+// The list has the central pairs last. Both runs are empty once the leg has stopped.
 fn other_pairs(thread: Thread) -> Run {
-    let tally = &control.tallies[task.page];
-    return run_of(thread, (*tally).central, select(0u, (*tally).coloured, is_ticking()));
+    return run_of(thread, 0u, select(0u, control.tallies[task.page].coloured, is_ticking()));
 }
 
-fn effort_of(place: u32) -> u32 {
-    return task.page * params.effort_room + place;
+fn central_pairs(thread: Thread) -> Run {
+    return run_of(thread, control.tallies[task.page].coloured, select(0u, listed_count(), is_ticking()));
 }

@@ -83,6 +83,23 @@ fn resist_twist(index: u32, state: u32, seat: Seat, centre: vec3f) -> vec3f {
     return resistance.load;
 }
 
+// A pair that is not pressed has no history. Its effort stays 0 until it is.
+fn release(place: u32, index: u32, state: u32) {
+    if (state & PRESSED) == 0u && task.item != 0u {
+        return;
+    }
+    store_effort(place, vec3f(0), vec3f(0), vec3f(0), vec3f(0));
+    if (state & PRESSED) != 0u {
+        forget_impulses(index, state);
+        set_total_impulse(index, 0.0);
+        set_state(index, state & ~(PRESSED | SLIDING));
+    }
+}
+
+fn pressed(state: u32, friction: Resistance) -> u32 {
+    return (state & ~SLIDING) | PRESSED | select(0u, SLIDING, GRIPS && friction.slips);
+}
+
 fn press_manifold(place: u32, index: u32, head: Head, law: Law, bed: Bed) {
     let normal = normal_of(index);
     let offset = offset_of(index);

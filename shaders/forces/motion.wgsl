@@ -40,14 +40,13 @@ fn sum_efforts(slot: u32) -> Sum {
     }
     loop {
         let tie = starts[run.item];
-        let effort = &efforts[tie / 2u];
         let sign = select(-1.0, 1.0, tie % 2u == 1u);
-        let force = (*effort).force;
+        let force = effort_vector(tie / 2u, EFFORT_FORCE);
         sum.force += sign * force;
-        sum.torque += (*effort).torques[tie % 2u].vector;
+        sum.torque += effort_vector(tie / 2u, EFFORT_TORQUE + tie % 2u);
         sum.crowd += u32(any(force != vec3f(0)));
         if !IS_HERTZ {
-            sum.shove += sign * vec3f((*effort).shove_x, (*effort).torques[0].shove, (*effort).torques[1].shove);
+            sum.shove += sign * effort_vector(tie / 2u, EFFORT_SHOVE);
         }
         if !advance(&run) { break; }
     }
@@ -128,7 +127,7 @@ fn pay_out_leash(slot: u32, duties: u32, travel: vec3f, turn: vec3f) -> bool {
 }
 
 fn note_step_motion(slot: u32, travel: vec3f, turn: vec3f) {
-    if params.substeps > 1u && (control.tick + task.item) % params.substeps != 0u {
+    if params.substeps > 1u && !is_between_steps(task.item) {
         movers[slot].travel += travel;
         movers[slot].turn += turn;
     } else if params.substeps > 1u || is_last_tick() {
@@ -145,7 +144,7 @@ fn move_body(slot: u32, duties: u32) {
         motion = driven_by_itself(slot);
     }
     let units = COARSE_PER_METRE * WORD;
-    let end = translate(slot, floor(motion.travel * units + dither()) / units);
+    translate(slot, floor(motion.travel * units + dither()) / units);
     let turn = motion.spin * params.substep;
     if any(turn != vec3f(0)) {
         let rotation = bodies[slot].rotation;
@@ -154,7 +153,8 @@ fn move_body(slot: u32, duties: u32) {
     }
     note_step_motion(slot, motion.travel, turn);
     if (duties & ACCELERATES) != 0u {
-        if !pay_out_leash(slot, duties, motion.travel, turn) || (ends_step() && is_astray(end)) {
+        let has_left = params.has_bounds != 0u && ends_step() && is_astray(slot);
+        if !pay_out_leash(slot, duties, motion.travel, turn) || has_left {
             stop_after_this_tick();
         }
     }
@@ -173,7 +173,8 @@ fn move_bodies(thread: Thread) {
             stop_after_this_tick();
         }
     }
-    if slot < params.body_count && (movers[slot].duties & MOVES) != 0u {
-        move_body(slot, movers[slot].duties);
+    let duties = movers[min(slot, params.body_count - 1u)].duties;
+    if slot < params.body_count && (duties & MOVES) != 0u {
+        move_body(slot, duties);
     }
 }

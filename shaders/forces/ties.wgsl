@@ -29,22 +29,18 @@ fn tie_key(view: vec4u, head: Head) -> vec3u {
 }
 
 fn is_listed_place(place: u32) -> bool {
-    return place < control.tallies[task.page].coloured && is_ticking();
+    return place < listed_count() && is_ticking();
 }
 
 // It copies the order, whose list the narrowphase needs. With more pairs than efforts, the leg takes no tick.
 @compute @workgroup_size(WORKGROUP)
 fn count_ties(@builtin(global_invocation_id) thread: vec3u) {
     let place = thread.x;
-    if place >= control.tallies[task.page].coloured || halted() {
+    if place >= listed_count() || halted() {
         return;
     }
     if place == params.effort_room {
         atomicStore(&control.stop, 1u);
-    }
-    if place == 0u {
-        let end = page_key() + params.page_slots / ORDER_BLOCK;
-        control.tallies[task.page].central = atomicLoad(&counts[end]) - atomicLoad(&counts[page_key()]);
     }
     let index = lists[order_entry(place)];
     let head = head_of(index);

@@ -1,7 +1,7 @@
 // Sorts the awake manifolds into the order in which they are solved: by colour, by kind, and by the owner's block
 // of slots, so that neighbouring threads do alike and touch neighbouring bodies. Anchored manifolds come last, by
 // body. Within a key the order comes from an atomic, and no result depends on it. A force model's listed
-// pairs all count as the first colour.
+// pairs take the first colour's keys, except the central ones: going by body, those meet memory in sequence.
 
 const NO_KEY: u32 = 0xffffffffu;
 
@@ -27,8 +27,9 @@ fn order_key(index: u32) -> u32 {
     let a = head_of(index).a;
     let place = a - task.page * params.page_slots;
     if is_listed {
-        let kind = select(u32((state & CENTRAL) == 0u), 2u, (state & FLAT) != 0u);
-        return page_key() + (kind * params.page_slots + place) / ORDER_BLOCK;
+        let kind = select(u32((state & PRESSED) == 0u), 2u, (state & FLAT) != 0u);
+        let key = page_key() + (kind * params.page_slots + place) / ORDER_BLOCK;
+        return select(key, anchored_key(a), (state & CENTRAL) != 0u);
     }
     if !is_solved(state, a) {
         let kind = select(u32((state & NEAR) != 0u), 2u, (state & FLAT) != 0u);
@@ -84,6 +85,8 @@ fn fill_order(@builtin(global_invocation_id) thread: vec3u) {
         let coloured = order_start(colour_key(UNCOLOURED));
         control.tallies[task.page].coloured = coloured;
         control.tallies[task.page].uncoloured = order_start(colour_key(ANCHORED)) - coloured;
+        let end = order_start(colour_key(ANCHORED) + params.page_slots);
+        control.tallies[task.page].central = end - order_start(colour_key(ANCHORED));
     }
     let key = lists[key_entry(index)];
     if key != NO_KEY {

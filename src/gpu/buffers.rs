@@ -10,8 +10,8 @@ use super::device::Device;
 use super::kernels::Kernel;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Control, Effort, Footprint, Gauge, GridEntry, Joint, Manifold, Material, MaterialPair, Mover,
-    Node, Notice, Params, Partial, Pool, State, Task, Workspace,
+    Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, Joint, Manifold, Material, MaterialPair, Mover, Node,
+    Notice, Params, Partial, Pool, State, Task, Workspace,
 };
 use crate::{BLOCK, CHUNK, ENDS_SUBSTEP, FIRST_BLEND_LIST, LONGEST_LEG, ROLLING_VECTOR, STATISTICS_RUN, WORKGROUP};
 
@@ -165,7 +165,7 @@ impl Buffers {
             materials: array::<Material>(device, "materials", body_count),
             material_pairs: array::<MaterialPair>(device, "material pairs", plan.params.material_pair_count),
             gauges: array::<Gauge>(device, "gauges", gauges.len() as u32),
-            efforts: array::<Effort>(device, "efforts", plan.effort_count()),
+            efforts: effort_buffer(device, plan),
             attachments: HashMap::new(),
             bind_groups: HashMap::new(),
         };
@@ -195,7 +195,7 @@ impl Buffers {
             pool.free += added;
         }
         self.scratch = scratch_buffer(device, &plan.params);
-        self.efforts = array::<Effort>(device, "efforts", plan.effort_count());
+        self.efforts = effort_buffer(device, plan);
         extend::<u32>(device, &mut self.table, "table", plan.table_size());
         self.partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params));
         self.bind_groups.clear();
@@ -325,6 +325,10 @@ impl Buffers {
 
 fn scratch_buffer(device: &Device, params: &Params) -> Buffer {
     array::<[u32; 2]>(device, "scratch", params.page_count.max(2 * CHUNK) * params.capacity)
+}
+
+fn effort_buffer(device: &Device, plan: &Plan) -> Buffer {
+    array::<f32>(device, "efforts", plan.effort_words() * plan.effort_count().max(1))
 }
 
 fn task_buffer(device: &Device, page_count: u32) -> Buffer {

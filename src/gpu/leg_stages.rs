@@ -3,12 +3,7 @@
 use super::recorder::Recorder;
 use super::stages::{CELLS, Extras};
 use super::timing::Stage;
-use crate::layout::Tally;
 use crate::{MAX_PAGES, SCAN_BLOCK};
-
-fn others(tally: &Tally) -> u32 {
-    tally.coloured.saturating_sub(tally.central)
-}
 
 impl Recorder<'_> {
     pub fn leg(&mut self, ticks: u32, extras: Extras) {
@@ -48,15 +43,15 @@ impl Recorder<'_> {
     }
 
     fn tick(&mut self, tick: u32) {
-        self.for_list("touch_others", tick, others);
+        self.for_list("touch_others", tick, |tally| tally.coloured);
         if !self.variant.hertz {
             self.rebuild();
         }
         self.for_list("merge_walls", tick, |tally| tally.anchored);
-        self.for_list("press_others", tick, others);
+        self.for_list("press_others", tick, |tally| tally.coloured);
         self.for_list("press_central", tick, |tally| tally.central);
         if self.plan.has_gauges {
-            self.for_list("weigh_efforts", tick, others);
+            self.for_list("weigh_efforts", tick, |tally| tally.coloured);
         }
         self.once("move_bodies", tick, self.plan.params.body_count);
     }

@@ -2,11 +2,11 @@
 
 use super::kernels::Variant;
 use super::room::Room;
-use crate::layout::{Body, Cell, Effort, Features, Footprint, Joint, Manifold, Params, State};
+use crate::layout::{Body, Cell, Features, Footprint, Joint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BLOCK, COLOURS, HERTZ, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS, PLANE, REMOVED,
-    SCAN_BLOCK, WORKGROUP,
+    ANCHORED, BIASED, BLOCK, COLOURS, HERTZ, HERTZ_EFFORT_WORDS, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS,
+    PENALTY_EFFORT_WORDS, PLANE, REMOVED, SCAN_BLOCK, WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -26,7 +26,6 @@ pub(super) struct Plan {
     pub features: Features,
     pub solver: Solver,
     pub relaxed: bool,
-    pub has_bounds: bool,
     pub has_gauges: bool,
     /// It covers what the world holds, too.
     pub room: Room,
@@ -50,8 +49,7 @@ impl Plan {
         };
         let (features, solver, room) = (state.features, settings.solver, room.with(0, state.features));
         let has_gauges = !state.gauges.is_empty();
-        let mut plan =
-            Self { params, features, solver, relaxed: false, has_bounds: false, has_gauges, room, binding_limit };
+        let mut plan = Self { params, features, solver, relaxed: false, has_gauges, room, binding_limit };
         plan.retune(settings);
         plan.enable(features);
 
@@ -74,7 +72,7 @@ impl Plan {
 
     pub fn set_capacity(&mut self, capacity: u32) {
         self.params.capacity = capacity;
-        let most = self.binding_limit / size_of::<Effort>() as u64 / u64::from(self.params.page_count);
+        let most = self.binding_limit / u64::from(4 * self.effort_words()) / u64::from(self.params.page_count);
         self.params.effort_room = if self.params.is_force_model() { capacity.min(most as u32) } else { 0 };
     }
 
@@ -98,6 +96,10 @@ impl Plan {
         self.params.first_tie = self.params.first_joint_key + COLOURS + 2 + 4 * room.joints + self.params.joint_heads;
     }
 
+    pub fn effort_words(&self) -> u32 {
+        if self.params.model == HERTZ { HERTZ_EFFORT_WORDS } else { PENALTY_EFFORT_WORDS }
+    }
+
     pub fn effort_count(&self) -> u32 {
         self.params.effort_room * self.params.page_count
     }
@@ -109,7 +111,7 @@ impl Plan {
 
     pub fn retune(&mut self, settings: &Settings) {
         self.params = self.params.with_settings(settings);
-        (self.relaxed, self.has_bounds) = (settings.relax_iterations > 0, settings.bounds.is_some());
+        self.relaxed = settings.relax_iterations > 0;
     }
 
     pub fn variant(&self) -> Variant {
@@ -129,7 +131,7 @@ impl Plan {
     /// The most notices that a page can give in a step.
     pub fn most_notices(&self) -> u32 {
         let Params { capacity, page_slots, joint_count, .. } = self.params;
-        u32::from(self.features.events) * capacity + u32::from(self.has_bounds) * page_slots + joint_count
+        u32::from(self.features.events) * capacity + self.params.has_bounds * page_slots + joint_count
     }
 
     /// Whether the records fit in a cache in any order, so that repacking them gains nothing.

@@ -221,7 +221,7 @@ impl Recorder<'_> {
             }
             self.for_records("report_events");
         }
-        if self.plan.has_bounds {
+        if self.plan.params.has_bounds != 0 {
             self.for_pages("remove_strays", 0, self.plan.params.page_slots);
         }
         if self.plan.most_notices() > 0 {

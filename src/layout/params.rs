@@ -41,6 +41,7 @@ pub(crate) struct Params {
     pub warm_start: u32,
     /// Steps of rest before sleep, or 0 if nothing sleeps.
     pub rest_steps: u32,
+    pub has_bounds: u32,
     /// Of the world. They are out of reach if it has none.
     pub bounds_low: Corner,
     pub bounds_high: Corner,
@@ -144,6 +145,7 @@ impl Params {
             restitution_threshold: settings.restitution_threshold,
             warm_start: settings.warm_start.into(),
             rest_steps: if settings.sleep { (REST_TIME / settings.dt).round().max(2.0) as u32 } else { 0 },
+            has_bounds: settings.bounds.is_some().into(),
             bounds_low: Corner::new(settings.bounds.map_or(DVec3::MIN, |[low, _]| low)),
             bounds_high: Corner::new(settings.bounds.map_or(DVec3::MAX, |[_, high]| high)),
             ..self

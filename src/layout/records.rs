@@ -120,13 +120,6 @@ records! {
         sums: [[u32; GAUGE_WORDS as usize]; 6],
     }
 
-    /// What a pair of a force model does to its bodies in a substep. The three parts of the shove fill the gaps.
-    struct Effort {
-        force: Vec3,
-        shove_x: f32,
-        torques: [[f32; 4]; 2],
-    }
-
     /// The sums for the next step, about the centre of mass.
     struct Push {
         force: Vec3,
@@ -306,7 +299,7 @@ records! {
         anchored: u32,
         coloured: u32,
         uncoloured: u32,
-        /// Of a force model's listed pairs, which count as `coloured`.
+        /// A force model's listed pairs of plain spheres. Its others count as `coloured`.
         central: u32,
         notices: u32,
     }
