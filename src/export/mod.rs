@@ -2,10 +2,12 @@
 
 mod events;
 mod output;
+mod probes;
 mod statistics;
 mod trace;
 
 pub(crate) use events::{write_event, write_events_header};
 pub(crate) use output::Output;
+pub(crate) use probes::{write_probe_row, write_probes_header};
 pub(crate) use statistics::{write_statistics, write_statistics_header};
 pub(crate) use trace::write_frame;

@@ -1,6 +1,7 @@
 use glam::Vec3;
 
 use crate::model::{Body, BodyHandle, Error, Result};
+use crate::world::snapshot::version_1 as saved;
 use crate::world::{World, check_impulse, check_velocity};
 
 /// An edit that takes effect after the state of `step` is read and before the next is computed.
@@ -34,6 +35,26 @@ impl Effect {
             Effect::Impulse(impulse) => world.apply_impulse(body, impulse),
             Effect::SetVelocity(velocity) => world.set_velocity(body, velocity),
             Effect::Remove => world.remove(body),
+        }
+    }
+}
+
+impl From<Effect> for saved::Effect {
+    fn from(effect: Effect) -> Self {
+        match effect {
+            Effect::Impulse(impulse) => Self::Impulse(impulse),
+            Effect::SetVelocity(velocity) => Self::SetVelocity(velocity),
+            Effect::Remove => Self::Remove,
+        }
+    }
+}
+
+impl From<saved::Effect> for Effect {
+    fn from(effect: saved::Effect) -> Self {
+        match effect {
+            saved::Effect::Impulse(impulse) => Self::Impulse(impulse),
+            saved::Effect::SetVelocity(velocity) => Self::SetVelocity(velocity),
+            saved::Effect::Remove => Self::Remove,
         }
     }
 }

@@ -15,3 +15,8 @@ pub(super) fn has_reached(world: &World, time: f64) -> bool {
 pub(super) fn step_at(time: f64, dt: f64) -> u64 {
     (time / dt - TOLERANCE).ceil() as u64
 }
+
+/// How many whole intervals a step at this time has reached.
+pub(super) fn intervals_in(world: &World, time: f64, interval: f64) -> f64 {
+    ((time + TOLERANCE * world.settings().dt) / interval).floor()
+}

@@ -1,28 +1,36 @@
 //! Fitting a scene's step to its bodies, and checking its bodies against its contact model.
 
+use std::sync::Arc;
+
 use super::Scene;
+use super::flow::Stock;
 use crate::model::{Body, BodyType, Demands, Error, Result, Settings};
 
 /// What in a scene asks something of the step.
 #[derive(Clone, Copy)]
 pub(super) enum Claimant {
     Body(usize),
+    /// By its smallest body.
+    Emitter(usize),
 }
 
 impl Claimant {
-    /// For a scene that has no file, and so no entries.
+    /// By its index in the scene, which for a body need not be that of an entry in a file.
     pub fn place(self, error: Error) -> Error {
         match self {
             Self::Body(index) => error.within(format_args!("bodies[{index}]")),
+            Self::Emitter(index) => error.within(format_args!("emitters[{index}].body")),
         }
     }
 }
 
 impl Scene {
-    /// Resolves `dt: "auto"`, and refuses what the contact model cannot take. `place` says where a mistake stands.
+    /// Resolves `dt: "auto"`, and refuses what the flows or the contact model cannot take. `place` says where a
+    /// claimant stands.
     pub(super) fn fit(&mut self, place: impl Fn(Claimant, Error) -> Error) -> Result<()> {
+        let stocks = self.flows.validate(|index| self.bodies.get(index).map(|body| body.body_type))?;
         if self.has_automatic_step {
-            let dynamic = self.claims().filter(|(_, body_type, _)| *body_type == BodyType::Dynamic);
+            let dynamic = self.claims(&stocks).filter(|(_, body_type, _)| *body_type == BodyType::Dynamic);
             let advice = dynamic.map(|(_, _, demands)| demands.advised_step(&self.settings));
             self.settings.dt = advice.fold(Settings::default().dt, f64::min);
         }
@@ -30,23 +38,27 @@ impl Scene {
             self.settings.check_takes_joints()?;
         }
         if self.settings.is_force_model() {
-            return self.check_demands().map_err(|(claimant, error)| place(claimant, error));
+            return self.check_demands(&stocks).map_err(|(claimant, error)| place(claimant, error));
         }
         Ok(())
     }
 
-    fn claims(&self) -> impl Iterator<Item = (Claimant, BodyType, Demands)> {
+    fn claims(&self, stocks: &[Stock]) -> impl Iterator<Item = (Claimant, BodyType, Demands)> {
         let is_copy = |index: usize| index > 0 && asks_the_same(&self.bodies[index - 1], &self.bodies[index]);
         let distinct = self.bodies.iter().enumerate().filter(move |(index, _)| !is_copy(*index));
-        distinct.map(|(index, body)| (Claimant::Body(index), body.body_type, Demands::of(body)))
+        let emitted = stocks
+            .iter()
+            .enumerate()
+            .map(|(index, stock)| (Claimant::Emitter(index), BodyType::Dynamic, Demands::of(&stock.smallest())));
+        distinct.map(|(index, body)| (Claimant::Body(index), body.body_type, Demands::of(body))).chain(emitted)
     }
 
     /// Of the bodies that are too stiff it reports the one with the tightest limit, so that one change mends them all.
-    fn check_demands(&self) -> Result<(), (Claimant, Error)> {
+    fn check_demands(&self, stocks: &[Stock]) -> Result<(), (Claimant, Error)> {
         let instant = Settings { dt: 0.0, ..self.settings.clone() };
         let (mut trial, mut tightest) = (self.settings.clone(), None);
         let mut shorter = quotable_steps().filter(|&step| step < self.settings.dt);
-        for (claimant, body_type, demands) in self.claims() {
+        for (claimant, body_type, demands) in self.claims(stocks) {
             while demands.check(body_type, &trial).is_err() {
                 // No step would mend this.
                 demands.check(body_type, &instant).map_err(|error| (claimant, error))?;
@@ -71,5 +83,7 @@ fn asks_the_same(one: &Body, other: &Body) -> bool {
     let keys = |body: &Body| {
         (body.body_type, body.density, body.mass, body.material, body.sensor, body.ccd, body.event_impulse)
     };
-    keys(one) == keys(other) && !matches!(one.shape.0, crate::model::Form::Custom(_)) && one.shape == other.shape
+    keys(one) == keys(other)
+        && one.shape.as_custom().map(Arc::as_ptr) == other.shape.as_custom().map(Arc::as_ptr)
+        && one.shape == other.shape
 }

@@ -5,14 +5,17 @@ mod built_in;
 mod clock;
 mod file;
 mod fit;
+pub(crate) mod flow;
 mod import;
 mod playback;
+mod scale;
 mod source;
 mod text;
 
 use std::path::Path;
 
 pub(crate) use built_in::{BUILT_IN, BuiltIn, USUAL_VIEW};
+pub(crate) use flow::Row;
 pub use playback::Playback;
 pub(crate) use source::Source;
 
@@ -20,8 +23,9 @@ use crate::model::{Body, Error, Joint, Result, Settings, suggest};
 use crate::world::Backend;
 use action::{Action, TimedAction};
 use fit::Claimant;
+use flow::Flows;
 
-/// Settings, bodies, joints and timed actions, as a scene file holds them.
+/// Settings, bodies, joints, timed actions, emitters and sinks, as a scene file holds them.
 ///
 /// ```
 /// use rockfall::{Backend, Scene};
@@ -42,6 +46,7 @@ pub struct Scene {
     pub(crate) joints: Vec<([usize; 2], Joint)>,
     pub(crate) actions: Vec<Action>,
     pub(crate) timed_actions: Vec<TimedAction>,
+    pub(crate) flows: Flows,
     /// The names of the materials, from number 1.
     pub(crate) materials: Vec<String>,
     /// Whether `dt` is fitted to the bodies as the scene is loaded.

@@ -3,13 +3,14 @@ use std::path::Path;
 
 use super::Scene;
 use super::action::{Action, Effect, TimedAction};
-use super::clock::has_reached;
+use super::clock::{LONGEST_TIME, has_reached};
+use super::flow::{Row, Running};
 use crate::gpu::Device;
-use crate::model::{BodyHandle, BodyState, Error, JointHandle, Result};
+use crate::model::{Body, BodyHandle, BodyState, Error, JointHandle, Result, check_within};
 use crate::world::snapshot::{nonsense, version_1 as saved};
 use crate::world::{Backend, World};
 
-/// A scene in progress: its world, and the actions still to come.
+/// A scene in progress: its world, the actions still to come, and its emitters and sinks.
 #[derive(Debug)]
 pub struct Playback {
     world: World,
@@ -17,37 +18,31 @@ pub struct Playback {
     joints: Vec<JointHandle>,
     actions: VecDeque<Action>,
     timed_actions: VecDeque<TimedAction>,
+    flows: Option<Running>,
 }
 
 impl Playback {
     pub(crate) fn new(scene: Scene, device: Option<Device>) -> Result<Self> {
         let mut world = World::on_device(scene.settings, device)?;
+        let described = (!scene.flows.is_empty()).then(|| scene.bodies.clone());
         let handles = world.insert_all(scene.bodies)?;
         let joints = scene.joints.into_iter().map(|([a, b], joint)| world.insert_joint(handles[a], handles[b], joint));
         let joints = joints.collect::<Result<_>>()?;
-        Ok(Self { world, handles, joints, actions: scene.actions.into(), timed_actions: scene.timed_actions.into() })
+        let flows = described.map(|bodies| Running::start(scene.flows, &mut world, &bodies, &handles)).transpose()?;
+        let (actions, timed_actions) = (scene.actions.into(), scene.timed_actions.into());
+        Ok(Self { world, handles, joints, actions, timed_actions, flows })
     }
 
-    /// Writes a [snapshot](World::save) that has the actions still to come as well.
+    /// Writes a [snapshot](World::save) that has the actions still to come, the emitters and the sinks as well.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let effect = |effect: Effect| match effect {
-            Effect::Impulse(impulse) => saved::Effect::Impulse(impulse),
-            Effect::SetVelocity(velocity) => saved::Effect::SetVelocity(velocity),
-            Effect::Remove => saved::Effect::Remove,
-        };
+        let by_step = self.actions.iter().map(|action| (action.step, action.body as u32, action.effect.into()));
+        let by_time = self.timed_actions.iter().map(|action| (action.time, action.body as u32, action.effect.into()));
         let script = saved::Script {
             bodies: self.handles.iter().map(|&handle| handle.into()).collect(),
             joints: self.joints.iter().map(|&handle| handle.into()).collect(),
-            actions: self
-                .actions
-                .iter()
-                .map(|action| (action.step, action.body as u32, effect(action.effect)))
-                .collect(),
-            timed_actions: self
-                .timed_actions
-                .iter()
-                .map(|action| (action.time, action.body as u32, effect(action.effect)))
-                .collect(),
+            actions: by_step.collect(),
+            timed_actions: by_time.collect(),
+            flows: self.flows.as_ref().map(Running::save).transpose().map_err(Error::writing(path.as_ref()))?,
         };
         self.world.save_with(path.as_ref(), Some(script))
     }
@@ -60,35 +55,30 @@ impl Playback {
 
     pub(crate) fn load_with(path: &Path, device: impl FnOnce() -> Result<Option<Device>>) -> Result<Self> {
         let (world, script) = World::load_with(path, device)?;
-        let Some(script) = script else {
-            return Ok(Self {
-                handles: world.bodies(),
-                joints: world.joints(),
-                world,
-                actions: VecDeque::new(),
-                timed_actions: VecDeque::new(),
-            });
+        let (actions, timed_actions, flows) = Default::default();
+        let mut playback =
+            Self { handles: world.bodies(), joints: world.joints(), world, actions, timed_actions, flows };
+        script.map_or(Ok(()), |script| playback.take_up(script)).map_err(|error| nonsense(path, error))?;
+        playback.flows.iter().try_for_each(|flows| flows.reserve(&mut playback.world))?;
+        Ok(playback)
+    }
+
+    fn take_up(&mut self, script: saved::Script) -> Result<()> {
+        self.handles = script.bodies.into_iter().map(Into::into).collect();
+        self.joints = script.joints.into_iter().map(Into::into).collect();
+        let index = |body: u32| {
+            let missing = || Error::invalid("actions", format!("there is no body {body}"));
+            Some(body as usize).filter(|&index| index < self.handles.len()).ok_or_else(missing)
         };
-        let action = |body: u32, effect: saved::Effect| {
-            let effect = match effect {
-                saved::Effect::Impulse(impulse) => Effect::Impulse(impulse),
-                saved::Effect::SetVelocity(velocity) => Effect::SetVelocity(velocity),
-                saved::Effect::Remove => Effect::Remove,
-            };
-            let missing = || nonsense(path, Error::invalid("actions", format!("there is no body {body}")));
-            script.bodies.get(body as usize).map(|_| (body as usize, effect)).ok_or_else(missing)
-        };
-        let actions = script
-            .actions
-            .iter()
-            .map(|&(step, body, effect)| action(body, effect).map(|(body, effect)| Action { step, body, effect }));
-        let timed = script
-            .timed_actions
-            .iter()
-            .map(|&(time, body, effect)| action(body, effect).map(|(body, effect)| TimedAction { time, body, effect }));
-        let (actions, timed_actions) = (actions.collect::<Result<_>>()?, timed.collect::<Result<_>>()?);
-        let joints = script.joints.into_iter().map(Into::into).collect();
-        Ok(Self { world, handles: script.bodies.into_iter().map(Into::into).collect(), joints, actions, timed_actions })
+        for (step, body, effect) in script.actions {
+            self.actions.push_back(Action { step, body: index(body)?, effect: effect.into() });
+        }
+        for (time, body, effect) in script.timed_actions {
+            check_within("actions (a time)", time, 0.0..=LONGEST_TIME)?;
+            self.timed_actions.push_back(TimedAction { time, body: index(body)?, effect: effect.into() });
+        }
+        self.flows = script.flows.map(|flows| Running::load(flows, &self.world, &self.handles)).transpose()?;
+        Ok(())
     }
 
     /// The world, to read or to edit.
@@ -106,28 +96,73 @@ impl Playback {
         &self.joints
     }
 
-    /// Applies the actions that are due, and advances the world by one step. An action on a body that is gone, as one
-    /// that left the bounds is, does nothing.
+    /// Applies the actions that are due, advances the world by one step, and lets the emitters and sinks work if it is
+    /// their turn. An action on a body that is gone, as one that left the bounds is, does nothing.
     pub fn step(&mut self) -> Result<()> {
         self.apply_actions()?;
-        self.world.step()
+        self.world.step()?;
+        self.tend_flows()
     }
 
     /// Reads the scene's bodies, in the order of [`handles`](Self::handles). A removed one is `None`.
+    ///
+    /// Emitted bodies follow them. Each keeps its place for as long as it exists, and a new one takes the first of
+    /// those places that is free.
     pub fn states(&mut self) -> Result<Vec<Option<BodyState>>> {
         self.world.finish()?;
-        let live: Vec<BodyHandle> = self.handles.iter().copied().filter(|&body| self.world.contains(body)).collect();
-        let mut states = self.world.states_of(live)?.into_iter();
-        Ok(self.handles.iter().map(|&body| self.world.contains(body).then(|| states.next()).flatten()).collect())
+        let places = self.handles.iter().copied().map(Some).chain(self.flows.iter().flat_map(Running::emitted_handles));
+        let live = Vec::from_iter(places.map(|body| body.filter(|&body| self.world.contains(body))));
+        let mut states = self.world.states_of(Vec::from_iter(live.iter().flatten().copied()))?.into_iter();
+        Ok(live.into_iter().map(|body| body.and_then(|_| states.next())).collect())
     }
 
     pub(crate) fn apply_actions(&mut self) -> Result<(), Error> {
         while let Some(action) = self.actions.pop_front_if(|action| action.step <= self.world.step_count()) {
-            action.effect.apply(&mut self.world, self.handles[action.body])?;
+            self.apply(action.body, action.effect)?;
         }
         while let Some(action) = self.timed_actions.pop_front_if(|action| has_reached(&self.world, action.time)) {
-            action.effect.apply(&mut self.world, self.handles[action.body])?;
+            self.apply(action.body, action.effect)?;
         }
         Ok(())
+    }
+
+    fn apply(&mut self, body: usize, effect: Effect) -> Result<()> {
+        if let Some(flows) = self.flows.as_mut().filter(|_| effect == Effect::Remove) {
+            flows.before_removing(&mut self.world, body)?;
+        }
+        effect.apply(&mut self.world, self.handles[body])
+    }
+}
+
+/// Emitters, sinks and probes.
+impl Playback {
+    /// What [`step`](Self::step) does after the world's step.
+    pub(crate) fn tend_flows(&mut self) -> Result<()> {
+        self.flows.as_mut().map_or(Ok(()), |flows| flows.tend(&mut self.world))
+    }
+
+    /// The emitted bodies that exist, each as its emitter describes one of its size, with no pose of its own.
+    pub(crate) fn emitted(&self) -> impl Iterator<Item = (BodyHandle, Body)> {
+        self.emitted_by_place().flatten()
+    }
+
+    /// The same in the order in which they follow the scene's bodies in [`states`](Self::states).
+    pub(crate) fn emitted_by_place(&self) -> impl Iterator<Item = Option<(BodyHandle, Body)>> {
+        let places = self.flows.iter().flat_map(Running::emitted);
+        places.map(|place| place.filter(|(body, _)| self.world.contains(*body)))
+    }
+
+    pub(crate) fn probe_columns(&self) -> Vec<String> {
+        self.flows.iter().flat_map(Running::columns).collect()
+    }
+
+    /// Those of the intervals that have ended since the last call. It does not wait for anything.
+    pub(crate) fn take_probe_rows(&mut self) -> Vec<Row> {
+        self.flows.as_mut().map(Running::take_rows).unwrap_or_default()
+    }
+
+    /// The row of the interval so far, unless it has only just begun. The interval goes on as if nobody had looked.
+    pub(crate) fn partial_probe_row(&mut self) -> Result<Option<Row>> {
+        self.flows.as_ref().map_or(Ok(None), |flows| flows.partial_row(&mut self.world))
     }
 }

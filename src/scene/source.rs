@@ -45,6 +45,9 @@ impl Source {
         if scene.has_automatic_step {
             return Err(Error::invalid("--set settings.dt", "`auto` needs a scene; give a resumed run a number"));
         }
+        if let Some(change) = self.settings.iter().find(|change| change.contains("_interval")) {
+            return Err(Error::invalid("--set", format!("`{change}`: a resumed run keeps its intervals")));
+        }
         Ok(scene.settings)
     }
 }

@@ -8,6 +8,7 @@ mod edits;
 mod engine;
 mod events;
 mod forces;
+mod gauges;
 mod handles;
 mod ids;
 pub mod interop;

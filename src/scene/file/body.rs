@@ -5,7 +5,7 @@ use super::material::{Materials, material_name};
 use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
 use super::shape::{ShapeEntry, Workshop};
-use super::values::{Numbers, Whole, look_up, name_of};
+use super::values::{Numbers, Whole, check_keys, look_up, name_of, presence};
 use crate::model::{Body, BodyType, Error, Material, Result};
 
 const TYPES: [(&str, BodyType); 3] =
@@ -18,8 +18,8 @@ pub(super) struct BodyEntry {
     pub name: Option<String>,
     r#type: Option<String>,
     shape: ShapeEntry,
-    position: Option<Numbers<f64, 3>>,
-    rotation: Option<Numbers<f32, 4>>,
+    pub position: Option<Numbers<f64, 3>>,
+    pub rotation: Option<Numbers<f32, 4>>,
     velocity: Option<Numbers<f32, 3>>,
     angular_velocity: Option<Numbers<f32, 3>>,
     surface_velocity: Option<Numbers<f32, 3>>,
@@ -54,6 +54,15 @@ impl BodyEntry {
     pub fn expand(self, bodies: &mut Vec<Body>, workshop: &mut Workshop, materials: &Materials) -> Result<()> {
         let body = self.to_body(workshop, materials)?;
         self.repeat.unwrap_or_default().expand(&body, bodies).map_err(|error| error.within("repeat"))
+    }
+
+    /// The body that an emitter copies.
+    pub fn into_template(mut self, has_sizes: bool, workshop: &mut Workshop, materials: &Materials) -> Result<Body> {
+        check_keys(&presence!(self: name, position, repeat), &[], &[], "an emitter's body")?;
+        if has_sizes {
+            self.shape.allow_no_radius();
+        }
+        self.to_body(workshop, materials)
     }
 
     fn to_body(&self, workshop: &mut Workshop, materials: &Materials) -> Result<Body> {

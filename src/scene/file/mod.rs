@@ -2,14 +2,18 @@
 
 mod action;
 mod body;
+mod emitter;
 mod joint;
 mod material;
 mod options;
 mod origins;
+mod probe;
 mod reference;
+mod region;
 mod repeat;
 mod settings;
 mod shape;
+mod sizes;
 mod values;
 
 use std::io::{self, Write};
@@ -19,14 +23,19 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Scene;
 use super::action::schedule;
+use super::flow::Flows;
 use crate::model::Result;
 use action::ActionEntry;
 use body::BodyEntry;
+use emitter::EmitterEntry;
 use joint::JointEntry;
 use material::{MaterialEntry, Materials, PairEntry, material_name};
 use origins::Origins;
+use probe::ProbeEntry;
+use region::SinkEntry;
 use settings::SettingsEntry;
 pub(super) use settings::apply_changes;
+use shape::Workshop;
 use values::{Named, Whole};
 
 const VERSION: u64 = 1;
@@ -47,6 +56,12 @@ pub(super) struct Document {
     joints: Vec<JointEntry>,
     #[serde(default)]
     actions: Vec<ActionEntry>,
+    #[serde(default)]
+    emitters: Vec<EmitterEntry>,
+    #[serde(default)]
+    sinks: Vec<SinkEntry>,
+    #[serde(default)]
+    probes: Vec<ProbeEntry>,
 }
 
 /// Checked as it is read, so that a newer file is refused for its version and not for a key that came with it.
@@ -68,13 +83,24 @@ impl Document {
     }
 
     /// The paths in it are relative to `folder`.
-    pub fn fill(self, mut scene: Scene, folder: &Path) -> Result<Scene> {
+    pub fn fill(mut self, mut scene: Scene, folder: &Path) -> Result<Scene> {
+        let actions = std::mem::take(&mut self.actions);
+        let origins = self.describe(&mut scene, folder)?;
+        scene.fit(|claimant, error| origins.place(claimant, error))?;
+        let actions = each("actions", actions, |_, entry| entry.into_action(&origins.names, scene.settings.dt))?;
+        (scene.actions, scene.timed_actions) = schedule(actions, &scene.bodies)?;
+        Ok(scene)
+    }
+
+    /// Gives the scene all that does not depend on its step.
+    fn describe(self, scene: &mut Scene, folder: &Path) -> Result<Origins> {
         let materials = Materials::new(&self.materials)?;
         scene.materials = self.materials.0.into_iter().map(|(name, _)| name).collect();
-        scene.settings.material_pairs = each("material_pairs", self.material_pairs, |pair| pair.into_pair(&materials))?;
+        scene.settings.material_pairs =
+            each("material_pairs", self.material_pairs, |_, pair| pair.into_pair(&materials))?;
         scene.settings.validate()?;
 
-        let (mut workshop, mut origins) = (shape::Workshop::new(folder), Origins::default());
+        let (mut workshop, mut origins) = (Workshop::new(folder), Origins::default());
         scene.bodies.reserve(self.bodies.len());
         for (index, mut entry) in self.bodies.into_iter().enumerate() {
             let (first, name) = (scene.bodies.len(), entry.name.take());
@@ -86,18 +112,19 @@ impl Document {
         let joints = self.joints.into_iter().enumerate();
         scene.joints =
             joints.map(|(index, entry)| entry.into_joint(index, names, &scene.bodies)).collect::<Result<_>>()?;
-        scene.fit(|claimant, error| origins.place(claimant, error))?;
-        let actions = each("actions", self.actions, |entry| entry.into_action(names, scene.settings.dt))?;
-        (scene.actions, scene.timed_actions) = schedule(actions, &scene.bodies)?;
-        Ok(scene)
+        scene.flows.emitters =
+            each("emitters", self.emitters, |index, entry| entry.into_emitter(index, &mut workshop, &materials))?;
+        scene.flows.sinks = each("sinks", self.sinks, |_, entry| entry.into_sink(&mut workshop))?;
+        scene.flows.probes = each("probes", self.probes, |_, entry| entry.into_probe(scene, names, &mut workshop))?;
+        Ok(origins)
     }
 }
 
 /// Converts the entries of the list under `key`.
-fn each<E, T>(key: &str, entries: Vec<E>, mut convert: impl FnMut(E) -> Result<T>) -> Result<Vec<T>> {
+fn each<E, T>(key: &str, entries: Vec<E>, mut convert: impl FnMut(usize, E) -> Result<T>) -> Result<Vec<T>> {
     let numbered = entries.into_iter().enumerate();
     numbered
-        .map(|(index, entry)| convert(entry).map_err(|error| error.within(format_args!("{key}[{index}]"))))
+        .map(|(index, entry)| convert(index, entry).map_err(|error| error.within(format_args!("{key}[{index}]"))))
         .collect()
 }
 
@@ -109,13 +136,32 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     write_any(output, "joints", scene.joints.iter().map(JointEntry::from))?;
     let timed = scene.timed_actions.iter().map(ActionEntry::from);
     write_any(output, "actions", scene.actions.iter().map(ActionEntry::from).chain(timed))?;
+    let Flows { emitters, sinks, probes, .. } = &scene.flows;
+    write_any(output, "emitters", emitters.iter().map(|emitter| EmitterEntry::new(emitter, &scene.materials)))?;
+    write_any(output, "sinks", sinks.iter().map(SinkEntry::from))?;
+    write_any(output, "probes", probes.iter().map(|probe| ProbeEntry::new(probe, sinks)))?;
     writeln!(output, "\n}}")
+}
+
+/// As a scene with nothing else, which is how a snapshot keeps them.
+pub(super) fn describe_flows(flows: &Flows) -> io::Result<String> {
+    let mut text = Vec::new();
+    write(&Scene { flows: flows.clone(), ..Scene::default() }, &mut text)?;
+    String::from_utf8(text).map_err(io::Error::other)
+}
+
+/// They have yet to be validated.
+pub(super) fn read_flows(text: &str) -> Result<Flows> {
+    let mut document = super::text::parse::<Document>(text)?;
+    let mut scene = document.begin()?;
+    document.describe(&mut scene, Path::new("")).map(|_| scene.flows)
 }
 
 /// Only their names: each body is written with all its keys.
 fn write_materials(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     let pairs = &scene.settings.material_pairs;
-    let used = scene.bodies.iter().map(|body| body.material.number).chain(pairs.iter().map(|pair| pair.between[1]));
+    let bodies = scene.bodies.iter().chain(scene.flows.emitters.iter().map(|emitter| &emitter.body));
+    let used = bodies.map(|body| body.material.number).chain(pairs.iter().map(|pair| pair.between[1]));
     let count = used.fold(scene.materials.len() as u32, u32::max);
     if count > 0 {
         let entry = |number| format!("{}: {{}}", serde_json::Value::from(material_name(number, &scene.materials)));

@@ -23,7 +23,7 @@ impl Origins {
     }
 
     pub fn place(&self, claimant: Claimant, error: Error) -> Error {
-        let Claimant::Body(body) = claimant;
+        let Claimant::Body(body) = claimant else { return claimant.place(error) };
         let entry = self.firsts.partition_point(|&first| first as usize <= body) - 1;
         let name = self.names.iter().find(|(_, bodies)| bodies.contains(&body)).map(|(name, _)| name.as_str());
         error.within(format_args!("bodies[{entry}]")).naming("body", name)

@@ -1,4 +1,4 @@
-//! How an action or a joint names a body.
+//! How an action, a joint or a probe names a body.
 
 use std::collections::HashMap;
 
@@ -24,6 +24,14 @@ impl From<usize> for Reference {
 }
 
 impl Reference {
+    /// A name stands for all the bodies that share it.
+    pub fn resolve_all(&self, place: &str, names: &Names) -> Result<Vec<usize>> {
+        match self {
+            Self::Name(name) if names.contains_key(name) => Ok(names[name].clone()),
+            _ => self.resolve(place, names).map(|index| vec![index]),
+        }
+    }
+
     pub fn resolve(&self, place: &str, names: &Names) -> Result<usize> {
         let name = match self {
             Self::Index(index) => return Ok(index.narrow(place)? as usize),

@@ -34,6 +34,8 @@ pub(super) struct SettingsEntry {
     max_penetration: Option<f32>,
     position_correction: Option<f32>,
     contact_capacity: Option<Whole>,
+    flow_interval: Option<f64>,
+    probe_interval: Option<f64>,
 }
 
 /// Seconds, or `None` for "auto".
@@ -69,6 +71,9 @@ impl SettingsEntry {
     /// Changes the scene's settings. An automatic step is only noted: it waits for the bodies.
     pub fn apply(self, scene: &mut Scene) -> Result<()> {
         scene.has_automatic_step = self.dt.map_or(scene.has_automatic_step, |step| step.0.is_none());
+        scene.flows.interval = self.flow_interval.unwrap_or(scene.flows.interval);
+        scene.flows.probe_interval = self.probe_interval.unwrap_or(scene.flows.probe_interval);
+        scene.flows.check_intervals()?;
         self.applied_to(&scene.settings).map(|settings| scene.settings = settings)
     }
 
@@ -129,6 +134,8 @@ impl From<&Scene> for SettingsEntry {
             position_correction: Some(settings.position_correction)
                 .filter(|&share| share != Settings::default().position_correction),
             contact_capacity: settings.contact_capacity.map(whole),
+            flow_interval: (!scene.flows.is_empty()).then_some(scene.flows.interval),
+            probe_interval: (!scene.flows.probes.is_empty()).then_some(scene.flows.probe_interval),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use glam::{DMat3, DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::values::{Numbers, Whole, look_up, name_of};
+use super::values::{Numbers, Whole, look_up, name_of, presence};
 use crate::model::{Error, Form, Origin, Recipe, Result, Shape, check_within};
 use crate::scene::import::{self, Soup};
 
@@ -69,7 +69,7 @@ const KINDS: [(&str, Kind); 8] = [
 ];
 
 /// In metres.
-const UNITS: [(&str, f64); 7] =
+pub(super) const UNITS: [(&str, f64); 7] =
     [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("um", 1e-6), ("km", 1000.0), ("in", 0.0254), ("ft", 0.3048)];
 
 /// Each turns a file's up into +y, and mirrors nothing.
@@ -135,7 +135,7 @@ impl<'a> Workshop<'a> {
     }
 
     /// A scene may have been written on Windows.
-    fn locate(&self, file: &str) -> PathBuf {
+    pub fn locate(&self, file: &str) -> PathBuf {
         Some(self.folder.join(file))
             .filter(|path| path.exists())
             .unwrap_or_else(|| self.folder.join(file.replace('\\', "/")))
@@ -143,6 +143,13 @@ impl<'a> Workshop<'a> {
 }
 
 impl ShapeEntry {
+    /// For a body whose size is given elsewhere. Returns whether it had none of its own.
+    pub fn allow_no_radius(&mut self) -> bool {
+        let is_missing = self.radius.is_none() && matches!(self.r#type, Kind::Sphere);
+        self.radius = self.radius.or(is_missing.then_some(0.5));
+        is_missing
+    }
+
     fn check_keys(&self) -> Result<()> {
         let transforms = ["scale", "units", "up"];
         let (needed, optional): (&[&str], &[&str]) = match self.r#type {
@@ -155,11 +162,7 @@ impl ShapeEntry {
             Kind::Mesh => (&["vertices", "triangles"], &transforms),
             Kind::Compound => (&["children"], &[]),
         };
-        macro_rules! presence {
-            ($($key:ident),*) => { [$((stringify!($key), self.$key.is_some())),*] };
-        }
-        let keys =
-            presence!(radius, half_height, half_extents, points, vertices, triangles, children, file, scale, units, up);
+        let keys = presence!(self: radius, half_height, half_extents, points, vertices, triangles, children, file, scale, units, up);
         let name = || name_of(self.r#type, &KINDS).unwrap_or_default();
         if let Some((key, _)) = keys.iter().find(|(key, is_given)| !is_given && needed.contains(key)) {
             let otherwise = if optional.is_empty() { "" } else { ", or a `file`" };

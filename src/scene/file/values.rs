@@ -95,3 +95,18 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
         Ok(self)
     }
 }
+
+/// Each of an entry's keys, and whether the file gives it.
+macro_rules! presence {
+    ($entry:ident: $($key:ident),*) => { [$((stringify!($key), $entry.$key.is_some())),*] };
+}
+pub(super) use presence;
+
+/// For an entry whose `type` decides which keys it has.
+pub(super) fn check_keys(keys: &[(&str, bool)], needed: &[&str], optional: &[&str], owner: &str) -> Result<()> {
+    keys.iter().try_for_each(|&(key, is_given)| match (is_given, needed.contains(&key)) {
+        (false, true) => Err(Error::invalid(key, format!("is needed by {owner}"))),
+        (true, false) if !optional.contains(&key) => Err(Error::invalid(key, format!("has no meaning for {owner}"))),
+        _ => Ok(()),
+    })
+}

@@ -1,0 +1,83 @@
+use serde::{Deserialize, Serialize};
+
+use super::body::BodyEntry;
+use super::material::Materials;
+use super::region::RegionEntry;
+use super::shape::Workshop;
+use super::sizes::SizesEntry;
+use super::values::Whole;
+use crate::model::{Error, Result};
+use crate::scene::flow::{Amount, Emitter};
+
+#[serde_with::skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an emitter: an object with `region`, `body` and `rate`")]
+pub(super) struct EmitterEntry {
+    name: Option<String>,
+    region: RegionEntry,
+    body: BodyEntry,
+    sizes: Option<SizesEntry>,
+    random_rotation: Option<bool>,
+    rate: Option<f64>,
+    mass_rate: Option<f64>,
+    total: Option<f64>,
+    total_mass: Option<f64>,
+    start: Option<f64>,
+    stop: Option<f64>,
+    seed: Option<Whole>,
+}
+
+fn either(keys: [&str; 2], bodies: Option<f64>, kilograms: Option<f64>) -> Result<Option<Amount>> {
+    if bodies.is_some() && kilograms.is_some() {
+        return Err(Error::invalid(keys[1], format!("give `{}` or `{}`, not both", keys[0], keys[1])));
+    }
+    Ok(bodies.map(Amount::Bodies).or(kilograms.map(Amount::Kilograms)))
+}
+
+impl EmitterEntry {
+    /// Its index is its seed unless it has one, so that emitters do not move in unison.
+    pub fn into_emitter(self, index: usize, workshop: &mut Workshop, materials: &Materials) -> Result<Emitter> {
+        let random_rotation = self.random_rotation.unwrap_or(self.body.rotation.is_none());
+        let body =
+            self.body.into_template(self.sizes.is_some(), workshop, materials).map_err(|error| error.within("body"))?;
+        let plain = Emitter::new(
+            self.region.into_region(workshop)?,
+            body,
+            either(["rate", "mass_rate"], self.rate, self.mass_rate)?,
+        );
+        Ok(Emitter {
+            name: self.name,
+            sizes: self.sizes.map(SizesEntry::into_sizes).transpose().map_err(|error| error.within("sizes"))?,
+            random_rotation,
+            total: either(["total", "total_mass"], self.total, self.total_mass)?,
+            start: self.start.unwrap_or(plain.start),
+            stop: self.stop,
+            seed: self.seed.unwrap_or(Whole(index as u64)).narrow("seed")?,
+            ..plain
+        })
+    }
+
+    pub fn new(emitter: &Emitter, materials: &[String]) -> Self {
+        let [[rate, mass_rate], [total, total_mass]] = [emitter.rate, emitter.total].map(|amount| match amount {
+            Some(Amount::Bodies(count)) => [Some(count), None],
+            Some(Amount::Kilograms(mass)) => [None, Some(mass)],
+            None => [None; 2],
+        });
+        let mut body = BodyEntry::new(&emitter.body, materials);
+        body.position = None;
+        Self {
+            name: emitter.name.clone(),
+            region: (&emitter.region).into(),
+            random_rotation: Some(emitter.random_rotation).filter(|&is_random| is_random != body.rotation.is_none()),
+            body,
+            sizes: emitter.sizes.as_ref().map(Into::into),
+            rate,
+            mass_rate,
+            total,
+            total_mass,
+            start: Some(emitter.start).filter(|&start| start != 0.0),
+            stop: emitter.stop,
+            seed: Some(Whole(emitter.seed.into())),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+use glam::{DVec3, Quat};
+use serde::{Deserialize, Serialize};
+
+use super::shape::{ShapeEntry, Workshop};
+use super::values::Numbers;
+use crate::model::{Error, Result, Shape};
+use crate::scene::flow::{Region, Sink};
+
+#[serde_with::skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a region: an object with `low` and `high`, or with a `shape`")]
+pub(super) struct RegionEntry {
+    low: Option<Numbers<f64, 3>>,
+    high: Option<Numbers<f64, 3>>,
+    shape: Option<ShapeEntry>,
+    position: Option<Numbers<f64, 3>>,
+    rotation: Option<Numbers<f32, 4>>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a sink: an object with a `region`")]
+pub(super) struct SinkEntry {
+    name: Option<String>,
+    region: RegionEntry,
+}
+
+impl RegionEntry {
+    pub fn into_region(self, workshop: &mut Workshop) -> Result<Region> {
+        match self {
+            Self { low: Some(low), high: Some(high), shape: None, position: None, rotation: None } => {
+                let [low, high] = [low.0, high.0].map(DVec3::from);
+                if !low.cmplt(high).all() {
+                    return Err(Error::invalid(
+                        "region",
+                        format!("the low corner {low} must be below the high one {high}"),
+                    ));
+                }
+                Ok(Region::new(Shape::cuboid((0.5 * (high - low)).as_vec3()), low.midpoint(high)))
+            }
+            Self { low: None, high: None, shape: Some(shape), position, rotation } => Ok(Region {
+                shape: workshop.make(&shape).map_err(|error| error.within("region.shape"))?,
+                position: position.map_or(DVec3::ZERO, |position| position.0.into()),
+                rotation: rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0)),
+            }),
+            _ => Err(Error::invalid("region", "needs `low` and `high`, or else a `shape` with its `position`")),
+        }
+    }
+}
+
+impl From<&Region> for RegionEntry {
+    fn from(Region { shape, position, rotation }: &Region) -> Self {
+        let rotation = (*rotation != Quat::IDENTITY).then_some(Numbers(rotation.to_array()));
+        Self {
+            low: None,
+            high: None,
+            shape: Some(shape.into()),
+            position: Some(Numbers(position.to_array())),
+            rotation,
+        }
+    }
+}
+
+impl SinkEntry {
+    pub fn into_sink(self, workshop: &mut Workshop) -> Result<Sink> {
+        Ok(Sink { name: self.name, region: self.region.into_region(workshop)? })
+    }
+}
+
+impl From<&Sink> for SinkEntry {
+    fn from(sink: &Sink) -> Self {
+        Self { name: sink.name.clone(), region: (&sink.region).into() }
+    }
+}

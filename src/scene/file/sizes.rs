@@ -1,0 +1,116 @@
+use serde::{Deserialize, Serialize};
+
+use super::values::{check_keys, look_up, name_of, presence};
+use crate::model::{Error, Result};
+use crate::scene::flow::{Basis, Sizes, Spread};
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Fixed,
+    Uniform,
+    Normal,
+    LogNormal,
+    List,
+}
+
+const KINDS: [(&str, Kind); 5] = [
+    ("fixed", Kind::Fixed),
+    ("uniform", Kind::Uniform),
+    ("normal", Kind::Normal),
+    ("log_normal", Kind::LogNormal),
+    ("list", Kind::List),
+];
+const BASES: [(&str, Basis); 2] = [("number", Basis::Number), ("mass", Basis::Mass)];
+/// Where a bell is cut off, unless the file says.
+const DEVIATIONS: f64 = 3.0;
+
+#[serde_with::skip_serializing_none]
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a distribution of sizes: an object with a `type`")]
+pub(super) struct SizesEntry {
+    r#type: String,
+    diameter: Option<f64>,
+    mean: Option<f64>,
+    deviation: Option<f64>,
+    median: Option<f64>,
+    geometric_deviation: Option<f64>,
+    min: Option<f64>,
+    max: Option<f64>,
+    diameters: Option<Vec<f64>>,
+    shares: Option<Vec<f64>>,
+    by: Option<String>,
+}
+
+impl SizesEntry {
+    pub fn into_sizes(self) -> Result<Sizes> {
+        let kind = look_up("type", &self.r#type, &KINDS)?;
+        let (needed, optional): (&[&str], &[&str]) = match kind {
+            Kind::Fixed => (&["diameter"], &[]),
+            Kind::Uniform => (&["min", "max"], &["by"]),
+            Kind::Normal => (&["mean", "deviation"], &["min", "max", "by"]),
+            Kind::LogNormal => (&["median", "geometric_deviation"], &["min", "max", "by"]),
+            // A sieve analysis is by mass and a count is by number, and neither is the safer guess.
+            Kind::List => (&["diameters", "shares", "by"], &[]),
+        };
+        let keys =
+            presence!(self: diameter, mean, deviation, median, geometric_deviation, min, max, diameters, shares, by);
+        check_keys(&keys, needed, optional, &format!("`{}` sizes", self.r#type))?;
+        let by = self.by.as_deref().map_or(Ok(Basis::Number), |name| look_up("by", name, &BASES))?;
+        Ok(Sizes { spread: self.into_spread(kind)?, by })
+    }
+
+    fn into_spread(self, kind: Kind) -> Result<Spread> {
+        let [diameter, mean, deviation, median, geometric_deviation] =
+            [self.diameter, self.mean, self.deviation, self.median, self.geometric_deviation]
+                .map(Option::unwrap_or_default);
+        let limits = |min: f64, max: f64| (self.min.unwrap_or(min), self.max.unwrap_or(max));
+        Ok(match kind {
+            Kind::Fixed => Spread::List(vec![[diameter, 1.0]]),
+            Kind::Uniform => Spread::Uniform { min: self.min.unwrap_or_default(), max: self.max.unwrap_or_default() },
+            Kind::Normal => {
+                let (min, max) = limits(mean - DEVIATIONS * deviation, mean + DEVIATIONS * deviation);
+                if self.min.is_none() && min <= 0.0 && mean > 0.0 {
+                    return Err(Error::invalid("min", "is needed, as three deviations below the mean is no size"));
+                }
+                Spread::Normal { mean, deviation, min, max }
+            }
+            Kind::LogNormal => {
+                let factor = geometric_deviation.powf(DEVIATIONS);
+                let (min, max) = limits(median / factor, median * factor);
+                Spread::LogNormal { median, geometric_deviation, min, max }
+            }
+            Kind::List => {
+                let [diameters, shares] = [self.diameters, self.shares].map(Option::unwrap_or_default);
+                if shares.len() != diameters.len() {
+                    return Err(Error::invalid(
+                        "shares",
+                        format!("there are {} for {} diameters", shares.len(), diameters.len()),
+                    ));
+                }
+                Spread::List(diameters.into_iter().zip(shares).map(Into::into).collect())
+            }
+        })
+    }
+}
+
+impl From<&Sizes> for SizesEntry {
+    fn from(sizes: &Sizes) -> Self {
+        let of = |kind: &str| Self { r#type: kind.into(), by: name_of(sizes.by, &BASES), ..Self::default() };
+        let cut = |kind: &str, min: f64, max: f64| Self { min: Some(min), max: Some(max), ..of(kind) };
+        match sizes.spread {
+            Spread::Uniform { min, max } => cut("uniform", min, max),
+            Spread::Normal { mean, deviation, min, max } => {
+                Self { mean: Some(mean), deviation: Some(deviation), ..cut("normal", min, max) }
+            }
+            Spread::LogNormal { median, geometric_deviation, min, max } => Self {
+                median: Some(median),
+                geometric_deviation: Some(geometric_deviation),
+                ..cut("log_normal", min, max)
+            },
+            Spread::List(ref list) => {
+                let [diameters, shares] = [0, 1].map(|part| Some(list.iter().map(|entry| entry[part]).collect()));
+                Self { diameters, shares, ..of("list") }
+            }
+        }
+    }
+}

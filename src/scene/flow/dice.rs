@@ -1,0 +1,47 @@
+//! Random numbers that depend only on what they are for, so that a snapshot needs no generator's state.
+
+use glam::{DVec3, Quat};
+
+use crate::cpu::hash;
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    /// The size and the rotation of the body with a number.
+    Body,
+    /// The places to try at a step.
+    Places,
+}
+
+/// Seeded scenes depend on these values, so they can never change.
+pub(super) struct Dice {
+    key: [u32; 2],
+    throws: u32,
+}
+
+impl Dice {
+    pub fn new(seed: u32, purpose: Purpose, number: u64) -> Self {
+        let words = [seed, purpose as u32, number as u32, (number >> 32) as u32];
+        Self { key: [1, 2].map(|start| words.into_iter().fold(start, |key, word| hash(hash(key) ^ word))), throws: 0 }
+    }
+
+    /// Between 0 and 1, and neither.
+    pub fn share(&mut self) -> f64 {
+        self.throws += 1;
+        (f64::from(hash(hash(self.key[0] ^ hash(self.throws)) ^ self.key[1])) + 0.5) / 2_f64.powi(32)
+    }
+
+    /// From -1 to 1 on each axis.
+    pub fn in_cube(&mut self) -> DVec3 {
+        DVec3::from([(); 3].map(|()| 2.0 * self.share() - 1.0))
+    }
+
+    /// Every one is as likely: it is the direction of a point in a ball of four dimensions.
+    pub fn rotation(&mut self) -> Quat {
+        loop {
+            let point = self.in_cube().extend(2.0 * self.share() - 1.0);
+            if (0.01..1.0).contains(&point.length_squared()) {
+                return Quat::from_vec4(point.normalize().as_vec4());
+            }
+        }
+    }
+}

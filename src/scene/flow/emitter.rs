@@ -1,0 +1,108 @@
+//! The description of an emitter.
+
+use super::{Region, Sizes, Stock};
+use crate::model::{Body, BodyType, Error, Result, check_within};
+use crate::scene::clock::LONGEST_TIME;
+
+/// In bodies a second.
+const HIGHEST_RATE: f64 = 1e6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Emitter {
+    pub name: Option<String>,
+    /// Where the bodies' centres of mass are put.
+    pub region: Region,
+    /// All but its position is copied.
+    pub body: Body,
+    /// `None` keeps the body's own size.
+    pub sizes: Option<Sizes>,
+    pub random_rotation: bool,
+    /// In a second. `None` is as fast as there is room.
+    pub rate: Option<Amount>,
+    pub total: Option<Amount>,
+    pub start: f64,
+    pub stop: Option<f64>,
+    pub seed: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Amount {
+    Bodies(f64),
+    Kilograms(f64),
+}
+
+impl Amount {
+    /// On average.
+    pub(super) fn bodies(self, stock: &Stock) -> f64 {
+        match self {
+            Self::Bodies(count) => count,
+            Self::Kilograms(mass) => mass / stock.mean_mass(),
+        }
+    }
+
+    /// `keys` are the file's for bodies and for kilograms. Returns the one that applies.
+    fn validate(self, keys: [&str; 2]) -> Result<&str> {
+        let (key, value) = match self {
+            Self::Bodies(count) => (keys[0], count),
+            Self::Kilograms(mass) => (keys[1], mass),
+        };
+        check_within(key, value, 1e-18..=1e18).map(|()| key)
+    }
+}
+
+impl Emitter {
+    /// One that starts at once and never stops.
+    pub fn new(region: Region, body: Body, rate: Option<Amount>) -> Self {
+        let (name, sizes, total, stop) = (None, None, None, None);
+        Self { name, region, body, sizes, random_rotation: true, rate, total, start: 0.0, stop, seed: 0 }
+    }
+
+    pub(super) fn validate(&self) -> Result<Stock> {
+        self.region.validate()?;
+        if self.region.shape.is_plane() {
+            return Err(Error::invalid("region.shape.type", "an emitter needs a `box`, a `sphere` or a `cylinder`"));
+        }
+        self.validate_body().map_err(|error| error.within("body"))?;
+        self.sizes.iter().try_for_each(Sizes::validate).map_err(|error| error.within("sizes"))?;
+        let stock = Stock::new(&self.body, self.sizes.as_ref()).map_err(|error| error.within("sizes: body"))?;
+        let largest = stock.largest().prepared();
+        if !self.region.has_room_for((largest.measures.radius + largest.frame().centre.length()).into()) {
+            return Err(Error::invalid("region", "reaches too far: bodies must stay within 10⁶ m of the origin"));
+        }
+        self.validate_schedule(&stock).map(|()| stock)
+    }
+
+    fn validate_body(&self) -> Result<()> {
+        if self.body.body_type != BodyType::Dynamic {
+            return Err(Error::invalid("type", "an emitter makes only dynamic bodies"));
+        }
+        if self.body.sensor {
+            return Err(Error::invalid("sensor", "an emitter makes only solid bodies"));
+        }
+        if self.body.mass.is_some() && self.sizes.is_some() {
+            return Err(Error::invalid("mass", "would be the same at every size; with `sizes`, give a `density`"));
+        }
+        self.body.validate()
+    }
+
+    fn validate_schedule(&self, stock: &Stock) -> Result<()> {
+        check_within("start", self.start, 0.0..=LONGEST_TIME)?;
+        self.stop.map_or(Ok(()), |stop| check_within("stop (from `start` on)", stop, self.start..=LONGEST_TIME))?;
+        self.total.map(|total| total.validate(["total", "total_mass"])).transpose()?;
+        let Some(rate) = self.rate else {
+            return match (self.total, self.stop) {
+                (None, _) => Err(Error::invalid("rate", "is needed, or a `mass_rate`, a `total` or a `total_mass`")),
+                (_, Some(_)) => Err(Error::invalid("stop", "needs a `rate` or a `mass_rate`")),
+                _ => Ok(()),
+            };
+        };
+        let (key, bodies) = (rate.validate(["rate", "mass_rate"])?, rate.bodies(stock));
+        if bodies > HIGHEST_RATE {
+            return Err(Error::invalid(
+                key,
+                format!("{bodies:.2e} bodies a second are over the limit of {HIGHEST_RATE:e}"),
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The probes at work. They keep totals since the start, and a row is the difference from the last.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::survey::Track;
+use super::{Measure, Probe};
+use crate::model::{BodyHandle, Result};
+use crate::world::World;
+
+/// What the probes measured in the interval that ends at a step.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Row {
+    pub step: u64,
+    pub time: f64,
+    /// One for each of the probes' columns.
+    pub values: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Meters {
+    /// Of the last row.
+    pub time: f64,
+    /// At the last row, for each probe.
+    pub totals: Vec<Total>,
+    /// By index in the scene: the handle, and the impulse and its moment as they were last read.
+    pub walls: BTreeMap<usize, (BodyHandle, [DVec3; 2])>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Total {
+    pub mass: f64,
+    /// With its moment about the origin.
+    pub impulse: [DVec3; 2],
+}
+
+impl Meters {
+    /// `handles` are the scene's bodies.
+    pub fn new(probes: &[Probe], handles: &[BodyHandle]) -> Self {
+        let walls = probes.iter().flat_map(|probe| match &probe.measure {
+            Measure::Wall { bodies, .. } => &bodies[..],
+            _ => &[],
+        });
+        let walls = walls.map(|&index| (index, (handles[index], [DVec3::ZERO; 2]))).collect();
+        Self { time: 0.0, totals: vec![Total::default(); probes.len()], walls }
+    }
+
+    /// A wall that is gone keeps its last reading.
+    pub fn read_wall(&mut self, world: &mut World, index: usize) -> Result<()> {
+        if let Some((wall, impulse)) = self.walls.get_mut(&index).filter(|(wall, _)| world.contains(*wall)) {
+            *impulse = world.gauged_impulse(*wall)?;
+        }
+        Ok(())
+    }
+
+    /// Ends an interval now.
+    pub fn row(&mut self, world: &mut World, probes: &[Probe], tracks: &[Track], passed: &[f64]) -> Result<Row> {
+        Vec::from_iter(self.walls.keys().copied()).into_iter().try_for_each(|index| self.read_wall(world, index))?;
+        let (seconds, mut values) = (world.time() - self.time, Vec::new());
+        for ((probe, total), &passed) in probes.iter().zip(&mut self.totals).zip(passed) {
+            match &probe.measure {
+                Measure::Plane { .. } | Measure::Sink(_) => {
+                    values.extend([(passed - total.mass) / seconds, passed]);
+                    total.mass = passed;
+                }
+                Measure::Mass(region) => {
+                    let inside = tracks.iter().filter(|track| region.contains(track.centre));
+                    values.push(inside.fold(0.0, |sum, track| sum + f64::from(track.mass)));
+                }
+                Measure::Wall { bodies, about } => {
+                    let impulse =
+                        [0, 1].map(|part| bodies.iter().map(|index| self.walls[index].1[part]).sum::<DVec3>());
+                    let [force, moment] = [0, 1].map(|part| (impulse[part] - total.impulse[part]) / seconds);
+                    values.extend([force, moment - about.cross(force)].iter().flat_map(DVec3::to_array));
+                    total.impulse = impulse;
+                }
+            }
+        }
+        self.time = world.time();
+        Ok(Row { step: world.step_count(), time: self.time, values })
+    }
+}

@@ -1,0 +1,78 @@
+//! The description of a probe.
+
+use glam::DVec3;
+
+use super::{Region, Sink};
+use crate::model::{BodyType, Error, MAX_DISTANCE, Result, check_vector, check_within};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Probe {
+    pub name: String,
+    pub measure: Measure,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Measure {
+    /// The net flow along the normal, through all of a plane or within a radius of the point.
+    Plane {
+        point: DVec3,
+        normal: DVec3,
+        radius: Option<f64>,
+    },
+    /// The flow into the sink with this index.
+    Sink(usize),
+    Mass(Region),
+    /// The force on the scene's bodies with these indices, and its torque about a fixed point.
+    Wall {
+        bodies: Vec<usize>,
+        about: DVec3,
+    },
+}
+
+impl Probe {
+    pub(super) fn columns(&self) -> impl Iterator<Item = String> {
+        let quantities: &[&str] = match self.measure {
+            Measure::Plane { .. } | Measure::Sink(_) => &["mass_flow", "total_mass"],
+            Measure::Mass(_) => &["mass"],
+            Measure::Wall { .. } => &["force_x", "force_y", "force_z", "torque_x", "torque_y", "torque_z"],
+        };
+        quantities.iter().map(|quantity| format!("{}.{quantity}", self.name))
+    }
+
+    pub(super) fn validate(&self, sinks: &[Sink], type_of: impl Fn(usize) -> Option<BodyType>) -> Result<()> {
+        if self.name.trim().is_empty() || self.name.contains(char::is_control) {
+            return Err(Error::invalid("name", "must be one line of text, to head the probe's columns"));
+        }
+        match &self.measure {
+            &Measure::Plane { point, normal, radius } => {
+                check_vector("point", point, MAX_DISTANCE)?;
+                check_within("normal (its length)", normal.length(), 1e-9..=1e9)?;
+                radius.map_or(Ok(()), |radius| check_within("radius", radius, 1e-9..=MAX_DISTANCE))
+            }
+            &Measure::Sink(index) if index >= sinks.len() => {
+                Err(Error::invalid("sink", format!("there is no sink {index}: the scene has {}", sinks.len())))
+            }
+            Measure::Sink(_) => Ok(()),
+            Measure::Mass(region) => region.validate(),
+            Measure::Wall { bodies, about } => {
+                check_vector("about", *about, MAX_DISTANCE)?;
+                check_walls(bodies, type_of).map_err(|problem| Error::invalid("wall", problem))
+            }
+        }
+    }
+}
+
+fn check_walls(bodies: &[usize], type_of: impl Fn(usize) -> Option<BodyType>) -> Result<(), String> {
+    let mut seen = std::collections::HashSet::new();
+    for &index in bodies {
+        match type_of(index) {
+            None => return Err(format!("there is no body {index}")),
+            Some(BodyType::Dynamic) => {
+                return Err(format!("body {index} is dynamic, and a wall is static or kinematic"));
+            }
+            Some(_) if !seen.insert(index) => return Err(format!("body {index} is given twice")),
+            Some(_) => {}
+        }
+    }
+    if bodies.is_empty() { Err("needs a body".into()) } else { Ok(()) }
+}

@@ -1,0 +1,108 @@
+//! A part of space.
+
+use glam::{DQuat, DVec3, Quat};
+
+use super::dice::Dice;
+use crate::model::{Body, Error, Form, MAX_DISTANCE, Result, Shape};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Region {
+    /// A box, a sphere, a cylinder, or all that is below a plane.
+    pub shape: Shape,
+    pub position: DVec3,
+    pub rotation: Quat,
+}
+
+/// The part of a path, from 0 at its start to 1 at its end, that is inside something.
+type Span = Option<[f64; 2]>;
+
+impl Region {
+    pub fn new(shape: Shape, position: impl Into<DVec3>) -> Self {
+        Self { shape, position: position.into(), rotation: Quat::IDENTITY }
+    }
+
+    /// A static body that fills it.
+    pub fn as_body(&self) -> Body {
+        Body::fixed(self.shape.clone()).at(self.position).rotation(self.rotation)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if matches!(self.shape.0, Form::Capsule { .. } | Form::Custom(_)) {
+            return Err(Error::invalid("region.shape.type", "must be `box`, `sphere`, `cylinder` or `plane`"));
+        }
+        self.as_body().validate().map_err(|error| error.within("region"))
+    }
+
+    /// Whether a body that reaches so far from any point in it is within the world's limits.
+    pub(super) fn has_room_for(&self, reach: f64) -> bool {
+        self.position.abs().max_element() + self.half_extents().length() + reach <= MAX_DISTANCE
+    }
+
+    /// Of the box around it, in its own axes.
+    pub(super) fn half_extents(&self) -> DVec3 {
+        self.shape.prepared(false).unwrap_or_default().measures.half_extents.as_dvec3()
+    }
+
+    fn turn(&self) -> DQuat {
+        self.rotation.as_dquat().normalize()
+    }
+
+    /// Every point is as likely. It must not be a plane.
+    pub(super) fn any_point(&self, dice: &mut Dice) -> DVec3 {
+        loop {
+            let point = dice.in_cube();
+            let is_inside = match self.shape.0 {
+                Form::Sphere { .. } => point.length_squared() <= 1.0,
+                Form::Cylinder { .. } => point.with_y(0.0).length_squared() <= 1.0,
+                _ => true,
+            };
+            if is_inside {
+                return self.position + self.turn() * (point * self.half_extents());
+            }
+        }
+    }
+
+    pub(super) fn contains(&self, point: DVec3) -> bool {
+        self.entry([point; 2]).is_some()
+    }
+
+    /// The share of a straight path that comes before it is first inside.
+    pub(super) fn entry(&self, path: [DVec3; 2]) -> Option<f64> {
+        let back = self.turn().conjugate();
+        let (from, along) = (back * (path[0] - self.position), back * (path[1] - path[0]));
+        let slab = |axis: usize, half: f32| between(from[axis], along[axis], [-half, half].map(f64::from));
+        let span = match self.shape.0 {
+            Form::Box { half_extents: half } => common(common(slab(0, half.x), slab(1, half.y)), slab(2, half.z)),
+            Form::Sphere { radius } => within(from, along, radius.into()),
+            Form::Cylinder { half_height, radius } => {
+                common(slab(1, half_height), within(from.with_y(0.0), along.with_y(0.0), radius.into()))
+            }
+            _ => between(from.y, along.y, [f64::NEG_INFINITY, 0.0]),
+        };
+        common(span, Some([0.0, 1.0])).map(|[entry, _]| entry)
+    }
+}
+
+fn common(one: Span, other: Span) -> Span {
+    let [one, other] = [one?, other?];
+    Some([one[0].max(other[0]), one[1].min(other[1])]).filter(|[entry, exit]| entry <= exit)
+}
+
+fn between(from: f64, along: f64, limits: [f64; 2]) -> Span {
+    if along == 0.0 {
+        return (limits[0]..=limits[1]).contains(&from).then_some([0.0, 1.0]);
+    }
+    let [one, other] = limits.map(|limit| (limit - from) / along);
+    Some([one.min(other), one.max(other)])
+}
+
+/// Of the origin.
+fn within(from: DVec3, along: DVec3, radius: f64) -> Span {
+    let length_squared = along.length_squared();
+    if length_squared == 0.0 {
+        return (from.length() <= radius).then_some([0.0, 1.0]);
+    }
+    let nearest = -from.dot(along) / length_squared;
+    let half_squared = (radius * radius - (from + nearest * along).length_squared()) / length_squared;
+    (half_squared >= 0.0).then(|| [nearest - half_squared.sqrt(), nearest + half_squared.sqrt()])
+}

@@ -1,0 +1,100 @@
+//! Flows in progress, to and from a snapshot.
+
+use super::feed::Feed;
+use super::meters::Total;
+use super::running::{Emitted, Running};
+use super::survey::Track;
+use crate::model::{BodyHandle, BodyType, Error, MASSES, Result, check_vector, check_within};
+use crate::scene::file::{describe_flows, read_flows};
+use crate::world::World;
+use crate::world::snapshot::version_1 as saved;
+
+/// Sums stay far from overflowing.
+const LARGEST: f64 = 1e100;
+
+impl Running {
+    /// Without the rows that have not been taken.
+    pub fn save(&self) -> std::io::Result<saved::Flows> {
+        let track = |&Track { body, centre, velocity, mass, reach }| saved::Track {
+            body: body.into(),
+            centre,
+            velocity,
+            mass,
+            reach,
+        };
+        let emitted = |Emitted { body, emitter, diameter }| (body.into(), emitter as u32, diameter);
+        let probes = self.passed.iter().zip(&self.meters.totals);
+        Ok(saved::Flows {
+            description: describe_flows(&self.flows)?,
+            last_round: self.last_round,
+            feeds: self.feeds.iter().map(|feed| (feed.count, feed.mass, feed.fitted)).collect(),
+            tracks: self.tracks.iter().map(track).collect(),
+            emitted: self.emitted.iter().map(|place| place.map(emitted)).collect(),
+            last_row: self.meters.time,
+            probes: probes.map(|(&passed, total)| ([passed, total.mass], total.impulse)).collect(),
+            walls: self.meters.walls.values().map(|&(_, impulse)| impulse).collect(),
+        })
+    }
+
+    /// `handles` are the scene's bodies.
+    pub fn load(saved: saved::Flows, world: &World, handles: &[BodyHandle]) -> Result<Self> {
+        let flows = read_flows(&saved.description)?;
+        // A wall may be gone, or of another type, by now.
+        let stocks = flows.validate(|index| handles.get(index).map(|_| BodyType::Static))?;
+        let mut running = Self::new(flows, stocks, handles);
+        check_within("last_round", saved.last_round.0, 0..=world.step_count())?;
+        check_within("last_round", saved.last_round.1, 0.0..=world.time())?;
+        check_within("last_row", saved.last_row, 0.0..=world.time())?;
+        (running.last_round, running.meters.time) = (saved.last_round, saved.last_row);
+        running.load_bodies(&saved)?;
+        running.load_probes(&saved).map(|()| running)
+    }
+
+    fn load_bodies(&mut self, saved: &saved::Flows) -> Result<()> {
+        check_count("feeds", saved.feeds.len(), self.feeds.len())?;
+        for (feed, &(count, mass, fitted)) in self.feeds.iter_mut().zip(&saved.feeds) {
+            check_within("feeds (a count)", count, 0..=1 << 62)?;
+            check_within("feeds (a mass)", mass, 0.0..=LARGEST)?;
+            *feed = Feed { count, mass, fitted };
+        }
+        for &saved::Track { body, centre, velocity, mass, reach } in &saved.tracks {
+            [centre, velocity.as_dvec3()].into_iter().try_for_each(|vector| check_vector("tracks", vector, LARGEST))?;
+            check_within("tracks (a mass)", mass, 0.0..=*MASSES.end())?;
+            check_within("tracks (a reach)", reach.unwrap_or(0.0), 0.0..=f32::MAX)?;
+            self.tracks.push(Track { body: body.into(), centre, velocity, mass, reach });
+        }
+        if !self.tracks.is_sorted_by_key(|track| track.body.id) {
+            return Err(Error::invalid("tracks", "are out of order"));
+        }
+        let emitted = |(body, emitter, diameter): (saved::Handle, u32, f64)| {
+            let missing = || Error::invalid("emitted", format!("there is no emitter {emitter}"));
+            check_within(
+                "emitted (a size)",
+                diameter,
+                self.stocks.get(emitter as usize).ok_or_else(missing)?.diameters(),
+            )?;
+            Ok(Emitted { body: body.into(), emitter: emitter as usize, diameter })
+        };
+        self.emitted = saved.emitted.iter().map(|place| place.map(emitted).transpose()).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn load_probes(&mut self, saved: &saved::Flows) -> Result<()> {
+        check_count("probes", saved.probes.len(), self.passed.len())?;
+        check_count("walls", saved.walls.len(), self.meters.walls.len())?;
+        let impulses = saved.probes.iter().map(|(_, impulse)| impulse).chain(&saved.walls);
+        impulses.flatten().try_for_each(|&impulse| check_vector("probes (an impulse)", impulse, LARGEST))?;
+        for (index, &([passed, mass], impulse)) in saved.probes.iter().enumerate() {
+            [passed, mass]
+                .into_iter()
+                .try_for_each(|mass| check_within("probes (a mass)", mass, -LARGEST..=LARGEST))?;
+            (self.passed[index], self.meters.totals[index]) = (passed, Total { mass, impulse });
+        }
+        self.meters.walls.values_mut().zip(&saved.walls).for_each(|((_, impulse), saved)| *impulse = *saved);
+        Ok(())
+    }
+}
+
+fn check_count(place: &str, count: usize, described: usize) -> Result<()> {
+    if count == described { Ok(()) } else { Err(Error::invalid(place, format!("there are {count}, not {described}"))) }
+}
