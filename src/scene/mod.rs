@@ -10,6 +10,7 @@ mod import;
 mod playback;
 mod scale;
 mod source;
+mod table;
 mod text;
 
 use std::path::Path;

@@ -5,6 +5,7 @@ use super::material::{Materials, material_name};
 use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
 use super::shape::{ShapeEntry, Workshop};
+use super::table::{Rows, TableEntry};
 use super::values::{Numbers, Whole, check_keys, look_up, name_of, presence};
 use crate::model::{Body, BodyType, Error, Material, Result};
 
@@ -17,14 +18,14 @@ const TYPES: [(&str, BodyType); 3] =
 pub(super) struct BodyEntry {
     pub name: Option<String>,
     r#type: Option<String>,
-    shape: ShapeEntry,
+    pub shape: ShapeEntry,
     pub position: Option<Numbers<f64, 3>>,
     pub rotation: Option<Numbers<f32, 4>>,
     velocity: Option<Numbers<f32, 3>>,
     angular_velocity: Option<Numbers<f32, 3>>,
     surface_velocity: Option<Numbers<f32, 3>>,
     pivot: Option<Numbers<f64, 3>>,
-    material: Option<Box<str>>,
+    pub material: Option<Box<str>>,
     density: Option<f32>,
     mass: Option<f32>,
     friction: Option<f32>,
@@ -47,25 +48,36 @@ pub(super) struct BodyEntry {
     ccd: Option<bool>,
     color: Option<Color>,
     repeat: Option<Box<Repeat>>,
+    #[serde(skip_serializing)]
+    table: Option<Box<TableEntry>>,
 }
 
 impl BodyEntry {
-    /// Adds the body, or its grid of copies.
-    pub fn expand(self, bodies: &mut Vec<Body>, workshop: &mut Workshop, materials: &Materials) -> Result<()> {
+    /// Adds the body, its grid of copies, or the bodies of its table.
+    pub fn expand(
+        mut self,
+        bodies: &mut Vec<Body>,
+        workshop: &mut Workshop,
+        materials: &Materials,
+    ) -> Result<Option<Rows>> {
+        if let Some(table) = self.table.take() {
+            check_keys(&presence!(self: repeat), &[], &[], "bodies from a `table`")?;
+            return table.expand(self, bodies, workshop, materials).map(Some);
+        }
         let body = self.to_body(workshop, materials)?;
-        self.repeat.unwrap_or_default().expand(&body, bodies).map_err(|error| error.within("repeat"))
+        self.repeat.unwrap_or_default().expand(&body, bodies).map(|()| None).map_err(|error| error.within("repeat"))
     }
 
     /// The body that an emitter copies.
     pub fn into_template(mut self, has_sizes: bool, workshop: &mut Workshop, materials: &Materials) -> Result<Body> {
-        check_keys(&presence!(self: name, position, repeat), &[], &[], "an emitter's body")?;
+        check_keys(&presence!(self: name, position, repeat, table), &[], &[], "an emitter's body")?;
         if has_sizes {
             self.shape.allow_no_radius();
         }
         self.to_body(workshop, materials)
     }
 
-    fn to_body(&self, workshop: &mut Workshop, materials: &Materials) -> Result<Body> {
+    pub fn to_body(&self, workshop: &mut Workshop, materials: &Materials) -> Result<Body> {
         let body_type = self.r#type.as_ref().map_or(Ok(BodyType::Dynamic), |name| look_up("type", name, &TYPES))?;
         let shape = workshop.make(&self.shape).map_err(|error| error.within("shape"))?;
         let plain = match &self.material {

@@ -47,6 +47,12 @@ impl Materials {
         (1..).zip(&entries.0).map(sample).collect::<Result<_>>().map(Self)
     }
 
+    /// A table may have a name in another letter case, as long as only one material fits it.
+    pub fn spelling_of<'a>(&'a self, name: &'a str) -> &'a str {
+        let mut alike = self.0.keys().filter(|known| known.to_lowercase() == name.to_lowercase());
+        alike.next().filter(|_| alike.next().is_none()).map_or(name, String::as_str)
+    }
+
     pub fn sample(&self, place: &str, name: &str) -> Result<&Body> {
         self.0.get(name).ok_or_else(|| Error::invalid(place, not_named("material", name, self.0.keys())))
     }

@@ -14,6 +14,7 @@ mod repeat;
 mod settings;
 mod shape;
 mod sizes;
+mod table;
 mod values;
 
 use std::io::{self, Write};
@@ -35,6 +36,7 @@ use probe::ProbeEntry;
 use region::SinkEntry;
 use settings::SettingsEntry;
 pub(super) use settings::apply_changes;
+pub(super) use shape::UNITS;
 use shape::Workshop;
 use values::{Named, Whole};
 
@@ -105,8 +107,9 @@ impl Document {
         for (index, mut entry) in self.bodies.into_iter().enumerate() {
             let (first, name) = (scene.bodies.len(), entry.name.take());
             let expanded = entry.expand(&mut scene.bodies, &mut workshop, &materials);
-            expanded.map_err(|error| error.within(format_args!("bodies[{index}]")).naming("body", name.as_deref()))?;
-            origins.note(first..scene.bodies.len(), name);
+            let rows = expanded
+                .map_err(|error| error.within(format_args!("bodies[{index}]")).naming("body", name.as_deref()))?;
+            origins.note(first..scene.bodies.len(), name, rows);
         }
         let names = &origins.names;
         let joints = self.joints.into_iter().enumerate();

@@ -69,7 +69,7 @@ const KINDS: [(&str, Kind); 8] = [
 ];
 
 /// In metres.
-pub(super) const UNITS: [(&str, f64); 7] =
+pub(in crate::scene) const UNITS: [(&str, f64); 7] =
     [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("um", 1e-6), ("km", 1000.0), ("in", 0.0254), ("ft", 0.3048)];
 
 /// Each turns a file's up into +y, and mirrors nothing.
@@ -143,11 +143,9 @@ impl<'a> Workshop<'a> {
 }
 
 impl ShapeEntry {
-    /// For a body whose size is given elsewhere. Returns whether it had none of its own.
-    pub fn allow_no_radius(&mut self) -> bool {
-        let is_missing = self.radius.is_none() && matches!(self.r#type, Kind::Sphere);
-        self.radius = self.radius.or(is_missing.then_some(0.5));
-        is_missing
+    /// For a sphere whose size is given elsewhere.
+    pub fn allow_no_radius(&mut self) {
+        self.radius = self.radius.or((self.r#type == Kind::Sphere).then_some(0.5));
     }
 
     fn check_keys(&self) -> Result<()> {

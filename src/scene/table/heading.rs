@@ -1,0 +1,117 @@
+//! What a column's heading means.
+
+use super::Field;
+
+const SCALARS: [(&[&str], Field); 10] = [
+    (&["radius", "r", "radii"], Field::Radius),
+    (&["diameter", "d", "dia", "diam"], Field::Diameter),
+    (&["scale"], Field::Scale),
+    (&["density", "rho"], Field::Density),
+    (&["mass"], Field::Mass),
+    (&["friction"], Field::Friction),
+    (&["restitution"], Field::Restitution),
+    (&["material"], Field::Material),
+    (&["name"], Field::Name),
+    (&["color", "colour"], Field::Color),
+];
+
+type Component = fn(usize) -> Field;
+
+/// Each stands before or after an axis.
+const VECTORS: [(&[&str], Component); 4] = [
+    (
+        &["", "p", "pos", "position", "point", "points", "centre", "center", "coord", "coordinate", "coordinates"],
+        Field::Position,
+    ),
+    (&["v", "vel", "velocity"], Field::Velocity),
+    (&["w", "omega", "spin", "angularvelocity"], Field::Spin),
+    (&["q", "quat", "quaternion", "rotation"], Field::Rotation),
+];
+
+/// Numberings of the rows.
+const IGNORED: [&str; 8] = ["id", "index", "no", "nr", "pointid", "particleid", "bodyid", "vtkoriginalpointids"];
+
+/// For advice.
+pub(super) const USUAL: [&str; 24] = [
+    "x",
+    "y",
+    "z",
+    "radius",
+    "diameter",
+    "scale",
+    "vx",
+    "vy",
+    "vz",
+    "wx",
+    "wy",
+    "wz",
+    "qx",
+    "qy",
+    "qz",
+    "qw",
+    "density",
+    "mass",
+    "friction",
+    "restitution",
+    "material",
+    "name",
+    "color",
+    "id",
+];
+
+pub(super) enum Meaning {
+    /// With its unit, in lower case.
+    Field(Field, Option<String>),
+    Ignored,
+}
+
+pub(super) fn meaning_of(heading: &str) -> Option<Meaning> {
+    let heading = heading.to_lowercase();
+    let whole = squeezed(&heading);
+    if heading == "#" || IGNORED.contains(&&*whole) || whole.ends_with("magnitude") {
+        return Some(Meaning::Ignored);
+    }
+    let with_unit = || {
+        let (name, unit) = split_unit(&heading)?;
+        Some(Meaning::Field(field_named(name)?, Some(unit.trim().replace('_', "/"))))
+    };
+    field_named(&heading).map(|field| Meaning::Field(field, None)).or_else(with_unit)
+}
+
+fn squeezed(name: &str) -> String {
+    name.chars().filter(|letter| !" _-.:#()[]".contains(*letter) && !letter.is_whitespace()).collect()
+}
+
+/// As in `x (mm)`, `x [mm]`, `x / mm`, `x_mm`, `x mm` and `vx_m_s`.
+fn split_unit(heading: &str) -> Option<(&str, &str)> {
+    if let Some(rest) = heading.strip_suffix([')', ']']) {
+        return rest.rsplit_once(['(', '[']);
+    }
+    let mut cuts = heading.rmatch_indices(['/', '_', ' ']).map(|(at, _)| (&heading[..at], &heading[at + 1..]));
+    cuts.find(|(name, unit)| {
+        field_named(name).is_some_and(|field| super::units::factor(field, &unit.replace('_', "/")).is_ok())
+    })
+}
+
+fn field_named(name: &str) -> Option<Field> {
+    let name = squeezed(name);
+    if let Some((_, field)) = SCALARS.iter().find(|(names, _)| names.contains(&&*name)) {
+        return Some(*field);
+    }
+    let component = |stem: &str, axis: usize| {
+        let field = VECTORS.iter().find(|(stems, _)| stems.contains(&stem))?.1(axis);
+        (axis < 3 || field == Field::Rotation(3)).then_some(field)
+    };
+    let mut letters = ['x', 'y', 'z', 'w'].into_iter().enumerate();
+    let lettered = letters.find_map(|(axis, letter)| {
+        [name.strip_suffix(letter), name.strip_prefix(letter)]
+            .into_iter()
+            .flatten()
+            .find_map(|stem| component(stem, axis))
+    });
+    // As ParaView numbers them. Not for a quaternion, whose order programs disagree on.
+    let mut digits = ['0', '1', '2'].into_iter().enumerate();
+    let numbered =
+        digits.find_map(|(axis, digit)| component(name.strip_suffix(digit).filter(|stem| stem.len() > 1)?, axis));
+    lettered.or(numbered.filter(|field| !matches!(field, Field::Rotation(_))))
+}

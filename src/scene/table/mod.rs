@@ -1,0 +1,105 @@
+//! Tables of bodies, as spreadsheets and other programs save them.
+
+mod column;
+mod heading;
+mod number;
+mod records;
+mod row;
+mod units;
+
+use std::path::Path;
+
+pub(super) use column::Field;
+pub(super) use number::Mark;
+pub(super) use row::Row;
+
+use crate::model::{Error, Result};
+use column::Column;
+use number::Notation;
+use records::{Record, Records};
+
+/// How far down the headings are looked for, in rows that are not blank.
+const MOST_TITLE_ROWS: usize = 50;
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+/// What a scene file says about its table.
+#[derive(Default)]
+pub(super) struct Dialect {
+    /// In metres: the unit of the lengths and speeds whose headings have none.
+    pub length: Option<f64>,
+    pub decimal: Option<Mark>,
+    /// Headings, each with what to read it as, or `None` to leave it out.
+    pub aliases: Vec<(String, Option<String>)>,
+}
+
+pub(super) struct Table {
+    text: String,
+    delimiter: u8,
+    /// Of the headings.
+    line: usize,
+    columns: Vec<Column>,
+    notation: Notation,
+}
+
+impl Table {
+    pub fn read(path: &Path, dialect: &Dialect) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|error| Error::invalid("cannot be read", error.to_string()))?;
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            return Err(Error::invalid("line 1", "this is a workbook; save its sheet as CSV"));
+        }
+        let text = super::text::decode(bytes)?;
+        // Old programs end a file with Ctrl-Z.
+        let text =
+            text.trim_start_matches('\u{feff}').trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
+        let (delimiter, headings) = find_headings(&text, dialect)?;
+        let columns = column::read_all(&headings, dialect)?;
+        let mut table = Self { text, delimiter, line: headings.line, columns, notation: Notation::Unknown };
+        table.notation = dialect.decimal.map_or_else(|| table.find_notation(), Notation::Stated);
+        Ok(table)
+    }
+
+    /// By the first number that can be read only one way.
+    fn find_notation(&self) -> Notation {
+        let shown = self.records().flatten().find_map(|record| {
+            let mut numbers = self.columns.iter().enumerate().filter(|(_, column)| column.is_numeric());
+            numbers.find_map(|(index, _)| number::mark_shown_by(record.cell(index)?))
+        });
+        shown.or((self.delimiter == b',').then_some(Mark::Point)).map_or(Notation::Unknown, Notation::Inferred)
+    }
+
+    fn records(&self) -> impl Iterator<Item = Result<Record>> {
+        let is_above = |record: &Result<Record>| record.as_ref().is_ok_and(|record| record.line <= self.line);
+        Records::new(&self.text, self.delimiter).skip_while(is_above)
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.columns.iter().any(|column| column.field == Some(field))
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
+        self.records().map(|record| Row::new(record?, &self.columns, self.notation))
+    }
+}
+
+/// The row, and the way to split it, that give the most known headings. Titles, and Excel's `sep=;`, are above it.
+fn find_headings(text: &str, dialect: &Dialect) -> Result<(u8, Record)> {
+    let mut best: Option<(usize, u8, Record)> = None;
+    for delimiter in DELIMITERS {
+        let rows = Records::new(text, delimiter).take(MOST_TITLE_ROWS).map_while(Result::ok);
+        for record in rows.take_while(|record| !holds_data(record)) {
+            let known = record.cells().filter(|cell| column::is_known(cell, dialect)).count();
+            if known > best.as_ref().map_or(0, |best| best.0) {
+                best = Some((known, delimiter, record));
+            }
+        }
+    }
+    let problem = "there is no row of headings such as `x,y,z,radius` above the numbers, with commas, semicolons or tabs between them";
+    best.map(|(_, delimiter, record)| (delimiter, record)).ok_or_else(|| Error::invalid("line 1", problem))
+}
+
+/// Such a row must not be passed over as a title.
+fn holds_data(record: &Record) -> bool {
+    let is_number = |cell: &&str| cell.replace(',', ".").parse::<f64>().is_ok();
+    let numbers = record.cells().filter(is_number).count();
+    numbers >= 3 && 2 * numbers > record.cells().filter(|cell| !cell.is_empty()).count()
+}

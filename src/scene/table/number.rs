@@ -1,0 +1,80 @@
+//! Numbers with a decimal point or a decimal comma. One that could be a thousand times larger is never guessed at.
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::scene) enum Mark {
+    Point,
+    Comma,
+}
+
+/// A table's decimal mark.
+#[derive(Clone, Copy)]
+pub(super) enum Notation {
+    /// By the scene file, so the other mark groups thousands.
+    Stated(Mark),
+    /// From some of its numbers. The other mark may still be a slip.
+    Inferred(Mark),
+    Unknown,
+}
+
+/// These can only group thousands.
+const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+impl Mark {
+    fn letters(self) -> [char; 2] {
+        if self == Self::Point { ['.', ','] } else { [',', '.'] }
+    }
+}
+
+/// With that decimal mark, and any other between thousands.
+fn value_with(text: &str, mark: Mark) -> Option<f64> {
+    let [decimal, other] = mark.letters();
+    let text = text.replace('\u{2212}', "-");
+    let (whole, rest) = text.split_at(text.find([decimal, 'e', 'E']).unwrap_or(text.len()));
+    let is_gap = |letter: char| letter == other || GAPS.contains(&letter);
+    if rest.contains(is_gap) {
+        return None;
+    }
+    let plain = if whole.contains(is_gap) {
+        let mut groups = whole.trim_start_matches(['-', '+']).split(is_gap);
+        let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
+        let has_exponent = rest.contains(['e', 'E']);
+        (leads && !has_exponent && groups.all(|group| group.len() == 3)).then(|| text.replace(is_gap, ""))?
+    } else {
+        text
+    };
+    plain.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// If it is a number with only one of them.
+pub(super) fn mark_shown_by(text: &str) -> Option<Mark> {
+    match [Mark::Point, Mark::Comma].map(|mark| value_with(text, mark)) {
+        [Some(_), None] => Some(Mark::Point),
+        [None, Some(_)] => Some(Mark::Comma),
+        _ => None,
+    }
+}
+
+impl Notation {
+    pub fn read(self, text: &str) -> Result<f64, String> {
+        let own = if let Self::Stated(mark) | Self::Inferred(mark) = self { mark } else { Mark::Point };
+        let other = if own == Mark::Point { Mark::Comma } else { Mark::Point };
+        let value = value_with(text, own);
+        let is_sure = match self {
+            Self::Stated(_) => true,
+            Self::Inferred(_) => !text.contains(own.letters()[1]),
+            Self::Unknown => !text.contains(['.', ',']),
+        };
+        match value.filter(|_| is_sure).ok_or_else(|| (value, value_with(text, other))) {
+            Ok(value) | Err((Some(value), None)) => Ok(value),
+            Err((Some(one), Some(other))) => Err(format!(
+                "`{text}` could be {} or {}; give the table a `decimal` of \".\" or \",\"",
+                one.min(other),
+                one.max(other)
+            )),
+            Err((None, Some(_))) => {
+                Err(format!("`{text}` is not a number in a table whose decimal mark is `{}`", own.letters()[0]))
+            }
+            Err((None, None)) => Err(format!("`{text}` is not a number")),
+        }
+    }
+}
