@@ -12,6 +12,8 @@ mod saving;
 mod sizes;
 mod stock;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 

@@ -101,8 +101,9 @@ fn check_among(index: usize, columns: &[Column]) -> Result<(), String> {
     if matches!(field, Field::Rotation(_)) && !(0..4).all(|axis| has(Field::Rotation(axis))) {
         return Err("a rotation is a quaternion, and needs all of `qx`, `qy`, `qz` and `qw`".into());
     }
-    // Numbered from 1, the first would be taken for y.
-    let is_numbered = columns[index].heading.trim_end_matches([')', ']']).ends_with('1');
+    // Numbered from 1, the first would be taken for y. A colon marks ParaView's, which are from 0.
+    let heading = &columns[index].heading;
+    let is_numbered = heading.contains('1') && !heading.contains(":1");
     let first = match field {
         Field::Position(1) => Field::Position(0),
         Field::Velocity(1) => Field::Velocity(0),

@@ -28,8 +28,23 @@ const VECTORS: [(&[&str], Component); 4] = [
     (&["q", "quat", "quaternion", "rotation"], Field::Rotation),
 ];
 
-/// Numberings of the rows.
-const IGNORED: [&str; 8] = ["id", "index", "no", "nr", "pointid", "particleid", "bodyid", "vtkoriginalpointids"];
+/// Numberings of the rows, and what people write beside them.
+const IGNORED: [&str; 14] = [
+    "id",
+    "index",
+    "no",
+    "nr",
+    "pointid",
+    "particleid",
+    "bodyid",
+    "vtkoriginalpointids",
+    "note",
+    "notes",
+    "remark",
+    "remarks",
+    "comment",
+    "comments",
+];
 
 /// For advice.
 pub(super) const USUAL: [&str; 24] = [

@@ -5,6 +5,10 @@ use super::number::Notation;
 use super::records::Record;
 use crate::model::{Error, Result};
 
+/// Such a row has numbers in all the right places, and is no body.
+const SUMMARIES: [&str; 9] =
+    ["total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt", "mean", "average"];
+
 pub(in crate::scene) struct Row<'a> {
     record: Record,
     columns: &'a [Column],
@@ -17,13 +21,16 @@ impl<'a> Row<'a> {
         let heading = |index: usize| columns.get(index).map_or("", |column| &column.heading);
         let refusal =
             |index: usize, problem: String| Error::invalid(place(record.line, index, heading(index)), problem);
-        // A first column with no heading numbers the rows, as pandas and R write it.
-        let mut cells = record.cells().enumerate().skip(1);
-        if let Some((index, cell)) = cells.find(|&(index, cell)| heading(index).is_empty() && !cell.is_empty()) {
-            let advice = "if commas part the columns, a number with a decimal comma needs quotes";
-            return Err(refusal(index, format!("`{cell}` is under no heading; {advice}")));
+        for (index, cell) in record.cells().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            // A first column with no heading may label the rows, as pandas and R write it.
+            if heading(index).is_empty() && (index > 0 || cell.contains(['.', ','])) {
+                let advice = "if commas part the columns, a number with a decimal comma needs quotes";
+                return Err(refusal(index, format!("`{cell}` is under no heading; {advice}")));
+            }
+            if SUMMARIES.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word)) {
+                return Err(refusal(index, format!("`{cell}` marks a row that sums up the others; take it out")));
+            }
         }
-        drop(cells);
         let mut numbers = Vec::with_capacity(columns.len());
         for (index, column) in columns.iter().enumerate() {
             numbers.extend(read(record.cell(index), column, notation).map_err(|problem| refusal(index, problem))?);
