@@ -47,7 +47,7 @@ pub struct Scene {
     pub(crate) joints: Vec<([usize; 2], Joint)>,
     pub(crate) actions: Vec<Action>,
     pub(crate) timed_actions: Vec<TimedAction>,
-    pub(crate) flows: Flows,
+    pub(crate) flows: Box<Flows>,
     /// The names of the materials, from number 1.
     pub(crate) materials: Vec<String>,
     /// Whether `dt` is fitted to the bodies as the scene is loaded.

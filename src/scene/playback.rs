@@ -28,7 +28,7 @@ impl Playback {
         let handles = world.insert_all(scene.bodies)?;
         let joints = scene.joints.into_iter().map(|([a, b], joint)| world.insert_joint(handles[a], handles[b], joint));
         let joints = joints.collect::<Result<_>>()?;
-        let flows = described.map(|bodies| Running::start(scene.flows, &mut world, &bodies, &handles)).transpose()?;
+        let flows = described.map(|bodies| Running::start(*scene.flows, &mut world, &bodies, &handles)).transpose()?;
         let (actions, timed_actions) = (scene.actions.into(), scene.timed_actions.into());
         Ok(Self { world, handles, joints, actions, timed_actions, flows })
     }

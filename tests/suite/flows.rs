@@ -56,7 +56,7 @@ fn an_endless_pour_uses_its_places_again() {
 #[test]
 fn a_crowded_emitter_overlaps_nothing() {
     let clump = r#"{"type": "compound", "children": [{"shape": {"type": "sphere", "radius": 1}, "position": [5, 0, 0]},
-                                                    {"shape": {"type": "sphere", "radius": 1}, "position": [6, 0, 0]}]}"#;
+        {"shape": {"type": "sphere", "radius": 1}, "position": [6, 0, 0]}]}"#;
     for shape in [r#"{"type": "sphere"}"#, r#"{"type": "box", "half_extents": [1, 2, 1]}"#, clump] {
         let sizes = r#""sizes": {"type": "uniform", "min": 0.1, "max": 0.25}"#;
         let walls = r#""bodies": [{"type": "static", "shape": {"type": "plane"}, "position": [0, 0.3, 0]},

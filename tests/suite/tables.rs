@@ -37,7 +37,8 @@ fn ordinary_tables_read_the_same() {
         german.replace(';', "\t").replace("1500", "1.500,0").replace('\n', "\r"),
         GRAINS.to_uppercase().replace(",A", ", \"a\"").replace("1500", "\"1,500.0\"").replace("-2", "\u{2212}2E0"),
         GRAINS.replace("x,y,z,radius,vy", "\"Points:0\",\"Points:1\",\"Points:2\",R,Velocity:1"),
-        ",ID,X (mm),y_cm,Z [m],Diameter / mm,vy_mm_s,material,name\n0,7,500,125,-2,250,-1500,glass,a\n1,8,1.5e6,0,0,500,0"
+        ",ID,X (mm),y_cm,Z [m],Diameter / mm,vy_mm_s,material,name\n\
+         0,7,500,125,-2,250,-1500,glass,a\n1,8,1.5e6,0,0,500,0"
             .into(),
     ] {
         assert_eq!(load(&text).unwrap(), wanted(), "{text}");
@@ -45,8 +46,8 @@ fn ordinary_tables_read_the_same() {
     let utf16 = Vec::from_iter(format!("\u{feff}{german}").encode_utf16().flat_map(u16::to_le_bytes));
     assert_eq!(load(utf16).unwrap(), wanted());
     let told = r#"{"file": "grains.csv", "units": "mm", "decimal": ",", "columns": {"größe": "radius", "Note": null}}"#;
-    let text =
-        "x;y;z;Größe;vy;material;name;note\n500;1.250;-2.000;125;-1.500;glass;a;\"two\nlines\"\n1.500.000;0;0;250;0";
+    let text = "x;y;z;Größe;vy;material;name;note\n\
+                500;1.250;-2.000;125;-1.500;glass;a;\"two\nlines\"\n1.500.000;0;0;250;0";
     assert_eq!(load_as(told, text).unwrap(), wanted());
 }
 

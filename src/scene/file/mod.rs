@@ -139,7 +139,7 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     write_any(output, "joints", scene.joints.iter().map(JointEntry::from))?;
     let timed = scene.timed_actions.iter().map(ActionEntry::from);
     write_any(output, "actions", scene.actions.iter().map(ActionEntry::from).chain(timed))?;
-    let Flows { emitters, sinks, probes, .. } = &scene.flows;
+    let Flows { emitters, sinks, probes, .. } = &*scene.flows;
     write_any(output, "emitters", emitters.iter().map(|emitter| EmitterEntry::new(emitter, &scene.materials)))?;
     write_any(output, "sinks", sinks.iter().map(SinkEntry::from))?;
     write_any(output, "probes", probes.iter().map(|probe| ProbeEntry::new(probe, sinks)))?;
@@ -149,7 +149,7 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
 /// As a scene with nothing else, which is how a snapshot keeps them.
 pub(super) fn describe_flows(flows: &Flows) -> io::Result<String> {
     let mut text = Vec::new();
-    write(&Scene { flows: flows.clone(), ..Scene::default() }, &mut text)?;
+    write(&Scene { flows: flows.clone().into(), ..Scene::default() }, &mut text)?;
     String::from_utf8(text).map_err(io::Error::other)
 }
 
@@ -157,7 +157,7 @@ pub(super) fn describe_flows(flows: &Flows) -> io::Result<String> {
 pub(super) fn read_flows(text: &str) -> Result<Flows> {
     let mut document = super::text::parse::<Document>(text)?;
     let mut scene = document.begin()?;
-    document.describe(&mut scene, Path::new("")).map(|_| scene.flows)
+    document.describe(&mut scene, Path::new("")).map(|_| *scene.flows)
 }
 
 /// Only their names: each body is written with all its keys.

@@ -160,7 +160,9 @@ impl ShapeEntry {
             Kind::Mesh => (&["vertices", "triangles"], &transforms),
             Kind::Compound => (&["children"], &[]),
         };
-        let keys = presence!(self: radius, half_height, half_extents, points, vertices, triangles, children, file, scale, units, up);
+        let keys = presence!(
+            self: radius, half_height, half_extents, points, vertices, triangles, children, file, scale, units, up
+        );
         let name = || name_of(self.r#type, &KINDS).unwrap_or_default();
         if let Some((key, _)) = keys.iter().find(|(key, is_given)| !is_given && needed.contains(key)) {
             let otherwise = if optional.is_empty() { "" } else { ", or a `file`" };

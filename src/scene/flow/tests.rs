@@ -81,7 +81,7 @@ fn walls_bear_a_weight_until_they_are_removed() {
 fn a_snapshot_with_impossible_flows_is_refused() {
     use crate::world::snapshot::version_1::Flows;
     let mut world = crate::World::with_backend(crate::Settings::default(), Backend::Cpu).unwrap();
-    let mut running = super::Running::start(Scene::parse(STREAM).unwrap().flows, &mut world, &[], &[]).unwrap();
+    let mut running = super::Running::start(*Scene::parse(STREAM).unwrap().flows, &mut world, &[], &[]).unwrap();
     (0..3).for_each(|_| world.step().and_then(|()| running.tend(&mut world)).unwrap());
     let damages: [fn(&mut Flows); 7] = [
         |saved| saved.description = saved.description.replace(r#""sink":"drain""#, r#""sink":7"#),

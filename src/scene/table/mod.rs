@@ -93,7 +93,8 @@ fn find_headings(text: &str, dialect: &Dialect) -> Result<(u8, Record)> {
             }
         }
     }
-    let problem = "there is no row of headings such as `x,y,z,radius` above the numbers, with commas, semicolons or tabs between them";
+    let problem = "there is no row of headings such as `x,y,z,radius` above the numbers, \
+                   with commas, semicolons or tabs between them";
     best.map(|(_, delimiter, record)| (delimiter, record)).ok_or_else(|| Error::invalid("line 1", problem))
 }
 
