@@ -32,3 +32,7 @@ include!("../shaders/common/constants.wgsl");
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/particles.md")]
+struct Particles;

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::options::SceneOptions;
 use crate::export::Output;
-use crate::model::{Body, BodyType, Origin, Recipe, Result, Settings, Shape};
+use crate::model::{Body, BodyType, ContactModel, Origin, Recipe, Result, Settings, Shape};
 use crate::scene::Scene;
 
 const MOST_ROWS: usize = 40;
@@ -36,7 +36,7 @@ struct Group<'a> {
 
 impl Check {
     pub fn execute(self) -> Result<()> {
-        let Scene { bodies, settings, .. } = self.options.load(&self.scene)?;
+        let Scene { bodies, settings, flows, .. } = self.options.load(&self.scene)?;
         let (groups, mut output) = (groups_of(&bodies), Output::standard());
         let dynamic = || bodies.iter().filter(|body| body.body_type == BodyType::Dynamic);
         let mass = figure(dynamic().fold(0.0, |sum, body| sum + f64::from(body.total_mass())) as f32);
@@ -52,6 +52,14 @@ impl Check {
         groups.iter().take(MOST_ROWS).try_for_each(|group| output.line(group))?;
         if groups.len() > MOST_ROWS {
             output.line(format_args!("and {} more kinds of body", groups.len() - MOST_ROWS))?;
+        }
+        for (index, (_, body)) in flows.outlets().enumerate() {
+            let [size, mass] = [body.prepared().measures.width, body.total_mass()].map(figure);
+            output.line(format_args!("emitter {index}: its median {} is {size} m wide and weighs {mass} kg", body.shape.0))?;
+        }
+        if settings.is_force_model() {
+            let [step, substep] = [settings.dt, settings.substep()].map(|seconds| figure(seconds as f32));
+            output.line(format_args!("\na step is {step} s, and a substep {substep} s"))?;
         }
         let mut sizes =
             Vec::from_iter(groups.iter().filter(|group| group.is_dynamic()).map(|group| group.size().max_element()));
@@ -87,6 +95,20 @@ fn figure(value: f32) -> String {
     if value == 0.0 || (1e-4..1e9).contains(&value) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
+/// How far a body sinks under its own weight, where that depends on the step and not on the body.
+fn sinking(settings: &Settings) -> Option<f32> {
+    let fall = settings.gravity.length() * settings.substep() as f32;
+    match settings.contact_model {
+        ContactModel::Constraint => {
+            Some(fall * settings.dt as f32 * settings.softness / (1.0 - settings.softness) / settings.baumgarte)
+        }
+        ContactModel::Penalty if settings.stiffness.is_none() => {
+            Some(fall * settings.substep() as f32 / crate::PENALTY_SWING.powi(2))
+        }
+        _ => None,
+    }
+}
+
 /// The first file in a shape or its children.
 fn origin_of(shape: &Shape) -> Option<&Origin> {
     let custom = shape.as_custom()?;
@@ -113,11 +135,9 @@ impl Group<'_> {
         (self.is_dynamic() && self.body.mass.is_none() && !mesh.is_closed()).then(|| warning.into())
     }
 
-    /// A contact yields by a length that depends on the step, and not on the body's size.
     fn thinness(&self, settings: &Settings) -> Option<String> {
         let (dt, width) = (settings.dt as f32, self.body.prepared().measures.width);
-        let fall = settings.gravity.length() * dt * dt / settings.substep_count() as f32;
-        let sinking = fall * settings.softness / (1.0 - settings.softness) / settings.baumgarte;
+        let sinking = sinking(settings)?;
         let better = figure(dt * (0.5 * NOTICEABLE_SINKING * width / sinking).sqrt());
         (self.is_dynamic() && sinking.is_finite() && sinking > NOTICEABLE_SINKING * width).then(|| {
             let [width, sinking] = [width, sinking].map(figure);

@@ -31,6 +31,9 @@ pub(super) struct FileOptions {
     /// Write the events of sensors, and of bodies that ask for them, to this file, as CSV
     #[arg(long, value_name = "FILE")]
     pub events: Option<PathBuf>,
+    /// Write what the scene's probes measure to this file, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub probes: Option<PathBuf>,
     /// Write a snapshot to this file at the end
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
@@ -64,6 +67,7 @@ impl FileOptions {
             ("--trace", &self.trace),
             ("--stats", &self.stats),
             ("--events", &self.events),
+            ("--probes", &self.probes),
             ("--vtk", &self.vtk),
             ("--gltf", &self.gltf),
             ("--gltf", &self.gltf.as_deref().and_then(GltfAnimation::buffer_of)),

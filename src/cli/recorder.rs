@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use super::files::FileOptions;
 use crate::export::{
-    Cast, GltfAnimation, Output, VtkSeries, write_event, write_events_header, write_frame, write_statistics,
+    Cast, GltfAnimation, Output, VtkSeries, write_event, write_events_header, write_frame, write_probe_row, write_probes_header, write_statistics,
     write_statistics_header,
 };
-use crate::model::{BodyHandle, Event, Result};
+use crate::model::{BodyHandle, Error, Event, Result};
 use crate::scene::Playback;
 
 /// Frames that are closer in time than this would be lost between those of any film.
@@ -21,11 +21,12 @@ pub(super) struct Due {
     frame: bool,
     stats: bool,
     save: bool,
+    is_last: bool,
 }
 
 impl Due {
     pub fn any(self) -> bool {
-        self.frame || self.stats || self.save
+        self.frame || self.stats || self.save || self.is_last
     }
 }
 
@@ -34,6 +35,7 @@ pub(super) struct Recorder<'a> {
     trace: Option<Output>,
     stats: Option<Output>,
     events: Option<Output>,
+    probes: Option<Output>,
     vtk: Option<VtkSeries>,
     gltf: Option<GltfAnimation>,
     cast: Cast,
@@ -58,6 +60,10 @@ impl<'a> Recorder<'a> {
         playback: &mut Playback,
         colors: HashMap<BodyHandle, [u8; 3]>,
     ) -> Result<Self> {
+        let columns = playback.probe_columns();
+        if options.probes.is_some() && columns.is_empty() {
+            return Err(Error::invalid("--probes", "the scene has no `probes`"));
+        }
         let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
         let world = playback.world();
         let speed = || options.gltf_speed.unwrap_or_else(|| default_speed(options.every as f64 * world.settings().dt));
@@ -66,6 +72,7 @@ impl<'a> Recorder<'a> {
             trace: create(&options.trace)?,
             stats: create(&options.stats)?,
             events: create(&options.events)?,
+            probes: create(&options.probes)?,
             vtk: options.vtk.as_deref().map(|path| VtkSeries::create(path, world.time())).transpose()?,
             gltf: options
                 .gltf
@@ -76,6 +83,7 @@ impl<'a> Recorder<'a> {
         };
         recorder.stats.iter_mut().try_for_each(|stats| stats.write(write_statistics_header))?;
         recorder.events.iter_mut().try_for_each(|events| events.write(write_events_header))?;
+        recorder.probes.iter_mut().try_for_each(|table| table.write(|file| write_probes_header(file, &columns)))?;
         Ok(recorder)
     }
 
@@ -87,6 +95,7 @@ impl<'a> Recorder<'a> {
             frame: takes_frames && (is_first || is_last || step.is_multiple_of(*every)),
             stats: self.stats.is_some() && !is_first,
             save: save.is_some() && (is_last || (!is_first && save_every.is_some_and(|k| step.is_multiple_of(k)))),
+            is_last,
         }
     }
 
@@ -100,6 +109,11 @@ impl<'a> Recorder<'a> {
             let statistics = world.statistics()?;
             stats.write(|file| write_statistics(file, world.step_count(), world.time(), &statistics))?;
         }
+        if let Some(table) = &mut self.probes {
+            let mut rows = playback.take_probe_rows();
+            rows.extend(if due.is_last { playback.partial_probe_row()? } else { None });
+            rows.iter().try_for_each(|row| table.write(|file| write_probe_row(file, row)))?;
+        }
         self.options.save.iter().filter(|_| due.save).try_for_each(|path| playback.save(path))?;
         if due.frame { self.record_frame(playback) } else { Ok(()) }
     }
@@ -110,6 +124,9 @@ impl<'a> Recorder<'a> {
             let world = playback.world();
             let joints = world.joint_states(joints)?;
             trace.write(|file| write_frame(file, world.step_count(), world.time(), &states, &joints))?;
+        }
+        if let Some(gltf) = &mut self.gltf {
+            gltf.paint_newcomers(playback.emitted().filter_map(|(handle, body)| Some((handle, body.color?))));
         }
         let world = playback.world();
         if self.vtk.is_some() || self.gltf.is_some() {

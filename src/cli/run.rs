@@ -107,7 +107,7 @@ fn simulate(playback: &mut Playback, steps: u64, recorder: &mut Recorder) -> Res
         }
         let is_last = taken == steps || INTERRUPTED.load(Ordering::Relaxed);
         let due = recorder.due(playback.world().step_count(), taken == 0, is_last);
-        if due.any() || is_last {
+        if due.any() {
             playback.world().finish()?;
         }
         let events = playback.world().poll_events()?;

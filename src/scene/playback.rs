@@ -143,13 +143,7 @@ impl Playback {
 
     /// The emitted bodies that exist, each as its emitter describes one of its size, with no pose of its own.
     pub(crate) fn emitted(&self) -> impl Iterator<Item = (BodyHandle, Body)> {
-        self.emitted_by_place().flatten()
-    }
-
-    /// The same in the order in which they follow the scene's bodies in [`states`](Self::states).
-    pub(crate) fn emitted_by_place(&self) -> impl Iterator<Item = Option<(BodyHandle, Body)>> {
-        let places = self.flows.iter().flat_map(Running::emitted);
-        places.map(|place| place.filter(|(body, _)| self.world.contains(*body)))
+        self.flows.iter().flat_map(Running::emitted).flatten().filter(|(body, _)| self.world.contains(*body))
     }
 
     pub(crate) fn probe_columns(&self) -> Vec<String> {

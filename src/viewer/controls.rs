@@ -137,6 +137,7 @@ impl Controls {
                     self.history.restart();
                     self.error = None;
                 }
+                News::Kept(tuning) => (self.sent.0, self.tuning) = ((*tuning).clone(), *tuning),
                 News::Framed(extent) => self.to_frame = Some(extent),
                 News::Refused(error) => (self.error, self.loading) = (Some(error), None),
                 News::Failed(error) => (self.error, self.paused) = (Some(error), true),

@@ -40,14 +40,15 @@ fn without_strays(mut spheres: Vec<(DVec3, f32)>) -> Vec<(DVec3, f32)> {
 }
 
 impl Extent {
-    /// The bodies that move, the scenery around them, and the ground below them.
-    pub fn of(bodies: &[Body], up: Vec3) -> Self {
+    /// The bodies that move, the spheres that more will come from, the scenery around them, and the ground below them.
+    pub fn of(bodies: &[Body], outlets: &[(DVec3, f32)], up: Vec3) -> Self {
         let is_subject = |body: &&Body| body.body_type == BodyType::Dynamic;
         let subjects = bodies.iter().filter(is_subject).step_by((bodies.len() / SAMPLE) | 1);
         let mut outline =
             without_strays(subjects.map(|body| (body.solver_pose().0, body.prepared().measures.radius)).collect());
+        outline.extend(outlets);
         let [low, high] = bounds(&outline);
-        let largest = if outline.is_empty() { f64::MAX } else { LARGEST_SCENERY * low.distance(high) };
+        let largest = if outline.len() == outlets.len() { f64::MAX } else { LARGEST_SCENERY * low.distance(high) };
 
         let (up, middle) = (up.as_dvec3(), low.midpoint(high));
         let mut floors = Vec::new();

@@ -99,6 +99,32 @@ fn a_force_chain_shows_through_its_grains_at_any_scale_and_grows_with_its_load()
 }
 
 #[test]
+fn emitted_bodies_are_framed_and_drawn_until_a_sink_takes_them() {
+    for shape in [r#"{"type": "sphere", "radius": 0.3}"#, r#"{"type": "capsule", "radius": 0.2, "half_height": 0.2}"#] {
+        let text = r##"{"version": 1, "bodies": [], "sinks": [{"region": {"low": [-9, -9, -9], "high": [9, 4.5, 9]}}],
+            "emitters": [{"region": {"low": [4, 5, -1], "high": [6, 6, 1]}, "total": 4,
+                          "body": {"shape": SHAPE, "color": "#00ff00"}}]}"##;
+        let scene = Scene::parse(&text.replace("SHAPE", shape)).unwrap();
+        let [before, during, after] = [0, 3, 50].map(|steps| count_tinted(&film(scene.clone(), PLAIN, true, steps).0, 1));
+        assert!(before == 0 && during > 1000 && after == 0, "{before} {during} {after}");
+    }
+}
+
+#[test]
+fn the_pointer_drags_and_shoots_among_grains() {
+    let scene = Scene::built_in("mixer", Some(20)).unwrap();
+    let mut lab = Lab::new(&Device::find(None).unwrap(), &scene, &Tuning::of(&scene), true).unwrap();
+    let start = scene.bodies.last().unwrap().position;
+    let aim = |rise: f64| Aim { eye: start + DVec3::new(0.0, rise, 0.2), direction: Vec3::NEG_Z, focus_distance: 0.2 };
+    lab.hands.grab(lab.playback.world(), aim(0.0)).unwrap();
+    lab.hands.move_grip(Some(aim(0.01)));
+    lab.shoot(aim(0.1)).unwrap();
+    lab.step(1500).unwrap();
+    let held = lab.frame(&PLAIN).unwrap().selected.unwrap().state.precise_position;
+    assert!((held.y - start.y - 0.01).abs() < 0.004, "{start} to {held}");
+}
+
+#[test]
 fn a_joint_is_drawn_until_it_breaks() {
     let bob = Body::dynamic(Shape::sphere(0.5)).at([0.0, 1.0, 0.0]).color([128; 3]);
     let hinge = Joint::hinge([0.0, 1.0, 0.0], Vec3::X);
@@ -163,11 +189,12 @@ fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
 fn every_built_in_scene_keeps_its_bodies_above_its_floor() {
     for name in BUILT_IN.map(|scene| scene.name) {
         let scene = Scene::built_in(name, Some(150)).unwrap();
-        let mut playback = scene.clone().start(crate::Backend::Cpu).unwrap();
+        let mut playback = scene.start(crate::Backend::Cpu).unwrap();
         (0..200).for_each(|_| playback.step().unwrap());
-        let states = playback.states().unwrap().into_iter().zip(&scene.bodies);
-        let moving = states.filter_map(|(state, body)| state.filter(|_| body.body_type != crate::BodyType::Static));
-        assert!(moving.map(|state| state.position.y).reduce(f32::min).unwrap() > 0.0, "{name}");
+        let world = playback.world();
+        let states = world.states().unwrap().into_iter();
+        let moving = states.filter(|(body, _)| world.body_type(*body).unwrap() != crate::BodyType::Static);
+        assert!(moving.map(|(_, state)| state.position.y).reduce(f32::min).unwrap() > 0.0, "{name}");
     }
 }
 
@@ -193,7 +220,7 @@ fn every_shape_is_drawn_where_rays_find_it_in_two_more_calls() {
     let size = glam::UVec2::from(SIZE).as_vec2();
     let (viewport, mut camera) =
         (Viewport { size, free: [Vec2::ZERO, size], scale: 1.0 }, Camera::new([0.0, 10.0], Vec3::NEG_Y));
-    camera.frame(&super::framing::Extent::of(&scene.bodies, Vec3::Y), viewport);
+    camera.frame(&super::framing::Extent::of(&scene.bodies, &[], Vec3::Y), viewport);
     let aims = (0..SIZE[0] * SIZE[1])
         .map(|i| camera.aim(Vec2::new((i % SIZE[0]) as f32, (i / SIZE[0]) as f32) + 0.5, viewport));
     let rays = Vec::from_iter(aims.map(|aim| crate::Ray::new(aim.eye, aim.direction, 1e3)));

@@ -52,6 +52,8 @@ pub(super) struct Opening {
 pub(super) enum News {
     Opened(Box<Opening>),
     Restarted,
+    /// The scene cannot take the contact model that was asked for, and goes on with this.
+    Kept(Box<Tuning>),
     Framed(Extent),
     /// The old scene carries on.
     Refused(String),
@@ -155,6 +157,11 @@ impl Bench {
             Order::Reset => {
                 let (scene, tuning) = (Rc::clone(scene), tuning.clone());
                 self.start(scene, tuning, on_cpu)?;
+                news.push(News::Restarted);
+            }
+            Order::Tune(wanted) if wanted.settings.contact_model != tuning.settings.contact_model => {
+                let (scene, kept) = (Rc::clone(scene), tuning.clone());
+                self.start(scene, wanted, on_cpu).inspect_err(|_| news.push(News::Kept(Box::new(kept))))?;
                 news.push(News::Restarted);
             }
             Order::Tune(wanted) => lab.tune(&wanted).map(|()| *tuning = wanted)?,

@@ -135,6 +135,28 @@ fn vtk_reads_the_bodies_and_the_walls_that_the_trace_has() {
 }
 
 #[test]
+fn emitted_grains_of_a_force_model_reach_both_formats() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("g.json"), include_str!("../fixtures/version_1_grains.json")).unwrap();
+    folder.stdout("run g.json --seconds 0.6 --every 500 --trace t --vtk g.pvd --gltf g.glb --backend cpu");
+    let frames = series(&folder, "g.pvd");
+    for (frame, traced) in frames.iter().zip(trace(&folder)) {
+        let traced = Vec::from_iter(traced["bodies"].as_array().unwrap()[1..].iter().filter(|body| body.is_object()));
+        let points: Vec<Vec3> = get(&frame["bodies"]["points"]);
+        assert!(points.len() == traced.len() && traced.iter().all(|body| points.contains(&get(&body["position"]))));
+    }
+    let last = &frames[6]["bodies"];
+    assert_near(get::<Vec3>(&last["force"][0]).y / get::<f32>(&last["mass"][0]), G, 0.01);
+
+    let animation = Animation::open(&folder, "g.glb");
+    let green = |node: &gltf::Node| {
+        let mut materials = node.mesh().into_iter().flat_map(|mesh| mesh.primitives()).map(|part| part.material());
+        materials.any(|material| material.pbr_metallic_roughness().base_color_factor() == [0.0, 1.0, 0.0, 1.0])
+    };
+    assert_eq!(animation.file.nodes().filter(green).count(), 3 + 12);
+}
+
+#[test]
 fn a_resumed_run_carries_its_series_on_and_a_new_run_replaces_it() {
     let folder = zoo();
     let run = |line: &str| folder.stdout(&format!("run {line} --every 2 --backend cpu"));

@@ -79,9 +79,24 @@ on_both!(
         assert_at_most(largest(joints.iter().zip(fresh_joints).map(|(a, b)| (a.position - b.position).abs())), 0.01);
         assert_eq!(loaded.world().events().unwrap().len(), fresh.world().events().unwrap().len());
     }
+
+    fn the_version_1_file_of_grains_opens_whole(backend: &Backend) {
+        let scene = Scene::load(format!("{FIXTURES}/version_1_grains.json")).unwrap();
+        let mut loaded = Playback::load(format!("{FIXTURES}/version_1_grains.rock"), backend.clone()).unwrap();
+        assert_eq!((advance(&mut loaded, 0), loaded.world().settings()), (GRAINS_HASH, &scene.settings));
+        let mut fresh = scene.start(backend.clone()).unwrap();
+        advance(&mut fresh, 2000);
+        advance(&mut loaded, 500);
+        let [loaded, fresh] = [loaded, fresh].map(|mut playback| playback.states().unwrap());
+        assert!(loaded.iter().map(Option::is_some).eq(fresh.iter().map(Option::is_some)));
+        assert!(loaded[2].is_none() && loaded.len() > 7);
+        let [loaded, fresh] = [loaded, fresh].map(|states| Vec::from_iter(states.into_iter().flatten()));
+        assert_at_most(drift(&loaded, &fresh), 1e-3);
+    }
 );
 
 const FIXTURE_HASH: u64 = 0x2e36_cba8_5625_7b75;
+const GRAINS_HASH: u64 = 0x0;
 
 #[test]
 fn a_snapshot_from_one_back_end_opens_on_the_other() {

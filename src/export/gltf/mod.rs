@@ -67,6 +67,11 @@ impl GltfAnimation {
         })
     }
 
+    /// Gives colours to bodies that have not been in a frame yet.
+    pub fn paint_newcomers(&mut self, colors: impl Iterator<Item = (BodyHandle, [u8; 3])>) {
+        self.reel.colors.extend(colors);
+    }
+
     /// The cast is the world's as it is now. A frame that would not fit is refused, and leaves the others good.
     pub fn add_frame(&mut self, world: &World, cast: &Cast) -> Result<()> {
         let mut add = || {

@@ -48,7 +48,7 @@ pub(super) struct Reel {
     pub last: Option<Moment>,
     /// The bodies of the last frame, and their places among the lives.
     present: HashMap<BodyHandle, usize>,
-    colors: HashMap<BodyHandle, [u8; 3]>,
+    pub colors: HashMap<BodyHandle, [u8; 3]>,
     /// Their meshes wait for the end, when the size of the stage is known.
     planes: Vec<(usize, BodyState, [u8; 3])>,
     stage: Option<Stage>,
@@ -87,8 +87,9 @@ impl Reel {
             };
             present.insert(figure.handle, life);
         }
-        for gone in std::mem::replace(&mut self.present, present).into_values() {
-            self.lives[gone].vanishes = Some(now.time);
+        for (handle, life) in std::mem::replace(&mut self.present, present) {
+            self.lives[life].vanishes = Some(now.time);
+            self.colors.remove(&handle);
         }
         (self.last, self.stage) = (Some(now), Some(cast.stage()));
         Ok(())

@@ -1,5 +1,6 @@
 //! Tests of the device's stages. They fail, and never skip, without an adapter.
 
+mod forces;
 mod parts;
 mod queue;
 #[path = "../../../tests/suite/random.rs"]

@@ -86,7 +86,7 @@ fn a_new_pile_is_coloured_in_its_first_step() {
     assert_valid_colouring(&state);
 }
 
-fn assert_twins_agree(bodies: Vec<Body>, settings: Settings, steps: usize) -> World {
+pub(super) fn assert_twins_agree(bodies: Vec<Body>, settings: Settings, steps: usize) -> World {
     let mut world = World::on_device(settings, Some(device())).unwrap();
     world.insert_all(bodies).unwrap();
     assert_world_agrees(world, steps)

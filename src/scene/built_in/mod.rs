@@ -7,6 +7,7 @@ mod dominoes;
 mod drum;
 mod galton;
 mod geology;
+mod granular;
 mod net;
 mod ragdolls;
 mod rockfall;
@@ -42,7 +43,7 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltIn { name, description: "", bodies, steps, seen_from: USUAL_VIEW, builder }
 }
 
-pub(crate) const BUILT_IN: [BuiltIn; 20] = [
+pub(crate) const BUILT_IN: [BuiltIn; 24] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
@@ -54,6 +55,9 @@ pub(crate) const BUILT_IN: [BuiltIn; 20] = [
     scene("ragdolls", 11_000, 360, ragdolls::build).showing("a thousand ragdolls on a stair").seen_from(28.0, 20.0),
     scene("car", 160, 900, car::build).showing("a car with motors, steering and springs").seen_from(30.0, 30.0),
     scene("welds", 600, 360, welds::build).showing("a wall of welds that break").seen_from(-32.0, 12.0),
+    scene("hourglass", 4000, 8000, granular::hourglass).showing("sand in an hourglass").seen_from(20.0, 10.0),
+    scene("heap", 4000, 16_000, granular::heap).showing("sand poured into a heap").seen_from(20.0, 14.0),
+    scene("mixer", 3000, 16_000, granular::mixer).showing("beads and pellets in a mixing drum").seen_from(18.0, 10.0),
     scene("pile", 32_000, 240, standard::pile).showing("cubes and balls poured into a bin"),
     scene("balls", 50_000, 240, standard::balls).showing("balls poured into a bin"),
     scene("small", 220, 120, standard::walls).showing("four walls of cubes: the fixed cost of a step"),
@@ -62,6 +66,7 @@ pub(crate) const BUILT_IN: [BuiltIn; 20] = [
     scene("rocks", 20_000, 120, standard::rocks).showing("convex rocks dropped on a mesh"),
     scene("plain", 20_000, 120, standard::rocks_on_a_plain).showing("the same on ten times as much mesh"),
     scene("net", 50_176, 120, net::build).showing("a net of 100,000 ball joints"),
+    scene("grains", 100_000, 500, standard::grains).showing("Hertz spheres that settle into a bed"),
     scene("million", 998_560, 60, standard::shallow_balls).showing("balls poured into a wide bin"),
 ];
 

@@ -1,10 +1,10 @@
 //! The benchmark's standard scenes. Published figures depend on them, so they never change.
 
-use glam::DVec3;
+use glam::{DVec3, Quat, Vec3};
 
 use super::Random;
 use super::geology::{rock, terrain, to_millimetres};
-use crate::model::{Body, Settings, Shape};
+use crate::model::{Body, ContactModel, Settings, Shape};
 use crate::scene::Scene;
 
 const WALL_BASE: usize = 10;
@@ -31,6 +31,25 @@ pub(super) fn rocks(count: usize) -> Scene {
 
 pub(super) fn rocks_on_a_plain(count: usize) -> Scene {
     scattered(count, 100)
+}
+
+/// Ten jittered layers of soft spheres 2 mm wide, about to fall between five planes.
+pub(super) fn grains(count: usize) -> Scene {
+    const CELL: f64 = 2.2e-3;
+    let made = |body: Body| body.density(2500.0).elasticity(5e6, 0.3).friction(0.5).restitution(0.5);
+    let side = (count as f64 / 10.0).sqrt().ceil() as usize;
+    let mut bodies = Vec::from_iter([Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|normal| {
+        let position = -0.5 * CELL * side as f64 * normal.with_y(0.0).as_dvec3();
+        made(Body::fixed(Shape::plane()).at(position).rotation(Quat::from_rotation_arc(Vec3::Y, normal)))
+    }));
+    let mut random = Random::new();
+    for index in 0..count {
+        let cell = DVec3::from([index / side % side, index / (side * side), index % side].map(|place| place as f64));
+        let position = CELL * (cell + 0.5 - 0.5 * side as f64 * DVec3::new(1.0, 0.0, 1.0)) + random.jitter(5e-5);
+        let radius = (1e6 * random.between(0.9e-3, 1.05e-3)).round() / 1e6;
+        bodies.push(made(Body::dynamic(Shape::sphere(radius as f32)).at((1e7 * position).round() / 1e7)));
+    }
+    Scene { settings: Settings { dt: 2.2e-5, ..Settings::for_model(ContactModel::Hertz) }, bodies, ..Scene::default() }
 }
 
 /// Two layers of rocks, about to fall on the middle of rolling ground that has about this many triangles for each.

@@ -6,15 +6,17 @@ use glam::Vec3;
 
 use crate::model::Result;
 use crate::viewer::camera::Aim;
-use crate::{Blast, Body, BodyHandle, BodyType, Hit, Ray, Scene, Shape, World};
+use crate::{Blast, Body, BodyHandle, BodyType, Hit, Ray, Scene, Settings, Shape, World};
 
 /// The oldest ball goes when one more is shot.
 pub(super) const SHOTS: usize = 32;
 const SHOT_COLOR: [u8; 3] = [44, 48, 58];
-/// The seconds in which a shot reaches what it was aimed at.
+/// The seconds in which a shot reaches what it was aimed at, unless that is so near that it would have to be lobbed.
 const FLIGHT_TIME: f32 = 0.6;
-/// The share of the way to the pointer that a dragged body goes in a step.
+/// The share of the way to the pointer that a dragged body goes between two pulls.
 const PULL: f32 = 0.2;
+/// A pull waits for the device, so a force model's short steps get one only now and then.
+const MOST_STEPS_TO_A_PULL: f64 = 64.0;
 /// The most scenery that a pick looks through.
 const MOST_WALLS: usize = 8;
 
@@ -44,12 +46,19 @@ fn median(mut values: Vec<f32>) -> Option<f32> {
 
 impl Hands {
     pub fn new(scene: &Scene) -> Self {
-        let dynamic = || scene.bodies.iter().filter(|body| body.body_type == BodyType::Dynamic);
+        let emitted = Vec::from_iter(scene.flows.outlets().map(|(_, body)| body));
+        let dynamic = || scene.bodies.iter().chain(&emitted).filter(|body| body.body_type == BodyType::Dynamic);
         let size = median(dynamic().map(|body| body.prepared().measures.radius).collect()).unwrap_or(0.5);
         let mass = median(dynamic().map(Body::total_mass).collect()).unwrap_or(100.0);
         let scale = (dynamic().count() as f32 / 150.0).cbrt().sqrt().max(1.0);
         let ball = Body::dynamic(Shape::sphere((size * scale).min(1e6))).mass((8.0 * mass * scale.powi(3)).min(1e18));
-        Self { ball: ball.color(SHOT_COLOR), selected: None, grip: None, shots: VecDeque::new() }
+        // No harder than the softest, so that the scene's step suits it.
+        let modulus = dynamic().filter_map(|body| body.material.young_modulus).reduce(f32::min).unwrap_or(1.0);
+        Self { ball: ball.elasticity(modulus, 0.3).color(SHOT_COLOR), selected: None, grip: None, shots: VecDeque::new() }
+    }
+
+    pub fn has_shot(&self, body: BodyHandle) -> bool {
+        self.shots.iter().any(|&(shot, _)| shot == body)
     }
 
     pub fn select(&mut self, world: &mut World, aim: Aim) -> Result<()> {
@@ -75,7 +84,12 @@ impl Hands {
 
     /// Before each step. The body keeps its speed when it is let go, so it can be thrown.
     pub fn pull(&mut self, world: &mut World) -> Result<()> {
-        let Some(grip) = &self.grip else { return Ok(()) };
+        let (dt, gravity) = (world.settings().dt, world.settings().gravity.length());
+        let most = if world.settings().is_force_model() { MOST_STEPS_TO_A_PULL } else { 1.0 };
+        let steps = (Settings::default().dt / dt).round().clamp(1.0, most);
+        let Some(grip) = self.grip.as_ref().filter(|_| world.step_count().is_multiple_of(steps as u64)) else {
+            return Ok(());
+        };
         // It may have left the bounds in a step that has not been heard from.
         world.finish()?;
         if !world.contains(grip.body) {
@@ -83,14 +97,17 @@ impl Hands {
         }
         let state = world.state(grip.body)?;
         let gap = (grip.aim.at(grip.distance) - state.precise_position).as_vec3() - state.rotation * grip.anchor;
-        let velocity = (gap * PULL / world.settings().dt as f32).clamp_length_max(grip.distance.min(1e6));
+        let fastest = grip.distance.max((gravity * grip.distance).sqrt()).min(1e6);
+        let velocity = (gap * PULL / (steps * dt) as f32).clamp_length_max(fastest);
         world.set_velocity(grip.body, velocity)?;
         world.set_angular_velocity(grip.body, 0.8 * state.angular_velocity)
     }
 
     pub fn shoot(&mut self, world: &mut World, ball: Body, aim: Aim) -> Result<BodyHandle> {
         let range = pick(world, aim)?.map_or(aim.focus_distance, |hit| hit.distance);
-        let velocity = aim.direction * 0.7 * range / FLIGHT_TIME - 0.5 * world.settings().gravity * FLIGHT_TIME;
+        let gravity = world.settings().gravity;
+        let flight = FLIGHT_TIME.min((0.5 * range / gravity.length()).sqrt()).max(1e-6);
+        let velocity = aim.direction * 0.7 * range / flight - 0.5 * gravity * flight;
         let shot = world.insert(ball.at(aim.at(0.3 * range)).velocity(velocity))?;
         self.shots.retain(|&(shot, _)| world.contains(shot));
         self.shots.push_back((shot, aim));

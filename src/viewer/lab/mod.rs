@@ -4,6 +4,7 @@ mod chains;
 mod clock;
 mod frame;
 mod hands;
+mod wardrobe;
 
 use std::time::Instant;
 
@@ -12,15 +13,16 @@ use glam::{DVec3, Vec3};
 use super::camera::Aim;
 use super::framing::{Extent, backdrop_height};
 use super::options::{Colouring, ContactOverlay, Options};
-use super::render::{Look, Mark, Strands, Surfaces};
+use super::render::{Mark, Strands};
 use crate::gpu::Device;
 use crate::interop::{PoseBuffer, SharedDevice};
 use crate::model::Result;
-use crate::{Backend, Body, BodyHandle, Playback, Scene, Settings};
+use crate::{Backend, Body, BodyHandle, Playback, Scene, Settings, World};
 use clock::Clock;
 use frame::Ranges;
 pub(super) use frame::{Frame, Marks, Selected};
 use hands::{Hands, SHOTS};
+use wardrobe::Wardrobe;
 
 /// What a user can change in a running scene. It outlasts a reset.
 #[derive(Clone, PartialEq)]
@@ -40,19 +42,24 @@ impl Tuning {
         let friction = self.friction.unwrap_or(body.friction);
         body.clone().friction(friction).restitution(self.restitution.unwrap_or(body.restitution))
     }
+
+    fn apply(&self, world: &mut World, handle: BodyHandle, body: &Body) -> Result<()> {
+        let Body { friction, restitution, .. } = self.applied_to(body);
+        world.set_friction(handle, friction)?;
+        world.set_restitution(handle, restitution)
+    }
 }
 
 pub(super) struct Lab {
     device: Device,
     pub playback: Playback,
     pub hands: Hands,
-    /// By index, each as it was inserted.
-    bodies: Vec<(BodyHandle, Body)>,
+    wardrobe: Wardrobe,
+    /// A sphere around each emitter.
+    outlets: Vec<(DVec3, f32)>,
     tuning: Tuning,
     /// They take turns, since the window may be drawing the last frame while the next is made.
     poses: [PoseBuffer; 2],
-    looks: wgpu::Buffer,
-    surfaces: Surfaces,
     strands: Strands,
     origin: DVec3,
     backdrop_height: Option<f32>,
@@ -65,18 +72,12 @@ fn up(settings: &Settings) -> Vec3 {
     (-settings.gravity).normalize_or(Vec3::Y)
 }
 
-/// With room for shots.
-fn looks(device: &Device, bodies: &[(BodyHandle, Body)]) -> wgpu::Buffer {
-    let room = (bodies.len() + SHOTS) * size_of::<Look>();
-    let buffer = device.buffer("looks", room as u64, wgpu::BufferUsages::VERTEX);
-    device.write(&buffer, 0, &Vec::from_iter(bodies.iter().map(|(handle, body)| Look::new(handle.index(), body))));
-    buffer
-}
-
 impl Lab {
     pub fn new(device: &Device, scene: &Scene, tuning: &Tuning, on_cpu: bool) -> Result<Self> {
         let shared = SharedDevice::new(&device.device, &device.queue)?;
-        let origin = Extent::of(&scene.bodies, up(&scene.settings)).centre;
+        let around = |region: Body| (region.position, region.prepared().measures.radius);
+        let outlets = Vec::from_iter(scene.flows.outlets().map(|(region, _)| around(region.as_body())));
+        let origin = Extent::of(&scene.bodies, &outlets, up(&scene.settings)).centre;
         let mut poses = [PoseBuffer::new(&shared), PoseBuffer::new(&shared)];
         poses.iter_mut().try_for_each(|poses| poses.set_origin(origin))?;
         let hands = Hands::new(scene);
@@ -84,13 +85,13 @@ impl Lab {
         let mut playback = tuned.start(if on_cpu { Backend::Cpu } else { Backend::Shared(shared) })?;
         playback.world().reserve(SHOTS, &hands.ball)?;
 
-        let bodies = Vec::from_iter(playback.handles().iter().copied().zip(scene.bodies.iter().cloned()));
+        let mut wardrobe = Wardrobe::new(device)?;
+        wardrobe.admit(device, playback.handles().iter().copied().zip(scene.bodies.iter().cloned()).collect(), 0)?;
         let mut lab = Self {
             device: device.clone(),
-            looks: looks(device, &bodies),
-            surfaces: Surfaces::new(device, &scene.bodies)?,
             strands: Strands::new(device, scene, &mut playback)?,
-            bodies,
+            wardrobe,
+            outlets,
             playback,
             hands,
             tuning: Tuning::of(scene),
@@ -109,11 +110,9 @@ impl Lab {
         let world = self.playback.world();
         world.set_settings(tuning.settings.clone())?;
         if (tuning.friction, tuning.restitution) != (self.tuning.friction, self.tuning.restitution) {
-            for (handle, body) in &self.bodies {
-                if world.contains(*handle) {
-                    let Body { friction, restitution, .. } = tuning.applied_to(body);
-                    world.set_friction(handle, friction)?;
-                    world.set_restitution(handle, restitution)?;
+            for (handle, body) in self.wardrobe.bodies() {
+                if world.contains(handle) {
+                    tuning.apply(world, handle, body)?;
                 }
             }
         }
@@ -153,29 +152,32 @@ impl Lab {
     pub fn shoot(&mut self, aim: Aim) -> Result<()> {
         let ball = self.hands.ball.clone();
         let shot = self.hands.shoot(self.playback.world(), self.tuning.applied_to(&ball), aim)?;
-        self.bodies.resize(self.bodies.len().max(shot.index() + 1), (shot, ball.clone()));
-        if (self.bodies.len() * size_of::<Look>()) as u64 > self.looks.size() {
-            self.looks = looks(&self.device, &self.bodies);
+        self.wardrobe.admit(&self.device, vec![(shot, ball)], 0)
+    }
+
+    fn admit_emitted(&mut self) -> Result<()> {
+        let newcomers = Vec::from_iter(self.playback.emitted().filter(|(handle, _)| !self.wardrobe.knows(*handle)));
+        if self.tuning.friction.or(self.tuning.restitution).is_some() {
+            newcomers.iter().try_for_each(|(handle, body)| self.tuning.apply(self.playback.world(), *handle, body))?;
         }
-        self.device.write(&self.looks, shot.index() * size_of::<Look>(), &[Look::new(shot.index(), &ball)]);
-        self.surfaces.forget(&self.device, shot.index());
-        self.bodies[shot.index()] = (shot, ball);
-        Ok(())
+        self.wardrobe.admit(&self.device, newcomers, 0)
     }
 
     /// Of the bodies as they are now.
     pub fn extent(&mut self) -> Result<Extent> {
         let states = self.playback.world().states()?;
-        let own = states.iter().filter(|(handle, _)| self.playback.handles().get(handle.index()) == Some(handle));
+        self.admit_emitted()?;
+        let own = states.iter().filter(|(handle, _)| !self.hands.has_shot(*handle));
         let placed = own.map(|(handle, state)| {
-            self.bodies[handle.index()].1.clone().at(state.precise_position).rotation(state.rotation)
+            self.wardrobe.body(*handle).clone().at(state.precise_position).rotation(state.rotation)
         });
-        Ok(Extent::of(&placed.collect::<Vec<_>>(), up(&self.tuning.settings)))
+        Ok(Extent::of(&placed.collect::<Vec<_>>(), &self.outlets, up(&self.tuning.settings)))
     }
 
     pub fn frame(&mut self, options: &Options) -> Result<Frame> {
         self.playback.world().finish()?;
         self.hands.clear_strays(self.playback.world())?;
+        self.admit_emitted()?;
         let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
         let world = self.playback.world();
         let statistics = world.statistics()?;
@@ -187,10 +189,11 @@ impl Lab {
         let [poses, _] = &mut self.poses;
         poses.set_forces(options.colouring == Colouring::Force);
         poses.update(world)?;
+        self.wardrobe.admit(&self.device, Vec::new(), poses.count() as usize)?;
         Ok(Frame {
             poses: poses.buffer().clone(),
-            looks: self.looks.clone(),
-            surfaces: self.surfaces.clone(),
+            looks: self.wardrobe.looks.clone(),
+            surfaces: self.wardrobe.surfaces.clone(),
             count: poses.count(),
             marks,
             strands: (options.joints && self.strands.count > 0)
@@ -222,7 +225,7 @@ impl Lab {
             return Ok(Some(Marks::new(&self.device, &links, Some(range))));
         }
         let mark = |contact: &crate::ContactPoint| {
-            let width = self.bodies[contact.a.index()].1.prepared().measures.width;
+            let width = self.wardrobe.body(contact.a).prepared().measures.width;
             Mark::new(contact, self.origin, width, overlay == ContactOverlay::Graph)
         };
         let marks: Vec<Mark> = world.contacts(world.bodies())?.iter().map(mark).collect();
@@ -235,7 +238,7 @@ impl Lab {
         let contacts = world.contacts(body)?;
         Ok(Some(Selected {
             index: body.index(),
-            description: self.tuning.applied_to(&self.bodies[body.index()].1),
+            description: self.tuning.applied_to(self.wardrobe.body(body)),
             state: world.state(body)?,
             contacts: contacts.len(),
             load: contacts.iter().fold(0.0, |load, contact| load + contact.normal_force),

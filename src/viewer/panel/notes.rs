@@ -43,7 +43,7 @@ fn status(ui: &mut Ui, frame: &Frame, controls: &Controls) {
     if controls.paused {
         ui.colored_label(ACCENT, "Paused");
     } else if frame.pace < SLOW {
-        ui.colored_label(ACCENT, format!("This device runs it at {share:.0}% of real time"));
+        ui.colored_label(ACCENT, format!("This device runs it at {share:.*}% of real time", usize::from(share < 10.0)));
     } else if controls.speed < 1.0 {
         ui.colored_label(ACCENT, format!("Slow motion: {share:.0}%"));
     }

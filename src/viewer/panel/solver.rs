@@ -7,13 +7,22 @@ use egui::{DragValue, Slider, SliderClamping, Ui};
 
 use super::widgets::{choose, row, table};
 use crate::viewer::lab::Tuning;
-use crate::{Settings, Solver};
+use crate::{ContactModel, Settings, Solver};
 
 const SLIDER_WIDTH: f32 = 96.0;
+const MODELS: [(ContactModel, &str); 3] =
+    [(ContactModel::Constraint, "Rigid"), (ContactModel::Penalty, "Penalty"), (ContactModel::Hertz, "Hertz")];
 
 /// Baumgarte's method as it is taught: one step, and several rigid, biased sweeps.
 fn textbook(settings: &Settings) -> Settings {
     Settings { substeps: Some(1), iterations: 10, relax_iterations: 0, softness: 0.0, ..settings.clone() }
+}
+
+/// What does not depend on the model is kept.
+fn for_model(model: ContactModel, settings: &Settings, own: &Settings) -> Settings {
+    let base = if model == own.contact_model { own.clone() } else { Settings::for_model(model) };
+    let Settings { gravity, bounds, material_pairs, .. } = settings.clone();
+    Settings { gravity, dt: own.dt, bounds, material_pairs, ..base }
 }
 
 /// A scene's own value may lie outside the slider's range, and stays as it is until it is edited.
@@ -22,14 +31,15 @@ fn slider<T: Numeric>(value: &mut T, range: RangeInclusive<T>) -> Slider<'_> {
 }
 
 /// A value that has a default of another kind while its box is not ticked.
-fn optional(ui: &mut Ui, value: &mut Option<f32>, first: f32, most: f32, otherwise: &str) {
+fn optional(ui: &mut Ui, value: &mut Option<f32>, first: f32, range: RangeInclusive<f32>, otherwise: &str) {
     let mut is_set = value.is_some();
     if ui.checkbox(&mut is_set, "").changed() {
         *value = is_set.then_some(first);
     }
     ui.spacing_mut().slider_width = SLIDER_WIDTH - 26.0;
+    let is_wide = *range.end() > 1e3 * first;
     match value {
-        Some(value) => ui.add(slider(value, 0.0..=most)),
+        Some(value) => ui.add(slider(value, range).logarithmic(is_wide)),
         None => ui.weak(otherwise),
     };
 }
@@ -40,31 +50,59 @@ pub(super) fn show(ui: &mut Ui, tuning: &mut Tuning, own: &Tuning) {
         if ui.selectable_label(tuning == own, "Scene's own").clicked() {
             *tuning = own.clone();
         }
-        let taught = textbook(&tuning.settings);
-        let hint = "One step of ten rigid sweeps, with no unbiased sweep to take the bias back out";
-        if ui.selectable_label(tuning.settings == taught, "Textbook Baumgarte").on_hover_text(hint).clicked() {
-            tuning.settings = taught;
+        if !tuning.settings.is_force_model() {
+            let taught = textbook(&tuning.settings);
+            let hint = "One step of ten rigid sweeps, with no unbiased sweep to take the bias back out";
+            if ui.selectable_label(tuning.settings == taught, "Textbook Baumgarte").on_hover_text(hint).clicked() {
+                tuning.settings = taught;
+            }
         }
     });
     table(ui, "solver", |ui| {
-        sweeps(ui, &mut tuning.settings);
-        contacts(ui, &mut tuning.settings);
-        row(ui, "Friction", |ui| optional(ui, &mut tuning.friction, 0.5, 2.0, "each body's own"));
-        row(ui, "Restitution", |ui| optional(ui, &mut tuning.restitution, 0.5, 1.0, "each body's own"));
-        world(ui, &mut tuning.settings);
+        let mut model = tuning.settings.contact_model;
+        if row(ui, "Contact", |ui| choose(ui, &mut model, &MODELS)) {
+            tuning.settings = for_model(model, &tuning.settings, &own.settings);
+        }
+        substeps(ui, &mut tuning.settings);
+        match model {
+            ContactModel::Constraint => {
+                sweeps(ui, &mut tuning.settings);
+                contacts(ui, &mut tuning.settings);
+            }
+            ContactModel::Penalty => springs(ui, &mut tuning.settings),
+            ContactModel::Hertz => {}
+        }
+        row(ui, "Friction", |ui| optional(ui, &mut tuning.friction, 0.5, 0.0..=2.0, "each body's own"));
+        row(ui, "Restitution", |ui| optional(ui, &mut tuning.restitution, 0.5, 0.0..=1.0, "each body's own"));
+        world(ui, &mut tuning.settings, &own.settings);
     });
-    ui.horizontal(|ui| {
-        ui.checkbox(&mut tuning.settings.warm_start, "Warm starting");
-        ui.checkbox(&mut tuning.settings.sleep, "Sleep");
+    if !tuning.settings.is_force_model() {
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut tuning.settings.warm_start, "Warm starting");
+            ui.checkbox(&mut tuning.settings.sleep, "Sleep");
+        });
+    }
+}
+
+fn substeps(ui: &mut Ui, settings: &mut Settings) {
+    let (mut substeps, most) = (settings.substep_count(), if settings.is_force_model() { 128 } else { 16 });
+    if row(ui, "Substeps", |ui| ui.add(slider(&mut substeps, 1..=most))).changed() {
+        settings.substeps = Some(substeps);
+    }
+}
+
+fn springs(ui: &mut Ui, settings: &mut Settings) {
+    row(ui, "Stiffness (N/m)", |ui| optional(ui, &mut settings.stiffness, 1e5, 1.0..=1e10, "by each mass"));
+    row(ui, "Damping (N·s/m)", |ui| optional(ui, &mut settings.damping, 1e2, 1e-4..=1e7, "by restitution"));
+    row(ui, "Deepest (m)", |ui| optional(ui, &mut settings.max_penetration, 0.05, 0.0..=0.5, "by each body's size"));
+    row(ui, "Correction", |ui| {
+        ui.add(slider(&mut settings.position_correction, 0.2..=0.8))
+            .on_hover_text("The share of a deeper overlap that is removed in a substep")
     });
 }
 
 fn sweeps(ui: &mut Ui, settings: &mut Settings) {
     row(ui, "Method", |ui| choose(ui, &mut settings.solver, &[(Solver::Pgs, "PGS"), (Solver::Jacobi, "Jacobi")]));
-    let mut substeps = settings.substep_count();
-    if row(ui, "Substeps", |ui| ui.add(slider(&mut substeps, 1..=16))).changed() {
-        settings.substeps = Some(substeps);
-    }
     row(ui, "Sweeps", |ui| ui.add(slider(&mut settings.iterations, 1..=50)).on_hover_text("Biased, in each substep"));
     row(ui, "Relax sweeps", |ui| {
         let hint = "Unbiased, in each substep. They take back the energy that the bias put in";
@@ -76,7 +114,7 @@ fn contacts(ui: &mut Ui, settings: &mut Settings) {
     row(ui, "Baumgarte β", |ui| {
         ui.add(slider(&mut settings.baumgarte, 0.0..=2.0)).on_hover_text("The share of an overlap pushed out in a step")
     });
-    row(ui, "Slop (m)", |ui| optional(ui, &mut settings.slop, 0.005, 0.05, "by each body's size"));
+    row(ui, "Slop (m)", |ui| optional(ui, &mut settings.slop, 0.005, 0.0..=0.05, "by each body's size"));
     row(ui, "Softness", |ui| ui.add(slider(&mut settings.softness, 0.0..=0.5)));
     row(ui, "Push cap (m/s)", |ui| ui.add(slider(&mut settings.max_push_speed, 0.0..=20.0)));
     row(ui, "Bounce above", |ui| {
@@ -85,15 +123,15 @@ fn contacts(ui: &mut Ui, settings: &mut Settings) {
     });
 }
 
-fn world(ui: &mut Ui, settings: &mut Settings) {
+fn world(ui: &mut Ui, settings: &mut Settings, own: &Settings) {
     row(ui, "Gravity", |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for component in settings.gravity.as_mut() {
             ui.add(DragValue::new(component).speed(0.05).range(-1e3..=1e3).clamp_existing_to_range(false));
         }
     });
-    let mut rate = settings.dt.recip();
-    if row(ui, "Steps a second", |ui| ui.add(slider(&mut rate, 10.0..=1000.0).logarithmic(true).max_decimals(0)))
+    let (mut rate, fastest) = (settings.dt.recip(), (10.0 / own.dt).max(1000.0));
+    if row(ui, "Steps a second", |ui| ui.add(slider(&mut rate, 0.01 * fastest..=fastest).logarithmic(true).max_decimals(0)))
         .changed()
     {
         settings.dt = rate.recip();

@@ -16,7 +16,7 @@ use crate::gpu::{Device, uniform_bytes};
 pub(super) use looks::{Link, Look, Mark};
 use passes::{Pass, Passes};
 pub(super) use strands::Strands;
-pub(super) use surfaces::Surfaces;
+pub(super) use surfaces::{Surfaces, Tailor};
 use view::View;
 
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;

@@ -46,24 +46,32 @@ pub(in crate::viewer) struct Surfaces {
     pub(super) vertices: wgpu::Buffer,
     pub(super) patches: wgpu::Buffer,
     pub(super) count: u32,
-    /// The first patch of each body, and the end of the last.
-    starts: Arc<[u32]>,
 }
 
-impl Surfaces {
+/// Makes surfaces. It keeps each shape's triangles for the next time.
+#[derive(Default)]
+pub(in crate::viewer) struct Tailor {
+    /// The w of a capsule's says which end it belongs to, and that of a cylinder's is 1 on the round side.
+    vertices: Vec<Vec4>,
+    uploaded: Option<wgpu::Buffer>,
+    patches: Vec<Patch>,
+    /// The vertices of each kind of plain shape, and of each hull and mesh, which is kept so that its address is too.
+    known: HashMap<(u32, Option<*const Custom>), (Shape, Range<u32>)>,
+}
+
+impl Tailor {
+    pub fn is_needed_for(body: &Body) -> bool {
+        body.prepared().measures.kind > PLANE
+    }
+
     /// The bodies must be valid, and in order of index.
-    pub fn new(device: &Device, bodies: &[Body]) -> Result<Self> {
-        let (mut builder, mut starts) = (Builder::default(), vec![0]);
-        for (index, body) in bodies.iter().enumerate() {
-            let Look { color, role, shape, .. } = Look::new(index, body);
-            if shape > PLANE {
-                builder.add(
-                    &body.shape,
-                    Patch { rotation: Quat::IDENTITY, color, role, body: index as u32, ..Patch::zeroed() },
-                )?;
-            }
-            starts.push(builder.patches.len() as u32);
-            if size_of_val(&builder.vertices[..]).max(size_of_val(&builder.patches[..])) as u64 > device.binding_limit {
+    pub fn dress<'a>(&mut self, device: &Device, bodies: impl Iterator<Item = &'a Body>) -> Result<Surfaces> {
+        self.patches.clear();
+        for (index, body) in bodies.enumerate().filter(|(_, body)| Self::is_needed_for(body)) {
+            let Look { color, role, .. } = Look::new(index, body);
+            let whole = Patch { rotation: Quat::IDENTITY, color, role, body: index as u32, ..Patch::zeroed() };
+            self.add(&body.shape, whole)?;
+            if size_of_val(&self.vertices[..]).max(size_of_val(&self.patches[..])) as u64 > device.binding_limit {
                 return Err(Error::Limit("its shapes have more triangles than one buffer can hold for drawing".into()));
             }
         }
@@ -72,36 +80,14 @@ impl Surfaces {
             device.write(&buffer, 0, bytes);
             buffer
         };
-        Ok(Self {
-            vertices: filled("vertices", bytemuck::cast_slice(&builder.vertices), wgpu::BufferUsages::STORAGE),
-            patches: filled("patches", bytemuck::cast_slice(&builder.patches), wgpu::BufferUsages::VERTEX),
-            count: builder.patches.len() as u32,
-            starts: starts.into(),
+        let upload = || filled("vertices", bytemuck::cast_slice(&self.vertices), wgpu::BufferUsages::STORAGE);
+        Ok(Surfaces {
+            vertices: self.uploaded.get_or_insert_with(upload).clone(),
+            patches: filled("patches", bytemuck::cast_slice(&self.patches), wgpu::BufferUsages::VERTEX),
+            count: self.patches.len() as u32,
         })
     }
 
-    /// For when a new body takes the index of an old one.
-    pub fn forget(&self, device: &Device, index: usize) {
-        if let Some(&[start, end]) = self.starts.get(index..index + 2) {
-            device.write(
-                &self.patches,
-                start as usize * size_of::<Patch>(),
-                &vec![Patch::zeroed(); (end - start) as usize],
-            );
-        }
-    }
-}
-
-#[derive(Default)]
-struct Builder {
-    /// The w of a capsule's says which end it belongs to, and that of a cylinder's is 1 on the round side.
-    vertices: Vec<Vec4>,
-    patches: Vec<Patch>,
-    /// The vertices of each kind of plain shape, and of each hull and mesh.
-    known: HashMap<(u32, Option<*const Custom>), Range<u32>>,
-}
-
-impl Builder {
     fn add(&mut self, shape: &Shape, placed: Patch) -> Result<()> {
         let recipe = shape.as_custom().map(|custom| &custom.recipe);
         let (kind, half_extents) = match (&shape.0, recipe) {
@@ -121,9 +107,10 @@ impl Builder {
             let first = self.vertices.len();
             self.vertices.extend(vertices_of(shape, kind)?);
             self.vertices.resize(self.vertices.len().next_multiple_of(PATCH_VERTICES as usize), Vec4::ZERO);
-            self.known.insert(key, first as u32..self.vertices.len() as u32);
+            self.known.insert(key, (shape.clone(), first as u32..self.vertices.len() as u32));
+            self.uploaded = None;
         }
-        let firsts = self.known[&key].clone().step_by(PATCH_VERTICES as usize);
+        let firsts = self.known[&key].1.clone().step_by(PATCH_VERTICES as usize);
         self.patches.extend(firsts.map(|first_vertex| Patch { first_vertex, half_extents, kind, ..placed }));
         Ok(())
     }
