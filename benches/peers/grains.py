@@ -35,9 +35,11 @@ def lammps_input(scene: Json, folder: Path) -> str:
         for number, grain in enumerate(grains, 1)
     )
     box = f"{-half} {half} xlo xhi\n0 {top + widest} ylo yhi\n{-half} {half} zlo zhi"
-    (folder / "grains.data").write_text(f"Grains\n\n{len(grains)} atoms\n1 atom types\n{box}\n\nAtoms\n\n{''.join(atoms)}")
-    law = "hertz/material {young_modulus} {restitution} {poisson_ratio} tangential mindlin_rescale/force NULL 1 {friction}"
-    law = law.format(**{"friction": 0.5, **grains[0]}) + " damping tsuji limit_damping"
+    (folder / "grains.data").write_text(
+        f"Grains\n\n{len(grains)} atoms\n1 atom types\n{box}\n\nAtoms\n\n{''.join(atoms)}"
+    )
+    normal = "hertz/material {young_modulus} {restitution} {poisson_ratio}".format(**grains[0])
+    law = f"{normal} tangential mindlin_rescale/force NULL 1 {grains[0]['friction']} damping tsuji limit_damping"
     return f"""
 units si
 atom_style sphere
@@ -127,8 +129,9 @@ def main() -> int:
             print("LAMMPS settles the bed, once.", file=sys.stderr)
             loose = subprocess.check_output([args.rockfall, "scenes", "grains", "--bodies", str(args.bodies)])
             bed.write_text(json.dumps(settled(json.loads(loose), folder, args.cores)))
-        turn = (lambda: time_rockfall(args.rockfall, bed, folder), lambda: time_lammps(bed, folder, args.cores))
-        rounds = [[engine() for engine in turn] for _ in range(args.runs)]
+        rounds = [
+            (time_rockfall(args.rockfall, bed, folder), time_lammps(bed, folder, args.cores)) for _ in range(args.runs)
+        ]
 
     print(f"Adapter {subprocess.check_output([args.rockfall, 'adapters'], text=True).splitlines()[0]}\n")
     print("| engine | ms a step | million particle-steps a second | times Rockfall's time | contacts |")
@@ -136,7 +139,9 @@ def main() -> int:
     for column, engine in enumerate(["Rockfall", f"LAMMPS, {args.cores} ranks"]):
         time = statistics.median(results[column].ms_per_step for results in rounds)
         ratio = statistics.median(results[column].ms_per_step / results[0].ms_per_step for results in rounds)
-        print(f"| {engine} | {time:.1f} | {args.bodies / time / 1e3:.2f} | {ratio:.2f} | {rounds[0][column].contacts} |")
+        print(
+            f"| {engine} | {time:.1f} | {args.bodies / time / 1e3:.2f} | {ratio:.2f} | {rounds[0][column].contacts} |"
+        )
     # The times mean something only if both have the same work.
     return 0 if math.isclose(rounds[0][0].contacts, rounds[0][1].contacts, rel_tol=0.05) else 1
 

@@ -55,7 +55,9 @@ def fill(engine: Engine, axes: Axes) -> tuple[list[Json], float, Finding]:
     record = engine.run({**scene, "probes": [{"name": "walls", "type": "force", "wall": "silo"}]}, SETTLING)
     weight = G * sum(map(mass_of, grains))
     axes.axhline(weight, color="k", linewidth=1)
-    axes.plot([row["time"] for row in record.probes], [-row["walls.force_y"] for row in record.probes], label="Rockfall")
+    axes.plot(
+        [row["time"] for row in record.probes], [-row["walls.force_y"] for row in record.probes], label="Rockfall"
+    )
     axes.set(title=f"Filling with {len(grains):,} grains", xlabel="time (s)", ylabel="load on the walls (N)")
     load = statistics.mean(-row["walls.force_y"] for row in record.probes[-10:])
 

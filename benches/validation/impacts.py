@@ -91,7 +91,11 @@ def oblique(engine: Engine, left: Axes, right: Axes) -> list[Finding]:
         for angle, ball, spin in zip(angles, last, spins, strict=True)
     ]
     return [
-        Finding("largest error in speed lost, sliding", max(abs(lost[i] - rigid(angles[i])) for i in sliding), 0, 0.002),
-        Finding("largest error in spin, sliding", max(abs(spins[i] - 2.5 * rigid(angles[i])) for i in sliding), 0, 0.005),
+        Finding(
+            "largest error in speed lost, sliding", max(abs(lost[i] - rigid(angles[i])) for i in sliding), 0, 0.002
+        ),
+        Finding(
+            "largest error in spin, sliding", max(abs(spins[i] - 2.5 * rigid(angles[i])) for i in sliding), 0, 0.005
+        ),
         Finding("largest share of energy gained", max(max(energies) - 1, 0), 0, 0),
     ]

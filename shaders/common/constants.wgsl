@@ -237,6 +237,8 @@ const PENALTY_EFFORT_WORDS: u32 = 12;
 const LONGEST_LEG: u32 = 128;
 // Multiples of the golden ratio are spread as evenly as any sequence is. This is its fraction, in units of 2^-32.
 const GOLDEN_STEP: u32 = 2654435769;
+// A rotation this near to unit length is left alone, or mending its last bit would undo a slow turn.
+const MOST_STRETCH: f32 = 3e-7;
 // A gauge counts impulse in units of 2^-64, in this many words.
 const GAUGE_WORDS: u32 = 4;
 

@@ -148,7 +148,8 @@ fn move_body(slot: u32, duties: u32) {
     let turn = motion.spin * params.substep;
     if any(turn != vec3f(0)) {
         let rotation = bodies[slot].rotation;
-        let to_unit_length = rotation * (0.5 - 0.5 * dot(rotation, rotation));
+        let stretch = 0.5 - 0.5 * dot(rotation, rotation);
+        let to_unit_length = rotation * select(0.0, stretch, abs(stretch) > MOST_STRETCH);
         bodies[slot].rotation = nudged(rotation, compose(small_rotation(turn), rotation) + to_unit_length);
     }
     note_step_motion(slot, motion.travel, turn);

@@ -55,7 +55,10 @@ impl Check {
         }
         for (index, (_, body)) in flows.outlets().enumerate() {
             let [size, mass] = [body.prepared().measures.width, body.total_mass()].map(figure);
-            output.line(format_args!("emitter {index}: its median {} is {size} m wide and weighs {mass} kg", body.shape.0))?;
+            output.line(format_args!(
+                "emitter {index}: its median {} is {size} m wide and weighs {mass} kg",
+                body.shape.0
+            ))?;
         }
         if settings.is_force_model() {
             let [step, substep] = [settings.dt, settings.substep()].map(|seconds| figure(seconds as f32));

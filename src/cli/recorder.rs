@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::files::FileOptions;
 use crate::export::{
-    Cast, GltfAnimation, Output, VtkSeries, write_event, write_events_header, write_frame, write_probe_row, write_probes_header, write_statistics,
-    write_statistics_header,
+    Cast, GltfAnimation, Output, VtkSeries, write_event, write_events_header, write_frame, write_probe_row,
+    write_probes_header, write_statistics, write_statistics_header,
 };
 use crate::model::{BodyHandle, Error, Event, Result};
 use crate::scene::Playback;

@@ -105,7 +105,8 @@ fn emitted_bodies_are_framed_and_drawn_until_a_sink_takes_them() {
             "emitters": [{"region": {"low": [4, 5, -1], "high": [6, 6, 1]}, "total": 4,
                           "body": {"shape": SHAPE, "color": "#00ff00"}}]}"##;
         let scene = Scene::parse(&text.replace("SHAPE", shape)).unwrap();
-        let [before, during, after] = [0, 3, 50].map(|steps| count_tinted(&film(scene.clone(), PLAIN, true, steps).0, 1));
+        let [before, during, after] =
+            [0, 3, 50].map(|steps| count_tinted(&film(scene.clone(), PLAIN, true, steps).0, 1));
         assert!(before == 0 && during > 1000 && after == 0, "{before} {during} {after}");
     }
 }

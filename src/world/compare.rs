@@ -67,7 +67,9 @@ impl World {
 
         let mut report = Report { step: gpu.step, differences: Vec::new() };
         // A force model's bounds include leashes, which each back end chooses for itself.
-        if !is_force_model {
+        if is_force_model {
+            name_seams_alike(&mut cpu, &gpu);
+        } else {
             compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
         }
         compare_contacts(&mut report, &gpu, &cpu);
@@ -85,6 +87,21 @@ fn compare_bounds(report: &mut Report, gpu: &[Region], cpu: &[Option<Region>]) {
 
 fn counterpart<'a>(contact: &Contact, other: &'a State) -> Option<&'a Contact> {
     other.contacts.binary_search_by_key(&contact.key(), Contact::key).ok().map(|index| &other.contacts[index])
+}
+
+/// Rounding decides which of the triangles that share an edge holds a sphere's one contact there.
+fn name_seams_alike(cpu: &mut State, gpu: &State) {
+    let mut unmatched = Vec::from_iter(gpu.contacts.iter().filter(|contact| counterpart(contact, cpu).is_none()));
+    for contact in cpu.contacts.iter_mut().filter(|contact| counterpart(contact, gpu).is_none()) {
+        let is_alike = |other: &&Contact| {
+            (other.bodies(), other.parts[0], other.count) == (contact.bodies(), contact.parts[0], 1)
+                && other.normal.distance(contact.normal) < crate::SNAP_ANGLE
+        };
+        if let Some(place) = unmatched.iter().position(is_alike) {
+            contact.parts = unmatched.swap_remove(place).parts;
+        }
+    }
+    cpu.contacts.sort_by_key(Contact::key);
 }
 
 fn compare_contacts(report: &mut Report, gpu: &State, cpu: &State) {

@@ -48,10 +48,15 @@ fn check_hopper(backend: &str) {
         check("pit.total_mass", 15, mass, 1e-6);
         check("walls.force_y", 15, 0.0, 0.0);
         let times = column(&table, "time");
-        check("pit.mass_flow", 11, {
-            let totals = column(&table, "pit.total_mass");
-            (totals[11] - totals[10]) / (times[11] - times[10])
-        }, 1e-9);
+        check(
+            "pit.mass_flow",
+            11,
+            {
+                let totals = column(&table, "pit.total_mass");
+                (totals[11] - totals[10]) / (times[11] - times[10])
+            },
+            1e-9,
+        );
     }
 }
 

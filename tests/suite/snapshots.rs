@@ -96,7 +96,7 @@ on_both!(
 );
 
 const FIXTURE_HASH: u64 = 0x2e36_cba8_5625_7b75;
-const GRAINS_HASH: u64 = 0x0;
+const GRAINS_HASH: u64 = 0xd47f_c0e8_e241_010d;
 
 #[test]
 fn a_snapshot_from_one_back_end_opens_on_the_other() {

@@ -7,8 +7,8 @@ use super::manifold::{Effort, own_inverse_inertia};
 use crate::cpu::solver::midpoint_change;
 use crate::layout::{Body, Leg, Mover, Params, Push, State};
 use crate::{
-    COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, SHARE,
-    SPHERE,
+    COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, MOST_STRETCH, ORBITS,
+    PUSHED, SHARE, SPHERE,
 };
 
 #[derive(Clone, Copy)]
@@ -101,7 +101,8 @@ pub(super) fn move_bodies(state: &mut State, leg: &mut Leg, efforts: &[Effort], 
         body.translate((travel * units + dither.0).floor() / units);
         if turn != Vec3::ZERO {
             let rotation = Vec4::from(body.rotation);
-            let to_unit_length = rotation * (0.5 - 0.5 * rotation.length_squared());
+            let stretch = 0.5 - 0.5 * rotation.length_squared();
+            let to_unit_length = rotation * if stretch.abs() > MOST_STRETCH { stretch } else { 0.0 };
             let change = Vec4::from(small_rotation(turn) * body.rotation) + to_unit_length;
             body.rotation = Quat::from_vec4(dither.nudged(rotation, change));
         }

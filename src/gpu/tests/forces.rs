@@ -57,7 +57,11 @@ fn penalty_contact_matches_its_twin() {
 
 #[test]
 fn grips_in_the_constraint_solver_match_their_twins() {
-    assert_twins_agree(with_grips(jumble(44, 400, DVec3::ZERO), 44), settings(ContactModel::Constraint, 1.0 / 60.0, 4), 15);
+    assert_twins_agree(
+        with_grips(jumble(44, 400, DVec3::ZERO), 44),
+        settings(ContactModel::Constraint, 1.0 / 60.0, 4),
+        15,
+    );
 }
 
 #[test]
@@ -70,7 +74,8 @@ fn gauges_match_their_twins_and_account_for_all_momentum() {
             made(ball.velocity(random.vector(1.0) - 2.0 * Vec3::Y).angular_velocity(random.vector(5.0)))
         }));
         let [gpu, cpu] = [Some(device()), None].map(|device| {
-            let mut world = World::on_device(Settings { gravity: Vec3::ZERO, ..settings(model, 0.005, substeps) }, device).unwrap();
+            let mut world =
+                World::on_device(Settings { gravity: Vec3::ZERO, ..settings(model, 0.005, substeps) }, device).unwrap();
             let handles = world.insert_all(balls.clone()).unwrap();
             let floor = world.insert(made(Body::fixed(Shape::plane()))).unwrap();
             world.add_gauge(floor).unwrap();

@@ -73,7 +73,8 @@ pub(super) fn hourglass(count: usize) -> Scene {
     }
     let flow = Measure::Plane { point: DVec3::Y * half_height, normal: DVec3::NEG_Y, radius: None };
     let load = Measure::Wall { bodies: vec![glass], about: DVec3::Y * half_height };
-    scene.flows.probes = vec![Probe { name: "neck".into(), measure: flow }, Probe { name: "glass".into(), measure: load }];
+    scene.flows.probes =
+        vec![Probe { name: "neck".into(), measure: flow }, Probe { name: "glass".into(), measure: load }];
     scene
 }
 
@@ -92,7 +93,10 @@ pub(super) fn heap(count: usize) -> Scene {
     let rate = Amount::Bodies((60.0 * (spout / WIDTH).powi(2)).round().min(1e6) * 2.0);
     let total = Some(Amount::Bodies(count as f64));
     scene.flows.emitters.push(Emitter { sizes: Some(sizes), total, ..Emitter::new(region, sand, Some(rate)) });
-    scene.flows.probes.push(Probe { name: "tray".into(), measure: Measure::Wall { bodies: vec![tray], about: DVec3::ZERO } });
+    scene
+        .flows
+        .probes
+        .push(Probe { name: "tray".into(), measure: Measure::Wall { bodies: vec![tray], about: DVec3::ZERO } });
     scene
 }
 
@@ -109,11 +113,14 @@ pub(super) fn mixer(count: usize) -> Scene {
     let ring = |z: f64| circle(radius).enumerate().map(lifted).map(|point| point.extend(z as f32)).collect();
     let mut scene = on_a_table();
     let spin = (FROUDE_NUMBER * f64::from(scene.settings.gravity.length()) / radius).sqrt() as f32;
-    let drum = Body::kinematic(lofted(&[-half_length, half_length].map(ring))).at(axle).angular_velocity(Vec3::Z * spin);
+    let drum =
+        Body::kinematic(lofted(&[-half_length, half_length].map(ring))).at(axle).angular_velocity(Vec3::Z * spin);
     let drum = scene.add(soft(drum).color([110, 118, 132]));
     for side in [-1.0, 1.0] {
         let end = Body::fixed(Shape::cuboid(DVec3::new(axle.y, axle.y, 0.5 * WIDTH).as_vec3()));
-        scene.add(soft(end.at(axle + DVec3::Z * side * (half_length + 0.5 * WIDTH)).friction(0.1).color([226, 222, 212])));
+        scene.add(soft(
+            end.at(axle + DVec3::Z * side * (half_length + 0.5 * WIDTH)).friction(0.1).color([226, 222, 212]),
+        ));
     }
 
     let half = |side: f32| (Shape::sphere(0.45 * WIDTH as f32), Vec3::Z * side * 0.3 * WIDTH as f32, Quat::IDENTITY);

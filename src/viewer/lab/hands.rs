@@ -54,7 +54,12 @@ impl Hands {
         let ball = Body::dynamic(Shape::sphere((size * scale).min(1e6))).mass((8.0 * mass * scale.powi(3)).min(1e18));
         // No harder than the softest, so that the scene's step suits it.
         let modulus = dynamic().filter_map(|body| body.material.young_modulus).reduce(f32::min).unwrap_or(1.0);
-        Self { ball: ball.elasticity(modulus, 0.3).color(SHOT_COLOR), selected: None, grip: None, shots: VecDeque::new() }
+        Self {
+            ball: ball.elasticity(modulus, 0.3).color(SHOT_COLOR),
+            selected: None,
+            grip: None,
+            shots: VecDeque::new(),
+        }
     }
 
     pub fn has_shot(&self, body: BodyHandle) -> bool {

@@ -131,8 +131,10 @@ fn world(ui: &mut Ui, settings: &mut Settings, own: &Settings) {
         }
     });
     let (mut rate, fastest) = (settings.dt.recip(), (10.0 / own.dt).max(1000.0));
-    if row(ui, "Steps a second", |ui| ui.add(slider(&mut rate, 0.01 * fastest..=fastest).logarithmic(true).max_decimals(0)))
-        .changed()
+    if row(ui, "Steps a second", |ui| {
+        ui.add(slider(&mut rate, 0.01 * fastest..=fastest).logarithmic(true).max_decimals(0))
+    })
+    .changed()
     {
         settings.dt = rate.recip();
     }
