@@ -16,7 +16,7 @@ from typing import Any
 Json = dict[str, Any]
 # Both engines start the bed with no friction stored, so it creeps a little before they are timed.
 SETTLING_STEPS, WARM_UP_STEPS, TIMED_STEPS = 6000, 500, 512
-# As a share of the largest diameter. LAMMPS is at its fastest on this bed from about here down.
+# As a share of the largest diameter. A thin skin favours LAMMPS here: it lists few pairs, and the bed hardly moves.
 SKIN = 0.02
 
 
@@ -39,7 +39,8 @@ def lammps_input(scene: Json, folder: Path) -> str:
         f"Grains\n\n{len(grains)} atoms\n1 atom types\n{box}\n\nAtoms\n\n{''.join(atoms)}"
     )
     normal = "hertz/material {young_modulus} {restitution} {poisson_ratio}".format(**grains[0])
-    law = f"{normal} tangential mindlin_rescale/force NULL 1 {grains[0]['friction']} damping tsuji limit_damping"
+    friction = grains[0].get("friction", 0.5)
+    law = f"{normal} tangential mindlin_rescale/force NULL 1 {friction} damping tsuji limit_damping"
     return f"""
 units si
 atom_style sphere
