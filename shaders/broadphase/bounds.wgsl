@@ -51,9 +51,18 @@ fn leash_of(slot: u32, lever: f32) -> f32 {
     if params.model == CONSTRAINT {
         return 0.0;
     }
+    if (bodies[slot].flags & DYNAMIC) != 0u {
+        let foreseen = OWN_LEASH * pace_of(slot) * f32(params.leg_ticks);
+        return (params.leash + min(foreseen, LONGEST_OWN_LEASH)) * bodies[slot].width;
+    }
     let travel = length(movers[slot].velocity) * params.leg_time;
-    let driven = travel + length(movers[slot].spin) * params.leg_time * (lever + travel);
-    return select(driven, params.leash * bodies[slot].width, (bodies[slot].flags & DYNAMIC) != 0u);
+    return travel + length(movers[slot].spin) * params.leg_time * (lever + travel);
+}
+
+// How fast its surface moves, in widths a substep.
+fn pace_of(slot: u32) -> f32 {
+    let lever = select(bodies[slot].radius, 0.0, bodies[slot].shape == SPHERE);
+    return (length(movers[slot].velocity) + length(movers[slot].spin) * lever) * params.substep / bodies[slot].width;
 }
 
 fn reaches_plane(region: Region, plane: u32) -> bool {

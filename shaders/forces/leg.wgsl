@@ -57,7 +57,6 @@ fn begin_leg(@builtin(global_invocation_id) thread: vec3u) {
     movers[slot].duties = duties;
 }
 
-// Also tells the host how fast the leashes ran out, in widths a tick.
 @compute @workgroup_size(WORKGROUP)
 fn finish_leg(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread.x;
@@ -70,10 +69,19 @@ fn finish_leg(@builtin(global_invocation_id) thread: vec3u) {
     }
     commit_region(slot);
     if (flags & DYNAMIC) != 0u && ticks_in_leg() > 0u {
-        let pace = max(params.leash - movers[slot].elapsed / bodies[slot].width, 0.0) / f32(ticks_in_leg());
-        if atomicLoad(&control.pace) < bitcast<u32>(pace) {
-            atomicMax(&control.pace, bitcast<u32>(pace));
-        }
+        report_pace(slot);
+    }
+}
+
+// For the host to fit later legs to. The sample is of 2^18 bodies at most, so its sum fits.
+fn report_pace(slot: u32) {
+    let surprise = max(params.leash - movers[slot].elapsed / bodies[slot].width, 0.0) / f32(ticks_in_leg());
+    if atomicLoad(&control.surprise) < bitcast<u32>(surprise) {
+        atomicMax(&control.surprise, bitcast<u32>(surprise));
+    }
+    if slot % 16u == 0u {
+        atomicAdd(&control.pace_sum, u32(min(pace_of(slot) * PACE_UNITS, 16383.0)));
+        atomicAdd(&control.pace_count, 1u);
     }
 }
 

@@ -82,7 +82,7 @@ impl Simulation {
             self.make_room_for_notices(&control);
         }
         if ticks > 0 {
-            self.legs.pacing.note(control.pace);
+            self.legs.pacing.note(&control);
         } else if !self.legs.pacing.rein_in(stride) && self.flights.is_empty() {
             return Err(self.resident.plan.too_many_efforts());
         }

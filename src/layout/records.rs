@@ -322,8 +322,11 @@ records! {
         astir: u32,
         /// 0, or one more than the ticks that the leg was cut to.
         stop: u32,
-        /// The fastest that a body used its leash, in widths a tick.
-        pace: f32,
+        /// The fastest that a body went beyond what its own speed foretold, in widths a tick.
+        surprise: f32,
+        /// Of a sample of the dynamic bodies.
+        pace_sum: u32,
+        pace_count: u32,
         /// The joints that are solved in this step, for each colour and then for none.
         joint_tallies: [u32; COLOURS as usize + 1],
         level_extents: [f32; LEVELS as usize],
