@@ -20,6 +20,8 @@ const SKIN: f32 = 0.04;
 const LOOK_AHEAD: f32 = 2.0;
 // A region this much larger than a new one would be is replaced.
 const LOOSE: f32 = 1.2;
+// As a share of the width.
+const LONGEST_OWN_LEASH: f32 = 0.5;
 
 const NOWHERE = Region(vec3f(HUGE), 0u, vec3f(-HUGE), 0.0);
 

@@ -235,10 +235,9 @@ const HERTZ_EFFORT_WORDS: u32 = 9;
 const PENALTY_EFFORT_WORDS: u32 = 12;
 // The most substeps in a submission.
 const LONGEST_LEG: u32 = 128;
-// Beyond the leash that all have, each body gets this many times the path that its own speed foretells, up to a share
-// of its width. So one fast grain does not lengthen the list of a whole bed.
+// Beyond the leash that all have, each body gets this many times the path that its own speed foretells. So one fast
+// grain does not lengthen the list of a whole bed.
 const OWN_LEASH: f32 = 1.25;
-const LONGEST_OWN_LEASH: f32 = 0.5;
 // Paces are summed in units of one over this.
 const PACE_UNITS: f32 = 1048576.0;
 // Multiples of the golden ratio are spread as evenly as any sequence is. This is its fraction, in units of 2^-32.

@@ -1,25 +1,51 @@
 // A body on a seam touches each triangle or box that meets there, and would be pushed once by each. One thread looks at
 // all of a body's contacts with scenery.
 
-// A sphere's overlap counts only as far as its point stands above the plane of each deeper contact. On a flat or convex
-// wall that leaves one contact, and in a hollow the second comes in gradually. One that is hidden hands on its
-// friction, so a sphere keeps its grip as it crosses a seam.
-fn merge_round(walls: Run, own: u32, radius: f32) {
-    let index = record_of_tie(own);
-    let separation = first_point(index, false).built_separation;
-    let reach = normal_of(index) * (radius + separation);
-    let tolerance = TIE_TOLERANCE * radius + ROUNDING_PAD * length(offset_of(index));
-    var overlap = -separation;
-    var heir = index;
+// The first of a sphere's deepest contacts.
+fn deepest_wall(walls: Run, part: u32) -> u32 {
+    var best = walls.item;
     var deepest = HUGE;
     for (var tie = walls.item; tie < walls.end; tie++) {
+        let index = record_of_tie(tie);
+        if point_count(state_of(index)) > 0u && parts_of(index).x == part && found_separation(index) < deepest {
+            best = tie;
+            deepest = found_separation(index);
+        }
+    }
+    return best;
+}
+
+fn found_separation(index: u32) -> f32 {
+    return first_point(index, false).built_separation;
+}
+
+// How far a contact's point stands above the plane of another of the sphere's.
+fn height_over(index: u32, other: u32, radius: f32) -> f32 {
+    let reach = normal_of(index) * (radius + found_separation(index));
+    let tolerance = TIE_TOLERANCE * radius + ROUNDING_PAD * length(offset_of(index));
+    return radius + found_separation(other) - dot(reach, normal_of(other)) - tolerance;
+}
+
+// A sphere's overlap counts only as far as its point stands above the plane of each deeper contact. On a flat or convex
+// wall that leaves one contact, and in a hollow the second comes in gradually. One that is hidden hands on its
+// friction, so a sphere keeps its grip as it crosses a seam. The deepest hides most, which spares them the search.
+fn merge_round(walls: Run, own: u32, first: u32, radius: f32) {
+    if own == first {
+        return;
+    }
+    let index = record_of_tie(own);
+    let separation = found_separation(index);
+    var overlap = min(-separation, height_over(index, record_of_tie(first), radius));
+    var heir = select(index, record_of_tie(first), overlap <= 0.0);
+    var deepest = HUGE;
+    for (var tie = select(walls.item, walls.end, overlap <= 0.0); tie < walls.end; tie++) {
         let other = record_of_tie(tie);
         if point_count(state_of(other)) == 0u || parts_of(other).x != parts_of(index).x {
             continue;
         }
-        let others = first_point(other, false).built_separation;
+        let others = found_separation(other);
         if others < separation || (others == separation && tie < own) {
-            let height = radius + others - dot(reach, normal_of(other)) - tolerance;
+            let height = height_over(index, other, radius);
             overlap = min(overlap, height);
             if height <= 0.0 && others < deepest {
                 heir = other;
@@ -83,6 +109,7 @@ fn merge_walls_of(slot: u32) {
     if touching < 2u {
         return;
     }
+    var first = walls.end;
     for (var tie = walls.item; tie < walls.end; tie++) {
         let index = record_of_tie(tie);
         let state = state_of(index);
@@ -92,7 +119,10 @@ fn merge_walls_of(slot: u32) {
         if point_count(state) > 0u {
             let own = convex_of(still_collider(slot), parts_of(index).x, vec3f(0));
             if own.kind == SPHERE {
-                merge_round(walls, tie, own.half_extents.x);
+                if first == walls.end || parts_of(record_of_tie(first)).x != parts_of(index).x {
+                    first = deepest_wall(walls, parts_of(index).x);
+                }
+                merge_round(walls, tie, first, own.half_extents.x);
             } else if has_flat_pairs() {
                 note_height(index);
             }

@@ -80,6 +80,7 @@ impl Resident {
             coloured: guess,
             uncoloured: guess,
             central: guess / 2,
+            anchored: plan.params.page_slots,
             ..Tally::default()
         };
         let tallies = vec![tally; pools.len()];

@@ -30,7 +30,7 @@ fn settings(model: ContactModel, dt: f64, substeps: u32) -> Settings {
     Settings { dt, substeps: Some(substeps), material_pairs, ..Settings::for_model(model) }
 }
 
-/// Spheres and clumps, among scenery of every shape but cylinders, on which rounding decides where GJK stops.
+/// Spheres and clumps, among scenery of every shape.
 fn grains(seed: u32, count: usize) -> Vec<Body> {
     let shape = |size: f32, is_dynamic, random: &mut Random| match (is_dynamic, random.below(4)) {
         (true, 0) => Shape::compound([-0.5, 0.4].map(|x| (Shape::sphere(size), [x * size, 0.0, 0.0], Quat::IDENTITY))),

@@ -99,6 +99,8 @@ fn assert_world_agrees(mut world: World, steps: usize) -> World {
     }
     for difference in &worst {
         let bound = match difference.quantity {
+            // At a seam the deepest contact counts, and depths that round alike allow √(2 × 10⁻⁷) between normals.
+            "normal" if world.settings().contact_model == crate::ContactModel::Hertz => 1e-3,
             "corner (m)" | "normal" | "separation (m)" | "position (m)" => 1e-4,
             "point (m)" | "rotation (rad)" | "angle or travel" => 1e-3,
             "velocity (m/s)" => 1e-2,
