@@ -50,7 +50,7 @@ fn apply_in_order(slot: u32, firsts: vec2u) {
 
 fn apply_edit(slot: u32, edit: Edit) {
     let arm = offset_to_point(slot, edit.coarse, edit.fine);
-    // The host may not know yet that the body left the world's bounds.
+    // The host may not know yet that the body left the world's bounds, or was set aside.
     let is_gone = (bodies[slot].flags & REMOVED) != 0u && edit.kind != PLACE;
     if is_gone || (edit.kind == BLAST && !is_in_blast(slot, edit, arm)) {
         return;
@@ -103,6 +103,9 @@ fn apply_edit(slot: u32, edit: Edit) {
     if LOCKS && (bodies[slot].flags & DYNAMIC) != 0u {
         movers[slot].velocity *= freedom(bodies[slot].flags, LOCKED_TRANSLATION);
         movers[slot].spin *= freedom(bodies[slot].flags, LOCKED_ROTATION);
+    }
+    if !are_tame(movers[slot].velocity, movers[slot].spin) {
+        stop_overflow(slot);
     }
 }
 

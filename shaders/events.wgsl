@@ -1,4 +1,4 @@
-// Tells the host what began and ended in the step, and which bodies left the bounds. These run after the step is
+// Tells the host what began and ended in the step, and which bodies left the world. These run after the step is
 // committed, so a step that is replayed reports once.
 
 fn give_notice(notice: Notice) {
@@ -58,13 +58,13 @@ fn report_for(head: Head, meeting: Meeting) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn remove_strays(@builtin(global_invocation_id) thread: vec3u) {
     let slot = task.page * params.page_slots + thread.x;
-    if slot >= params.body_count || halted() || is_mid_step() || (bodies[slot].flags & DYNAMIC) == 0u {
+    if slot >= params.body_count || halted() || is_mid_step() {
         return;
     }
-    let centre = Position(bodies[slot].coarse, bodies[slot].fine);
-    if is_astray(slot) {
+    let fate = fate_of(slot);
+    if fate != 0u {
         remove_body(slot);
-        give_notice(Notice(centre.coarse, bodies[slot].id, centre.fine, 0, vec3f(0), LEFT_BOUNDS, vec3f(0), 0));
+        give_notice(Notice(bodies[slot].coarse, bodies[slot].id, bodies[slot].fine, 0, vec3f(0), fate, vec3f(0), 0));
     }
 }
 

@@ -33,6 +33,8 @@ const WATCHED: u32 = 65536;
 const CONVEYS: u32 = 131072;
 // It is swept against dynamic bodies too.
 const CCD: u32 = 262144;
+// Its motion overflowed, so the end of the step sets it aside.
+const OVERFLOWED: u32 = 524288;
 
 // Pose::flags
 const POSE_ALIVE: u32 = 1;
@@ -82,6 +84,10 @@ const EVERY_BODY: u32 = 0xffffffff;
 const COARSE_PER_METRE: f32 = 256.0;
 // Positions stop here, about 4,194 km out, so that no difference of two overflows.
 const COARSE_LIMIT: i32 = 1073741000;
+// A body that gets 4,000 km out is set aside.
+const COARSE_RANGE: i32 = 1024000000;
+// A speed, a spin or a step's motion of this size counts as an overflow.
+const WILD: f32 = 1e9;
 
 // Bounds::flags
 const BOUNDS_MOVED: u32 = 1;
@@ -114,7 +120,9 @@ const SENSED_BY_A: u32 = 2;
 const SENSED_BY_B: u32 = 3;
 const BEGAN: u32 = 4;
 const LEFT_BOUNDS: u32 = 8;
-const JOINT_BROKE: u32 = 16;
+const LEFT_RANGE: u32 = 16;
+const DIVERGED: u32 = 32;
+const JOINT_BROKE: u32 = 64;
 
 const COLOURS: u32 = 12;
 const COLOUR_ROUNDS: u32 = 4;

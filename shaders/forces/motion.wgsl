@@ -143,6 +143,10 @@ fn move_body(slot: u32, duties: u32) {
     } else {
         motion = driven_by_itself(slot);
     }
+    if !are_tame(motion.velocity, motion.spin) {
+        stop_overflow(slot);
+        motion = Motion();
+    }
     let units = COARSE_PER_METRE * WORD;
     translate(slot, floor(motion.travel * units + dither()) / units);
     let turn = motion.spin * params.substep;
@@ -153,11 +157,9 @@ fn move_body(slot: u32, duties: u32) {
         bodies[slot].rotation = nudged(rotation, compose(small_rotation(turn), rotation) + to_unit_length);
     }
     note_step_motion(slot, motion.travel, turn);
-    if (duties & ACCELERATES) != 0u {
-        let has_left = params.has_bounds != 0u && ends_step() && is_astray(slot);
-        if !pay_out_leash(slot, duties, motion.travel, turn) || has_left {
-            stop_after_this_tick();
-        }
+    let has_run_out = (duties & ACCELERATES) != 0u && !pay_out_leash(slot, duties, motion.travel, turn);
+    if has_run_out || (ends_step() && fate_of(slot) != 0u) {
+        stop_after_this_tick();
     }
 }
 

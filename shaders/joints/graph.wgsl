@@ -36,7 +36,7 @@ fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     }
     let a = joints[index].a;
     let b = joints[index].b;
-    // It left the world's bounds.
+    // It left the world's bounds, or was set aside.
     if ((bodies[a].flags | bodies[b].flags) & REMOVED) != 0u {
         joints[index].status = GONE;
         return;

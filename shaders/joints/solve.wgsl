@@ -26,7 +26,8 @@ fn rotation_now(slot: u32, side: Side) -> vec4f {
     return bodies[slot].rotation;
 }
 
-fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) {
+// Returns false if it overflowed.
+fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) -> bool {
     caution = own_caution;
     let design = joints[index].design;
     let offset = joints[index].offset + side_b.travel - side_a.travel;
@@ -53,7 +54,12 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) {
         }
     }
 
-    if (task.item & ENDS_SUBSTEP) != 0u {
+    let is_tame = sides_are_tame();
+    if !is_tame {
+        given = Wrench();
+        drive_impulses = vec3f(0);
+        blame_either(a, b);
+    } else if (task.item & ENDS_SUBSTEP) != 0u {
         let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
         let least = least_inertias_for(index, given.impulse, angular, drive_impulses.x + drive_impulses.y);
         ask_for_more_inertia(a, side_a, least.x);
@@ -68,6 +74,7 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) {
         joints[index].limit_impulse = drive_impulses.y;
         joints[index].cone_impulse = drive_impulses.z;
     }
+    return is_tame;
 }
 
 // About the anchor, and only such as the joint can give as it now stands.

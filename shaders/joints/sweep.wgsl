@@ -29,7 +29,9 @@ fn solve_coloured_joint(index: u32) {
     let b = joints[index].b;
     side_a = load_side(a, 1.0, ANY_MANIFOLD);
     side_b = load_side(b, 1.0, ANY_MANIFOLD);
-    solve_joint(index, a, b, 1.0);
+    if !solve_joint(index, a, b, 1.0) {
+        return;
+    }
     if side_a.inverse_mass != 0.0 {
         store_side(a, side_a, ANY_MANIFOLD);
     }
@@ -54,7 +56,9 @@ fn solve_uncoloured_joint(index: u32) {
     let b = joints[index].b;
     side_a = load_side(a, shares_of(a), ANY_MANIFOLD);
     side_b = load_side(b, shares_of(b), ANY_MANIFOLD);
-    solve_joint(index, a, b, 2.0);
+    if !solve_joint(index, a, b, 2.0) {
+        return;
+    }
     if side_a.inverse_mass != 0.0 {
         submit_share(a, side_a);
     }

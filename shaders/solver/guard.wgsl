@@ -20,7 +20,7 @@ fn needs_guarding(slot: u32) -> bool {
 @compute @workgroup_size(WORKGROUP)
 fn stop_at_scenery(thread: Thread) {
     let slot = first_item(thread);
-    if slot >= params.body_count || all_is_still() || halted() || !needs_guarding(slot) {
+    if slot >= params.body_count || all_is_still() || halted() || !needs_guarding(slot) || !moves_tamely(slot) {
         return;
     }
     let has_turned = (movers[slot].duties & TURNS) != 0u;

@@ -192,6 +192,9 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     if (flags & FOR_ONE_STEP) != 0u {
         bodies[slot].flags = flags & ~FOR_ONE_STEP;
     }
+    if is_moving(flags) && has_overflowed(slot) {
+        stop_overflow(slot);
+    }
     if (flags & TARGETED) != 0u {
         movers[slot].velocity = vec3f(0);
         movers[slot].spin = vec3f(0);

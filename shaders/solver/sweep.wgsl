@@ -30,8 +30,24 @@ fn solve_coloured(index: u32) {
     side_a = load_side(head.a, 1.0, head.state);
     side_b = load_side(head.b, 1.0, head.state);
     solve_manifold(index, head.state, params.softness);
-    store_side(head.a, side_a, head.state);
-    store_side(head.b, side_b, head.state);
+    if holds_up(index, head) {
+        store_side(head.a, side_a, head.state);
+        store_side(head.b, side_b, head.state);
+    }
+}
+
+fn holds_up(index: u32, head: Head) -> bool {
+    let is_tame = sides_are_tame();
+    if !is_tame {
+        discard_impulses(index, head.state);
+        blame_either(head.a, head.b);
+    }
+    return is_tame;
+}
+
+fn discard_impulses(index: u32, state: u32) {
+    forget_impulses(index, state);
+    set_total_impulse(index, 0.0);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -50,8 +66,10 @@ fn solve_uncoloured(index: u32) {
     side_a = load_side(head.a, shares_of(head.a), ANY_MANIFOLD);
     side_b = load_side(head.b, shares_of(head.b), ANY_MANIFOLD);
     solve_manifold(index, head.state, params.softness);
-    submit_share(head.a, side_a);
-    submit_share(head.b, side_b);
+    if holds_up(index, head) {
+        submit_share(head.a, side_a);
+        submit_share(head.b, side_b);
+    }
 }
 
 fn shares_of(slot: u32) -> f32 {
@@ -149,6 +167,10 @@ fn solve_anchored(slot: u32) {
         // One at a seam has lost its points since it was listed.
         if point_count(head.state) > 0u {
             solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
+            if !are_tame(side_a.velocity, side_a.spin) {
+                discard_impulses(index, head.state);
+                blame(slot);
+            }
             if SWEEP == WARM_START {
                 overlap = max(overlap, -deepest_point(index, head.state).separation);
             }

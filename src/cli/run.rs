@@ -11,12 +11,13 @@ use super::options::{BackendOptions, SceneOptions, progress_bar, steps_lasting};
 use super::recorder::Recorder;
 use super::summary::Summary;
 use crate::export::Output;
-use crate::model::{BodyHandle, Result};
+use crate::model::{BodyHandle, Event, Result};
 use crate::scene::Playback;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// As shells report a program that Ctrl-C stopped.
 const INTERRUPTED_STATUS: u8 = 130;
+const MOST_WARNINGS: usize = 10;
 
 /// Simulate a scene with no window
 #[derive(Args)]
@@ -63,10 +64,10 @@ impl Run {
         let stepping = simulate(&mut playback, wanted, &mut recorder);
         // The frames that led up to a failure are worth having.
         let finished = recorder.finish();
-        let stepping = stepping.and_then(|stepping| finished.map(|()| stepping))?;
+        let (stepping, set_aside) = stepping.and_then(|outcome| finished.map(|()| outcome))?;
 
         let steps = playback.world().step_count() - first;
-        let summary = Summary::new(&mut playback, startup, stepping, steps)?;
+        let summary = Summary { set_aside, ..Summary::new(&mut playback, startup, stepping, steps)? };
         if self.json {
             Output::standard().json_line(&summary)?
         } else {
@@ -95,10 +96,11 @@ impl Run {
     }
 }
 
-/// Returns the time that the steps took, without the reading and writing in between.
-fn simulate(playback: &mut Playback, steps: u64, recorder: &mut Recorder) -> Result<Duration> {
+/// Returns the time that the steps took, without the reading and writing in between, and how many bodies were set
+/// aside.
+fn simulate(playback: &mut Playback, steps: u64, recorder: &mut Recorder) -> Result<(Duration, usize)> {
     let progress = progress_bar(steps);
-    let mut stepping = Duration::ZERO;
+    let (mut stepping, mut set_aside) = (Duration::ZERO, 0);
     for taken in 0..=steps {
         let start = Instant::now();
         if taken > 0 {
@@ -113,10 +115,16 @@ fn simulate(playback: &mut Playback, steps: u64, recorder: &mut Recorder) -> Res
         let events = playback.world().poll_events()?;
         stepping += start.elapsed();
 
+        for warning in events.iter().filter_map(Event::warning) {
+            set_aside += 1;
+            if set_aside <= MOST_WARNINGS {
+                progress.suspend(|| super::tell(format_args!("warning: {warning}")));
+            }
+        }
         recorder.record(playback, due, &events)?;
         if is_last {
             break;
         }
     }
-    Ok(stepping)
+    Ok((stepping, set_aside))
 }

@@ -19,6 +19,7 @@ pub(super) struct Summary {
     pub contacts: usize,
     pub max_penetration: f32,
     pub asleep: usize,
+    pub set_aside: usize,
     pub dispatches_per_step: u32,
     pub replays: u32,
     pub device_bytes: u64,
@@ -47,6 +48,7 @@ impl Summary {
             contacts: statistics.contacts,
             max_penetration: statistics.max_penetration,
             asleep: statistics.asleep,
+            set_aside: 0,
             dispatches_per_step,
             replays,
             device_bytes,
@@ -65,6 +67,9 @@ impl std::fmt::Display for Summary {
             writeln!(formatter, "  joints       {} hold", self.joints)?;
         }
         writeln!(formatter, "  asleep       {asleep} bodies")?;
+        if self.set_aside > 0 {
+            writeln!(formatter, "  set aside    {} bodies, which --events lists", self.set_aside)?;
+        }
         if self.adapter.is_some() {
             let megabytes = self.device_bytes as f64 / 1e6;
             writeln!(formatter, "  device       {} dispatches a step, {megabytes:.1} MB", self.dispatches_per_step)?;

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::locks::world_inverse_inertia;
 use super::maths::sign_of;
+use super::solver::{are_tame, stop_overflow};
 use crate::layout::{Body, Change, Edit, Mover, Push, State};
 use crate::{
     ANGULAR_IMPULSE, BLAST, CONVEYS, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT, IMPULSE, IMPULSE_AT, KINEMATIC,
@@ -62,6 +63,9 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
         _ => {}
     }
     body.obey_locks(mover);
+    if !are_tame(mover.velocity, mover.spin) {
+        stop_overflow(body, mover);
+    }
 }
 
 pub(super) fn remove_body(body: &mut Body, mover: &mut Mover) {

@@ -1,9 +1,10 @@
-//! What began and ended in the step, and which bodies left the bounds.
+//! What began and ended in the step, and which bodies left the world.
 
 use super::edits::remove_body;
 use super::meetings::{Meeting, meeting_of};
+use super::solver::fate_of;
 use crate::layout::{Body, Contact, Notice, Params, State};
-use crate::{BEGAN, DYNAMIC, IN_CONTACT, LEFT_BOUNDS, SENSED_BY_A, SENSED_BY_B, SENSOR};
+use crate::{BEGAN, IN_CONTACT, SENSED_BY_A, SENSED_BY_B, SENSOR};
 
 fn notice_of(contact: &Contact, kind: u32) -> Notice {
     Notice { a: contact.a, b: contact.b, kind, ..Notice::default() }
@@ -42,13 +43,12 @@ fn report_for(contact: &Contact, meeting: Meeting, a: &Body, b: &Body) -> u32 {
 }
 
 pub(super) fn remove_strays(state: &mut State, params: &Params) -> Vec<Notice> {
-    let [low, high] = [params.bounds_low, params.bounds_high].map(|corner| corner.position());
     let mut notices = Vec::new();
     for (body, mover) in state.bodies.iter_mut().zip(&mut state.movers) {
-        if body.is(DYNAMIC) && (body.centre().is_below(low) || high.is_below(body.centre())) {
+        if let Some(kind) = fate_of(body, params) {
             remove_body(body, mover);
             let Body { coarse, fine, id: a, .. } = *body;
-            notices.push(Notice { coarse, a, fine, kind: LEFT_BOUNDS, ..Notice::default() });
+            notices.push(Notice { coarse, a, fine, kind, ..Notice::default() });
         }
     }
     notices

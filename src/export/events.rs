@@ -15,6 +15,8 @@ pub(crate) fn write_event(output: &mut impl Write, event: &Event) -> io::Result<
         Event::SensorEntered { step, sensor, body } => (step, "sensor_entered", sensor, Some(body)),
         Event::SensorLeft { step, sensor, body } => (step, "sensor_left", sensor, Some(body)),
         Event::LeftBounds { step, body } => (step, "left_bounds", body, None),
+        Event::LeftRange { step, body } => (step, "left_range", body, None),
+        Event::Diverged { step, body } => (step, "diverged", body, None),
         Event::JointBroke { step, a, b, .. } => (step, "joint_broke", a, Some(b)),
     };
     let of_b = |number: fn(BodyHandle) -> u64| b.map_or(String::new(), |b| number(b).to_string());

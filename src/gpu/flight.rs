@@ -33,8 +33,7 @@ impl Flight {
     ) -> Self {
         let Resident { device, buffers, plan, .. } = resident;
         let bytes = plan.most_notices().min(plan.params.notice_room) as usize * size_of::<Notice>();
-        let notices =
-            Vec::from_iter(buffers.pages.iter().filter(|_| bytes > 0).map(|page| (page.notices.clone(), bytes)));
+        let notices = Vec::from_iter(buffers.pages.iter().map(|page| (page.notices.clone(), bytes)));
         let staging = depot.take(device, (NOTICES_START + bytes * notices.len()) as u64);
         encoder.copy_buffer_to_buffer(&buffers.control, 0, &staging, TIMESTAMP_BYTES, buffers.control.size());
         for (page, (buffer, _)) in notices.iter().enumerate() {

@@ -131,7 +131,7 @@ impl Plan {
     /// The most notices that a page can give in a step.
     pub fn most_notices(&self) -> u32 {
         let Params { capacity, page_slots, joint_count, .. } = self.params;
-        u32::from(self.features.events) * capacity + self.params.has_bounds * page_slots + joint_count
+        u32::from(self.features.events) * capacity + page_slots + joint_count
     }
 
     /// Whether the records fit in a cache in any order, so that repacking them gains nothing.

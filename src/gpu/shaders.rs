@@ -57,6 +57,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "solver/contact",
     "solver/friction",
     "solver/rebound",
+    "solver/overflow",
     "solver/sweep",
     "solver/integrate",
     "solver/guard",

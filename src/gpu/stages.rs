@@ -221,12 +221,8 @@ impl Recorder<'_> {
             }
             self.for_records("report_events");
         }
-        if self.plan.params.has_bounds != 0 {
-            self.for_pages("remove_strays", 0, self.plan.params.page_slots);
-        }
-        if self.plan.most_notices() > 0 {
-            self.once("hold_for_notices", 0, MAX_PAGES);
-        }
+        self.for_pages("remove_strays", 0, self.plan.params.page_slots);
+        self.once("hold_for_notices", 0, MAX_PAGES);
     }
 
     /// The count is a few steps old, so the capacity bounds what one workgroup may meet when a world wakes up.

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Arrival, Body, Glimpse, Material, Mover, Position};
 use crate::model::geometry::{Frame, Measures, Prepared};
-use crate::model::{self, BodyState, BodyType, Error, Result};
+use crate::model::{self, BodyState, BodyType};
 use crate::{
     ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, HUGE, KIND_BITS, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS,
     SENSOR, WATCHED,
@@ -161,13 +161,10 @@ impl Body {
 }
 
 impl Glimpse {
-    pub fn state(&self, frame: Option<Frame>) -> Result<BodyState> {
-        if !(self.rotation.is_finite() && self.velocity.is_finite() && self.spin.is_finite()) {
-            return Err(Error::Diverged(self.id));
-        }
+    pub fn state(&self, frame: Option<Frame>) -> BodyState {
         let centre = Position::from_words(self.coarse, self.fine).metres();
         let (position, rotation) = frame.map_or((centre, self.rotation), |frame| frame.to_user(centre, self.rotation));
-        Ok(BodyState {
+        BodyState {
             position: position.as_vec3(),
             precise_position: position,
             centre_of_mass: centre,
@@ -175,6 +172,6 @@ impl Glimpse {
             velocity: self.velocity,
             angular_velocity: self.spin,
             asleep: self.flags & ASLEEP != 0,
-        })
+        }
     }
 }

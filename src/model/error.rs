@@ -43,9 +43,6 @@ pub enum Error {
     /// The device or its driver failed.
     #[error("the GPU failed: {0}")]
     Device(String),
-    /// The motion of the body with this [index](crate::BodyHandle::index) has overflowed.
-    #[error("body {0} no longer has a finite state; a smaller dt or less extreme masses and speeds may help")]
-    Diverged(u32),
     /// A file or a stream could not be written.
     #[error("cannot write {}: {source}", path.display())]
     #[non_exhaustive]

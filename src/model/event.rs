@@ -63,6 +63,24 @@ pub enum Event {
         /// Its handle, which is stale, or [soon will be](crate::World::contains).
         body: BodyHandle,
     },
+    /// A moving body got 4,000 km from the origin along an axis, where positions end, and was set aside: it is
+    /// removed, and reported whether or not it asks for events.
+    #[non_exhaustive]
+    LeftRange {
+        /// When.
+        step: u64,
+        /// Its handle, which is stale, or [soon will be](crate::World::contains).
+        body: BodyHandle,
+    },
+    /// A body's speed or spin was no longer finite, or passed 10⁹, and it was set aside in the same way. None of that
+    /// motion reached another body. If it arose between two bodies, the lighter one goes.
+    #[non_exhaustive]
+    Diverged {
+        /// When.
+        step: u64,
+        /// Its handle, which is stale, or [soon will be](crate::World::contains).
+        body: BodyHandle,
+    },
     /// A joint had more to bear than its [strength](crate::Joint::break_force), and was removed.
     #[non_exhaustive]
     JointBroke {
@@ -75,4 +93,18 @@ pub enum Event {
         /// Its second.
         b: BodyHandle,
     },
+}
+
+impl Event {
+    /// What to tell the user, if a body was set aside.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let (step, body, cause) = match *self {
+            Self::LeftRange { step, body } => (step, body, "it is 4,000 km from the origin, where positions end"),
+            Self::Diverged { step, body } => {
+                (step, body, "its motion overflowed; a shorter `dt`, or less extreme masses and speeds, may help")
+            }
+            _ => return None,
+        };
+        Some(format!("body {} was set aside at step {step}: {cause}", body.index()))
+    }
 }

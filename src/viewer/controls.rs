@@ -143,7 +143,8 @@ impl Controls {
                 News::Failed(error) => (self.error, self.paused) = (Some(error), true),
             }
         }
-        if let Some(frame) = report.frame {
+        if let Some(mut frame) = report.frame {
+            self.error = frame.warning.take().or(self.error.take());
             self.history.record(frame.time, frame.statistics);
             self.frame = Some(frame);
         }

@@ -3,7 +3,7 @@
 use super::World;
 use crate::layout::{Notice, Position};
 use crate::model::{Event, Result};
-use crate::{BEGAN, IN_CONTACT, JOINT_BROKE, LEFT_BOUNDS, SENSED_BY_A};
+use crate::{BEGAN, DIVERGED, IN_CONTACT, JOINT_BROKE, LEFT_BOUNDS, LEFT_RANGE, SENSED_BY_A};
 
 /// Events. They are kept until they are taken, and each is handed out once, in order of step.
 impl World {
@@ -20,7 +20,7 @@ impl World {
         Ok(std::mem::take(&mut self.events))
     }
 
-    /// Makes stale the handles of bodies that left the bounds, and of joints that broke, up to this step.
+    /// Makes stale the handles of bodies that left or were set aside, and of joints that broke, up to this step.
     pub(super) fn retire_departures(&mut self, last_step: u64) {
         self.hear_notices();
         while let Some((step, Notice { a: id, kind, .. })) =
@@ -37,7 +37,7 @@ impl World {
 
     fn hear_notices(&mut self) {
         while let Some((step, notice)) = self.engine.inbox().notices.pop_front() {
-            if [LEFT_BOUNDS, JOINT_BROKE].contains(&notice.kind) {
+            if notice.is_departure() {
                 self.departures.push_back((step, notice));
             }
             self.events.extend(self.event_of(step, &notice));
@@ -55,6 +55,8 @@ impl World {
         Some(match report {
             LEFT_BOUNDS if self.handles.entries()[a.index()].wants_events => Event::LeftBounds { step, body: a },
             LEFT_BOUNDS => return None,
+            LEFT_RANGE => Event::LeftRange { step, body: a },
+            DIVERGED => Event::Diverged { step, body: a },
             IN_CONTACT if began => {
                 let position = Position::from_words(notice.coarse, notice.fine).metres() + notice.offset.as_dvec3();
                 Event::ContactBegan { step, a, b, impulse: notice.impulse, position, normal: notice.normal }

@@ -43,9 +43,9 @@ pub struct World {
     engine: Engine,
     /// Those that have not been taken.
     events: Vec<Event>,
-    /// Bodies that left the bounds and joints that broke, which still have their handles, each with its step.
+    /// Bodies that left or were set aside and joints that broke, which still have their handles, each with its step.
     departures: VecDeque<(u64, Notice)>,
-    /// Whether a step may have removed a body that still has its handle.
+    /// Whether the bounds may have removed a body that still has its handle.
     may_have_strays: bool,
     /// Whether a force model has taken steps since it last finished.
     has_unheard_steps: bool,

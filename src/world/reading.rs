@@ -25,12 +25,12 @@ pub(super) struct Request {
 
 impl Request {
     /// The glimpses are those of [`ids_of`] the bodies.
-    fn pair_up(&self, glimpses: &[Glimpse]) -> Result<Vec<(BodyHandle, BodyState)>> {
+    fn pair_up(&self, glimpses: &[Glimpse]) -> Vec<(BodyHandle, BodyState)> {
         let glimpse_of = |(place, body): (usize, &BodyHandle)| {
             let in_order = glimpses.get(place).filter(|glimpse| glimpse.id == body.id);
             let glimpse =
                 in_order.or_else(|| glimpses.get(glimpses.partition_point(|glimpse| glimpse.id < body.id)))?;
-            (glimpse.flags & REMOVED == 0).then(|| Ok((*body, glimpse.state(self.frames.get(&body.id).copied())?)))
+            (glimpse.flags & REMOVED == 0).then(|| (*body, glimpse.state(self.frames.get(&body.id).copied())))
         };
         self.bodies.iter().enumerate().filter_map(glimpse_of).collect()
     }
@@ -56,7 +56,7 @@ impl World {
     }
 
     fn read(&mut self, bodies: &[BodyHandle]) -> Result<Vec<(BodyHandle, BodyState)>> {
-        self.request_for(bodies)?.pair_up(&self.engine.glimpses(&ids_of(bodies))?)
+        Ok(self.request_for(bodies)?.pair_up(&self.engine.glimpses(&ids_of(bodies))?))
     }
 
     fn request_for(&self, bodies: &[BodyHandle]) -> Result<Request> {
@@ -82,7 +82,7 @@ impl World {
         self.engine.poll()?;
         let Some((step, glimpses)) = self.engine.inbox().readings.pop_front() else { return Ok(None) };
         let request = self.requests.pop_front().unwrap_or_default();
-        Ok(Some(Reading { step, states: request.pair_up(&glimpses)? }))
+        Ok(Some(Reading { step, states: request.pair_up(&glimpses) }))
     }
 
     /// Measures the last step.

@@ -4,7 +4,7 @@
 use glam::{Quat, UVec4, Vec3, Vec4};
 
 use super::manifold::{Effort, own_inverse_inertia};
-use crate::cpu::solver::midpoint_change;
+use crate::cpu::solver::{are_tame, midpoint_change, stop_overflow};
 use crate::layout::{Body, Leg, Mover, Params, Push, State};
 use crate::{
     COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, MOST_STRETCH, ORBITS,
@@ -92,11 +92,15 @@ pub(super) fn move_bodies(state: &mut State, leg: &mut Leg, efforts: &[Effort], 
     leg.ticks_left -= 1;
     for ((body, mover), sum) in state.bodies.iter_mut().zip(&mut state.movers).zip(sums) {
         mover.duties = sum.crowd * SHARE;
-        let travel = match body.flags & (DYNAMIC | KINEMATIC) {
+        let mut travel = match body.flags & (DYNAMIC | KINEMATIC) {
             DYNAMIC => drive_by_forces(body, mover, sum, dither, params),
             KINEMATIC => drive_by_itself(body, mover, dither, params),
             _ => continue,
         };
+        if !are_tame(mover.velocity, mover.spin) {
+            stop_overflow(body, mover);
+            travel = Vec3::ZERO;
+        }
         let (units, turn) = (COARSE_PER_METRE * 4_294_967_296.0, mover.spin * params.substep);
         body.translate((travel * units + dither.0).floor() / units);
         if turn != Vec3::ZERO {

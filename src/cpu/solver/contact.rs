@@ -34,11 +34,7 @@ pub(super) fn solve_manifold((contact, rebounds): &mut Manifold, sides: &mut Sid
 fn warm_start(contact: &mut Contact, sides: &mut Sides, params: &Params) {
     contact.total_impulse = 0.0;
     if params.warm_start == 0 {
-        contact.points.iter_mut().for_each(|point| point.impulse = 0.0);
-        contact.friction_impulse = Vec3::ZERO;
-        contact.twist_impulse = 0.0;
-        contact.rolling_load = Vec3::ZERO;
-        return;
+        return forget_impulses(contact);
     }
     let mut force = contact.friction_impulse;
     let mut torque = contact.centre.cross(force) + contact.normal * contact.twist_impulse + contact.rolling_load;
@@ -47,6 +43,11 @@ fn warm_start(contact: &mut Contact, sides: &mut Sides, params: &Params) {
         torque += point.anchor.cross(contact.normal * point.impulse);
     }
     sides.push(&sides.new_row(force, torque, torque - contact.offset.cross(force)), 1.0);
+}
+
+pub(super) fn forget_impulses(contact: &mut Contact) {
+    contact.points.iter_mut().for_each(|point| point.impulse = 0.0);
+    (contact.friction_impulse, contact.twist_impulse, contact.rolling_load, contact.total_impulse) = Default::default();
 }
 
 fn solve_point(contact: &mut Contact, k: usize, sides: &mut Sides, pass: &Pass) {

@@ -4,6 +4,7 @@
 use glam::Vec3;
 
 use super::integrate::{turn_body, turns_in_substeps};
+use super::overflow::moves_tamely;
 use crate::cpu::broadphase::{can_meet, is_still};
 use crate::cpu::joints::Links;
 use crate::cpu::maths::{rotation_by, unit_or};
@@ -22,7 +23,8 @@ fn swing_of(body: &Body, mover: &Mover) -> f32 {
 /// The centre of a body that has been pressed into scenery has less far to go.
 fn needs_guarding(body: &Body, mover: &Mover, overlap: f32) -> bool {
     let safe_travel = (FAST_TRAVEL * body.width - overlap).max(TIE_TOLERANCE * FAST_TRAVEL * body.width);
-    mover.travel.length() + swing_of(body, mover) * body.radius > safe_travel && body.is_awake() && !body.is(SENSOR)
+    let is_fast = mover.travel.length() + swing_of(body, mover) * body.radius > safe_travel;
+    is_fast && body.is_awake() && !body.is(SENSOR) && moves_tamely(mover)
 }
 
 pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed: &[bool]) {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use glam::{Mat3, Vec3, Vec3Swizzles};
 
+use super::overflow::{moves_tamely, stop_overflow};
 use crate::cpu::graph::count_rest;
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, rotation_by};
 use crate::layout::{Body, Mover, Params, Push, State};
 use crate::{
     FOR_ONE_STEP, GYROSCOPIC_ITERATIONS, INVERTIBLE_INERTIA, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS,
-    PUSHED, STALE_INERTIA, TARGETED,
+    OVERFLOWED, PUSHED, STALE_INERTIA, TARGETED,
 };
 
 pub(super) fn is_moving(body: &Body) -> bool {
@@ -108,6 +109,9 @@ fn follow_orbit(mover: &mut Mover, params: &Params) {
 
 pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], jointed: &[bool], params: &Params) {
     for ((body, mover), &disturbed) in state.bodies.iter_mut().zip(&mut state.movers).zip(disturbed) {
+        if is_moving(body) && (body.is(OVERFLOWED) || !moves_tamely(mover)) {
+            stop_overflow(body, mover);
+        }
         if body.is(TARGETED) {
             (mover.velocity, mover.spin) = (Vec3::ZERO, Vec3::ZERO);
         }

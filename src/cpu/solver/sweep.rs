@@ -3,8 +3,9 @@
 
 use glam::{DVec3, Mat3, Vec3};
 
-use super::contact::{Manifold, Pass, solve_manifold};
+use super::contact::{Manifold, Pass, forget_impulses, solve_manifold};
 use super::integrate::{accelerate, acceleration, begin_substep, follow_inertia, integrate_pose, is_moving};
+use super::overflow::{sides_are_tame, to_blame};
 use super::sides::{Side, Sides};
 use crate::cpu::gauges::Scales;
 use crate::cpu::joints::{Schedule, raise_inertia, solve_joint};
@@ -12,7 +13,7 @@ use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::Motion;
 use crate::layout::{Contact, Joint, Mover, Params, State, sweeps};
 use crate::model::Settings;
-use crate::{ANCHORED, DYNAMIC, ENDS_SUBSTEP, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
+use crate::{ANCHORED, DYNAMIC, ENDS_SUBSTEP, OVERFLOWED, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNCOLOURED};
 
 pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &Settings, params: &Params) {
     let State { bodies, movers, contacts, joints, features, pushes, surface_velocities, materials, gauges, .. } = state;
@@ -45,13 +46,14 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
     let mut items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
     let mut least = vec![0.0; bodies.len()];
     let mut shares = vec![0.0; bodies.len()];
+    let mut blamed = Vec::new();
     items[split..anchored].iter().flat_map(Item::bodies).for_each(|id| shares[id] += 1.0);
 
     for sweep in sweeps(settings).into_iter().filter(|sweep| sweep.is_needed(settings.solver, *features)) {
         let pass = Pass { sweep, relaxed: settings.relax_iterations > 0, params, bodies, surface_velocities };
-        gauss_seidel(&mut items[..split], movers, &inertias, &pass);
-        jacobi(&mut items[split..anchored], movers, &inertias, &shares, &pass);
-        gauss_seidel(&mut items[anchored..], movers, &inertias, &pass);
+        gauss_seidel(&mut items[..split], movers, &inertias, &pass, &mut blamed);
+        jacobi(&mut items[split..anchored], movers, &inertias, &shares, &pass, &mut blamed);
+        gauss_seidel(&mut items[anchored..], movers, &inertias, &pass, &mut blamed);
         if sweep.flags & ENDS_SUBSTEP != 0 && sweep.kind != REBOUND {
             let awake = items.iter().filter_map(Item::contact);
             awake
@@ -80,6 +82,7 @@ pub(in crate::cpu) fn solve(state: &mut State, schedule: &Schedule, settings: &S
     }
     contacts.iter().for_each(|contact| scales.weigh_step(contact, bodies));
     bodies.iter_mut().zip(own_moments).for_each(|(body, moments)| body.inverse_inertia = moments);
+    blamed.into_iter().for_each(|id| bodies[id].flags |= OVERFLOWED);
 }
 
 enum Item<'a> {
@@ -100,13 +103,24 @@ impl Item<'_> {
         if let Self::Manifold((contact, _)) = self { Some(contact) } else { None }
     }
 
-    /// Returns its dynamic bodies, and what it leaves of each.
+    fn discard_impulses(&mut self) {
+        match self {
+            Self::Manifold((contact, _)) => forget_impulses(contact),
+            Self::Joint(joint, needs) => {
+                (joint.impulse, joint.moment_a, joint.moment_b, *needs) = Default::default();
+                (joint.drive_impulse, joint.limit_impulse, joint.cone_impulse) = Default::default();
+            }
+        }
+    }
+
+    /// Returns its dynamic bodies, and what it leaves of each, unless it overflowed.
     fn solve(
         &mut self,
         movers: &[Mover],
         inertias: &[Mat3],
         shares: Option<&[f32]>,
         pass: &Pass,
+        blamed: &mut Vec<usize>,
     ) -> [Option<(usize, Side)>; 2] {
         let [a, b] = self.bodies();
         let side =
@@ -117,21 +131,35 @@ impl Item<'_> {
             Self::Joint(..) if pass.sweep.kind == REBOUND => {}
             Self::Joint(joint, needs) => *needs = solve_joint(joint, &mut sides, movers, shares.is_some(), pass),
         }
+        if !sides_are_tame(&sides) {
+            self.discard_impulses();
+            blamed.push(to_blame([a, b], movers));
+            return [None; 2];
+        }
         [(a, sides.a), (b, sides.b)].map(|(id, side)| pass.bodies[id].is(DYNAMIC).then_some((id, side)))
     }
 }
 
-fn gauss_seidel(items: &mut [Item], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass) {
+fn gauss_seidel(items: &mut [Item], movers: &mut [Mover], inertias: &[Mat3], pass: &Pass, blamed: &mut Vec<usize>) {
     for item in items {
-        for (id, side) in item.solve(movers, inertias, None, pass).into_iter().flatten() {
+        for (id, side) in item.solve(movers, inertias, None, pass, blamed).into_iter().flatten() {
             side.store(&mut movers[id]);
         }
     }
 }
 
-fn jacobi(items: &mut [Item], movers: &mut [Mover], inertias: &[Mat3], shares: &[f32], pass: &Pass) {
+fn jacobi(
+    items: &mut [Item],
+    movers: &mut [Mover],
+    inertias: &[Mat3],
+    shares: &[f32],
+    pass: &Pass,
+    blamed: &mut Vec<usize>,
+) {
     let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); if items.is_empty() { 0 } else { movers.len() }];
-    for (id, side) in items.iter_mut().flat_map(|item| item.solve(movers, inertias, Some(shares), pass)).flatten() {
+    for (id, side) in
+        items.iter_mut().flat_map(|item| item.solve(movers, inertias, Some(shares), pass, blamed)).flatten()
+    {
         sums[id].0 += ((side.velocity - movers[id].velocity) / shares[id]).as_dvec3();
         sums[id].1 += ((side.spin - movers[id].spin) / shares[id]).as_dvec3();
     }

@@ -31,6 +31,8 @@ pub(in crate::viewer) struct Frame {
     pub ranges: Ranges,
     pub selected: Option<Selected>,
     pub adapter: Option<String>,
+    /// Of the last body that was set aside since the frame before.
+    pub warning: Option<String>,
 }
 
 /// The contact overlay. It says itself which it is, since the options may have changed since it was made.

@@ -74,7 +74,7 @@ fn up(settings: &Settings) -> Vec3 {
 
 impl Lab {
     pub fn new(device: &Device, scene: &Scene, tuning: &Tuning, on_cpu: bool) -> Result<Self> {
-        let shared = SharedDevice::new(&device.device, &device.queue)?;
+        let shared = SharedDevice(device.clone());
         let around = |region: Body| (region.position, region.prepared().measures.radius);
         let outlets = Vec::from_iter(scene.flows.outlets().map(|(region, _)| around(region.as_body())));
         let origin = Extent::of(&scene.bodies, &outlets, up(&scene.settings)).centre;
@@ -181,8 +181,7 @@ impl Lab {
         let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
         let world = self.playback.world();
         let statistics = world.statistics()?;
-        // Nothing here shows events, and they are kept until they are taken.
-        world.events()?;
+        let warning = world.events()?.iter().rev().find_map(crate::Event::warning);
         self.strands.hide_those_gone(&self.device, world);
         self.ranges.follow(&statistics, self.hands.ball.prepared().measures.radius);
         self.poses.reverse();
@@ -212,6 +211,7 @@ impl Lab {
             ranges: self.ranges,
             selected,
             adapter: world.adapter(),
+            warning,
         })
     }
 

@@ -10,14 +10,15 @@ use crate::model::geometry::{Geometry, Prepared};
 use crate::model::{self, BodyType, Demands, Error, MASSES, Result, Shape, check_vector, check_within};
 use crate::world::handles::Entry;
 use crate::{
-    ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, PUSHED, REMOVED, RENEWED,
-    SENSOR, SHARE, TARGETED, WATCHED,
+    ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, OVERFLOWED, PUSHED, REMOVED,
+    RENEWED, SENSOR, SHARE, TARGETED, WATCHED, WILD,
 };
 
 /// The flag for each bit of a saved body's switches.
-const SWITCHES: [u32; 12] = {
+const SWITCHES: [u32; 13] = {
     let (along, about) = (LOCKED_TRANSLATION, LOCKED_ROTATION);
-    [along, 2 * along, 4 * along, about, 2 * about, 4 * about, SENSOR, ORBITS, TARGETED, EDITED, RENEWED, CCD]
+    let [x, y, z, u, v, w] = [along, 2 * along, 4 * along, about, 2 * about, 4 * about];
+    [x, y, z, u, v, w, SENSOR, ORBITS, TARGETED, EDITED, RENEWED, CCD, OVERFLOWED]
 };
 
 pub(super) fn save(
@@ -26,16 +27,14 @@ pub(super) fn save(
     entry: &Entry,
     is_force_model: bool,
     shapes: &mut Numbering<Geometry>,
-) -> Result<saved::Body> {
+) -> saved::Body {
     let (mut body, mover) = (state.bodies[id], &state.movers[id]);
     if body.is(REMOVED) && !body.rotation.is_normalized() {
         body.rotation = Quat::IDENTITY;
     }
-    // A world that has diverged must not replace a good file.
-    body.glimpse(mover).state(None)?;
     let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = entry.dynamics;
     let moves = body.is_awake() || body.is(crate::KINEMATIC);
-    Ok(convert!(body => saved::Body {
+    convert!(body => saved::Body {
         rotation, friction, restitution, world, layers, mask, rest_steps;
         generation: entry.generation,
         tag: entry.tag,
@@ -64,7 +63,7 @@ pub(super) fn save(
         material: (entry.material != Default::default()).then(|| (&entry.material).into()),
         gauge: entry.gauge,
         crowd: if is_force_model && body.is(DYNAMIC) { mover.duties / SHARE } else { 0 }
-    }))
+    })
 }
 
 /// Adds the body to a state that will have `count` of them.
@@ -164,11 +163,10 @@ fn validate(saved: &saved::Body, described: &model::Body, count: usize, step: u6
     check_within("rest_steps", saved.rest_steps, 0..=u32::MAX - 1)?;
     check_within("rotation (its length)", saved.rotation.length(), 0.99..=1.01)?;
     check_within("switches", saved.switches, 0..=(1 << SWITCHES.len()) - 1)?;
-    let motion =
+    let mut motion =
         [saved.velocity, saved.angular_velocity].into_iter().chain(saved.last_motion).chain(saved.surface_velocity);
-    motion
-        .chain(saved.push.into_iter().flatten())
-        .try_for_each(|vector| check_vector("motion", vector, f32::MAX.into()))?;
+    motion.try_for_each(|vector| check_vector("motion", vector, 1e3 * f64::from(WILD)))?;
+    saved.push.into_iter().flatten().try_for_each(|vector| check_vector("push", vector, f32::MAX.into()))?;
     let is_dynamic = described.body_type == BodyType::Dynamic;
     if saved.island.is_some() && !is_dynamic {
         return Err(Error::invalid("island", "only a dynamic body can be asleep"));

@@ -38,6 +38,15 @@ fn has_its_parts(contact: &Contact, a: &Body, b: &Body, state: &State) -> bool {
     follows && contact.report == 0 && numbers.iter().zip(contact.parts).all(|(numbers, part)| numbers.contains(&part))
 }
 
+fn is_finite(contact: &Contact) -> bool {
+    let points = contact.points.iter().flat_map(|point| {
+        [point.anchor, Vec3::new(point.separation, point.impulse, point.rebound), Vec3::splat(point.built_separation)]
+    });
+    let Contact { normal, offset, centre, friction_impulse, rolling_load, twist_impulse, total_impulse, .. } = *contact;
+    let others = [normal, offset, centre, friction_impulse, rolling_load, Vec3::new(twist_impulse, total_impulse, 0.0)];
+    points.chain(others).all(Vec3::is_finite) && contact.rotation_a.is_finite() && contact.rotation_b.is_finite()
+}
+
 pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
     let point =
@@ -56,7 +65,8 @@ pub(super) fn save(contact: &Contact, state: &State) -> saved::Contact {
             colour => Colour::Graph(colour),
         },
         report: report.map_or(Report::None, |(report, _)| report),
-        manifold: (contact.count > 0).then(|| convert!(contact => Manifold {
+        // One that overflowed is about to go, with the body that was set aside.
+        manifold: (contact.count > 0 && is_finite(contact)).then(|| convert!(contact => Manifold {
             normal, offset, centre, friction_impulse, twist_impulse, total_impulse, rolling_load, is_sliding;
             points: contact.points().iter().map(point).collect()
         })),
@@ -127,13 +137,7 @@ fn validate(contact: Contact, settings: &Settings, state: &State, colours: &mut 
         }
         contact.bodies().into_iter().for_each(|id| colours[id] |= bit);
     }
-    let points = contact.points.iter().flat_map(|point| {
-        [point.anchor, Vec3::new(point.separation, point.impulse, point.rebound), Vec3::splat(point.built_separation)]
-    });
-    let scalars = [Vec3::new(contact.twist_impulse, contact.total_impulse, 0.0)];
-    let mut numbers =
-        points.chain([contact.offset, contact.centre, contact.friction_impulse, contact.rolling_load]).chain(scalars);
-    if !(numbers.all(Vec3::is_finite) && contact.rotation_a.is_finite() && contact.rotation_b.is_finite()) {
+    if !is_finite(&contact) {
         return refuse("manifold", "has a number that is not finite");
     }
     check_within("slop", contact.slop, 0.0..=1e3)?;

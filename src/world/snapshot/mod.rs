@@ -49,7 +49,7 @@ impl World {
             .iter()
             .enumerate()
             .map(|(id, entry)| bodies::save(&state, id, entry, is_force_model, &mut stored));
-        let bodies = bodies.collect::<Result<_>>()?;
+        let bodies = bodies.collect();
         let contents = Contents {
             settings,
             step: state.step,

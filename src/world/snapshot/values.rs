@@ -88,6 +88,8 @@ both_ways! {
     SensorEntered { step, sensor, body },
     SensorLeft { step, sensor, body },
     LeftBounds { step, body },
+    LeftRange { step, body },
+    Diverged { step, body },
     JointBroke { step, joint, a, b }
 }
 

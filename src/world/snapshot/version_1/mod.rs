@@ -193,7 +193,7 @@ pub(super) struct Body {
     /// If it is asleep, the index of a body that names its island.
     pub island: Option<u32>,
     /// From the lowest bit: six locks (along x, y and z, then about them); sensor; turns about a pivot; stops after
-    /// the next step; edited since the last step; has its pairs found afresh; `ccd`.
+    /// the next step; edited since the last step; has its pairs found afresh; `ccd`; overflowed.
     pub switches: u16,
     pub material: Option<Material>,
     /// Its place in `gauges`, from 1, or 0.
@@ -327,4 +327,6 @@ pub(super) enum Event {
     SensorLeft { step: u64, sensor: Handle, body: Handle },
     LeftBounds { step: u64, body: Handle },
     JointBroke { step: u64, joint: Handle, a: Handle, b: Handle },
+    LeftRange { step: u64, body: Handle },
+    Diverged { step: u64, body: Handle },
 }
