@@ -25,7 +25,8 @@ pub(crate) fn copy_bandwidth(device: &Device) -> Result<f64> {
         cache: None,
     });
     let bytes = u64::from(GROUPS * WORKGROUP) * size_of::<Cell>() as u64;
-    let buffers = ["source", "copied"].map(|label| device.buffer(label, bytes, wgpu::BufferUsages::STORAGE));
+    let buffer = |label: &str| device.allocate(label, bytes, wgpu::BufferUsages::STORAGE);
+    let buffers = [buffer("source")?, buffer("copied")?];
     let bind_group =
         device.bind_group(&pipeline.get_bind_group_layout(0), buffers.iter().map(|b| b.as_entire_binding()));
     let time = |copies: u32| {

@@ -1,9 +1,11 @@
-//! Finding and opening an adapter, and turning its faults into errors.
+//! An open device, whose faults become errors.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 
+use super::adapters::{choose, describe, describe_info, list, new_instance};
 use super::kernels::Kernels;
 use super::parcel::{Depot, Parcel};
 use crate::model::{Error, Result};
@@ -13,70 +15,19 @@ const READ_CHUNK: u64 = 16 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Device {
-    pub description: String,
+    pub description: Arc<str>,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// The largest storage binding, in bytes.
     pub binding_limit: u64,
     pub(super) kernels: Arc<Kernels>,
-    /// The first error that wgpu reported. Its default would be to panic.
+    /// The first failure. Nothing on the device can be trusted after it.
     fault: Arc<OnceLock<String>>,
-}
-
-pub(crate) fn new_instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
-}
-
-/// The adapters that can run compute shaders, the most promising first.
-pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    adapters.retain(|adapter| {
-        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-            && adapter.limits().max_storage_buffers_per_shader_stage >= 8
-    });
-    adapters.sort_by_key(|adapter| {
-        let info = adapter.get_info();
-        let kind = match info.device_type {
-            wgpu::DeviceType::DiscreteGpu => 0,
-            wgpu::DeviceType::IntegratedGpu => 1,
-            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
-            wgpu::DeviceType::Cpu => 3,
-        };
-        (kind, info.backend == wgpu::Backend::Gl)
-    });
-    adapters
-}
-
-pub(crate) fn describe(adapter: &wgpu::Adapter) -> String {
-    describe_info(&adapter.get_info())
-}
-
-fn describe_info(info: &wgpu::AdapterInfo) -> String {
-    let software = if info.device_type == wgpu::DeviceType::Cpu { "software" } else { "" };
-    let details = [info.backend.to_str(), info.driver_info.as_str(), software];
-    format!(
-        "{} [{}]",
-        info.name,
-        details.into_iter().filter(|detail| !detail.is_empty()).collect::<Vec<_>>().join(", ")
-    )
-}
-
-/// `wanted` is a number in the list, or a part of a description.
-pub(crate) fn choose(adapters: Vec<wgpu::Adapter>, wanted: Option<&str>) -> Result<wgpu::Adapter> {
-    let names: Vec<String> = adapters.iter().map(describe).collect();
-    if names.is_empty() {
-        let advice = "none was found; install a Vulkan, Metal or DirectX 12 driver, or use the CPU back end";
-        return Err(Error::NoAdapter(advice.into()));
-    }
-    let wanted = wanted.unwrap_or("0");
-    let by_name = || names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
-    let chosen = wanted.parse().ok().or_else(by_name).and_then(|index| adapters.into_iter().nth(index));
-    chosen.ok_or_else(|| Error::invalid("adapter", format!("`{wanted}` matches none of: {}", names.join("; "))))
 }
 
 impl Device {
     pub fn find(wanted: Option<&str>) -> Result<Self> {
-        Self::open(choose(adapters(&new_instance()), wanted)?)
+        Self::open(choose(list(&new_instance()), wanted)?)
     }
 
     pub fn open(adapter: wgpu::Adapter) -> Result<Self> {
@@ -104,7 +55,7 @@ impl Device {
             return Err(Error::NoAdapter(format!("the device's limits are too low: the solver needs {need}")));
         }
         Ok(Self {
-            description: describe_info(&device.adapter_info()),
+            description: describe_info(&device.adapter_info()).into(),
             device: device.clone(),
             queue: queue.clone(),
             binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30),
@@ -120,6 +71,44 @@ impl Device {
 
     pub fn check(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Device(fault.clone())))
+    }
+
+    /// Returns the first failure, which may be an earlier one.
+    pub fn fail(&self, problem: impl Into<String>) -> Error {
+        Error::Device(self.fault.get_or_init(|| problem.into()).clone())
+    }
+
+    /// Only a device that has been lost or destroyed fails to wait or to map a buffer.
+    pub fn lost(&self, symptom: impl std::fmt::Display) -> Error {
+        self.fail(format!("the device was lost: {symptom}"))
+    }
+
+    /// Keeps wgpu's errors from the device's own handler, which may be somebody else's and by default panics.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.check()?;
+        let (outcome, error) = self.catching(work);
+        if let Some(error) = error {
+            // Whatever is made on a lost device is invalid, and using it is only a symptom.
+            let probe = || self.read::<u32>(&self.buffer("probe", 4, wgpu::BufferUsages::COPY_SRC), 0..1);
+            _ = self.catching(probe);
+            return Err(self.fail(error.to_string()));
+        }
+        self.check().and(outcome)
+    }
+
+    fn catching<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes =
+            Scopes(Vec::from([Internal, Validation, OutOfMemory].map(|kind| self.device.push_error_scope(kind))));
+        (work(), scopes.first_error())
+    }
+
+    /// For a buffer that grows with the world. A refusal leaves the device as it was.
+    pub fn allocate(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        match self.catching(|| self.buffer(label, size, usage)) {
+            (buffer, None) => Ok(buffer),
+            (_, Some(_)) => Err(Error::Limit(format!("it has no memory for {:.1} MB of {label}", size as f64 / 1e6))),
+        }
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -152,9 +141,10 @@ impl Device {
     }
 
     pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        let polled = self.device.poll(how);
-        self.check()?;
-        polled.map(drop).map_err(|error| Error::Device(error.to_string()))
+        // wgpu panics if the driver reports a loss while it waits.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(how)));
+        polled.map_err(|_| self.lost("its driver gave up"))?.map_err(|_| self.lost("it takes no more work"))?;
+        self.check()
     }
 
     /// Waits for the queue, and reads some records of a buffer.
@@ -166,12 +156,27 @@ impl Device {
         let mut records = vec![T::zeroed(); count];
         let chunks = bytemuck::cast_slice_mut::<T, u8>(&mut records).chunks_mut(READ_CHUNK as usize);
         for (chunk, offset) in chunks.zip((offset as u64..).step_by(READ_CHUNK as usize)) {
-            let staging = self.buffer("readback", chunk.len() as u64, wgpu::BufferUsages::MAP_READ);
+            let staging = self.allocate("readback", chunk.len() as u64, wgpu::BufferUsages::MAP_READ)?;
             let mut encoder = self.encoder();
             encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, staging.size());
             Parcel::send(self, encoder, staging)
                 .open(self, &mut Depot::default(), |bytes| chunk.copy_from_slice(bytes))?;
         }
         Ok(records)
+    }
+}
+
+/// They have to be popped in reverse, in a panic too.
+struct Scopes(Vec<wgpu::ErrorScopeGuard>);
+
+impl Scopes {
+    fn first_error(mut self) -> Option<wgpu::Error> {
+        std::iter::from_fn(|| self.0.pop()).find_map(|scope| pollster::block_on(scope.pop()))
+    }
+}
+
+impl Drop for Scopes {
+    fn drop(&mut self) {
+        while self.0.pop().is_some() {}
     }
 }

@@ -24,17 +24,18 @@ pub(super) struct Landing {
 }
 
 impl Flight {
+    /// It takes the edits, unless it fails.
     pub fn submit(
         resident: &Resident,
         mut encoder: wgpu::CommandEncoder,
         timer: Option<&Timer>,
         depot: &mut Depot,
-        edits: Batch,
-    ) -> Self {
+        edits: &mut Batch,
+    ) -> Result<Self> {
         let Resident { device, buffers, plan, .. } = resident;
         let bytes = plan.most_notices().min(plan.params.notice_room) as usize * size_of::<Notice>();
         let notices = Vec::from_iter(buffers.pages.iter().map(|page| (page.notices.clone(), bytes)));
-        let staging = depot.take(device, (NOTICES_START + bytes * notices.len()) as u64);
+        let staging = depot.take(device, (NOTICES_START + bytes * notices.len()) as u64)?;
         encoder.copy_buffer_to_buffer(&buffers.control, 0, &staging, TIMESTAMP_BYTES, buffers.control.size());
         for (page, (buffer, _)) in notices.iter().enumerate() {
             encoder.copy_buffer_to_buffer(buffer, 0, &staging, (NOTICES_START + page * bytes) as u64, bytes as u64);
@@ -42,7 +43,7 @@ impl Flight {
         if let Some(timer) = timer {
             timer.copy_to(&mut encoder, &staging, 0);
         }
-        Self { edits, parcel: Parcel::send(device, encoder, staging), notices }
+        Ok(Self { edits: std::mem::take(edits), parcel: Parcel::send(device, encoder, staging), notices })
     }
 
     /// Waits for the step if it has not finished. Notices that did not fit in the parcel are still on the device,

@@ -8,7 +8,7 @@ use super::flight::{Flight, Landing};
 use super::pacing::{Pacing, Stride};
 use super::simulation::{MAX_IN_FLIGHT, Simulation};
 use crate::layout::{Batch, Control, Notice};
-use crate::model::{Error, Result};
+use crate::model::Result;
 
 #[derive(Default)]
 pub(super) struct Legs {
@@ -34,8 +34,8 @@ impl Simulation {
             }
             match (due, roomier) {
                 (None, _) => return self.collect_readings(drain),
-                (_, Some(capacity)) => self.resident.grow(capacity)?,
-                (Some(stride), None) => self.submit_leg(stride),
+                (_, Some(capacity)) => self.grow_early(capacity),
+                (Some(stride), None) => self.submit_leg(stride)?,
             }
         }
     }
@@ -51,20 +51,18 @@ impl Simulation {
         is_due.then(|| Stride { ticks: owed.min(ticks.into()) as u32, leash })
     }
 
-    fn submit_leg(&mut self, stride: Stride) {
+    fn submit_leg(&mut self, stride: Stride) -> Result<()> {
         let timer = self.timer.as_ref();
-        let (encoder, dispatches) = self.resident.record_leg(timer, stride);
-        self.flights.push_back(Flight::submit(&self.resident, encoder, timer, &mut self.depot, Batch::default()));
+        let (encoder, dispatches) = self.resident.record_leg(timer, stride)?;
+        self.flights.push_back(Flight::submit(&self.resident, encoder, timer, &mut self.depot, &mut Batch::default())?);
         self.legs.strides.push_back(stride);
         self.dispatches = (dispatches * self.resident.plan.params.substeps).div_ceil(stride.ticks);
+        Ok(())
     }
 
     fn retire_leg(&mut self) -> Result<()> {
         let Some((oldest, stride)) = self.flights.pop_front().zip(self.legs.strides.pop_front()) else { return Ok(()) };
         let Landing { control, notices, .. } = self.land(oldest)?;
-        if control.loop_cut != 0 {
-            return Err(Error::loop_cut());
-        }
         self.resident.note(&control);
         let is_held = control.tallies.iter().any(|tally| tally.notices > self.resident.plan.params.notice_room);
         if control.shortfall != 0 && !is_held {
@@ -94,9 +92,7 @@ impl Simulation {
         let steps = u64::from(ticks / substeps);
         self.finished += steps;
         (self.legs.open_steps, self.legs.tick) = (self.legs.open_steps.saturating_sub(steps), ticks % substeps);
-        if (control.step, control.tick) != (self.finished as u32, self.legs.tick) {
-            return Err(Error::Device(format!("step {} came back as step {}", self.finished, control.step)));
-        }
+        self.check_progress(control, self.legs.tick)?;
         if steps > 0 {
             self.inbox.add_notices(self.finished, std::mem::take(&mut self.legs.notices));
         }

@@ -1,8 +1,9 @@
 //! The GPU back end. `stages.rs` reads as the list of a step's stages, and `simulation.rs` keeps steps in flight.
 
+pub(crate) mod adapters;
 mod bandwidth;
 mod buffers;
-pub(crate) mod device;
+mod device;
 mod edits;
 mod flight;
 mod joint_slots;
@@ -30,5 +31,6 @@ pub(crate) use bandwidth::copy_bandwidth;
 pub(crate) use buffers::uniform_bytes;
 pub(crate) use device::Device;
 pub(crate) use plan::{check_body_count, check_cell_count, check_joint_count, most_bodies};
+pub(crate) use resident::Resident;
 pub(crate) use room::Room;
 pub(crate) use simulation::{MAX_IN_FLIGHT, Simulation};

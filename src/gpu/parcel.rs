@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::device::Device;
-use crate::model::{Error, Result};
+use crate::model::Result;
 
 /// Staging buffers that are free, so that a steady step creates none.
 #[derive(Default)]
@@ -12,13 +12,13 @@ pub(super) struct Depot(Vec<wgpu::Buffer>);
 
 impl Depot {
     /// The smallest that will do. When none will, the largest makes way for a new one.
-    pub fn take(&mut self, device: &Device, bytes: u64) -> wgpu::Buffer {
+    pub fn take(&mut self, device: &Device, bytes: u64) -> Result<wgpu::Buffer> {
         self.0.sort_by_key(wgpu::Buffer::size);
         match self.0.iter().position(|buffer| buffer.size() >= bytes) {
-            Some(index) => self.0.remove(index),
+            Some(index) => Ok(self.0.remove(index)),
             None => {
                 self.0.pop();
-                device.buffer("staging", (bytes + bytes / 4 + 8) & !7, wgpu::BufferUsages::MAP_READ)
+                device.allocate("staging", (bytes + bytes / 4 + 8) & !7, wgpu::BufferUsages::MAP_READ)
             }
         }
     }
@@ -50,8 +50,8 @@ impl Parcel {
         while !self.has_landed() {
             device.poll(wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None })?;
         }
-        let failure = |error| Error::Device(format!("a readback failed: {error}"));
-        let contents = read(&self.staging.get_mapped_range(..).map_err(failure)?);
+        let contents =
+            read(&self.staging.get_mapped_range(..).map_err(|_| device.lost("nothing can be read from it"))?);
         self.staging.unmap();
         depot.0.push(self.staging);
         Ok(contents)

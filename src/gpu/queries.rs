@@ -18,7 +18,7 @@ impl Resident {
     pub fn cast_probes(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(probes.len());
         for batch in probes.chunks(self.most_probes()) {
-            let list = self.ask("cast_probes", 0, batch, batch.len());
+            let list = self.ask("cast_probes", 0, batch, batch.len())?;
             self.count_answers(&list)?;
             answers.extend(self.device.read_at::<Answer>(&list, LIST_HEADER, batch.len())?);
         }
@@ -32,7 +32,7 @@ impl Resident {
         while first < probes.len() {
             let batch = &probes[first..probes.len().min(first + length)];
             let team = (ENOUGH_THREADS / batch.len() as u32).clamp(1, LARGEST_TEAM).ilog2();
-            let list = self.ask("find_overlaps", team, batch, room.min(most_answers));
+            let list = self.ask("find_overlaps", team, batch, room.min(most_answers))?;
             let count = self.count_answers(&list)?;
             if (LIST_HEADER + count * size_of::<Answer>()) as u64 <= list.size() {
                 let found = self.device.read_at::<Answer>(&list, LIST_HEADER, count)?;
@@ -51,11 +51,9 @@ impl Resident {
     }
 
     /// Each probe gets 2 to the power `team` threads.
-    fn ask(&mut self, kernel: &'static str, team: u32, probes: &[Probe], room: usize) -> wgpu::Buffer {
-        let list = self.buffers.own(&self.device, Attachment::Probes, LIST_HEADER + size_of_val(probes));
-        self.device.write(&list, 0, &[probes.len() as u32]);
-        self.device.write(&list, LIST_HEADER, probes);
-        let answers = self.buffers.own(&self.device, Attachment::Answers, LIST_HEADER + room * size_of::<Answer>());
+    fn ask(&mut self, kernel: &'static str, team: u32, probes: &[Probe], room: usize) -> Result<wgpu::Buffer> {
+        self.write_list(Attachment::Probes, probes, 0)?;
+        let answers = self.buffers.own(&self.device, Attachment::Answers, LIST_HEADER + room * size_of::<Answer>())?;
         self.device.write(&answers, 0, &[0_u32; 2]);
 
         let needs_grid = !std::mem::replace(&mut self.has_query_grid, true);
@@ -73,9 +71,8 @@ impl Resident {
         let probed = probes.iter().map(|probe| Shapes::of(probe.shape & KIND_BITS, false));
         recorder.variant.shapes = probed.fold(recorder.variant.shapes, Shapes::max);
         recorder.once(kernel, team, (probes.len() as u32) << team);
-        let commands = recorder.end().0.finish();
-        self.device.queue.submit([commands]);
-        answers
+        recorder.submit();
+        Ok(answers)
     }
 
     fn count_answers(&self, list: &wgpu::Buffer) -> Result<usize> {

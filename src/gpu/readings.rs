@@ -21,21 +21,24 @@ pub(super) struct Readings {
 }
 
 impl Readings {
-    pub fn request(&mut self, step: u64, ids: Vec<u32>) {
+    /// One that fails is forgotten.
+    pub fn request(&mut self, resident: &mut Resident, [step, submitted]: [u64; 2], ids: Vec<u32>) -> Result<()> {
         self.requests.push_back(Request { step, ids, parcel: None });
+        self.send(resident, submitted).inspect_err(|_| _ = self.requests.pop_back())
     }
 
     /// Sends those whose steps have been submitted.
-    pub fn send(&mut self, resident: &mut Resident, submitted: u64) {
+    pub fn send(&mut self, resident: &mut Resident, submitted: u64) -> Result<()> {
         for request in self.requests.iter_mut().filter(|request| request.parcel.is_none() && request.step <= submitted)
         {
-            let glimpses = resident.gather_states(&request.ids);
+            let glimpses = resident.gather_states(&request.ids)?;
             let bytes = (request.ids.len() * size_of::<Glimpse>()) as u64;
-            let staging = self.depot.take(&resident.device, bytes);
+            let staging = self.depot.take(&resident.device, bytes)?;
             let mut encoder = resident.device.encoder();
             encoder.copy_buffer_to_buffer(&glimpses, 0, &staging, 0, bytes);
             request.parcel = Some(Parcel::send(&resident.device, encoder, staging));
         }
+        Ok(())
     }
 
     /// The steps after this one did not happen.

@@ -41,6 +41,10 @@ impl Recorder<'_> {
         (self.encoder, self.dispatches)
     }
 
+    pub fn submit(self) {
+        self.device.queue.submit([self.end().0.finish()]);
+    }
+
     pub fn once(&mut self, kernel: &'static str, item: u32, threads: u32) {
         self.dispatch(kernel, 0, item, threads);
     }

@@ -12,8 +12,7 @@ impl Resident {
         let mut recorder = self.recorder(None);
         recorder.begin(Stage::Finish);
         record(&mut recorder);
-        let commands = recorder.end().0.finish();
-        self.device.queue.submit([commands]);
+        recorder.submit();
     }
 
     pub fn measure(&mut self) -> Result<Vec<Partial>> {
@@ -34,16 +33,16 @@ impl Resident {
     }
 
     /// Leaves the bodies' states in the buffer that it returns, until the next call. No id may be given twice.
-    pub(super) fn gather_states(&mut self, ids: &[u32]) -> wgpu::Buffer {
+    pub(super) fn gather_states(&mut self, ids: &[u32]) -> Result<wgpu::Buffer> {
         let slots: Vec<u32> = ids.iter().map(|&id| self.slots.of_id[id as usize]).collect();
-        self.write_list(Attachment::Chosen, &slots, 0);
-        let glimpses = self.buffers.own(&self.device, Attachment::Glimpses, ids.len() * size_of::<Glimpse>());
+        self.write_list(Attachment::Chosen, &slots, 0)?;
+        let glimpses = self.buffers.own(&self.device, Attachment::Glimpses, ids.len() * size_of::<Glimpse>())?;
         self.submit(|recorder| recorder.once("gather_states", 0, ids.len() as u32));
-        glimpses
+        Ok(glimpses)
     }
 
     pub fn glimpses(&mut self, ids: &[u32]) -> Result<Vec<Glimpse>> {
-        let buffer = self.gather_states(ids);
+        let buffer = self.gather_states(ids)?;
         self.device.read(&buffer, 0..ids.len())
     }
 
@@ -51,8 +50,8 @@ impl Resident {
     pub fn joints(&mut self, ids: &[u32]) -> Result<Vec<Joint>> {
         let mut joints = Vec::with_capacity(ids.len());
         for ids in ids.chunks(self.plan.params.joint_count.max(1) as usize) {
-            self.write_list(Attachment::Chosen, &Vec::from_iter(ids.iter().map(|&id| self.joint_slots.of(id))), 0);
-            let copies = self.buffers.own(&self.device, Attachment::JointCopies, ids.len() * size_of::<Joint>());
+            self.write_list(Attachment::Chosen, &Vec::from_iter(ids.iter().map(|&id| self.joint_slots.of(id))), 0)?;
+            let copies = self.buffers.own(&self.device, Attachment::JointCopies, ids.len() * size_of::<Joint>())?;
             self.submit(|recorder| recorder.once("gather_joints", 0, ids.len() as u32));
             joints.extend(self.device.read::<Joint>(&copies, 0..ids.len())?);
         }
@@ -61,7 +60,7 @@ impl Resident {
 
     /// `chosen` has a bit for each id. Each page is listed by itself, so that the list stays within a binding.
     pub fn list_contacts(&mut self, chosen: &[u32]) -> Result<Vec<Sighting>> {
-        let bits = self.buffers.own(&self.device, Attachment::Chosen, LIST_HEADER + size_of_val(chosen));
+        let bits = self.buffers.own(&self.device, Attachment::Chosen, LIST_HEADER + size_of_val(chosen))?;
         self.device.write(&bits, LIST_HEADER, chosen);
         let (mut sightings, mut room, mut page) = (Vec::new(), 1, 0);
         while page < self.plan.params.page_count {
@@ -69,7 +68,7 @@ impl Resident {
             if bytes as u64 > self.device.binding_limit {
                 return Err(Error::Limit(format!("{room} contact points overflow a binding; ask for fewer bodies'")));
             }
-            let list = self.buffers.own(&self.device, Attachment::Sightings, bytes);
+            let list = self.buffers.own(&self.device, Attachment::Sightings, bytes)?;
             self.device.write(&list, 0, &[0_u32]);
             self.submit(|recorder| recorder.dispatch("list_contacts", page, 0, recorder.plan.params.capacity));
             let count = self.device.read::<u32>(&list, 0..1)?[0] as usize;

@@ -66,7 +66,7 @@ impl Resident {
             }
             least_pages = plan.split_pages(needed)?;
         };
-        let buffers = Buffers::new(device, &plan, state);
+        let buffers = Buffers::new(device, &plan, state)?;
         device.write(&buffers.material_pairs, 0, &MaterialPair::table(settings));
         transfer::upload_bodies(device, &buffers, &slots, state)?;
         let joint_slots = JointSlots::new(&state.joints, waiting, &slots);
@@ -110,7 +110,7 @@ impl Resident {
         sweeps.sort_by_key(|sweep| sweep.kind);
         sweeps.dedup_by_key(|sweep| sweep.kind);
         let plan = self.plan;
-        let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals);
+        let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals)?;
         // Reserved features may come into use in any order, and these three choose the kernels' variant.
         let (now, most) = (plan.features, plan.room.features);
         let kinds = Shapes::ALL.into_iter().filter(|shapes| (now.shapes..=most.shapes).contains(shapes));
@@ -120,7 +120,7 @@ impl Resident {
             });
         for (shapes, [locks, conveyors]) in kinds.flat_map(|shapes| switches.clone().map(move |set| (shapes, set))) {
             self.plan.features = Features { shapes, locks, conveyors, ..most };
-            self.buffers.fit_notices(&self.device, &self.plan);
+            self.buffers.fit_notices(&self.device, &self.plan)?;
             let mut recorder = self.recorder(None);
             let extras = Extras { edits, try_sleep: true, repack: !plan.is_small() };
             if plan.params.is_force_model() {
@@ -128,17 +128,17 @@ impl Resident {
             } else {
                 recorder.step(&sweeps, extras)
             }
-            let commands = recorder.end().0.finish();
-            self.device.queue.submit([commands]);
+            recorder.submit();
         }
         self.plan = plan;
         self.set_shortfall(0);
         self.device.poll(wgpu::PollType::wait_indefinitely())
     }
 
-    pub fn add_shape(&mut self, geometry: &Arc<Geometry>, cells: &[Cell]) {
-        self.buffers.write_shape(&self.device, self.shapes.cell_count, cells);
+    pub fn add_shape(&mut self, geometry: &Arc<Geometry>, cells: &[Cell]) -> Result<()> {
+        self.buffers.write_shape(&self.device, self.shapes.cell_count, cells)?;
         self.shapes.add(geometry, cells.len());
+        Ok(())
     }
 
     pub fn set_shortfall(&self, shortfall: u32) {
@@ -151,31 +151,31 @@ impl Resident {
         timer: Option<&Timer>,
         step: u64,
         batch: &Batch,
-    ) -> (wgpu::CommandEncoder, u32) {
-        let edits = self.write_batch(batch);
-        self.buffers.fit_notices(&self.device, &self.plan);
+    ) -> Result<(wgpu::CommandEncoder, u32)> {
+        let edits = self.write_batch(batch)?;
+        self.buffers.fit_notices(&self.device, &self.plan)?;
         self.has_query_grid = false;
         let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
         let sweeps = self.sweeps.clone();
         let mut recorder = self.recorder(timer);
         recorder.step(&sweeps, extras);
-        recorder.end()
+        Ok(recorder.end())
     }
 
     /// The same for a force model.
-    pub(super) fn record_leg(&mut self, timer: Option<&Timer>, leg: Stride) -> (wgpu::CommandEncoder, u32) {
+    pub(super) fn record_leg(&mut self, timer: Option<&Timer>, leg: Stride) -> Result<(wgpu::CommandEncoder, u32)> {
         let params = &mut self.plan.params;
         (params.leash, params.leg_ticks) = (leg.leash, leg.ticks);
         params.leg_time = leg.ticks.next_power_of_two() as f32 * params.substep;
         self.buffers.write_params(&self.device, params);
-        self.buffers.fit_notices(&self.device, &self.plan);
+        self.buffers.fit_notices(&self.device, &self.plan)?;
         self.has_query_grid = false;
         let repack = !self.plan.is_small() && self.ticks_since_repack >= TICKS_BETWEEN_REPACKS;
         self.ticks_since_repack =
             leg.ticks + if repack { 0 } else { self.ticks_since_repack.min(TICKS_BETWEEN_REPACKS) };
         let mut recorder = self.recorder(timer);
         recorder.leg(leg.ticks, Extras { edits: Default::default(), try_sleep: false, repack });
-        recorder.end()
+        Ok(recorder.end())
     }
 
     /// No step may be in flight.
@@ -229,9 +229,10 @@ impl Resident {
 
     /// No step may be in flight.
     pub fn grow(&mut self, capacity: u32) -> Result<()> {
-        let old_capacity = self.plan.params.capacity;
-        self.plan.set_capacity(capacity);
-        self.buffers.grow(&self.device, &self.plan, old_capacity, &mut self.pools);
+        let mut plan = self.plan;
+        plan.set_capacity(capacity);
+        self.buffers.grow(&self.device, &plan, self.plan.params.capacity, &mut self.pools)?;
+        self.plan = plan;
         self.device.check()
     }
 

@@ -33,6 +33,8 @@ pub(crate) struct Simulation {
     /// Steps known to have finished.
     pub(super) finished: u64,
     pub(super) timer: Option<Timer>,
+    /// Whether the device had no memory to spare when it was last asked for more than was needed.
+    is_cramped: bool,
     pub dispatches: u32,
     pub replays: u32,
 }
@@ -54,6 +56,7 @@ impl Simulation {
             inbox: Inbox::default(),
             finished: state.step,
             timer: None,
+            is_cramped: false,
             dispatches: 0,
             replays: 0,
         })
@@ -119,14 +122,13 @@ impl Simulation {
     }
 
     /// The states of these bodies after the last step so far will come to the inbox.
-    pub fn request_states(&mut self, ids: Vec<u32>) {
-        let step = self.step_count();
-        self.readings.request(step, ids);
-        self.readings.send(&mut self.resident, step);
+    pub fn request_states(&mut self, ids: Vec<u32>) -> Result<()> {
+        let steps = [self.step_count(), self.finished + self.flights.len() as u64];
+        self.readings.request(&mut self.resident, steps, ids)
     }
 
     pub(super) fn collect_readings(&mut self, wait: bool) -> Result<()> {
-        self.readings.send(&mut self.resident, self.finished);
+        self.readings.send(&mut self.resident, self.finished)?;
         while let Some(reading) = self.readings.collect(&self.resident, self.finished, wait)? {
             self.inbox.readings.push_back(reading);
         }
@@ -136,10 +138,7 @@ impl Simulation {
     /// Waits until every step and edit has taken effect.
     pub fn finish(&mut self) -> Result<()> {
         self.pump(true)?;
-        if !self.edits.is_empty() {
-            self.resident.apply_edits(&std::mem::take(&mut self.edits));
-        }
-        self.resident.device.check()
+        self.resident.apply_edits(&mut self.edits)
     }
 
     fn pump(&mut self, drain: bool) -> Result<()> {
@@ -155,9 +154,9 @@ impl Simulation {
             } else if self.backlog.is_empty() {
                 return self.collect_readings(drain);
             } else if let Some(capacity) = roomier {
-                self.resident.grow(capacity)?;
+                self.grow_early(capacity);
             } else {
-                self.submit_next();
+                self.submit_next()?;
             }
         }
     }
@@ -167,35 +166,49 @@ impl Simulation {
         let (plan, in_use) = (&self.resident.plan, self.resident.most_in_use());
         plan.capacity_for(in_use)
             .filter(|&roomier| in_use + in_use / 16 > plan.params.capacity && roomier > plan.params.capacity)
+            .filter(|_| !self.is_cramped)
     }
 
-    fn submit_next(&mut self) {
-        let Some(edits) = self.backlog.pop_front() else { return };
-        let step = self.finished + self.flights.len() as u64;
-        let (encoder, dispatches) = self.resident.record_step(self.timer.as_ref(), step, &edits);
-        self.flights.push_back(Flight::submit(&self.resident, encoder, self.timer.as_ref(), &mut self.depot, edits));
-        self.readings.send(&mut self.resident, step + 1);
+    pub(super) fn grow_early(&mut self, capacity: u32) {
+        self.is_cramped = self.resident.grow(capacity).is_err();
+    }
+
+    /// A step that there is no memory to submit stays in the backlog.
+    fn submit_next(&mut self) -> Result<()> {
+        let (step, timer) = (self.finished + self.flights.len() as u64, self.timer.as_ref());
+        let Some(edits) = self.backlog.front_mut() else { return Ok(()) };
+        let (encoder, dispatches) = self.resident.record_step(timer, step, edits)?;
+        self.flights.push_back(Flight::submit(&self.resident, encoder, timer, &mut self.depot, edits)?);
+        self.backlog.pop_front();
         self.dispatches = dispatches;
+        self.readings.send(&mut self.resident, step + 1)
     }
 
+    /// Failing to hear of a step leaves a state that nobody can vouch for.
     pub(super) fn land(&mut self, flight: Flight) -> Result<Landing> {
-        flight.land(&self.resident.device, &mut self.depot, self.timer.as_mut())
+        let device = &self.resident.device;
+        let landing = flight.land(device, &mut self.depot, self.timer.as_mut());
+        let landing = landing.map_err(|error| device.fail(error.to_string()))?;
+        if landing.control.loop_cut != 0 { Err(Error::loop_cut()) } else { Ok(landing) }
+    }
+
+    /// Some drivers hand back empty buffers, with no error.
+    pub(super) fn check_progress(&self, control: &Control, tick: u32) -> Result<()> {
+        if (control.step, control.tick) == (self.finished as u32, tick) {
+            return Ok(());
+        }
+        Err(Error::Device(format!("step {} came back as step {}", self.finished, control.step)))
     }
 
     fn retire_oldest(&mut self) -> Result<()> {
         let Some(oldest) = self.flights.pop_front() else { return Ok(()) };
         let Landing { control, notices, .. } = self.land(oldest)?;
-        if control.loop_cut != 0 {
-            return Err(Error::loop_cut());
-        }
         self.resident.note(&control);
         if control.shortfall != 0 && control.step == self.finished as u32 {
             return self.recover(control.shortfall);
         }
         self.finished += 1;
-        if control.step != self.finished as u32 {
-            return Err(Error::Device(format!("step {} came back as step {}", self.finished, control.step)));
-        }
+        self.check_progress(&control, 0)?;
         self.inbox.add_notices(self.finished, notices);
         if control.shortfall != 0 {
             self.recall_flights()?;
@@ -238,7 +251,7 @@ impl Simulation {
 
     pub(super) fn make_room(&mut self, needed: u32) -> Result<()> {
         if let Some(capacity) = self.resident.plan.capacity_for(needed) {
-            return self.resident.grow(capacity);
+            return self.resident.grow(capacity).or_else(|_| self.resident.grow(needed));
         }
         let pages = self.resident.plan.split_pages(needed)?;
         let state = self.resident.download(self.finished)?;

@@ -37,10 +37,10 @@ pub enum Error {
     /// No GPU adapter could be found or opened.
     #[error("no usable GPU adapter: {0}")]
     NoAdapter(String),
-    /// The world has outgrown a limit of the device. Its last good state can still be read.
+    /// The world has outgrown a limit of the device, or its memory. Its last good state can still be read.
     #[error("the world is too large for this device: {0}")]
     Limit(String),
-    /// The device or its driver failed.
+    /// The device was lost, or its driver failed. To carry on, [load](crate::World::load) a snapshot on a new one.
     #[error("the GPU failed: {0}")]
     Device(String),
     /// A file or a stream could not be written.

@@ -7,7 +7,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::window_error;
-use crate::gpu::{Device, device};
+use crate::gpu::{Device, adapters};
 use crate::model::Result;
 
 pub(super) struct Screen {
@@ -28,13 +28,13 @@ impl Screen {
         let window = Arc::new(event_loop.create_window(attributes).map_err(window_error)?);
         let display = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let adapters = device::adapters(&instance);
+        let adapters = adapters::list(&instance);
         // With no driver at all, this says so before the surface can fail for a more obscure reason.
-        let chosen = device::choose(adapters.clone(), adapter)?;
+        let chosen = adapters::choose(adapters.clone(), adapter)?;
         let surface = instance.create_surface(Arc::clone(&window)).map_err(window_error)?;
         let presenting = adapters.into_iter().find(|other| adapter.is_none() && other.is_surface_supported(&surface));
         let chosen = presenting.unwrap_or(chosen);
-        let cannot_draw = || window_error(format!("{} cannot draw to this display", device::describe(&chosen)));
+        let cannot_draw = || window_error(format!("{} cannot draw to this display", adapters::describe(&chosen)));
         let mut config = surface.get_default_config(&chosen, 1, 1).ok_or_else(cannot_draw)?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         config.view_formats.extend(Some(config.format.add_srgb_suffix()).filter(|srgb| *srgb != config.format));

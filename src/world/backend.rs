@@ -1,7 +1,7 @@
 //! The choice of back end.
 
 use super::interop::SharedDevice;
-use crate::gpu::{Device, device};
+use crate::gpu::{Device, adapters};
 use crate::model::{Error, Result};
 
 /// Where a world runs. `WGPU_BACKEND` narrows the choice of graphics API.
@@ -24,7 +24,7 @@ pub enum Backend {
 impl Backend {
     /// Describes the adapters that can run the solver, the best first.
     pub fn adapters() -> Vec<String> {
-        device::adapters(&device::new_instance()).iter().map(device::describe).collect()
+        adapters::list(&adapters::new_instance()).iter().map(adapters::describe).collect()
     }
 
     pub(crate) fn open(&self) -> Result<Option<Device>> {

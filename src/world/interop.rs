@@ -11,10 +11,14 @@ use crate::gpu::Device;
 use crate::layout::{Pose, Position};
 use crate::model::{MAX_DISTANCE, Result, check_vector};
 
+const USAGE: wgpu::BufferUsages =
+    wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::VERTEX).union(wgpu::BufferUsages::COPY_SRC);
+
 /// A device and its queue, for [`Backend::Shared`](crate::Backend::Shared).
 ///
-/// WebGPU's default limits and no features are enough. Its error handlers stay yours. Make one and clone it: a world
-/// and a pose buffer know that they share a device by sharing this, and worlds that share it compile each kernel once.
+/// WebGPU's default limits and no features are enough. Its error handlers stay yours, and Rockfall's own
+/// errors do not reach them. Make one and clone it: a world and a pose buffer know that they share a device by
+/// sharing this, and worlds that share it compile each kernel once.
 #[derive(Clone)]
 pub struct SharedDevice(pub(crate) Device);
 
@@ -70,7 +74,7 @@ impl PoseBuffer {
     /// An empty buffer on this device.
     pub fn new(device: &SharedDevice) -> Self {
         Self {
-            buffer: allocate(&device.0, 1),
+            buffer: device.0.buffer("poses", size_of::<Pose>() as u64, USAGE),
             origin: device.0.buffer("pose origin", size_of::<Position>() as u64, wgpu::BufferUsages::UNIFORM),
             device: device.clone(),
             origin_metres: DVec3::ZERO,
@@ -85,8 +89,10 @@ impl PoseBuffer {
         let origin = origin.into();
         check_vector("origin", origin, 4.0 * MAX_DISTANCE)?;
         self.origin_metres = origin;
-        self.device.0.write(&self.origin, 0, &[Position::new(origin)]);
-        Ok(())
+        self.device.0.guarded(|| {
+            self.device.0.write(&self.origin, 0, &[Position::new(origin)]);
+            Ok(())
+        })
     }
 
     /// Whether updates fill in `peak_force`, which takes a pass over the contacts. It is 0 otherwise.
@@ -96,14 +102,19 @@ impl PoseBuffer {
 
     /// Brings the buffer up to the world's last step, for whatever is submitted to the queue from now on.
     ///
-    /// For a world on the same device this is one dispatch, and waits for nothing; edits since the last step show once
-    /// the world has been read or [finished](World::finish). Any other world, on the CPU for example, is copied over.
+    /// For a world on the same device this is one dispatch, and only a force model waits for anything; edits since
+    /// the last step show once the world has been read or [finished](World::finish). Any other world, on the CPU for
+    /// example, is copied over.
     pub fn update(&mut self, world: &mut World) -> Result<()> {
+        self.device.clone().0.guarded(|| self.fill(world))
+    }
+
+    fn fill(&mut self, world: &mut World) -> Result<()> {
         world.prepare()?;
         world.engine.submit_steps()?;
         let (device, count) = (&self.device.0, world.handles.entries().len());
         if (count * size_of::<Pose>()) as u64 > self.buffer.size() {
-            self.buffer = allocate(device, count + count / 4);
+            self.buffer = device.allocate("poses", ((count + count / 4) * size_of::<Pose>()) as u64, USAGE)?;
             self.generation += 1;
         }
         self.count = count as u32;
@@ -112,7 +123,7 @@ impl PoseBuffer {
             let poses = world.engine.poses(self.origin_metres, self.forces)?;
             device.write(&self.buffer, 0, &poses[..count]);
         }
-        device.check()
+        Ok(())
     }
 
     /// The buffer, with the usages `STORAGE`, `VERTEX` and `COPY_SRC`. An update may replace it with a larger one.
@@ -129,9 +140,4 @@ impl PoseBuffer {
     pub fn count(&self) -> u32 {
         self.count
     }
-}
-
-fn allocate(device: &Device, count: usize) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_SRC;
-    device.buffer("poses", (count * size_of::<Pose>()) as u64, usage)
 }

@@ -138,7 +138,7 @@ impl World {
     pub fn take_stage_times(&mut self) -> Result<Vec<(&'static str, Duration)>> {
         self.prepare()?;
         self.finish()?;
-        Ok(self.simulation().map(Simulation::take_stage_times).unwrap_or_default())
+        Ok(self.engine.on_device(|simulation| Ok(simulation.take_stage_times()))?.unwrap_or_default())
     }
 
     /// `None` on the CPU, and on a GPU until the world is prepared.

@@ -32,9 +32,6 @@ impl Engine {
 
     /// It needs [`finish`](Self::finish) first. The records may not name their bodies by id.
     pub fn joints(&mut self, ids: &[u32]) -> Result<Vec<Joint>> {
-        match self.simulation() {
-            Some(simulation) => simulation.resident.joints(ids),
-            None => Ok(ids.iter().map(|&id| self.host.joints[id as usize]).collect()),
-        }
+        self.ask(|device| device.joints(ids), |state, _| ids.iter().map(|&id| state.joints[id as usize]).collect())
     }
 }

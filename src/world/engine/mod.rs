@@ -41,7 +41,7 @@ impl Engine {
     }
 
     pub fn adapter(&self) -> Option<String> {
-        self.gpu.as_ref().map(|gpu| gpu.device.description.clone())
+        self.gpu.as_ref().map(|gpu| gpu.device.description.to_string())
     }
 
     pub fn check_body_count(&self, count: usize) -> Result<()> {
@@ -56,6 +56,12 @@ impl Engine {
         self.gpu.as_mut()?.simulation.as_mut()
     }
 
+    /// `None` while the state is on the host.
+    pub fn on_device<T>(&mut self, work: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<Option<T>> {
+        let Some(Gpu { device, simulation: Some(simulation), .. }) = &mut self.gpu else { return Ok(None) };
+        device.guarded(|| work(simulation)).map(Some)
+    }
+
     pub fn inbox(&mut self) -> &mut Inbox {
         if let Some(Gpu { simulation: Some(simulation), .. }) = &mut self.gpu {
             self.inbox.take_from(&mut simulation.inbox);
@@ -66,11 +72,9 @@ impl Engine {
     fn on_host(&mut self) -> Result<&mut State> {
         self.finish()?;
         self.inbox();
-        if let Some(Gpu { simulation: place, .. }) = &mut self.gpu
-            && let Some(simulation) = place
-        {
-            self.host = simulation.state()?;
-            *place = None;
+        if let Some(state) = self.on_device(|simulation| simulation.state())? {
+            self.host = state;
+            self.gpu.iter_mut().for_each(|gpu| gpu.simulation = None);
         }
         Ok(&mut self.host)
     }
@@ -79,7 +83,8 @@ impl Engine {
         if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
             self.host.pad(self.room.bodies.min(most_bodies(gpu.device.binding_limit) as usize));
             let Gpu { device, waiting, .. } = gpu;
-            let simulation = Simulation::new(device, &self.host, waiting, &self.settings, self.room)?;
+            let simulation =
+                device.guarded(|| Simulation::new(device, &self.host, waiting, &self.settings, self.room))?;
             (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default());
         }
         Ok(())
@@ -96,11 +101,10 @@ impl Engine {
 
     /// From the next step on.
     pub fn enable(&mut self, features: Features) -> Result<()> {
-        if let Some(simulation) = self.simulation() {
-            if simulation.enable(features)? {
-                return Ok(());
-            }
-            self.on_host()?;
+        match self.on_device(|simulation| simulation.enable(features))? {
+            Some(true) => return Ok(()),
+            Some(false) => _ = self.on_host()?,
+            None => {}
         }
         self.host.features = self.host.features.with(features);
         Ok(())
@@ -172,16 +176,16 @@ impl Engine {
         self.finish()?;
         let wake = Change::from(Edit { body: EVERY_BODY, kind: WAKE, ..Edit::default() });
         let old = self.settings.clone();
-        match self.simulation().filter(|_| !contacts_need_retuning(&old, &settings)) {
-            Some(simulation) => {
+        if self.simulation().is_some() && !contacts_need_retuning(&old, &settings) {
+            self.on_device(|simulation| {
                 simulation.retune(&settings);
                 simulation.edits.bodies.push(wake);
-            }
-            None => {
-                let state = self.on_host()?;
-                state.retune_contacts(&old, &settings);
-                cpu::apply_change(state, &wake);
-            }
+                Ok(())
+            })?;
+        } else {
+            let state = self.on_host()?;
+            state.retune_contacts(&old, &settings);
+            cpu::apply_change(state, &wake);
         }
         self.settings = settings;
         Ok(())
@@ -190,21 +194,20 @@ impl Engine {
     pub fn step(&mut self) -> Result<()> {
         self.prepare()?;
         self.rejoined.clear();
-        if let Some(simulation) = self.simulation() {
-            return simulation.step();
+        if self.on_device(Simulation::step)?.is_none() {
+            let notices = cpu::step(&mut self.host, &self.settings);
+            self.inbox.add_notices(self.host.step, notices);
         }
-        let notices = cpu::step(&mut self.host, &self.settings);
-        self.inbox.add_notices(self.host.step, notices);
         Ok(())
     }
 
     /// Whatever is submitted after this sees every step.
     pub fn submit_steps(&mut self) -> Result<()> {
-        self.simulation().map_or(Ok(()), |simulation| simulation.submit_steps())
+        self.on_device(Simulation::submit_steps).map(drop)
     }
 
     pub fn poll(&mut self) -> Result<()> {
-        self.simulation().map_or(Ok(()), |simulation| simulation.poll())
+        self.on_device(Simulation::poll).map(drop)
     }
 
     pub fn finish(&mut self) -> Result<()> {
@@ -212,6 +215,6 @@ impl Engine {
             self.prepare()?;
         }
         self.rejoined.clear();
-        self.simulation().map_or(Ok(()), |simulation| simulation.finish())
+        self.on_device(Simulation::finish).map(drop)
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::Engine;
 use crate::cpu;
-use crate::gpu::Device;
+use crate::gpu::{Device, Resident};
 use crate::layout::{Answer, Body, Gauge, Glimpse, Mover, Params, Partial, Pose, Probe, Sighting, State};
 use crate::model::Result;
 
@@ -14,72 +14,61 @@ type Bodies<'a> = (Cow<'a, [Body]>, Cow<'a, [Mover]>);
 
 impl Engine {
     pub fn state(&mut self) -> Result<Cow<'_, State>> {
-        let downloaded = self.simulation().map(|simulation| simulation.state()).transpose()?;
-        Ok(downloaded.map_or(Cow::Borrowed(&self.host), Cow::Owned))
+        Ok(self.on_device(|simulation| simulation.state())?.map_or(Cow::Borrowed(&self.host), Cow::Owned))
     }
 
     pub fn bodies(&mut self) -> Result<Bodies<'_>> {
-        Ok(match self.simulation().map(|simulation| simulation.bodies()).transpose()? {
+        Ok(match self.on_device(|simulation| simulation.bodies())? {
             Some((bodies, movers)) => (bodies.into(), movers.into()),
             None => ((&self.host.bodies).into(), (&self.host.movers).into()),
         })
     }
 
+    pub(super) fn ask<T>(
+        &mut self,
+        device: impl FnOnce(&mut Resident) -> Result<T>,
+        host: impl FnOnce(&State, &Params) -> T,
+    ) -> Result<T> {
+        let answer = self.on_device(|simulation| device(&mut simulation.resident))?;
+        Ok(answer.unwrap_or_else(|| host(&self.host, &Params::new(&self.settings))))
+    }
+
     /// No id may be given twice.
     pub fn glimpses(&mut self, ids: &[u32]) -> Result<Vec<Glimpse>> {
-        if let Some(simulation) = self.simulation() {
-            return simulation.resident.glimpses(ids);
-        }
-        Ok(ids.iter().map(|&id| self.host.bodies[id as usize].glimpse(&self.host.movers[id as usize])).collect())
+        let glimpse = |state: &State, id: u32| state.bodies[id as usize].glimpse(&state.movers[id as usize]);
+        self.ask(|device| device.glimpses(ids), |state, _| ids.iter().map(|&id| glimpse(state, id)).collect())
     }
 
     /// The same, by way of the inbox. Only a force model waits for anything.
     pub fn request_glimpses(&mut self, ids: Vec<u32>) -> Result<()> {
         self.submit_steps()?;
-        match self.simulation() {
-            Some(simulation) => simulation.request_states(ids),
-            None => {
-                let glimpses = self.glimpses(&ids)?;
-                self.inbox.readings.push_back((self.host.step, glimpses));
-            }
+        if self.simulation().is_some() {
+            return self.on_device(|simulation| simulation.request_states(ids)).map(drop);
         }
+        let glimpses = self.glimpses(&ids)?;
+        self.inbox.readings.push_back((self.host.step, glimpses));
         Ok(())
     }
 
     pub fn gauge(&mut self, index: usize) -> Result<Gauge> {
-        match self.simulation() {
-            Some(simulation) => Ok(simulation.resident.gauges()?[index]),
-            None => Ok(self.host.gauges[index]),
-        }
+        self.ask(|device| Ok(device.gauges()?[index]), |state, _| state.gauges[index])
     }
 
     pub fn measure(&mut self) -> Result<Vec<Partial>> {
-        match self.simulation() {
-            Some(simulation) => simulation.resident.measure(),
-            None => Ok(cpu::measure(&self.host, &Params::new(&self.settings))),
-        }
+        self.ask(Resident::measure, cpu::measure)
     }
 
     /// `chosen` has a bit for each id.
     pub fn list_contacts(&mut self, chosen: &[u32]) -> Result<Vec<Sighting>> {
-        match self.simulation() {
-            Some(simulation) => simulation.resident.list_contacts(chosen),
-            None => Ok(cpu::list_contacts(&self.host, chosen, &Params::new(&self.settings))),
-        }
+        self.ask(|device| device.list_contacts(chosen), |state, params| cpu::list_contacts(state, chosen, params))
     }
 
     pub fn cast_probes(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
-        match self.simulation() {
-            Some(simulation) => simulation.resident.cast_probes(probes),
-            None => Ok(cpu::cast_probes(&self.host, probes)),
-        }
+        self.ask(|device| device.cast_probes(probes), |state, _| cpu::cast_probes(state, probes))
     }
 
     pub fn find_overlaps(&mut self, probes: &[Probe]) -> Result<Vec<Answer>> {
-        match self.simulation() {
-            Some(simulation) => simulation.resident.find_overlaps(probes),
-            None => Ok(cpu::find_overlaps(&self.host, probes)),
-        }
+        self.ask(|device| device.find_overlaps(probes), |state, _| cpu::find_overlaps(state, probes))
     }
 
     /// It waits for nothing. Returns false, having done nothing, if the state is not on that device.

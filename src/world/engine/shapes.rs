@@ -31,9 +31,8 @@ impl Engine {
             state.shapes.tidy(&mut state.bodies);
         }
         fit(self.shapes())?;
-        match self.simulation() {
-            Some(simulation) => simulation.resident.add_shape(geometry, &cells),
-            None => self.host.shapes.add(geometry, cells.len()),
+        if self.on_device(|simulation| simulation.resident.add_shape(geometry, &cells))?.is_none() {
+            self.host.shapes.add(geometry, cells.len());
         }
         Ok(shape)
     }

@@ -1,0 +1,220 @@
+//! The device's memory, as `shaders/common/bindings.wgsl` declares it.
+
+mod bindings;
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+use std::ops::Range;
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::device::Device;
+use super::plan::Plan;
+use crate::layout::{
+    Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, Joint, Manifold, Material, MaterialPair, Mover, Node,
+    Notice, Params, Partial, Pool, State, Workspace,
+};
+use crate::model::Result;
+use crate::{BLOCK, CHUNK, FIRST_BLEND_LIST, ROLLING_VECTOR, STATISTICS_RUN, WORKGROUP};
+pub(super) use bindings::{Attachment, LIST_HEADER};
+use bindings::{BindGroups, task_buffer};
+
+/// The lists that hold the three parts of each record's rolling load.
+pub(super) const ROLLING_LISTS: Range<u32> = FIRST_BLEND_LIST + 3 * ROLLING_VECTOR..FIRST_BLEND_LIST + 3 * CHUNK;
+/// Words for each record in `shaders/broadphase/chains.wgsl`, and how many of them are heads.
+const CHAIN_WORDS: u32 = 9;
+pub(super) const CHAIN_HEADS: u32 = 2;
+
+/// The pairs owned by a range of body slots. Pages keep every binding within the device's limit.
+pub(super) struct Page {
+    pub manifolds: Buffer,
+    pub footprints: Buffer,
+    pub lists: Buffer,
+    pub notices: Buffer,
+    pub chains: Buffer,
+}
+
+pub(super) struct Buffers {
+    params: Buffer,
+    tasks: Buffer,
+    pub control: Buffer,
+    pub bodies: Buffer,
+    pub movers: Buffer,
+    pub workspaces: Buffer,
+    pub bounds: Buffer,
+    pub nodes: Buffer,
+    pub table: Buffer,
+    block_totals: Buffer,
+    grid: Buffer,
+    /// New pairs, and later in the step the records being repacked.
+    scratch: Buffer,
+    pub pages: Vec<Page>,
+    pub partials: Buffer,
+    shapes: Buffer,
+    pub joints: Buffer,
+    pub materials: Buffer,
+    pub material_pairs: Buffer,
+    pub gauges: Buffer,
+    efforts: Buffer,
+    attachments: HashMap<u32, Buffer>,
+    bind_groups: BindGroups,
+}
+
+fn array<T>(device: &Device, label: &str, count: u32) -> Result<Buffer> {
+    device.allocate(
+        label,
+        size_of::<T>() as u64 * u64::from(count.max(1)),
+        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+    )
+}
+
+/// With room to grow by a quarter.
+fn roomy<T>(device: &Device, label: &str, count: u32) -> Result<Buffer> {
+    array::<T>(device, label, (count + count / 4).min((device.binding_limit / size_of::<T>() as u64) as u32))
+}
+
+/// Replaces the buffer if it is too short, and keeps its contents.
+fn extend<T>(device: &Device, buffer: &mut Buffer, label: &str, count: u32, groups: &mut BindGroups) -> Result<()> {
+    if buffer.size() < u64::from(count) * size_of::<T>() as u64 {
+        let old = std::mem::replace(buffer, roomy::<T>(device, label, count)?);
+        let mut encoder = device.encoder();
+        encoder.copy_buffer_to_buffer(&old, 0, buffer, 0, old.size());
+        device.queue.submit([encoder.finish()]);
+        groups.clear();
+    }
+    Ok(())
+}
+
+/// The threads that measure one page.
+pub(super) fn measuring_threads(params: &Params) -> u32 {
+    params.capacity.max(params.page_slots).div_ceil(STATISTICS_RUN).next_multiple_of(WORKGROUP)
+}
+
+impl Page {
+    /// Its free stack has the records from `first_free` on, the lowest on top.
+    fn new(device: &Device, plan: &Plan, first_free: u32) -> Result<Self> {
+        let (capacity, shapes) = (plan.params.capacity, plan.room.features.shapes);
+        let count = if plan.has_room_for_blends() { ROLLING_LISTS.end } else { FIRST_BLEND_LIST };
+        let in_blocks = capacity.next_multiple_of(BLOCK);
+        let page = Self {
+            manifolds: array::<Manifold>(device, "manifolds", in_blocks)?,
+            footprints: array::<Footprint>(
+                device,
+                "footprints",
+                if shapes.has_footprints() { in_blocks } else { BLOCK },
+            )?,
+            lists: array::<u32>(device, "lists", count * capacity)?,
+            notices: array::<Notice>(device, "notices", plan.most_notices())?,
+            chains: array::<u32>(device, "chains", u32::from(shapes.has_parts()) * CHAIN_WORDS * capacity)?,
+        };
+        device.write(&page.lists, 0, &(first_free..capacity).rev().collect::<Vec<u32>>());
+        Ok(page)
+    }
+}
+
+impl Buffers {
+    pub fn new(device: &Device, plan: &Plan, State { shapes, gauges, .. }: &State) -> Result<Self> {
+        let Params { body_count, page_count, .. } = plan.params;
+        let [cell_blocks, order_blocks] = plan.table_blocks();
+        let mut buffers = Self {
+            params: device.buffer("params", uniform_bytes(&plan.params).len() as u64, BufferUsages::UNIFORM),
+            tasks: task_buffer(device, page_count),
+            control: array::<Control>(device, "control", 1)?,
+            bodies: array::<Body>(device, "bodies", body_count)?,
+            movers: array::<Mover>(device, "movers", body_count)?,
+            workspaces: array::<Workspace>(device, "workspaces", body_count)?,
+            bounds: array::<Bounds>(device, "bounds", body_count)?,
+            nodes: array::<Node>(device, "nodes", body_count)?,
+            table: array::<u32>(device, "table", plan.table_size())?,
+            block_totals: array::<u32>(device, "block totals", cell_blocks.max(order_blocks))?,
+            grid: array::<GridEntry>(device, "grid", 2 * body_count)?,
+            scratch: scratch_buffer(device, &plan.params)?,
+            pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect::<Result<_>>()?,
+            partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params))?,
+            shapes: array::<Cell>(device, "shapes", shapes.cell_count)?,
+            joints: array::<Joint>(device, "joints", plan.params.joint_count)?,
+            materials: array::<Material>(device, "materials", body_count)?,
+            material_pairs: array::<MaterialPair>(device, "material pairs", plan.params.material_pair_count)?,
+            gauges: array::<Gauge>(device, "gauges", gauges.len() as u32)?,
+            efforts: effort_buffer(device, plan)?,
+            attachments: HashMap::new(),
+            bind_groups: HashMap::new(),
+        };
+        buffers.write_params(device, &plan.params);
+        shapes.contents().try_for_each(|(first, cells)| buffers.write_shape(device, first, &cells))?;
+        // `stop_at_scenery` shares the queries' code, and so has to have this bound.
+        buffers.own(device, Attachment::Answers, LIST_HEADER)?;
+        Ok(buffers)
+    }
+
+    /// Moves each page into one of the plan's new capacity. No step may be in flight, and `pools` must be current.
+    /// It changes nothing until it has all the memory.
+    pub fn grow(&mut self, device: &Device, plan: &Plan, old_capacity: u32, pools: &mut [Pool]) -> Result<()> {
+        let Params { page_count, capacity, .. } = plan.params;
+        let added = capacity - old_capacity;
+        let pages = (0..page_count).map(|_| Page::new(device, plan, old_capacity)).collect::<Result<Vec<_>>>()?;
+        let partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params))?;
+        let (scratch, efforts) = (scratch_buffer(device, &plan.params)?, effort_buffer(device, plan)?);
+        extend::<u32>(device, &mut self.table, "table", plan.table_size(), &mut self.bind_groups)?;
+        (self.partials, self.scratch, self.efforts) = (partials, scratch, efforts);
+        let old_pages = std::mem::replace(&mut self.pages, pages);
+        for ((old, page), pool) in old_pages.into_iter().zip(&self.pages).zip(pools.iter_mut()) {
+            let mut encoder = device.encoder();
+            encoder.copy_buffer_to_buffer(&old.manifolds, 0, &page.manifolds, 0, old.manifolds.size());
+            encoder.copy_buffer_to_buffer(&old.footprints, 0, &page.footprints, 0, old.footprints.size());
+            encoder.copy_buffer_to_buffer(&old.lists, 0, &page.lists, 4 * u64::from(added), 4 * u64::from(pool.free));
+            for list in ROLLING_LISTS.filter(|_| plan.features.grips) {
+                let [from, to, size] =
+                    [list * old_capacity, list * capacity, old_capacity].map(|words| 4 * u64::from(words));
+                encoder.copy_buffer_to_buffer(&old.lists, from, &page.lists, to, size);
+            }
+            device.queue.submit([encoder.finish()]);
+            pool.free += added;
+        }
+        self.bind_groups.clear();
+        device.write(&self.control, offset_of!(Control, pools), pools);
+        self.write_params(device, &plan.params);
+        Ok(())
+    }
+
+    pub fn fit_notices(&mut self, device: &Device, plan: &Plan) -> Result<()> {
+        let bytes = u64::from(plan.most_notices()) * size_of::<Notice>() as u64;
+        for page in self.pages.iter_mut().filter(|page| page.notices.size() < bytes) {
+            page.notices = roomy::<Notice>(device, "notices", plan.most_notices())?;
+            self.bind_groups.clear();
+        }
+        Ok(())
+    }
+
+    /// Steps in flight go on with the old buffers. The copy is queued behind them.
+    pub fn fit_joints(&mut self, device: &Device, plan: &Plan) -> Result<()> {
+        extend::<Joint>(device, &mut self.joints, "joints", plan.params.joint_count, &mut self.bind_groups)?;
+        extend::<u32>(device, &mut self.table, "table", plan.table_size(), &mut self.bind_groups)?;
+        self.write_params(device, &plan.params);
+        Ok(())
+    }
+
+    pub fn write_shape(&mut self, device: &Device, first: u32, cells: &[Cell]) -> Result<()> {
+        extend::<Cell>(device, &mut self.shapes, "shapes", first + cells.len() as u32, &mut self.bind_groups)?;
+        device.write(&self.shapes, first as usize * size_of::<Cell>(), cells);
+        Ok(())
+    }
+
+    pub fn write_params(&self, device: &Device, params: &Params) {
+        device.write(&self.params, 0, &uniform_bytes(params));
+    }
+}
+
+fn scratch_buffer(device: &Device, params: &Params) -> Result<Buffer> {
+    array::<[u32; 2]>(device, "scratch", params.page_count.max(2 * CHUNK) * params.capacity)
+}
+
+fn effort_buffer(device: &Device, plan: &Plan) -> Result<Buffer> {
+    array::<f32>(device, "efforts", plan.effort_words() * plan.effort_count().max(1))
+}
+
+pub(crate) fn uniform_bytes<T: encase::ShaderType + encase::internal::WriteInto>(value: &T) -> Vec<u8> {
+    let mut buffer = encase::UniformBuffer::new(Vec::new());
+    buffer.write(value).expect("a Vec grows to fit");
+    buffer.into_inner()
+}
