@@ -2,7 +2,7 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn gather_states(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x < chosen.count {
+    if thread.x < chosen.header.x {
         let body = &bodies[chosen.list[thread.x]];
         let mover = &movers[chosen.list[thread.x]];
         glimpses[thread.x] = Glimpse(

@@ -51,7 +51,8 @@ fn search_planes(searcher: Searcher) {
 fn search_level(searcher: Searcher, level: u32) {
     let width = cell_width(level);
     let low = cell_at(searcher.wanted.low - width, width);
-    let high = cell_at(searcher.wanted.high, width);
+    // A region spans fewer cells than this, unless it is not finite.
+    let high = min(cell_at(searcher.wanted.high, width), low + 8);
     var cell = low;
     loop {
         search_row(searcher, level, cell, u32(high.x - low.x));

@@ -56,7 +56,7 @@
 struct Edits { count: u32, list: array<Edit> }
 struct JointEdits { count: u32, list: array<JointEdit> }
 struct Sightings { count: atomic<u32>, list: array<Sighting> }
-struct Chosen { count: u32, @align(16) list: array<u32> }
+struct Chosen { header: vec4u, list: array<u32> }
 struct Probes { count: u32, list: array<Probe> }
 struct Answers { count: atomic<u32>, loop_cut: atomic<u32>, list: array<Answer> }
 @group(0) @binding(32) var<storage, read_write> edits: Edits;

@@ -15,7 +15,7 @@ struct Arrival {
     body: Body,
     mover: Mover,
     surface_velocity: vec3f,
-    @align(16) material: Material,
+    material: Material,
 }
 
 struct JointEdit {

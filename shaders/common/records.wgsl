@@ -107,7 +107,8 @@ struct Material {
     rolling_friction: f32,
     compliance: f32,
     shear_compliance: f32,
-    @size(12) gauge: u32,
+    gauge: u32,
+    _padding: vec2u,
 }
 
 struct MaterialPair {
@@ -140,7 +141,8 @@ struct Bounds {
     flags: u32,
     rank: u32,
     searcher: u32,
-    @size(48) swept: Region,
+    swept: Region,
+    _padding: vec4u,
     wanted: Region,
     held: Region,
 }
@@ -230,7 +232,8 @@ struct Terms {
     stiffness: f32,
     damping: f32,
     break_force: f32,
-    @size(12) break_torque: f32,
+    break_torque: f32,
+    _padding: vec2u,
 }
 
 struct Joint {

@@ -30,7 +30,7 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
 
 @compute @workgroup_size(WORKGROUP)
 fn gather_joints(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x < chosen.count {
+    if thread.x < chosen.header.x {
         joint_copies[thread.x] = joints[chosen.list[thread.x]];
     }
 }

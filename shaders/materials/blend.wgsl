@@ -84,6 +84,10 @@ fn measured_or(measured: f32, mixed: f32) -> f32 {
 
 // Scenery counts as flat unless it is a sphere.
 fn curvature_of(slot: u32, part: u32) -> f32 {
+    // An outdated record may name a part that its body no longer has. Its blend is never used.
+    if PARTS && part > part_count(bodies[slot].shape) {
+        return 0.0;
+    }
     let convex = convex_of(still_collider(slot), part, vec3f(0));
     if convex.kind != SPHERE && (bodies[slot].flags & DYNAMIC) == 0u {
         return 0.0;
@@ -132,7 +136,6 @@ fn blend_materials(thread: Thread) {
         return;
     }
     let state = state_of(index);
-    // An outdated record may name a part that its body no longer has. Its blend is never used.
     if (state & select(LISTED, IN_USE, params.model == CONSTRAINT)) != 0u {
         blend(index);
         if point_count(state) == 0u {

@@ -117,7 +117,8 @@ fn walk_level(level: u32) -> bool {
     }
     let forward = walker.direction >= vec3f(0);
     var leading = select(cells.low, cells.high, forward);
-    loop {
+    // A walk this long would have been given up above, unless its direction is not finite.
+    for (var turns = 0u; turns < 2u * params.cell_count; turns++) {
         search_cells(level, Cells(max(cells.low, span.low), min(cells.high, span.high)));
         // Where the probe's centre is when the next layer on each axis begins.
         let borders = vec3f(leading + 1) * width - signs_of(walker.direction) * walker.reach;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::Pod;
 
 use super::adapters::{choose, describe, describe_info, list, new_instance};
-use super::kernels::Kernels;
+use super::kernels::{COHERENCE, Kernels};
 use super::parcel::{Depot, Parcel};
 use crate::model::{Error, Result};
 
@@ -33,7 +33,7 @@ impl Device {
     pub fn open(adapter: wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("rockfall"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | COHERENCE),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

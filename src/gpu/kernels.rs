@@ -11,6 +11,11 @@ use super::shaders::SIMULATION;
 use crate::layout::Shapes;
 use crate::model::{Error, Result};
 
+/// What a kernel needs in order to pass bodies from lane to lane across a barrier. Without it, naga's SPIR-V and GLSL
+/// let a lane read what was there before.
+pub(super) const COHERENCE: wgpu::Features = wgpu::Features::MEMORY_DECORATION_COHERENT;
+const KERNELS_WITH_BARRIERS: [&str; 2] = ["sweep_colours", "sweep_joints"];
+
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Variant {
@@ -50,6 +55,8 @@ type Values = [u32; Variant::NAMES.len()];
 
 pub(super) struct Kernels {
     device: wgpu::Device,
+    /// Whether one workgroup may sweep all the colours.
+    pub are_coherent: bool,
     /// Every entry point.
     source: naga::Module,
     kernels: Memo<&'static str, Arc<Kernel>>,
@@ -59,7 +66,8 @@ impl Kernels {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
         let source = naga::front::wgsl::parse_str(SIMULATION)
             .map_err(|error| Error::Device(error.emit_to_string(SIMULATION)))?;
-        Ok(Self { device: device.clone(), source, kernels: Memo::default() })
+        let are_coherent = device.features().contains(COHERENCE);
+        Ok(Self { device: device.clone(), are_coherent, source, kernels: Memo::default() })
     }
 
     pub fn get(&self, name: &'static str) -> Arc<Kernel> {
@@ -87,6 +95,10 @@ impl Kernel {
     fn new(device: &wgpu::Device, mut source: naga::Module, name: &'static str) -> Self {
         source.entry_points.retain(|entry| entry.name == name);
         naga::compact::compact(&mut source, naga::compact::KeepUnused::No);
+        if KERNELS_WITH_BARRIERS.contains(&name) && device.features().contains(COHERENCE) {
+            let movers = source.global_variables.iter_mut().filter(|(_, own)| own.name.as_deref() == Some("movers"));
+            movers.for_each(|(_, own)| own.memory_decorations |= naga::MemoryDecorations::COHERENT);
+        }
         let label = Some(name);
         let entries = Vec::from_iter(source.global_variables.iter().filter_map(|(_, global)| layout_entry(global)));
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });

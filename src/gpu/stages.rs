@@ -198,7 +198,7 @@ impl Recorder<'_> {
     }
 
     fn joint_colours(&mut self, flags: u32) {
-        if self.plan.params.joint_count <= FEW_COLOURED / 4 {
+        if self.plan.params.joint_count <= FEW_COLOURED / 4 && self.device.kernels.are_coherent {
             return self.once("sweep_joints", flags | ALL_COLOURS, WORKGROUP);
         }
         for colour in 0..self.plan.params.joint_colours.min(COLOURS) {
@@ -229,6 +229,7 @@ impl Recorder<'_> {
     fn has_few_coloured(&self) -> bool {
         let is_bounded = self.plan.params.capacity <= 32 * FEW_COLOURED;
         matches!(self.tallies, [only] if only.coloured <= FEW_COLOURED && is_bounded)
+            && self.device.kernels.are_coherent
     }
 
     pub fn scan(&mut self, part: u32) {

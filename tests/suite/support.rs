@@ -12,16 +12,21 @@ pub const G: f32 = 9.81;
 
 /// With WebGPU's default limits and no features.
 pub fn open_device() -> (wgpu::Device, wgpu::Queue) {
+    open_device_with(wgpu::Features::empty())
+}
+
+fn open_device_with(wanted: wgpu::Features) -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
     let adapter = adapter.expect("GPU tests need an adapter; scripts/test installs a software one");
-    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+    let descriptor = wgpu::DeviceDescriptor { required_features: adapter.features() & wanted, ..Default::default() };
+    pollster::block_on(adapter.request_device(&descriptor)).unwrap()
 }
 
 /// One device for all tests, so that each kernel is compiled once.
 pub fn shared_gpu() -> Backend {
     static DEVICE: LazyLock<SharedDevice> = LazyLock::new(|| {
-        let (device, queue) = open_device();
+        let (device, queue) = open_device_with(wgpu::Features::MEMORY_DECORATION_COHERENT);
         SharedDevice::new(&device, &queue).unwrap()
     });
     Backend::Shared(DEVICE.clone())

@@ -20,7 +20,8 @@ fn validated(source: &str) -> (Module, ModuleInfo) {
 fn layout_of(module: &Module, name: &str) -> (usize, Vec<(String, usize)>) {
     let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
     let TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
-    (*span as usize, members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect())
+    let fields = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
+    (*span as usize, fields.filter(|(name, _)| !name.starts_with('_')).collect())
 }
 
 #[test]
@@ -54,6 +55,12 @@ fn no_kernel_needs_more_storage_buffers_than_webgpu_promises() {
         });
         assert!(used.count() as u32 <= wgpu::Limits::default().max_storage_buffers_per_shader_stage, "{}", entry.name);
     }
+}
+
+/// naga leaves those out of GLSL, with no error.
+#[test]
+fn no_record_relies_on_layout_attributes() {
+    assert!([SIMULATION, RENDER].iter().all(|source| !source.contains("@size") && !source.contains("@align")));
 }
 
 #[test]
