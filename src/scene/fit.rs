@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scene;
 use super::flow::Stock;
-use crate::model::{Body, BodyType, Demands, Error, Result, Settings};
+use crate::model::{Body, BodyType, Demands, Error, Result, Settings, Spot, check_crowding};
 
 /// What in a scene asks something of the step.
 #[derive(Clone, Copy)]
@@ -37,6 +37,8 @@ impl Scene {
         if !self.joints.is_empty() {
             self.settings.check_takes_joints()?;
         }
+        let spots = (0..).zip(&self.bodies).filter_map(|(index, body)| Some((index, Spot::of(body)?)));
+        check_crowding(spots, &self.settings).map_err(|(index, error)| place(Claimant::Body(index as usize), error))?;
         if self.settings.is_force_model() {
             return self.check_demands(&stocks).map_err(|(claimant, error)| place(claimant, error));
         }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::World;
 use crate::layout::{Arrival, Change, Edit, Features};
 use crate::model::geometry::Prepared;
-use crate::model::{Body, BodyHandle, BodyType, Demands, Result};
+use crate::model::{Body, BodyHandle, BodyType, Demands, Result, Spot};
 use crate::{PLANE, REMOVE, RENEWED, REPLACE};
 
 /// Bodies. These changes travel with the next step, as [edits](#edits) do.
@@ -57,6 +57,7 @@ impl World {
         let id = self.handles.next_id(self.step_count());
         let arrival = self.arrival(id, body, &shape);
         self.engine.place(arrival)?;
+        self.newcomers.extend(Spot::of(body).map(|spot| (id, spot)));
         Ok(self.handles.insert(id, body, shape))
     }
 
@@ -82,6 +83,8 @@ impl World {
         self.remove_joints_of(handle)?;
         self.engine.change(Change::arriving(REPLACE, arrival), was_plane || body.shape.is_plane())?;
         self.handles.replace(handle, &body, shape);
+        self.newcomers.remove(&handle.id);
+        self.newcomers.extend(Spot::of(&body).map(|spot| (handle.id, spot)));
         Ok(())
     }
 

@@ -10,8 +10,8 @@ use crate::model::{
     check_restitution, check_rotation, check_vector, check_within,
 };
 use crate::{
-    BLAST, EVERY_BODY, PLANE, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SPIN,
-    SET_SURFACE_VELOCITY, SET_TARGET, SET_VELOCITY,
+    BLAST, EVERY_BODY, PLANE, REMOVE, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SPIN,
+    SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY,
 };
 
 /// # Edits
@@ -156,6 +156,11 @@ impl World {
         bodies.iter().try_for_each(|&body| check(self.handles.get(body)?))?;
         bodies.iter().try_for_each(|body| {
             let is_plane = self.handles.entries()[body.index()].shape == PLANE;
+            match edit.kind {
+                SET_POSE => _ = self.newcomers.entry(body.id).and_modify(|spot| spot.centre = edit.point().metres()),
+                REMOVE | SET_TYPE | SET_LAYERS => _ = self.newcomers.remove(&body.id),
+                _ => {}
+            }
             self.engine.change(Edit { body: body.id, ..edit }.into(), is_plane)
         })
     }

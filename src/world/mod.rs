@@ -19,7 +19,7 @@ mod queries;
 mod reading;
 pub(crate) mod snapshot;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 pub use backend::Backend;
@@ -31,7 +31,7 @@ use joint_graph::JointGraph;
 
 use crate::gpu::{Device, MAX_IN_FLIGHT, Simulation};
 use crate::layout::{Notice, State};
-use crate::model::{Event, Result, Settings};
+use crate::model::{Event, Result, Settings, Spot, check_crowding};
 
 /// Bodies and joints, and the solver that moves them.
 ///
@@ -41,6 +41,8 @@ pub struct World {
     handles: Handles,
     joints: JointGraph,
     engine: Engine,
+    /// By id, the bodies that were put in since the last step.
+    newcomers: BTreeMap<u32, Spot>,
     /// Those that have not been taken.
     events: Vec<Event>,
     /// Bodies that left or were set aside and joints that broke, which still have their handles, each with its step.
@@ -78,6 +80,7 @@ impl World {
             handles,
             joints,
             engine,
+            newcomers: BTreeMap::new(),
             events,
             departures,
             may_have_strays,
@@ -113,7 +116,13 @@ impl World {
     }
 
     /// Advances the world by [`Settings::dt`].
+    ///
+    /// It refuses, and changes nothing, if many hundreds of new bodies are on top of each other, or in a force model
+    /// some dozens. Move or remove them, and step again.
     pub fn step(&mut self) -> Result<()> {
+        check_crowding(self.newcomers.iter().map(|(&id, &spot)| (id, spot)), self.settings())
+            .map_err(|(id, error)| error.within(format_args!("bodies[{id}]")))?;
+        self.newcomers.clear();
         self.may_have_strays |= self.settings().bounds.is_some();
         self.has_unheard_steps = self.settings().is_force_model();
         self.engine.step()?;

@@ -1,0 +1,54 @@
+//! Bodies that start on top of each other. The pairs among them grow as the square of their number.
+
+use glam::DVec3;
+
+use super::{Body, BodyType, Error, Settings};
+
+/// No packing puts this many centres in a cell that is under two widths across, unless the bodies overlap deeply.
+const CROWD: usize = 48;
+/// The constraint solver parts this many pairs gently, and soon enough. A force model would fling any crowd apart.
+const MOST_CROWDED_PAIRS: usize = 250_000;
+/// Of a cell, so that a crowd at a round number is not shared among eight.
+const SHIFT: f64 = 0.382;
+
+/// Where a dynamic body starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    pub centre: DVec3,
+    /// A cell is two to this power across.
+    level: i16,
+    world: u32,
+}
+
+impl Spot {
+    /// `None` if any number of such bodies may share a place. The body must be valid.
+    pub fn of(body: &Body) -> Option<Self> {
+        let meets_its_like = body.body_type == BodyType::Dynamic && !body.sensor && body.layers & body.mask != 0;
+        let level = || body.prepared().measures.width.log2().ceil() as i16;
+        meets_its_like.then(|| Self { centre: body.solver_pose().0, level: level(), world: body.world })
+    }
+
+    fn cell(&self) -> (u32, i16, [i64; 3]) {
+        let place = self.centre / 2_f64.powi(self.level.into()) + SHIFT;
+        (self.world, self.level, place.floor().as_i64vec3().into())
+    }
+}
+
+/// An error comes with the index of the first body of the largest crowd.
+pub(crate) fn check_crowding(
+    spots: impl Iterator<Item = (u32, Spot)>,
+    settings: &Settings,
+) -> Result<(), (u32, Error)> {
+    let mut cells = Vec::from_iter(spots.map(|(index, spot)| (spot.cell(), index)));
+    cells.sort_unstable();
+    let crowds = || cells.chunk_by(|one, other| one.0 == other.0).filter(|crowd| crowd.len() > CROWD);
+    let pairs: usize = crowds().map(|crowd| crowd.len() * (crowd.len() - 1) / 2).sum();
+    let allowed = if settings.is_force_model() { 0 } else { MOST_CROWDED_PAIRS };
+    let Some(largest) = crowds().max_by_key(|crowd| crowd.len()).filter(|_| pairs > allowed) else { return Ok(()) };
+    let problem = format!(
+        "{} bodies start on top of each other here, which is too many to part gently ({pairs} such pairs in all). \
+         Spread them out, or add a few at a time as an emitter does",
+        largest.len()
+    );
+    Err((largest[0].1, Error::invalid("position", problem)))
+}
