@@ -11,6 +11,7 @@ pub mod cli;
 mod cpu;
 #[cfg(feature = "cli")]
 mod export;
+mod files;
 mod gpu;
 mod layout;
 mod model;

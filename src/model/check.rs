@@ -10,6 +10,8 @@ pub(crate) const MAX_BODIES: usize = 4_000_000;
 pub(crate) const MAX_JOINTS: usize = 4_000_000;
 /// In one shape.
 pub(crate) const MAX_TRIANGLES: usize = 16_000_000;
+pub(crate) const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
+pub(crate) const MAX_HULL_POINTS: usize = 16_000_000;
 pub(crate) const MAX_SOLIDS: usize = 100_000;
 pub(crate) const MAX_DISTANCE: f64 = 1e6;
 pub(crate) const MAX_SPEED: f64 = 1e6;

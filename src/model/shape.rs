@@ -3,7 +3,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Quat, Vec3};
 
-use super::check::{MAX_DISTANCE, SIZES, check_rotation, check_vector, check_within};
+use super::check::{MAX_DISTANCE, MAX_SOLIDS, SIZES, check_rotation, check_vector, check_within};
 use super::geometry::{Geometry, Hull, Measures, Mesh, Pieces, Prepared};
 use super::{Error, Result};
 use crate::{BOX, CAPSULE, CYLINDER, PLANE, SPHERE};
@@ -167,6 +167,7 @@ impl Custom {
                 Err(Error::invalid("children", format!("compounds may be nested {DEEPEST_NESTING} deep at most")))
             }
             Recipe::Compound(children) => {
+                check_within("children (their number)", children.len(), 0..=MAX_SOLIDS)?;
                 let mut pieces = Pieces::default();
                 for (index, child) in children.iter().enumerate() {
                     add_child(&mut pieces, child, as_solid)

@@ -40,7 +40,7 @@ use flow::Flows;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Scene {
-    /// They may be changed before the scene is started.
+    /// They may be changed before the scene is started. An automatic `dt` has been worked out already.
     pub settings: Settings,
     pub(crate) bodies: Vec<Body>,
     /// With the indices of their bodies.
@@ -64,9 +64,8 @@ impl Scene {
     fn load_changed(path: &Path, changes: &[String]) -> Result<Self> {
         let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
         let mistake = |error: Error| in_file(error.to_string());
-        let bytes = std::fs::read(path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
-        let mut document =
-            text::decode(bytes).and_then(|text| text::parse::<file::Document>(&text)).map_err(mistake)?;
+        let bytes = crate::files::read(path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
+        let mut document = text::decode(bytes).and_then(|text| file::Document::parse(&text)).map_err(mistake)?;
         let mut scene = document.begin().map_err(mistake)?;
         file::apply_changes(&mut scene, changes)?;
         document.fill(scene, path.parent().unwrap_or(Path::new(""))).map_err(mistake)
@@ -74,7 +73,7 @@ impl Scene {
 
     /// Reads a scene from the text of a file. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut document = text::parse::<file::Document>(text)?;
+        let mut document = file::Document::parse(text)?;
         let scene = document.begin()?;
         document.fill(scene, Path::new(""))
     }

@@ -5,6 +5,10 @@ use serde::de::DeserializeOwned;
 
 use crate::model::{Error, Result, suggest};
 
+/// In bytes, of the place in an error.
+const LONGEST_PLACE: usize = 200;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// UTF-8 or UTF-16, with or without a byte-order mark. Anything else is taken as Windows-1252.
 pub(super) fn decode(bytes: Vec<u8>) -> Result<String> {
     let encoding = match bytes[..] {
@@ -22,9 +26,23 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<String> {
     Ok(encoding.decode(&bytes).0.into_owned())
 }
 
+/// The same with no byte-order mark, and with line feeds alone, whatever the file has.
+pub(super) fn decode_lines(bytes: Vec<u8>) -> Result<String> {
+    let (mut bytes, mut follows_return) = (decode(bytes)?.into_bytes(), false);
+    if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
+    bytes.retain_mut(|byte| {
+        let is_kept = !(std::mem::replace(&mut follows_return, *byte == b'\r') && *byte == b'\n');
+        *byte = if follows_return { b'\n' } else { *byte };
+        is_kept
+    });
+    String::from_utf8(bytes).map_err(|error| Error::invalid("line 1", error.to_string()))
+}
+
 /// Allows comments and trailing commas.
 pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
     // A line comment ends at a line feed, which files from classic Mac OS do not have.
     let with_line_feeds = (!text.contains('\n')).then(|| text.replace('\r', "\n"));
     let mut reader = serde_json_lenient::Deserializer::from_str(with_line_feeds.as_deref().unwrap_or(text));
@@ -39,6 +57,7 @@ fn locate(error: &serde_json_lenient::Error, path: &str) -> Error {
     let message = error.to_string();
     let problem = reword(message.strip_suffix(&format!(" at {position}")).unwrap_or(&message));
     let path = path.trim_end_matches(['?', '.']);
+    let path = &path[..path.floor_char_boundary(LONGEST_PLACE)];
     Error::invalid(if path.is_empty() { position } else { format!("{path} ({position})") }, problem)
 }
 
@@ -53,6 +72,7 @@ pub(super) fn reword(message: &str) -> String {
     let terms = [
         ("EOF while parsing", "the file ends in the middle of"),
         ("expected value", "expected a JSON value: a word needs quotes, and a number must be finite"),
+        ("recursion limit exceeded", "lists and objects may be nested 128 deep at most"),
         ("missing field", "missing key"),
         ("duplicate field", "duplicate key"),
         ("invalid type: map", "invalid type: an object"),

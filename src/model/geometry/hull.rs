@@ -8,7 +8,7 @@ use super::mass::Moments;
 use super::wrap::{Facet, wrap};
 use super::{Frame, Measures};
 use crate::HULL;
-use crate::model::check::{MAX_DISTANCE, SIZES, check_vector, check_within};
+use crate::model::check::{MAX_DISTANCE, MAX_HULL_POINTS, SIZES, check_vector, check_within};
 use crate::model::{Error, Result};
 
 /// So that a corner's index fits in a byte.
@@ -29,6 +29,7 @@ pub(crate) struct Hull {
 impl Hull {
     /// Also returns where its own frame lies among the points.
     pub fn around(points: &[Vec3]) -> Result<(Frame, Self)> {
+        check_within("points (their number)", points.len(), 0..=MAX_HULL_POINTS)?;
         points.iter().try_for_each(|&point| check_vector("points", point, MAX_DISTANCE))?;
         let [low, high] = super::parts::union(points.iter().map(|&point| [point; 2]));
         let (points, middle) =

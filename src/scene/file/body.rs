@@ -53,6 +53,12 @@ pub(super) struct BodyEntry {
 }
 
 impl BodyEntry {
+    /// How many bodies there will be with this entry's, before any is made. A table counts as one.
+    pub fn count_after(&self, before: usize) -> Result<usize> {
+        let single = Repeat::default();
+        self.repeat.as_deref().unwrap_or(&single).count_after(before).map_err(|error| error.within("repeat"))
+    }
+
     /// Adds the body, its grid of copies, or the bodies of its table.
     pub fn expand(
         mut self,

@@ -2,6 +2,7 @@
 
 mod action;
 mod body;
+mod census;
 mod emitter;
 mod joint;
 mod material;
@@ -25,9 +26,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::Scene;
 use super::action::schedule;
 use super::flow::Flows;
-use crate::model::Result;
+use crate::model::{Error, Result};
 use action::ActionEntry;
 use body::BodyEntry;
+use census::{Census, WORTH_A_CENSUS};
 use emitter::EmitterEntry;
 use joint::JointEntry;
 use material::{MaterialEntry, Materials, PairEntry, material_name};
@@ -45,6 +47,9 @@ const VERSION: u64 = 1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a scene: an object with `version` and `bodies`")]
 pub(super) struct Document {
+    /// For editors.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
     #[serde(rename = "version", deserialize_with = "check_version")]
     _version: (),
     #[serde(default)]
@@ -77,6 +82,13 @@ fn check_version<'de, D: Deserializer<'de>>(reader: D) -> Result<(), D::Error> {
 }
 
 impl Document {
+    pub fn parse(text: &str) -> Result<Self> {
+        if text.len() > WORTH_A_CENSUS {
+            super::text::parse::<Census>(text)?;
+        }
+        super::text::parse(text)
+    }
+
     /// A scene with the settings alone, which may be changed before it is [filled](Self::fill).
     pub fn begin(&mut self) -> Result<Scene> {
         let mut scene = Scene::default();
@@ -103,7 +115,12 @@ impl Document {
         scene.settings.validate()?;
 
         let (mut workshop, mut origins) = (Workshop::new(folder), Origins::default());
-        scene.bodies.reserve(self.bodies.len());
+        let mut count = 0;
+        for (index, entry) in self.bodies.iter().enumerate() {
+            let place = |error: Error| error.within(format_args!("bodies[{index}]"));
+            count = entry.count_after(count).map_err(|error| place(error).naming("body", entry.name.as_deref()))?;
+        }
+        scene.bodies.reserve_exact(count);
         for (index, mut entry) in self.bodies.into_iter().enumerate() {
             let (first, name) = (scene.bodies.len(), entry.name.take());
             let expanded = entry.expand(&mut scene.bodies, &mut workshop, &materials);
@@ -155,7 +172,7 @@ pub(super) fn describe_flows(flows: &Flows) -> io::Result<String> {
 
 /// They have yet to be validated.
 pub(super) fn read_flows(text: &str) -> Result<Flows> {
-    let mut document = super::text::parse::<Document>(text)?;
+    let mut document = Document::parse(text)?;
     let mut scene = document.begin()?;
     document.describe(&mut scene, Path::new("")).map(|_| *scene.flows)
 }

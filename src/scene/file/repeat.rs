@@ -17,25 +17,35 @@ pub(super) struct Repeat {
 }
 
 impl Repeat {
-    pub fn expand(&self, body: &Body, bodies: &mut Vec<Body>) -> Result<()> {
-        let ([x, y, z], spacing) = match (self.count, self.spacing) {
+    fn grid(&self) -> Result<([u64; 3], DVec3)> {
+        let (counts, spacing) = match (self.count, self.spacing) {
             (Some(count), Some(spacing)) => (count.0.map(|count| count.0), DVec3::from(spacing.0)),
             (None, None) => ([1; 3], DVec3::ZERO),
             (Some(_), None) => return Err(Error::invalid("spacing", "is needed beside `count`")),
             (None, Some(_)) => return Err(Error::invalid("count", "is needed beside `spacing`")),
         };
-        [x, y, z].into_iter().try_for_each(|count| check_within("count", count, 1..=MAX_BODIES as u64))?;
-        let worlds = self.worlds.map_or(1, |worlds| worlds.0);
-        check_within("worlds", worlds, 1..=u64::from(u32::MAX - body.world) + 1)?;
-        check_within("jitter", self.jitter, 0.0..=1e6)?;
-        let copies = x.saturating_mul(y).saturating_mul(z).saturating_mul(worlds);
-        if copies > (MAX_BODIES - bodies.len()) as u64 {
-            return Err(Error::invalid(
-                "count",
-                format!("{copies} more bodies take the scene past the limit of {MAX_BODIES}"),
-            ));
+        counts.into_iter().try_for_each(|count| check_within("count", count, 1..=MAX_BODIES as u64))?;
+        Ok((counts, spacing))
+    }
+
+    fn worlds(&self) -> u64 {
+        self.worlds.map_or(1, |worlds| worlds.0)
+    }
+
+    pub fn count_after(&self, before: usize) -> Result<usize> {
+        let copies = self.grid()?.0.into_iter().fold(self.worlds(), u64::saturating_mul);
+        if copies > (MAX_BODIES - before) as u64 {
+            let problem = format!("{copies} more bodies take the scene past the limit of {MAX_BODIES}");
+            return Err(Error::invalid("count", problem));
         }
-        for copy in 0..copies {
+        Ok(before + copies as usize)
+    }
+
+    pub fn expand(&self, body: &Body, bodies: &mut Vec<Body>) -> Result<()> {
+        let ([x, y, z], spacing) = self.grid()?;
+        check_within("worlds", self.worlds(), 1..=u64::from(u32::MAX - body.world) + 1)?;
+        check_within("jitter", self.jitter, 0.0..=1e6)?;
+        for copy in 0..(self.count_after(bodies.len())? - bodies.len()) as u64 {
             let cell = DVec3::new((copy % x) as f64, (copy / (x * z) % y) as f64, (copy / x % z) as f64);
             let shift = DVec3::from_array([0, 1, 2].map(|axis| noise(3 * bodies.len() as u32 + axis)));
             let world = body.world + (copy / (x * y * z)) as u32;

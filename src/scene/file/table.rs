@@ -86,6 +86,10 @@ impl TableEntry {
         let path = workshop.locate(&self.0.file);
         let in_table = |error: Error| Error::invalid("table", format!("{}: {error}", path.display()));
         let table = Table::read(&path, &self.dialect().map_err(|error| error.within("table"))?).map_err(in_table)?;
+        if let Some(line) = table.line_past(MAX_BODIES - bodies.len()) {
+            let problem = format!("this body takes the scene past the limit of {MAX_BODIES}");
+            return Err(in_table(Error::invalid(format!("line {line}"), problem)));
+        }
         if table.has(Field::Radius) || table.has(Field::Diameter) {
             entry.shape.allow_no_radius();
         }
@@ -95,10 +99,6 @@ impl TableEntry {
         let (mut lines, mut names) = (Vec::new(), Vec::new());
         for row in table.rows() {
             let row = row.map_err(in_table)?;
-            if bodies.len() == MAX_BODIES {
-                let problem = format!("this body takes the scene past the limit of {MAX_BODIES}");
-                return Err(in_table(Error::invalid(format!("line {}", row.line()), problem)));
-            }
             names.extend(row.text(Field::Name).map(|name| (bodies.len(), name.into())));
             lines.push(row.line() as u32);
             bodies.push(press.body(&row).map_err(|error| in_table(row.place(error)))?);

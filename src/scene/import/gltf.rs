@@ -9,8 +9,9 @@ use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Primitive, Semantic};
 use serde_json::{Value, json};
 
-use super::{Soup, decode, read_bytes};
-use crate::model::MAX_TRIANGLES;
+use super::{Soup, check_size, decode, read_bytes};
+use crate::files::check_length;
+use crate::model::MAX_VERTICES;
 
 /// Geometry that is stored in these ways cannot be read.
 const PACKINGS: [&str; 3] = ["draco_mesh_compression", "meshopt_compression", "mesh_quantization"];
@@ -18,13 +19,11 @@ const PACKINGS: [&str; 3] = ["draco_mesh_compression", "meshopt_compression", "m
 pub(super) fn read(bytes: Vec<u8>, folder: &Path) -> Result<Soup, String> {
     let (text, blob) = if bytes.starts_with(b"glTF") { unpack(&bytes)? } else { (bytes, None) };
     let document = geometry_of(serde_json::from_str(decode(text)?.trim_end_matches('\0')).map_err(malformed)?)?;
-    let buffer = |buffer: gltf::Buffer| match buffer.source() {
-        gltf::buffer::Source::Bin => blob.clone().ok_or_else(|| malformed("a buffer has no `uri`")),
-        gltf::buffer::Source::Uri(uri) => fetch(uri, folder),
-    };
-    let buffers = document.buffers().map(buffer).collect::<Result<Vec<_>, _>>()?;
+    let meshes = placed_meshes(&document)?;
+    check_counts(meshes.iter().flat_map(|(mesh, _)| mesh.primitives()))?;
+    let buffers = read_buffers(&document, blob, folder)?;
     let mut soup = Soup::default();
-    for (mesh, transform) in placed_meshes(&document)? {
+    for (mesh, transform) in meshes {
         for primitive in mesh.primitives() {
             let own =
                 read_primitive(&primitive, &buffers).map_err(|problem| format!("mesh {}: {problem}", mesh.index()))?;
@@ -32,10 +31,35 @@ pub(super) fn read(bytes: Vec<u8>, folder: &Path) -> Result<Soup, String> {
                 (own.transformed(DMat3::from_mat4(transform), transform.w_axis.truncate()), soup.vertices.len());
             soup.vertices.extend(own.vertices);
             soup.triangles.extend(own.triangles.iter().map(|corners| corners.map(|corner| corner + first as u32)));
-            soup.check_size()?;
         }
     }
     Ok(soup)
+}
+
+/// A few nodes can show one mesh many times, and an accessor needs no data.
+fn check_counts<'a>(mut primitives: impl Iterator<Item = Primitive<'a>>) -> Result<(), String> {
+    let (mut vertices, mut triangles) = (0, 0);
+    primitives.try_for_each(|primitive| {
+        let count = |accessor: Accessor| accessor.count().min(2 * MAX_VERTICES);
+        let own = primitive.get(&Semantic::Positions).map_or(0, count);
+        let corners = primitive.indices().map_or(own, count);
+        vertices += own;
+        triangles += if primitive.mode() == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) };
+        check_size(vertices, triangles)
+    })
+}
+
+fn read_buffers(document: &Document, mut blob: Option<Vec<u8>>, folder: &Path) -> Result<Vec<Vec<u8>>, String> {
+    let mut total = 0;
+    let read = |buffer: gltf::Buffer| {
+        let bytes = match buffer.source() {
+            gltf::buffer::Source::Bin => blob.take().ok_or_else(|| malformed("a buffer has no `uri`"))?,
+            gltf::buffer::Source::Uri(uri) => fetch(uri, folder)?,
+        };
+        total += bytes.len() as u64;
+        check_length(total).map(|()| bytes).map_err(|error| format!("with its buffers, {error}"))
+    };
+    document.buffers().map(read).collect()
 }
 
 fn malformed(problem: impl std::fmt::Display) -> String {
@@ -121,7 +145,7 @@ fn check_accessor(accessor: &Accessor, dimensions: Dimensions, types: &[DataType
         view.stride().is_none_or(|stride| stride >= size) && view.offset().max(view.length()).max(offset) < 1 << 40
     };
     let fits = accessor.dimensions() == dimensions && types.contains(&accessor.data_type());
-    let is_counted = counts.into_iter().flatten().all(|count| (1..=3 * MAX_TRIANGLES).contains(&count));
+    let is_counted = counts.into_iter().flatten().all(|count| (1..=MAX_VERTICES).contains(&count));
     let wrong = || format!("accessor {} has the wrong type, count or stride", accessor.index());
     (fits && is_counted && own.into_iter().chain(patches).all(is_sound)).then_some(()).ok_or_else(wrong)
 }

@@ -13,7 +13,7 @@ use std::path::Path;
 use glam::{DMat3, DVec3};
 
 use crate::model::geometry::Mesh;
-use crate::model::{Error, MAX_TRIANGLES, Origin, Recipe, Result, Shape};
+use crate::model::{Error, MAX_TRIANGLES, MAX_VERTICES, Origin, Recipe, Result, Shape};
 
 /// Positions keep the file's precision until they are in metres.
 #[derive(Default)]
@@ -37,15 +37,19 @@ impl Soup {
             (true, triangles) if triangles.is_empty() => Recipe::Hull(vertices),
             // Exporters leave in vertices that no face uses.
             (true, triangles) => {
-                Recipe::Hull(triangles.iter().flatten().map(|&corner| vertices[corner as usize]).collect())
+                let mut unseen = Vec::from_iter(vertices.into_iter().map(Some));
+                Recipe::Hull(triangles.iter().flatten().filter_map(|&corner| unseen[corner as usize].take()).collect())
             }
         }
     }
+}
 
-    fn check_size(&self) -> Result<(), String> {
-        let is_too_large = self.triangles.len() > MAX_TRIANGLES || self.vertices.len() > 3 * MAX_TRIANGLES;
-        if is_too_large { Err(format!("it is past the limit of {MAX_TRIANGLES} triangles")) } else { Ok(()) }
+/// Each reader counts before it reads, since a mesh past the limit could fill the memory.
+fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
+    if triangles > MAX_TRIANGLES || vertices > MAX_VERTICES {
+        return Err(format!("it is past the limit of {MAX_TRIANGLES} triangles or {MAX_VERTICES} vertices"));
     }
+    Ok(())
 }
 
 /// Every index in it is in range.
@@ -66,13 +70,11 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     if path.exists() && !path.is_file() {
         return Err("cannot be read: it is not a plain file".into());
     }
-    std::fs::read(path).map_err(|error| format!("cannot be read: {error}"))
+    crate::files::read(path).map_err(|error| format!("cannot be read: {error}"))
 }
 
-/// With line feeds alone, whatever the file has.
 fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let text = super::text::decode(bytes).map_err(|error| error.to_string())?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    super::text::decode_lines(bytes).map_err(|error| error.to_string())
 }
 
 /// The next three words. Some exporters write their locale's decimal comma.

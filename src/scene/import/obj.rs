@@ -1,10 +1,12 @@
 //! Wavefront OBJ. Only the vertices and the faces count, of all objects and groups.
 
-use super::{Soup, decode, point, shortened};
+use super::{Soup, check_size, decode, point, shortened};
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<Soup, String> {
+    let text = decode(bytes)?;
+    check_counts(&text)?;
     let (mut soup, mut faces, mut statement) = (Soup::default(), Vec::new(), String::new());
-    for (number, line) in (1..).zip(decode(bytes)?.split('\n').chain([""])) {
+    for (number, line) in (1..).zip(text.split('\n').chain([""])) {
         let line = line.split('#').next().unwrap_or_default().trim_end();
         statement.extend([" ", line.trim_end_matches('\\')]);
         let mut words = statement.split_whitespace();
@@ -31,7 +33,21 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Soup, String> {
         }
         soup.add_face(&corners);
     }
-    soup.check_size().map(|()| soup)
+    check_size(soup.vertices.len(), soup.triangles.len()).map(|()| soup)
+}
+
+/// It misses the corners on a face's later lines.
+fn check_counts(text: &str) -> Result<(), String> {
+    let (mut vertices, mut triangles) = (0, 0);
+    text.split('\n').try_for_each(|line| {
+        let mut words = line.split_ascii_whitespace().take_while(|word| !word.starts_with(['#', '\\']));
+        match words.next() {
+            Some("v") => vertices += 1,
+            Some("f") => triangles += words.count().saturating_sub(2).max(1),
+            _ => {}
+        }
+        check_size(vertices, triangles)
+    })
 }
 
 /// Indices count from 1, or back from the last vertex so far if they are negative.

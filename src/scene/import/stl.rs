@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Soup, decode, point};
+use super::{Soup, check_size, decode, point};
 
 /// 80 bytes of anything, and the number of triangles.
 const HEADER: usize = 84;
@@ -19,7 +19,8 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Soup, String> {
         // A writer that streams cannot go back to fill the count in.
         Some(0) if (bytes.len() - HEADER).is_multiple_of(RECORD) => binary(&bytes[HEADER..])?,
         _ => {
-            let lower_case = decode(bytes).unwrap_or_default().to_ascii_lowercase();
+            let mut lower_case = decode(bytes).unwrap_or_default();
+            lower_case.make_ascii_lowercase();
             match count {
                 _ if lower_case.contains("vertex") || lower_case.contains("endsolid") => text(&lower_case)?,
                 Some(count) => {
@@ -29,10 +30,11 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Soup, String> {
             }
         }
     };
-    soup.check_size().map(|()| soup)
+    check_size(soup.vertices.len(), soup.triangles.len()).map(|()| soup)
 }
 
 fn binary(records: &[u8]) -> Result<Soup, String> {
+    check_size(0, records.len() / RECORD)?;
     let mut soup = Soup::default();
     for (index, record) in (0..).zip(records.chunks(RECORD)) {
         let corners: [[u32; 3]; 3] = bytemuck::pod_read_unaligned(&record[12..48]);
@@ -48,6 +50,7 @@ fn binary(records: &[u8]) -> Result<Soup, String> {
 
 /// It may hold several solids.
 fn text(text: &str) -> Result<Soup, String> {
+    check_size(text.matches("vertex").count(), 0)?;
     let (mut soup, mut corners, mut is_open) = (Soup::default(), Vec::new(), false);
     for (number, line) in (1..).zip(text.lines()) {
         let mut words = line.split_whitespace();

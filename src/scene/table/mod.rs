@@ -43,14 +43,13 @@ pub(super) struct Table {
 
 impl Table {
     pub fn read(path: &Path, dialect: &Dialect) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| Error::invalid("cannot be read", error.to_string()))?;
+        let bytes = crate::files::read(path).map_err(|error| Error::invalid("cannot be read", error.to_string()))?;
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(Error::invalid("line 1", "this is a workbook; save its sheet as CSV"));
         }
-        let text = super::text::decode(bytes)?;
+        let mut text = super::text::decode_lines(bytes)?;
         // Old programs end a file with Ctrl-Z.
-        let text =
-            text.trim_start_matches('\u{feff}').trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
+        text.truncate(text.trim_end_matches('\x1a').len());
         let (delimiter, headings) = find_headings(&text, dialect)?;
         let columns = column::read_all(&headings, dialect)?;
         let mut table = Self { text, delimiter, line: headings.line, columns, notation: Notation::Unknown };
@@ -70,6 +69,12 @@ impl Table {
     fn records(&self) -> impl Iterator<Item = Result<Record>> {
         let is_above = |record: &Result<Record>| record.as_ref().is_ok_and(|record| record.line <= self.line);
         Records::new(&self.text, self.delimiter).skip_while(is_above)
+    }
+
+    /// The line of the first row that is past this many, if there is one.
+    pub fn line_past(&self, rows: usize) -> Option<usize> {
+        self.text.split('\n').nth(rows)?;
+        self.records().flatten().nth(rows).map(|record| record.line)
     }
 
     pub fn has(&self, field: Field) -> bool {

@@ -1,6 +1,6 @@
 //! The file around a snapshot's contents: a header that says what it is and whether it is whole.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -15,19 +15,10 @@ fn checksum(header: &[u8], contents: &[u8]) -> [u8; 4] {
     hasher.finalize().to_le_bytes()
 }
 
-/// The file is either the old one or the new one, whenever the machine stops.
 pub(super) fn write(path: &Path, version: u32, contents: &[u8]) -> io::Result<()> {
     let mut header = [&MAGIC[..], &version.to_le_bytes(), &(contents.len() as u64).to_le_bytes()].concat();
     header.extend(checksum(&header, contents));
-    let fill = |file: &mut File| file.write_all(&header).and_then(|()| file.write_all(contents));
-    // A link stays a link, and a pipe or a device cannot be replaced.
-    let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    if path.exists() && !path.is_file() {
-        return fill(&mut File::create(path)?);
-    }
-    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-    fill(file.as_file_mut())?;
-    file.commit()
+    crate::files::replace(path, |file| file.write_all(&header).and_then(|()| file.write_all(contents)))
 }
 
 /// Returns the version and the contents, or what is wrong.
@@ -43,8 +34,12 @@ pub(super) fn read(path: &Path) -> Result<(u32, Vec<u8>), String> {
     }
     let version = u32::from_le(bytemuck::pod_read_unaligned(&header[8..12]));
     let length = u64::from_le(bytemuck::pod_read_unaligned(&header[12..20]));
-    file.take(length.saturating_add(1)).read_to_end(&mut contents).map_err(unreadable)?;
-    match contents.len() as u64 {
+    // A file of the wrong length is refused unread.
+    let stated = file.metadata().ok().filter(Metadata::is_file).map(|data| data.len().saturating_sub(HEADER as u64));
+    if stated.is_none_or(|stated| stated == length) {
+        file.take(length.saturating_add(1)).read_to_end(&mut contents).map_err(unreadable)?;
+    }
+    match stated.filter(|&stated| stated != length).unwrap_or(contents.len() as u64) {
         found if found < length => Err(format!("the snapshot is cut short: it has {found} of its {length} bytes")),
         found if found > length => Err(format!("the snapshot was altered: it goes on past its {length} bytes")),
         _ if checksum(&header, &contents) != header[HEADER - 4..] => {
