@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::model::{Error, Result};
@@ -10,21 +10,33 @@ pub(crate) type Writer = BufWriter<Box<dyn Write>>;
 pub(crate) struct Output {
     path: PathBuf,
     writer: Writer,
+    /// A plain file, and the length of its whole records.
+    whole: Option<(File, u64)>,
 }
 
 impl Output {
     pub fn create(path: &Path) -> Result<Self> {
         let file = File::create(path).map_err(Error::writing(path))?;
-        Ok(Self { path: path.into(), writer: BufWriter::new(Box::new(file)) })
+        let whole = file.try_clone().ok().filter(|_| path.is_file()).map(|file| (file, 0));
+        Ok(Self { path: path.into(), writer: BufWriter::new(Box::new(file)), whole })
     }
 
     pub fn standard() -> Self {
-        Self { path: "standard output".into(), writer: BufWriter::new(Box::new(io::stdout())) }
+        Self { path: "standard output".into(), writer: BufWriter::new(Box::new(io::stdout())), whole: None }
     }
 
-    /// Flushes afterwards, so that a run that is stopped leaves whole records.
+    /// Leaves whole records, when a run is stopped and when the disk is full. After an error it writes no more.
     pub fn write(&mut self, record: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
-        record(&mut self.writer).and_then(|()| self.writer.flush()).map_err(Error::writing(&self.path))
+        let written = record(&mut self.writer).and_then(|()| self.writer.flush());
+        if written.is_err() {
+            // Dropping the writer as it is would try the rest of the record again.
+            drop(std::mem::replace(&mut self.writer, BufWriter::new(Box::new(io::sink()))).into_parts());
+            _ = self.whole.take().map(|(file, length)| file.set_len(length));
+        }
+        if let Some((file, length)) = &mut self.whole {
+            *length = file.stream_position().unwrap_or(*length);
+        }
+        written.map_err(Error::writing(&self.path))
     }
 
     pub fn line(&mut self, text: impl std::fmt::Display) -> Result<()> {

@@ -32,10 +32,11 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 
 pub(crate) struct GltfAnimation {
     path: PathBuf,
-    file: File,
     /// That of a `.gltf` file.
-    buffer: Option<(PathBuf, File)>,
+    buffer: Option<PathBuf>,
     reel: Reel,
+    /// Whether the reel ends with a part of a frame.
+    is_spoilt: bool,
     /// The simulated time at which the animation starts, and how many simulated seconds pass in one of its own.
     start: f64,
     speed: f64,
@@ -52,13 +53,12 @@ impl GltfAnimation {
 
     /// It starts at the world's present time. A body that is not among `colors` gets the one that the viewer gives it.
     pub fn create(path: &Path, world: &World, speed: f64, colors: HashMap<BodyHandle, [u8; 3]>) -> Result<Self> {
-        let create = |path: &Path| File::create(path).map_err(Error::writing(path));
         // Beside the result, since the system's temporary folder is often in memory.
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         Ok(Self {
             path: path.into(),
-            file: create(path)?,
-            buffer: Self::buffer_of(path).map(|path| create(&path).map(|file| (path, file))).transpose()?,
+            buffer: Self::buffer_of(path),
+            is_spoilt: false,
             reel: Reel::new(folder, colors).map_err(Error::writing(folder))?,
             start: world.time(),
             speed,
@@ -81,7 +81,8 @@ impl GltfAnimation {
                     "a .glb file holds 4 GiB, so it ends before step {step}; {advice}"
                 )));
             }
-            self.reel.add_frame(((world.time() - self.start) / self.speed) as f32, cast)
+            let added = self.reel.add_frame(((world.time() - self.start) / self.speed) as f32, cast);
+            added.inspect_err(|_| self.is_spoilt = true)
         };
         add().map_err(Error::writing(&self.path))
     }
@@ -96,19 +97,29 @@ impl GltfAnimation {
         Ok(items * ITEM_BYTES + reel.meshes.bytes + 4 * (reel.frames() + 1) + 28 * poses)
     }
 
-    /// Until this, the files are empty.
-    pub fn finish(mut self) -> Result<()> {
-        self.reel.cut_planes().map_err(Error::writing(&self.path))?;
-        let file = &mut BufWriter::with_capacity(1 << 16, &self.file);
-        let Some((path, buffer)) = &self.buffer else {
-            return write_glb(file, &mut self.reel, self.upright).map_err(Error::writing(&self.path));
+    /// Until this has succeeded, any older files of these names stay as they were.
+    pub fn finish(self) -> Result<()> {
+        let Self { path, buffer, mut reel, upright, is_spoilt, .. } = self;
+        let write = |file: &mut BufWriter<&File>| {
+            if is_spoilt {
+                return Err(io::Error::other("a frame could not be kept"));
+            }
+            reel.cut_planes()?;
+            let Some(buffer) = buffer else { return write_glb(file, &mut reel, upright) };
+            let uri =
+                utf8_percent_encode(&buffer.file_name().unwrap_or_default().to_string_lossy(), ESCAPED).to_string();
+            document::write(file, &reel, upright, Some(&uri)).and_then(|()| file.flush())?;
+            replace_buffered(&buffer, |file| write_buffer(file, &mut reel))
         };
-        let buffer = &mut BufWriter::with_capacity(1 << 16, buffer);
-        write_buffer(buffer, &mut self.reel).and_then(|()| buffer.flush()).map_err(Error::writing(path))?;
-        let uri = utf8_percent_encode(&path.file_name().unwrap_or_default().to_string_lossy(), ESCAPED).to_string();
-        let written = document::write(file, &self.reel, self.upright, Some(&uri));
-        written.and_then(|()| file.flush()).map_err(Error::writing(&self.path))
+        replace_buffered(&path, write).map_err(Error::writing(path))
     }
+}
+
+fn replace_buffered(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    crate::files::replace(path, |file| {
+        let mut file = BufWriter::with_capacity(1 << 16, &*file);
+        fill(&mut file).and_then(|()| file.flush())
+    })
 }
 
 /// The headers come last, once the lengths are known.

@@ -34,15 +34,22 @@ impl Collection {
     pub fn add<'a>(&mut self, time: f64, parts: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
         let entry = |(part, (name, file)): (usize, (&str, String))| {
             let file = file.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+            let file = file.replace('\t', "&#9;").replace('\n', "&#10;").replace('\r', "&#13;");
             format!("{ENTRY}{time:?}\" part=\"{part}\" name=\"{name}\" file=\"{file}\"/>\n")
         };
         self.append(&String::from_iter(parts.into_iter().enumerate().map(entry))).map_err(Error::writing(&self.path))
     }
 
-    /// One write replaces the tail and ends with a new one.
+    /// One write replaces the tail and ends with a new one. If the disk is full, the old tail goes back.
     fn append(&mut self, text: &str) -> io::Result<()> {
-        self.file.seek(SeekFrom::Start(self.end))?;
-        self.file.write_all([text, TAIL].concat().as_bytes())?;
+        let mut end_with = |text: &str| {
+            self.file.seek(SeekFrom::Start(self.end))?;
+            self.file.write_all([text, TAIL].concat().as_bytes())
+        };
+        if let Err(error) = end_with(text) {
+            _ = end_with("").and_then(|()| self.file.set_len(self.end + TAIL.len() as u64));
+            return Err(error);
+        }
         self.end += text.len() as u64;
         Ok(())
     }

@@ -110,7 +110,7 @@ impl Part {
             Role::Shapes => parts::write_surfaces(&path, &figures, cast.stage(), Some(forces)),
             Role::Walls | Role::MovingWalls => parts::write_surfaces(&path, &figures, cast.stage(), None),
         };
-        written.map_err(Error::writing(path))
+        written.inspect_err(|_| _ = std::fs::remove_file(&path)).map_err(Error::writing(path))
     }
 }
 
