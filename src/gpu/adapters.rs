@@ -45,7 +45,7 @@ pub(crate) fn choose(adapters: Vec<wgpu::Adapter>, wanted: Option<&str>) -> Resu
     let names: Vec<String> = adapters.iter().map(describe).collect();
     if names.is_empty() {
         let advice = "none was found; install a Vulkan, Metal or DirectX 12 driver, or use the CPU back end";
-        return Err(Error::NoAdapter(advice.into()));
+        return Err(Error::NoAdapter { problem: advice.into() });
     }
     let wanted = wanted.unwrap_or("0");
     let by_name = || names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));

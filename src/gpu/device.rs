@@ -38,8 +38,9 @@ impl Device {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::NoAdapter(format!("{} cannot be opened: {error}", describe(&adapter))))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+            Error::NoAdapter { problem: format!("{} cannot be opened: {error}", describe(&adapter)) }
+        })?;
         let opened = Self::shared(&device, &queue)?;
         let (on_error, on_loss) = (Arc::clone(&opened.fault), Arc::clone(&opened.fault));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
@@ -52,7 +53,9 @@ impl Device {
         let limits = device.limits();
         if limits.max_storage_buffers_per_shader_stage < 8 || limits.max_compute_workgroups_per_dimension < 65_535 {
             let need = "8 storage buffers in a compute shader, as wgpu::Limits::default() has";
-            return Err(Error::NoAdapter(format!("the device's limits are too low: the solver needs {need}")));
+            return Err(Error::NoAdapter {
+                problem: format!("the device's limits are too low: the solver needs {need}"),
+            });
         }
         Ok(Self {
             description: describe_info(&device.adapter_info()).into(),
@@ -70,12 +73,12 @@ impl Device {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(Error::Device(fault.clone())))
+        self.fault.get().map_or(Ok(()), |fault| Err(Error::Device { problem: fault.clone() }))
     }
 
     /// Returns the first failure, which may be an earlier one.
     pub fn fail(&self, problem: impl Into<String>) -> Error {
-        Error::Device(self.fault.get_or_init(|| problem.into()).clone())
+        Error::Device { problem: self.fault.get_or_init(|| problem.into()).clone() }
     }
 
     /// Only a device that has been lost or destroyed fails to wait or to map a buffer.
@@ -107,7 +110,9 @@ impl Device {
     pub fn allocate(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         match self.catching(|| self.buffer(label, size, usage)) {
             (buffer, None) => Ok(buffer),
-            (_, Some(_)) => Err(Error::Limit(format!("it has no memory for {:.1} MB of {label}", size as f64 / 1e6))),
+            (_, Some(_)) => {
+                Err(Error::Limit { problem: format!("it has no memory for {:.1} MB of {label}", size as f64 / 1e6) })
+            }
         }
     }
 

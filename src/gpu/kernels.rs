@@ -65,7 +65,7 @@ pub(super) struct Kernels {
 impl Kernels {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
         let source = naga::front::wgsl::parse_str(SIMULATION)
-            .map_err(|error| Error::Device(error.emit_to_string(SIMULATION)))?;
+            .map_err(|error| Error::Device { problem: error.emit_to_string(SIMULATION) })?;
         let are_coherent = device.features().contains(COHERENCE);
         Ok(Self { device: device.clone(), are_coherent, source, kernels: Memo::default() })
     }

@@ -197,7 +197,9 @@ pub(crate) fn check_cell_count(count: u64, binding_limit: u64) -> Result<()> {
 }
 
 fn over_limit(what: String, most: u64, binding_limit: u64) -> Error {
-    Error::Limit(format!(
-        "{what} need one buffer, and max_storage_buffer_binding_size ({binding_limit} bytes) holds {most}"
-    ))
+    Error::Limit {
+        problem: format!(
+            "{what} need one buffer, and max_storage_buffer_binding_size ({binding_limit} bytes) holds {most}"
+        ),
+    }
 }

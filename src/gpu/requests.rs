@@ -66,7 +66,9 @@ impl Resident {
         while page < self.plan.params.page_count {
             let bytes = LIST_HEADER + room * size_of::<Sighting>();
             if bytes as u64 > self.device.binding_limit {
-                return Err(Error::Limit(format!("{room} contact points overflow a binding; ask for fewer bodies'")));
+                return Err(Error::Limit {
+                    problem: format!("{room} contact points overflow a binding; ask for fewer bodies'"),
+                });
             }
             let list = self.buffers.own(&self.device, Attachment::Sightings, bytes)?;
             self.device.write(&list, 0, &[0_u32]);

@@ -197,7 +197,7 @@ impl Simulation {
         if (control.step, control.tick) == (self.finished as u32, tick) {
             return Ok(());
         }
-        Err(Error::Device(format!("step {} came back as step {}", self.finished, control.step)))
+        Err(Error::Device { problem: format!("step {} came back as step {}", self.finished, control.step) })
     }
 
     fn retire_oldest(&mut self) -> Result<()> {

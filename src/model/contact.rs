@@ -16,7 +16,8 @@ pub struct ContactPoint {
     pub normal: Vec3,
     /// The gap at the start of the step, in metres; negative for an overlap.
     pub separation: f32,
-    /// The force on `b` along the normal, averaged over the step, in newtons.
+    /// The force on `b` along the normal, averaged over the step, or in a force model
+    /// as of the last substep, in newtons.
     pub normal_force: f32,
     /// The force of friction on `b` at the end of the step, in newtons.
     pub friction_force: Vec3,

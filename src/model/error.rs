@@ -35,14 +35,26 @@ pub enum Error {
     #[error("the handle names a body or a joint that was removed, or that belongs to another world")]
     StaleHandle,
     /// No GPU adapter could be found or opened.
-    #[error("no usable GPU adapter: {0}")]
-    NoAdapter(String),
+    #[error("no usable GPU adapter: {problem}")]
+    #[non_exhaustive]
+    NoAdapter {
+        /// Why not.
+        problem: String,
+    },
     /// The world has outgrown a limit of the device, or its memory. Its last good state can still be read.
-    #[error("the world is too large for this device: {0}")]
-    Limit(String),
+    #[error("the world is too large for this device: {problem}")]
+    #[non_exhaustive]
+    Limit {
+        /// Which limit.
+        problem: String,
+    },
     /// The device was lost, or its driver failed. To carry on, [load](crate::World::load) a snapshot on a new one.
-    #[error("the GPU failed: {0}")]
-    Device(String),
+    #[error("the GPU failed: {problem}")]
+    #[non_exhaustive]
+    Device {
+        /// How.
+        problem: String,
+    },
     /// A file or a stream could not be written.
     #[error("cannot write {}: {source}", path.display())]
     #[non_exhaustive]
@@ -53,8 +65,12 @@ pub enum Error {
         source: std::io::Error,
     },
     /// The viewer's window could not be opened or drawn to.
-    #[error("cannot show a window: {0}")]
-    Window(String),
+    #[error("cannot show a window: {problem}")]
+    #[non_exhaustive]
+    Window {
+        /// Why not.
+        problem: String,
+    },
 }
 
 impl Error {
@@ -81,9 +97,10 @@ impl Error {
     }
 
     pub(crate) fn loop_cut() -> Self {
-        Self::Device(
-            "the driver cut a long loop short, as Mesa's older software drivers do in very dense scenes".into(),
-        )
+        Self::Device {
+            problem: "the driver cut a long loop short, as Mesa's older software drivers do in very dense scenes"
+                .into(),
+        }
     }
 
     pub(crate) fn writing(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {

@@ -2,7 +2,7 @@ use glam::{DVec3, Vec3};
 
 use super::{BodyHandle, JointHandle};
 
-/// Something that happened in a step, from [`World::events`](crate::World::events).
+/// Something that happened in a step, from [`World::take_events`](crate::World::take_events).
 ///
 /// `step` is the step count once that step was taken. Every beginning is followed by one end, also when a body is
 /// removed; its handle is then stale, but still compares equal and has its tag.

@@ -172,6 +172,16 @@ impl Joint {
         if self.rope { Some([f32::NEG_INFINITY, self.rest_length()]) } else { self.limits }
     }
 
+    /// Takes the indices of its bodies, and their worlds.
+    pub(crate) fn check_ends([a, b]: [usize; 2], worlds: [u32; 2]) -> Result<()> {
+        let problem = match worlds {
+            _ if a == b => format!("body {a} cannot be joined to itself"),
+            [one, other] if one != other => format!("it is in world {other}, and `a` is in world {one}"),
+            _ => return Ok(()),
+        };
+        Err(Error::invalid("b", problem))
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         self.check_keys()?;
         check_vector("anchor", self.anchor, MAX_DISTANCE)?;

@@ -39,7 +39,9 @@ pub(crate) fn show(request: Request, paused: bool) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|error| {
         // winit's messages start with a place in its own source.
         let message = error.to_string();
-        Error::Window(format!("{}; {advice}", message.rsplit(": ").next().unwrap_or_default().trim_end_matches('.')))
+        Error::Window {
+            problem: format!("{}; {advice}", message.rsplit(": ").next().unwrap_or_default().trim_end_matches('.')),
+        }
     })?;
     let mut app = app::App { request: Some((request, paused)), viewer: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(window_error)?;
@@ -49,9 +51,9 @@ pub(crate) fn show(request: Request, paused: bool) -> Result<()> {
 fn with_advice(error: Error) -> Error {
     let advice = "drawing needs a Vulkan, Metal or DirectX 12 driver, and a software one such as lavapipe will do; \
         `rockfall run SCENE` simulates without one";
-    if matches!(error, Error::NoAdapter(_)) { Error::NoAdapter(advice.into()) } else { error }
+    if matches!(error, Error::NoAdapter { .. }) { Error::NoAdapter { problem: advice.into() } } else { error }
 }
 
 fn window_error(error: impl std::fmt::Display) -> Error {
-    Error::Window(error.to_string())
+    Error::Window { problem: error.to_string() }
 }

@@ -30,7 +30,7 @@ impl Backend {
     pub(crate) fn open(&self) -> Result<Option<Device>> {
         match self {
             Self::Auto => Device::find(None).map(Some).or_else(|error| match error {
-                Error::NoAdapter(_) => Ok(None),
+                Error::NoAdapter { .. } => Ok(None),
                 other => Err(other),
             }),
             Self::Gpu => Device::find(None).map(Some),

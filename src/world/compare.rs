@@ -62,8 +62,10 @@ impl World {
         for state in [&mut gpu, &mut cpu] {
             state.contacts = state.lasting_contacts(is_force_model).copied().collect();
         }
-        let gpu_bounds =
-            self.simulation().ok_or_else(|| Error::NoAdapter("a comparison needs one".into()))?.swept_bounds()?;
+        let gpu_bounds = self
+            .simulation()
+            .ok_or_else(|| Error::NoAdapter { problem: "a comparison needs one".into() })?
+            .swept_bounds()?;
 
         let mut report = Report { step: gpu.step, differences: Vec::new() };
         // A force model's bounds include leashes, which each back end chooses for itself.

@@ -8,7 +8,7 @@ use crate::{BEGAN, DIVERGED, IN_CONTACT, JOINT_BROKE, LEFT_BOUNDS, LEFT_RANGE, S
 /// Events. They are kept until they are taken, and each is handed out once, in order of step.
 impl World {
     /// Takes the events of every step so far, after waiting for those steps.
-    pub fn events(&mut self) -> Result<Vec<Event>> {
+    pub fn take_events(&mut self) -> Result<Vec<Event>> {
         self.finish()?;
         Ok(std::mem::take(&mut self.events))
     }

@@ -20,6 +20,7 @@ pub(super) struct Entry {
     pub shape: u32,
     pub geometry: Option<Arc<Geometry>>,
     pub wants_events: bool,
+    pub world: u32,
     /// Whatever its type is now.
     pub dynamics: Dynamics,
     pub material: Material,
@@ -44,6 +45,7 @@ impl Entry {
             demands: Demands::new(body, &shape, body.total_mass()),
             geometry: shape.geometry,
             wants_events: body.event_impulse.is_some(),
+            world: body.world,
             dynamics: Dynamics::of(body),
             material: body.material,
             gauge: 0,

@@ -17,10 +17,7 @@ impl World {
         if self.may_have_strays {
             self.finish()?;
         }
-        self.check_handles(&[a, b])?;
-        if a == b {
-            return Err(Error::invalid("b", "is the same body as `a`; a joint needs two"));
-        }
+        Joint::check_ends([a.index(), b.index()], [self.handles.get(a)?.world, self.handles.get(b)?.world])?;
         let step = self.step_count();
         self.engine.check_joint_count(self.joints.id_count_with(1, step)?)?;
         self.engine.wake_ends([a.id, b.id])?;

@@ -36,7 +36,7 @@ on_both!(
         run.after(2);
         run.world.remove(run.handles[1]).unwrap();
         run.after(4);
-        assert_eq!(open_pairs(&run.world.events().unwrap()), 0);
+        assert_eq!(open_pairs(&run.world.take_events().unwrap()), 0);
         assert_eq!(run.world.insert(ball([0.0, 0.5, 0.0])).unwrap().index(), 1);
         run.after(2);
         assert_eq!(run.world.statistics().unwrap().contacts, 1);

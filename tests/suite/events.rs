@@ -35,7 +35,7 @@ on_both!(
         let bouncing = |x: f64| ball([x, 2.5, 0.0]).mass(1.0).restitution(0.5);
         let mut run = Run::new(backend, awake(), [ground().restitution(1.0), bouncing(0.0).events(3.0), bouncing(5.0)]);
         run.after(240);
-        let events = run.world.events().unwrap();
+        let events = run.world.take_events().unwrap();
         assert_eq!(events.len(), 4, "{events:?}");
         for (pair, expected) in events.chunks(2).zip([9.4, 4.7]) {
             let [Event::ContactBegan { a, b, impulse, position, .. }, Event::ContactEnded { .. }] = *pair else {
@@ -45,7 +45,7 @@ on_both!(
             assert_near(impulse, expected, 0.3);
             assert_at_most(position.length() as f32, 0.03);
         }
-        assert_eq!(run.world.events().unwrap(), []);
+        assert_eq!(run.world.take_events().unwrap(), []);
     }
 
     fn a_contact_lasts_through_sleep_and_ends_when_a_body_goes(backend: &Backend) {
@@ -53,10 +53,12 @@ on_both!(
         assert!(run.after(120)[1].asleep);
         run.world.apply_impulse(run.handles[1], Vec3::X).unwrap();
         run.after(120);
-        assert!(matches!(run.world.events().unwrap()[..], [Event::ContactBegan { .. }]));
+        assert!(matches!(run.world.take_events().unwrap()[..], [Event::ContactBegan { .. }]));
         run.world.remove(run.handles[1]).unwrap();
         run.after(1);
-        assert!(matches!(run.world.events().unwrap()[..], [Event::ContactEnded { step: 241, a, .. }] if a.tag() == 5));
+        assert!(
+            matches!(run.world.take_events().unwrap()[..], [Event::ContactEnded { step: 241, a, .. }] if a.tag() == 5)
+        );
     }
 
     fn a_sensor_notices_bodies_and_stops_none(backend: &Backend) {
@@ -71,7 +73,7 @@ on_both!(
             Event::SensorLeft { step, sensor, body, .. } => (step, sensor.index(), body.index(), false),
             other => panic!("{other:?}"),
         };
-        let events = Vec::from_iter(run.world.events().unwrap().into_iter().map(seen));
+        let events = Vec::from_iter(run.world.take_events().unwrap().into_iter().map(seen));
         assert_eq!(events, [(11, 0, 1, true), (31, 0, 1, false), (41, 0, 2, true), (81, 0, 2, false)]);
     }
 
@@ -81,7 +83,7 @@ on_both!(
         run.after(90);
         run.world.set_pose(run.handles[2], [0.0, 1.5, 0.0], Quat::IDENTITY).unwrap();
         assert!(run.after(1)[1].asleep);
-        assert!(matches!(run.world.events().unwrap()[..], [Event::SensorEntered { step: 91, .. }]));
+        assert!(matches!(run.world.take_events().unwrap()[..], [Event::SensorEntered { step: 91, .. }]));
     }
 
     fn no_event_is_lost_or_repeated_across_replays(backend: &Backend) {
@@ -94,11 +96,11 @@ on_both!(
             let mut events = Vec::new();
             for _ in 0..60 {
                 run.world.step().unwrap();
-                events.extend(if waits { run.world.events() } else { run.world.poll_events() }.unwrap());
+                events.extend(if waits { run.world.take_events() } else { run.world.poll_events() }.unwrap());
             }
             run.world.remove(&run.handles).unwrap();
             run.after(1);
-            events.extend(run.world.events().unwrap());
+            events.extend(run.world.take_events().unwrap());
             assert_eq!(open_pairs(&events), 0);
             events.iter().map(describe_event).collect::<Vec<_>>()
         };

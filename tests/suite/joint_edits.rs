@@ -24,11 +24,11 @@ on_both!(
     fn jointed_bodies_collide_only_when_asked_to(backend: &Backend) {
         let mut run = Run::new(backend, awake(), [ground(), cube([0.0, 0.5, 0.0]).events(0.0), cube([0.0, 1.5, 0.0])]);
         assert_near(run.after(10)[2].position.y, 1.5, 0.01);
-        run.world.events().unwrap();
+        run.world.take_events().unwrap();
         let rail = run.join(1, 2, Joint::slider(ORIGIN, Vec3::Y).limits(-0.6, 1.0));
         assert_near(run.after(60)[2].position.y, 0.9, 0.01);
         // The contact with the ground went on.
-        assert!(matches!(run.world.events().unwrap()[..], [Event::ContactEnded { .. }]));
+        assert!(matches!(run.world.take_events().unwrap()[..], [Event::ContactEnded { .. }]));
         run.world.change_joint(rail, |rail| rail.collide(true)).unwrap();
         assert_near(run.after(90)[2].position.y, 1.5, 0.01);
         run.world.change_joint(rail, |rail| rail.collide(false)).unwrap();

@@ -352,7 +352,7 @@ on_both!(
         let joints = Vec::from_iter(joints.into_iter().zip(1..).map(|(joint, arm)| run.join(0, arm, joint)));
         let fallen = Vec::from_iter(run.after(60).iter().map(|state| state.position.y < -4.5));
         assert_eq!(fallen, [false, false, true, false, true]);
-        let broken = run.world.events().unwrap().into_iter().map(|event| match event {
+        let broken = run.world.take_events().unwrap().into_iter().map(|event| match event {
             Event::JointBroke { step, joint, a, b, .. } => (step, joint.tag(), a.index(), b.index()),
             other => panic!("{other:?}"),
         });

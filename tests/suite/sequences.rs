@@ -142,7 +142,7 @@ impl Sequence {
         let hash = self.world.state_hash().unwrap();
         self.world.remove(self.world.bodies()).unwrap();
         self.world.step().unwrap();
-        self.events.extend(self.world.events().unwrap());
+        self.events.extend(self.world.take_events().unwrap());
         assert_eq!(open_pairs(&self.events), 0);
         (hash, self.handles.iter().map(|body| body.index()).collect(), self.events.iter().map(describe_event).collect())
     }

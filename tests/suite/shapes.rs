@@ -193,7 +193,7 @@ on_both!(
         let mut run =
             Run::new(backend, awake(), [sledge, Body::fixed(terrain(40, 0.5, |_, _| 0.0)), sensor.at([0.0, 1.1, 0.0])]);
         run.after(120);
-        let events = run.world.events().unwrap();
+        let events = run.world.take_events().unwrap();
         let [
             Event::ContactBegan { step: 1, impulse, normal, .. },
             Event::SensorEntered { step: entered, .. },

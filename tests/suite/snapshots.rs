@@ -41,7 +41,7 @@ on_both!(
                 resumed = Playback::load(&path, backend.clone()).unwrap();
             }
             assert_eq!(advance(&mut resumed, 40), advance(&mut whole, stops.iter().sum::<usize>() + 40));
-            let [resumed, whole] = [resumed, whole].map(|mut playback| playback.world().events().unwrap());
+            let [resumed, whole] = [resumed, whole].map(|mut playback| playback.world().take_events().unwrap());
             assert!(resumed.iter().map(describe_event).eq(whole.iter().map(describe_event)));
         }
     }
@@ -77,7 +77,7 @@ on_both!(
         });
         assert_eq!((joints.len(), fresh_joints.len(), loaded.joints()[1].tag()), (7, 7, 5));
         assert_at_most(largest(joints.iter().zip(fresh_joints).map(|(a, b)| (a.position - b.position).abs())), 0.01);
-        assert_eq!(loaded.world().events().unwrap().len(), fresh.world().events().unwrap().len());
+        assert_eq!(loaded.world().take_events().unwrap().len(), fresh.world().take_events().unwrap().len());
     }
 
     fn the_version_1_file_of_grains_opens_whole(backend: &Backend) {
@@ -161,7 +161,9 @@ fn nonsense_behind_a_good_checksum_never_panics() {
         bytes[24 + random.below(good.len() - 24)] = [0, 1, 2, 0x7f, 0xff, random.below(256) as u8][random.below(6)];
         std::fs::write(&path, with_checksum(bytes)).unwrap();
         match Playback::load(&path, Backend::Cpu) {
-            Ok(mut playback) => _ = (playback.step(), playback.step(), playback.states(), playback.world().events()),
+            Ok(mut playback) => {
+                _ = (playback.step(), playback.step(), playback.states(), playback.world().take_events())
+            }
             Err(error) => refused += usize::from(error.to_string().contains("makes no sense")),
         }
     }

@@ -109,6 +109,6 @@ fn a_shape_is_stored_once_and_only_while_it_is_used() {
 
     let strip =
         Shape::mesh((0..9000).map(|i| Vec3::new(i as f32, (i % 2) as f32, 0.0)), (0..8998).map(|i| [i, i + 1, i + 2]));
-    assert!(matches!(world.insert(Body::fixed(strip)), Err(Error::Limit(_))));
+    assert!(matches!(world.insert(Body::fixed(strip)), Err(Error::Limit { .. })));
     assert_eq!(world.body_count(), 53);
 }

@@ -71,7 +71,9 @@ fn past_the_devices_limit_the_error_names_it_and_the_state_can_be_read() {
     let state = crowd(512, 0.001);
     let mut rig = Rig::new(&with_binding_limit(100_000), &state, &Settings::default());
     let outcome = rig.simulation.step().and_then(|()| rig.simulation.finish());
-    assert!(matches!(outcome, Err(Error::Limit(message)) if message.contains("max_storage_buffer_binding_size")));
+    assert!(
+        matches!(outcome, Err(Error::Limit { problem: message }) if message.contains("max_storage_buffer_binding_size"))
+    );
     assert!(bits(&rig.run(0)) == bits(&state));
     assert_eq!(rig.simulation.step_count(), 0);
 }
@@ -138,12 +140,12 @@ fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
     let mut world = World::on_device(Settings::default(), Some(with_binding_limit(512 * 128))).unwrap();
     let ball = Body::dynamic(Shape::sphere(0.5));
     let balls = world.insert_all(vec![ball.clone(); 512]).unwrap();
-    assert!(matches!(world.insert(ball.clone()), Err(Error::Limit(_))));
-    assert!(matches!(world.reserve(1, &ball), Err(Error::Limit(_))));
+    assert!(matches!(world.insert(ball.clone()), Err(Error::Limit { .. })));
+    assert!(matches!(world.reserve(1, &ball), Err(Error::Limit { .. })));
 
     let stepped = world.step();
     world.remove(balls[0]).unwrap();
-    assert!(matches!(stepped.and_then(|()| world.finish()), Err(Error::Limit(_))));
+    assert!(matches!(stepped.and_then(|()| world.finish()), Err(Error::Limit { .. })));
     let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     world.save(&file).unwrap();
     assert_eq!(World::load(&file, Backend::Cpu).unwrap().bodies(), balls[1..]);

@@ -133,7 +133,7 @@ fn every_stage_matches_its_twin_in_the_textbook_setting() {
 #[test]
 fn every_stage_matches_its_twin_with_locks_layers_sensors_and_events() {
     let mut world = assert_twins_agree(jumble_with_options(9, 400), Settings::default(), 15);
-    assert!(world.events().unwrap().len() > 100);
+    assert!(world.take_events().unwrap().len() > 100);
 }
 
 #[test]

@@ -80,12 +80,7 @@ impl JointEntry {
     fn ends(&self, names: &Names, bodies: &[Body]) -> Result<[usize; 2]> {
         let (a, b) = (self.a.resolve("a", names)?, self.b.resolve("b", names)?);
         let worlds = [body_at("a", a, bodies)?.world, body_at("b", b, bodies)?.world];
-        let problem = match worlds {
-            _ if a == b => format!("body {a} cannot be joined to itself"),
-            [one, other] if one != other => format!("it is in world {other}, and `a` is in world {one}"),
-            _ => return Ok([a, b]),
-        };
-        Err(Error::invalid("b", problem))
+        Joint::check_ends([a, b], worlds).map(|()| [a, b])
     }
 
     fn described(&self) -> Result<Joint> {

@@ -181,7 +181,7 @@ impl Lab {
         let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
         let world = self.playback.world();
         let statistics = world.statistics()?;
-        let warning = world.events()?.iter().rev().find_map(crate::Event::warning);
+        let warning = world.take_events()?.iter().rev().find_map(crate::Event::warning);
         self.strands.hide_those_gone(&self.device, world);
         self.ranges.follow(&statistics, self.hands.ball.prepared().measures.radius);
         self.poses.reverse();

@@ -72,7 +72,9 @@ impl Tailor {
             let whole = Patch { rotation: Quat::IDENTITY, color, role, body: index as u32, ..Patch::zeroed() };
             self.add(&body.shape, whole)?;
             if size_of_val(&self.vertices[..]).max(size_of_val(&self.patches[..])) as u64 > device.binding_limit {
-                return Err(Error::Limit("its shapes have more triangles than one buffer can hold for drawing".into()));
+                return Err(Error::Limit {
+                    problem: "its shapes have more triangles than one buffer can hold for drawing".into(),
+                });
             }
         }
         let filled = |label: &str, bytes: &[u8], usage: wgpu::BufferUsages| {

@@ -115,6 +115,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
         shape: body.kind(),
         geometry: shape.geometry,
         wants_events,
+        world: saved.world,
         dynamics,
         material: described.material,
         demands,
