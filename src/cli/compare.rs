@@ -32,6 +32,7 @@ impl Compare {
         for _ in 0..self.steps {
             playback.apply_actions()?;
             keep_worst(&mut worst, playback.world().step_and_compare()?);
+            playback.tend_flows()?;
             progress.inc(1);
         }
         drop(progress);

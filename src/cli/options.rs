@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::gpu::Device;
 use crate::model::{Error, Result, check_within};
-use crate::scene::{Scene, Source};
+use crate::scene::{LONGEST_TIME, Scene, Source, step_at};
 use crate::world::Backend;
 
 #[derive(Args)]
@@ -84,11 +84,9 @@ impl BackendOptions {
     }
 }
 
-/// The fewest steps that last this long. A quotient that only rounding has lifted past a whole number is that number.
+/// The fewest steps that last this long.
 pub(super) fn steps_lasting(seconds: f64, dt: f64) -> Result<u64> {
-    check_within("--seconds", seconds, 0.0..=1e9)?;
-    let steps = seconds / dt;
-    Ok(if (steps - steps.round()).abs() <= 1e-9 * steps { steps.round() } else { steps.ceil() } as u64)
+    check_within("--seconds", seconds, 0.0..=LONGEST_TIME).map(|()| step_at(seconds, dt))
 }
 
 /// It shows only when standard error is a terminal.

@@ -55,3 +55,10 @@ pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
         _ => format!("expected one of `{}`", known.join("`, `")),
     }
 }
+
+pub(crate) fn check_corners(place: &str, [low, high]: [DVec3; 2]) -> Result<()> {
+    if low.cmplt(high).all() {
+        return Ok(());
+    }
+    Err(Error::invalid(place, format!("the low corner {low} must be below the high one {high}")))
+}

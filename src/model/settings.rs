@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 
-use super::check::{MAX_DISTANCE, MAX_SPEED, check_vector, check_within};
+use super::check::{MAX_DISTANCE, MAX_SPEED, check_corners, check_vector, check_within};
 use super::material::check_material_pairs;
 use super::{Error, MaterialPair, Result};
 
@@ -162,12 +162,7 @@ impl Settings {
         check_vector("gravity", self.gravity, MAX_SPEED)?;
         if let Some([low, high]) = self.bounds {
             [low, high].into_iter().try_for_each(|corner| check_vector("bounds", corner, MAX_DISTANCE))?;
-            if !low.cmplt(high).all() {
-                return Err(Error::invalid(
-                    "bounds",
-                    format!("the low corner {low} must be below the high one {high}"),
-                ));
-            }
+            check_corners("bounds", [low, high])?;
         }
         check_within("dt", self.dt, 1e-9..=10.0)?;
         check_within("substeps", self.substep_count(), 1..=1000)?;

@@ -3,7 +3,7 @@
 use crate::world::World;
 
 /// In seconds.
-pub(super) const LONGEST_TIME: f64 = 1e9;
+pub(crate) const LONGEST_TIME: f64 = 1e9;
 /// Of a step. Three steps of 0.1 s reach 0.3 s, however the product is rounded.
 const TOLERANCE: f64 = 1e-6;
 
@@ -12,7 +12,7 @@ pub(super) fn has_reached(world: &World, time: f64) -> bool {
 }
 
 /// The first step that reaches a time.
-pub(super) fn step_at(time: f64, dt: f64) -> u64 {
+pub(crate) fn step_at(time: f64, dt: f64) -> u64 {
     (time / dt - TOLERANCE).ceil() as u64
 }
 

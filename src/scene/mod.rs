@@ -16,6 +16,7 @@ mod text;
 use std::path::Path;
 
 pub(crate) use built_in::{BUILT_IN, BuiltIn, USUAL_VIEW};
+pub(crate) use clock::{LONGEST_TIME, step_at};
 pub(crate) use flow::Row;
 pub use playback::Playback;
 pub(crate) use source::Source;

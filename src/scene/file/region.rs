@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::{ShapeEntry, Workshop};
 use super::values::Numbers;
-use crate::model::{Error, Result, Shape};
+use crate::model::{Error, Result, Shape, check_corners};
 use crate::scene::flow::{Region, Sink};
 
 #[serde_with::skip_serializing_none]
@@ -30,12 +30,7 @@ impl RegionEntry {
         match self {
             Self { low: Some(low), high: Some(high), shape: None, position: None, rotation: None } => {
                 let [low, high] = [low.0, high.0].map(DVec3::from);
-                if !low.cmplt(high).all() {
-                    return Err(Error::invalid(
-                        "region",
-                        format!("the low corner {low} must be below the high one {high}"),
-                    ));
-                }
+                check_corners("region", [low, high])?;
                 Ok(Region::new(Shape::cuboid((0.5 * (high - low)).as_vec3()), low.midpoint(high)))
             }
             Self { low: None, high: None, shape: Some(shape), position, rotation } => Ok(Region {

@@ -1,3 +1,5 @@
+mod advice;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -6,17 +8,10 @@ use glam::Vec3;
 
 use super::options::SceneOptions;
 use crate::export::Output;
-use crate::model::{Body, BodyType, ContactModel, Origin, Recipe, Result, Settings, Shape};
+use crate::model::{Body, BodyType, Recipe, Result};
 use crate::scene::Scene;
 
 const MOST_ROWS: usize = 40;
-/// In metres. Few things that move are larger, and few parts drawn in millimetres have smaller numbers.
-const SUSPECT_SIZE: f32 = 10.0;
-/// How many times the size of the bodies on it scenery may be before it looks like a mistake.
-const SUSPECT_RATIO: f32 = 1000.0;
-const SUSPECT_SMALLNESS: f32 = 0.005;
-/// The share of its thickness by which a body may sink under its own weight.
-const NOTICEABLE_SINKING: f32 = 0.02;
 
 /// Read a scene without running it, and print its bodies' sizes and masses
 #[derive(Args)]
@@ -98,29 +93,6 @@ fn figure(value: f32) -> String {
     if value == 0.0 || (1e-4..1e9).contains(&value) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
-/// How far a body sinks under its own weight, where that depends on the step and not on the body.
-fn sinking(settings: &Settings) -> Option<f32> {
-    let fall = settings.gravity.length() * settings.substep() as f32;
-    match settings.contact_model {
-        ContactModel::Constraint => {
-            Some(fall * settings.dt as f32 * settings.softness / (1.0 - settings.softness) / settings.baumgarte)
-        }
-        ContactModel::Penalty if settings.stiffness.is_none() => {
-            Some(fall * settings.substep() as f32 / crate::PENALTY_SWING.powi(2))
-        }
-        _ => None,
-    }
-}
-
-/// The first file in a shape or its children.
-fn origin_of(shape: &Shape) -> Option<&Origin> {
-    let custom = shape.as_custom()?;
-    match &custom.recipe {
-        Recipe::Compound(children) => children.iter().find_map(|(child, ..)| origin_of(child)),
-        _ => custom.origin.as_ref(),
-    }
-}
-
 impl Group<'_> {
     fn is_dynamic(&self) -> bool {
         self.body.body_type == BodyType::Dynamic
@@ -129,41 +101,6 @@ impl Group<'_> {
     fn size(&self) -> Vec3 {
         let [low, high] = self.body.prepared().bounds();
         high - low
-    }
-
-    fn openness(&self) -> Option<String> {
-        let Recipe::Mesh(mesh) = &self.body.shape.as_custom()?.recipe else { return None };
-        let warning =
-            "its mesh is open, so its mass is only that of the convex parts made for it. Close it, or give a `mass`.";
-        (self.is_dynamic() && self.body.mass.is_none() && !mesh.is_closed()).then(|| warning.into())
-    }
-
-    fn thinness(&self, settings: &Settings) -> Option<String> {
-        let (dt, width) = (settings.dt as f32, self.body.prepared().measures.width);
-        let sinking = sinking(settings)?;
-        let better = figure(dt * (0.5 * NOTICEABLE_SINKING * width / sinking).sqrt());
-        (self.is_dynamic() && sinking.is_finite() && sinking > NOTICEABLE_SINKING * width).then(|| {
-            let [width, sinking] = [width, sinking].map(figure);
-            let advice = format!("To stack such bodies, set `dt` to {better}.");
-            format!("it is {width} m thick, and sinks {sinking} m into a body below it. {advice}")
-        })
-    }
-
-    /// `typical` is the size of the scene's dynamic bodies.
-    fn suspicion(&self, typical: Option<f32>) -> Option<String> {
-        let (Origin { path, is_scaled }, size) = (origin_of(&self.body.shape)?, self.size().max_element());
-        let dwarfs = typical.is_none_or(|typical| size > SUSPECT_RATIO * typical);
-        let is_dwarfed = typical.is_some_and(|typical| size < typical) || self.is_dynamic();
-        let advice = match is_scaled {
-            false if size >= SUSPECT_SIZE && (self.is_dynamic() || dwarfs) => {
-                format!("If it is drawn in millimetres, add \"units\": \"mm\" to make it {} m", figure(1e-3 * size))
-            }
-            true if size < SUSPECT_SMALLNESS && is_dwarfed => {
-                "If it is drawn in metres and not in millimetres, take out its `units` or its `scale`".into()
-            }
-            _ => return None,
-        };
-        Some(format!("{} is {} m across. {advice}.", path.display(), figure(size)))
     }
 }
 
