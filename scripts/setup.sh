@@ -68,15 +68,15 @@ readers=$tools/readers
 
 has_readers() {
     compgen -G "$readers/lib/*/site-packages/vtk-*.dist-info" >/dev/null &&
-        [ -d "$readers/node_modules/gltf-validator" ]
+        [ -d "$readers/node_modules/gltf-validator" ] && [ -d "$readers/node_modules/ajv" ]
 }
 
-# The tests open exported files with VTK and with Khronos's glTF validator.
+# The tests open exported files with VTK and with Khronos's glTF validator, and check scenes with Ajv.
 ensure_readers() {
     command -v npm >/dev/null || install_packages "nodejs npm" "nodejs npm" "nodejs npm"
     has_readers && return
     python3 -c "import ensurepip" 2>/dev/null || install_packages python3-venv python3 python
     # VTK's dependencies serve only for plotting.
     python_environment readers --no-deps --no-compile "vtk>=9.3,<10" >/dev/null
-    npm install --silent --no-audit --no-fund --prefix "$readers" gltf-validator@2.0.0-dev.3.10 >&2
+    npm install --silent --no-audit --no-fund --prefix "$readers" gltf-validator@2.0.0-dev.3.10 ajv@8 >&2
 }

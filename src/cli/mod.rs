@@ -20,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::export::Output;
 use crate::model::Error;
 
 /// A GPU rigid-body solver that never drops a contact and repeats bit for bit.
@@ -35,6 +36,8 @@ enum Command {
     Bench(bench::Bench),
     Compare(compare::Compare),
     Scenes(scenes::Scenes),
+    /// Print the JSON Schema of scene files, for editors
+    Schema,
     /// List the GPU adapters, the best first
     Adapters,
 }
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Bench(bench) => bench.execute(),
         Command::Compare(compare) => compare.execute(),
         Command::Scenes(scenes) => scenes.execute(),
+        Command::Schema => Output::standard().line(include_str!("../../docs/scene.schema.json").trim_end()),
         Command::Adapters => adapters::execute(),
     };
     let Err(error) = outcome else { return status };

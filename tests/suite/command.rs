@@ -47,6 +47,14 @@ impl Folder {
     }
 }
 
+/// VTK reports a bad file only on standard error.
+pub fn read_elsewhere(folder: &Folder, name: &str) -> Value {
+    let reader = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/readers/read");
+    let output = Command::new("bash").arg(reader).arg(folder.path(name)).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{}", stderr(&output));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
 pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into()
 }

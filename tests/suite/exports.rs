@@ -7,7 +7,7 @@ use gltf::animation::{Interpolation, Property};
 use rockfall::glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, from_value, json};
 
-use crate::command::{Folder, stderr};
+use crate::command::{Folder, read_elsewhere, stderr};
 use crate::support::{G, assert_at_most, assert_near, wait_until};
 
 /// Every kind of shape, in flight but for the first box. The ball is removed, and the capsule leaves the bounds.
@@ -48,14 +48,6 @@ fn zoo() -> Folder {
     let folder = Folder::new();
     std::fs::write(folder.path("zoo.json"), ZOO).unwrap();
     folder
-}
-
-/// VTK reports a bad file only on standard error.
-fn read_elsewhere(folder: &Folder, name: &str) -> Value {
-    let reader = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/readers/read");
-    let output = std::process::Command::new("bash").arg(reader).arg(folder.path(name)).output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{}", stderr(&output));
-    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 fn series(folder: &Folder, name: &str) -> Vec<Value> {

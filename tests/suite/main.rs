@@ -20,6 +20,7 @@ mod pairings;
 mod probes;
 mod queries;
 mod random;
+mod schema;
 mod sequences;
 mod shapes;
 mod sleep;
