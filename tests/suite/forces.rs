@@ -281,7 +281,8 @@ fn what_a_model_cannot_take_is_refused_and_nothing_is_lost() {
     assert_invalid(world.insert(bead(0.1, [0.0; 3]).ccd()), "ccd");
     assert_invalid(world.insert_joint(handles[0], handles[1], Joint::ball([0.0; 3])), "joints");
     assert_invalid(world.set_settings(hertz(1e-3, DOWN)), "young_modulus");
-    let changes: [(&str, fn(&mut Settings)); 4] = [
+    type Change = fn(&mut Settings);
+    let changes: [(&str, Change); 4] = [
         ("sleep", |settings| settings.sleep = true),
         ("solver", |settings| settings.solver = Solver::Jacobi),
         ("stiffness", |settings| settings.stiffness = Some(1.0)),

@@ -148,19 +148,9 @@ impl Sequence {
     }
 }
 
-fn reloaded(world: &mut World, backend: &Backend) -> World {
-    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-    world.save(&file).unwrap();
-    World::load(&file, backend.clone()).unwrap()
-}
-
-fn seeds() -> std::ops::Range<u32> {
-    0..std::env::var("ROCKFALL_SEEDS").map_or(4, |count| count.parse().unwrap())
-}
-
 on_both!(
     fn reads_snapshots_and_tiny_capacities_change_nothing(backend: &Backend) {
-        for seed in seeds() {
+        for seed in seeds(4) {
             let (mut plain, mut meddled) = (Sequence::new(backend, seed, 10_000), Sequence::new(backend, seed, 0));
             let mut whim = Random::new(!seed);
             for _ in 0..300 {
@@ -180,7 +170,7 @@ on_both!(
 fn the_back_ends_take_the_same_edits_the_same_way() {
     // Even seeds have spheres and boxes alone. Other shapes agree only to within GJK's tolerance, which the deep
     // overlaps here would magnify; the library's own tests compare those.
-    for seed in seeds().map(|seed| 2 * seed) {
+    for seed in seeds(4).map(|seed| 2 * seed) {
         let [mut gpu, mut cpu] = [shared_gpu(), Backend::Cpu].map(|backend| Sequence::new(&backend, seed, 0));
         for round in 0..150 {
             // Each action starts from one state, so that rounding has no time to grow.

@@ -127,7 +127,7 @@ fn refusal(bytes: &[u8]) -> String {
     error.to_string()
 }
 
-fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     let checksum = crc32fast::hash(&[&bytes[..20], &bytes[24..]].concat());
     bytes[20..24].copy_from_slice(&checksum.to_le_bytes());
     bytes
@@ -150,24 +150,6 @@ fn a_cut_or_altered_file_is_refused_with_the_cause() {
     assert!(refusal(&[&good[..], b"\n"].concat()).contains("goes on past"));
     assert!(refusal(br#"{"version": 1, "bodies": []}"#).contains("not a Rockfall snapshot"));
     assert!(refusal(&with_checksum(flipped(8))).contains("version 3"));
-}
-
-#[test]
-fn nonsense_behind_a_good_checksum_never_panics() {
-    let ((_folder, path), good, mut random) = (scratch(), fixture(), Random::new(3));
-    let mut refused = 0;
-    for _ in 0..3000 {
-        let mut bytes = good.clone();
-        bytes[24 + random.below(good.len() - 24)] = [0, 1, 2, 0x7f, 0xff, random.below(256) as u8][random.below(6)];
-        std::fs::write(&path, with_checksum(bytes)).unwrap();
-        match Playback::load(&path, Backend::Cpu) {
-            Ok(mut playback) => {
-                _ = (playback.step(), playback.step(), playback.states(), playback.world().take_events())
-            }
-            Err(error) => refused += usize::from(error.to_string().contains("makes no sense")),
-        }
-    }
-    assert!(refused > 300);
 }
 
 #[test]

@@ -217,3 +217,17 @@ pub fn weigh(shape: Shape) -> (f32, Vec3, rockfall::glam::Mat3) {
         rockfall::glam::Mat3::from_cols(x, y, z).inverse(),
     )
 }
+
+pub fn reloaded(world: &mut World, backend: &Backend) -> World {
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    world.save(&file).unwrap();
+    World::load(&file, backend.clone()).unwrap()
+}
+
+pub fn seeds(usually: u32) -> std::ops::Range<u32> {
+    0..std::env::var("ROCKFALL_SEEDS").map_or(usually, |count| count.parse().unwrap())
+}
+
+pub fn is_long_run() -> bool {
+    std::env::var_os("ROCKFALL_SEEDS").is_some()
+}

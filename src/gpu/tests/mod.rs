@@ -1,5 +1,6 @@
 //! Tests of the device's stages. They fail, and never skip, without an adapter.
 
+mod faults;
 mod forces;
 mod parts;
 mod queue;

@@ -52,7 +52,7 @@ fn capacities_and_pages_change_nothing() {
     }
 }
 
-fn crowd(count: usize, spacing: f64) -> State {
+pub(super) fn crowd(count: usize, spacing: f64) -> State {
     let ball = |i: usize| Body::dynamic(Shape::sphere(0.5)).at([i % 8, i / 8 % 8, i / 64].map(|n| spacing * n as f64));
     state_of(&(0..count).map(ball).collect::<Vec<_>>())
 }

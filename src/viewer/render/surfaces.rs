@@ -48,6 +48,9 @@ pub(in crate::viewer) struct Surfaces {
     pub(super) count: u32,
 }
 
+/// A kind, and the address of a hull or a mesh.
+type ShapeKey = (u32, Option<*const Custom>);
+
 /// Makes surfaces. It keeps each shape's triangles for the next time.
 #[derive(Default)]
 pub(in crate::viewer) struct Tailor {
@@ -56,7 +59,7 @@ pub(in crate::viewer) struct Tailor {
     uploaded: Option<wgpu::Buffer>,
     patches: Vec<Patch>,
     /// The vertices of each kind of plain shape, and of each hull and mesh, which is kept so that its address is too.
-    known: HashMap<(u32, Option<*const Custom>), (Shape, Range<u32>)>,
+    known: HashMap<ShapeKey, (Shape, Range<u32>)>,
 }
 
 impl Tailor {

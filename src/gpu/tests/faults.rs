@@ -1,0 +1,59 @@
+//! Faults that no input can bring about.
+
+use glam::{DVec3, Vec3};
+
+use super::queue::{bits, crowd};
+use super::{Rig, device, jumble, state_of};
+use crate::gpu::adapters::{choose, list, new_instance};
+use crate::gpu::{Device, Simulation};
+use crate::layout::State;
+use crate::model::{Error, Settings, Solver};
+use crate::{DIVERGED, REMOVED, cpu};
+
+fn is_finite(state: &State) -> bool {
+    let movers = state.movers.iter().all(|mover| (mover.velocity + mover.spin + mover.travel).is_finite());
+    movers && state.bodies.iter().all(|body| body.rotation.is_finite())
+}
+
+#[test]
+fn a_nan_in_a_crowd_takes_only_its_own_body() {
+    for (solver, poison) in [(Solver::Pgs, f32::NAN), (Solver::Pgs, f32::INFINITY), (Solver::Jacobi, f32::NAN)] {
+        let settings = Settings { solver, ..Settings::default() };
+        let mut state = Rig::new(&device(), &state_of(&jumble(3, 200, DVec3::ZERO)), &settings).run(2);
+        // A boulder, which is heavier than most of what it touches.
+        let victim = 7;
+        assert!(state.contacts.iter().filter(|contact| contact.count > 0 && contact.b == victim).count() > 3);
+        state.bodies[victim as usize].flags |= crate::PUSHED;
+        state.pushes.entry(victim).or_default().force = Vec3::splat(poison);
+
+        let mut rig = Rig::new(&device(), &state, &settings);
+        let on_gpu = (rig.run(3), Vec::from_iter(rig.simulation.inbox.notices.iter().map(|(_, notice)| *notice)));
+        let notices = Vec::from_iter((0..3).flat_map(|_| cpu::step(&mut state, &settings)));
+        for (state, notices) in [on_gpu, (state, notices)] {
+            assert_eq!(Vec::from_iter(notices.iter().map(|notice| (notice.kind, notice.a))), [(DIVERGED, victim)]);
+            assert!(is_finite(&state) && state.bodies.iter().filter(|body| body.is(REMOVED)).count() == 1);
+        }
+    }
+}
+
+#[test]
+fn an_allocation_that_fails_is_an_error_and_loses_nothing() {
+    let adapter = choose(list(&new_instance()), None).unwrap();
+    let required_limits = wgpu::Limits { max_buffer_size: 1 << 20, ..Default::default() };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (raw, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    // The plan takes it that the device has more than it has.
+    let mut device = Device::shared(&raw, &queue).unwrap();
+    device.binding_limit = 1 << 27;
+    let assert_refused = |outcome: Result<(), Error>| {
+        assert!(matches!(&outcome, Err(Error::Limit { problem }) if problem.contains("no memory")), "{outcome:?}");
+    };
+
+    let (state, settings) = (crowd(512, 0.001), Settings::default());
+    let large = Simulation::new(&device, &crowd(20_000, 2.0), &mut Default::default(), &settings, Default::default());
+    assert_refused(large.map(drop));
+    let mut rig = Rig::new(&device, &state, &settings);
+    assert_refused(rig.simulation.step().and_then(|()| rig.simulation.finish()));
+    assert!(bits(&rig.run(0)) == bits(&state));
+    assert_eq!(Rig::new(&device, &crowd(64, 2.0), &settings).run(2).step, 2);
+}
