@@ -52,6 +52,21 @@ fn load_collider(slot: u32) -> Collider {
     return collider;
 }
 
+fn scatter_of(slot: u32) -> vec3f {
+    return vec3f((vec3u(hash(bodies[slot].id)) >> vec3u(0, 10, 20)) & vec3u(1023)) / 512.0;
+}
+
+// Bodies at one point would all part along one axis, where their speeds add up.
+fn scattered_offset(a: u32, b: u32, width: f32) -> vec3f {
+    let offset = offset_between(a, b);
+    if largest(abs(offset)) < TIE_TOLERANCE * width && params.model == CONSTRAINT {
+        if (bodies[b].flags & DYNAMIC) != 0u && !is_composite(bodies[a].shape) && !is_composite(bodies[b].shape) {
+            return offset + SCATTER * width * (scatter_of(b) - scatter_of(a));
+        }
+    }
+    return offset;
+}
+
 // `a` and `b` are the record's.
 fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
@@ -61,7 +76,7 @@ fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     return Pair(
         load_collider(a),
         load_collider(b),
-        offset_between(a, b),
+        scattered_offset(a, b, width),
         width,
         restitution_of(index, a, b),
         params.gravity * gravity_scale * params.horizon * params.horizon,

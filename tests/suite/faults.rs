@@ -48,7 +48,9 @@ on_both!(
             assert!(matches!(events[..], [Event::Diverged { step: 1, body, .. }] if body == speck), "{events:?}");
             assert!(states.len() == 3 && !joint.is_some_and(|joint| run.world.contains_joint(joint)));
             for (state, calm) in states.iter().zip(calm) {
-                assert_at_most(state.velocity.distance(calm.velocity) + state.angular_velocity.length(), 1e-4);
+                // Jacobi converges a little otherwise for having had the speck to share with.
+                assert_at_most(state.velocity.distance(calm.velocity), 0.01);
+                assert_at_most(state.angular_velocity.length(), 1e-4);
             }
             assert!(run.world.statistics().unwrap().peak_force.is_finite());
             assert_eq!(Run { world: reloaded(&mut run.world, backend), handles: vec![] }.after(9), run.after(9));

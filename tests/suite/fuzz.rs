@@ -2,7 +2,7 @@
 //! `ROCKFALL_FUZZ_SECONDS=N` goes on for that long. The input in hand is kept, so a crash or a hang leaves it behind.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rockfall::{Backend, Error, Playback, Scene};
 use serde_json::{Value, json};
@@ -11,8 +11,27 @@ use crate::snapshots::with_checksum;
 use crate::support::Random;
 
 const QUICK_CASES: u32 = 300;
-const NUMBERS: [f64; 18] =
-    [0.0, -1.0, 1.0, 2.0, 3.0, 0.5, 0.99, 255.0, 1e-45, 1e-15, 1e-9, 1e-6, 1e-3, 1e6, -1e6, 4294967296.0, 1e18, 1e300];
+/// None is a count that is large and allowed, which would only be slow.
+const NUMBERS: [f64; 18] = [
+    0.0,
+    -1.0,
+    1.0,
+    2.0,
+    3.0,
+    0.5,
+    0.99,
+    255.0,
+    1e-45,
+    1e-15,
+    1e-9,
+    1e-6,
+    1e-3,
+    999999.5,
+    -1e6,
+    4294967296.0,
+    1e18,
+    1e300,
+];
 const WORDS: [&str; 24] = [
     "\"",
     ",",
@@ -109,8 +128,10 @@ fn fuzz(name: &str, make: impl Fn(&mut Random) -> Vec<u8>, open: impl Fn(&Path) 
     let (path, start) = (PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name), Instant::now());
     let seconds = std::env::var("ROCKFALL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let (mut cases, mut opened, mut failures) = (0, 0, Vec::new());
+    let mut slowest = Duration::ZERO;
     while cases < QUICK_CASES || (start.elapsed().as_secs() < seconds && failures.len() < 20) {
         std::fs::write(&path, make(&mut Random::new(cases))).unwrap();
+        let before = start.elapsed();
         let attempt = || open(&path).map(|playback| exercise(playback, &path.with_extension("saved"))).is_ok();
         match std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt)) {
             Ok(is_open) => opened += u32::from(is_open),
@@ -119,9 +140,16 @@ fn fuzz(name: &str, make: impl Fn(&mut Random) -> Vec<u8>, open: impl Fn(&Path) 
                 std::fs::copy(&path, failures.last().unwrap()).unwrap();
             }
         }
+        if start.elapsed() - before > slowest {
+            slowest = start.elapsed() - before;
+            std::fs::copy(&path, path.with_file_name(format!("slowest-{name}"))).unwrap();
+        }
         cases += 1;
     }
-    println!("{name}: {cases} cases in {:.0?}, of which {opened} opened", start.elapsed());
+    println!(
+        "{name}: {cases} cases in {:.0?}, of which {opened} opened; the slowest took {slowest:.1?}",
+        start.elapsed()
+    );
     assert!(failures.is_empty(), "{failures:?}");
     assert!((cases / 50..cases).contains(&opened), "the damage is too heavy or too light to tell anything");
 }

@@ -1,9 +1,9 @@
 use glam::Vec3;
 
-use crate::cpu::maths::{Motion, relative_motion};
+use crate::cpu::maths::{Motion, hash, relative_motion};
 use crate::cpu::shapes::{Collider, Convex};
-use crate::layout::{Contact, Params, Point, State};
-use crate::{CCD, DYNAMIC, FAST_TRAVEL, MARGIN, SAME_NORMAL, SPHERE};
+use crate::layout::{Body, Contact, Params, Point, State};
+use crate::{CCD, COMPOSITE, DYNAMIC, FAST_TRAVEL, MARGIN, SAME_NORMAL, SCATTER, SPHERE, TIE_TOLERANCE};
 
 /// Two bodies as the narrowphase sees them.
 #[derive(Clone, Copy)]
@@ -33,6 +33,20 @@ pub(super) struct Touch {
     pub separation: f32,
 }
 
+fn scatter_of(body: &Body) -> Vec3 {
+    Vec3::from([0, 10, 20].map(|shift| (hash(body.id) >> shift & 1023) as f32)) / 512.0
+}
+
+/// Bodies at one point would all part along one axis, where their speeds add up.
+fn scattered_offset(a: &Body, b: &Body, width: f32, params: &Params) -> Vec3 {
+    let offset = a.offset_to(b);
+    let is_tied = offset.abs().max_element() < TIE_TOLERANCE * width && !params.is_force_model();
+    if is_tied && b.is(DYNAMIC) && a.kind() != COMPOSITE && b.kind() != COMPOSITE {
+        return offset + SCATTER * width * (scatter_of(b) - scatter_of(a));
+    }
+    offset
+}
+
 impl<'a> Pair<'a> {
     pub fn new(state: &'a State, contact: &Contact, params: &'a Params) -> Self {
         let ids = contact.bodies();
@@ -49,7 +63,7 @@ impl<'a> Pair<'a> {
             b: Collider::new(b, &state.shapes),
             motion_a,
             motion_b,
-            offset: a.offset_to(b),
+            offset: scattered_offset(a, b, width, params),
             width,
             restitution: contact.blend.bounce,
             fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * params.horizon * params.horizon,
