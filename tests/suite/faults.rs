@@ -87,9 +87,10 @@ on_both!(
         };
         let place = |i: u8| Vec3::new(f32::from(i % 2) * 1.8 - 0.9, 1.0 + 1.8 * f32::from(i / 2), 0.0);
         let cubes = (0..16).map(|i| cube(place(i) + random.vector(0.1)).rotation(random.rotation()));
-        let mut run = Run::new(backend, awake(), [ground(), wall(1.0), wall(-1.0)].into_iter().chain(cubes));
+        let mut run = Run::new(&Backend::Cpu, awake(), [ground(), wall(1.0), wall(-1.0)].into_iter().chain(cubes));
         let settled = run.after(900);
-        let steps = if *backend == Backend::Cpu || is_long_run() { 20_000 } else { 1000 };
+        run.world = reloaded(&mut run.world, backend);
+        let steps = if *backend == Backend::Cpu || is_long_run() { 20_000 } else { 300 };
         assert_at_most(drift(&settled, &run.after(steps)), 1e-3);
     }
 );

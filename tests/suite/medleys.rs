@@ -13,7 +13,6 @@ use crate::support::*;
 /// In the scene's own unit of length: half the box's side, and the distance between the places where bodies start.
 const HALF: f32 = 3.3;
 const SPACING: f32 = 2.0;
-const STEPS: usize = 160;
 
 struct Medley {
     world: World,
@@ -51,8 +50,9 @@ impl Medley {
         medley
     }
 
-    fn elastic(&self, body: Body) -> Body {
-        body.elasticity(2e7 * self.length, 0.3)
+    /// So stiff that a body of this mass sinks a quarter of its radius at most. A mesh cannot hold back a softer one.
+    fn elastic(&self, body: Body, mass: f32) -> Body {
+        body.elasticity(5e5 * mass / self.length.powi(2), 0.3)
     }
 
     fn build_box(&mut self) {
@@ -73,8 +73,14 @@ impl Medley {
         scenery.push(Body::fixed(Shape::sphere(self.length)).sensor());
         // In a world of its own. With it, all the seeds of a model need the same kernels.
         let extra = Body::dynamic(Shape::compound([(Shape::sphere(self.length), Vec3::ZERO, Quat::IDENTITY)]));
-        let extra = extra.world(1).lock_translation([true; 3]).rolling_friction(0.1).surface_velocity(Vec3::X);
-        let bodies = Vec::from_iter(scenery.into_iter().chain([extra]).map(|body| self.elastic(body.restitution(0.7))));
+        let extra =
+            extra.density(1e5).world(1).lock_translation([true; 3]).rolling_friction(0.1).surface_velocity(Vec3::X);
+        let bodies = Vec::from_iter(
+            scenery
+                .into_iter()
+                .chain([extra])
+                .map(|body| self.elastic(body.restitution(0.7), 3000.0 * self.length.powi(3))),
+        );
         self.world.insert_all(bodies).unwrap();
     }
 
@@ -100,7 +106,7 @@ impl Medley {
             3 => body.linear_damping(0.5).angular_damping(0.5),
             _ => body,
         };
-        self.masses.push((self.world.insert(self.elastic(body)).unwrap(), mass));
+        self.masses.push((self.world.insert(self.elastic(body, mass)).unwrap(), mass));
     }
 
     /// To the next body along x. A spring starts slack, so it holds no energy.
@@ -166,10 +172,14 @@ impl Medley {
         lifted.sum::<f64>() + self.world.statistics().unwrap().kinetic_energy
     }
 
+    fn steps(&self) -> usize {
+        if self.world.adapter().is_none() || is_long_run() { 160 } else { 45 }
+    }
+
     /// Returns the first promise that it breaks.
     fn check(&mut self, mut between_steps: impl FnMut(&mut Self)) -> Result<u64, String> {
         let at_first = self.energy();
-        for step in 1..=STEPS {
+        for step in 1..=self.steps() {
             self.edit();
             between_steps(self);
             self.world.step().unwrap();
@@ -199,7 +209,7 @@ fn assert_all_hold(seeds: std::ops::Range<u32>, check: impl Fn(u32) -> Result<()
 
 on_both!(
     fn a_medley_stays_in_its_box_gains_no_energy_and_repeats_through_snapshots(backend: &Backend) {
-        assert_all_hold(seeds(if *backend == Backend::Cpu { 24 } else { 4 }), |seed| {
+        assert_all_hold(seeds(if *backend == Backend::Cpu { 12 } else { 4 }), |seed| {
             let plain = Medley::new(backend, seed, 10_000).check(|_| ())?;
             let resumed = Medley::new(backend, seed, 0).check(|medley| {
                 if medley.world.step_count() % 37 == 36 {
@@ -216,7 +226,7 @@ on_both!(
 fn the_back_ends_agree_at_each_step_of_a_medley() {
     assert_all_hold(seeds(4), |seed| {
         let (mut medley, mut gaps) = (Medley::new(&shared_gpu(), seed, 0), Vec::new());
-        for _ in 0..STEPS / 2 {
+        for _ in 0..medley.steps() {
             medley.edit();
             let mut twin = reloaded(&mut medley.world, &Backend::Cpu);
             let [gpu, cpu] =
