@@ -120,9 +120,7 @@ def main() -> int:
             print("LAMMPS settles the bed, once.", file=sys.stderr)
             loose = subprocess.check_output([args.rockfall, "scenes", "grains", "--bodies", str(args.bodies)])
             bed.write_text(json.dumps(settled(json.loads(loose), folder, args.cores)))
-        rounds = [
-            (time_rockfall(args.rockfall, bed), time_lammps(bed, folder, args.cores)) for _ in range(args.runs)
-        ]
+        rounds = [(time_rockfall(args.rockfall, bed), time_lammps(bed, folder, args.cores)) for _ in range(args.runs)]
 
     print(f"Adapter {subprocess.check_output([args.rockfall, 'adapters'], text=True).splitlines()[0]}\n")
     print("| engine | ms a step | million particle-steps a second | times Rockfall's time | contacts |")
