@@ -1,0 +1,101 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glam::{DMat3, DVec3, Quat, Vec3};
+
+use super::{ChildEntry, Kind, Scale, ShapeEntry};
+use crate::model::{Error, Origin, Result, Shape, check_within};
+use crate::scene::file::values::{Numbers, Whole, look_up};
+use crate::scene::import::{self, Soup};
+
+/// In metres.
+pub(in crate::scene) const UNITS: [(&str, f64); 7] =
+    [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("um", 1e-6), ("km", 1000.0), ("in", 0.0254), ("ft", 0.3048)];
+
+/// Each turns a file's up into +y, and mirrors nothing.
+const UPS: [(&str, DMat3); 3] = [
+    ("x", DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z)),
+    ("y", DMat3::IDENTITY),
+    ("z", DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y)),
+];
+
+/// Makes the shapes of one file. Entries that are alike share one, so it is read and prepared once.
+pub(in crate::scene::file) struct Workshop<'a> {
+    /// What paths are relative to.
+    folder: &'a Path,
+    made: HashMap<Vec<u8>, Shape>,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, made: HashMap::new() }
+    }
+
+    pub fn make(&mut self, entry: &ShapeEntry) -> Result<Shape> {
+        entry.check_keys()?;
+        let size = |size: Option<f32>| size.unwrap_or_default();
+        match entry.r#type {
+            Kind::Sphere => Ok(Shape::sphere(size(entry.radius))),
+            Kind::Box => Ok(Shape::cuboid(entry.half_extents.map_or([0.0; 3], |half| half.0))),
+            Kind::Plane => Ok(Shape::plane()),
+            Kind::Capsule => Ok(Shape::capsule(size(entry.half_height), size(entry.radius))),
+            Kind::Cylinder => Ok(Shape::cylinder(size(entry.half_height), size(entry.radius))),
+            Kind::Hull | Kind::Mesh | Kind::Compound => {
+                let key = serde_json::to_vec(entry).map_err(|error| Error::invalid("type", error.to_string()))?;
+                let shape = self.made.get(&key).cloned().map_or_else(|| self.make_custom(entry), Ok)?;
+                Ok(self.made.entry(key).or_insert(shape).clone())
+            }
+        }
+    }
+
+    fn make_custom(&mut self, entry: &ShapeEntry) -> Result<Shape> {
+        if let Some(children) = &entry.children {
+            let child = |(index, child): (usize, &ChildEntry)| {
+                let shape =
+                    self.make(&child.shape).map_err(|error| error.within(format_args!("children[{index}].shape")))?;
+                let rotation = child.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0));
+                Ok((shape, child.position.map_or([0.0; 3], |position| position.0), rotation))
+            };
+            return children.iter().enumerate().map(child).collect::<Result<Vec<_>>>().map(Shape::compound);
+        }
+        let (matrix, path) = (entry.transform()?, entry.file.as_deref().map(|file| self.locate(file)));
+        let soup = path.as_deref().map_or_else(|| entry.own_soup(), import::read)?.transformed(matrix, DVec3::ZERO);
+        let origin = path.map(|path| Origin { path, is_scaled: entry.scale.is_some() || entry.units.is_some() });
+        Ok(Shape::custom(soup.into_recipe(entry.r#type == Kind::Hull), origin))
+    }
+
+    /// A scene may have been written on Windows.
+    pub fn locate(&self, file: &str) -> PathBuf {
+        Some(self.folder.join(file))
+            .filter(|path| path.exists())
+            .unwrap_or_else(|| self.folder.join(file.replace('\\', "/")))
+    }
+}
+
+impl ShapeEntry {
+    fn own_soup(&self) -> Result<Soup> {
+        let vertices = self.points.iter().chain(&self.vertices).flatten().map(|vertex| Vec3::from(vertex.0).as_dvec3());
+        let triangle = |corners: &Numbers<Whole, 3>| {
+            let [a, b, c] = corners.0.map(|corner| corner.narrow("triangles (an index is out of range)"));
+            Ok([a?, b?, c?])
+        };
+        Ok(Soup {
+            vertices: vertices.collect(),
+            triangles: self.triangles.iter().flatten().map(triangle).collect::<Result<_>>()?,
+        })
+    }
+
+    /// It is scaled along its own axes, and then stood up.
+    fn transform(&self) -> Result<DMat3> {
+        let scale = match self.scale.as_deref() {
+            None => [1.0; 3],
+            Some(Scale::Even(scale)) => [*scale; 3],
+            Some(Scale::ByAxis(scale)) => *scale,
+        };
+        scale.iter().try_for_each(|scale| check_within("scale (its size)", scale.abs(), 1e-9..=1e9))?;
+        let unit = self.units.as_deref().map_or(Ok(1.0), |name| look_up("units", name, &UNITS))?;
+        let up =
+            self.up.as_deref().map_or(Ok(DMat3::IDENTITY), |name| look_up("up", name.trim_start_matches('+'), &UPS))?;
+        Ok(up * DMat3::from_diagonal(DVec3::from(scale) * unit))
+    }
+}
