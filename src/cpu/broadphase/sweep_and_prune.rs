@@ -1,57 +1,107 @@
-use glam::Vec3;
+//! Finds the regions that overlap, by sweeping each block of space along its widest axis.
 
-use super::bounds::{is_active, reaches_plane, regions_meet};
-use crate::cpu::maths::largest_axis;
-use crate::layout::{Body, Params, Region, State};
-use crate::{DYNAMIC, KINEMATIC, PLANE, REMOVED, SENSOR};
+use glam::{DVec3, Vec3};
 
-/// The pairs whose bounds overlap and of which a body is active, owner first, sorted.
-pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Params) -> Vec<(u32, u32)> {
-    let mut sorted: Vec<(usize, Region)> =
-        bounds.iter().enumerate().filter_map(|(id, region)| Some((id, (*region)?))).collect();
-    let axis = widest_axis(&sorted);
-    let world = |id: usize| state.bodies[id].world;
-    sorted.sort_by(|(one, a), (other, b)| world(*one).cmp(&world(*other)).then(a.low[axis].total_cmp(&b.low[axis])));
+use super::bounds::regions_meet;
+use crate::layout::Region;
 
-    let mut pairs = Vec::new();
-    for (place, (one, region)) in sorted.iter().enumerate() {
-        let is_in_reach =
-            |(id, other): &&(usize, Region)| world(*id) == world(*one) && other.low[axis] <= region.high[axis];
-        let overlapping = sorted[place + 1..].iter().take_while(is_in_reach);
-        let meeting = overlapping.filter(|(_, other)| regions_meet(region, other));
-        pairs.extend(meeting.filter_map(|(other, _)| pair_of(state, *one, *other)));
+/// A body's id, and its bounds.
+pub(super) type Entry = (usize, Region);
+
+/// A sweep looks at a whole cross-section for each body, so a block with more bodies than this is cut in two.
+const LARGEST_BLOCK: usize = 256;
+
+/// Calls `found` once with the ids of each two regions that overlap.
+pub(super) fn find_overlaps(entries: &[Entry], mut found: impl FnMut(usize, usize)) {
+    for_each_block(entries.to_vec(), |block| block.sweep(&mut found));
+}
+
+/// The bodies that reach into a box of space.
+struct Block {
+    entries: Vec<Entry>,
+    /// The box's lowest corner. An overlap that begins below it is another block's to report.
+    low: Vec3,
+    /// The axis along which the bodies are most spread out, and their mean on it.
+    axis: usize,
+    middle: f32,
+}
+
+fn for_each_block(entries: Vec<Entry>, mut visit: impl FnMut(Block)) {
+    let mut blocks = vec![Block::new(entries, Vec3::NEG_INFINITY)];
+    while let Some(block) = blocks.pop() {
+        match block.halves() {
+            Some(halves) => blocks.extend(halves),
+            None => visit(block),
+        }
     }
-    for plane in state.bodies.iter().filter(|body| body.shape == PLANE && !body.is(REMOVED)) {
-        let id = plane.id as usize;
-        let first = sorted.partition_point(|(other, _)| world(*other) < plane.world);
-        let own = sorted[first..].iter().take_while(|(other, _)| world(*other) == plane.world);
-        let reaching = own.filter(|(_, region)| reaches_plane(region, plane, &state.movers[id], params));
-        pairs.extend(reaching.filter_map(|(other, _)| pair_of(state, *other, id)));
+}
+
+impl Block {
+    fn new(entries: Vec<Entry>, low: Vec3) -> Self {
+        let corners = entries.iter().map(|(_, region)| region.low.as_dvec3());
+        let mean = corners.clone().sum::<DVec3>() / entries.len().max(1) as f64;
+        let axis = corners.map(|corner| (corner - mean).abs()).sum::<DVec3>().max_position();
+        Self { entries, low, axis, middle: mean[axis] as f32 }
     }
-    pairs.sort_unstable();
-    pairs
+
+    /// `None` if the block is small, or if so many bodies lie across the cut that it would save nothing.
+    fn halves(&self) -> Option<[Self; 2]> {
+        if self.entries.len() <= LARGEST_BLOCK {
+            return None;
+        }
+        let (axis, middle, entries) = (self.axis, self.middle, self.entries.iter().copied());
+        let below: Vec<Entry> = entries.clone().filter(|(_, region)| region.low[axis] < middle).collect();
+        let above: Vec<Entry> = entries.filter(|(_, region)| region.high[axis] >= middle).collect();
+        let mut raised = self.low;
+        raised[axis] = raised[axis].max(middle);
+        let work = |entries: &[Entry]| (entries.len() as u64).pow(2);
+        (work(&below) + work(&above) < work(&self.entries))
+            .then(|| [Self::new(below, self.low), Self::new(above, raised)])
+    }
+
+    fn sweep(self, mut found: impl FnMut(usize, usize)) {
+        let Self { mut entries, low, axis, .. } = self;
+        entries.sort_unstable_by(|(_, a), (_, b)| a.low[axis].total_cmp(&b.low[axis]));
+        for (place, (one, a)) in entries.iter().enumerate() {
+            for (other, b) in entries[place + 1..].iter().take_while(|(_, b)| b.low[axis] <= a.high[axis]) {
+                if regions_meet(a, b) && a.low.max(b.low).cmpge(low).all() {
+                    found(*one, *other);
+                }
+            }
+        }
+    }
 }
 
-/// The axis along which the bodies are most spread out, so that the fewest overlap on it.
-fn widest_axis(regions: &[(usize, Region)]) -> usize {
-    let mean = regions.iter().map(|(_, region)| region.low).sum::<Vec3>() / regions.len().max(1) as f32;
-    largest_axis(regions.iter().map(|(_, region)| (region.low - mean).abs()).sum(), 0.0)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u32)> {
-    let (a, b) = (&state.bodies[one], &state.bodies[other]);
-    let active = is_active(a, &state.movers[one]) || is_active(b, &state.movers[other]);
-    (active && can_meet(a, b)).then(|| if owns(a, b) { (a.id, b.id) } else { (b.id, a.id) })
-}
+    /// Unit cubes that share their faces, so that many begin or end just where a block does.
+    fn lattice(side: usize) -> Vec<Entry> {
+        let corner = |id: usize| Vec3::from([id % side, id / side % side, id / side / side].map(|place| place as f32));
+        (0..side.pow(3))
+            .map(|id| (id, Region { low: corner(id), high: corner(id) + 1.0, ..Region::default() }))
+            .collect()
+    }
 
-/// Solid bodies meet if one of them is dynamic. A sensor also notices a solid body if either is kinematic.
-pub(crate) fn can_meet(a: &Body, b: &Body) -> bool {
-    let moving = if a.is(SENSOR) || b.is(SENSOR) { DYNAMIC | KINEMATIC } else { DYNAMIC };
-    let accept = a.layers & b.mask != 0 && b.layers & a.mask != 0;
-    (a.is(moving) || b.is(moving)) && accept && !(a.is(SENSOR) && b.is(SENSOR)) && a.world == b.world
-}
+    #[test]
+    fn an_overlap_on_a_cut_is_found_once() {
+        let mut found = Vec::new();
+        find_overlaps(&lattice(15), |one, other| found.push((one.min(other), one.max(other))));
+        // Along each axis, 43 ordered pairs of places are at most one apart.
+        assert_eq!(found.len(), (43usize.pow(3) - 15usize.pow(3)) / 2);
+        found.sort_unstable();
+        assert!(found.is_sorted_by(|one, next| one < next));
+    }
 
-/// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one with the lower id.
-fn owns(a: &Body, b: &Body) -> bool {
-    if a.is(DYNAMIC) == b.is(DYNAMIC) { (a.radius, a.id) < (b.radius, b.id) } else { a.is(DYNAMIC) }
+    #[test]
+    fn blocks_stay_small_beside_a_floor_and_a_stray() {
+        let mut entries = lattice(40);
+        (entries[0].1.low, entries[0].1.high) = (Vec3::new(-1e3, -1.0, -1e3), Vec3::new(1e3, 0.0, 1e3));
+        (entries[1].1.low, entries[1].1.high) = (Vec3::splat(1e6), Vec3::splat(1e6 + 1.0));
+        let mut sizes = Vec::new();
+        for_each_block(entries, |block| sizes.push(block.entries.len()));
+        assert!(sizes.iter().all(|&size| size <= LARGEST_BLOCK));
+        assert!(sizes.iter().sum::<usize>() < 2 * 40usize.pow(3));
+    }
 }
