@@ -152,7 +152,7 @@ const RECYCLE_TRAVEL: f32 = 0.005;
 const DEFAULT_SLOP: f32 = 0.001;
 const TIE_TOLERANCE: f32 = 0.001;
 // Bodies whose centres tie are each taken to be up to this far off along each axis.
-const SCATTER: f32 = 0.05;
+const SCATTER: f32 = 0.01;
 // In metres.
 const LARGEST_DEFAULT_SLOP: f32 = 0.001;
 // Covers the rounding of a position to f32, as a share of its distance from the origin.

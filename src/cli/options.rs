@@ -86,7 +86,8 @@ impl BackendOptions {
 
 /// The fewest steps that last this long.
 pub(super) fn steps_lasting(seconds: f64, dt: f64) -> Result<u64> {
-    check_within("--seconds", seconds, 0.0..=LONGEST_TIME).map(|()| step_at(seconds, dt))
+    check_within("--seconds", seconds, 0.0..=LONGEST_TIME)?;
+    Ok(step_at(seconds, dt).max(u64::from(seconds > 0.0)))
 }
 
 /// It shows only when standard error is a terminal.

@@ -1,6 +1,6 @@
 //! Finds the regions that overlap, by sweeping each block of space along its widest axis.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::bounds::regions_meet;
 use crate::layout::Region;
@@ -10,6 +10,8 @@ pub(super) type Entry = (usize, Region);
 
 /// A sweep looks at a whole cross-section for each body, so a block with more bodies than this is cut in two.
 const LARGEST_BLOCK: usize = 256;
+/// About how many bodies are looked at to choose a cut.
+const SAMPLE: usize = 100;
 
 /// Calls `found` once with the ids of each two regions that overlap.
 pub(super) fn find_overlaps(entries: &[Entry], mut found: impl FnMut(usize, usize)) {
@@ -21,7 +23,7 @@ struct Block {
     entries: Vec<Entry>,
     /// The box's lowest corner. An overlap that begins below it is another block's to report.
     low: Vec3,
-    /// The axis along which the bodies are most spread out, and their mean on it.
+    /// The axis along which the bodies are most spread out, and their median on it.
     axis: usize,
     middle: f32,
 }
@@ -36,12 +38,23 @@ fn for_each_block(entries: Vec<Entry>, mut visit: impl FnMut(Block)) {
     }
 }
 
+/// Of the lowest corners, along each axis. A floor or a stray body would drag a mean away from all the rest.
+fn quartiles(entries: &[Entry]) -> [Vec3; 3] {
+    let sorted = [0, 1, 2].map(|axis| {
+        let sample = entries.iter().step_by(1 + entries.len() / SAMPLE);
+        let mut places: Vec<f32> = sample.map(|(_, region)| region.low[axis]).collect();
+        places.sort_unstable_by(f32::total_cmp);
+        places
+    });
+    let at = |places: &Vec<f32>, quarters: usize| places.get(places.len() * quarters / 4).copied().unwrap_or(0.0);
+    [1, 2, 3].map(|quarters| Vec3::from(sorted.each_ref().map(|places| at(places, quarters))))
+}
+
 impl Block {
     fn new(entries: Vec<Entry>, low: Vec3) -> Self {
-        let corners = entries.iter().map(|(_, region)| region.low.as_dvec3());
-        let mean = corners.clone().sum::<DVec3>() / entries.len().max(1) as f64;
-        let axis = corners.map(|corner| (corner - mean).abs()).sum::<DVec3>().max_position();
-        Self { entries, low, axis, middle: mean[axis] as f32 }
+        let [lower, median, upper] = quartiles(&entries);
+        let axis = (upper - lower).max_position();
+        Self { entries, low, axis, middle: median[axis] }
     }
 
     /// `None` if the block is small, or if so many bodies lie across the cut that it would save nothing.

@@ -104,9 +104,9 @@ pub(super) use presence;
 
 /// For an entry whose `type` decides which keys it has.
 pub(super) fn check_keys(keys: &[(&str, bool)], needed: &[&str], optional: &[&str], owner: &str) -> Result<()> {
-    keys.iter().try_for_each(|&(key, is_given)| match (is_given, needed.contains(&key)) {
-        (false, true) => Err(Error::invalid(key, format!("is needed by {owner}"))),
-        (true, false) if !optional.contains(&key) => Err(Error::invalid(key, format!("has no meaning for {owner}"))),
-        _ => Ok(()),
-    })
+    if let Some((key, _)) = keys.iter().find(|(key, is_given)| !is_given && needed.contains(key)) {
+        return Err(Error::invalid(*key, format!("is needed by {owner}")));
+    }
+    let stray = keys.iter().find(|(key, is_given)| *is_given && !needed.contains(key) && !optional.contains(key));
+    stray.map_or(Ok(()), |(key, _)| Err(Error::invalid(*key, format!("has no meaning for {owner}"))))
 }
