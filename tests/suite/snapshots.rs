@@ -153,6 +153,18 @@ fn a_cut_or_altered_file_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_rotation_that_would_stretch_normals_is_refused() {
+    let (_folder, path) = scratch();
+    let mut run = Run::new(&Backend::Cpu, awake(), [cube([0.0; 3]).rotation(turn([1.0, 2.0, 3.0], 40.0))]);
+    run.world.save(&path).unwrap();
+    let (mut bytes, rotation) = (std::fs::read(&path).unwrap(), run.after(0)[0].rotation);
+    let [good, long] = [rotation, rotation * 1.004].map(|quat| quat.to_array().map(f32::to_le_bytes).concat());
+    let place = bytes.windows(16).position(|window| window == good).unwrap();
+    bytes.splice(place..place + 16, long);
+    assert!(refusal(&with_checksum(bytes)).contains("bodies[0].rotation (its length)"));
+}
+
+#[test]
 fn a_save_that_fails_names_the_file_and_a_good_one_leaves_nothing_else() {
     let (folder, path) = scratch();
     let mut run = Run::new(&Backend::Cpu, awake(), pyramid(2));

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::shapes::{Numbering, load_shape};
-use super::values::convert;
+use super::values::{check_unit, convert};
 use super::{LARGEST_COUNT, version_1 as saved};
 use crate::layout::{Arrival, Body, Dynamics, Material, Mover, Position, Push, State};
 use crate::model::geometry::{Geometry, Prepared};
@@ -162,7 +162,7 @@ fn validate(saved: &saved::Body, described: &model::Body, count: usize, step: u6
     check_within("removed", saved.removed.unwrap_or(0), 0..=step)?;
     check_within("island", saved.island.unwrap_or(0) as usize, 0..=count - 1)?;
     check_within("rest_steps", saved.rest_steps, 0..=u32::MAX - 1)?;
-    check_within("rotation (its length)", saved.rotation.length(), 0.99..=1.01)?;
+    check_unit("rotation (its length)", saved.rotation)?;
     check_within("switches", saved.switches, 0..=(1 << SWITCHES.len()) - 1)?;
     let mut motion =
         [saved.velocity, saved.angular_velocity].into_iter().chain(saved.last_motion).chain(saved.surface_velocity);

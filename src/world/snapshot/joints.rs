@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::LARGEST_COUNT;
-use super::values::convert;
+use super::values::{check_unit, convert};
 use super::version_1::{self as saved, Grip, JointLife};
 use crate::layout::{self, JointEdit, State};
 use crate::model::{BodyType, Error, Joint, JointKind, MAX_JOINTS, Motor, Result, check_vector, check_within};
@@ -93,7 +93,7 @@ fn record_of(entry: &JointEntry, grip: &Grip) -> Result<layout::Joint> {
     let others = [grip.torque, grip.drive_impulses.into(), [grip.position, grip.lag, 0.0].into()];
     let mut vectors = grip.anchors.into_iter().chain(grip.impulses).chain(others);
     vectors.try_for_each(|vector| check_vector("state", vector, f32::MAX.into()))?;
-    grip.frames.iter().try_for_each(|frame| check_within("frame (its length)", frame.length(), 0.99..=1.01))?;
+    grip.frames.iter().try_for_each(|&frame| check_unit("frame (its length)", frame))?;
     let JointEdit { a, b, design, terms, .. } = JointEdit::new(BIND, 0, entry.ids(), &entry.description, entry.colour);
     let Grip { anchors: [anchor_a, anchor_b], frames: [frame_a, frame_b], position, lag, torque, .. } = *grip;
     let ([impulse, moment_a, moment_b], [drive_impulse, limit_impulse, cone_impulse]) =

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::values::check_unit;
 use super::version_1 as saved;
 use crate::model::geometry::{Content, Frame, Geometry, Hull, Measures, Part, Parts, Prepared, Solid};
 use crate::model::{Error, MAX_DISTANCE, MAX_SOLIDS, MAX_TRIANGLES, Result, SIZES, check_vector, check_within};
@@ -80,7 +81,7 @@ pub(super) fn load_shape(shape: saved::Shape, stored: &[Prepared]) -> Result<Pre
 
 fn check_pose(centre: Vec3, rotation: Quat) -> Result<()> {
     check_vector("centre", centre, 100.0 * MAX_DISTANCE)?;
-    check_within("rotation (its length)", rotation.length(), 0.99..=1.01)
+    check_unit("rotation (its length)", rotation)
 }
 
 fn load_hull(frame: Frame, hull: saved::Hull) -> Result<Prepared> {

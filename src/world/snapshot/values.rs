@@ -1,7 +1,16 @@
 //! Settings, handles and events, to and from a snapshot.
 
+use glam::Quat;
+
 use super::version_1 as saved;
-use crate::model::{BodyHandle, ContactModel, Event, JointHandle, Material, MaterialPair, Settings, Solver};
+use crate::model::{
+    BodyHandle, ContactModel, Event, JointHandle, Material, MaterialPair, Result, Settings, Solver, check_within,
+};
+
+/// Far tighter than the check of a contact's normal, which several rotations stretch in turn.
+pub(super) fn check_unit(place: &str, rotation: Quat) -> Result<()> {
+    check_within(place, rotation.length(), 0.9999..=1.0001)
+}
 
 /// Builds one struct or variant from another's fields of the same names.
 macro_rules! convert {
