@@ -35,6 +35,7 @@ mod specimen;
 mod stacks;
 mod support;
 mod tables;
+mod tuning;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 mod world;
