@@ -1,5 +1,6 @@
 //! A submitted step, and what comes back from it: timestamps, counters, and each page's first notices.
 
+use super::commands::Command;
 use super::device::Device;
 use super::parcel::{Depot, Parcel};
 use super::resident::Resident;
@@ -26,12 +27,13 @@ pub(super) struct Landing {
 impl Flight {
     /// It takes the edits, unless it fails.
     pub fn submit(
-        resident: &Resident,
-        mut encoder: wgpu::CommandEncoder,
+        resident: &mut Resident,
+        commands: &[Command],
         timer: Option<&Timer>,
         depot: &mut Depot,
         edits: &mut Batch,
     ) -> Result<Self> {
+        let mut encoder = resident.encode(commands, timer);
         let Resident { device, buffers, plan, .. } = resident;
         let bytes = plan.most_notices().min(plan.params.notice_room) as usize * size_of::<Notice>();
         let notices = Vec::from_iter(buffers.pages.iter().map(|page| (page.notices.clone(), bytes)));

@@ -17,7 +17,7 @@ pub(super) const COHERENCE: wgpu::Features = wgpu::Features::MEMORY_DECORATION_C
 const KERNELS_WITH_BARRIERS: [&str; 2] = ["sweep_colours", "sweep_joints"];
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     pub shapes: Shapes,
     pub locks: bool,
@@ -74,6 +74,10 @@ impl Kernels {
         self.kernels.get(name, || Arc::new(Kernel::new(&self.device, self.source.clone(), name)))
     }
 
+    pub fn is_compiled(&self, name: &'static str, variant: Variant) -> bool {
+        self.kernels.peek(name).is_some_and(|kernel| kernel.pipelines.peek(kernel.key(variant)).is_some())
+    }
+
     /// A kernel's name for each of its variants.
     #[cfg(test)]
     pub fn compiled_names(&self) -> Vec<&'static str> {
@@ -114,9 +118,12 @@ impl Kernel {
     }
 
     pub fn pipeline(&self, device: &wgpu::Device, variant: Variant) -> wgpu::ComputePipeline {
+        self.pipelines.get(self.key(variant), || self.compile(device, variant.values()))
+    }
+
+    fn key(&self, variant: Variant) -> Values {
         let values = variant.values();
-        let key = std::array::from_fn(|index| values[index] * u32::from(self.reads[index]));
-        self.pipelines.get(key, || self.compile(device, values))
+        std::array::from_fn(|index| values[index] * u32::from(self.reads[index]))
     }
 
     fn compile(&self, device: &wgpu::Device, values: Values) -> wgpu::ComputePipeline {
@@ -162,6 +169,10 @@ impl<K: Copy + Eq + Hash, V: Clone> Memo<K, V> {
     fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let cell = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
         cell.get_or_init(make).clone()
+    }
+
+    fn peek(&self, key: K) -> Option<V> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key)?.get().cloned()
     }
 
     #[cfg(test)]

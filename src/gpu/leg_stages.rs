@@ -28,9 +28,8 @@ impl Recorder<'_> {
         self.begin(Stage::Colouring);
         self.begin(Stage::Sleep);
         // The ties are counted where the grid's cells were.
-        self.pass = None;
         let words = self.plan.table_blocks()[CELLS as usize] * SCAN_BLOCK;
-        self.encoder.clear_buffer(&self.buffers.table, 0, Some(4 * u64::from(words)));
+        self.clear(&self.buffers.table, 0..4 * u64::from(words));
     }
 
     fn tie(&mut self) {

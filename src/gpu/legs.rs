@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::mem::offset_of;
 
+use super::commands::count_dispatches;
 use super::flight::{Flight, Landing};
 use super::pacing::{Pacing, Stride};
 use super::simulation::{MAX_IN_FLIGHT, Simulation};
@@ -53,10 +54,11 @@ impl Simulation {
 
     fn submit_leg(&mut self, stride: Stride) -> Result<()> {
         let timer = self.timer.as_ref();
-        let (encoder, dispatches) = self.resident.record_leg(timer, stride)?;
-        self.flights.push_back(Flight::submit(&self.resident, encoder, timer, &mut self.depot, &mut Batch::default())?);
+        let commands = self.resident.record_leg(stride)?;
+        let flight = Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, &mut Batch::default())?;
+        self.flights.push_back(flight);
         self.legs.strides.push_back(stride);
-        self.dispatches = (dispatches * self.resident.plan.params.substeps).div_ceil(stride.ticks);
+        self.dispatches = (count_dispatches(&commands) * self.resident.plan.params.substeps).div_ceil(stride.ticks);
         Ok(())
     }
 

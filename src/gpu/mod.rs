@@ -3,6 +3,7 @@
 pub(crate) mod adapters;
 mod bandwidth;
 mod buffers;
+mod commands;
 mod device;
 mod edits;
 mod flight;
@@ -26,6 +27,7 @@ mod stages;
 mod tests;
 mod timing;
 mod transfer;
+mod warm_up;
 
 pub(crate) use bandwidth::copy_bandwidth;
 pub(crate) use buffers::uniform_bytes;

@@ -4,7 +4,6 @@ use super::buffers::{Attachment, LIST_HEADER};
 use super::plan::MAX_THREADS;
 use super::resident::Resident;
 use super::stages::CELLS;
-use super::timing::Stage;
 use crate::KIND_BITS;
 use crate::layout::{Answer, Probe, Shapes};
 use crate::model::{Error, Result};
@@ -57,21 +56,18 @@ impl Resident {
         self.device.write(&answers, 0, &[0_u32; 2]);
 
         let needs_grid = !std::mem::replace(&mut self.has_query_grid, true);
-        let mut recorder = self.recorder(None);
-        if needs_grid {
-            recorder.clear_counters();
-        }
-        recorder.begin(Stage::Broadphase);
-        if needs_grid {
-            recorder.for_bodies("bound_for_queries");
-            recorder.for_bodies("count_for_queries");
-            recorder.scan(CELLS);
-            recorder.for_bodies("fill_for_queries");
-        }
-        let probed = probes.iter().map(|probe| Shapes::of(probe.shape & KIND_BITS, false));
-        recorder.variant.shapes = probed.fold(recorder.variant.shapes, Shapes::max);
-        recorder.once(kernel, team, (probes.len() as u32) << team);
-        recorder.submit();
+        self.submit(|recorder| {
+            if needs_grid {
+                recorder.clear_counters();
+                recorder.for_bodies("bound_for_queries");
+                recorder.for_bodies("count_for_queries");
+                recorder.scan(CELLS);
+                recorder.for_bodies("fill_for_queries");
+            }
+            let probed = probes.iter().map(|probe| Shapes::of(probe.shape & KIND_BITS, false));
+            recorder.variant.shapes = probed.fold(recorder.variant.shapes, Shapes::max);
+            recorder.once(kernel, team, (probes.len() as u32) << team);
+        });
         Ok(answers)
     }
 

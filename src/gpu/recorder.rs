@@ -1,10 +1,13 @@
-//! Records dispatches into one command buffer.
+//! Lists the commands of some work, and sizes its dispatches.
+
+use std::ops::Range;
 
 use super::buffers::Buffers;
+use super::commands::{Command, Dispatch};
 use super::device::Device;
 use super::kernels::Variant;
 use super::plan::{MAX_GROUPS, Plan};
-use super::timing::{Stage, Timer};
+use super::timing::Stage;
 use crate::WORKGROUP;
 use crate::layout::{Tally, Task};
 
@@ -13,36 +16,22 @@ const LONGEST_STRIDE: u32 = 128;
 
 pub(super) struct Recorder<'a> {
     pub device: &'a Device,
-    pub buffers: &'a mut Buffers,
+    pub buffers: &'a Buffers,
     pub plan: &'a Plan,
     /// The last known lengths of each page's lists.
     pub tallies: &'a [Tally],
     pub joint_tallies: &'a [u32],
-    pub timer: Option<&'a Timer>,
     pub variant: Variant,
-    pub pass: Option<wgpu::ComputePass<'static>>,
-    pub encoder: wgpu::CommandEncoder,
-    pub dispatches: u32,
+    pub commands: Vec<Command>,
 }
 
 impl Recorder<'_> {
-    /// Stages share a pass unless they are being timed.
     pub fn begin(&mut self, stage: Stage) {
-        if self.timer.is_some() || self.pass.is_none() {
-            self.pass = None;
-            let timestamp_writes = self.timer.map(|timer| timer.writes(stage));
-            let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
-            self.pass = Some(self.encoder.begin_compute_pass(&descriptor).forget_lifetime());
-        }
+        self.commands.push(Command::Begin(stage));
     }
 
-    pub fn end(mut self) -> (wgpu::CommandEncoder, u32) {
-        self.pass = None;
-        (self.encoder, self.dispatches)
-    }
-
-    pub fn submit(self) {
-        self.device.queue.submit([self.end().0.finish()]);
+    pub fn clear(&mut self, buffer: &wgpu::Buffer, bytes: Range<u64>) {
+        self.commands.push(Command::Clear(buffer.clone(), bytes));
     }
 
     pub fn once(&mut self, kernel: &'static str, item: u32, threads: u32) {
@@ -84,12 +73,8 @@ impl Recorder<'_> {
         self.once(kernel, item, (count + count / 8).max(self.plan.params.joint_count / 16));
     }
 
-    pub fn dispatch(&mut self, name: &'static str, page: u32, item: u32, threads: u32) {
-        let kernel = self.device.kernels.get(name);
-        let pass = self.pass.as_mut().expect("a stage has begun");
-        pass.set_pipeline(&kernel.pipeline(&self.device.device, self.variant));
-        pass.set_bind_group(0, self.buffers.bind_group(self.device, &kernel, Task { page, item }), &[]);
-        pass.dispatch_workgroups(threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS), 1, 1);
-        self.dispatches += 1;
+    pub fn dispatch(&mut self, kernel: &'static str, page: u32, item: u32, threads: u32) {
+        let (task, groups) = (Task { page, item }, threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS));
+        self.commands.push(Command::Dispatch(Dispatch { kernel, variant: self.variant, task, groups }));
     }
 }

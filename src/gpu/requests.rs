@@ -3,16 +3,13 @@
 use super::buffers::{Attachment, LIST_HEADER, measuring_threads};
 use super::recorder::Recorder;
 use super::resident::Resident;
-use super::timing::Stage;
 use crate::layout::{Glimpse, Joint, Partial, Sighting};
 use crate::model::{Error, Result};
 
 impl Resident {
     pub(super) fn submit(&mut self, record: impl FnOnce(&mut Recorder)) {
-        let mut recorder = self.recorder(None);
-        recorder.begin(Stage::Finish);
-        record(&mut recorder);
-        recorder.submit();
+        let commands = self.record(record);
+        self.submit_commands(&commands);
     }
 
     pub fn measure(&mut self) -> Result<Vec<Partial>> {

@@ -4,6 +4,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use super::buffers::Buffers;
+use super::commands::Command;
 use super::device::Device;
 use super::joint_slots::JointSlots;
 use super::pacing::Stride;
@@ -11,15 +12,13 @@ use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
 use super::stages::Extras;
-use super::timing::Timer;
 use super::transfer::{self, Slots};
+use crate::COLOURS;
 use crate::layout::{
-    Batch, Cell, Control, Edit, Features, Gauge, JointEdit, Library, MaterialPair, Pool, Shapes, State, Sweep, Tally,
-    is_sleep_step, sweeps,
+    Batch, Cell, Control, Gauge, JointEdit, Library, MaterialPair, Pool, State, Sweep, Tally, is_sleep_step, sweeps,
 };
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
-use crate::{COLOURS, EVERY_BODY};
 
 /// A repack costs about as much as one or two ticks.
 const TICKS_BETWEEN_REPACKS: u32 = 64;
@@ -31,7 +30,7 @@ pub(crate) struct Resident {
     pub(super) slots: Slots,
     pub(super) joint_slots: JointSlots,
     pub shapes: Library,
-    sweeps: Vec<Sweep>,
+    pub(super) sweeps: Vec<Sweep>,
     /// As of the last step that was read back.
     pools: Vec<Pool>,
     tallies: Vec<Tally>,
@@ -103,38 +102,6 @@ impl Resident {
         })
     }
 
-    /// Runs a halted step, which changes nothing but makes the driver finish compiling.
-    pub fn warm_up(&mut self) -> Result<()> {
-        self.set_shortfall(1);
-        let mut sweeps = self.sweeps.clone();
-        sweeps.sort_by_key(|sweep| sweep.kind);
-        sweeps.dedup_by_key(|sweep| sweep.kind);
-        let plan = self.plan;
-        let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals)?;
-        // Reserved features may come into use in any order, and these three choose the kernels' variant.
-        let (now, most) = (plan.features, plan.room.features);
-        let kinds = Shapes::ALL.into_iter().filter(|shapes| (now.shapes..=most.shapes).contains(shapes));
-        let switches =
-            [[false, false], [false, true], [true, false], [true, true]].into_iter().filter(|[locks, conveyors]| {
-                [now.locks, most.locks].contains(locks) && [now.conveyors, most.conveyors].contains(conveyors)
-            });
-        for (shapes, [locks, conveyors]) in kinds.flat_map(|shapes| switches.clone().map(move |set| (shapes, set))) {
-            self.plan.features = Features { shapes, locks, conveyors, ..most };
-            self.buffers.fit_notices(&self.device, &self.plan)?;
-            let mut recorder = self.recorder(None);
-            let extras = Extras { edits, try_sleep: true, repack: !plan.is_small() };
-            if plan.params.is_force_model() {
-                recorder.leg(1, extras)
-            } else {
-                recorder.step(&sweeps, extras)
-            }
-            recorder.submit();
-        }
-        self.plan = plan;
-        self.set_shortfall(0);
-        self.device.poll(wgpu::PollType::wait_indefinitely())
-    }
-
     pub fn add_shape(&mut self, geometry: &Arc<Geometry>, cells: &[Cell]) -> Result<()> {
         self.buffers.write_shape(&self.device, self.shapes.cell_count, cells)?;
         self.shapes.add(geometry, cells.len());
@@ -145,25 +112,16 @@ impl Resident {
         self.device.write(&self.buffers.control, offset_of!(Control, shortfall), &[shortfall]);
     }
 
-    /// Also returns the number of dispatches.
-    pub(super) fn record_step(
-        &mut self,
-        timer: Option<&Timer>,
-        step: u64,
-        batch: &Batch,
-    ) -> Result<(wgpu::CommandEncoder, u32)> {
+    pub(super) fn record_step(&mut self, step: u64, batch: &Batch) -> Result<Vec<Command>> {
         let edits = self.write_batch(batch)?;
         self.buffers.fit_notices(&self.device, &self.plan)?;
         self.has_query_grid = false;
         let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
-        let sweeps = self.sweeps.clone();
-        let mut recorder = self.recorder(timer);
-        recorder.step(&sweeps, extras);
-        Ok(recorder.end())
+        Ok(self.record(|recorder| recorder.step(&self.sweeps, extras)))
     }
 
     /// The same for a force model.
-    pub(super) fn record_leg(&mut self, timer: Option<&Timer>, leg: Stride) -> Result<(wgpu::CommandEncoder, u32)> {
+    pub(super) fn record_leg(&mut self, leg: Stride) -> Result<Vec<Command>> {
         let params = &mut self.plan.params;
         (params.leash, params.leg_ticks) = (leg.leash, leg.ticks);
         params.leg_time = leg.ticks.next_power_of_two() as f32 * params.substep;
@@ -173,9 +131,8 @@ impl Resident {
         let repack = !self.plan.is_small() && self.ticks_since_repack >= TICKS_BETWEEN_REPACKS;
         self.ticks_since_repack =
             leg.ticks + if repack { 0 } else { self.ticks_since_repack.min(TICKS_BETWEEN_REPACKS) };
-        let mut recorder = self.recorder(timer);
-        recorder.leg(leg.ticks, Extras { edits: Default::default(), try_sleep: false, repack });
-        Ok(recorder.end())
+        let extras = Extras { edits: Default::default(), try_sleep: false, repack };
+        Ok(self.record(|recorder| recorder.leg(leg.ticks, extras)))
     }
 
     /// No step may be in flight.
@@ -236,18 +193,17 @@ impl Resident {
         self.device.check()
     }
 
-    pub(super) fn recorder<'a>(&'a mut self, timer: Option<&'a Timer>) -> Recorder<'a> {
-        Recorder {
+    pub(super) fn record(&self, work: impl FnOnce(&mut Recorder)) -> Vec<Command> {
+        let mut recorder = Recorder {
             device: &self.device,
-            buffers: &mut self.buffers,
+            buffers: &self.buffers,
             plan: &self.plan,
             tallies: &self.tallies,
             joint_tallies: &self.joint_tallies,
-            timer,
             variant: self.plan.variant(),
-            pass: None,
-            encoder: self.device.encoder(),
-            dispatches: 0,
-        }
+            commands: Vec::new(),
+        };
+        work(&mut recorder);
+        recorder.commands
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::commands::count_dispatches;
 use super::device::Device;
 use super::flight::{Flight, Landing};
 use super::legs::Legs;
@@ -177,10 +178,10 @@ impl Simulation {
     fn submit_next(&mut self) -> Result<()> {
         let (step, timer) = (self.finished + self.flights.len() as u64, self.timer.as_ref());
         let Some(edits) = self.backlog.front_mut() else { return Ok(()) };
-        let (encoder, dispatches) = self.resident.record_step(timer, step, edits)?;
-        self.flights.push_back(Flight::submit(&self.resident, encoder, timer, &mut self.depot, edits)?);
+        let commands = self.resident.record_step(step, edits)?;
+        self.flights.push_back(Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, edits)?);
         self.backlog.pop_front();
-        self.dispatches = dispatches;
+        self.dispatches = count_dispatches(&commands);
         self.readings.send(&mut self.resident, step + 1)
     }
 

@@ -46,12 +46,14 @@ impl Recorder<'_> {
         self.finish();
     }
 
-    /// Before any stage has begun.
     pub fn clear_counters(&mut self) {
-        self.encoder.clear_buffer(&self.buffers.control, offset_of!(Control, occupied_levels) as u64, None);
-        self.encoder.clear_buffer(&self.buffers.table, 0, Some(4 * u64::from(self.plan.params.first_tie)));
-        for page in self.buffers.pages.iter().filter(|_| self.variant.shapes.has_parts()) {
-            self.encoder.clear_buffer(&page.chains, 0, Some(4 * u64::from(CHAIN_HEADS * self.plan.params.capacity)));
+        let Self { buffers, plan, .. } = *self;
+        self.clear(&buffers.control, offset_of!(Control, occupied_levels) as u64..buffers.control.size());
+        self.clear(&buffers.table, 0..4 * u64::from(plan.params.first_tie));
+        if self.variant.shapes.has_parts() {
+            for page in &buffers.pages {
+                self.clear(&page.chains, 0..4 * u64::from(CHAIN_HEADS * plan.params.capacity));
+            }
         }
     }
 

@@ -1,0 +1,90 @@
+//! Compiles a world's kernels before its first step, by running halted steps, which change nothing.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use super::commands::{Command, Dispatch};
+use super::device::Device;
+use super::resident::Resident;
+use super::stages::Extras;
+use crate::EVERY_BODY;
+use crate::layout::{Edit, Features, Shapes};
+use crate::model::Result;
+
+/// With more, the slowest kernel alone would set the time.
+const MOST_COMPILERS: usize = 8;
+
+impl Resident {
+    pub fn warm_up(&mut self) -> Result<()> {
+        self.set_shortfall(1);
+        let mut sweeps = self.sweeps.clone();
+        sweeps.sort_by_key(|sweep| sweep.kind);
+        sweeps.dedup_by_key(|sweep| sweep.kind);
+        let plan = self.plan;
+        let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals)?;
+        let extras = Extras { edits, try_sleep: true, repack: !plan.is_small() };
+        for features in foreseen(plan.features, plan.room.features) {
+            self.plan.features = features;
+            self.buffers.fit_notices(&self.device, &self.plan)?;
+            let commands = self.record(|recorder| {
+                if plan.params.is_force_model() { recorder.leg(1, extras) } else { recorder.step(&sweeps, extras) }
+            });
+            self.submit_while_compiling(&commands);
+        }
+        self.plan = plan;
+        self.set_shortfall(0);
+        self.device.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    /// Some drivers compile a kernel when its pipeline is made, which other threads do side by side. Others finish
+    /// only when it first runs, so each is submitted as soon as it is made.
+    fn submit_while_compiling(&mut self, commands: &[Command]) {
+        let device = self.device.clone();
+        let mut seen = HashSet::new();
+        let is_new = |dispatch: &Dispatch| {
+            !device.kernels.is_compiled(dispatch.kernel, dispatch.variant)
+                && seen.insert((dispatch.kernel, dispatch.variant))
+        };
+        let pieces = pieces_ending_with(commands, is_new);
+        let taken = AtomicUsize::new(0);
+        let compile = || {
+            while let Some(piece) = pieces.get(taken.fetch_add(1, Ordering::Relaxed)) {
+                if let Some(Command::Dispatch(Dispatch { kernel, variant, .. })) = piece.last() {
+                    // The device keeps a failure, for the caller to find.
+                    _ = device.guarded(|| Ok(device.kernels.get(kernel).pipeline(&device.device, *variant)));
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..compilers(&device).min(pieces.len()) {
+                // This thread compiles whatever no other has.
+                _ = thread::Builder::new().name("compiler".into()).spawn_scoped(scope, compile);
+            }
+            pieces.iter().for_each(|piece| self.submit_commands(piece));
+        });
+    }
+}
+
+/// Reserved features may come into use in any order, and these three choose the kernels' variant.
+fn foreseen(now: Features, most: Features) -> Vec<Features> {
+    let mut all = Vec::new();
+    for shapes in Shapes::ALL.into_iter().filter(|shapes| (now.shapes..=most.shapes).contains(shapes)) {
+        for [locks, conveyors] in [[false, false], [false, true], [true, false], [true, true]] {
+            if [now.locks, most.locks].contains(&locks) && [now.conveyors, most.conveyors].contains(&conveyors) {
+                all.push(Features { shapes, locks, conveyors, ..most });
+            }
+        }
+    }
+    all
+}
+
+fn pieces_ending_with(commands: &[Command], mut is_end: impl FnMut(&Dispatch) -> bool) -> Vec<&[Command]> {
+    commands.split_inclusive(|command| command.as_dispatch().is_some_and(&mut is_end)).collect()
+}
+
+/// OpenGL has one context, and wgpu panics in a thread that waits a few seconds for it.
+fn compilers(device: &Device) -> usize {
+    let is_serial = device.device.adapter_info().backend == wgpu::Backend::Gl;
+    if is_serial { 1 } else { thread::available_parallelism().map_or(1, usize::from).min(MOST_COMPILERS) }
+}
