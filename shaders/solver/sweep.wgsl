@@ -2,7 +2,7 @@
 // 2012), then each body's anchored manifolds.
 
 // Sweeps one colour, or all of them if it is dispatched as a single workgroup: for short lists a barrier costs far
-// less than a dispatch. Being one kernel, it gives the same bits either way.
+// less than a dispatch. Being one kernel, it gives the same bits either way. UNCOLOURED counts as the last colour.
 @compute @workgroup_size(WORKGROUP)
 fn sweep_colours(thread: Thread) {
     let named = task.item & COLOUR_BITS;
@@ -10,7 +10,7 @@ fn sweep_colours(thread: Thread) {
     loop {
         solve_colour(thread, colour);
         colour++;
-        if named != ALL_COLOURS || colour == COLOURS { break; }
+        if named != ALL_COLOURS || colour > UNCOLOURED { break; }
         storageBarrier();
     }
 }
@@ -19,20 +19,41 @@ fn solve_colour(thread: Thread, colour: u32) {
     var run = run_of(thread, order_start(colour_key(colour)), order_start(colour_key(colour + 1u)));
     if !is_empty(run) {
         loop {
-            solve_coloured(lists[order_entry(run.item)]);
+            sweep_manifold(lists[order_entry(run.item)], splits_masses(colour));
             if !advance(&run) { break; }
         }
     }
 }
 
-fn solve_coloured(index: u32) {
+fn splits_masses(colour: u32) -> bool {
+    return !COLOURING || colour == UNCOLOURED;
+}
+
+fn sweep_manifold(index: u32, is_split: bool) {
     let head = head_of(index);
-    side_a = load_side(head.a, 1.0, head.state);
-    side_b = load_side(head.b, 1.0, head.state);
+    let state = select(head.state, ANY_MANIFOLD, is_split);
+    load_sides(head.a, head.b, is_split, state);
     solve_manifold(index, head.state, params.softness);
     if holds_up(index, head) {
-        store_side(head.a, side_a, head.state);
-        store_side(head.b, side_b, head.state);
+        hand_back(head.a, side_a, is_split, state);
+        hand_back(head.b, side_b, is_split, state);
+    }
+}
+
+fn load_sides(a: u32, b: u32, is_split: bool, state: u32) {
+    var shares = vec2f(1);
+    if is_split {
+        shares = vec2f(shares_of(a), shares_of(b));
+    }
+    side_a = load_side(a, shares.x, state);
+    side_b = load_side(b, shares.y, state);
+}
+
+fn hand_back(slot: u32, side: Side, is_split: bool, state: u32) {
+    if is_split {
+        submit_share(slot, side);
+    } else {
+        store_side(slot, side, state);
     }
 }
 
@@ -48,28 +69,6 @@ fn holds_up(index: u32, head: Head) -> bool {
 fn discard_impulses(index: u32, state: u32) {
     forget_impulses(index, state);
     set_total_impulse(index, 0.0);
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn sweep_uncoloured(thread: Thread) {
-    var run = run_of(thread, order_start(colour_key(UNCOLOURED)), order_start(colour_key(ANCHORED)));
-    if !is_empty(run) {
-        loop {
-            solve_uncoloured(lists[order_entry(run.item)]);
-            if !advance(&run) { break; }
-        }
-    }
-}
-
-fn solve_uncoloured(index: u32) {
-    let head = head_of(index);
-    side_a = load_side(head.a, shares_of(head.a), ANY_MANIFOLD);
-    side_b = load_side(head.b, shares_of(head.b), ANY_MANIFOLD);
-    solve_manifold(index, head.state, params.softness);
-    if holds_up(index, head) {
-        submit_share(head.a, side_a);
-        submit_share(head.b, side_b);
-    }
 }
 
 fn shares_of(slot: u32) -> f32 {

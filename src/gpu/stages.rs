@@ -7,7 +7,8 @@ use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Shapes, Sweep};
 use crate::{
-    ALL_COLOURS, BLEND_CHUNK, COLOUR_ROUNDS, COLOURS, ENDS_SUBSTEP, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, WORKGROUP,
+    ALL_COLOURS, BLEND_CHUNK, COLOUR_ROUNDS, COLOURS, ENDS_SUBSTEP, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, UNCOLOURED,
+    WORKGROUP,
 };
 
 /// The parts of the counting sorts' table.
@@ -168,17 +169,10 @@ impl Recorder<'_> {
             if has_joints && self.variant.colouring {
                 self.joint_colours(sweep.flags);
             }
-            if self.variant.colouring && self.has_few_coloured() {
-                self.once("sweep_colours", sweep.flags | ALL_COLOURS, WORKGROUP);
-            } else if self.variant.colouring {
-                for colour in 0..COLOURS {
-                    self.for_list("sweep_colours", sweep.flags | colour, |tally| tally.coloured / COLOURS);
-                }
-            }
+            self.manifold_colours(sweep.flags);
             if has_joints && (plan.params.joint_colours > COLOURS || !self.variant.colouring) {
-                self.for_some_joints("sweep_uncoloured_joints", sweep.flags, self.joint_tallies[COLOURS as usize]);
+                self.for_some_joints("sweep_joints", sweep.flags | UNCOLOURED, self.joint_tallies[COLOURS as usize]);
             }
-            self.for_list("sweep_uncoloured", sweep.flags, |tally| tally.uncoloured);
             self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
             if plan.has_gauges && sweep.kind != REBOUND && sweep.flags & ENDS_SUBSTEP != 0 {
                 self.for_records("weigh_manifolds");
@@ -197,6 +191,18 @@ impl Recorder<'_> {
         for round in 0..2 {
             self.for_list("judge_seams", round, |tally| on_meshes.max(2 * tally.anchored));
         }
+    }
+
+    fn manifold_colours(&mut self, flags: u32) {
+        if self.variant.colouring && self.has_few_manifolds() {
+            return self.once("sweep_colours", flags | ALL_COLOURS, WORKGROUP);
+        }
+        if self.variant.colouring {
+            for colour in 0..COLOURS {
+                self.for_list("sweep_colours", flags | colour, |tally| tally.coloured / COLOURS);
+            }
+        }
+        self.for_list("sweep_colours", flags | UNCOLOURED, |tally| tally.uncoloured);
     }
 
     fn joint_colours(&mut self, flags: u32) {
@@ -228,9 +234,9 @@ impl Recorder<'_> {
     }
 
     /// The count is a few steps old, so the capacity bounds what one workgroup may meet when a world wakes up.
-    fn has_few_coloured(&self) -> bool {
+    fn has_few_manifolds(&self) -> bool {
         let is_bounded = self.plan.params.capacity <= 32 * FEW_COLOURED;
-        matches!(self.tallies, [only] if only.coloured <= FEW_COLOURED && is_bounded)
+        matches!(self.tallies, [only] if only.coloured + only.uncoloured <= FEW_COLOURED && is_bounded)
             && self.device.kernels.are_coherent
     }
 
