@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use rockfall::glam::Vec3;
-use rockfall::{Backend, Error, Playback, Scene, Solver, World};
+use rockfall::glam::{Quat, Vec3};
+use rockfall::{Backend, Body, Error, Joint, Playback, Scene, Shape, Solver, World};
 use tempfile::TempDir;
 
 use crate::support::*;
@@ -153,15 +153,25 @@ fn a_cut_or_altered_file_is_refused_with_the_cause() {
 }
 
 #[test]
-fn a_rotation_that_would_stretch_normals_is_refused() {
+fn any_rotation_that_would_stretch_normals_is_refused() {
     let (_folder, path) = scratch();
-    let mut run = Run::new(&Backend::Cpu, awake(), [cube([0.0; 3]).rotation(turn([1.0, 2.0, 3.0], 40.0))]);
+    let askew = |degrees| turn([1.0, 2.0, 3.0], degrees);
+    let bar = Body::dynamic(Shape::compound([(Shape::cuboid([0.1, 0.2, 0.4]), Vec3::ZERO, askew(70.0))]));
+    let mut run = Run::new(&Backend::Cpu, awake(), [cube([3.0, 0.0, 0.0]).rotation(askew(40.0)), bar]);
+    run.join(0, 1, Joint::fixed([1.5, 0.0, 0.0]));
+    run.after(1);
     run.world.save(&path).unwrap();
-    let (mut bytes, rotation) = (std::fs::read(&path).unwrap(), run.after(0)[0].rotation);
-    let [good, long] = [rotation, rotation * 1.004].map(|quat| quat.to_array().map(f32::to_le_bytes).concat());
-    let place = bytes.windows(16).position(|window| window == good).unwrap();
-    bytes.splice(place..place + 16, long);
-    assert!(refusal(&with_checksum(bytes)).contains("bodies[0].rotation (its length)"));
+    let bytes = std::fs::read(&path).unwrap();
+    let quat_at = |place: usize| Quat::from_array(bytemuck::pod_read_unaligned(&bytes[place..place + 16]));
+    let is_askew = |quat: Quat| quat.is_normalized() && quat.to_array().iter().all(|part| part.abs() > 0.01);
+    let stretch = |place: usize| {
+        let long = (quat_at(place) * 1.004).to_array().map(f32::to_le_bytes).concat();
+        refusal(&with_checksum([&bytes[..place], &long, &bytes[place + 16..]].concat()))
+    };
+    let refusals = Vec::from_iter((0..bytes.len() - 16).filter(|&place| is_askew(quat_at(place))).map(stretch));
+    for field in ["bodies[0].rotation", "shapes[0].rotation", "joints[0].frame"] {
+        assert!(refusals.iter().any(|text| text.contains(&format!("{field} (its length)"))), "{refusals:?}");
+    }
 }
 
 #[test]
