@@ -11,17 +11,24 @@ fn closing_bound(pair: Pair, touch: Touch) -> f32 {
     return by_travel + length(cross(pair.a.spin, touch.normal)) * pair.a.radius + by_spin_of_b;
 }
 
+// The last unbiased sweep brakes for what the next substep would meet.
+fn time_left(pair: Pair) -> f32 {
+    return params.horizon + params.substep - pair.time;
+}
+
+// A sweep that has begun runs to the end of its time. Where its moves gave out would hang on the first gap's rounding.
 fn is_swept_on(pair: Pair, touch: Touch) -> bool {
     if pair.fast_travel == HUGE || touch.separation <= TIE_TOLERANCE * pair.width || pair.moves == SWEEP_ITERATIONS {
         return false;
     }
-    // The last unbiased sweep brakes for what the next substep would meet.
-    return closing_bound(pair, touch) * (params.horizon + params.substep - pair.time) > touch.separation;
+    let needed = select(0.0, touch.separation, pair.moves == 0u);
+    return time_left(pair) > 0.0 && closing_bound(pair, touch) * time_left(pair) > needed;
 }
 
 // It stops a little short, so that the bodies stay apart.
 fn sweep_time(pair: Pair, touch: Touch) -> f32 {
-    return (touch.separation - 0.5 * TIE_TOLERANCE * pair.width) / max(closing_bound(pair, touch), 1e-30);
+    let gap = touch.separation - 0.5 * TIE_TOLERANCE * pair.width;
+    return min(gap / max(closing_bound(pair, touch), 1e-30), time_left(pair));
 }
 
 fn moved_on(pair: Pair, time: f32) -> Pair {

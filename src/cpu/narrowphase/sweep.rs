@@ -28,10 +28,13 @@ impl Pair<'_> {
         // The last unbiased sweep brakes for what the next substep would meet.
         let time_left = self.params.horizon + self.params.substep - self.time;
         let may_move = self.fast_travel.is_some() && gap > tolerance && self.moves < SWEEP_ITERATIONS;
-        if !(may_move && self.closing_bound(touch) * time_left > gap) {
+        // A sweep that has begun runs to the end of its time. Where its moves gave out would hang on the first gap's
+        // rounding.
+        let needed = if self.moves == 0 { gap } else { 0.0 };
+        if !(may_move && time_left > 0.0 && self.closing_bound(touch) * time_left > needed) {
             return false;
         }
-        self.move_on((gap - 0.5 * tolerance) / self.closing_bound(touch));
+        self.move_on(((gap - 0.5 * tolerance) / self.closing_bound(touch)).min(time_left));
         true
     }
 
