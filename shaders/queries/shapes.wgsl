@@ -85,6 +85,10 @@ fn cast_against(convex: Convex, id: u32) -> Answer {
         let gap = nearest.distance - radius;
         let closing = -dot(nearest.normal, direction);
         if gap <= thickness + CAST_TOLERANCE * dot(abs(point), abs(nearest.normal)) || steps == CAST_ITERATIONS {
+            // Only rounding takes a step past the surface.
+            let overshoot = select(0.0, max(-gap, 0.0), steps > 0u);
+            nearest.distance += overshoot;
+            distance -= overshoot;
             distance = select(distance, HUGE, is_starting && (closing < TIE_TOLERANCE || nearest.distance < 0.0));
             break;
         }

@@ -73,7 +73,10 @@ impl Caster<'_> {
                 if is_thin && self.probe.radius == 0.0 {
                     normal = triangle_normal(convex.corners) * -sign_of(triangle_normal(convex.corners).dot(direction));
                 }
-                let hit = Answer { normal: convex.rotation * normal, distance, gap: to_surface, ..Answer::default() };
+                // Only rounding takes a step past the surface.
+                let overshoot = if steps > 0 { (-gap).max(0.0) } else { 0.0 };
+                let (distance, gap) = (distance - overshoot, to_surface + overshoot);
+                let hit = Answer { normal: convex.rotation * normal, distance, gap, ..Answer::default() };
                 return (!is_starting || (closing >= TIE_TOLERANCE && to_surface >= 0.0)).then_some(hit);
             }
             if gap > closing.max(0.0) * (1.0001 * self.probe.reach - distance) + thickness {
