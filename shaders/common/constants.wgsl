@@ -191,6 +191,8 @@ const EPA_VERTICES: u32 = 32;
 const SNAP_ANGLE: f32 = 0.02;
 // A face is clipped against only if the cosine between it and the normal is above this.
 const LEAST_FACING: f32 = 0.3;
+// The axes of two round shapes cross if the sine between them is above this.
+const LEAST_CROSSING: f32 = 0.1;
 // A larger face is thinned to this many corners, and a cylinder's end has as many.
 const FACE_CORNERS: u32 = 8;
 // In radians. Of scenery, an edge or a face this close to a contact's plane is part of the contact.

@@ -19,7 +19,7 @@ fn between_axes(a: Leader, b: Leader, touch: Touch) -> vec3f {
     let on_a = a.convex.centre + axis_a * dot(touch.anchor - a.convex.centre, axis_a);
     let to_b = b.convex.centre - on_a;
     let crossing = across * sign_of(dot(across, touch.normal));
-    let exact = select(to_b - axis_b * dot(to_b, axis_b), crossing, length(across) > 0.1);
+    let exact = select(to_b - axis_b * dot(to_b, axis_b), crossing, length(across) > LEAST_CROSSING);
     let normal = unit_or(exact, touch.normal);
     return select(touch.normal, normal, distance(normal, touch.normal) < SNAP_ANGLE);
 }
@@ -65,6 +65,17 @@ fn clip_to_prism(reference: Leader, outward: vec3f, tolerance: f32) {
     }
 }
 
+// On its line, a round shape's point is straight under its axis, and so does not roll it. Where two lines cross it is
+// under both axes.
+fn place_on_line(line: Feature, other: Feature, normal: vec3f, anchor: vec3f) -> vec3f {
+    var along = dot(anchor - line.centre, line.u) / dot(line.u, line.u);
+    let side = cross(other.u, normal);
+    if other.count == 2u && abs(dot(line.u, side)) > LEAST_CROSSING * length(line.u) * length(other.u) {
+        along = dot(other.centre - line.centre, side) / dot(line.u, side);
+    }
+    return line.centre + line.u * clamp(along, -1.0, 1.0);
+}
+
 // Leaves the candidate points in `polygon`, each with its separation in w, and returns the normal.
 fn convex_candidates(one: Convex, other: Convex, touch: Touch, width: f32) -> vec3f {
     polygon_size = 0u;
@@ -107,11 +118,9 @@ fn convex_candidates(one: Convex, other: Convex, touch: Touch, width: f32) -> ve
         polygon[i] = vec4f(corner - outward * select(0.0, gap, on_a), gap);
     }
 
-    // On its line, a round shape's point is straight under its axis, and so does not roll it.
     var closest = touch.anchor;
     if a.feature.count == 2u {
-        let along = dot(closest - a.feature.centre, a.feature.u) / dot(a.feature.u, a.feature.u);
-        closest = a.feature.centre + a.feature.u * clamp(along, -1.0, 1.0);
+        closest = place_on_line(a.feature, b.feature, normal, closest);
     }
     add_closest(closest, touch.separation, TIE_TOLERANCE * width);
     return normal;

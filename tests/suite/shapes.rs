@@ -139,6 +139,27 @@ on_both!(
         assert!(after[..14].iter().all(|state| state.asleep));
     }
 
+    fn crossed_logs_touch_where_their_axes_cross(backend: &Backend) {
+        let mut random = Random::new(3);
+        let shapes = [Shape::cylinder(1.0, 0.25), Shape::capsule(0.75, 0.25)];
+        let crossings = Vec::from_iter((0..40).map(|i| DVec3::new(4.0 * f64::from(i), 0.25, 0.0)));
+        let logs = crossings.iter().enumerate().flat_map(|(i, &crossing)| {
+            let angle = if i < 8 { 90.0 } else { 90.0 + random.vector(70.0).x };
+            [(i % 2, 0.0, -0.2499), (i / 2 % 2, angle, 0.2499)].map(|(shape, angle, height)| {
+                let rotation = turn([0.0, 1.0, 0.0], angle) * lying();
+                let from_crossing = rotation * Vec3::Y * random.vector(0.6).x + Vec3::Y * height;
+                Body::dynamic(shapes[shape].clone()).at(crossing + from_crossing.as_dvec3()).rotation(rotation)
+            })
+        });
+        let mut run = Run::new(backend, weightless(), logs);
+        run.after(1);
+        let points = run.world.contacts(&run.handles).unwrap();
+        assert_eq!(points.len(), crossings.len());
+        for point in points {
+            assert_at_most((point.position - crossings[point.a.index() / 2]).with_y(0.0).length() as f32, 1e-5);
+        }
+    }
+
     fn a_concave_dynamic_mesh_holds_a_ball(backend: &Backend) {
         let bodies = [Body::dynamic(cup()).at([0.0, 1.1, 0.0]), ball([0.0, 3.0, 0.0]), ground()];
         let states = Run::new(backend, Settings::default(), bodies).after(200);

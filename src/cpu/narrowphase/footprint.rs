@@ -8,13 +8,13 @@ use super::features::{Feature, feature_of};
 use super::pair::Touch;
 use crate::cpu::maths::{sign_of, unit_or};
 use crate::cpu::shapes::Convex;
-use crate::{CAPSULE, CYLINDER, HUGE, LEAST_FACING, SNAP_ANGLE, SPHERE, TIE_TOLERANCE, TRIANGLE};
+use crate::{CAPSULE, CYLINDER, HUGE, LEAST_CROSSING, LEAST_FACING, SNAP_ANGLE, SPHERE, TIE_TOLERANCE, TRIANGLE};
 
 /// The normal between the axes of two round shapes. GJK only approaches it, and the error would set them rolling.
 fn between_axes(a: &Convex, b: &Convex, [axis_a, axis_b]: [Vec3; 2], touch: Touch) -> Vec3 {
     let across = axis_a.cross(axis_b);
     let to_b = b.centre - (a.centre + axis_a * (touch.anchor - a.centre).dot(axis_a));
-    let exact = if across.length() > 0.1 {
+    let exact = if across.length() > LEAST_CROSSING {
         across * sign_of(across.dot(touch.normal))
     } else {
         to_b.reject_from_normalized(axis_b)
@@ -22,6 +22,19 @@ fn between_axes(a: &Convex, b: &Convex, [axis_a, axis_b]: [Vec3; 2], touch: Touc
     Some(unit_or(exact, touch.normal))
         .filter(|normal| normal.distance(touch.normal) < SNAP_ANGLE)
         .unwrap_or(touch.normal)
+}
+
+/// On its line, a round shape's point is straight under its axis, and so does not roll it. Where two lines cross it is
+/// under both axes.
+fn place_on_line(line: &Feature, other: &Feature, normal: Vec3, anchor: Vec3) -> Vec3 {
+    let Some(half) = line.half_line else { return anchor };
+    let crossing = other.half_line.and_then(|other_half| {
+        let side = other_half.cross(normal);
+        (half.dot(side).abs() > LEAST_CROSSING * half.length() * other_half.length())
+            .then(|| (other.centre - line.centre).dot(side) / half.dot(side))
+    });
+    let along = crossing.unwrap_or_else(|| (anchor - line.centre).dot(half) / half.length_squared());
+    line.centre + half * along.clamp(-1.0, 1.0)
 }
 
 /// The plane that gaps are measured to, unless the features cannot meet at more than a point.
@@ -81,11 +94,7 @@ pub(super) fn convex_candidates(a: &Convex, b: &Convex, touch: Touch, width: f32
         );
     }
     if corners.iter().all(|corner| corner.separation > separation + tolerance) {
-        // On its line, a round shape's point is straight under its axis, and so does not roll it.
-        let on_line = |half: Vec3| {
-            of_a.centre + half * ((anchor - of_a.centre).dot(half) / half.length_squared()).clamp(-1.0, 1.0)
-        };
-        corners.push(Corner { point: of_a.half_line.map_or(anchor, on_line), separation });
+        corners.push(Corner { point: place_on_line(&of_a, &of_b, normal, anchor), separation });
     }
     (normal, corners)
 }
