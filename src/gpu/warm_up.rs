@@ -83,8 +83,12 @@ fn pieces_ending_with(commands: &[Command], mut is_end: impl FnMut(&Dispatch) ->
     commands.split_inclusive(|command| command.as_dispatch().is_some_and(&mut is_end)).collect()
 }
 
-/// OpenGL has one context, and wgpu panics in a thread that waits a few seconds for it.
+/// One core is left to the driver: Linux can crowd a software driver's threads onto one core for the whole run if they
+/// find the others busy at the start.
 fn compilers(device: &Device) -> usize {
-    let is_serial = device.device.adapter_info().backend == wgpu::Backend::Gl;
-    if is_serial { 1 } else { thread::available_parallelism().map_or(1, usize::from).min(MOST_COMPILERS) }
+    // OpenGL has one context, and wgpu panics in a thread that waits a few seconds for it.
+    if device.device.adapter_info().backend == wgpu::Backend::Gl {
+        return 1;
+    }
+    thread::available_parallelism().map_or(1, |cores| cores.get() - 1).clamp(1, MOST_COMPILERS)
 }
