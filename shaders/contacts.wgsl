@@ -16,10 +16,7 @@ fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
     if count == 0u || !(is_chosen(head.a) || is_chosen(head.b)) {
         return;
     }
-    var load = 0.0;
-    for (var k = 0u; k < count; k++) {
-        load += load_point(index, k).impulse;
-    }
+    let load = load_of(index, head.state);
     let first = atomicAdd(&sightings.count, count);
     for (var k = 0u; k < count && first + k < arrayLength(&sightings.list); k++) {
         let point = load_point(index, k);
@@ -27,7 +24,7 @@ fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
         sightings.list[first + k] = Sighting(
             bodies[head.a].coarse, bodies[head.a].id,
             bodies[head.a].fine, bodies[head.b].id,
-            point.anchor - movers[head.a].travel, point.separation,
+            point.anchor - movers[head.a].travel * last_pass_share(bodies[head.a].flags), point.separation,
             normal_of(index), share * total_impulse_of(index) / params.dt,
             share * friction_impulse_of(index) / params.load_time, colour_of(head.state) | (k << COUNT_SHIFT),
             parts_of(index).x,

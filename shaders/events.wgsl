@@ -61,6 +61,10 @@ fn remove_strays(@builtin(global_invocation_id) thread: vec3u) {
     if slot >= params.body_count || halted() || is_mid_step() {
         return;
     }
+    if (bodies[slot].flags & UNRESOLVED) != 0u {
+        change_flags(slot, UNRESOLVED, 0u);
+        give_notice(Notice(vec3i(0), bodies[slot].id, vec3u(0), 0, vec3f(0), OUT_OF_SUBSTEPS, vec3f(0), 0));
+    }
     let fate = fate_of(slot);
     if fate != 0u {
         remove_body(slot);

@@ -32,8 +32,8 @@ fn is_gauged(head: Head) -> bool {
     return point_count(head.state) > 0u && colour_of(head.state) == ANCHORED && materials[head.b].gauge != 0u;
 }
 
-// After each substep of the constraint solver, and with `task.item` after its rebound. The normal impulse waits until
-// then, since the manifold has its total. A sleeper goes on bearing down as it did.
+// After each substep of the constraint solver, and with `task.item` after a rebound. A sleeper goes on bearing down as
+// it did, in the substeps that every island takes.
 @compute @workgroup_size(WORKGROUP)
 fn weigh_manifolds(thread: Thread) {
     let index = first_item(thread);
@@ -41,23 +41,33 @@ fn weigh_manifolds(thread: Thread) {
         return;
     }
     let head = head_of(index);
+    let flags = select(0u, bodies[head.a].flags, is_awake(bodies[head.a].flags));
+    let has_rebounded = is_awake(flags) && is_between_passes(moves_of(head.a), flags);
+    if doublings_of(flags) < task.doublings || (task.item != 0u && !has_rebounded) {
+        return;
+    }
     let normal = normal_of(index);
     let centre = friction_point(index);
-    var impulse = normal * total_impulse_of(index);
-    var couple = vec3f(0);
+    var impulse = vec3f(0);
+    var moment = vec3f(0);
     if task.item == 0u {
         impulse = friction_impulse_of(index);
-        for (var k = 0u; k < point_count(head.state); k++) {
-            couple += cross(load_point(index, k).anchor - centre, normal) * load_point(index, k).impulse;
-        }
+        moment = cross(centre, impulse);
         if has_footprint(head.state) {
-            couple += normal * twist_impulse_of(index);
+            moment += normal * twist_impulse_of(index);
         }
         if GRIPS {
-            couple += rolling_load_of(index);
+            moment += rolling_load_of(index);
         }
     }
-    weigh(head.b, head.a, impulse, couple + cross(centre, impulse));
+    for (var k = 0u; k < point_count(head.state); k++) {
+        let point = load_point(index, k);
+        let own = normal * select(bitcast<f32>(lists[separation_entry(index, k)]), point.impulse, task.item == 0u);
+        impulse += own;
+        moment += cross(point.anchor, own);
+    }
+    let share = share_for(doublings_of(flags));
+    weigh(head.b, head.a, impulse * share, moment * share);
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -12,7 +12,7 @@ fn is_touching(index: u32, head: Head) -> bool {
     if has_sensor(head) {
         return record_overlaps(index);
     }
-    return point_count(head.state) > 0u;
+    return point_count(head.state) > 0u || (head.state & TOUCHED) != 0u;
 }
 
 // Events are about whole bodies, so the records of parts that touch are chained for the pair's own to find.

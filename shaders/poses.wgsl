@@ -23,7 +23,8 @@ fn export_poses(@builtin(global_invocation_id) thread: vec3u) {
     (*pose).rotation = compose(rotation, axes);
     (*pose).previous_position = centre - movers[slot].travel + rotate(previous, origin);
     (*pose).previous_rotation = compose(previous, axes);
-    atomicStore(&(*pose).peak_force, 0u);
+    // With `task.item`, the viewer gets the doublings of its substeps in place of a force.
+    atomicStore(&(*pose).peak_force, bitcast<u32>(f32(doublings_of(flags) * task.item)));
 }
 
 // Floats that are not negative compare as their bits do.

@@ -40,7 +40,9 @@ fn measure_manifold(partial: ptr<function, Partial>, index: u32) {
         }
         if is_awake(bodies[a].flags) && params.model == CONSTRAINT {
             let row = row_at(normal_of(index), point.anchor, offset_of(index));
-            let allowed = max(point.separation + travel_along(row), 0.0) / params.substep;
+            let flags = bodies[a].flags;
+            let separation = point.separation + travel_along(row) * last_pass_share(flags);
+            let allowed = max(separation, 0.0) / (params.substep * share_for(doublings_of(flags)));
             (*partial).residual = max((*partial).residual, -speed_along(row) - allowed);
         }
     }
@@ -58,4 +60,7 @@ fn measure_body(partial: ptr<function, Partial>, slot: u32) {
     (*partial).squared_speed += squared_speed;
     (*partial).dynamic++;
     (*partial).asleep += u32((body.flags & ASLEEP) != 0u);
+    let substeps = select(substeps_of(body.flags), 0u, (body.flags & ASLEEP) != 0u);
+    (*partial).most_substeps = max((*partial).most_substeps, substeps);
+    (*partial).substep_sum += substeps;
 }

@@ -84,7 +84,8 @@ override GRIPS: bool = true;
 // Which of the force models it is.
 override IS_HERTZ: bool = false;
 
-// `lists` holds six lists of `params.capacity` entries, and then any blends. All but the first serve several stages in turn.
+// `lists` holds eight lists of `params.capacity` entries, or six in a world of spheres, and then any blends. All but
+// the first serve several stages in turn. The separations outlast a later collision pass of another island.
 fn free_entry(index: u32) -> u32 { return index; }
 fn stale_entry(index: u32) -> u32 { return params.capacity + index; }
 fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
@@ -93,7 +94,8 @@ fn pending_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn stale_convex_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 fn key_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
-fn separation_entry(index: u32, k: u32) -> u32 { return (2u + k) * params.capacity + index; }
+fn separation_entry(index: u32, k: u32) -> u32 { return (4u + k) * params.capacity + index; }
+fn tie_rank_entry(index: u32, side: u32) -> u32 { return (2u + side) * params.capacity + index; }
 fn listed_entry(index: u32) -> u32 { return 4u * params.capacity + index; }
 fn walled_entry(index: u32) -> u32 { return 5u * params.capacity + index; }
 

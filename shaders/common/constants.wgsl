@@ -35,6 +35,16 @@ const CONVEYS: u32 = 131072;
 const CCD: u32 = 262144;
 // Its motion overflowed, so the end of the step sets it aside.
 const OVERFLOWED: u32 = 524288;
+// How its island's step is divided: three bits for the doublings of its substeps, three for those of its collision
+// passes, and two that count the steps for which it has had more substeps than it needs.
+const DOUBLINGS_SHIFT: u32 = 20;
+const PASS_DOUBLINGS_SHIFT: u32 = 23;
+const DOUBLINGS_BITS: u32 = 7;
+const SURPLUS_SHIFT: u32 = 26;
+const SURPLUS_BITS: u32 = 3;
+// Its island has been reported for needing more than `max_substeps`.
+const REPORTED: u32 = 268435456;
+const SUBSTEPPING_BITS: u32 = 0x1ff00000;
 
 // Pose::flags
 const POSE_ALIVE: u32 = 1;
@@ -112,7 +122,7 @@ const PRESSED: u32 = 1048576;
 const SLIDING: u32 = 2097152;
 
 // Mover::duties has this once for each uncoloured manifold or joint, or in a force model for each that pressed on it.
-const SHARE: u32 = 8192;
+const SHARE: u32 = 16384;
 
 // Those reports, and with BEGAN the kinds of Notice.
 const IN_CONTACT: u32 = 1;
@@ -123,6 +133,7 @@ const LEFT_BOUNDS: u32 = 8;
 const LEFT_RANGE: u32 = 16;
 const DIVERGED: u32 = 32;
 const JOINT_BROKE: u32 = 64;
+const OUT_OF_SUBSTEPS: u32 = 128;
 
 const COLOURS: u32 = 12;
 const COLOUR_ROUNDS: u32 = 4;
@@ -136,6 +147,10 @@ const PRIORITY_BITS: u32 = 27;
 // The solve order groups manifolds by colour, by kind (central, one point, more) and by block of body slots.
 const ORDER_KINDS: u32 = 3;
 const ORDER_BLOCK: u32 = 64;
+// Within a colour, the islands that have doubled their substeps come first, the most often first, in larger blocks.
+const DIVIDED_BLOCK: u32 = 512;
+// It groups joints by colour, and by the doublings in the same way.
+const JOINT_KEYS: u32 = (COLOURS + 1) * SUBSTEP_LEVELS;
 // Records are stored field by field, in columns of this many 16-byte cells, and repacked a chunk of columns at a time.
 const BLOCK: u32 = 256;
 const CHUNK: u32 = 3;
@@ -143,7 +158,7 @@ const MANIFOLD_CHUNKS: u32 = 2;
 const FOOTPRINT_CHUNKS: u32 = 3;
 // The last chunk is in a page's lists: three vectors for each record, from this list on.
 const BLEND_CHUNK: u32 = MANIFOLD_CHUNKS + FOOTPRINT_CHUNKS;
-const FIRST_BLEND_LIST: u32 = 6;
+const FIRST_BLEND_LIST: u32 = 8;
 const ROLLING_VECTOR: u32 = 2;
 
 // Lengths, as shares of the smaller body's width.
@@ -209,13 +224,54 @@ const LEAST_RESPONSE: f32 = 1e-6;
 // Added to the diagonal of friction's 2 x 2 system, which locks can make singular. It slows convergence by as much.
 const FRICTION_SLACK: f32 = 1e-4;
 const REBOUND_ITERATIONS: u32 = 8;
-// The inertia in world axes is renewed within a step once its turn could put a body's energy out by this share.
-const STALE_INERTIA: f32 = 0.01;
-// That takes its inverse, which rounding spoils when the moments are further apart than this.
-const INVERTIBLE_INERTIA: f32 = 2000.0;
 const GYROSCOPIC_ITERATIONS: u32 = 3;
 // A turn is built from a small one that is doubled this many times.
 const TURN_DOUBLINGS: u32 = 3;
+
+// An island takes the least count of substeps times 2^d, where d is below this, in 2^p collision passes.
+const SUBSTEP_LEVELS: u32 = 8;
+const MOST_PASS_DOUBLINGS: u32 = 4;
+// At the default softness and bias, a contact yields by this times dt × impulse / mass, and a joint by this times
+// substep × impulse / mass.
+const CONTACT_YIELD: f32 = 0.32;
+const JOINT_YIELD: f32 = 0.31;
+// Mass splitting makes a manifold with no colour about this many times softer.
+const SPLIT_YIELD: f32 = 4.0;
+// A strain is a yield over the width of the thinner body. This is the most in an island of up to SMALL_ISLAND bodies.
+// A larger island's tolerance grows with its size, but it keeps within the next two.
+const STRAIN_TOLERANCE: f32 = 0.005;
+const SMALL_ISLAND: f32 = 128.0;
+const MEAN_STRAIN_TOLERANCE: f32 = 0.015;
+const CRUSHING_STRAIN: f32 = 0.25;
+// What counts as much as STRAIN_TOLERANCE: the strain of an impact, the radians that a joint bends by, those that a
+// jointed body turns through in a substep, and those that a spring swings through.
+const IMPACT_TOLERANCE: f32 = 0.025;
+const BENDING_TOLERANCE: f32 = 0.002;
+const TURN_TOLERANCE: f32 = 0.125;
+const SWING_TOLERANCE: f32 = 0.5;
+// A column of n cubes buckles once strain × n² at its foot is about 1.9 (Greenhill 1881).
+const BUCKLING_TOLERANCE: f32 = 0.8;
+// A contact may be in a column if the cosine between its normal and gravity is above this.
+const LEAST_UPRIGHT: f32 = 0.95;
+// A load that is only predicted asks for no more than this many times the least count.
+const LARGEST_PREDICTION: f32 = 64.0;
+// The count is halved when half of it would do with this much to spare.
+const HALVING_MARGIN: f32 = 1.4;
+// An island's needs are summed in units of one over this.
+const NEED_UNITS: f32 = 16.0;
+// The most bodies that a single workgroup may be given to sweep in the added substeps.
+const MOST_FOR_ONE_WORKGROUP: u32 = 2048;
+// An island's bodies are surveyed in runs of this many slots.
+const SURVEY_RUN: u32 = 8;
+// Repeating the last substep's change of velocity also repeats its rounding, so after this many the stored impulses are
+// applied afresh.
+const WARM_START_INTERVAL: u32 = 8;
+// The radians that a shape in contact may turn through in a collision pass. A mechanism's parts stay in contact as they
+// turn, so their errors add up, whereas a loose convex body only tumbles.
+const MECHANISM_PASS_TURN: f32 = 0.06;
+const TUMBLING_PASS_TURN: f32 = 0.25;
+// A cylinder touches with its end if the cosine between its axis and the normal is above this.
+const END_FACING: f32 = 0.9;
 
 // A contact at its limit is sliding if it slips faster than this share of the speed that gravity gives in a step,
 // plus this many widths a second.
@@ -290,6 +346,8 @@ const FULL_TURN: f32 = 6.2831855;
 const FARTHEST_LIMIT: f32 = 1e15;
 // A body's inertia is at least this many times the moment of a joint's load, times the substep squared.
 const STEADYING: f32 = 4.0;
+// Once the load is gone, it keeps this share of that in each step.
+const STEADYING_KEPT: f32 = 0.9;
 // A row that keeps less than this share of its response beside the rows before it adds nothing to them. Locked axes
 // leave more rounding behind.
 const INDEPENDENT: f32 = 1e-10;
@@ -298,11 +356,20 @@ const INDEPENDENT_OF_LOCKS: f32 = 1e-4;
 const BREAKING_LOAD: f32 = 0.9999;
 // In radians. Axes closer than this have only rounding to say which way they part.
 const LEAST_SWING: f32 = 1e-3;
-// The share of its way that a position motor wants to go in a substep.
+// The share of its way that a position motor wants to go in an undivided substep.
 const SERVO_GAIN: f32 = 0.1;
+// A motor is at full strength above this share of it.
+const SATURATED: f32 = 0.9;
 // Warm starting sums a joint's bias over time, which sets long chains oscillating unless their softness is half the
 // bias, divided by the sweeps that they get in a substep. This leaves a margin.
 const SOFTNESS_FOR_BIAS: f32 = 0.62;
+// In an island that has doubled its substeps, a joint's error beyond its yield is corrected at this share of the
+// undivided rate, which is about a contact's.
+const JOINT_RECOVERY: f32 = 0.2;
+// A joint's coupling at a body is that body's share of its response. Warm-started Gauss-Seidel is unstable where they
+// add up to more than this, as on a light hub with heavy spokes. They are summed in units of one over the second.
+const MOST_COUPLING: f32 = 3.5;
+const COUPLING_UNITS: f32 = 64.0;
 // Impulses act at one point between the two anchors, but no further from them than this share of their levers.
 const LARGEST_SHIFT: f32 = 0.25;
 // In radians a substep.
@@ -318,7 +385,6 @@ const REBOUND: u32 = 3;
 
 // What follows a sweep. They sit above the colour in Task::item.
 const THEN_MOVE: u32 = 16;
-const THEN_ACCELERATE: u32 = 32;
 const ENDS_SUBSTEP: u32 = 64;
 // On a rebound sweep, which never ends a substep: it carries on from the one before.
 const CONTINUES: u32 = ENDS_SUBSTEP;

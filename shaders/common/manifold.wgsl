@@ -89,6 +89,17 @@ fn deepest_point(index: u32, state: u32) -> Point {
     return deepest;
 }
 
+// The sum of its points' impulses.
+fn load_of(index: u32, state: u32) -> f32 {
+    var load = first_point(index, false).impulse;
+    if has_footprint(state) {
+        let others =
+            vec3f(other_point(index, 0u).impulse, other_point(index, 1u).impulse, other_point(index, 2u).impulse);
+        load += dot(select(vec3f(0), others, vec3u(1, 2, 3) < vec3u(point_count(state))), vec3f(1));
+    }
+    return select(0.0, load, point_count(state) > 0u);
+}
+
 // The anchor is in a column of its own, which a row that turns nothing can do without.
 fn first_point(index: u32, with_anchor: bool) -> Point {
     let block = &manifolds[index / BLOCK];

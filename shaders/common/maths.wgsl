@@ -36,6 +36,10 @@ fn largest(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
 
+fn median(v: vec3f) -> f32 {
+    return largest(min(v, v.yzx));
+}
+
 // The unit axis of the largest component. Within `tolerance` the earlier axis wins, so rounding decides nothing.
 fn largest_axis(v: vec3f, tolerance: f32) -> vec3f {
     let enough = largest(v) - tolerance;

@@ -112,4 +112,6 @@ struct Partial {
     squared_speed: f32,
     dynamic: u32,
     asleep: u32,
+    most_substeps: u32,
+    substep_sum: u32,
 }

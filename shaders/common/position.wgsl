@@ -4,9 +4,12 @@ fn position_of(slot: u32) -> vec3f {
     return to_metres(bodies[slot].coarse, bodies[slot].fine);
 }
 
+fn offset_from(start: Position, end: Position) -> vec3f {
+    return to_metres(end.coarse - start.coarse - vec3i(end.fine < start.fine), end.fine - start.fine);
+}
+
 fn offset_to_point(slot: u32, coarse: vec3i, fine: vec3u) -> vec3f {
-    let own_fine = bodies[slot].fine;
-    return to_metres(coarse - bodies[slot].coarse - vec3i(fine < own_fine), fine - own_fine);
+    return offset_from(Position(bodies[slot].coarse, bodies[slot].fine), Position(coarse, fine));
 }
 
 fn offset_between(a: u32, b: u32) -> vec3f {
@@ -22,6 +25,12 @@ fn translate(slot: u32, travel: vec3f) {
         bodies[slot].coarse = clamp(bodies[slot].coarse + upper, vec3i(-COARSE_LIMIT), vec3i(COARSE_LIMIT));
     }
     bodies[slot].fine = fine + bitcast<vec3u>(change.fraction);
+}
+
+fn moved_by(point: Position, travel: vec3f) -> Position {
+    let change = split(travel * COARSE_PER_METRE);
+    let coarse = point.coarse + change.whole + carry(point.fine, change.fraction);
+    return Position(coarse, point.fine + bitcast<vec3u>(change.fraction));
 }
 
 fn is_below(one: Position, other: Position) -> bool {

@@ -6,6 +6,8 @@ struct Params {
     substep: f32,
     model: u32,
     substeps: u32,
+    has_automatic_substeps: u32,
+    most_doublings: u32,
     horizon: f32,
     load_time: f32,
     stiffness: f32,
@@ -45,11 +47,16 @@ struct Params {
     effort_room: u32,
     first_tie: u32,
     notice_room: u32,
+    recorded_doublings: u32,
+    recorded_passes: u32,
+    few_from: u32,
 }
 
 struct Task {
     page: u32,
     item: u32,
+    doublings: u32,
+    is_later_pass: u32,
 }
 
 struct Body {
@@ -99,6 +106,10 @@ struct Workspace {
     push: Push,
     surface_velocity: vec3f,
     most_inverse_inertia: f32,
+    earlier_travel: vec3f,
+    divided: u32,
+    earlier_turn: vec3f,
+    earlier_moves: u32,
 }
 
 struct Material {
@@ -154,12 +165,36 @@ struct GridEntry {
     row: u32,
 }
 
+struct Island {
+    measured: atomic<u32>,
+    overall: atomic<u32>,
+    buckling: atomic<u32>,
+    buckling_per_metre: atomic<u32>,
+    top: atomic<u32>,
+    bottom: atomic<u32>,
+    closing_compliance: atomic<u32>,
+    motor_force: atomic<u32>,
+    compliance: atomic<u32>,
+    starting_force: atomic<u32>,
+    passes: atomic<u32>,
+    size: atomic<u32>,
+    need_sum: atomic<u32>,
+    doublings_sum: atomic<u32>,
+    reported_id: atomic<u32>,
+}
+
 struct Node {
     colours: atomic<u32>,
     marks: atomic<u32>,
     shares: atomic<u32>,
     parent: atomic<u32>,
     least_inertia: atomic<u32>,
+    last_inertia: atomic<u32>,
+    joint_count: atomic<u32>,
+    joint_shares: atomic<u32>,
+    joint_coupling: atomic<u32>,
+    own_need: atomic<u32>,
+    island: Island,
     bids: array<atomic<u32>, COLOURS>,
     sums: array<atomic<u32>, 12>,
 }
@@ -258,6 +293,12 @@ struct Joint {
     frame_a: vec4f,
     frame_b: vec4f,
     terms: Terms,
+    anchor_remainder: vec3f,
+    driven_mass: f32,
+    impulse_sum: vec3f,
+    least_inertia_a: f32,
+    angular_sum: vec3f,
+    least_inertia_b: f32,
 }
 
 struct Position {
@@ -283,6 +324,11 @@ struct Tally {
     uncoloured: u32,
     central: u32,
     notices: atomic<u32>,
+    earlier_stale: u32,
+    earlier_pending: u32,
+    earlier_anchored: u32,
+    divided: array<atomic<u32>, SUBSTEP_LEVELS>,
+    divided_listed: array<atomic<u32>, SUBSTEP_LEVELS>,
 }
 
 struct Control {
@@ -300,7 +346,10 @@ struct Control {
     surprise: atomic<u32>,
     pace_sum: atomic<u32>,
     pace_count: atomic<u32>,
-    joint_tallies: array<atomic<u32>, COLOURS + 1>,
+    lacks_substeps: atomic<u32>,
+    divided: array<atomic<u32>, SUBSTEP_LEVELS>,
+    pass_doublings: array<atomic<u32>, SUBSTEP_LEVELS>,
+    joint_tallies: array<atomic<u32>, JOINT_KEYS>,
     level_extents: array<atomic<u32>, LEVELS>,
     level_spans: array<array<atomic<u32>, 6>, LEVELS>,
     tallies: array<Tally, MAX_PAGES>,

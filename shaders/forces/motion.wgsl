@@ -181,3 +181,15 @@ fn move_bodies(thread: Thread) {
         move_body(slot, duties);
     }
 }
+
+// The change of spin in a substep, in the body's axes: Euler's equations by the midpoint rule. Past a radian a substep
+// the rule would not converge, so time is cut short.
+fn midpoint_change(spin: vec3f, inertia: vec3f) -> vec3f {
+    let rates = (inertia.yzx - inertia.zxy) / inertia * (params.substep / max(length(spin) * params.substep, 1.0));
+    var change = vec3f(0);
+    for (var i = 0u; i < GYROSCOPIC_ITERATIONS; i++) {
+        let middle = spin + 0.5 * change;
+        change = rates * middle.yzx * middle.zxy;
+    }
+    return change;
+}

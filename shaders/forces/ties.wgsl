@@ -45,9 +45,9 @@ fn count_ties(@builtin(global_invocation_id) thread: vec3u) {
     let index = lists[order_entry(place)];
     let head = head_of(index);
     lists[listed_entry(place)] = index;
-    lists[separation_entry(place, 0u)] = atomicAdd(&counts[head.a], 1u);
+    lists[tie_rank_entry(place, 0u)] = atomicAdd(&counts[head.a], 1u);
     if tied_sides(head) == 2u {
-        lists[separation_entry(place, 1u)] = atomicAdd(&counts[head.b], 1u);
+        lists[tie_rank_entry(place, 1u)] = atomicAdd(&counts[head.b], 1u);
     }
 }
 
@@ -60,7 +60,7 @@ fn fill_ties(@builtin(global_invocation_id) thread: vec3u) {
     let index = lists[listed_entry(place)];
     for (var side = 0u; side < tied_sides(head_of(index)); side++) {
         let view = seen_from(index, side);
-        tie_keys[starts[view.x] + lists[separation_entry(place, side)]] = vec4u(tie_key(view, head_of(index)), 0u);
+        tie_keys[starts[view.x] + lists[tie_rank_entry(place, side)]] = vec4u(tie_key(view, head_of(index)), 0u);
     }
 }
 

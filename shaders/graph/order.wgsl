@@ -1,7 +1,7 @@
-// Sorts the awake manifolds into the order in which they are solved: by colour, by kind, and by the owner's block
-// of slots, so that neighbouring threads do alike and touch neighbouring bodies. Anchored manifolds come last, by
-// body. Within a key the order comes from an atomic, and no result depends on it. A force model's listed
-// pairs take the first colour's keys, except the central ones: going by body, those meet memory in sequence.
+// Sorts the awake manifolds into the order in which they are solved: by colour, by doublings, by kind, and by the
+// owner's block of slots, so that neighbouring threads do alike and touch neighbouring bodies. Anchored manifolds come
+// last, by body. Within a key the order comes from an atomic, and no result depends on it. A force model's listed pairs
+// take the first colour's keys, except the central ones: going by body, those meet memory in sequence.
 
 const NO_KEY: u32 = 0xffffffffu;
 
@@ -9,8 +9,26 @@ fn page_key() -> u32 {
     return first_order_key() + task.page * params.page_keys;
 }
 
+// In Head::state, once it is ordered: the doublings of its island's substeps, and whether that has later passes.
+const STATE_DOUBLINGS_SHIFT: u32 = 24;
+const IN_LATER_PASSES: u32 = 134217728;
+
+fn divided_keys() -> u32 {
+    return ORDER_KINDS * params.page_slots / DIVIDED_BLOCK + 1u;
+}
+
 fn colour_key(colour: u32) -> u32 {
-    return page_key() + ORDER_KINDS * colour * (params.page_slots / ORDER_BLOCK);
+    let undivided_keys = ORDER_KINDS * params.page_slots / ORDER_BLOCK;
+    return page_key() + colour * ((SUBSTEP_LEVELS - 1u) * divided_keys() + undivided_keys);
+}
+
+fn doublings_key(colour: u32, doublings: u32) -> u32 {
+    return colour_key(colour) + (SUBSTEP_LEVELS - 1u - doublings) * divided_keys();
+}
+
+// The key after those of a colour's manifolds that have substeps left.
+fn end_key(colour: u32) -> u32 {
+    return select(doublings_key(colour, task.doublings - 1u), colour_key(colour + 1u), task.doublings == 0u);
 }
 
 fn anchored_key(slot: u32) -> u32 {
@@ -36,11 +54,31 @@ fn order_key(index: u32) -> u32 {
         let key = colour_key(ANCHORED) + params.page_slots + (kind * params.page_slots + place) / ORDER_BLOCK;
         return select(key, NO_KEY, task.item == 0u);
     }
+    let doublings = note_division(index, state, a);
+    if doublings < task.doublings {
+        return NO_KEY;
+    }
     if colour_of(state) == ANCHORED {
         return anchored_key(a);
     }
     let kind = select(u32((state & CENTRAL) == 0u), 2u, has_footprint(state));
-    return colour_key(colour_of(state)) + (kind * params.page_slots + place) / ORDER_BLOCK;
+    let within = kind * params.page_slots + place;
+    let block = select(within / DIVIDED_BLOCK, within / ORDER_BLOCK, doublings == 0u);
+    return doublings_key(colour_of(state), doublings) + block;
+}
+
+// Copies it into the state, which every sweep reads anyway. Returns the doublings.
+fn note_division(index: u32, state: u32, a: u32) -> u32 {
+    var flags = 0u;
+    if (params.recorded_doublings | params.recorded_passes) != 0u {
+        flags = bodies[a].flags;
+    }
+    let noted = (state & ~((DOUBLINGS_BITS << STATE_DOUBLINGS_SHIFT) | IN_LATER_PASSES))
+        | (doublings_of(flags) << STATE_DOUBLINGS_SHIFT) | select(0u, IN_LATER_PASSES, pass_doublings_of(flags) != 0u);
+    if noted != state {
+        set_state(index, noted);
+    }
+    return doublings_of(flags);
 }
 
 // Where a key's manifolds start in the page's order.
@@ -81,7 +119,7 @@ fn fill_order(@builtin(global_invocation_id) thread: vec3u) {
     if !needs_ordering(index) {
         return;
     }
-    if index == 0u {
+    if index == 0u && task.is_later_pass == 0u {
         let coloured = order_start(colour_key(UNCOLOURED));
         control.tallies[task.page].coloured = coloured;
         control.tallies[task.page].uncoloured = order_start(colour_key(ANCHORED)) - coloured;

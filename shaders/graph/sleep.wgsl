@@ -29,72 +29,18 @@ fn wake_islands(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let flags = bodies[slot].flags;
-    if (flags & ASLEEP) != 0u {
-        if (atomicLoad(&nodes[bodies[slot].island].marks) & WAKE_UP) == 0u {
-            return;
-        }
+    if (flags & ASLEEP) != 0u && (atomicLoad(&nodes[bodies[slot].island].marks) & WAKE_UP) != 0u {
         bodies[slot].flags = flags & ~ASLEEP;
         bodies[slot].rest_steps = 0u;
     }
-    atomicStore(&nodes[slot].parent, slot);
 }
 
-// Parents only ever fall, so whatever the threads' order an island's root ends up as its lowest slot.
-fn find_root(start: u32) -> u32 {
-    var slot = start;
-    var parent = atomicLoad(&nodes[slot].parent);
-    while parent != slot {
-        let grandparent = atomicLoad(&nodes[parent].parent);
-        if grandparent != parent {
-            atomicMin(&nodes[slot].parent, grandparent);
-        }
-        slot = parent;
-        parent = grandparent;
-    }
-    return slot;
-}
-
-fn unite(a: u32, b: u32) {
-    var roots = vec2u(find_root(a), find_root(b));
-    while roots.x != roots.y {
-        let low = min(roots.x, roots.y);
-        let high = max(roots.x, roots.y);
-        // If another thread gave `high` a parent first, that parent has to join as well.
-        let displaced = atomicMin(&nodes[high].parent, low);
-        roots = vec2u(low, select(displaced, low, displaced == high));
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn join_islands(thread: Thread) {
-    let index = first_item(thread);
-    if !is_record(index) || !is_solved(state_of(index), head_of(index).a) {
-        return;
-    }
-    if colour_of(state_of(index)) == ANCHORED {
-        atomicOr(&nodes[head_of(index).a].marks, SUPPORTED);
-    } else {
-        unite(head_of(index).a, head_of(index).b);
-        check_loops_finished();
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn survey_islands(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = thread.x;
-    if slot >= params.body_count || halted() || !is_awake(bodies[slot].flags) {
-        return;
-    }
-    let root = find_root(slot);
-    bodies[slot].island = root;
+// What an awake body adds to the marks of its island's root.
+fn sleep_marks(slot: u32) -> u32 {
     let own = atomicLoad(&nodes[slot].marks);
     let restless = bodies[slot].rest_steps < params.rest_steps || (own & DISTURBED) != 0u;
     let adrift = any(step_motion(slot) != vec3f(0)) || any(movers[slot].spin != vec3f(0));
-    let marks = (own & SUPPORTED) | select(0u, RESTLESS, restless) | select(0u, ADRIFT, adrift);
-    if (atomicLoad(&nodes[root].marks) & marks) != marks {
-        atomicOr(&nodes[root].marks, marks);
-    }
-    check_loops_finished();
+    return (own & SUPPORTED) | select(0u, RESTLESS, restless) | select(0u, ADRIFT, adrift);
 }
 
 // An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.

@@ -5,6 +5,9 @@ fn distance_rig(stance: Stance, design: u32, rod_length: f32) -> Rig {
     var rig = pinned(stance);
     rig.held_along = mat3x3f(select(vec3f(0), line, (design & (LIMITED | SPRUNG)) == 0u), vec3f(0), vec3f(0));
     rig.gap -= line * rod_length;
+    let across = cross(line, stance.gap_velocity);
+    let swinging = dot(across, across) / max(max(length(stance.gap), rod_length), 1e-9);
+    rig.curvature = curvature_at(stance, stance.lever_a, stance.lever_b) + line * swinging;
     rig.free = Freedom(line, vec3f(0), length(stance.gap), 0.0);
     return rig;
 }

@@ -23,7 +23,7 @@ fn effect_of(drive: Drive, impulse: f32) -> f32 {
 
 // How far it gives way under this impulse, as a held row would.
 fn yield_of(drive: Drive, load: f32) -> f32 {
-    return caution * params.joint_yield * effect_of(drive, load) * params.substep;
+    return caution * params.joint_yield * effect_of(drive, load) * substep();
 }
 
 // `max_push_speed`, which for an angle is at the radius of gyration.
@@ -34,8 +34,9 @@ fn fastest_push(drive: Drive) -> f32 {
 
 // The fastest that it may near a stop this far ahead, which bears this impulse. A gap may close, but no more.
 fn closing_speed(drive: Drive, gap: f32, load: f32) -> f32 {
-    let rigid = gap * select(joint_bias_rate(), 1.0 / params.substep, gap > 0.0);
-    return max(rigid + joint_bias_rate() * yield_of(drive, max(load, 0.0)), -fastest_push(drive));
+    let rigid = gap * select(joint_bias_rate(), 1.0 / substep(), gap > 0.0);
+    let speed = rigid + joint_bias_rate() * yield_of(drive, max(load, 0.0));
+    return max(max(speed, speed * recovery()), -fastest_push(drive));
 }
 
 // `load` is what the stop bears from outside the joint.
@@ -48,11 +49,11 @@ fn solve_limits(drive: Drive, low: f32, high: f32, before: f32, load: f32) -> f3
     return impulse;
 }
 
-// It nears its goal no faster than half of its strength can stop it.
-fn servo_speed(drive: Drive, terms: Terms, load: f32) -> f32 {
+// It nears its goal no faster than half of its strength can stop all that it moves.
+fn servo_speed(drive: Drive, terms: Terms, driven_mass: f32, load: f32) -> f32 {
     let way = terms.goal - drive.position - yield_of(drive, load);
-    let stoppable = sqrt(terms.strength) * sqrt(effect_of(drive, abs(way)));
-    return sign_of(way) * min(min(terms.speed, stoppable), SERVO_GAIN * abs(way) / params.substep);
+    let stoppable = sqrt(terms.strength) * sqrt(abs(way) / max(max(drive.mass * load_share, driven_mass), 1e-20));
+    return sign_of(way) * min(min(terms.speed, stoppable), SERVO_GAIN * abs(way) / params.load_time);
 }
 
 // A velocity motor that only matched speeds would let a chain of them ring for ever. So it keeps count of how far it
@@ -61,14 +62,14 @@ fn catching_up(index: u32, drive: Drive, terms: Terms, load: f32) -> f32 {
     if SWEEP != BIASED {
         return 0.0;
     }
-    let most = yield_of(drive, min(terms.strength * params.substep, FARTHEST_LIMIT));
+    let most = yield_of(drive, min(terms.strength * params.load_time, FARTHEST_LIMIT));
     let lag = clamp(joints[index].lag - drive.moved, -most, most);
-    joints[index].lag = lag + drive.moved + select(0.0, terms.speed * params.substep, (task.item & THEN_MOVE) != 0u);
+    joints[index].lag = lag + drive.moved + select(0.0, terms.speed * substep(), (task.item & THEN_MOVE) != 0u);
     return clamp(joint_bias_rate() * (lag - yield_of(drive, load)), -fastest_push(drive), fastest_push(drive));
 }
 
 fn solve_motor(drive: Drive, wanted: f32, strength: f32, before: f32) -> f32 {
-    let most = strength * params.substep;
+    let most = strength * params.load_time;
     let impulse = clamp(before + (wanted - speed_along(drive.motion)) * drive.mass, -most, most);
     give(drive.row, impulse - before);
     return impulse;
@@ -77,7 +78,7 @@ fn solve_motor(drive: Drive, wanted: f32, strength: f32, before: f32) -> f32 {
 // Looking ahead makes a spring stable, and damps it. So it looks only as far ahead as its stiffness calls for, and a
 // soft one swings on. None is stiffer than one sweep can carry. `mass` is the one that its frequency is for.
 fn solve_spring(drive: Drive, terms: Terms, mass: f32, before: f32) -> f32 {
-    let h = params.substep;
+    let h = substep();
     let stiffness = min(terms.stiffness * mass * h, drive.mass / (caution * SOFTNESS_FOR_BIAS * h));
     let ahead = h * stiffness * h / max(drive.mass + stiffness * h, 1e-30);
     let damping = stiffness * ahead + terms.damping * mass * h;

@@ -34,6 +34,11 @@ fn bound_joint(edit: JointEdit) -> Joint {
     joint.position = edit.position;
     joint.anchor_a = rotate(into_a, offset_to_point(edit.a, edit.anchor_a.coarse, edit.anchor_a.fine));
     joint.anchor_b = rotate(into_b, offset_to_point(edit.b, edit.anchor_b.coarse, edit.anchor_b.fine));
+    if dot(joint.anchor_a, joint.anchor_a) >= dot(joint.anchor_b, joint.anchor_b) {
+        joint.anchor_remainder = offset_from(anchor_position(edit.a, joint.anchor_a), edit.anchor_a);
+    } else {
+        joint.anchor_remainder = offset_from(anchor_position(edit.b, joint.anchor_b), edit.anchor_b);
+    }
     joint.frame_a = compose(into_a, edit.frame);
     joint.frame_b = compose(into_b, edit.frame);
     joint.terms = edit.terms;
@@ -43,6 +48,10 @@ fn bound_joint(edit: JointEdit) -> Joint {
 // A drive that is switched off must not be warm started.
 fn amend_joint(edit: JointEdit) {
     let joint = &joints[edit.slot];
+    if (((*joint).design ^ edit.design) & DRIVEN) != 0u {
+        (*joint).lag = 0.0;
+        (*joint).driven_mass = 0.0;
+    }
     (*joint).design = edit.design;
     (*joint).terms = edit.terms;
     (*joint).drive_impulse *= f32((edit.design & DRIVEN) != 0u);

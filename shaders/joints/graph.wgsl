@@ -1,8 +1,8 @@
 // Joints in the graph of bodies: waking, islands, and the order in which they are solved.
 
-// Their part of the table: where each colour starts in the order, the order, and the chains of `muting.wgsl`.
-fn joint_start_key(colour: u32) -> u32 { return params.first_joint_key + colour; }
-fn joint_order_key(place: u32) -> u32 { return joint_start_key(COLOURS + 2u) + place; }
+// Their part of the table: where each key starts in the order, the order, and the chains of `muting.wgsl`.
+fn joint_start_key(key: u32) -> u32 { return params.first_joint_key + key; }
+fn joint_order_key(place: u32) -> u32 { return joint_start_key(JOINT_KEYS + 1u) + place; }
 
 fn is_holding(index: u32) -> bool {
     return index < params.joint_count && !all_is_still() && !halted() && joints[index].status == HOLDING;
@@ -13,8 +13,38 @@ fn is_at_work(index: u32) -> bool {
     return is_holding(index) && (is_awake(bodies[joints[index].a].flags) || is_awake(bodies[joints[index].b].flags));
 }
 
+// A dynamic body of its island.
+fn owner_of_joint(index: u32) -> u32 {
+    return select(joints[index].a, joints[index].b, (bodies[joints[index].b].flags & DYNAMIC) != 0u);
+}
+
+// It keeps the host's colour unless Gauss-Seidel would be unstable at one of its bodies.
 fn joint_colour(index: u32) -> u32 {
-    return select(UNCOLOURED, joints[index].design & COLOUR_BITS, COLOURING);
+    let coupling =
+        max(atomicLoad(&nodes[joints[index].a].joint_coupling), atomicLoad(&nodes[joints[index].b].joint_coupling));
+    let is_stable = f32(coupling) <= MOST_COUPLING * COUPLING_UNITS;
+    return select(UNCOLOURED, joints[index].design & COLOUR_BITS, COLOURING && is_stable);
+}
+
+// Within a colour, those with the most substeps come first.
+fn joint_key(index: u32) -> u32 {
+    return (joint_colour(index) + 1u) * SUBSTEP_LEVELS - 1u - doublings_of(bodies[owner_of_joint(index)].flags);
+}
+
+// Each body's share of how far the joint gives under a load, in COUPLING_UNITS. A distance joint has a single row,
+// which counts for half.
+fn couplings_of(index: u32, a: u32, b: u32) -> vec2u {
+    let kind = joints[index].design & JOINT_KIND_BITS;
+    let turning = vec2f(largest(bodies[a].inverse_inertia), largest(bodies[b].inverse_inertia));
+    let levers = vec2f(
+        dot(joints[index].anchor_a, joints[index].anchor_a), dot(joints[index].anchor_b, joints[index].anchor_b),
+    );
+    let linear = vec2f(movers[a].inverse_mass, movers[b].inverse_mass) + turning * levers;
+    var couplings = linear / max(linear.x + linear.y, 1e-30) * select(1.0, 0.5, kind == DISTANCE);
+    if kind != BALL && kind != DISTANCE {
+        couplings = max(couplings, turning / max(turning.x + turning.y, 1e-30));
+    }
+    return vec2u(couplings * COUPLING_UNITS + 0.5);
 }
 
 // At a set speed, however slow, so its bodies must not sleep.
@@ -28,6 +58,7 @@ fn is_running(index: u32) -> bool {
     return terms.speed != 0.0 && ((design & VELOCITY_MOTOR) != 0u || is_far);
 }
 
+// With `task.item`, a step that is taken up again only chains them.
 @compute @workgroup_size(WORKGROUP)
 fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
@@ -44,7 +75,7 @@ fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     if (joints[index].design & COLLIDES) == 0u {
         chain_joint(index, a, b);
     }
-    if params.rest_steps != 0u {
+    if params.rest_steps != 0u && task.item == 0u {
         let activity = bounds[a].flags | bounds[b].flags;
         if (activity & BOUNDS_ACTIVE) != 0u {
             disturb_on_contact(a, b, activity | select(0u, BOUNDS_DRIVING, is_running(index)));
@@ -59,11 +90,28 @@ fn join_jointed(@builtin(global_invocation_id) thread: vec3u) {
     }
     let a = joints[thread.x].a;
     let b = joints[thread.x].b;
+    let couplings = couplings_of(thread.x, a, b);
+    couple(a, couplings.x);
+    couple(b, couplings.y);
     if (bodies[a].flags & bodies[b].flags & DYNAMIC) != 0u {
         unite(a, b);
         check_loops_finished();
     } else {
-        atomicOr(&nodes[select(b, a, (bodies[a].flags & DYNAMIC) != 0u)].marks, SUPPORTED);
+        atomicOr(&nodes[owner_of_joint(thread.x)].marks, SUPPORTED);
+    }
+}
+
+fn couple(slot: u32, coupling: u32) {
+    if (bodies[slot].flags & DYNAMIC) != 0u {
+        atomicAdd(&nodes[slot].joint_count, 1u);
+        atomicAdd(&nodes[slot].joint_coupling, coupling);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn survey_joints(@builtin(global_invocation_id) thread: vec3u) {
+    if is_at_work(thread.x) {
+        add_needs(owner_of_joint(thread.x), needs_of_joint(thread.x));
     }
 }
 
@@ -73,41 +121,45 @@ fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
     if !is_at_work(index) {
         return;
     }
-    let colour = joint_colour(index);
-    joints[index].rank = atomicAdd(&control.joint_tallies[colour], 1u);
-    joints[index].offset = offset_between(joints[index].a, joints[index].b);
-    let axial = joints[index].drive_impulse + joints[index].limit_impulse;
-    let least = least_inertias_for(index, joints[index].impulse, joints[index].torque * params.substep, axial);
-    mark_jointed(joints[index].a, colour, least.x);
-    mark_jointed(joints[index].b, colour, least.y);
+    let joint = &joints[index];
+    (*joint).rank = atomicAdd(&control.joint_tallies[joint_key(index)], 1u);
+    (*joint).offset = joint_offset(index);
+    enter_island(owner_of_joint(index));
+    let last = least_inertias_of(index);
+    let axial = (*joint).drive_impulse + (*joint).limit_impulse;
+    let needed = inertia_for_load(index, (*joint).impulse, (*joint).torque * params.load_time, axial);
+    let least = max(STEADYING_KEPT * last, needed);
+    set_least_inertias(index, least);
+    mark_jointed((*joint).a, joint_colour(index), last.x, least.x);
+    mark_jointed((*joint).b, joint_colour(index), last.y, least.y);
 }
 
-fn mark_jointed(slot: u32, colour: u32, least_inertia: f32) {
+fn mark_jointed(slot: u32, colour: u32, last_inertia: f32, least_inertia: f32) {
     if (bodies[slot].flags & DYNAMIC) == 0u {
         return;
     }
+    atomicMax(&nodes[slot].last_inertia, bitcast<u32>(last_inertia));
     ask_for_inertia(slot, least_inertia);
     if colour == UNCOLOURED {
-        atomicAdd(&nodes[slot].shares, 1u);
+        atomicAdd(&nodes[slot].joint_shares, 1u);
     }
 }
 
-fn joints_before(colour: u32) -> u32 {
+@compute @workgroup_size(1)
+fn start_joints() {
     var count = 0u;
-    for (var earlier = 0u; earlier < colour; earlier++) {
-        count += atomicLoad(&control.joint_tallies[earlier]);
+    for (var key = 0u; key < JOINT_KEYS; key++) {
+        starts[joint_start_key(key)] = count;
+        count += atomicLoad(&control.joint_tallies[key]);
     }
-    return count;
+    starts[joint_start_key(JOINT_KEYS)] = count;
 }
 
-// Within a colour the order comes from an atomic, and no result depends on it.
+// Within a key the order comes from an atomic, and no result depends on it.
 @compute @workgroup_size(WORKGROUP)
 fn order_joints(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
-    if index < COLOURS + 2u {
-        starts[joint_start_key(index)] = joints_before(index);
-    }
     if is_at_work(index) {
-        starts[joint_order_key(joints_before(joint_colour(index)) + joints[index].rank)] = index;
+        starts[joint_order_key(starts[joint_start_key(joint_key(index))] + joints[index].rank)] = index;
     }
 }

@@ -10,6 +10,8 @@ fn slider_rig(stance: Stance, before: f32) -> Rig {
     rig.lever_b = stance.lever_b;
     rig.held_along = across_axis(axes);
     rig.gap -= axes[0] * travel;
+    rig.curvature = curvature_at(stance, stance.lever_a, stance.lever_b)
+        + cross(stance.spin_a, cross(stance.spin_a, stance.gap) - 2.0 * stance.gap_velocity);
     rig.free = Freedom(axes[0], vec3f(0), travel, travel - before);
     return rig;
 }

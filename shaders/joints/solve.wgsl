@@ -7,11 +7,17 @@ var<private> drive_impulses: vec3f;
 var<private> caution: f32;
 
 fn joint_softness() -> f32 {
-    return caution * params.joint_yield * joint_bias_rate() * params.substep;
+    return caution * params.joint_yield * joint_bias_rate() * substep();
 }
 
 fn joint_bias_rate() -> f32 {
-    return select(0.0, params.joint_bias_rate, SWEEP == BIASED);
+    return select(0.0, params.joint_bias_rate / load_share, SWEEP == BIASED);
+}
+
+// The share of the bias that corrects an error which the load does not explain. At the full rate, a rise in the count
+// would release the energy of a spring that had been stretched while it was softer.
+fn recovery() -> f32 {
+    return select(1.0, JOINT_RECOVERY * load_share, load_share < 1.0);
 }
 
 fn has_drives(design: u32) -> bool {
@@ -26,8 +32,8 @@ fn rotation_now(slot: u32, side: Side) -> vec4f {
     return bodies[slot].rotation;
 }
 
-// Returns false if it overflowed.
-fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) -> bool {
+// Returns false if it overflowed. Its island has moved by `moves` substeps.
+fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32, moves: u32) -> bool {
     caution = own_caution;
     let design = joints[index].design;
     let offset = joints[index].offset + side_b.travel - side_a.travel;
@@ -43,14 +49,14 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) -> bool {
         let last = realigned(rig);
         given = Wrench();
         give_instead(last);
-        scale_impulses(f32(params.warm_start));
+        scale_impulses(f32(params.warm_start != 0u || moves > 0u));
     } else if (design & BREAKABLE) != 0u && joints[index].status == SNAPPED {
         // The next substep would repeat what it gave in the last.
         scale_impulses(f32(SWEEP != BIASED));
     } else {
         solve_rows(index, design, rig, a, b);
         if (design & BREAKABLE) != 0u {
-            strain(index, design, rig);
+            strain(index, design, rig, moves - u32(SWEEP == UNBIASED));
         }
     }
 
@@ -61,9 +67,8 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32) -> bool {
         blame_either(a, b);
     } else if (task.item & ENDS_SUBSTEP) != 0u {
         let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
-        let least = least_inertias_for(index, given.impulse, angular, drive_impulses.x + drive_impulses.y);
-        ask_for_more_inertia(a, side_a, least.x);
-        ask_for_more_inertia(b, side_b, least.y);
+        let axial = drive_impulses.x + drive_impulses.y;
+        ask_for_more_inertia(index, inertia_for_load(index, given.impulse, angular, axial));
     }
 
     joints[index].impulse = given.impulse;
@@ -115,6 +120,27 @@ fn largest_closing_speed(rig: Rig) -> f32 {
     return params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * magnitude(given.impulse);
 }
 
+struct Closing {
+    velocity: vec3f,
+    spin: vec3f,
+}
+
+fn closing_rate(error: vec3f, yielding: vec3f) -> f32 {
+    let explained = joint_softness() / (1.0 - joint_softness()) * magnitude(yielding) / max(length(error), 1e-20);
+    return min(joint_bias_rate(), joint_bias_rate() * recovery() + explained);
+}
+
+// The velocity and the spin that take back its errors, and keep the anchors together along their curved paths.
+fn closing_of(rig: Rig) -> Closing {
+    let load = new_row(given.impulse, given.moment_a, given.moment_b);
+    var velocity = -rig.gap * closing_rate(rig.gap, velocity_from(load, rig.lever_a, rig.lever_b));
+    if length(velocity) > params.max_push_speed {
+        velocity = limited(velocity, largest_closing_speed(rig));
+    }
+    let spin = -rig.tilt * closing_rate(rig.tilt, load.response_a + load.response_b);
+    return Closing(velocity - rig.curvature * (0.5 * substep()), spin);
+}
+
 // One such body makes all of a joint's rows independent, however much heavier it is than the other.
 fn is_free(slot: u32, side: Side) -> bool {
     return side.inverse_mass != 0.0 && (movers[slot].duties & LOCK_BITS) == 0u;
@@ -126,15 +152,14 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     if SWEEP == BIASED {
         give_instead(realigned(rig));
     }
-    let rate = joint_bias_rate();
-    var closing = -rig.gap * rate;
-    if length(closing) > params.max_push_speed {
-        closing *= min(1.0, largest_closing_speed(rig) / length(closing));
+    var closing = Closing();
+    if SWEEP == BIASED {
+        closing = closing_of(rig);
     }
-    let linear = hold_along(rig, closing);
+    let linear = hold_along(rig, closing.velocity);
     var angular = Triple();
     if any(rig.held_about[2] != vec3f(0)) {
-        angular = hold_about(rig, -rig.tilt * rate, linear);
+        angular = hold_about(rig, closing.spin, linear);
     }
     if SWEEP == BIASED {
         soften(rig);
@@ -146,7 +171,7 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     let terms = joints[index].terms;
     let drive = drive_of(rig, rig.free, linear, angular);
     if (design & (VELOCITY_MOTOR | POSITION_MOTOR)) != 0u {
-        var wanted = servo_speed(drive, terms, drive_impulses.x);
+        var wanted = servo_speed(drive, terms, joints[index].driven_mass, drive_impulses.x);
         if (design & VELOCITY_MOTOR) != 0u {
             wanted = terms.speed + catching_up(index, drive, terms, drive_impulses.x);
         }
@@ -154,7 +179,7 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     }
     // A spring's force follows from where its substep began.
     if (design & SPRUNG) != 0u && SWEEP == BIASED {
-        let mass = 1.0 / (movers[a].inverse_mass + movers[b].inverse_mass);
+        let mass = 1.0 / (movers[a].inverse_mass + movers[b].inverse_mass) / load_share;
         drive_impulses.x = solve_spring(drive, terms, mass, drive_impulses.x);
     }
     if (design & LIMITED) != 0u {
@@ -167,16 +192,35 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     }
 }
 
-// A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke.
-fn strain(index: u32, design: u32, rig: Rig) {
-    let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
-    let bearable = vec2f(joints[index].terms.break_force, joints[index].terms.break_torque) * params.substep;
-    let loads = vec2f(magnitude(given.impulse), magnitude(angular)) / bearable;
-    if max(loads.x, loads.y) > BREAKING_LOAD {
-        scale_impulses(min(1.0 / max(loads.x, loads.y), 1.0));
+// The share of what is left of its strength that a substep's impulse takes, after `sum`.
+fn share_of_strength(own: vec3f, sum: vec3f, strength: f32) -> f32 {
+    let most = strength * params.load_time;
+    return (magnitude(sum + own) - magnitude(sum)) / max(most - magnitude(sum), (1.0 - BREAKING_LOAD) * most);
+}
+
+// A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke. Its load is averaged
+// over an undivided substep, so that the count does not decide what breaks it. `number` is the substep's.
+fn strain(index: u32, design: u32, rig: Rig, number: u32) {
+    let joint = &joints[index];
+    if fract(f32(number) * load_share) == 0.0 {
+        (*joint).impulse_sum = vec3f(0);
+        (*joint).angular_sum = vec3f(0);
+    }
+    let impulse = given.impulse * load_share;
+    let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses) * load_share;
+    let load = max(
+        share_of_strength(impulse, (*joint).impulse_sum, (*joint).terms.break_force),
+        share_of_strength(angular, (*joint).angular_sum, (*joint).terms.break_torque),
+    );
+    if (task.item & ENDS_SUBSTEP) != 0u {
+        (*joint).impulse_sum += impulse / max(load, 1.0);
+        (*joint).angular_sum += angular / max(load, 1.0);
+    }
+    if load > BREAKING_LOAD {
+        scale_impulses(min(1.0 / load, 1.0));
         // A spring has had its say by the time that the bodies move.
         if (task.item & (ENDS_SUBSTEP | select(0u, THEN_MOVE, (design & SPRUNG) != 0u))) != 0u {
-            joints[index].status = SNAPPED;
+            (*joint).status = SNAPPED;
         }
     }
 }

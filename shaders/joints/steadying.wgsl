@@ -1,28 +1,47 @@
 // A joint's load swings a light link into line, and would swing it further each time if that took under a substep. So
 // while it bears the load, the link has enough inertia to prevent that.
 
-// For a and for b. `angular` is the impulse about the anchor, and `axial` that of the drive and the limits.
-fn least_inertias_for(index: u32, impulse: vec3f, angular: vec3f, axial: f32) -> vec2f {
-    let kind = joints[index].design & JOINT_KIND_BITS;
-    let travel = select(0.0, abs(joints[index].position), kind == SLIDER);
+// For a and for b: 4 h² times the load's moment. `angular` is the impulse about the anchor, and `axial` that of the
+// drive and the limits.
+fn inertia_for_load(index: u32, impulse: vec3f, angular: vec3f, axial: f32) -> vec2f {
+    let joint = &joints[index];
+    let kind = (*joint).design & JOINT_KIND_BITS;
+    let travel = select(0.0, abs((*joint).position), kind == SLIDER);
     // Only a torque that turns with a body counts, and not a hinge's about its own axis.
     let whole = magnitude(angular);
     var bending = select(0.0, whole, kind == BALL);
     if kind == HINGE {
         bending = sqrt(max(whole - abs(axial), 0.0)) * sqrt(whole + abs(axial));
     }
-    let levers = vec2f(length(joints[index].anchor_a) + travel, length(joints[index].anchor_b));
-    return clamp(STEADYING * params.substep * (magnitude(impulse) * levers + bending), vec2f(1.0 / HUGE), vec2f(HUGE));
+    let levers = vec2f(length((*joint).anchor_a) + travel, length((*joint).anchor_b));
+    return min(STEADYING * substep() * load_share * (magnitude(impulse) * levers + bending), vec2f(HUGE));
+}
+
+fn least_inertias_of(index: u32) -> vec2f {
+    return vec2f(joints[index].least_inertia_a, joints[index].least_inertia_b);
+}
+
+fn set_least_inertias(index: u32, least: vec2f) {
+    joints[index].least_inertia_a = least.x;
+    joints[index].least_inertia_b = least.y;
 }
 
 fn ask_for_inertia(slot: u32, least: f32) {
-    atomicMax(&nodes[slot].least_inertia, bitcast<u32>(least));
+    atomicMax(&nodes[slot].least_inertia, bitcast<u32>(max(least, 1.0 / HUGE)));
 }
 
 // Within a step it seldom has to rise.
-fn ask_for_more_inertia(slot: u32, side: Side, least: f32) {
-    if side.inverse_mass != 0.0 && least * workspaces[slot].most_inverse_inertia > 1.0 {
-        ask_for_inertia(slot, least);
+fn ask_for_more_inertia(index: u32, needed: vec2f) {
+    let before = least_inertias_of(index);
+    if all(needed <= before) {
+        return;
+    }
+    set_least_inertias(index, max(before, needed));
+    if side_a.inverse_mass != 0.0 && needed.x * workspaces[joints[index].a].most_inverse_inertia > 1.0 {
+        ask_for_inertia(joints[index].a, needed.x);
+    }
+    if side_b.inverse_mass != 0.0 && needed.y * workspaces[joints[index].b].most_inverse_inertia > 1.0 {
+        ask_for_inertia(joints[index].b, needed.y);
     }
 }
 
@@ -38,9 +57,25 @@ fn grant_inertia(slot: u32) -> bool {
     return bits != 0u;
 }
 
-// Returns the duty that joints bring.
-fn begin_steadying(slot: u32) -> u32 {
-    return select(0u, JOINTED, grant_inertia(slot));
+// The spin that has the same angular momentum once the inverse moments are multiplied by `change`.
+fn with_same_momentum(slot: u32, duties: u32, spin: vec3f, change: vec3f) -> vec3f {
+    let axes = axes_of(bodies[slot].rotation);
+    return axes * (change * (spin * axes)) * freedom(duties, LOCKED_ROTATION);
+}
+
+// A body's spin goes with the inertia that the last step left it. That gives way to what the loads now need, and the
+// angular momentum stays the same. Returns the duty that joints bring.
+fn begin_steadying(slot: u32, duties: u32) -> u32 {
+    if params.joint_count == 0u || !grant_inertia(slot) {
+        return 0u;
+    }
+    let last = max(bitcast<f32>(atomicLoad(&nodes[slot].last_inertia)), 1.0 / HUGE);
+    let before = min(bodies[slot].inverse_inertia, vec3f(1.0 / last));
+    let after = moments_of(slot, JOINTED);
+    if any(before != after) {
+        movers[slot].spin = with_same_momentum(slot, duties, movers[slot].spin, after / before);
+    }
+    return JOINTED;
 }
 
 // Inverted, about its own axes.
@@ -58,11 +93,9 @@ fn raise_inertia(slot: u32, duties: u32) {
     }
     let before = moments_of(slot, duties);
     grant_inertia(slot);
-    let axes = axes_of(bodies[slot].rotation);
-    let kept = moments_of(slot, duties) / before;
-    let free = freedom(duties, LOCKED_ROTATION);
-    movers[slot].spin = axes * (kept * (movers[slot].spin * axes)) * free;
-    workspaces[slot].free_spin = axes * (kept * (workspaces[slot].free_spin * axes)) * free;
+    let change = moments_of(slot, duties) / before;
+    movers[slot].spin = with_same_momentum(slot, duties, movers[slot].spin, change);
+    workspaces[slot].free_spin = with_same_momentum(slot, duties, workspaces[slot].free_spin, change);
     if (duties & UNEVEN_INERTIA) != 0u {
         turn_inertia(slot, duties);
     }

@@ -20,15 +20,27 @@ fn sweep_joints(thread: Thread) {
 }
 
 fn joints_of(thread: Thread, colour: u32) -> Run {
-    return run_of(thread, starts[joint_start_key(colour)], starts[joint_start_key(colour + 1u)]);
+    let first = joint_start_key(colour * SUBSTEP_LEVELS);
+    return run_of(thread, starts[first], starts[first + SUBSTEP_LEVELS - task.doublings]);
 }
 
 // Any number of one colour's joints may share a body that is not dynamic, so that is only read.
 fn sweep_joint(index: u32, is_split: bool) {
     let a = joints[index].a;
     let b = joints[index].b;
+    let owner = owner_of_joint(index);
+    if SWEEP == WARM_START && !needs_warm_start(owner) {
+        return;
+    }
+    enter_island(owner);
     load_sides(a, b, is_split, ANY_MANIFOLD);
-    if !solve_joint(index, a, b, select(1.0, 2.0, is_split)) {
+    if side_a.inverse_mass == 0.0 {
+        side_a = load_anchor(a, movers[owner].elapsed * substep());
+    }
+    if side_b.inverse_mass == 0.0 {
+        side_b = load_anchor(b, movers[owner].elapsed * substep());
+    }
+    if !solve_joint(index, a, b, select(1.0, 2.0, is_split), moves_of(owner)) {
         return;
     }
     if side_a.inverse_mass != 0.0 {

@@ -2,10 +2,7 @@
 
 // A contact slides if it slips and was at its limit, as a new one is. Slip alone may be the solver's own error.
 fn is_sliding(index: u32, head: Head, sliding: f32) -> bool {
-    var load = 0.0;
-    for (var k = 0u; k < point_count(head.state); k++) {
-        load += load_point(index, k).impulse;
-    }
+    let load = load_of(index, head.state);
     let a = movers[head.a];
     let b = movers[head.b];
     let motion = relative_motion(a.velocity, a.spin, b.velocity, b.spin, friction_point(index), offset_of(index));

@@ -137,5 +137,5 @@ fn rebuild_box(index: u32) {
     if may_touch(pair, touch) {
         touch.normal = rotate(pair.b.rotation, box_candidates(pair, test));
     }
-    rebuild(index, pair, touch.normal, touch.separation, pair.b.rotation);
+    rebuild(index, pair, touch.normal, touch.separation, pair.b.rotation, BOX, pair.b.rotation);
 }

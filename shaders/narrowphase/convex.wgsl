@@ -127,5 +127,5 @@ fn rebuild_parts(index: u32) {
     if touch.separation <= enough && may_touch(pair, touch) {
         normal = convex_candidates(a, b, touch, pair.width);
     }
-    rebuild(index, pair, normal, touch.separation, vec4f(0, 0, 0, 1));
+    rebuild(index, pair, normal, touch.separation, vec4f(0, 0, 0, 1), b.kind, b.rotation);
 }

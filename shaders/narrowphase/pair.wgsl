@@ -15,6 +15,9 @@ struct Pair {
     offset: vec3f,
     width: f32,
     restitution: f32,
+    // How long its collision pass lasts, and a substep of that.
+    horizon: f32,
+    substep: f32,
     // How far gravity can move either body in the step.
     fall: vec3f,
     // The travel in a step above which the pair is fast. HUGE if it is not swept at all.
@@ -67,18 +70,47 @@ fn scattered_offset(a: u32, b: u32, width: f32) -> vec3f {
     return offset;
 }
 
+// In a later collision pass, how long the island of a has gone on in this step.
+fn time_so_far(a: u32) -> f32 {
+    return movers[a].elapsed * params.substep * share_for(doublings_of(bodies[a].flags));
+}
+
+// In a later pass a dynamic body has turned already, and no position has changed yet.
+fn posed_for(a: u32, b: u32, collider_of_b: Collider) -> Collider {
+    var posed = collider_of_b;
+    if task.is_later_pass != 0u && (bodies[b].flags & DYNAMIC) == 0u && posed.shape != SPHERE {
+        posed.rotation = turned(posed.rotation, movers[b].spin, time_so_far(a));
+    }
+    return posed;
+}
+
+// How far b has travelled relative to a in the earlier passes.
+fn travel_so_far(a: u32, b: u32) -> vec3f {
+    if task.is_later_pass == 0u {
+        return vec3f(0);
+    }
+    let of_b = select(movers[b].velocity * time_so_far(a), movers[b].travel, (bodies[b].flags & DYNAMIC) != 0u);
+    return of_b - movers[a].travel;
+}
+
 // `a` and `b` are the record's.
 fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
     let width = min(bodies[a].width, bodies[b].width);
     let between_dynamic = select(HUGE, FAST_TRAVEL * width, ((bodies[a].flags | bodies[b].flags) & CCD) != 0u);
     let fast_travel = select(FAST_TRAVEL * bodies[a].width, between_dynamic, (bodies[b].flags & DYNAMIC) != 0u);
+    var times = vec2f(params.horizon, params.substep);
+    if task.is_later_pass != 0u {
+        times = vec2f(pass_time(bodies[a].flags), params.substep * share_for(doublings_of(bodies[a].flags)));
+    }
     return Pair(
         load_collider(a),
-        load_collider(b),
-        scattered_offset(a, b, width),
+        posed_for(a, b, load_collider(b)),
+        scattered_offset(a, b, width) + travel_so_far(a, b),
         width,
         restitution_of(index, a, b),
+        times.x,
+        times.y,
         params.gravity * gravity_scale * params.horizon * params.horizon,
         select(HUGE, fast_travel, params.model == CONSTRAINT),
         0.0,
@@ -93,7 +125,7 @@ fn approach_speed(pair: Pair, touch: Touch) -> f32 {
 
 // A point with a gap counts only if the step's motion nearly closes it, or corners would deflect passers-by.
 fn is_within_reach(pair: Pair, touch: Touch) -> bool {
-    let closing = max(approach_speed(pair, touch), 0.0) * (params.horizon - pair.time);
+    let closing = max(approach_speed(pair, touch), 0.0) * (pair.horizon - pair.time);
     return touch.separation < MARGIN * pair.width + closing + abs(dot(touch.normal, pair.fall));
 }
 
@@ -108,7 +140,7 @@ fn at_corners(pair: Pair, linear: vec3f, angular_a: vec3f, angular_b: vec3f) -> 
 }
 
 fn travel_in_step(pair: Pair) -> f32 {
-    return at_corners(pair, pair.b.velocity - pair.a.velocity, pair.a.spin, pair.b.spin) * params.horizon;
+    return at_corners(pair, pair.b.velocity - pair.a.velocity, pair.a.spin, pair.b.spin) * pair.horizon;
 }
 
 // How far two bodies that are `separation` apart can travel before any point is within reach.
@@ -127,6 +159,16 @@ fn new_point(pair: Pair, touch: Touch, impulse: f32) -> Point {
     return Point(touch.anchor, separation, impulse, rebound_speed(pair, touch), touch.separation);
 }
 
+// Whether the points travel over b with a. On a round surface they stay where the normal passes through its axis. A
+// pair that was swept has its lever arms for the moment of impact.
+fn follows(pair: Pair, b: u32, kind: u32, rotation: vec4f, normal: vec3f) -> bool {
+    let is_end = kind == CYLINDER && abs(rotate(conjugate(rotation), normal).y) > END_FACING;
+    let is_round = kind == SPHERE || kind == CAPSULE || kind == CYLINDER;
+    let travel = distance(pair.a.velocity, pair.b.velocity) * pair.horizon;
+    let may_turn = (bodies[b].flags & DYNAMIC) != 0u || any(pair.b.spin != vec3f(0));
+    return pair.moves == 0u && may_turn && travel > RECYCLE_TRAVEL * pair.width && (is_end || !is_round);
+}
+
 fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {
     return point_count(state) > 0u && dot(normal_of(index), normal) > SAME_NORMAL;
 }
@@ -134,7 +176,7 @@ fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {
 fn set_frame(index: u32, pair: Pair, normal: vec3f, keep_impulses: bool) {
     let friction = select(vec3f(0), friction_impulse_of(index), keep_impulses);
     set_friction_impulse(index, friction - normal * dot(normal, friction));
-    if !keep_impulses {
+    if !keep_impulses && task.is_later_pass == 0u {
         set_total_impulse(index, 0.0);
     }
     set_normal(index, normal);

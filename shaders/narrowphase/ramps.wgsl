@@ -9,7 +9,7 @@ fn slides_into_edge(pair: Pair, b: Convex, touch: Touch) -> bool {
     let face = rotate(b.rotation, triangle_normal(b.corners));
     let velocity = pair.a.velocity - pair.b.velocity;
     let closing = dot(velocity, touch.normal);
-    let slides_in = closing > 2.0 * abs(dot(velocity, face)) && closing * params.horizon > TIE_TOLERANCE * pair.width;
+    let slides_in = closing > 2.0 * abs(dot(velocity, face)) && closing * pair.horizon > TIE_TOLERANCE * pair.width;
     return slides_in && touch.separation > -MARGIN * pair.width && length(cross(face, touch.normal)) > SNAP_ANGLE;
 }
 
@@ -21,5 +21,5 @@ fn is_ramp(pair: Pair, front: Touch) -> bool {
 
 // Otherwise a shape with corners goes a little way on into the edge, where the shortest way out shows which it is.
 fn overrun_time(pair: Pair, normal: vec3f) -> f32 {
-    return min(OVERRUN * pair.width / dot(pair.a.velocity - pair.b.velocity, normal), 2.0 * params.horizon);
+    return min(OVERRUN * pair.width / dot(pair.a.velocity - pair.b.velocity, normal), 2.0 * pair.horizon);
 }

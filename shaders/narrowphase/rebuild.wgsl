@@ -4,8 +4,9 @@ fn may_touch(pair: Pair, touch: Touch) -> bool {
     return clearance_of(pair, touch.separation) <= travel_in_step(pair) && !has_missed(pair, touch);
 }
 
-// The bodies are at least `gap` apart. `axes` are those that the candidates are in.
-fn rebuild(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f) {
+// The bodies are at least `gap` apart. `axes` are those that the candidates are in, and `kind` and `rotation` those of
+// the part of b.
+fn rebuild(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f, kind: u32, rotation: vec4f) {
     let head = head_of(index);
     let state = head.state;
     keep_within_reach(pair, normal, axes);
@@ -18,7 +19,7 @@ fn rebuild(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f) {
         store_point(index, k, new_point(pair, Touch(normal, polygon[k].xyz, polygon[k].w), impulse));
     }
     if polygon_size == 0u {
-        store_point(index, 0u, Point(vec3f(0), 0.0, 0.0, 0.0, clearance_of(pair, gap)));
+        store_point(index, 0u, Point(first_point(index, true).anchor, 0.0, 0.0, 0.0, clearance_of(pair, gap)));
     }
     set_frame(index, pair, normal, keep);
     if !keep || !has_footprint(state) || polygon_size < 2u {
@@ -28,7 +29,8 @@ fn rebuild(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f) {
     set_rotation_a(index, pair.a.rotation);
     set_rotation_b(index, pair.b.rotation);
     let activity = activity_of(head.a, bodies[head.a].flags) | activity_of(head.b, bodies[head.b].flags);
-    conclude(index, head, activity, NEAR | FLAT | REBUILT, polygon_size);
+    let following = select(0u, FOLLOWS, follows(pair, head.b, kind, rotation, normal));
+    conclude(index, head, activity, NEAR | FLAT | REBUILT | following, polygon_size);
 }
 
 // Also turns the candidates into world axes.

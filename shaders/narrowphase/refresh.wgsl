@@ -7,6 +7,11 @@ const FRESH: u32 = 8192;
 const PARTED: u32 = 16384;
 // Its points were found in this step.
 const REBUILT: u32 = 131072;
+// Its points travel over b with a, so their lever arms on b change within the pass.
+const FOLLOWS: u32 = 4194304;
+// It bore a load in an earlier collision pass.
+const TOUCHED: u32 = 8388608;
+const OF_LAST_STEP: u32 = REBUILT | FOLLOWS | TOUCHED;
 
 @compute @workgroup_size(WORKGROUP)
 fn refresh_pairs(thread: Thread) {
@@ -20,27 +25,59 @@ fn refresh_pairs(thread: Thread) {
     }
     let a = head_of(index).a;
     let b = head_of(index).b;
-    let head = Head(a, b, state, 0.0);
+    var head = Head(a, b, state, 0.0);
     let activity = bounds[a].flags | bounds[b].flags;
+    var collides: bool;
+    if task.is_later_pass != 0u {
+        collides = (state & NEAR) != 0u && is_due(a, b) && can_touch(index, activity);
+        if collides {
+            head.state = note_touch(index, state);
+        }
+    } else {
+        collides = update_record(index, head, activity);
+    }
+    if collides {
+        collide(index, head, activity);
+    }
+}
+
+// Returns whether its bodies have to be collided.
+fn update_record(index: u32, head: Head, activity: u32) -> bool {
     if (activity & EDITED) != 0u {
-        mix_materials(index, a, b);
+        mix_materials(index, head.a, head.b);
     }
     if (activity & BOUNDS_ACTIVE) != 0u {
         let near = is_near(head, activity);
         if near && can_touch(index, activity) {
-            collide(index, head, activity);
-            return;
+            return true;
         }
-        if near || (state & (NEAR | FRESH)) != 0u {
+        if near || (head.state & (NEAR | FRESH)) != 0u {
             conclude(index, head, activity, select(0u, NEAR, near), 0u);
         }
-    } else if (state & REBUILT) != 0u {
-        set_state(index, state & ~REBUILT);
+    } else if (head.state & OF_LAST_STEP) != 0u {
+        set_state(index, head.state & ~OF_LAST_STEP);
     }
     if has_parted(head, activity) {
-        release_colour(state_of(index), a, b);
-        drop_record(index, state);
+        release_colour(state_of(index), head.a, head.b);
+        drop_record(index, head.state);
     }
+    return false;
+}
+
+// A pair that spans two islands was found not to touch in this step, and their passes need not keep time.
+fn is_due(a: u32, b: u32) -> bool {
+    let flags = bodies[b].flags;
+    return begins_later_pass(a)
+        && ((flags & DYNAMIC) == 0u || (is_awake(flags) && bodies[a].island == bodies[b].island));
+}
+
+// The step's total impulse carries on through its passes, even if the points go. Returns the new state.
+fn note_touch(index: u32, state: u32) -> u32 {
+    let so_far = select(0.0, total_impulse_of(index), point_count(state) > 0u || (state & TOUCHED) != 0u);
+    let noted = state | select(0u, TOUCHED, so_far > 0.0);
+    set_total_impulse(index, so_far);
+    set_state(index, noted);
+    return noted;
 }
 
 fn is_outdated(state: u32, activity: u32) -> bool {
@@ -93,7 +130,9 @@ fn collide(index: u32, head: Head, activity: u32) {
     var kind = FLAT;
     if !FOOTPRINTS || has_closed_form(pair.a.shape, pair.b.shape) {
         kind = REBUILT | select(0u, CENTRAL, pair.a.shape == pair.b.shape);
-        count = collide_sphere(index, head.state, pair);
+        let found = collide_sphere(index, head, pair);
+        count = found & COUNT_BITS;
+        kind |= found & FOLLOWS;
     } else if (head.state & NEAR) == 0u || !recycle(index, head.state, pair) {
         queue_rebuild(index, pair);
         return;
@@ -119,9 +158,9 @@ fn conclude(index: u32, head: Head, activity: u32, flags: u32, count: u32) {
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
     }
-    let kept = state & ((REPORT_BITS << REPORT_SHIFT) | PRESSED | SLIDING);
+    let kept = state & ((REPORT_BITS << REPORT_SHIFT) | PRESSED | SLIDING | (TOUCHED * task.is_later_pass));
     set_state(index, IN_USE | flags | kept | (count << COUNT_SHIFT) | colour);
-    if params.rest_steps != 0u && count + point_count(state) > 0u {
+    if params.rest_steps != 0u && task.is_later_pass == 0u && count + point_count(state) > 0u {
         disturb_on_contact(head.a, head.b, activity);
     }
 }

@@ -3,13 +3,17 @@
 // solver holds the body above that plane, so nothing there can be in its way. This needs no neighbours to be known, and
 // so works between separate bodies and across T-junctions too.
 
-// Two lists that the solver does not need yet.
-fn height_entry(index: u32) -> u32 { return separation_entry(index, 0u); }
-fn suspect_entry(index: u32) -> u32 { return separation_entry(index, 1u); }
+// Two lists that the order is done with.
+fn height_entry(index: u32) -> u32 { return rank_entry(index); }
+fn suspect_entry(index: u32) -> u32 { return key_entry(index); }
+
+fn offset_now(a: u32, b: u32) -> vec3f {
+    return offset_between(a, b) + travel_so_far(a, b);
+}
 
 fn scenery_of(index: u32) -> Convex {
     let key = key_of(index);
-    return convex_of(still_collider(key.y), key.w, offset_between(key.x, key.y));
+    return convex_of(posed_for(key.x, key.y, still_collider(key.y)), key.w, offset_now(key.x, key.y));
 }
 
 // How far along the normal the scenery begins.
@@ -22,7 +26,7 @@ fn note_height(index: u32) {
 // `point` is from the centre of the body.
 fn scenery_velocity(index: u32, point: vec3f) -> vec3f {
     let key = key_of(index);
-    return movers[key.y].velocity + cross(movers[key.y].spin, point - offset_between(key.x, key.y));
+    return movers[key.y].velocity + cross(movers[key.y].spin, point - offset_now(key.x, key.y));
 }
 
 // A manifold that may be hidden.
@@ -36,7 +40,7 @@ fn suspect_of(index: u32) -> Suspect {
     return Suspect(index, scenery_of(index), normal_of(index));
 }
 
-// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is
+// For the whole pass. Leaning the normal toward the other's finds the highest point of the face or edge that is
 // touched.
 fn lies_below(suspect: Suspect, other: u32, width: f32) -> bool {
     let down = normal_of(other);
@@ -45,7 +49,11 @@ fn lies_below(suspect: Suspect, other: u32, width: f32) -> bool {
     if suspect.scenery.kind == PLANE || depth < 0.0 {
         return false;
     }
-    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(suspect.index, tip), down) * params.horizon;
+    var horizon = params.horizon;
+    if task.is_later_pass != 0u {
+        horizon = pass_time(bodies[head_of(other).a].flags);
+    }
+    return depth >= dot(scenery_velocity(other, tip) - scenery_velocity(suspect.index, tip), down) * horizon;
 }
 
 // Of two that would hide each other, the nearer stays. An overlap that is much the deeper is real.
@@ -84,14 +92,16 @@ fn is_hidden(place: u32, round: u32) -> bool {
     return hidden;
 }
 
-// Only manifolds that were built in this step are judged. One that loses its points stays empty while it is recycled.
+// Only manifolds that were built in this pass are judged. One that loses its points stays empty while it is recycled.
 @compute @workgroup_size(WORKGROUP)
 fn survey_seams(thread: Thread) {
     if first_item(thread) >= atomicLoad(&control.tallies[task.page].anchored) {
         return;
     }
-    let list = anchored_list(workspaces[task.page * params.page_slots + first_item(thread)].listed);
-    let may_hide = list.end - list.item > 1u && has_new_normal(list);
+    let slot = workspaces[task.page * params.page_slots + first_item(thread)].listed;
+    let list = anchored_list(slot);
+    let may_hide = list.end - list.item > 1u && (task.is_later_pass == 0u || begins_later_pass(slot))
+        && has_new_normal(list);
     for (var place = list.item; place < list.end; place++) {
         let index = lists[order_entry(place)];
         lists[suspect_entry(index)] = u32(may_hide && (state_of(index) & REBUILT) != 0u);
@@ -120,7 +130,7 @@ fn judge_seams(thread: Thread) {
             lists[suspect_entry(index)] = u32(hidden);
         } else if hidden {
             set_state(index, state_of(index) & ~(COUNT_BITS << COUNT_SHIFT));
-            store_point(index, 0u, Point());
+            store_point(index, 0u, Point(first_point(index, true).anchor, 0.0, 0.0, 0.0, 0.0));
         }
     }
     check_loops_finished();

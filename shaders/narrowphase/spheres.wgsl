@@ -23,8 +23,8 @@ fn sphere_touch(a: Collider, b: Collider, offset: vec3f) -> Touch {
     return Touch(nearest.normal, offset - nearest.normal * nearest.distance, nearest.distance - b.radius);
 }
 
-// Returns the number of points.
-fn collide_sphere(index: u32, state: u32, at_start: Pair) -> u32 {
+// Returns the number of points, with FOLLOWS if that holds.
+fn collide_sphere(index: u32, head: Head, at_start: Pair) -> u32 {
     var pair = at_start;
     var touch = sphere_touch(pair.a, pair.b, pair.offset);
     // Few pairs are swept, and the others should not pay for entering a loop.
@@ -43,8 +43,8 @@ fn collide_sphere(index: u32, state: u32, at_start: Pair) -> u32 {
     if !is_within_reach(pair, touch) {
         return 0u;
     }
-    let keep = keeps_impulses(index, state, touch.normal);
+    let keep = keeps_impulses(index, head.state, touch.normal);
     set_frame(index, pair, touch.normal, keep);
     store_point(index, 0u, new_point(pair, touch, select(0.0, first_point(index, false).impulse, keep)));
-    return 1u;
+    return 1u | select(0u, FOLLOWS, follows(pair, head.b, pair.b.shape, pair.b.rotation, touch.normal));
 }

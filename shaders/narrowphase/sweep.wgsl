@@ -13,7 +13,7 @@ fn closing_bound(pair: Pair, touch: Touch) -> f32 {
 
 // The last unbiased sweep brakes for what the next substep would meet.
 fn time_left(pair: Pair) -> f32 {
-    return params.horizon + params.substep - pair.time;
+    return pair.horizon + pair.substep - pair.time;
 }
 
 // A sweep that has begun runs to the end of its time. Where its moves gave out would hang on the first gap's rounding.
@@ -34,18 +34,18 @@ fn sweep_time(pair: Pair, touch: Touch) -> f32 {
 fn moved_on(pair: Pair, time: f32) -> Pair {
     var moved = pair;
     moved.offset += (pair.b.velocity - pair.a.velocity) * time;
-    moved.a.rotation = turned(pair.a, time);
-    moved.b.rotation = turned(pair.b, time);
+    moved.a.rotation = turned(pair.a.rotation, pair.a.spin, time);
+    moved.b.rotation = turned(pair.b.rotation, pair.b.spin, time);
     moved.time += time;
     moved.moves++;
     return moved;
 }
 
-fn turned(collider: Collider, time: f32) -> vec4f {
-    if all(collider.spin == vec3f(0)) {
-        return collider.rotation;
+fn turned(rotation: vec4f, spin: vec3f, time: f32) -> vec4f {
+    if all(spin == vec3f(0)) {
+        return rotation;
     }
-    return normalize(compose(rotation_by(collider.spin * time), collider.rotation));
+    return normalize(compose(rotation_by(spin * time), rotation));
 }
 
 // The bodies have passed each other, so this normal says nothing about the start of the step.

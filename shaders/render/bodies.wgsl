@@ -5,6 +5,7 @@
 const BY_SPEED: u32 = 1;
 const BY_FORCE: u32 = 2;
 const BY_SLEEP: u32 = 3;
+const BY_SUBSTEPS: u32 = 4;
 const FORCE_DECADES: f32 = 3.0;
 
 const SELECTION = vec3f(1.0, 0.85, 0.1);
@@ -46,6 +47,7 @@ fn color_of(instance: Instance) -> vec3f {
                 color = along_ramp(1.0 + decades / FORCE_DECADES);
             }
             case BY_SLEEP { color = along_ramp(select(0.75, 0.0, (instance.flags & POSE_ASLEEP) != 0u)); }
+            case BY_SUBSTEPS { color = along_ramp(instance.peak_force / f32(SUBSTEP_LEVELS - 1u)); }
             default {}
         }
     }

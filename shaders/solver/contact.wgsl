@@ -17,34 +17,53 @@ fn leave_separation(index: u32, k: u32, separation: f32) {
     }
 }
 
-fn separation_now(index: u32, k: u32, point: Point, row: Row) -> f32 {
+fn measures_separations() -> bool {
+    return SWEEP != WARM_START && (SWEEP != BIASED || !RELAXED);
+}
+
+fn separation_now(index: u32, k: u32, point: Point, row: Row, surface: Surface) -> f32 {
     if SWEEP == BIASED && RELAXED {
         return bitcast<f32>(lists[separation_entry(index, k)]);
     }
-    let separation = point.separation + travel_along(row);
+    let separation = point.separation + surface.separation + travel_along(row);
     leave_separation(index, k, separation);
     return separation;
 }
 
-fn solve_manifold(index: u32, state: u32, softness: f32) {
+fn solve_manifold(index: u32, head: Head, softness: f32) {
     if SWEEP == WARM_START {
-        warm_start(index, state);
+        if task.is_later_pass == 0u {
+            begin_manifold(index, head.state);
+        }
+        if task.is_later_pass == 0u || needs_warm_start(head.a) {
+            warm_start(index, head.state, task.is_later_pass == 0u || begins_later_pass(head.a));
+        }
     } else if SWEEP == REBOUND {
-        rebound(index, state);
+        if is_between_passes(moves_of(head.a), bodies[head.a].flags) {
+            rebound(index, head.state);
+        }
     } else {
-        solve_contact(index, state, softness);
+        solve_contact(index, head.state, softness);
     }
 }
 
-fn warm_start(index: u32, state: u32) {
+fn begin_manifold(index: u32, state: u32) {
     set_total_impulse(index, 0.0);
     if params.warm_start == 0u {
         forget_impulses(index, state);
     }
+}
+
+fn warm_start(index: u32, state: u32, begins_pass: bool) {
     let normal = normal_of(index);
-    let offset = offset_of(index);
+    var offset = offset_of(index);
+    if (state & FOLLOWS) != 0u {
+        offset += shift_of_b();
+    }
     let first = first_point(index, true);
-    leave_separation(index, 0u, first.separation);
+    if begins_pass {
+        leave_separation(index, 0u, first.separation);
+    }
     var centre = first.anchor;
     var force = normal * first.impulse;
     var torque = cross(centre, force);
@@ -52,7 +71,9 @@ fn warm_start(index: u32, state: u32) {
         var run = Run(1u, point_count(state), 1u);
         loop {
             let point = other_point(index, run.item - 1u);
-            leave_separation(index, run.item, point.separation);
+            if begins_pass {
+                leave_separation(index, run.item, point.separation);
+            }
             force += normal * point.impulse;
             torque += cross(point.anchor, normal * point.impulse);
             if !advance(&run) { break; }
@@ -86,17 +107,48 @@ struct Surface {
     offset: vec3f,
     slop: f32,
     softness: f32,
+    // What the separations lack if they are linearised about that offset.
+    separation: f32,
+}
+
+fn stride_of_b() -> vec3f {
+    return (side_b.velocity - side_a.velocity) * substep();
+}
+
+// Points that travel over b have their lever arms taken at the middle of the substep, so a body that rides on b moves
+// along the chord of its arc. This is how far b has then gone, relative to a.
+fn shift_of_b() -> vec3f {
+    let travel = side_b.travel - side_a.travel;
+    return travel + stride_of_b() * select(-0.5 * f32(any(travel != vec3f(0))), 0.5, SWEEP == BIASED);
+}
+
+// Separations are linearised about the middle of the pass so far.
+fn follow(index: u32, state: u32, surface: ptr<function, Surface>) {
+    let travel = side_b.travel - side_a.travel;
+    let shift = shift_of_b();
+    (*surface).offset += shift;
+    (*surface).separation = dot(cross(shift - 0.5 * travel, (*surface).normal), side_b.turn);
+    // Warm starting has repeated the last substep's impulse, with the lever arm that it had then.
+    if SWEEP == BIASED && (task.item & THEN_MOVE) != 0u && any(travel != vec3f(0)) {
+        let impulse = friction_impulse_of(index) + (*surface).normal * load_of(index, state);
+        side_b.spin += side_b.inverse_inertia * cross(impulse, stride_of_b());
+    }
 }
 
 // Returns the point's new accumulated impulse.
 fn solve_point(index: u32, k: u32, surface: Surface, point: Point) -> f32 {
     let row = row_at(surface.normal, point.anchor, surface.offset);
-    let separation = separation_now(index, k, point, row);
+    let separation = separation_now(index, k, point, row, surface);
     // A gap may close, but no more, and rigidly.
-    var wanted = -max(separation, 0.0) / params.substep;
+    var wanted = -max(separation, 0.0) / substep();
     let softness = select(0.0, surface.softness, SWEEP == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
     if SWEEP == BIASED && separation <= 0.0 {
-        wanted = min(params.bias_rate * max(-separation - surface.slop, 0.0), params.max_push_speed);
+        // Overlap that the load does not explain goes at the undivided rate, or a rise in the count would release
+        // energy.
+        let undivided = params.bias_rate * max(-separation - surface.slop, 0.0);
+        let yielding = softness / (1.0 - softness) * point.impulse * inverse_mass_of(row);
+        // Softness gives way at `yielding`, so a cap below it would let a loaded contact sink for ever.
+        wanted = min(min(undivided / load_share, yielding + undivided), max(params.max_push_speed, yielding));
         if !RELAXED && point.separation <= 0.0 {
             wanted = max(wanted, point.rebound);
         }
@@ -123,9 +175,12 @@ fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) 
 
 // The unbiased sweep visits the points in reverse, which cancels the lean that a fixed order gives a stack.
 fn solve_contact(index: u32, state: u32, softness: f32) {
-    var surface = Surface(normal_of(index), vec3f(0), head_of(index).slop, softness);
+    var surface = Surface(normal_of(index), vec3f(0), head_of(index).slop, softness, 0.0);
     if turns_bodies(state) {
         surface.offset = offset_of(index);
+    }
+    if (state & FOLLOWS) != 0u {
+        follow(index, state, &surface);
     }
     let first = first_point(index, turns_bodies(state));
     var centre = first.anchor;
@@ -155,6 +210,6 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     }
     set_friction_impulse(index, solve_sliding(index, surface, centre, limits.x));
     if (task.item & ENDS_SUBSTEP) != 0u {
-        set_total_impulse(index, total_impulse_of(index) + sums.x);
+        set_total_impulse(index, total_impulse_of(index) + sums.x * load_share);
     }
 }

@@ -1,10 +1,11 @@
-// Restitution, after the last substep. It only ever adds impulse, and none of that is kept for warm starting.
+// Restitution, after the last substep of a collision pass. It only ever adds impulse, and none of that is kept for warm
+// starting.
 
 // A speculative row brakes a body before it touches. This is the speed that it would have had at the surface, times
 // the restitution, carried back out to where it now is. `pull` is gravity's closing acceleration; the half substeps
 // of it are there because semi-implicit Euler keeps velocities that far behind positions.
 fn leaving_speed(point: Point, separation: f32, restitution: f32, pull: f32) -> f32 {
-    let lag = 0.5 * pull * params.substep;
+    let lag = 0.5 * pull * substep();
     let start = point.rebound + restitution * lag;
     let drop = restitution * restitution * max(point.separation, 0.0) - max(separation, 0.0);
     return sqrt(max(start * start + 2.0 * pull * drop, 0.0)) + lag;
@@ -15,13 +16,16 @@ fn rebound(index: u32, state: u32) {
     let b = head_of(index).b;
     let restitution = restitution_of(index, a, b);
     if restitution == 0.0 || total_impulse_of(index) == 0.0 {
+        for (var k = 0u; k < point_count(state); k++) {
+            lists[separation_entry(index, k)] = 0u;
+        }
         return;
     }
     let normal = normal_of(index);
     let offset = offset_of(index);
     let pull = dot(normal, params.gravity) * (bodies[a].gravity_scale - bodies[b].gravity_scale);
     // Between sweeps they wait where the separations were, so that one manifold can take back what another makes too
-    // much.
+    // much. The gauges read them there.
     var impulses = array<f32, 4>();
     var added = 0.0;
     for (var k = 0u; k < point_count(state) && (task.item & CONTINUES) != 0u; k++) {
@@ -35,7 +39,7 @@ fn rebound(index: u32, state: u32) {
             let point = load_point(index, k);
             let row = row_at(normal, point.anchor, offset);
             let separation = point.separation + travel_along(row);
-            let arrived = separation * restitution <= point.rebound * params.substep;
+            let arrived = separation * restitution <= point.rebound * params.load_time;
             // With no unbiased sweep, a point that began in contact has had its rebound as a bias.
             if point.rebound > 0.0 && arrived && (RELAXED || point.separation > 0.0) {
                 let wanted = leaving_speed(point, separation, restitution, pull);
@@ -50,5 +54,5 @@ fn rebound(index: u32, state: u32) {
         lists[separation_entry(index, k)] = bitcast<u32>(impulses[k]);
         added += impulses[k];
     }
-    set_total_impulse(index, total_impulse_of(index) + added);
+    set_total_impulse(index, total_impulse_of(index) + added * load_share);
 }

@@ -12,7 +12,7 @@ struct Side {
 }
 
 // A state for which all of a side is loaded and stored.
-const ANY_MANIFOLD: u32 = 0;
+const ANY_MANIFOLD: u32 = FOLLOWS;
 
 var<private> side_a: Side;
 var<private> side_b: Side;
@@ -21,15 +21,17 @@ var<private> side_b: Side;
 fn load_side(slot: u32, shares: f32, state: u32) -> Side {
     var side = Side();
     side.velocity = movers[slot].velocity;
-    side.travel = movers[slot].travel;
-    side.inverse_mass = movers[slot].inverse_mass * shares;
+    if measures_separations() || (state & FOLLOWS) != 0u {
+        side.travel = movers[slot].travel;
+    }
+    side.inverse_mass = movers[slot].inverse_mass * (shares * load_share);
     side.freedom = vec3f(1);
     if LOCKS {
         side.freedom = freedom(movers[slot].duties, LOCKED_TRANSLATION);
     }
     if turns_bodies(state) {
         side.spin = movers[slot].spin;
-        side.inverse_inertia = inverse_inertia_of(slot) * shares;
+        side.inverse_inertia = inverse_inertia_of(slot) * (shares * load_share);
     }
     // However two spheres turn, the gap between them stays the same.
     if (state & CENTRAL) == 0u {
@@ -52,7 +54,15 @@ fn inverse_inertia_of(slot: u32) -> mat3x3f {
     );
 }
 
-// The motion comes from the velocities, because a kinematic body's own thread is writing its travel meanwhile.
+// A manifold sees the motion since it was built.
+fn since_pass_began(slot: u32, side: Side) -> Side {
+    var since = side;
+    since.travel -= workspaces[slot].earlier_travel;
+    since.turn -= workspaces[slot].earlier_turn;
+    return since;
+}
+
+// A body that is not dynamic keeps time with whichever island it meets.
 fn load_anchor(slot: u32, elapsed: f32) -> Side {
     let velocity = movers[slot].velocity;
     let spin = movers[slot].spin;
@@ -92,6 +102,12 @@ fn angular_coupling(row: Row, cause: Row) -> f32 {
 fn linear_coupling(row: Row, cause: Row) -> f32 {
     let by_axis = side_a.inverse_mass * side_a.freedom + side_b.inverse_mass * side_b.freedom;
     return dot(row.direction * cause.direction, by_axis);
+}
+
+// What a unit impulse along the row does to the velocity of b relative to a, at the ends of these levers.
+fn velocity_from(row: Row, lever_a: vec3f, lever_b: vec3f) -> vec3f {
+    let by_axis = side_a.inverse_mass * side_a.freedom + side_b.inverse_mass * side_b.freedom;
+    return row.direction * by_axis + cross(row.response_a, lever_a) + cross(row.response_b, lever_b);
 }
 
 fn least_response() -> f32 {

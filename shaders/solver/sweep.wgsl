@@ -16,7 +16,7 @@ fn sweep_colours(thread: Thread) {
 }
 
 fn solve_colour(thread: Thread, colour: u32) {
-    var run = run_of(thread, order_start(colour_key(colour)), order_start(colour_key(colour + 1u)));
+    var run = run_of(thread, order_start(colour_key(colour)), order_start(end_key(colour)));
     if !is_empty(run) {
         loop {
             sweep_manifold(lists[order_entry(run.item)], splits_masses(colour));
@@ -32,8 +32,13 @@ fn splits_masses(colour: u32) -> bool {
 fn sweep_manifold(index: u32, is_split: bool) {
     let head = head_of(index);
     let state = select(head.state, ANY_MANIFOLD, is_split);
+    load_share = share_for((head.state >> STATE_DOUBLINGS_SHIFT) & DOUBLINGS_BITS);
     load_sides(head.a, head.b, is_split, state);
-    solve_manifold(index, head.state, params.softness);
+    if (head.state & IN_LATER_PASSES) != 0u {
+        side_a = since_pass_began(head.a, side_a);
+        side_b = since_pass_began(head.b, side_b);
+    }
+    solve_manifold(index, head, params.softness);
     if holds_up(index, head) {
         hand_back(head.a, side_a, is_split, state);
         hand_back(head.b, side_b, is_split, state);
@@ -110,26 +115,51 @@ fn take_sum(slot: u32, first: u32) -> vec3f {
     return join(Split(take_words(slot, first + 3u), take_words(slot, first)));
 }
 
-// Ends the sweep for each body, and carries it on to whatever follows. Those with anchored manifolds come from a
-// list, so that they fill whole workgroups.
+// Ends the sweep for each body, and carries it on to whatever follows. Those with anchored manifolds come from a list,
+// so that they fill whole workgroups. In the added substeps all come from the list of those that have any.
 @compute @workgroup_size(WORKGROUP)
 fn sweep_bodies(thread: Thread) {
-    let slot = task.page * params.page_slots + first_item(thread);
-    if slot >= params.body_count || all_is_still() || halted() {
+    if all_is_still() || halted() {
         return;
     }
-    if first_item(thread) < atomicLoad(&control.tallies[task.page].anchored) {
-        let listed = workspaces[slot].listed;
-        let duties = movers[listed].duties;
-        take_shares(listed, duties);
-        solve_anchored(listed);
-        carry_on(listed, duties);
+    let first = task.page * params.page_slots;
+    var count = atomicLoad(&control.tallies[task.page].anchored);
+    if task.doublings != 0u {
+        count = divided_from(task.doublings);
     }
-    let duties = movers[slot].duties;
-    if (duties & HAS_ANCHORS) == 0u {
-        take_shares(slot, duties);
-        carry_on(slot, duties);
+    var run = run_of(thread, first, first + count);
+    if !is_empty(run) {
+        loop {
+            let listed = select(workspaces[run.item].divided, workspaces[run.item].listed, task.doublings == 0u);
+            let duties = movers[listed].duties;
+            let flags = enter_island(listed);
+            take_shares(listed, duties);
+            if (duties & HAS_ANCHORS) != 0u {
+                solve_anchored(listed, duties);
+            }
+            carry_on(listed, duties, flags);
+            if !advance(&run) { break; }
+        }
+        check_loops_finished();
     }
+    let slot = first + first_item(thread);
+    if task.doublings == 0u && slot < params.body_count {
+        let duties = movers[slot].duties;
+        if (duties & (ACCELERATES | HAS_ANCHORS)) == ACCELERATES {
+            take_shares(slot, duties);
+            carry_on(slot, duties, enter_island(slot));
+        }
+    }
+}
+
+// Sets `load_share`, and returns the flags that say how the body's step is divided.
+fn enter_island(slot: u32) -> u32 {
+    var flags = 0u;
+    if (params.recorded_doublings | params.recorded_passes) != 0u {
+        flags = bodies[slot].flags;
+    }
+    load_share = share_for(doublings_of(flags));
+    return flags;
 }
 
 fn take_shares(slot: u32, duties: u32) {
@@ -140,32 +170,38 @@ fn take_shares(slot: u32, duties: u32) {
 }
 
 // The kind of sweep rules some of this out, which keeps each variant small and quick to compile.
-fn carry_on(slot: u32, duties: u32) {
-    if SWEEP == BIASED && (task.item & THEN_MOVE) != 0u && (duties & MOVES) != 0u {
+fn carry_on(slot: u32, duties: u32, flags: u32) {
+    if SWEEP == BIASED && (task.item & THEN_MOVE) != 0u {
         integrate_pose(slot, duties);
     }
-    if SWEEP != select(BIASED, UNBIASED, RELAXED) {
+    if SWEEP != select(BIASED, UNBIASED, RELAXED) || (task.item & ENDS_SUBSTEP) == 0u {
         return;
     }
-    if (task.item & ENDS_SUBSTEP) != 0u && (duties & JOINTED) != 0u {
+    if (duties & JOINTED) != 0u {
         raise_inertia(slot, duties);
     }
-    if (task.item & THEN_ACCELERATE) != 0u && (duties & ACCELERATES) != 0u {
-        begin_substep(slot, duties);
+    let moves = moves_of(slot);
+    if !is_between_passes(moves, flags) {
+        begin_substep(slot, duties, moves % WARM_START_INTERVAL != 0u);
     }
 }
 
-fn solve_anchored(slot: u32) {
+fn solve_anchored(slot: u32, duties: u32) {
     side_a = load_side(slot, 1.0, ANY_MANIFOLD);
+    var moves = moves_of(slot);
+    if (duties & IN_PASSES) != 0u {
+        side_a = since_pass_began(slot, side_a);
+        moves -= workspaces[slot].earlier_moves;
+    }
     var run = anchored_list(slot);
     var overlap = 0.0;
     loop {
         let index = lists[order_entry(run.item)];
         let head = head_of(index);
-        side_b = load_anchor(head.b, movers[slot].elapsed);
+        side_b = load_anchor(head.b, f32(moves) * substep());
         // One at a seam has lost its points since it was listed.
         if point_count(head.state) > 0u {
-            solve_manifold(index, head.state, params.softness * ANCHORED_SOFTNESS);
+            solve_manifold(index, head, params.softness * ANCHORED_SOFTNESS);
             if !are_tame(side_a.velocity, side_a.spin) {
                 discard_impulses(index, head.state);
                 blame(slot);
@@ -180,5 +216,4 @@ fn solve_anchored(slot: u32) {
     if SWEEP == WARM_START {
         workspaces[slot].overlap = overlap;
     }
-    check_loops_finished();
 }

@@ -11,7 +11,7 @@ use super::options::{BackendOptions, SceneOptions, progress_bar, steps_lasting};
 use super::recorder::Recorder;
 use super::summary::Summary;
 use crate::export::Output;
-use crate::model::{BodyHandle, Event, Result};
+use crate::model::{BodyHandle, Result};
 use crate::scene::Playback;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -100,7 +100,7 @@ impl Run {
 /// aside.
 fn simulate(playback: &mut Playback, steps: u64, recorder: &mut Recorder) -> Result<(Duration, usize)> {
     let progress = progress_bar(steps);
-    let (mut stepping, mut set_aside) = (Duration::ZERO, 0);
+    let (mut stepping, mut set_aside, mut warned) = (Duration::ZERO, 0, 0);
     for taken in 0..=steps {
         let start = Instant::now();
         if taken > 0 {
@@ -115,11 +115,10 @@ fn simulate(playback: &mut Playback, steps: u64, recorder: &mut Recorder) -> Res
         let events = playback.world().poll_events()?;
         stepping += start.elapsed();
 
-        for warning in events.iter().filter_map(Event::warning) {
-            set_aside += 1;
-            if set_aside <= MOST_WARNINGS {
-                progress.suspend(|| super::tell(format_args!("warning: {warning}")));
-            }
+        set_aside += events.iter().filter(|event| event.sets_aside()).count();
+        for warning in events.iter().filter_map(|event| playback.warning(event)).take(MOST_WARNINGS - warned) {
+            warned += 1;
+            progress.suspend(|| super::tell(format_args!("warning: {warning}")));
         }
         recorder.record(playback, due, &events)?;
         if is_last {

@@ -19,6 +19,8 @@ pub(super) struct Summary {
     pub contacts: usize,
     pub max_penetration: f32,
     pub asleep: usize,
+    pub most_substeps: u32,
+    pub mean_substeps: f32,
     pub set_aside: usize,
     pub dispatches_per_step: u32,
     pub replays: u32,
@@ -48,6 +50,8 @@ impl Summary {
             contacts: statistics.contacts,
             max_penetration: statistics.max_penetration,
             asleep: statistics.asleep,
+            most_substeps: statistics.most_substeps,
+            mean_substeps: statistics.mean_substeps,
             set_aside: 0,
             dispatches_per_step,
             replays,
@@ -67,6 +71,13 @@ impl std::fmt::Display for Summary {
             writeln!(formatter, "  joints       {} hold", self.joints)?;
         }
         writeln!(formatter, "  asleep       {asleep} bodies")?;
+        if self.most_substeps > 0 {
+            writeln!(
+                formatter,
+                "  substeps     {} at most, and {:.1} on average",
+                self.most_substeps, self.mean_substeps
+            )?;
+        }
         if self.set_aside > 0 {
             writeln!(formatter, "  set aside    {} bodies, which --events lists", self.set_aside)?;
         }

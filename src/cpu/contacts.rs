@@ -9,7 +9,7 @@ pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> V
     let mut sightings = Vec::new();
     for contact in state.contacts.iter().filter(|contact| contact.bodies().into_iter().any(is_chosen)) {
         let (owner, mover) = (&state.bodies[contact.a as usize], &state.movers[contact.a as usize]);
-        let load: f32 = contact.points().iter().map(|point| point.impulse).sum();
+        let load = contact.load();
         for (k, point) in (0..).zip(contact.points()) {
             let share = if load > 0.0 { point.impulse / load } else { 1.0 / contact.count as f32 };
             sightings.push(Sighting {
@@ -17,7 +17,7 @@ pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> V
                 a: contact.a,
                 fine: owner.fine,
                 b: contact.b,
-                offset: point.anchor - mover.travel,
+                offset: point.anchor - mover.travel * params.divided(owner.division()).last_pass_share(),
                 separation: point.separation,
                 normal: contact.normal,
                 normal_force: share * contact.total_impulse / params.dt,

@@ -21,17 +21,23 @@ impl Scales<'_> {
         }
     }
 
-    /// All that the constraint solver gave in a substep but the normal impulse, whose total the manifold keeps.
-    pub fn weigh_substep(&mut self, contact: &Contact, bodies: &[Body]) {
+    /// All that the constraint solver gave in a substep, which is this share of the stored impulses.
+    pub fn weigh_substep(&mut self, contact: &Contact, bodies: &[Body], share: f32) {
         let Contact { normal, centre, friction_impulse, twist_impulse, rolling_load, .. } = *contact;
-        let rocking: Vec3 =
-            contact.points().iter().map(|point| (point.anchor - centre).cross(normal) * point.impulse).sum();
-        let moment = rocking + normal * twist_impulse + rolling_load + centre.cross(friction_impulse);
-        self.weigh(contact, bodies, friction_impulse, moment);
+        let (mut impulse, mut moment) =
+            (friction_impulse, normal * twist_impulse + rolling_load + centre.cross(friction_impulse));
+        for point in contact.points() {
+            impulse += normal * point.impulse;
+            moment += point.anchor.cross(normal) * point.impulse;
+        }
+        self.weigh(contact, bodies, impulse * share, moment * share);
     }
 
-    pub fn weigh_step(&mut self, contact: &Contact, bodies: &[Body]) {
-        let impulse = contact.normal * contact.total_impulse;
-        self.weigh(contact, bodies, impulse, contact.centre.cross(impulse));
+    /// `rebounds` are those of its points.
+    pub fn weigh_rebound(&mut self, contact: &Contact, bodies: &[Body], rebounds: [f32; 4], share: f32) {
+        for (point, rebound) in contact.points().iter().zip(rebounds) {
+            let impulse = contact.normal * rebound * share;
+            self.weigh(contact, bodies, impulse, point.anchor.cross(impulse));
+        }
     }
 }

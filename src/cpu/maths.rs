@@ -1,4 +1,4 @@
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec3, Vec3Swizzles};
 
 use crate::TURN_DOUBLINGS;
 
@@ -13,6 +13,10 @@ pub(super) fn rotation_by(turn: Vec3) -> Quat {
 /// The half extents of the axis-aligned box around an oriented one.
 pub(super) fn aligned_extents(axes: Mat3, half_extents: Vec3) -> Vec3 {
     axes.abs() * half_extents
+}
+
+pub(super) fn median(v: Vec3) -> f32 {
+    v.min(v.yzx()).max_element()
 }
 
 /// The index of the largest component. Within `tolerance` the earlier axis wins, so rounding decides nothing.

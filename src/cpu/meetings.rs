@@ -18,7 +18,7 @@ pub(super) struct Meeting {
 fn is_touching(contact: &Contact, state: &State) -> bool {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
     if !a.is(SENSOR) && !b.is(SENSOR) {
-        return contact.count > 0 && (a.is(WATCHED) || b.is(WATCHED));
+        return (contact.count > 0 || contact.has_touched) && (a.is(WATCHED) || b.is(WATCHED));
     }
     let [one, other] = [a, b].map(|body| Collider::new(body, &state.shapes));
     (contact.is_of_parts() || ![one.kind, other.kind].contains(&COMPOSITE))

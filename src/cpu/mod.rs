@@ -18,10 +18,11 @@ mod queries;
 mod shapes;
 mod solver;
 mod statistics;
+mod substeps;
 
 pub(crate) use contacts::list_contacts;
 pub(crate) use edits::apply_change;
-pub(crate) use joints::apply_joint_edit;
+pub(crate) use joints::{apply_joint_edit, inertia_for_load};
 pub(crate) use maths::hash;
 pub(crate) use poses::{export_forces, export_poses};
 pub(crate) use queries::{cast_probes, find_overlaps};
@@ -31,6 +32,11 @@ use crate::layout::{Notice, Params, State, is_sleep_step};
 use crate::model::{Settings, Solver};
 
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
+    step_with(state, settings, |_| ())
+}
+
+/// `overrule` may change the islands' substeps once they are chosen.
+pub(crate) fn step_with(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<Notice> {
     if settings.is_force_model() {
         return forces::step(state, settings);
     }
@@ -43,17 +49,19 @@ pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     let changes = narrowphase::refresh_pairs(state, &keys, &materials::Blender::new(settings), &params);
     materials::choose_friction(state, &params);
     if settings.solver == Solver::Pgs {
-        graph::colour_manifolds(state, &changes.pending);
+        graph::colour_manifolds(state, 0..state.contacts.len(), &changes.pending);
     }
     let disturbed = graph::wake_islands(state, &changes.touched, &links);
+    graph::label_islands(state);
     if settings.sleep && is_sleep_step(state.step) {
         graph::fall_asleep(state, &disturbed, &params);
     }
-    narrowphase::smooth_seams(state, &changes.rebuilt, &params);
-    let schedule = joints::order_joints(state, settings.solver, params.substep);
-    solver::solve(state, &schedule, settings, &params);
-    solver::stop_at_scenery(state, &links, &schedule.jointed);
-    solver::finish_step(state, &disturbed, &schedule.jointed, &params);
-    let broken = joints::finish_joints(state, &schedule, &params);
-    [broken, events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
+    let joints = joints::order_joints(state, settings.solver);
+    let unresolved = substeps::choose_substeps(state, &joints, &params);
+    overrule(state);
+    solver::solve(state, &joints, &changes.rebuilt, settings, &params);
+    solver::stop_at_scenery(state, &links, &joints.jointed);
+    solver::finish_step(state, &disturbed, &joints.jointed, &params);
+    let broken = joints::finish_joints(state, &joints, &params);
+    [unresolved, broken, events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
 }

@@ -13,7 +13,7 @@ pub(crate) fn measure(state: &State, params: &Params) -> Vec<Partial> {
         measure_manifold(&mut partials[0], contact, state, params);
     }
     for (body, mover) in state.bodies.iter().zip(&state.movers).filter(|(body, _)| body.is(DYNAMIC)) {
-        measure_body(&mut partials[(body.id / STATISTICS_RUN) as usize], body, mover);
+        measure_body(&mut partials[(body.id / STATISTICS_RUN) as usize], body, mover, params);
     }
     partials
 }
@@ -33,17 +33,22 @@ fn measure_manifold(partial: &mut Partial, contact: &Contact, state: &State, par
         partial.note_depth(-point.separation, contact.a.min(contact.b), contact.a.max(contact.b));
         if state.bodies[contact.a as usize].is_awake() && !params.is_force_model() {
             let row = sides.row_at(contact.normal, point.anchor, contact.offset);
-            let allowed = (point.separation + sides.travel_along(&row)).max(0.0) / params.substep;
+            let divided = params.divided(state.bodies[contact.a as usize].division());
+            let allowed =
+                (point.separation + sides.travel_along(&row) * divided.last_pass_share()).max(0.0) / divided.substep;
             partial.residual = partial.residual.max(-sides.speed_along(&row) - allowed);
         }
     }
 }
 
-fn measure_body(partial: &mut Partial, body: &Body, mover: &Mover) {
+fn measure_body(partial: &mut Partial, body: &Body, mover: &Mover, params: &Params) {
     let squared_speed = mover.velocity.length_squared();
     let spin = body.rotation.conjugate() * mover.spin;
     partial.kinetic_energy += 0.5 * (squared_speed / mover.inverse_mass + spin.dot(spin / body.inverse_inertia));
     partial.squared_speed += squared_speed;
     partial.dynamic += 1;
     partial.asleep += u32::from(body.is(ASLEEP));
+    let substeps = if body.is(ASLEEP) { 0 } else { body.division().substeps(params.substeps) };
+    partial.most_substeps = partial.most_substeps.max(substeps);
+    partial.substep_sum += substeps;
 }

@@ -17,6 +17,7 @@ pub(crate) fn write_event(output: &mut impl Write, event: &Event) -> io::Result<
         Event::LeftBounds { step, body } => (step, "left_bounds", body, None),
         Event::LeftRange { step, body } => (step, "left_range", body, None),
         Event::Diverged { step, body } => (step, "diverged", body, None),
+        Event::OutOfSubsteps { step, body } => (step, "out_of_substeps", body, None),
         Event::JointBroke { step, a, b, .. } => (step, "joint_broke", a, Some(b)),
     };
     let of_b = |number: fn(BodyHandle) -> u64| b.map_or(String::new(), |b| number(b).to_string());

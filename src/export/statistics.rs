@@ -6,7 +6,7 @@ use crate::model::Statistics;
 
 pub(crate) fn write_statistics_header(output: &mut impl Write) -> io::Result<()> {
     let contacts = "pairs,contacts,colours,peak_force,max_penetration,deepest_a,deepest_b";
-    writeln!(output, "step,time,{contacts},kinetic_energy,rms_speed,residual,asleep")
+    writeln!(output, "step,time,{contacts},kinetic_energy,rms_speed,residual,asleep,most_substeps,mean_substeps")
 }
 
 /// A scene's bodies have their indices as ids.
@@ -17,8 +17,12 @@ pub(crate) fn write_statistics(
     statistics: &Statistics,
 ) -> io::Result<()> {
     let Statistics { pairs, contacts, colours, peak_force, max_penetration, deepest_pair, .. } = statistics;
-    let Statistics { kinetic_energy, rms_speed, residual, asleep, .. } = statistics;
+    let Statistics { kinetic_energy, rms_speed, residual, asleep, most_substeps, mean_substeps, .. } = statistics;
     let deepest = deepest_pair.map_or(",".into(), |(a, b)| format!("{},{}", a.id, b.id));
     write!(output, "{step},{time:?},{pairs},{contacts},{colours},{peak_force:?},{max_penetration:?},{deepest},")?;
-    writeln!(output, "{:?},{:?},{residual:?},{asleep}", *kinetic_energy as f32, *rms_speed as f32)
+    writeln!(
+        output,
+        "{:?},{:?},{residual:?},{asleep},{most_substeps},{mean_substeps:?}",
+        *kinetic_energy as f32, *rms_speed as f32
+    )
 }

@@ -11,6 +11,7 @@ impl Recorder<'_> {
         self.edits(extras.edits);
         self.broadphase();
         self.list();
+        self.begin(Stage::Order);
         self.order(extras.repack);
         self.tie();
         self.begin(Stage::Solve);
@@ -26,7 +27,7 @@ impl Recorder<'_> {
         self.for_records("list_pairs");
         // A timer reads every stage.
         self.begin(Stage::Colouring);
-        self.begin(Stage::Sleep);
+        self.begin(Stage::Islands);
         // The ties are counted where the grid's cells were.
         let words = self.plan.table_blocks()[CELLS as usize] * SCAN_BLOCK;
         self.clear(&self.buffers.table, 0..4 * u64::from(words));

@@ -22,9 +22,11 @@ mod resident;
 mod room;
 pub(crate) mod shaders;
 mod simulation;
+mod solve_stages;
 mod stages;
 #[cfg(test)]
 mod tests;
+mod timetable;
 mod timing;
 mod transfer;
 mod warm_up;

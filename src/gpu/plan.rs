@@ -5,8 +5,8 @@ use super::room::Room;
 use crate::layout::{Body, Cell, Features, Footprint, Joint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BLOCK, COLOURS, HERTZ, HERTZ_EFFORT_WORDS, KINEMATIC, MAX_PAGES, ORDER_BLOCK, ORDER_KINDS,
-    PENALTY_EFFORT_WORDS, PLANE, REMOVED, SCAN_BLOCK, WORKGROUP,
+    ANCHORED, BIASED, BLOCK, DIVIDED_BLOCK, HERTZ, HERTZ_EFFORT_WORDS, JOINT_KEYS, KINEMATIC, MAX_PAGES, ORDER_BLOCK,
+    ORDER_KINDS, PENALTY_EFFORT_WORDS, PLANE, REMOVED, SCAN_BLOCK, SUBSTEP_LEVELS, WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -58,7 +58,9 @@ impl Plan {
         plan.params.page_slots = page_slots;
         plan.params.page_count = body_count.div_ceil(page_slots).max(1);
         // Blocks for each colour, for the uncoloured and for the idle; a key for each body's anchored manifolds.
-        plan.params.page_keys = (ANCHORED + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK) + page_slots;
+        let divided = (SUBSTEP_LEVELS - 1) * (ORDER_KINDS * page_slots / DIVIDED_BLOCK + 1);
+        plan.params.page_keys =
+            ANCHORED * divided + (ANCHORED + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK) + page_slots;
         let spare = count(|body| body.is(REMOVED)).min(page_slots);
         let guess = PAIRS_AT_START * (page_slots - spare) + PAIRS_RESERVED * spare;
         let wanted = settings.contact_capacity.map_or(guess, |total| total / plan.params.page_count);
@@ -93,7 +95,8 @@ impl Plan {
         self.params.joint_heads = room.joints.next_power_of_two();
         self.params.first_joint_key = self.table_blocks().iter().sum::<u32>() * SCAN_BLOCK;
         // The joints' part is as `shaders/joints/graph.wgsl` and `muting.wgsl` lay it out.
-        self.params.first_tie = self.params.first_joint_key + COLOURS + 2 + 4 * room.joints + self.params.joint_heads;
+        self.params.first_tie =
+            self.params.first_joint_key + JOINT_KEYS + 1 + 4 * room.joints + self.params.joint_heads;
     }
 
     pub fn effort_words(&self) -> u32 {
@@ -131,7 +134,7 @@ impl Plan {
     /// The most notices that a page can give in a step.
     pub fn most_notices(&self) -> u32 {
         let Params { capacity, page_slots, joint_count, .. } = self.params;
-        u32::from(self.features.events) * capacity + page_slots + joint_count
+        u32::from(self.features.events) * capacity + 2 * page_slots + joint_count
     }
 
     /// Whether the records fit in a cache in any order, so that repacking them gains nothing.

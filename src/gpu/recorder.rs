@@ -7,6 +7,7 @@ use super::commands::{Command, Dispatch};
 use super::device::Device;
 use super::kernels::Variant;
 use super::plan::{MAX_GROUPS, Plan};
+use super::timetable::Timetable;
 use super::timing::Stage;
 use crate::WORKGROUP;
 use crate::layout::{Tally, Task};
@@ -21,7 +22,11 @@ pub(super) struct Recorder<'a> {
     /// The last known lengths of each page's lists.
     pub tallies: &'a [Tally],
     pub joint_tallies: &'a [u32],
+    pub timetable: &'a Timetable,
     pub variant: Variant,
+    /// These two go into every [`Task`].
+    pub doublings: u32,
+    pub is_later_pass: bool,
     pub commands: Vec<Command>,
 }
 
@@ -61,6 +66,16 @@ impl Recorder<'_> {
         }
     }
 
+    /// The same for a list of the islands that have substeps left, which has about `each` entries for each body.
+    pub fn for_running(&mut self, kernel: &'static str, item: u32, each: f32, last_length: impl Fn(&Tally) -> u32) {
+        let most = if self.doublings == 0 {
+            u32::MAX
+        } else {
+            (each * self.timetable.bodies_from(self.doublings) as f32) as u32
+        };
+        self.for_list(kernel, item, |tally| last_length(tally).min(most));
+    }
+
     /// Does nothing in a world that has never had one.
     pub fn for_joints(&mut self, kernel: &'static str) {
         if self.plan.params.joint_count > 0 {
@@ -74,7 +89,8 @@ impl Recorder<'_> {
     }
 
     pub fn dispatch(&mut self, kernel: &'static str, page: u32, item: u32, threads: u32) {
-        let (task, groups) = (Task { page, item }, threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS));
+        let task = Task { page, item, doublings: self.doublings, is_later_pass: self.is_later_pass.into() };
+        let groups = threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS);
         self.commands.push(Command::Dispatch(Dispatch { kernel, variant: self.variant, task, groups }));
     }
 }

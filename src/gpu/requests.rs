@@ -3,7 +3,7 @@
 use super::buffers::{Attachment, LIST_HEADER, measuring_threads};
 use super::recorder::Recorder;
 use super::resident::Resident;
-use crate::layout::{Glimpse, Joint, Partial, Sighting};
+use crate::layout::{Glimpse, Joint, Partial, PoseMeasure, Sighting};
 use crate::model::{Error, Result};
 
 impl Resident {
@@ -18,12 +18,12 @@ impl Resident {
         self.device.read(&self.buffers.partials, 0..(threads * self.plan.params.page_count) as usize)
     }
 
-    pub fn export_poses(&mut self, poses: &wgpu::Buffer, origin: &wgpu::Buffer, forces: bool) {
+    pub fn export_poses(&mut self, poses: &wgpu::Buffer, origin: &wgpu::Buffer, measure: PoseMeasure) {
         self.buffers.attach(Attachment::Poses, poses);
         self.buffers.attach(Attachment::PoseOrigin, origin);
         self.submit(|recorder| {
-            recorder.for_bodies("export_poses");
-            if forces {
+            recorder.once("export_poses", (measure == PoseMeasure::Doublings).into(), recorder.plan.params.body_count);
+            if measure == PoseMeasure::Force {
                 recorder.for_records("export_forces");
             }
         });

@@ -12,13 +12,14 @@ use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
 use super::stages::Extras;
+use super::timetable::{RecentNeeds, Timetable};
 use super::transfer::{self, Slots};
-use crate::COLOURS;
 use crate::layout::{
-    Batch, Cell, Control, Gauge, JointEdit, Library, MaterialPair, Pool, State, Sweep, Tally, is_sleep_step, sweeps,
+    Batch, Cell, Control, Gauge, JointEdit, Library, MaterialPair, Params, Pool, Schedule, State, Tally, is_sleep_step,
 };
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
+use crate::{JOINT_KEYS, SUBSTEP_LEVELS};
 
 /// A repack costs about as much as one or two ticks.
 const TICKS_BETWEEN_REPACKS: u32 = 64;
@@ -30,11 +31,14 @@ pub(crate) struct Resident {
     pub(super) slots: Slots,
     pub(super) joint_slots: JointSlots,
     pub shapes: Library,
-    pub(super) sweeps: Vec<Sweep>,
+    pub(super) settings: Settings,
+    recent_needs: RecentNeeds,
+    /// Of the step being recorded.
+    pub(super) timetable: Timetable,
     /// As of the last step that was read back.
     pools: Vec<Pool>,
     tallies: Vec<Tally>,
-    joint_tallies: [u32; COLOURS as usize + 1],
+    joint_tallies: [u32; JOINT_KEYS as usize],
     /// About how many manifolds have changed their place in the solve order since the last repack.
     misplaced: u64,
     /// What those have cost since then, in manifolds swept out of sequence.
@@ -91,10 +95,12 @@ impl Resident {
             slots,
             joint_slots,
             shapes: state.shapes.clone(),
-            sweeps: sweeps(settings),
+            settings: settings.clone(),
+            recent_needs: RecentNeeds::default(),
+            timetable: Timetable::default(),
             pools,
             tallies,
-            joint_tallies: [plan.params.joint_count; _],
+            joint_tallies: [plan.params.joint_count / SUBSTEP_LEVELS; _],
             misplaced: 0,
             waste: 0,
             ticks_since_repack: TICKS_BETWEEN_REPACKS,
@@ -117,7 +123,28 @@ impl Resident {
         self.buffers.fit_notices(&self.device, &self.plan)?;
         self.has_query_grid = false;
         let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
-        Ok(self.record(|recorder| recorder.step(&self.sweeps, extras)))
+        let schedule = self.update_timetable();
+        Ok(self.record(|recorder| recorder.step(&schedule, extras)))
+    }
+
+    /// For a step that lacked substeps, and left these counters.
+    pub(super) fn record_rest_of_step(&mut self, control: &Control) -> Vec<Command> {
+        let first = offset_of!(Control, occupied_levels);
+        let control = Control { searchers: 0, lacks_substeps: 0, ..*control };
+        self.device.write(&self.buffers.control, first, &bytemuck::bytes_of(&control)[first..]);
+        let schedule = self.update_timetable();
+        self.record(|recorder| recorder.rest_of_step(&schedule))
+    }
+
+    fn update_timetable(&mut self) -> Schedule {
+        let recorded = |params: &Params| (params.recorded_doublings, params.recorded_passes, params.few_from);
+        let before = recorded(&self.plan.params);
+        self.timetable = self.recent_needs.timetable();
+        self.timetable.describe_in(&mut self.plan.params);
+        if recorded(&self.plan.params) != before {
+            self.buffers.write_params(&self.device, &self.plan.params);
+        }
+        Schedule::new(&self.settings, self.plan.features)
     }
 
     /// The same for a force model.
@@ -138,7 +165,8 @@ impl Resident {
     /// No step may be in flight.
     pub fn retune(&mut self, settings: &Settings) {
         self.plan.retune(settings);
-        self.sweeps = sweeps(settings);
+        self.settings = settings.clone();
+
         self.buffers.write_params(&self.device, &self.plan.params);
     }
 
@@ -161,7 +189,15 @@ impl Resident {
     pub fn note(&mut self, control: &Control) {
         let pages = self.pools.len();
         self.pools.copy_from_slice(&control.pools[..pages]);
-        self.tallies.copy_from_slice(&control.tallies[..pages]);
+        self.recent_needs.note(control);
+        // It halted before it had ordered anything.
+        if control.lacks_substeps != 0 {
+            return;
+        }
+        for (tally, last) in self.tallies.iter_mut().zip(control.tallies) {
+            let (stale, pending) = (last.stale.max(last.earlier_stale), last.pending.max(last.earlier_pending));
+            *tally = Tally { stale, pending, anchored: last.anchored.max(last.earlier_anchored), ..last };
+        }
         self.joint_tallies = control.joint_tallies;
         let sum = |count: fn(&Tally) -> u32| self.tallies.iter().map(|tally| u64::from(count(tally))).sum::<u64>();
         let moved = sum(|tally| tally.pending.saturating_sub(tally.uncoloured) + tally.found / 4);
@@ -200,7 +236,10 @@ impl Resident {
             plan: &self.plan,
             tallies: &self.tallies,
             joint_tallies: &self.joint_tallies,
+            timetable: &self.timetable,
             variant: self.plan.variant(),
+            doublings: 0,
+            is_later_pass: false,
             commands: Vec::new(),
         };
         work(&mut recorder);

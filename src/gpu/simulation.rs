@@ -1,4 +1,4 @@
-//! Keeps a few steps in flight, and replays those that ran out of room.
+//! Keeps a few steps in flight, and replays those that ran out of room or of substeps.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -26,6 +26,8 @@ pub(crate) struct Simulation {
     /// The edits of each step that was asked for and is not yet submitted.
     backlog: VecDeque<Batch>,
     pub(super) flights: VecDeque<Flight>,
+    /// The counters of the backlog's first step, if it has begun and halted for lack of substeps.
+    unfinished: Option<Box<Control>>,
     /// In place of the backlog, for a force model.
     pub(super) legs: Legs,
     pub(super) depot: Depot,
@@ -51,6 +53,7 @@ impl Simulation {
             edits: std::mem::take(waiting),
             backlog: VecDeque::new(),
             flights: VecDeque::new(),
+            unfinished: None,
             legs: Legs::default(),
             depot: Depot::default(),
             readings: Readings::default(),
@@ -167,7 +170,7 @@ impl Simulation {
         let (plan, in_use) = (&self.resident.plan, self.resident.most_in_use());
         plan.capacity_for(in_use)
             .filter(|&roomier| in_use + in_use / 16 > plan.params.capacity && roomier > plan.params.capacity)
-            .filter(|_| !self.is_cramped)
+            .filter(|_| !self.is_cramped && self.unfinished.is_none())
     }
 
     pub(super) fn grow_early(&mut self, capacity: u32) {
@@ -178,9 +181,13 @@ impl Simulation {
     fn submit_next(&mut self) -> Result<()> {
         let (step, timer) = (self.finished + self.flights.len() as u64, self.timer.as_ref());
         let Some(edits) = self.backlog.front_mut() else { return Ok(()) };
-        let commands = self.resident.record_step(step, edits)?;
+        let commands = match &self.unfinished {
+            Some(control) => self.resident.record_rest_of_step(control),
+            None => self.resident.record_step(step, edits)?,
+        };
         self.flights.push_back(Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, edits)?);
         self.backlog.pop_front();
+        self.unfinished = None;
         self.dispatches = count_dispatches(&commands);
         self.readings.send(&mut self.resident, step + 1)
     }
@@ -205,6 +212,12 @@ impl Simulation {
         let Some(oldest) = self.flights.pop_front() else { return Ok(()) };
         let Landing { control, notices, .. } = self.land(oldest)?;
         self.resident.note(&control);
+        if control.lacks_substeps != 0 {
+            self.recall_flights()?;
+            self.backlog.push_front(Batch::default());
+            self.unfinished = Some(Box::new(control));
+            return Ok(());
+        }
         if control.shortfall != 0 && control.step == self.finished as u32 {
             return self.recover(control.shortfall);
         }

@@ -5,18 +5,12 @@ use std::mem::offset_of;
 use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
-use crate::layout::{Control, Shapes, Sweep};
-use crate::{
-    ALL_COLOURS, BLEND_CHUNK, COLOUR_ROUNDS, COLOURS, ENDS_SUBSTEP, MANIFOLD_CHUNKS, MAX_PAGES, REBOUND, UNCOLOURED,
-    WORKGROUP,
-};
+use crate::layout::{Control, Schedule, Shapes};
+use crate::{BLEND_CHUNK, COLOUR_ROUNDS, MANIFOLD_CHUNKS, MAX_PAGES, SURVEY_RUN, WORKGROUP};
 
 /// The parts of the counting sorts' table.
 pub(super) const CELLS: u32 = 0;
-const ORDER: u32 = 1;
-
-/// One workgroup sweeps this many manifolds sooner than a dispatch for each colour would.
-const FEW_COLOURED: u32 = 2048;
+pub(super) const ORDER: u32 = 1;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct EditCounts {
@@ -35,16 +29,30 @@ pub(super) struct Extras {
 }
 
 impl Recorder<'_> {
-    pub fn step(&mut self, sweeps: &[Sweep], extras: Extras) {
+    pub fn step(&mut self, schedule: &Schedule, extras: Extras) {
         self.clear_counters();
         self.edits(extras.edits);
         self.broadphase();
         self.narrowphase();
+        self.begin(Stage::Colouring);
         self.colouring();
-        self.sleep(extras.try_sleep);
-        self.order(extras.repack);
-        self.solve(sweeps);
-        self.finish();
+        self.islands(extras.try_sleep);
+        self.after_choosing(schedule, extras.repack);
+    }
+
+    /// Takes up a step that halted for lack of substeps. The steps behind it have cleared the table, so this fills in
+    /// the grid and the joints' chains again, which the end of a step needs.
+    pub fn rest_of_step(&mut self, schedule: &Schedule) {
+        self.clear(&self.buffers.table, 0..4 * u64::from(self.plan.params.first_tie));
+        // A timer reads every stage.
+        [Stage::Edits, Stage::Bounds, Stage::Narrowphase, Stage::Colouring, Stage::Islands]
+            .into_iter()
+            .for_each(|stage| self.begin(stage));
+        self.grid();
+        if self.plan.params.joint_count > 0 {
+            self.once("link_joints", 1, self.plan.params.joint_count);
+        }
+        self.after_choosing(schedule, false);
     }
 
     pub fn clear_counters(&mut self) {
@@ -72,10 +80,7 @@ impl Recorder<'_> {
     pub fn broadphase(&mut self) {
         self.begin(Stage::Bounds);
         self.for_bodies("update_bounds");
-        self.begin(Stage::Broadphase);
-        self.for_bodies("count_cells");
-        self.scan(CELLS);
-        self.for_bodies("fill_cells");
+        self.grid();
         self.for_bodies("search");
         if self.variant.shapes.has_parts() {
             self.for_records("link_parts");
@@ -85,6 +90,13 @@ impl Recorder<'_> {
         if self.variant.shapes.has_parts() {
             self.for_records("check_parts");
         }
+    }
+
+    fn grid(&mut self) {
+        self.begin(Stage::Broadphase);
+        self.for_bodies("count_cells");
+        self.scan(CELLS);
+        self.for_bodies("fill_cells");
     }
 
     fn narrowphase(&mut self) {
@@ -112,8 +124,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn colouring(&mut self) {
-        self.begin(Stage::Colouring);
+    pub fn colouring(&mut self) {
         if self.variant.colouring {
             for round in 0..COLOUR_ROUNDS {
                 self.for_list("place_bids", round, |tally| tally.pending);
@@ -122,24 +133,39 @@ impl Recorder<'_> {
         }
     }
 
-    fn sleep(&mut self, try_sleep: bool) {
-        self.begin(Stage::Sleep);
-        if self.plan.params.rest_steps == 0 {
-            return;
+    /// Wakes and labels them, puts them to sleep, and has each choose its substeps.
+    fn islands(&mut self, try_sleep: bool) {
+        self.begin(Stage::Islands);
+        let params = self.plan.params;
+        if params.rest_steps != 0 {
+            self.for_bodies("wake_islands");
         }
-        self.for_bodies("wake_islands");
+        let try_sleep = try_sleep && params.rest_steps != 0;
+        self.for_joints("join_jointed");
+        self.for_joints("survey_joints");
+        self.for_pages("join_islands", try_sleep.into(), params.capacity);
+        self.once("survey_islands", try_sleep.into(), params.body_count.div_ceil(SURVEY_RUN));
         if try_sleep {
-            self.for_records("join_islands");
-            self.for_joints("join_jointed");
-            self.for_bodies("survey_islands");
             self.for_bodies("fall_asleep");
         }
+        self.for_bodies("choose_substeps");
+        self.once("check_substeps", 0, 1);
+    }
+
+    fn after_choosing(&mut self, schedule: &Schedule, repack: bool) {
+        self.begin(Stage::Order);
+        self.for_bodies("adopt_substeps");
+        if self.plan.params.joint_count > 0 {
+            self.for_joints("count_joints");
+            self.once("start_joints", 0, 1);
+            self.for_joints("order_joints");
+        }
+        self.order(repack);
+        self.solve(schedule);
+        self.finish();
     }
 
     pub fn order(&mut self, repack: bool) {
-        self.begin(Stage::Order);
-        self.for_joints("count_joints");
-        self.for_joints("order_joints");
         let capacity = self.plan.params.capacity;
         self.for_pages("count_order", repack.into(), capacity);
         self.scan(ORDER);
@@ -156,62 +182,6 @@ impl Recorder<'_> {
             }
         }
         self.for_records("finish_repack");
-    }
-
-    fn solve(&mut self, sweeps: &[Sweep]) {
-        self.begin(Stage::Solve);
-        let plan = self.plan;
-        self.for_pages("begin_solve", 0, plan.params.page_slots);
-        self.smooth_seams();
-        for sweep in sweeps.iter().filter(|sweep| sweep.is_needed(plan.solver, plan.features)) {
-            self.variant.sweep = sweep.kind;
-            let has_joints = plan.params.joint_count > 0 && sweep.kind != REBOUND;
-            if has_joints && self.variant.colouring {
-                self.joint_colours(sweep.flags);
-            }
-            self.manifold_colours(sweep.flags);
-            if has_joints && (plan.params.joint_colours > COLOURS || !self.variant.colouring) {
-                self.for_some_joints("sweep_joints", sweep.flags | UNCOLOURED, self.joint_tallies[COLOURS as usize]);
-            }
-            self.for_pages("sweep_bodies", sweep.flags, plan.params.page_slots);
-            if plan.has_gauges && sweep.kind != REBOUND && sweep.flags & ENDS_SUBSTEP != 0 {
-                self.for_records("weigh_manifolds");
-            }
-        }
-        self.variant = plan.variant();
-        if plan.has_gauges {
-            self.for_pages("weigh_manifolds", 1, plan.params.capacity);
-        }
-    }
-
-    fn smooth_seams(&mut self) {
-        self.for_pages("survey_seams", 0, self.plan.params.page_slots);
-        // A body on a mesh can touch hundreds of triangles.
-        let on_meshes = if self.variant.shapes.has_parts() { self.plan.params.capacity } else { 0 };
-        for round in 0..2 {
-            self.for_list("judge_seams", round, |tally| on_meshes.max(2 * tally.anchored));
-        }
-    }
-
-    fn manifold_colours(&mut self, flags: u32) {
-        if self.variant.colouring && self.has_few_manifolds() {
-            return self.once("sweep_colours", flags | ALL_COLOURS, WORKGROUP);
-        }
-        if self.variant.colouring {
-            for colour in 0..COLOURS {
-                self.for_list("sweep_colours", flags | colour, |tally| tally.coloured / COLOURS);
-            }
-        }
-        self.for_list("sweep_colours", flags | UNCOLOURED, |tally| tally.uncoloured);
-    }
-
-    fn joint_colours(&mut self, flags: u32) {
-        if self.plan.params.joint_count <= FEW_COLOURED / 4 && self.device.kernels.are_coherent {
-            return self.once("sweep_joints", flags | ALL_COLOURS, WORKGROUP);
-        }
-        for colour in 0..self.plan.params.joint_colours.min(COLOURS) {
-            self.for_some_joints("sweep_joints", flags | colour, self.joint_tallies[colour as usize]);
-        }
     }
 
     fn finish(&mut self) {
@@ -231,13 +201,6 @@ impl Recorder<'_> {
         }
         self.for_pages("remove_strays", 0, self.plan.params.page_slots);
         self.once("hold_for_notices", 0, MAX_PAGES);
-    }
-
-    /// The count is a few steps old, so the capacity bounds what one workgroup may meet when a world wakes up.
-    fn has_few_manifolds(&self) -> bool {
-        let is_bounded = self.plan.params.capacity <= 32 * FEW_COLOURED;
-        matches!(self.tallies, [only] if only.coloured + only.uncoloured <= FEW_COLOURED && is_bounded)
-            && self.device.kernels.are_coherent
     }
 
     pub fn scan(&mut self, part: u32) {

@@ -11,14 +11,14 @@ pub(super) enum Stage {
     Broadphase,
     Narrowphase,
     Colouring,
-    Sleep,
+    Islands,
     Order,
     Solve,
     Finish,
 }
 
 const NAMES: [&str; 9] =
-    ["edits", "bounds", "broadphase", "narrowphase", "colouring", "sleep", "order", "solve", "finish"];
+    ["edits", "bounds", "broadphase", "narrowphase", "colouring", "islands", "order", "solve", "finish"];
 const QUERIES: u32 = 2 * NAMES.len() as u32;
 pub(super) const TIMESTAMP_BYTES: u64 = QUERIES as u64 * 8;
 

@@ -80,7 +80,7 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
             ..state.bodies[id]
         });
         chunk.write(&buffers.movers, |id| state.movers[id]);
-        chunk.write(&buffers.nodes, |id| Node { colours: colours[id], ..Node::default() });
+        chunk.write(&buffers.nodes, |id| Node { colours: colours[id], parent: slots.of_id[id], ..Node::default() });
         chunk.write(&buffers.bounds, |_| bounds);
         if !state.materials.is_empty() {
             chunk.write(&buffers.materials, |id| state.material(id));

@@ -8,8 +8,9 @@ use super::commands::{Command, Dispatch};
 use super::device::Device;
 use super::resident::Resident;
 use super::stages::Extras;
+use super::timetable::Timetable;
 use crate::EVERY_BODY;
-use crate::layout::{Edit, Features, Shapes};
+use crate::layout::{Edit, Features, Schedule, Shapes};
 use crate::model::Result;
 
 /// With more, the slowest kernel alone would set the time.
@@ -18,17 +19,19 @@ const MOST_COMPILERS: usize = 8;
 impl Resident {
     pub fn warm_up(&mut self) -> Result<()> {
         self.set_shortfall(1);
-        let mut sweeps = self.sweeps.clone();
-        sweeps.sort_by_key(|sweep| sweep.kind);
-        sweeps.dedup_by_key(|sweep| sweep.kind);
         let plan = self.plan;
+        self.plan.params.substeps = plan.params.substeps.min(2);
+        self.timetable = Timetable::for_warm_up();
         let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals)?;
         let extras = Extras { edits, try_sleep: true, repack: !plan.is_small() };
         for features in foreseen(plan.features, plan.room.features) {
             self.plan.features = features;
             self.buffers.fit_notices(&self.device, &self.plan)?;
+            let mut schedule = Schedule::new(&self.settings, features);
+            schedule.substep.dedup_by_key(|sweep| sweep.kind);
+            schedule.restitution.truncate(1);
             let commands = self.record(|recorder| {
-                if plan.params.is_force_model() { recorder.leg(1, extras) } else { recorder.step(&sweeps, extras) }
+                if plan.params.is_force_model() { recorder.leg(1, extras) } else { recorder.step(&schedule, extras) }
             });
             self.submit_while_compiling(&commands);
         }

@@ -13,9 +13,10 @@ use crate::{
 pub(crate) struct Point {
     /// From the centre of a, in world axes.
     pub anchor: Vec3,
-    /// At the start of the step; negative for an overlap.
+    /// At the start of the collision pass; negative for an overlap.
     pub separation: f32,
-    /// Accumulated over one substep. In a force model this and the contact's other loads are forces.
+    /// Accumulated over one substep, in the units of `Params::load_time`. In a force model this and the contact's other
+    /// loads are forces.
     pub impulse: f32,
     /// The speed of approach times the restitution, or 0 below the threshold.
     pub rebound: f32,
@@ -68,6 +69,10 @@ pub(crate) struct Contact {
     /// In a force model, whether it slipped in the last substep.
     pub is_sliding: bool,
     pub blend: Blend,
+    /// Scratch: the points travel over b with a, so their lever arms on b change within the pass.
+    pub follows: bool,
+    /// Scratch: it bore a load in an earlier collision pass of this step.
+    pub has_touched: bool,
 }
 
 /// All that a one-point contact needs: one cell from each column of the shaders' `Manifolds`.
@@ -154,6 +159,11 @@ impl Contact {
 
     pub fn points(&self) -> &[Point] {
         &self.points[..self.count]
+    }
+
+    /// The sum of its points' impulses.
+    pub fn load(&self) -> f32 {
+        self.points().iter().map(|point| point.impulse).sum()
     }
 
     /// In a force model, a pair that is not pressed together has no history.

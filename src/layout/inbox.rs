@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Glimpse, Notice};
-use crate::{BEGAN, LEFT_BOUNDS};
+use crate::{BEGAN, JOINT_BROKE, LEFT_BOUNDS};
 
 /// Everything comes with the step count that it belongs to, the oldest first.
 #[derive(Default)]
@@ -28,6 +28,6 @@ impl Inbox {
 impl Notice {
     /// Whether a body or a joint is gone.
     pub fn is_departure(&self) -> bool {
-        self.kind >= LEFT_BOUNDS
+        (LEFT_BOUNDS..=JOINT_BROKE).contains(&self.kind)
     }
 }

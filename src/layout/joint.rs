@@ -4,11 +4,11 @@ use std::f32::consts::TAU;
 
 use glam::{DQuat, DVec3, Vec3};
 
-use super::{Body, Joint, JointEdit, Position, Terms};
+use super::{Body, Division, Joint, JointEdit, Position, Terms};
 use crate::model::geometry::Frame;
 use crate::model::{self, JointKind, JointState, Motor};
 use crate::{
-    BALL, BREAKABLE, COLLIDES, COLOUR_BITS, CONED, DISTANCE, FARTHEST_LIMIT, FIXED, HINGE, HOLDING, HUGE,
+    BALL, BREAKABLE, COLLIDES, COLOUR_BITS, CONED, DISTANCE, DYNAMIC, FARTHEST_LIMIT, FIXED, HINGE, HOLDING, HUGE,
     JOINT_KIND_BITS, LIMITED, POSITION_MOTOR, SLIDER, SPRUNG, VELOCITY_MOTOR,
 };
 
@@ -92,6 +92,21 @@ impl Joint {
     /// Its bodies are awake together, if they are dynamic.
     pub fn is_at_work(&self, bodies: &[Body]) -> bool {
         self.status == HOLDING && self.bodies().iter().any(|&id| bodies[id].is_awake())
+    }
+
+    /// That of its island.
+    pub fn division(&self, bodies: &[Body]) -> Division {
+        let [a, b] = self.bodies().map(|id| &bodies[id]);
+        if b.is(DYNAMIC) { b.division() } else { a.division() }
+    }
+
+    pub fn least_inertias(&self) -> [f32; 2] {
+        [self.least_inertia_a, self.least_inertia_b]
+    }
+
+    pub fn forget_impulses(&mut self) {
+        (self.impulse, self.moment_a, self.moment_b) = Default::default();
+        (self.drive_impulse, self.limit_impulse, self.cone_impulse) = Default::default();
     }
 
     pub fn scale_impulses(&mut self, scale: f32) {

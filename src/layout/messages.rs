@@ -91,6 +91,9 @@ records! {
         squared_speed: f32,
         dynamic: u32,
         asleep: u32,
+        /// Of the awake bodies.
+        most_substeps: u32,
+        substep_sum: u32,
     }
 
     /// An event. Bodies are named by id, and a contact that began is `offset` from the position of `a`. For a joint

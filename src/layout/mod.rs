@@ -4,6 +4,7 @@ mod body;
 mod change;
 mod contact;
 mod declare;
+mod division;
 mod features;
 mod inbox;
 mod joint;
@@ -24,6 +25,7 @@ pub(crate) use change::{Batch, Change};
 pub(crate) use contact::{
     Blend, Cell, Contact, Footprint, Key, Manifold, Point, cell_count, from_columns, has_closed_form, to_columns,
 };
+pub(crate) use division::{Division, Substepping};
 pub(crate) use features::{Features, Shapes};
 pub(crate) use inbox::Inbox;
 pub(crate) use library::{Library, cells_of};
@@ -31,11 +33,20 @@ pub(crate) use messages::*;
 pub(crate) use params::Params;
 pub(crate) use records::*;
 pub(crate) use retune::contacts_need_retuning;
-pub(crate) use schedule::{Sweep, is_sleep_step, sweeps};
+pub(crate) use schedule::{Schedule, Sweep, is_sleep_step};
 
 #[cfg(test)]
 pub(crate) fn describe_records() -> Vec<declare::Description> {
     [records::describe(), messages::describe()].concat()
+}
+
+/// What the poses carry in `peak_force`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PoseMeasure {
+    Nothing,
+    Force,
+    /// Of each body's substeps.
+    Doublings,
 }
 
 /// Substeps that share one list of pairs.

@@ -1,7 +1,7 @@
 use encase::ShaderType;
 use glam::{DVec3, IVec3, UVec3, Vec3};
 
-use super::Position;
+use super::{Division, Position};
 use crate::model::{ContactModel, Settings};
 use crate::{CONSTRAINT, DEFAULT_SLOP, HERTZ, LARGEST_DEFAULT_SLOP, PENALTY, SOFTNESS_FOR_BIAS};
 
@@ -16,12 +16,16 @@ const LARGEST_JOINT_BIAS: f32 = 0.5;
 pub(crate) struct Params {
     pub gravity: Vec3,
     pub dt: f32,
+    /// This and `substeps` are those of an island that has not doubled its substeps, as are the two bias rates.
     pub substep: f32,
     pub model: u32,
     pub substeps: u32,
+    pub has_automatic_substeps: u32,
+    pub most_doublings: u32,
     /// How far ahead collisions are looked for: `dt`, or 0 in a force model.
     pub horizon: f32,
-    /// What a contact's loads are divided by to give forces: the substep, or 1 in a force model.
+    /// What stored impulses are divided by to give forces: the undivided substep, or 1 in a force model. An island that
+    /// doubles its substeps gives half as much in each, so nothing stored has to be rescaled.
     pub load_time: f32,
     /// These three are negative for their defaults.
     pub stiffness: f32,
@@ -81,6 +85,11 @@ pub(crate) struct Params {
     pub first_tie: u32,
     /// How many of a page's notices travel back with each step.
     pub notice_room: u32,
+    /// What the step's commands have room for: the most doublings, three bits of pass doublings for each number of
+    /// them, and the doublings from which on a single workgroup sweeps.
+    pub recorded_doublings: u32,
+    pub recorded_passes: u32,
+    pub few_from: u32,
 }
 
 /// A [`Position`] in a uniform.
@@ -110,6 +119,29 @@ impl Params {
         self.model != CONSTRAINT
     }
 
+    /// As an island sees them that divides its step in this way. The horizon is then one collision pass.
+    pub fn divided(&self, division: Division) -> Self {
+        let times = (1 << division.doublings) as f32;
+        Self {
+            substep: self.substep / times,
+            substeps: division.substeps(self.substeps),
+            horizon: self.substep / times * division.pass_length(self.substeps) as f32,
+            bias_rate: self.bias_rate * times,
+            joint_bias_rate: self.joint_bias_rate * times,
+            ..*self
+        }
+    }
+
+    /// The share of a stored impulse that one substep gives.
+    pub fn load_share(&self) -> f32 {
+        self.substep / self.load_time
+    }
+
+    /// About the share of the step's motion that came after the manifolds were last built. For divided parameters.
+    pub fn last_pass_share(&self) -> f32 {
+        if self.is_force_model() { 1.0 } else { (self.horizon / self.dt).min(1.0) }
+    }
+
     /// `width` is that of a pair's smaller body.
     pub fn slop_for(&self, width: f32) -> f32 {
         if self.slop < 0.0 { (DEFAULT_SLOP * width).min(LARGEST_DEFAULT_SLOP) } else { self.slop }
@@ -129,6 +161,8 @@ impl Params {
                 ContactModel::Hertz => HERTZ,
             },
             substeps: settings.substep_count(),
+            has_automatic_substeps: settings.has_automatic_substeps().into(),
+            most_doublings: settings.most_doublings(),
             horizon: if settings.is_force_model() { 0.0 } else { dt },
             load_time: if settings.is_force_model() { 1.0 } else { dt / settings.substep_count() as f32 },
             stiffness: settings.stiffness.unwrap_or(-1.0),

@@ -32,6 +32,9 @@ impl Partial {
             rms_speed: (sum(|part| part.squared_speed) / count(|part| part.dynamic).max(1) as f64).sqrt(),
             residual: largest(|part| part.residual),
             asleep: count(|part| part.asleep),
+            most_substeps: partials.iter().map(|part| part.most_substeps).max().unwrap_or(0),
+            mean_substeps: count(|part| part.substep_sum) as f32
+                / count(|part| part.dynamic - part.asleep).max(1) as f32,
         }
     }
 }

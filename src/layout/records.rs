@@ -4,7 +4,7 @@
 use glam::{IVec3, Quat, UVec3, Vec3};
 
 use super::declare::records;
-use crate::{COLOURS, GAUGE_WORDS, LEVELS, MAX_PAGES};
+use crate::{COLOURS, GAUGE_WORDS, JOINT_KEYS, LEVELS, MAX_PAGES, SUBSTEP_LEVELS};
 
 records! {
     /// What differs between two dispatches of one kernel.
@@ -12,6 +12,10 @@ records! {
         page: u32,
         /// A colour, a round or a part of the table, with a sweep's flags above it.
         item: u32,
+        /// Only islands that have doubled their substeps this often have any left.
+        doublings: u32,
+        /// Whether the step has gone on before the collision pass or the warm start that it is part of.
+        is_later_pass: u32,
     }
 
     /// The first half is all that a sphere's contacts need.
@@ -57,9 +61,9 @@ records! {
         spin: Vec3,
         /// Negative unless it is the same about every axis; the workspace then has the tensor.
         inverse_inertia: f32,
-        /// So far in this step, as are `elapsed` and `turn`.
+        /// So far in this step, as is `turn`.
         travel: Vec3,
-        /// In a force model, what is left of its leash.
+        /// The substeps by which it has moved in this step. In a force model, what is left of its leash.
         elapsed: f32,
         turn: Vec3,
         /// The device's notes on what the solver has to do for the body in this step. In a force model its multiple of
@@ -87,6 +91,12 @@ records! {
         surface_velocity: Vec3,
         /// For this step, if it is `JOINTED`.
         most_inverse_inertia: f32,
+        /// Its motion in the collision passes before this one, if it is `IN_PASSES`.
+        earlier_travel: Vec3,
+        /// An entry in the page's list of the slots that have doubled their substeps. It is not about this body.
+        divided: u32,
+        earlier_turn: Vec3,
+        earlier_moves: u32,
     }
 
     /// What only some worlds ask of a body's surface.
@@ -159,6 +169,27 @@ records! {
         row: u32,
     }
 
+    /// What the root of an island gathers. The first eleven are the bits of the largest `Needs`.
+    struct Island {
+        measured: u32,
+        overall: u32,
+        buckling: u32,
+        buckling_per_metre: u32,
+        top: u32,
+        bottom: u32,
+        closing_compliance: u32,
+        motor_force: u32,
+        compliance: u32,
+        starting_force: u32,
+        passes: u32,
+        size: u32,
+        need_sum: u32,
+        /// Of its bodies in the last step. Once the root has chosen, the flags that they are to have.
+        doublings_sum: u32,
+        /// The complement of the id that a report names, or 0.
+        reported_id: u32,
+    }
+
     /// A body in the contact graph: the words that several threads write at once.
     struct Node {
         /// A bit for each colour that one of its manifolds has.
@@ -166,8 +197,16 @@ records! {
         marks: u32,
         shares: u32,
         parent: u32,
-        /// The bits of what its joints need. 0 if it has none at work.
+        /// The bits of the inertia that its joints need, and of what the last step left it.
         least_inertia: u32,
+        last_inertia: u32,
+        /// Its joints at work, those of them that have no colour, and the sum of their couplings.
+        joint_count: u32,
+        joint_shares: u32,
+        joint_coupling: u32,
+        /// The bits of its own overall need.
+        own_need: u32,
+        island: Island,
         bids: [u32; COLOURS as usize],
         /// Jacobi's changes of velocity and spin, in fixed point.
         sums: [u32; 12],
@@ -247,7 +286,7 @@ records! {
         /// The angle, the travel or the length, after the last step.
         position: f32,
         anchor_b: Vec3,
-        /// Scratch: its place among the joints of its colour.
+        /// Scratch: its place among the joints of its key.
         rank: u32,
         /// Scratch: from the centre of a to that of b when the step began.
         offset: Vec3,
@@ -262,12 +301,22 @@ records! {
         cone_impulse: f32,
         /// On b, about its anchor, after the last step.
         torque: Vec3,
-        /// How far a velocity motor is behind where its speed should have taken it.
+        /// How far a velocity motor is behind where its speed should have taken it. For a position motor, its speed.
         lag: f32,
         /// They turn x to the joint's axis, and are the same in the world where its position is 0.
         frame_a: Quat,
         frame_b: Quat,
         terms: Terms,
+        /// What rounding took from the longer of the two anchors, in world axes.
+        anchor_remainder: Vec3,
+        /// The mass or the inertia that a position motor has felt behind it.
+        driven_mass: f32,
+        /// Scratch: the impulse and the angular impulse so far in the time over which a breaking load is averaged.
+        impulse_sum: Vec3,
+        /// The inertia that it has raised each body's to, at least.
+        least_inertia_a: f32,
+        angular_sum: Vec3,
+        least_inertia_b: f32,
     }
 
     /// A point in fixed point: the upper and the lower words.
@@ -302,6 +351,14 @@ records! {
         /// A force model's listed pairs of plain spheres. Its others count as `coloured`.
         central: u32,
         notices: u32,
+        /// The longest that three of those were in the collision passes before this one.
+        earlier_stale: u32,
+        earlier_pending: u32,
+        earlier_anchored: u32,
+        /// By doublings: the page's awake bodies, and how many of them have been listed. Those with none are not
+        /// counted.
+        divided: [u32; SUBSTEP_LEVELS as usize],
+        divided_listed: [u32; SUBSTEP_LEVELS as usize],
     }
 
     /// Every counter and flag. Each step clears the fields from `occupied_levels` on.
@@ -310,7 +367,7 @@ records! {
         /// The substeps of the next step that a force model has taken.
         tick: u32,
         /// While it is not 0, steps do nothing. How many records the fullest page lacked, or 1 after a step that
-        /// finished with more notices than travel with it.
+        /// finished with more notices than travel with it, or that `lacks_substeps`.
         shortfall: u32,
         loop_cut: u32,
         pools: [Pool; MAX_PAGES as usize],
@@ -327,8 +384,13 @@ records! {
         /// Of a sample of the dynamic bodies.
         pace_sum: u32,
         pace_count: u32,
-        /// The joints that are solved in this step, for each colour and then for none.
-        joint_tallies: [u32; COLOURS as usize + 1],
+        /// Whether the islands chose more than the step's commands have room for.
+        lacks_substeps: u32,
+        /// By doublings: the bodies of the islands that chose them, if any, and the most pass doublings among those.
+        divided: [u32; SUBSTEP_LEVELS as usize],
+        pass_doublings: [u32; SUBSTEP_LEVELS as usize],
+        /// The joints that are solved in this step, by their keys.
+        joint_tallies: [u32; JOINT_KEYS as usize],
         level_extents: [f32; LEVELS as usize],
         /// For queries: the range of cells that each level has entries in.
         level_spans: [[u32; 6]; LEVELS as usize],

@@ -2,42 +2,44 @@
 
 use super::Features;
 use crate::model::{Settings, Solver};
-use crate::{BIASED, CONTINUES, ENDS_SUBSTEP, REBOUND, THEN_ACCELERATE, THEN_MOVE, UNBIASED, WARM_START};
+use crate::{BIASED, CONTINUES, ENDS_SUBSTEP, REBOUND, THEN_MOVE, UNBIASED, WARM_START};
 
-/// Islands are only found in order to put them to sleep, which can wait this many steps.
+/// Putting islands to sleep can wait this many steps.
 const SLEEP_INTERVAL: u64 = 16;
 const REBOUND_SWEEPS: usize = 4;
 
-/// One pass over all the manifolds.
+/// One visit to all the joints and manifolds.
 #[derive(Clone, Copy)]
 pub(crate) struct Sweep {
     pub kind: u32,
-    /// `THEN_MOVE`, `THEN_ACCELERATE` and `ENDS_SUBSTEP`, or `CONTINUES`.
+    /// `THEN_MOVE` and `ENDS_SUBSTEP`, or `CONTINUES`.
     pub flags: u32,
 }
 
-impl Sweep {
-    /// One rebound sweep will do, except that a split mass delivers only its share in one, and that a composite meets
-    /// a body with several manifolds.
-    pub fn is_needed(self, solver: Solver, features: Features) -> bool {
-        let repeats = solver == Solver::Jacobi || features.shapes.has_parts();
-        self.kind != REBOUND || (features.bounces && (self.flags & CONTINUES == 0 || repeats))
-    }
+/// The sweeps of a collision pass: a warm start, those of each substep, and then restitution.
+pub(crate) struct Schedule {
+    pub substep: Vec<Sweep>,
+    pub restitution: Vec<Sweep>,
 }
 
-pub(crate) fn sweeps(settings: &Settings) -> Vec<Sweep> {
-    let repeated = |kind: u32, count: usize| std::iter::repeat_n(Sweep { kind, flags: 0 }, count);
-    let flag_last = |sweeps: &mut [Sweep], flags: u32| sweeps[sweeps.len() - 1].flags |= flags;
-    let mut sweeps: Vec<Sweep> = repeated(WARM_START, 1).collect();
-    for remaining in (0..settings.substep_count()).rev() {
-        sweeps.extend(repeated(BIASED, settings.iterations as usize));
-        flag_last(&mut sweeps, THEN_MOVE);
-        sweeps.extend(repeated(UNBIASED, settings.relax_iterations as usize));
-        flag_last(&mut sweeps, ENDS_SUBSTEP | if remaining > 0 { THEN_ACCELERATE } else { 0 });
+impl Schedule {
+    pub const WARM_START: Sweep = Sweep { kind: WARM_START, flags: 0 };
+
+    pub fn new(settings: &Settings, features: Features) -> Self {
+        let mut substep = Vec::new();
+        for (kind, count, flags) in
+            [(BIASED, settings.iterations, THEN_MOVE), (UNBIASED, settings.relax_iterations, ENDS_SUBSTEP)]
+        {
+            substep.extend((0..count).map(|_| Sweep { kind, flags: 0 }));
+            substep.iter_mut().rev().take(1).for_each(|last| last.flags |= flags);
+        }
+        // One rebound sweep will do, except that a split mass delivers only its share in one, and that a composite
+        // meets a body with several manifolds.
+        let repeats = settings.solver == Solver::Jacobi || features.shapes.has_parts();
+        let count = usize::from(features.bounces) * if repeats { REBOUND_SWEEPS } else { 1 };
+        let rebound = |index: usize| Sweep { kind: REBOUND, flags: if index > 0 { CONTINUES } else { 0 } };
+        Self { substep, restitution: (0..count).map(rebound).collect() }
     }
-    sweeps
-        .extend((0..REBOUND_SWEEPS).map(|index| Sweep { kind: REBOUND, flags: if index > 0 { CONTINUES } else { 0 } }));
-    sweeps
 }
 
 pub(crate) fn is_sleep_step(step: u64) -> bool {

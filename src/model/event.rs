@@ -93,18 +93,39 @@ pub enum Event {
         /// Its second.
         b: BodyHandle,
     },
+    /// An island has all the substeps that [`max_substeps`](crate::Settings::max_substeps) allows, and still yields
+    /// more than it should. It is reported once, whether or not it asks for events, and goes on being simulated.
+    #[non_exhaustive]
+    OutOfSubsteps {
+        /// When.
+        step: u64,
+        /// The body with the contact or the joint that yields most.
+        body: BodyHandle,
+    },
 }
 
 impl Event {
-    /// What to tell the user, if a body was set aside.
-    pub(crate) fn warning(&self) -> Option<String> {
-        let (step, body, cause) = match *self {
-            Self::LeftRange { step, body } => (step, body, "it is 4,000 km from the origin, where positions end"),
+    pub(crate) fn sets_aside(&self) -> bool {
+        matches!(self, Self::LeftRange { .. } | Self::Diverged { .. })
+    }
+
+    /// What to tell the user, if a body was set aside or its island is out of substeps.
+    pub(crate) fn warning<'a>(&self, name_of: impl Fn(BodyHandle) -> Option<&'a str>) -> Option<String> {
+        let (body, fault) = match *self {
+            Self::LeftRange { step, body } => {
+                (body, format!("was set aside at step {step}: it is 4,000 km from the origin, where positions end"))
+            }
             Self::Diverged { step, body } => {
-                (step, body, "its motion overflowed; a shorter `dt`, or less extreme masses and speeds, may help")
+                let advice = "a shorter `dt`, or less extreme masses and speeds, may help";
+                (body, format!("was set aside at step {step}: its motion overflowed; {advice}"))
+            }
+            Self::OutOfSubsteps { step, body } => {
+                let advice = "a shorter `dt` or a higher `max_substeps` makes it stiffer";
+                (body, format!("yields under its load at step {step}, though it has all of `max_substeps`; {advice}"))
             }
             _ => return None,
         };
-        Some(format!("body {} was set aside at step {step}: {cause}", body.index()))
+        let name = name_of(body).map_or(String::new(), |name| format!(" (`{name}`)"));
+        Some(format!("body {}{name} {fault}", body.index()))
     }
 }

@@ -3,6 +3,10 @@ use glam::{DVec3, Vec3};
 use super::check::{MAX_DISTANCE, MAX_SPEED, check_corners, check_vector, check_within};
 use super::material::check_material_pairs;
 use super::{Error, MaterialPair, Result};
+use crate::SUBSTEP_LEVELS;
+
+/// In a step.
+const MOST_SWEEPS: u32 = 2000;
 
 /// How contacts between dynamic bodies are solved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,13 +48,16 @@ pub struct Settings {
     pub contact_model: ContactModel,
     /// This, and the fields from `iterations` to `sleep`, are for the constraint model.
     pub solver: Solver,
-    /// Substeps in a step. `None` is 4 for PGS, 6 for Jacobi, 32 for penalty contact and 1 for Hertz contact.
+    /// Substeps in a step, for every body. With `None`, each island of the constraint model takes what it needs: 4 for
+    /// PGS or 6 for Jacobi, doubled as often as its loads call for. Penalty contact then takes 32, and Hertz contact 1.
     pub substeps: Option<u32>,
+    /// No island chooses more substeps than this, or than make 2,000 sweeps in a step.
+    pub max_substeps: u32,
     /// Biased sweeps in a substep.
     pub iterations: u32,
     /// Unbiased sweeps in a substep. They take back the energy that the bias put in.
     pub relax_iterations: u32,
-    /// β: overlap is pushed out at `β / dt × (depth − slop)`.
+    /// β: overlap is pushed out at `β / dt × (depth − slop)`. An island that doubles its substeps doubles that too.
     pub baumgarte: f32,
     /// The overlap that is left alone, in metres. `None` is 0.1% of the smaller body's width, and 1 mm at most.
     pub slop: Option<f32>,
@@ -89,6 +96,7 @@ impl Default for Settings {
             contact_model: ContactModel::Constraint,
             solver: Solver::Pgs,
             substeps: None,
+            max_substeps: 512,
             iterations: 1,
             relax_iterations: 1,
             baumgarte: 0.2,
@@ -119,13 +127,25 @@ impl Settings {
         self.contact_model != ContactModel::Constraint
     }
 
+    /// The count of an island that has not doubled it.
     pub(crate) fn substep_count(&self) -> u32 {
         self.substeps.unwrap_or(match (self.contact_model, self.solver) {
-            (ContactModel::Constraint, Solver::Pgs) => 4,
-            (ContactModel::Constraint, Solver::Jacobi) => 6,
+            (ContactModel::Constraint, Solver::Pgs) => self.max_substeps.min(4),
+            (ContactModel::Constraint, Solver::Jacobi) => self.max_substeps.min(6),
             (ContactModel::Penalty, _) => 32,
             (ContactModel::Hertz, _) => 1,
         })
+    }
+
+    pub(crate) fn has_automatic_substeps(&self) -> bool {
+        self.substeps.is_none() && !self.is_force_model()
+    }
+
+    /// How often an island may double its substeps.
+    pub(crate) fn most_doublings(&self) -> u32 {
+        let most = self.max_substeps.min(MOST_SWEEPS / (self.iterations + self.relax_iterations));
+        let doublings = (most / self.substep_count()).checked_ilog2().filter(|_| self.has_automatic_substeps());
+        doublings.unwrap_or(0).min(SUBSTEP_LEVELS - 1)
     }
 
     pub(crate) fn substep(&self) -> f64 {
@@ -165,12 +185,13 @@ impl Settings {
             check_corners("bounds", [low, high])?;
         }
         check_within("dt", self.dt, 1e-9..=10.0)?;
+        check_within("max_substeps", self.max_substeps, 1..=1000)?;
         check_within("substeps", self.substep_count(), 1..=1000)?;
         check_within("iterations", self.iterations, 1..=1000)?;
         check_within("relax_iterations", self.relax_iterations, 0..=1000)?;
         self.validate_model()?;
         let sweeps = self.substep_count() * (self.iterations + self.relax_iterations);
-        check_within("substeps × (iterations + relax_iterations)", sweeps, 1..=2000)?;
+        check_within("substeps × (iterations + relax_iterations)", sweeps, 1..=MOST_SWEEPS)?;
         check_within("baumgarte", self.baumgarte, 0.0..=1e3)?;
         check_within("slop", self.slop.unwrap_or(0.0), 0.0..=1e3)?;
         check_within("softness", self.softness, 0.0..=0.99)?;

@@ -24,4 +24,8 @@ pub struct Statistics {
     pub residual: f32,
     /// Bodies asleep.
     pub asleep: usize,
+    /// The most substeps that an awake body took, or 0 if none is awake.
+    pub most_substeps: u32,
+    /// The mean over the awake bodies, which the solve's time follows.
+    pub mean_substeps: f32,
 }

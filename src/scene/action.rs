@@ -1,7 +1,7 @@
 use glam::Vec3;
 
 use crate::model::{Body, BodyHandle, Error, Result};
-use crate::world::snapshot::version_1 as saved;
+use crate::world::snapshot::format as saved;
 use crate::world::{World, check_impulse, check_velocity};
 
 /// An edit that takes effect after the state of `step` is read and before the next is computed.

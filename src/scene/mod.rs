@@ -7,6 +7,7 @@ mod file;
 mod fit;
 pub(crate) mod flow;
 mod import;
+mod names;
 mod playback;
 mod scale;
 mod source;
@@ -26,6 +27,7 @@ use crate::world::Backend;
 use action::{Action, TimedAction};
 use fit::Claimant;
 use flow::Flows;
+use names::BodyNames;
 
 /// Settings, bodies, joints, timed actions, emitters and sinks, as a scene file holds them.
 ///
@@ -44,6 +46,7 @@ pub struct Scene {
     /// They may be changed before the scene is started. An automatic `dt` has been worked out already.
     pub settings: Settings,
     pub(crate) bodies: Vec<Body>,
+    pub(crate) names: Box<BodyNames>,
     /// With the indices of their bodies.
     pub(crate) joints: Vec<([usize; 2], Joint)>,
     pub(crate) actions: Vec<Action>,

@@ -5,9 +5,10 @@ use super::Scene;
 use super::action::{Action, Effect, TimedAction};
 use super::clock::{LONGEST_TIME, has_reached};
 use super::flow::{Row, Running};
+use super::names::BodyNames;
 use crate::gpu::Device;
-use crate::model::{Body, BodyHandle, BodyState, Error, JointHandle, Result, check_within};
-use crate::world::snapshot::{nonsense, version_1 as saved};
+use crate::model::{Body, BodyHandle, BodyState, Error, Event, JointHandle, Result, check_within};
+use crate::world::snapshot::{format as saved, nonsense};
 use crate::world::{Backend, World};
 
 /// A scene in progress: its world, the actions still to come, and its emitters and sinks.
@@ -15,6 +16,7 @@ use crate::world::{Backend, World};
 pub struct Playback {
     world: World,
     handles: Vec<BodyHandle>,
+    names: BodyNames,
     joints: Vec<JointHandle>,
     actions: VecDeque<Action>,
     timed_actions: VecDeque<TimedAction>,
@@ -30,7 +32,7 @@ impl Playback {
         let joints = joints.collect::<Result<_>>()?;
         let flows = described.map(|bodies| Running::start(*scene.flows, &mut world, &bodies, &handles)).transpose()?;
         let (actions, timed_actions) = (scene.actions.into(), scene.timed_actions.into());
-        Ok(Self { world, handles, joints, actions, timed_actions, flows })
+        Ok(Self { world, handles, names: *scene.names, joints, actions, timed_actions, flows })
     }
 
     /// Writes a [snapshot](World::save) that has the actions still to come, the emitters and the sinks as well.
@@ -42,7 +44,7 @@ impl Playback {
             joints: self.joints.iter().map(|&handle| handle.into()).collect(),
             actions: by_step.collect(),
             timed_actions: by_time.collect(),
-            flows: self.flows.as_ref().map(Running::save).transpose().map_err(Error::writing(path.as_ref()))?,
+            flows: self.flows.as_ref().map(Running::save),
         };
         self.world.save_with(path.as_ref(), Some(script))
     }
@@ -55,9 +57,9 @@ impl Playback {
 
     pub(crate) fn load_with(path: &Path, device: impl FnOnce() -> Result<Option<Device>>) -> Result<Self> {
         let (world, script) = World::load_with(path, device)?;
-        let (actions, timed_actions, flows) = Default::default();
+        let (names, actions, timed_actions, flows) = Default::default();
         let mut playback =
-            Self { handles: world.bodies(), joints: world.joints(), world, actions, timed_actions, flows };
+            Self { handles: world.bodies(), joints: world.joints(), world, names, actions, timed_actions, flows };
         script.map_or(Ok(()), |script| playback.take_up(script)).map_err(|error| nonsense(path, error))?;
         playback.flows.iter().try_for_each(|flows| flows.reserve(&mut playback.world))?;
         Ok(playback)
@@ -114,6 +116,11 @@ impl Playback {
         let live = Vec::from_iter(places.map(|body| body.filter(|&body| self.world.contains(body))));
         let mut states = self.world.states_of(Vec::from_iter(live.iter().flatten().copied()))?.into_iter();
         Ok(live.into_iter().map(|body| body.and_then(|_| states.next())).collect())
+    }
+
+    /// What to tell the user of an event, if anything, with the body's name if the scene gave it one.
+    pub(crate) fn warning(&self, event: &Event) -> Option<String> {
+        event.warning(|body| self.names.of(self.handles.iter().position(|&own| own == body)?))
     }
 
     pub(crate) fn apply_actions(&mut self) -> Result<(), Error> {

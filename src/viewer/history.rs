@@ -11,8 +11,9 @@ pub(super) struct Curve {
     pub value: fn(&Statistics) -> f64,
 }
 
-pub(super) const CURVES: [Curve; 5] = [
+pub(super) const CURVES: [Curve; 6] = [
     Curve { name: "Deepest penetration", unit: "m", value: |statistics| statistics.max_penetration.into() },
+    Curve { name: "Most substeps", unit: "", value: |statistics| statistics.most_substeps.into() },
     Curve { name: "Peak force", unit: "N", value: |statistics| statistics.peak_force.into() },
     Curve { name: "Residual", unit: "m/s", value: |statistics| statistics.residual.into() },
     Curve { name: "Kinetic energy", unit: "J", value: |statistics| statistics.kinetic_energy },

@@ -27,11 +27,17 @@ pub(crate) enum Colouring {
     Speed,
     Force,
     Sleep,
+    Substeps,
 }
 
 impl Colouring {
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::Body, "body"), (Self::Speed, "speed"), (Self::Force, "force"), (Self::Sleep, "sleep")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Body, "body"),
+        (Self::Speed, "speed"),
+        (Self::Force, "force"),
+        (Self::Sleep, "sleep"),
+        (Self::Substeps, "substeps"),
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -188,8 +188,8 @@ fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
 
 #[test]
 fn every_built_in_scene_keeps_its_bodies_above_its_floor() {
-    for name in BUILT_IN.map(|scene| scene.name) {
-        let scene = Scene::built_in(name, Some(150)).unwrap();
+    for (name, bodies) in BUILT_IN.map(|scene| (scene.name, scene.bodies)) {
+        let scene = Scene::built_in(name, Some(bodies.min(150))).unwrap();
         let mut playback = scene.start(crate::Backend::Cpu).unwrap();
         (0..200).for_each(|_| playback.step().unwrap());
         let world = playback.world();

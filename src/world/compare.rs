@@ -54,10 +54,18 @@ impl World {
         self.finish()?;
         let mut cpu = self.engine.state()?.into_owned();
         let cpu_bounds = cpu::broadphase::swept_bounds(&cpu, &Params::new(self.settings()));
-        cpu::step(&mut cpu, self.settings());
         self.step()?;
         self.finish()?;
         let mut gpu = self.engine.state()?.into_owned();
+        // Two devices can round to different counts. So the choice is compared by itself, and the CPU then takes the
+        // GPU's.
+        let mut other_choices = Vec::new();
+        cpu::step_with(&mut cpu, self.settings(), |cpu| {
+            for (own, theirs) in cpu.bodies.iter_mut().zip(&gpu.bodies).filter(|(_, theirs)| theirs.is_awake()) {
+                other_choices.extend((own.substepping() != theirs.substepping()).then_some(Subject::Body(own.id)));
+                own.set_substepping(theirs.substepping());
+            }
+        });
         let is_force_model = self.settings().is_force_model();
         for state in [&mut gpu, &mut cpu] {
             state.contacts = state.lasting_contacts(is_force_model).copied().collect();
@@ -75,6 +83,7 @@ impl World {
             compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
         }
         compare_contacts(&mut report, &gpu, &cpu);
+        report.mismatches("islands", "choices of substeps", other_choices.into_iter());
         compare_bodies(&mut report, &gpu, &cpu);
         compare_joints(&mut report, &gpu, &cpu);
         Ok(report.differences)
@@ -136,7 +145,7 @@ fn compare_bodies(report: &mut Report, gpu: &State, cpu: &State) {
     let bodies = || gpu.bodies.iter().zip(&cpu.bodies).map(|(a, b)| (Subject::Body(a.id), a, b));
     let movers = || (0..).zip(gpu.movers.iter().zip(&cpu.movers)).map(|(id, (a, b))| (Subject::Body(id), a, b));
     report.mismatches(
-        "sleep",
+        "islands",
         "asleep or awake",
         bodies().filter(|(_, a, b)| a.flags != b.flags).map(|(body, ..)| body),
     );

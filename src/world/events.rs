@@ -3,7 +3,7 @@
 use super::World;
 use crate::layout::{Notice, Position};
 use crate::model::{Event, Result};
-use crate::{BEGAN, DIVERGED, IN_CONTACT, JOINT_BROKE, LEFT_BOUNDS, LEFT_RANGE, SENSED_BY_A};
+use crate::{BEGAN, DIVERGED, IN_CONTACT, JOINT_BROKE, LEFT_BOUNDS, LEFT_RANGE, OUT_OF_SUBSTEPS, SENSED_BY_A};
 
 /// Events. They are kept until they are taken, and each is handed out once, in order of step.
 impl World {
@@ -57,6 +57,7 @@ impl World {
             LEFT_BOUNDS => return None,
             LEFT_RANGE => Event::LeftRange { step, body: a },
             DIVERGED => Event::Diverged { step, body: a },
+            OUT_OF_SUBSTEPS => Event::OutOfSubsteps { step, body: a },
             IN_CONTACT if began => {
                 let position = Position::from_words(notice.coarse, notice.fine).metres() + notice.offset.as_dvec3();
                 Event::ContactBegan { step, a, b, impulse: notice.impulse, position, normal: notice.normal }

@@ -8,7 +8,7 @@ pub use wgpu;
 
 use super::World;
 use crate::gpu::Device;
-use crate::layout::{Pose, Position};
+use crate::layout::{Pose, PoseMeasure, Position};
 use crate::model::{MAX_DISTANCE, Result, check_vector};
 
 const USAGE: wgpu::BufferUsages =
@@ -67,7 +67,7 @@ pub struct PoseBuffer {
     buffer: wgpu::Buffer,
     origin: wgpu::Buffer,
     origin_metres: DVec3,
-    forces: bool,
+    pub(crate) measure: PoseMeasure,
     count: u32,
     generation: u64,
 }
@@ -80,7 +80,7 @@ impl PoseBuffer {
             origin: device.0.buffer("pose origin", size_of::<Position>() as u64, wgpu::BufferUsages::UNIFORM),
             device: device.clone(),
             origin_metres: DVec3::ZERO,
-            forces: false,
+            measure: PoseMeasure::Nothing,
             count: 0,
             generation: 0,
         }
@@ -99,7 +99,7 @@ impl PoseBuffer {
 
     /// Whether updates fill in `peak_force`, which takes a pass over the contacts. It is 0 otherwise.
     pub fn set_forces(&mut self, forces: bool) {
-        self.forces = forces;
+        self.measure = if forces { PoseMeasure::Force } else { PoseMeasure::Nothing };
     }
 
     /// Brings the buffer up to the world's last step, for whatever is submitted to the queue from now on.
@@ -120,9 +120,9 @@ impl PoseBuffer {
             self.generation += 1;
         }
         self.count = count as u32;
-        if !world.engine.export_poses_on(device, [&self.buffer, &self.origin], self.forces) {
+        if !world.engine.export_poses_on(device, [&self.buffer, &self.origin], self.measure) {
             world.finish()?;
-            let poses = world.engine.poses(self.origin_metres, self.forces)?;
+            let poses = world.engine.poses(self.origin_metres, self.measure)?;
             device.write(&self.buffer, 0, &poses[..count]);
         }
         Ok(())

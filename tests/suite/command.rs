@@ -160,7 +160,7 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     std::fs::write(folder.0.path().join("keys.json"), every_key).unwrap();
     assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
-    assert_eq!(listing.lines().count(), 24);
+    assert_eq!(listing.lines().count(), 28);
     // A whole number of ragdolls, and a square net.
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
         folder.stdout(&format!("scenes {name} --bodies 121 --output out.json"));
@@ -199,7 +199,7 @@ fn bench_times_the_stages_of_the_run_that_run_makes() {
 #[test]
 fn compare_reports_every_stage() {
     let report = Folder::new().stdout("compare pile --bodies 64 --steps 40");
-    for stage in ["bounds", "broadphase", "narrowphase", "colouring", "sleep", "solve", "integration"] {
+    for stage in ["bounds", "broadphase", "narrowphase", "colouring", "islands", "solve", "integration"] {
         assert!(report.lines().any(|line| line.starts_with(stage)), "{report}");
     }
 }
@@ -284,6 +284,8 @@ fn check_prints_sizes_and_masses_and_points_out_millimetres() {
         let huge = report(100.0, "", body_type);
         assert!(huge.contains("body 0: part.stl is 300 m across") && huge.contains("millimetres"), "{huge}");
     }
-    assert!(report(1.0, r#", "units": "mm""#, "dynamic").contains("To stack such bodies, set `dt`"));
+    assert!(!report(1.0, r#", "units": "mm""#, "dynamic").contains("To stack such bodies"));
+    let fixed = folder.stdout("check part.json --set substeps=4");
+    assert!(fixed.contains("To stack such bodies"), "{fixed}");
     assert!(report(1.0, r#", "units": "mm""#, "dynamic").contains("0.003 m across. If it is drawn in metres"));
 }

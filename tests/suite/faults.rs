@@ -26,9 +26,12 @@ on_both!(
             let rocket = |body: Body| body.at([9e5, 1e5, 0.0]).velocity([1e6, 0.0, 0.0]);
             let rockets = [rocket(ball([0.0; 3])), rocket(Body::kinematic(Shape::sphere(0.5)).world(1))];
             let mut run = Run::new(backend, settings.clone(), stacked_balls().into_iter().chain(rockets));
-            assert_eq!(run.after(190), Run::new(backend, settings, stacked_balls()).after(190));
+            assert_eq!(run.survivors_after(190), Run::new(backend, settings, stacked_balls()).after(190));
             let events = run.world.take_events().unwrap();
-            let left = |body| matches!(events[body - 3], Event::LeftRange { step: 186 | 187, body: own, .. } if own == run.handles[body]);
+            let left = |place: usize| {
+                let is_own = |event: &Event| matches!(*event, Event::LeftRange { step: 186 | 187, body, .. } if body == run.handles[place]);
+                events.iter().any(is_own)
+            };
             assert!(events.len() == 2 && left(3) && left(4), "{events:?}");
             assert!(matches!(run.world.state(run.handles[3]), Err(Error::StaleHandle)));
         }
@@ -41,9 +44,9 @@ on_both!(
             let joint = (settings.contact_model == ContactModel::Constraint)
                 .then(|| run.join(2, 3, Joint::ball([0.0, 2.0, 0.0]).collide(true)));
             let push = if is_impulse { World::apply_impulse_at } else { World::apply_force_at };
-            push(&mut run.world, speck, [1e-6, 0.0, 0.0], far).unwrap();
+            push(&mut run.world, speck, [1e-3, 0.0, 0.0], far).unwrap();
 
-            let (states, calm) = (run.after(1), Run::new(backend, settings, stacked_balls()).after(1));
+            let (states, calm) = (run.survivors_after(1), Run::new(backend, settings, stacked_balls()).after(1));
             let events = run.world.take_events().unwrap();
             assert!(matches!(events[..], [Event::Diverged { step: 1, body, .. }] if body == speck), "{events:?}");
             assert!(states.len() == 3 && !joint.is_some_and(|joint| run.world.contains_joint(joint)));

@@ -253,7 +253,7 @@ on_both!(
         settings.bounds = Some([DVec3::splat(-1.0), DVec3::new(1.0, 0.07, 1.0)]);
         let ball = bead(0.05, [0.0, 0.06005, 0.0]).velocity([0.0, -1.0, 0.0]).restitution(1.0).events(0.0);
         let mut run = Run::new(backend, settings, [ball, floor().restitution(1.0)]);
-        assert_eq!(run.after(400).len(), 1);
+        assert_eq!(run.survivors_after(400).len(), 1);
         let events = run.world.take_events().unwrap();
         let [
             Event::ContactBegan { step: began, .. },

@@ -190,8 +190,11 @@ fn tables() {
 
 #[test]
 fn snapshots() {
-    let files =
-        [&include_bytes!("../fixtures/version_1.rock")[..], include_bytes!("../fixtures/version_1_grains.rock")];
+    let files = [
+        &include_bytes!("../fixtures/version_1.rock")[..],
+        include_bytes!("../fixtures/version_1_grains.rock"),
+        include_bytes!("../fixtures/version_2.rock"),
+    ];
     let make = |random: &mut Random| {
         let (header, contents) = pick(&files, random).split_at(24);
         let mut contents = contents.into();

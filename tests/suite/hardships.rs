@@ -42,7 +42,7 @@ fn a_full_disk_leaves_whole_records_and_the_older_files() {
             > 30
     );
     assert_fails(&fill("drop.json --stats s"), 1, "cannot write s");
-    assert!(folder.read("s").ends_with('\n') && folder.read("s").lines().all(|line| line.split(',').count() == 13));
+    assert!(folder.read("s").ends_with('\n') && folder.read("s").lines().all(|line| line.split(',').count() == 15));
     assert_fails(&fill("drop.json --vtk v.pvd"), 1, "cannot write v.pvd");
     assert!(read_elsewhere(&folder, "v.pvd").as_array().unwrap().len() > 30);
 

@@ -72,11 +72,11 @@ on_both!(
         run.world.remove(run.handles[3]).unwrap();
         assert_eq!(run.world.joints(), [joints[0], joints[1], joints[4]]);
         assert!(matches!(run.world.remove_joints([joints[0], joints[2]]), Err(Error::StaleHandle)));
-        assert_eq!(run.after(120).len(), 3, "the two below fell out of the world");
+        assert_eq!(run.survivors_after(120).len(), 3, "the two below fell out of the world");
         assert_eq!(run.world.joints(), joints[..2]);
         run.world.replace(run.handles[2], cube([5.0, 0.0, 0.0])).unwrap();
         assert_eq!(run.world.joints(), joints[..1]);
-        assert_near(run.after(60)[2].velocity.y, -G, 1e-3);
+        assert_near(run.survivors_after(60)[2].velocity.y, -G, 1e-3);
         assert_eq!(run.join(1, 2, Joint::ball(ORIGIN)).index(), 2);
         assert!(!run.world.contains_joint(joints[2]));
     }

@@ -52,7 +52,7 @@ on_both!(
         let bodies =
             [floor, ball([0.0, 0.5, 0.0]), ball([3.0, 0.0, 0.0]).events(f32::INFINITY).tag(7), ball([-3.0, 0.0, 0.0])];
         let mut run = Run::new(backend, bounded, bodies);
-        assert_eq!((run.after(60).len(), run.after(1).len()), (4, 2));
+        assert_eq!((run.after(60).len(), run.survivors_after(1).len()), (4, 2));
         let events = run.world.take_events().unwrap();
         assert!(matches!(events[..], [Event::LeftBounds { step: 61, body, .. }] if body.tag() == 7), "{events:?}");
         assert!(matches!(run.world.state(run.handles[3]), Err(Error::StaleHandle)));

@@ -22,7 +22,7 @@ const HOPPER: &str = r#"{"version": 1, "settings": {"contact_model": "MODEL", "d
                {"name": "outlet", "type": "flow", "point": [2, 0, 0], "normal": [0, -1, 0]},
                {"name": "pit", "type": "flow", "sink": 0}]}"#;
 
-fn column(table: &str, name: &str) -> Vec<f64> {
+pub fn column(table: &str, name: &str) -> Vec<f64> {
     let mut reader = csv::Reader::from_reader(table.as_bytes());
     let place = reader.headers().unwrap().iter().position(|heading| heading == name).unwrap();
     reader.records().map(|row| row.unwrap()[place].parse().unwrap()).collect()

@@ -59,7 +59,24 @@ on_both!(
         assert_at_most(loaded.state(run.handles[1]).unwrap().velocity.distance(Vec3::X), 1e-5);
     }
 
-    // Never regenerate this file: it stands for those that users have.
+    // Never regenerate these files: they stand for those that users have.
+    fn the_version_2_file_opens_whole(backend: &Backend) {
+        let mut loaded = Playback::load(format!("{FIXTURES}/version_2.rock"), backend.clone()).unwrap();
+        assert_eq!((loaded.world().step_count(), loaded.world().state_hash().unwrap()), (40, VERSION_2_HASH));
+        let mut fresh = Scene::load(format!("{FIXTURES}/version_2.json")).unwrap().start(backend.clone()).unwrap();
+        assert_eq!(loaded.world().settings(), fresh.world().settings());
+        advance(&mut fresh, 41);
+        advance(&mut loaded, 1);
+        let [loaded, fresh] = [loaded, fresh].map(|mut playback| {
+            let (statistics, events) =
+                (playback.world().statistics().unwrap(), playback.world().take_events().unwrap());
+            (Vec::from_iter(playback.states().unwrap().into_iter().flatten()), statistics.most_substeps, events.len())
+        });
+        assert_at_most(drift(&loaded.0, &fresh.0), 0.01);
+        // The island that is out of substeps was reported before the save.
+        assert_eq!([(loaded.1, loaded.2), (fresh.1, fresh.2)], [(16, 0), (16, 1)]);
+    }
+
     fn the_version_1_file_opens_whole(backend: &Backend) {
         let mut loaded = Playback::load(format!("{FIXTURES}/version_1.rock"), backend.clone()).unwrap();
         assert_eq!(loaded.world().settings(), &every_feature().settings);
@@ -96,6 +113,7 @@ on_both!(
 );
 
 const FIXTURE_HASH: u64 = 0x2e36_cba8_5625_7b75;
+const VERSION_2_HASH: u64 = 0x50c9_172d_7f5d_abc2;
 const GRAINS_HASH: u64 = 0xd47f_c0e8_e241_010d;
 
 #[test]
@@ -153,6 +171,28 @@ fn a_cut_or_altered_file_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_file_with_a_name_from_a_later_release_is_refused_and_one_without_a_later_field_opens() {
+    let good = std::fs::read(format!("{FIXTURES}/version_2.rock")).unwrap();
+    let place_of = |name: &str| good.windows(name.len()).position(|window| window == name.as_bytes()).unwrap();
+    for name in ["max_substeps", "rotation", "Constraint"] {
+        let mut renamed = good.clone();
+        renamed[place_of(name)] = b'Z';
+        let text = refusal(&with_checksum(renamed));
+        assert!(text.contains("newer Rockfall") && text.contains(&name[1..]), "{text}");
+    }
+
+    // The settings are a map with a count of two bytes, and this entry takes 14.
+    let (entry, count) = (place_of("max_substeps") - 1, place_of("settings") + 10);
+    let mut shorter = [&good[..entry], &good[entry + 14..]].concat();
+    shorter[count] -= 1;
+    let length = shorter.len() as u64 - 24;
+    shorter[12..20].copy_from_slice(&length.to_le_bytes());
+    let (_folder, path) = scratch();
+    std::fs::write(&path, with_checksum(shorter)).unwrap();
+    assert_eq!(World::load(&path, Backend::Cpu).unwrap().settings().max_substeps, 512);
+}
+
+#[test]
 fn any_rotation_that_would_stretch_normals_is_refused() {
     let (_folder, path) = scratch();
     let askew = |degrees| turn([1.0, 2.0, 3.0], degrees);
@@ -162,13 +202,15 @@ fn any_rotation_that_would_stretch_normals_is_refused() {
     run.after(1);
     run.world.save(&path).unwrap();
     let bytes = std::fs::read(&path).unwrap();
-    let quat_at = |place: usize| Quat::from_array(bytemuck::pod_read_unaligned(&bytes[place..place + 16]));
+    // MessagePack gives a float a marker byte and four more, with the highest first.
+    let float_at = |place: usize| f32::from_be_bytes(bytemuck::pod_read_unaligned(&bytes[place + 1..place + 5]));
+    let quat_at = |place: usize| Quat::from_array([0, 5, 10, 15].map(|start| float_at(place + start)));
     let is_askew = |quat: Quat| quat.is_normalized() && quat.to_array().iter().all(|part| part.abs() > 0.01);
     let stretch = |place: usize| {
-        let long = (quat_at(place) * 1.004).to_array().map(f32::to_le_bytes).concat();
-        refusal(&with_checksum([&bytes[..place], &long, &bytes[place + 16..]].concat()))
+        let long = (quat_at(place) * 1.004).to_array().map(|part| [&[0xca], &part.to_be_bytes()[..]].concat()).concat();
+        refusal(&with_checksum([&bytes[..place], &long, &bytes[place + 20..]].concat()))
     };
-    let refusals = Vec::from_iter((0..bytes.len() - 16).filter(|&place| is_askew(quat_at(place))).map(stretch));
+    let refusals = Vec::from_iter((0..bytes.len() - 20).filter(|&place| is_askew(quat_at(place))).map(stretch));
     for field in ["bodies[0].rotation", "shapes[0].rotation", "joints[0].frame"] {
         assert!(refusals.iter().any(|text| text.contains(&format!("{field} (its length)"))), "{refusals:?}");
     }

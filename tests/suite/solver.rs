@@ -65,7 +65,11 @@ on_both!(
 
     fn warm_starting_steadies_a_stack(backend: &Backend) {
         let depth = |warm_start: bool| {
-            let mut run = Run::new(backend, settings(|settings| settings.warm_start = warm_start), pyramid(10));
+            let mut run = Run::new(
+                backend,
+                settings(|settings| (settings.warm_start, settings.substeps) = (warm_start, Some(4))),
+                pyramid(10),
+            );
             run.after(30);
             run.world.statistics().unwrap().max_penetration
         };

@@ -130,8 +130,17 @@ impl Run {
         self.world.insert_joint(self.handles[a], self.handles[b], joint).unwrap()
     }
 
-    /// Takes this many more steps, and reads the bodies that still exist.
+    /// Takes this many more steps, and reads the bodies. None may go meanwhile, or a blow-up would pass unseen.
+    #[track_caller]
     pub fn after(&mut self, steps: usize) -> Vec<BodyState> {
+        let before = self.world.body_count();
+        let states = self.survivors_after(steps);
+        assert_eq!(states.len(), before, "bodies left or were set aside: {:?}", self.world.take_events());
+        states
+    }
+
+    /// The same where bodies are meant to go.
+    pub fn survivors_after(&mut self, steps: usize) -> Vec<BodyState> {
         for _ in 0..steps {
             self.world.step().unwrap();
         }
@@ -144,11 +153,16 @@ impl Run {
     }
 }
 
+#[track_caller]
 pub fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
+    let values = Vec::from_iter(values);
+    assert!(!values.iter().any(|value| value.is_nan()), "a value is not a number");
     values.into_iter().reduce(f32::max).unwrap()
 }
 
+#[track_caller]
 pub fn drift(before: &[BodyState], after: &[BodyState]) -> f32 {
+    assert_eq!(before.len(), after.len(), "the two lists have different bodies");
     largest(before.iter().zip(after).map(|(a, b)| a.precise_position.distance(b.precise_position) as f32))
 }
 

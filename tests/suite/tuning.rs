@@ -16,21 +16,26 @@ fn after_seconds(seconds: f64, height: u8, change: impl FnOnce(&mut Settings)) -
 }
 
 #[test]
-fn sinking_falls_with_the_substeps_and_with_the_square_of_the_step_but_not_with_the_iterations() {
-    // Less the slop of each layer.
-    let sinking = |change: fn(&mut Settings)| 9.5 - 0.01 - after_seconds(5.0, 10, change)[9].position.y;
-    let usual = sinking(|_| ());
-    assert_near(usual, 0.02, 0.002);
-    assert_near(sinking(|settings| settings.substeps = Some(8)) / usual, 0.5, 0.03);
-    assert_near(sinking(|settings| settings.dt /= 2.0) / usual, 0.25, 0.03);
-    assert_near(sinking(|settings| settings.iterations = 3) / usual, 1.0, 0.03);
+fn a_layer_sinks_by_the_slop_and_half_a_percent_at_most() {
+    for height in [2, 10, 25] {
+        let last = after_seconds(5.0, height, |_| ());
+        let gaps = last[..usize::from(height)].windows(2).map(|pair| pair[1].position.y - pair[0].position.y);
+        assert_at_most(largest(gaps.map(|gap| 1.0 - gap)), 0.006);
+    }
 }
 
 #[test]
-fn a_shorter_step_holds_a_taller_column() {
-    for (height, dt) in [(16, 1.0 / 60.0), (25, 1.0 / 120.0), (40, 1.0 / 240.0)] {
-        let top = after_seconds(20.0, height, |settings| settings.dt = dt)[usize::from(height) - 1].position;
-        assert_near(top.y, f32::from(height) - 0.5, 0.1);
-        assert_at_most(top.with_y(0.0).length(), 0.1);
-    }
+fn out_of_substeps_half_the_step_is_four_times_as_stiff_and_iterations_change_nothing() {
+    // Less the slop of each layer.
+    let sinking = |change: fn(&mut Settings)| {
+        let capped = |settings: &mut Settings| {
+            settings.max_substeps = 4;
+            change(settings);
+        };
+        9.5 - 0.01 - after_seconds(5.0, 10, capped)[9].position.y
+    };
+    let usual = sinking(|_| ());
+    assert_near(sinking(|settings| settings.dt /= 2.0) / usual, 0.25, 0.03);
+    assert_near(sinking(|settings| settings.iterations = 3) / usual, 1.0, 0.03);
+    assert_near(sinking(|settings| settings.substeps = Some(8)) / usual, 0.5, 0.03);
 }

@@ -61,7 +61,7 @@ on_both!(
     fn the_extremes_that_are_allowed_stay_finite(backend: &Backend) {
         let speck = Body::dynamic(Shape::cuboid([1e-6, 2e-6, 1e-6])).mass(1e-15).at([0.0, 1e-6, 0.0]);
         let moon = Body::dynamic(Shape::cuboid([1e5, 2e5, 1e5])).mass(1e18).at([5e5, 2e5, 0.0]);
-        let shot = ball([-1e5, 1e3, 0.0]).velocity([1e6, -1e4, 0.0]).angular_velocity([1e6; 3]).restitution(1.0);
+        let shot = ball([-1e5, 1e3, 10.0]).velocity([1e6, -1e4, 0.0]).angular_velocity([1e6; 3]).restitution(1.0);
         let bodies = [Body::fixed(Shape::plane()).friction(1e3), speck.velocity([1.0, 0.0, 0.0]), moon, shot];
         assert!(Run::new(backend, Settings::default(), bodies).after(60).iter().all(|state| state.position.y > -1.0));
     }

@@ -15,7 +15,7 @@ const NOTICEABLE_SINKING: f32 = 0.02;
 fn sinking(settings: &Settings) -> Option<f32> {
     let fall = settings.gravity.length() * settings.substep() as f32;
     match settings.contact_model {
-        ContactModel::Constraint => {
+        ContactModel::Constraint if !settings.has_automatic_substeps() => {
             Some(fall * settings.dt as f32 * settings.softness / (1.0 - settings.softness) / settings.baumgarte)
         }
         ContactModel::Penalty if settings.stiffness.is_none() => {

@@ -4,12 +4,14 @@
 use glam::{Quat, UVec4, Vec3, Vec4};
 
 use super::manifold::{Effort, own_inverse_inertia};
-use crate::cpu::solver::{are_tame, midpoint_change, stop_overflow};
+use crate::GYROSCOPIC_ITERATIONS;
+use crate::cpu::solver::{are_tame, stop_overflow};
 use crate::layout::{Body, Leg, Mover, Params, Push, State};
 use crate::{
     COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, MOST_STRETCH, ORBITS,
     PUSHED, SHARE, SPHERE,
 };
+use glam::Vec3Swizzles;
 
 #[derive(Clone, Copy)]
 struct Dither(f32);
@@ -118,4 +120,14 @@ pub(super) fn move_bodies(state: &mut State, leg: &mut Leg, efforts: &[Effort], 
             leg.ticks_left = 0;
         }
     }
+}
+
+/// The change of spin in a substep, in the body's axes: Euler's equations by the midpoint rule. Past a radian a substep
+/// the rule would not converge, so time is cut short.
+fn midpoint_change(spin: Vec3, inertia: Vec3, substep: f32) -> Vec3 {
+    let rates = (inertia.yzx() - inertia.zxy()) / inertia * (substep / (spin.length() * substep).max(1.0));
+    (0..GYROSCOPIC_ITERATIONS).fold(Vec3::ZERO, |change, _| {
+        let middle = spin + 0.5 * change;
+        rates * middle.yzx() * middle.zxy()
+    })
 }

@@ -42,7 +42,7 @@ pub(super) fn touch_pairs(state: &mut State, listed: &[usize], params: &Params) 
             (contact.count, contact.normal, contact.offset) = (usize::from(separation < 0.0), normal, offset);
             contact.points[0] = Point { anchor, separation, built_separation: separation, ..Point::default() };
             contact.centre = anchor;
-        } else if collide(contact, contact.count > 0, state, params) && contact.colour == ANCHORED {
+        } else if collide(contact, contact.count > 0, state, 0.0, params) && contact.colour == ANCHORED {
             rebuilt.insert(contact.key());
         }
     }

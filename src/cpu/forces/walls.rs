@@ -24,7 +24,7 @@ pub(super) fn merge_walls(state: &mut State, leg: &Leg, rebuilt: &HashSet<Key>, 
         }
     }
     if !rebuilt.is_empty() {
-        smooth_seams(state, rebuilt, params);
+        smooth_seams(state, &Vec::from_iter(0..state.contacts.len()), rebuilt, 0.0, params);
     }
 }
 

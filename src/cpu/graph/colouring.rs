@@ -32,9 +32,10 @@ fn take_colour(taken: &mut [u32], contact: &Contact) {
     }
 }
 
-pub(in crate::cpu) fn colour_manifolds(state: &mut State, pending: &[usize]) {
+/// `neighbours` include every contact that shares a body with one that is `pending`.
+pub(in crate::cpu) fn colour_manifolds(state: &mut State, neighbours: impl Iterator<Item = usize>, pending: &[usize]) {
     let mut taken = vec![0; state.bodies.len()];
-    for contact in state.contacts.iter().filter(|contact| contact.colour < COLOURS) {
+    for contact in neighbours.map(|index| &state.contacts[index]).filter(|contact| contact.colour < COLOURS) {
         take_colour(&mut taken, contact);
     }
     for round in 0..COLOUR_ROUNDS {

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
+use super::islands::edges;
 use crate::cpu::broadphase::{is_driving, step_motion};
 use crate::cpu::joints::Links;
 use crate::layout::{Body, Mover, Params, State};
-use crate::model::find_root;
 use crate::{ADRIFT, ASLEEP, CONVEYS, DYNAMIC, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
 
 /// Returns, by id, whether an awake body was touched by one that drives, or has a motor running.
@@ -30,23 +30,14 @@ pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]], li
 
 /// An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.
 pub(in crate::cpu) fn fall_asleep(state: &mut State, disturbed: &[bool], params: &Params) {
-    let mut parents: Vec<usize> = (0..state.bodies.len()).collect();
     let mut marks = vec![0; state.bodies.len()];
-    let touching = state.contacts.iter().filter(|contact| contact.count > 0).map(|contact| contact.bodies());
-    let jointed = state.joints.iter().filter(|joint| joint.is_at_work(&state.bodies)).map(|joint| joint.bodies());
-    for pair in touching.filter(|&[a, _]| state.bodies[a].is_awake()).chain(jointed) {
-        if pair.iter().all(|&id| state.bodies[id].is(DYNAMIC)) {
-            let [a, b] = pair.map(|id| find_root(&mut parents, id));
-            parents[a.max(b)] = a.min(b);
-        } else {
-            pair.into_iter().for_each(|id| marks[id] |= SUPPORTED);
-        }
+    for pair in edges(state).filter(|pair| !pair.iter().all(|&id| state.bodies[id].is(DYNAMIC))) {
+        pair.into_iter().for_each(|id| marks[id] |= SUPPORTED);
     }
     let awake: Vec<usize> = (0..state.bodies.len()).filter(|&id| state.bodies[id].is_awake()).collect();
     for &id in &awake {
-        let (body, mover) = (&mut state.bodies[id], &state.movers[id]);
-        let root = find_root(&mut parents, id);
-        body.island = root as u32;
+        let (body, mover) = (&state.bodies[id], &state.movers[id]);
+        let root = body.island as usize;
         marks[root] |= marks[id] & SUPPORTED;
         if body.rest_steps < params.rest_steps || disturbed[id] {
             marks[root] |= RESTLESS;

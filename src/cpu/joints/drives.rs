@@ -47,7 +47,8 @@ impl Rows<'_> {
         // A gap may close, but no more.
         let closing_speed = |gap: f32, load: f32| {
             let rigid = gap * if gap > 0.0 { self.params.substep.recip() } else { self.bias_rate };
-            (rigid + self.bias_rate * self.yield_of(&drive, load.max(0.0))).max(-self.fastest_push(&drive, motion))
+            let speed = rigid + self.bias_rate * self.yield_of(&drive, load.max(0.0));
+            speed.max(speed * self.recovery()).max(-self.fastest_push(&drive, motion))
         };
         let to_rise = before + (-closing_speed(motion.position - low, load) - drive.speed) * drive.mass;
         let to_fall = before + (closing_speed(high - motion.position, -load) - drive.speed) * drive.mass;
@@ -56,11 +57,12 @@ impl Rows<'_> {
         impulse
     }
 
-    /// It nears its goal no faster than half of its strength can stop it.
+    /// It nears its goal no faster than half of its strength can stop all that it moves.
     fn servo_speed(&self, drive: &Drive) -> f32 {
-        let (terms, h) = (&self.joint.terms, self.params.substep);
+        let (terms, h) = (&self.joint.terms, self.params.load_time);
         let way = terms.goal - self.rig.free.position - self.yield_of(drive, self.joint.drive_impulse);
-        let stoppable = terms.strength.sqrt() * drive.effect_of(way.abs()).sqrt();
+        let mass = (drive.mass * self.params.load_share()).max(self.joint.driven_mass).max(1e-20);
+        let stoppable = terms.strength.sqrt() * (way.abs() / mass).sqrt();
         sign_of(way) * terms.speed.min(stoppable).min(SERVO_GAIN * way.abs() / h)
     }
 
@@ -71,8 +73,10 @@ impl Rows<'_> {
             return 0.0;
         }
         let (terms, free, h) = (self.joint.terms, self.rig.free, self.params.substep);
-        let (most, fastest) =
-            (self.yield_of(drive, (terms.strength * h).min(FARTHEST_LIMIT)), self.fastest_push(drive, free));
+        let (most, fastest) = (
+            self.yield_of(drive, (terms.strength * self.params.load_time).min(FARTHEST_LIMIT)),
+            self.fastest_push(drive, free),
+        );
         let lag = (self.joint.lag - free.moved).max(-most).min(most);
         self.joint.lag = lag + free.moved + if sweep.flags & THEN_MOVE != 0 { terms.speed * h } else { 0.0 };
         (self.bias_rate * (lag - self.yield_of(drive, self.joint.drive_impulse))).max(-fastest).min(fastest)
@@ -85,7 +89,7 @@ impl Rows<'_> {
         } else {
             self.joint.terms.speed + self.catching_up(&drive, sweep)
         };
-        let most = self.joint.terms.strength * self.params.substep;
+        let most = self.joint.terms.strength * self.params.load_time;
         let impulse = (before + (wanted - drive.speed) * drive.mass).max(-most).min(most);
         self.give(&drive.row, impulse - before);
         impulse

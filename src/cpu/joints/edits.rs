@@ -19,6 +19,12 @@ pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
 fn bound_joint(edit: &JointEdit, state: &State) -> Joint {
     let [a, b] = [edit.a, edit.b].map(|id| &state.bodies[id as usize]);
     let (into_a, into_b) = (a.rotation.conjugate(), b.rotation.conjugate());
+    let (anchor_a, anchor_b) = (into_a * a.offset_to_point(edit.anchor_a), into_b * b.offset_to_point(edit.anchor_b));
+    let (far, anchor, point) = if anchor_a.length_squared() >= anchor_b.length_squared() {
+        (a, anchor_a, edit.anchor_a)
+    } else {
+        (b, anchor_b, edit.anchor_b)
+    };
     Joint {
         id: edit.joint,
         a: edit.a,
@@ -26,8 +32,9 @@ fn bound_joint(edit: &JointEdit, state: &State) -> Joint {
         design: edit.design,
         status: HOLDING,
         position: edit.position,
-        anchor_a: into_a * a.offset_to_point(edit.anchor_a),
-        anchor_b: into_b * b.offset_to_point(edit.anchor_b),
+        anchor_a,
+        anchor_b,
+        anchor_remainder: far.centre().moved((far.rotation * anchor).as_dvec3()).offset_to(point),
         frame_a: into_a * edit.frame,
         frame_b: into_b * edit.frame,
         terms: edit.terms,
@@ -37,6 +44,9 @@ fn bound_joint(edit: &JointEdit, state: &State) -> Joint {
 
 /// A drive that is switched off must not be warm started.
 fn amend_joint(joint: &mut Joint, edit: &JointEdit) {
+    if (joint.design ^ edit.design) & DRIVEN != 0 {
+        (joint.lag, joint.driven_mass) = (0.0, 0.0);
+    }
     (joint.design, joint.terms) = (edit.design, edit.terms);
     joint.drive_impulse *= f32::from(joint.has(DRIVEN));
     joint.limit_impulse *= f32::from(joint.has(LIMITED));

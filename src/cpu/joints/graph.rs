@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::steadying::least_inertias_for;
+use super::rig::offset_of;
 use crate::cpu::broadphase::is_active;
 use crate::layout::{Joint, State};
 use crate::model::Solver;
-use crate::{COLLIDES, DYNAMIC, GONE, HOLDING, POSITION_MOTOR, REMOVED, SERVO_GAIN, UNCOLOURED, VELOCITY_MOTOR};
+use crate::{
+    BALL, COLLIDES, COUPLING_UNITS, DISTANCE, DYNAMIC, GONE, HOLDING, MOST_COUPLING, POSITION_MOTOR, REMOVED,
+    SERVO_GAIN, UNCOLOURED, VELOCITY_MOTOR,
+};
 
 #[derive(Default)]
 pub(in crate::cpu) struct Links {
@@ -20,15 +23,6 @@ impl Links {
     pub fn are_joined(&self, a: u32, b: u32) -> bool {
         self.muted.contains(&[a.min(b), a.max(b)])
     }
-}
-
-pub(in crate::cpu) struct Schedule {
-    /// The colour and the id of each joint that is solved in this step, sorted.
-    pub order: Vec<(u32, usize)>,
-    /// By body: whether it is dynamic and has one of those.
-    pub jointed: Vec<bool>,
-    /// By body: what they need of it as the step begins.
-    pub least_inertias: Vec<f32>,
 }
 
 /// At a set speed, however slow, so its bodies must not sleep.
@@ -53,19 +47,49 @@ pub(in crate::cpu) fn link_joints(state: &mut State, substep: f32) -> Links {
     links
 }
 
-pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver, substep: f32) -> Schedule {
-    let (mut order, mut jointed) = (Vec::new(), vec![false; state.bodies.len()]);
-    let mut least_inertias = vec![0.0_f32; state.bodies.len()];
-    for (id, joint) in state.joints.iter_mut().enumerate().filter(|(_, joint)| joint.is_at_work(&state.bodies)) {
-        let [a, b] = joint.bodies().map(|id| &state.bodies[id]);
-        joint.offset = a.offset_to(b);
-        order.push((if solver == Solver::Pgs { joint.colour() } else { UNCOLOURED }, id));
-        let needs = least_inertias_for(joint, joint.torque * substep, substep);
-        for (id, need) in joint.bodies().into_iter().zip(needs) {
-            jointed[id] = state.bodies[id].is(DYNAMIC);
-            least_inertias[id] = least_inertias[id].max(need);
+pub(in crate::cpu) struct JointOrder {
+    /// The id and the colour of each joint that is solved in this step.
+    pub at_work: Vec<(usize, u32)>,
+    /// By body, if it is dynamic: how many of those it has, and whether it has any.
+    pub counts: Vec<u32>,
+    pub jointed: Vec<bool>,
+}
+
+/// Each body's share of how far the joint gives under a load, in `COUPLING_UNITS`. A distance joint has a single row,
+/// which counts for half.
+fn couplings_of(joint: &Joint, state: &State) -> [u32; 2] {
+    let bodies = joint.bodies().map(|id| &state.bodies[id]);
+    let turning = bodies.map(|body| body.inverse_inertia.max_element());
+    let levers = [joint.anchor_a, joint.anchor_b];
+    let linear =
+        [0, 1].map(|end| state.movers[joint.bodies()[end]].inverse_mass + turning[end] * levers[end].length_squared());
+    [0, 1].map(|end| {
+        let share = |responses: [f32; 2]| responses[end] / (responses[0] + responses[1]).max(1e-30);
+        let coupling = match joint.kind() {
+            BALL => share(linear),
+            DISTANCE => 0.5 * share(linear),
+            _ => share(linear).max(share(turning)),
+        };
+        (coupling * COUPLING_UNITS + 0.5) as u32
+    })
+}
+
+/// A joint keeps the host's colour unless Gauss-Seidel would be unstable at one of its bodies.
+pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver) -> JointOrder {
+    let ids = Vec::from_iter((0..state.joints.len()).filter(|&id| state.joints[id].is_at_work(&state.bodies)));
+    let (mut counts, mut couplings) = (vec![0; state.bodies.len()], vec![0; state.bodies.len()]);
+    for &id in &ids {
+        let joint = &mut state.joints[id];
+        joint.offset = offset_of(joint, joint.bodies().map(|id| &state.bodies[id]));
+        let ends = joint.bodies().into_iter().zip(couplings_of(&state.joints[id], state));
+        for (body, coupling) in ends.filter(|&(body, _)| state.bodies[body].is(DYNAMIC)) {
+            (counts[body], couplings[body]) = (counts[body] + 1, couplings[body] + coupling);
         }
     }
-    order.sort_unstable();
-    Schedule { order, jointed, least_inertias }
+    let colour_of = |joint: &Joint| {
+        let is_stable = joint.bodies().iter().all(|&body| couplings[body] as f32 <= MOST_COUPLING * COUPLING_UNITS);
+        if solver == Solver::Pgs && is_stable { joint.colour() } else { UNCOLOURED }
+    };
+    let at_work = ids.into_iter().map(|id| (id, colour_of(&state.joints[id]))).collect();
+    JointOrder { at_work, jointed: counts.iter().map(|&count| count > 0).collect(), counts }
 }

@@ -16,6 +16,7 @@ mod steadying;
 
 pub(crate) use edits::apply_joint_edit;
 pub(super) use finish::finish_joints;
-pub(super) use graph::{Links, Schedule, link_joints, order_joints};
+pub(super) use graph::{JointOrder, Links, link_joints, order_joints};
 pub(super) use solve::solve_joint;
-pub(super) use steadying::raise_inertia;
+pub(crate) use steadying::inertia_for_load;
+pub(super) use steadying::{begin_steadying, raise_inertia};

@@ -3,10 +3,10 @@
 use glam::{Mat3, Quat, Vec3};
 
 use super::{ball, distance, fixed, hinge, slider};
-use crate::cpu::maths::sign_of;
+use crate::cpu::maths::{limited, sign_of};
 use crate::cpu::solver::Sides;
-use crate::layout::Joint;
-use crate::{DISTANCE, FAST_TURN, FIXED, HINGE, LARGEST_SHIFT, SLIDER};
+use crate::layout::{Body, Joint};
+use crate::{DISTANCE, DYNAMIC, FAST_TURN, FIXED, HINGE, KINEMATIC, LARGEST_SHIFT, SLIDER};
 
 /// How its bodies stand at the moment, in world axes.
 pub(super) struct Stance {
@@ -19,6 +19,10 @@ pub(super) struct Stance {
     pub frame_b: Quat,
     /// Of b relative to a, so far in the step.
     pub turn: Vec3,
+    pub gap_velocity: Vec3,
+    /// No faster than a substep can follow.
+    pub spin_a: Vec3,
+    spin_b: Vec3,
     /// How much of the gap each lever takes up.
     shares: [f32; 2],
 }
@@ -43,6 +47,8 @@ pub(super) struct Rig {
     pub held_about: Mat3,
     pub gap: Vec3,
     pub tilt: Vec3,
+    /// The gap's acceleration, as the held directions see it, if the velocities stay as they are.
+    pub curvature: Vec3,
     /// What limits, a motor or a spring act on, and what a cone does.
     pub free: Freedom,
     pub swing: Freedom,
@@ -67,13 +73,50 @@ fn shares_of_gap(Sides { a, b }: &Sides, substep: f32) -> [f32; 2] {
     })
 }
 
+/// In each body's own axes. A static body is taken to be centred on its anchor, so that a far centre costs no
+/// precision.
+pub(super) fn levers_of(joint: &Joint, [a, b]: [&Body; 2]) -> [Vec3; 2] {
+    [(a, joint.anchor_a), (b, joint.anchor_b)]
+        .map(|(body, anchor)| if body.is(DYNAMIC | KINEMATIC) { anchor } else { Vec3::ZERO })
+}
+
+/// From the centre of a to that of b, as [`levers_of`] has them.
+pub(super) fn offset_of(joint: &Joint, [a, b]: [&Body; 2]) -> Vec3 {
+    let to_anchor = |from: &Body, fixed: &Body, anchor: Vec3, other: Vec3| {
+        let remainder =
+            if anchor.length_squared() >= other.length_squared() { joint.anchor_remainder } else { Vec3::ZERO };
+        from.offset_to_point(fixed.centre().moved((fixed.rotation * anchor).as_dvec3())) + remainder
+    };
+    match [a, b].map(|body| body.is(DYNAMIC | KINEMATIC)) {
+        [false, _] => -to_anchor(b, a, joint.anchor_a, joint.anchor_b),
+        [_, false] => to_anchor(a, b, joint.anchor_b, joint.anchor_a),
+        _ => a.offset_to(b),
+    }
+}
+
 impl Stance {
     /// `offset` is from the centre of a to that of b.
-    pub fn new(joint: &Joint, [rotation_a, rotation_b]: [Quat; 2], offset: Vec3, sides: &Sides, substep: f32) -> Self {
-        let (lever_a, lever_b) = (rotation_a * joint.anchor_a, rotation_b * joint.anchor_b);
+    pub fn new(
+        joint: &Joint,
+        levers: [Vec3; 2],
+        [rotation_a, rotation_b]: [Quat; 2],
+        offset: Vec3,
+        sides: &Sides,
+        substep: f32,
+    ) -> Self {
+        let (lever_a, lever_b) = (rotation_a * levers[0], rotation_b * levers[1]);
         let (frame_a, frame_b) = (rotation_a * joint.frame_a, rotation_b * joint.frame_b);
         let (turn, shares) = (sides.b.turn - sides.a.turn, shares_of_gap(sides, substep));
-        Self { lever_a, lever_b, gap: offset + lever_b - lever_a, frame_a, frame_b, turn, shares }
+        let Sides { a, b } = sides;
+        let (gap, gap_velocity) =
+            (offset + lever_b - lever_a, b.velocity + b.spin.cross(lever_b) - a.velocity - a.spin.cross(lever_a));
+        let [spin_a, spin_b] = [a, b].map(|side| limited(side.spin, 2.0 * FAST_TURN / substep));
+        Self { lever_a, lever_b, gap, frame_a, frame_b, turn, gap_velocity, spin_a, spin_b, shares }
+    }
+
+    /// The acceleration of a point of b relative to one of a, from their turning: ω × (ω × r) for each.
+    pub fn curvature(&self, lever_a: Vec3, lever_b: Vec3) -> Vec3 {
+        self.spin_b.cross(self.spin_b.cross(lever_b)) - self.spin_a.cross(self.spin_a.cross(lever_a))
     }
 
     pub fn rig(&self, joint: &Joint) -> Rig {
@@ -91,8 +134,8 @@ impl Stance {
         let largest_shift = LARGEST_SHIFT * (self.lever_a.length() + self.lever_b.length());
         let shift = self.gap * (largest_shift / self.gap.length().max(1e-20)).min(1.0);
         let (lever_a, lever_b) = (self.lever_a + shift * self.shares[0], self.lever_b - shift * self.shares[1]);
-        let (gap, (tilt, free, swing)) = (self.gap, Default::default());
-        Rig { lever_a, lever_b, held_along: Mat3::IDENTITY, held_about: Mat3::ZERO, gap, tilt, free, swing }
+        let (gap, curvature, (tilt, free, swing)) = (self.gap, self.curvature(lever_a, lever_b), Default::default());
+        Rig { lever_a, lever_b, held_along: Mat3::IDENTITY, held_about: Mat3::ZERO, gap, tilt, curvature, free, swing }
     }
 
     /// The turn that takes the frame of a to that of b, the short way round.

@@ -5,6 +5,7 @@
 use glam::Vec3;
 
 use super::rig::Rig;
+use crate::JOINT_RECOVERY;
 use crate::cpu::solver::{Row, Sides};
 use crate::layout::{Joint, Params};
 
@@ -34,6 +35,12 @@ pub(super) struct Rows<'a> {
 impl Rows<'_> {
     pub fn softness(&self) -> f32 {
         self.caution * self.params.joint_yield * self.bias_rate * self.params.substep
+    }
+
+    /// The share of the bias that corrects an error which the load does not explain. At the full rate, a rise in the
+    /// count would release the energy of a spring that had been stretched while it was softer.
+    pub fn recovery(&self) -> f32 {
+        if self.params.load_share() < 1.0 { JOINT_RECOVERY * self.params.load_share() } else { 1.0 }
     }
 
     pub fn plain_row(&self, along: Vec3, about: Vec3) -> Row {

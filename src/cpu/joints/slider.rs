@@ -15,6 +15,8 @@ pub(super) fn rig(stance: &Stance, before: f32) -> Rig {
         lever_b: stance.lever_b,
         held_along: across_axis(axes),
         gap: stance.gap - axes.x_axis * travel,
+        curvature: stance.curvature(stance.lever_a, stance.lever_b)
+            + stance.spin_a.cross(stance.spin_a.cross(stance.gap) - 2.0 * stance.gap_velocity),
         free: Freedom { moved: travel - before, ..Freedom::along(axes.x_axis, travel) },
         ..fixed::rig(stance)
     }

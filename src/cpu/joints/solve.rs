@@ -2,43 +2,42 @@
 
 use glam::Vec3;
 
-use super::rig::{Rig, Stance};
+use super::rig::{Rig, Stance, levers_of};
 use super::rows::Rows;
-use super::steadying::least_inertias_for;
-use crate::cpu::maths::{magnitude, rotation_by, unit_or};
-use crate::cpu::solver::{Pass, Side, Sides};
+use super::steadying::ask_for_inertia;
+use crate::cpu::maths::{Motion, limited, magnitude, rotation_by, unit_or};
+use crate::cpu::solver::{Context, Side, Sides, sides_are_tame};
 use crate::layout::{Body, Joint, Mover, Sweep};
 use crate::{
     BIASED, BREAKABLE, BREAKING_LOAD, CONED, DYNAMIC, ENDS_SUBSTEP, FARTHEST_LIMIT, INDEPENDENT, INDEPENDENT_OF_LOCKS,
     LIMITED, LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
 };
 
-/// Returns the least inertias that it needs of its bodies.
 pub(in crate::cpu) fn solve_joint(
     joint: &mut Joint,
     sides: &mut Sides,
     movers: &[Mover],
     is_split: bool,
-    pass: &Pass,
-) -> [f32; 2] {
-    let ([a, b], kind) = (joint.bodies().map(|id| &pass.bodies[id]), pass.sweep.kind);
+    context: &Context,
+) {
+    let ([a, b], kind) = (joint.bodies().map(|id| &context.bodies[id]), context.sweep.kind);
     // A dynamic body with a joint has turned already.
     let rotation = |(body, side): (&Body, &Side)| {
         if body.is(DYNAMIC) { body.rotation } else { rotation_by(side.turn) * body.rotation }
     };
     let (offset, rotations) =
         (joint.offset + sides.b.travel - sides.a.travel, [(a, &sides.a), (b, &sides.b)].map(rotation));
-    let rig = Stance::new(joint, rotations, offset, sides, pass.params.substep).rig(joint);
+    let rig = Stance::new(joint, levers_of(joint, [a, b]), rotations, offset, sides, context.params.substep).rig(joint);
     // One free body makes all of a joint's rows independent, however much heavier it is than the other.
     let has_free_end = [a, b].iter().any(|body| body.is(DYNAMIC) && !body.is(LOCK_BITS));
     let least_share = if has_free_end { INDEPENDENT } else { INDEPENDENT_OF_LOCKS };
-    let (params, caution) = (pass.params, if is_split { 2.0 } else { 1.0 });
+    let (params, caution) = (context.params, if is_split { 2.0 } else { 1.0 });
     let bias_rate = f32::from(kind == BIASED) * params.joint_bias_rate;
-    let mass = joint.bodies().map(|id| movers[id].inverse_mass).iter().sum::<f32>().recip();
+    let mass = joint.bodies().map(|id| movers[id].inverse_mass).iter().sum::<f32>().recip() / params.load_share();
     let mut rows = Rows { joint, sides, rig, least_share, held: Vec::new(), params, bias_rate, caution };
 
     if kind == WARM_START {
-        rows.joint.scale_impulses(pass.params.warm_start as f32);
+        rows.joint.scale_impulses(f32::from(params.warm_start != 0 || context.substep > 0));
         let last = rows.realigned();
         (rows.joint.impulse, rows.joint.moment_a, rows.joint.moment_b) = Default::default();
         rows.give_instead(last);
@@ -46,14 +45,16 @@ pub(in crate::cpu) fn solve_joint(
         // The next substep would repeat what it gave in the last.
         rows.scale_impulses(f32::from(kind != BIASED));
     } else {
-        rows.solve(pass.sweep, mass);
+        rows.solve(context.sweep, mass);
         // A spring has had its say by the time that the bodies move.
-        let is_last = pass.sweep.flags & (ENDS_SUBSTEP | if rows.joint.has(SPRUNG) { THEN_MOVE } else { 0 }) != 0;
-        if rows.joint.has(BREAKABLE) && rows.strain() && is_last {
+        let is_last = context.sweep.flags & (ENDS_SUBSTEP | if rows.joint.has(SPRUNG) { THEN_MOVE } else { 0 }) != 0;
+        if rows.joint.has(BREAKABLE) && rows.strain(context) && is_last {
             rows.joint.status = SNAPPED;
         }
     }
-    least_inertias_for(rows.joint, rig.angular_impulse(rows.joint), params.substep)
+    if context.sweep.flags & ENDS_SUBSTEP != 0 && sides_are_tame(sides) {
+        ask_for_inertia(joint, rig.angular_impulse(joint), params);
+    }
 }
 
 impl Rig {
@@ -100,15 +101,32 @@ impl Rows<'_> {
         self.params.max_push_speed + 2.0 * softness / (1.0 - softness) * response * magnitude(self.joint.impulse)
     }
 
+    /// The velocity and the spin that take back its errors, and keep the anchors together along their curved paths.
+    fn closing(&self) -> Motion {
+        let (Rig { gap, tilt, curvature, lever_a, lever_b, .. }, Joint { impulse, moment_a, moment_b, .. }) =
+            (self.rig, *self.joint);
+        let (load, softness) = (self.sides.new_row(impulse, moment_a, moment_b), self.softness());
+        let yielding = self.sides.effect_of(&load, lever_a, lever_b);
+        let rate = |error: Vec3, yielding: Vec3| {
+            let explained = softness / (1.0 - softness) * magnitude(yielding) / error.length().max(1e-20);
+            self.bias_rate.min(self.bias_rate * self.recovery() + explained)
+        };
+        Motion {
+            linear: limited(-gap * rate(gap, yielding.linear), self.largest_closing_speed())
+                - curvature * (0.5 * self.params.substep),
+            angular: -tilt * rate(tilt, yielding.angular),
+        }
+    }
+
     /// `mass` is that of its two bodies together, as a spring between them feels it.
     fn solve(&mut self, sweep: Sweep, mass: f32) {
         let is_biased = sweep.kind == BIASED;
         if is_biased {
             self.give_instead(self.realigned());
         }
-        let (Rig { gap, tilt, free, swing, .. }, terms) = (self.rig, self.joint.terms);
-        let rate = self.bias_rate;
-        self.hold(-gap * rate.min(self.largest_closing_speed() / gap.length().max(1e-20)), -tilt * rate);
+        let (Rig { free, swing, .. }, terms) = (self.rig, self.joint.terms);
+        let Motion { linear, angular } = if is_biased { self.closing() } else { Motion::default() };
+        self.hold(linear, angular);
         if is_biased {
             self.soften();
         }
@@ -129,14 +147,28 @@ impl Rows<'_> {
         }
     }
 
-    /// A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke. Returns
-    /// whether more was asked of it.
-    fn strain(&mut self) -> bool {
-        let (Joint { impulse, terms, .. }, params) = (*self.joint, self.params);
-        let by_torque = magnitude(self.rig.angular_impulse(self.joint)) / (terms.break_torque * params.substep);
-        let load = by_torque.max(magnitude(impulse) / (terms.break_force * params.substep));
+    /// A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke. Its load is
+    /// averaged over an undivided substep, so that the count does not decide what breaks it. Returns whether more was
+    /// asked of it.
+    fn strain(&mut self, context: &Context) -> bool {
+        let share = self.params.load_share();
+        if (context.substep as f32 * share).fract() == 0.0 {
+            (self.joint.impulse_sum, self.joint.angular_sum) = Default::default();
+        }
+        let Joint { impulse, impulse_sum, angular_sum, terms, .. } = *self.joint;
+        let [impulse, angular] = [impulse, self.rig.angular_impulse(self.joint)].map(|own| own * share);
+        // Each is the share of what is left of the strength that this substep takes.
+        let load = |own: Vec3, sum: Vec3, strength: f32| {
+            let (most, so_far) = (strength * self.params.load_time, magnitude(sum));
+            (magnitude(sum + own) - so_far) / (most - so_far).max((1.0 - BREAKING_LOAD) * most)
+        };
+        let load = load(impulse, impulse_sum, terms.break_force).max(load(angular, angular_sum, terms.break_torque));
         if load > 1.0 {
             self.scale_impulses(load.recip());
+        }
+        if context.sweep.flags & ENDS_SUBSTEP != 0 {
+            self.joint.impulse_sum += impulse / load.max(1.0);
+            self.joint.angular_sum += angular / load.max(1.0);
         }
         load > BREAKING_LOAD
     }

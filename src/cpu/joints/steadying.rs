@@ -1,15 +1,18 @@
 //! A joint's load swings a light link into line, and would swing it further each time if that took under a substep. So
 //! while it bears the load, the link has enough inertia to prevent that.
 
+use std::collections::BTreeMap;
+
 use glam::{Mat3, Vec3};
 
+use super::JointOrder;
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, magnitude};
-use crate::layout::{Body, Joint, Mover};
-use crate::{BALL, HINGE, HUGE, LOCKED_ROTATION, SLIDER, STEADYING};
+use crate::layout::{Body, Joint, Mover, Params, State};
+use crate::{BALL, HINGE, HUGE, LOCKED_ROTATION, SLIDER, STEADYING, STEADYING_KEPT};
 
-/// For a and for b. `angular` is its impulse about the anchor.
-pub(super) fn least_inertias_for(joint: &Joint, angular: Vec3, substep: f32) -> [f32; 2] {
+/// For a and for b: `4 h²` times the load's moment. `angular` is its impulse about the anchor.
+pub(crate) fn inertia_for_load(joint: &Joint, angular: Vec3, params: &Params) -> [f32; 2] {
     let travel = if joint.kind() == SLIDER { joint.position.abs() } else { 0.0 };
     // Only a torque that turns with a body counts, and not a hinge's about its own axis.
     let (whole, axial) = (magnitude(angular), (joint.drive_impulse + joint.limit_impulse).abs());
@@ -18,8 +21,48 @@ pub(super) fn least_inertias_for(joint: &Joint, angular: Vec3, substep: f32) -> 
         BALL => whole,
         _ => 0.0,
     };
-    let levers = [joint.anchor_a.length() + travel, joint.anchor_b.length()];
-    levers.map(|lever| (STEADYING * substep * (magnitude(joint.impulse) * lever + bending)).min(HUGE))
+    let scale = STEADYING * params.substep * params.load_share();
+    [joint.anchor_a.length() + travel, joint.anchor_b.length()]
+        .map(|lever| (scale * (magnitude(joint.impulse) * lever + bending)).min(HUGE))
+}
+
+pub(super) fn ask_for_inertia(joint: &mut Joint, angular: Vec3, params: &Params) {
+    let [for_a, for_b] = inertia_for_load(joint, angular, params);
+    (joint.least_inertia_a, joint.least_inertia_b) =
+        (joint.least_inertia_a.max(for_a), joint.least_inertia_b.max(for_b));
+}
+
+fn inverse_moments(body: &Body, least: f32) -> Vec3 {
+    body.inverse_inertia.min(Vec3::splat(least.recip()))
+}
+
+/// The spin that has the same angular momentum once the inverse moments are multiplied by `change`.
+fn with_same_momentum(body: &Body, spin: Vec3, change: Vec3) -> Vec3 {
+    body.rotation * (change * (body.rotation.conjugate() * spin)) * body.freedom(LOCKED_ROTATION)
+}
+
+/// A body's spin goes with the inertia that the last step left it. That gives way to what the loads now need, and the
+/// angular momentum stays the same. The bodies keep the raised inertias until the solve ends.
+pub(in crate::cpu) fn begin_steadying(state: &mut State, joints: &JointOrder, params: &Params) {
+    let mut inertias = BTreeMap::<usize, [f32; 2]>::new();
+    for &(index, _) in &joints.at_work {
+        let joint = &mut state.joints[index];
+        let (before, divided) = (joint.least_inertias(), params.divided(joint.division(&state.bodies)));
+        [joint.least_inertia_a, joint.least_inertia_b] = before.map(|least| STEADYING_KEPT * least);
+        ask_for_inertia(joint, joint.torque * params.load_time, &divided);
+        for (end, id) in joint.bodies().into_iter().enumerate() {
+            let [old, new] = inertias.entry(id).or_default();
+            (*old, *new) = (old.max(before[end]), new.max(joint.least_inertias()[end]));
+        }
+    }
+    for (id, least) in inertias {
+        let (body, mover) = (&mut state.bodies[id], &mut state.movers[id]);
+        let [old, new] = least.map(|least| inverse_moments(body, least));
+        if old != new {
+            mover.spin = with_same_momentum(body, mover.spin, new / old);
+        }
+        body.inverse_inertia = new;
+    }
 }
 
 /// Its angular momentum stays the same, and so does what warm starting will add to that.
@@ -30,11 +73,10 @@ pub(in crate::cpu) fn raise_inertia(
     free: &mut Motion,
     least: f32,
 ) {
-    if least * body.inverse_inertia.max_element() > 1.0 {
-        let raised = body.inverse_inertia.min(Vec3::splat(least.recip()));
-        let kept = raised / body.inverse_inertia;
+    let raised = inverse_moments(body, least);
+    if raised != body.inverse_inertia {
         for spin in [&mut mover.spin, &mut free.angular] {
-            *spin = body.rotation * (kept * (body.rotation.conjugate() * *spin)) * body.freedom(LOCKED_ROTATION);
+            *spin = with_same_momentum(body, *spin, raised / body.inverse_inertia);
         }
         body.inverse_inertia = raised;
         *inertia = world_inverse_inertia(body);

@@ -9,7 +9,7 @@ use crate::{LEAST_SLIP, SLIP_OF_A_FALL};
 pub(in crate::cpu) fn choose_friction(state: &mut State, params: &Params) {
     let State { contacts, bodies, movers, surface_velocities, .. } = state;
     for contact in contacts.iter_mut().filter(|contact| contact.count > 0 && contact.blend.holding > contact.friction) {
-        let load: f32 = contact.points().iter().map(|point| point.impulse).sum();
+        let load = contact.load();
         let [a, b] = contact.bodies().map(|id| Motion { linear: movers[id].velocity, angular: movers[id].spin });
         let motion = relative_motion(a, b, contact.centre, contact.offset);
         let slip = contact.normal.cross(motion + conveyed_velocity(contact, bodies, surface_velocities)).length();

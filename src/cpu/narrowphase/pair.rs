@@ -1,9 +1,13 @@
 use glam::Vec3;
 
+use super::sweep::turned;
 use crate::cpu::maths::{Motion, hash, relative_motion};
 use crate::cpu::shapes::{Collider, Convex};
 use crate::layout::{Body, Contact, Params, Point, State};
-use crate::{CCD, COMPOSITE, DYNAMIC, FAST_TRAVEL, MARGIN, SAME_NORMAL, SCATTER, SPHERE, TIE_TOLERANCE};
+use crate::{
+    CAPSULE, CCD, COMPOSITE, CYLINDER, DYNAMIC, END_FACING, FAST_TRAVEL, MARGIN, RECYCLE_TRAVEL, SAME_NORMAL, SCATTER,
+    SPHERE, TIE_TOLERANCE,
+};
 
 /// Two bodies as the narrowphase sees them.
 #[derive(Clone, Copy)]
@@ -13,6 +17,7 @@ pub(super) struct Pair<'a> {
     pub motion_a: Motion,
     pub motion_b: Motion,
     pub offset: Vec3,
+    b_may_turn: bool,
     pub width: f32,
     restitution: f32,
     /// How far gravity can move either body in the step.
@@ -47,8 +52,26 @@ fn scattered_offset(a: &Body, b: &Body, width: f32, params: &Params) -> Vec3 {
     offset
 }
 
+/// The shapes of a contact's bodies this long into the step, and how far b has then travelled relative to a. A dynamic
+/// body in a later collision pass has turned already.
+pub(super) fn colliders_at<'a>(state: &'a State, contact: &Contact, elapsed: f32) -> ([Collider<'a>; 2], Vec3) {
+    let ids = contact.bodies();
+    let [a, mut b] = ids.map(|id| Collider::new(&state.bodies[id], &state.shapes));
+    let [mover_a, mover_b] = ids.map(|id| &state.movers[id]);
+    if elapsed == 0.0 {
+        return ([a, b], Vec3::ZERO);
+    }
+    if state.bodies[ids[1]].is(DYNAMIC) {
+        return ([a, b], mover_b.travel - mover_a.travel);
+    }
+    if b.kind != SPHERE {
+        b.rotation = turned(b.rotation, mover_b.spin, elapsed);
+    }
+    ([a, b], mover_b.velocity * elapsed - mover_a.travel)
+}
+
 impl<'a> Pair<'a> {
-    pub fn new(state: &'a State, contact: &Contact, params: &'a Params) -> Self {
+    pub fn new(state: &'a State, contact: &Contact, elapsed: f32, params: &'a Params) -> Self {
         let ids = contact.bodies();
         let [a, b] = ids.map(|id| &state.bodies[id]);
         let [motion_a, motion_b] = ids.map(|id| Motion {
@@ -58,15 +81,18 @@ impl<'a> Pair<'a> {
         let width = a.width.min(b.width);
         let between_dynamic = (a.is(CCD) || b.is(CCD)).then_some(FAST_TRAVEL * width);
         let fast_travel = if b.is(DYNAMIC) { between_dynamic } else { Some(FAST_TRAVEL * a.width) };
+        let step = if params.is_force_model() { 0.0 } else { params.dt };
+        let (colliders, travel) = colliders_at(state, contact, elapsed);
         Self {
-            a: Collider::new(a, &state.shapes),
-            b: Collider::new(b, &state.shapes),
+            a: colliders[0],
+            b: colliders[1],
             motion_a,
             motion_b,
-            offset: scattered_offset(a, b, width, params),
+            offset: scattered_offset(a, b, width, params) + travel,
+            b_may_turn: b.is(DYNAMIC) || motion_b.angular != Vec3::ZERO,
             width,
             restitution: contact.blend.bounce,
-            fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * params.horizon * params.horizon,
+            fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * step * step,
             fast_travel: fast_travel.filter(|_| !params.is_force_model()),
             time: 0.0,
             moves: 0,
@@ -116,6 +142,17 @@ impl<'a> Pair<'a> {
     pub fn new_point(&self, touch: Touch, impulse: f32) -> Point {
         let (anchor, separation) = (touch.anchor, touch.separation + self.approach_speed(touch).max(0.0) * self.time);
         Point { anchor, separation, impulse, rebound: self.rebound_speed(touch), built_separation: touch.separation }
+    }
+
+    /// Whether the points travel over b with a. On a round surface they stay where the normal passes through its axis.
+    /// A pair that was swept has its lever arms for the moment of impact.
+    pub fn follows(&self, of_b: &Convex, normal: Vec3) -> bool {
+        let is_end = of_b.kind == CYLINDER && of_b.local(normal).y.abs() > END_FACING;
+        let travel = self.motion_a.linear.distance(self.motion_b.linear) * self.params.horizon;
+        self.moves == 0
+            && self.b_may_turn
+            && travel > RECYCLE_TRAVEL * self.width
+            && (is_end || ![SPHERE, CAPSULE, CYLINDER].contains(&of_b.kind))
     }
 
     /// Returns whether the old impulses carry over.

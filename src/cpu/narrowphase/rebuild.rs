@@ -19,12 +19,14 @@ pub(super) fn rebuild(contact: &mut Contact, pair: &Pair, normal: Vec3, gap: f32
         contact.points[k] = pair.new_point(touch(corner), impulses[k]);
     }
     if corners.is_empty() {
-        contact.points[0] = Point { built_separation: pair.clearance(gap), ..Point::default() };
+        contact.points[0] =
+            Point { anchor: contact.points[0].anchor, built_separation: pair.clearance(gap), ..Point::default() };
     }
     if !keep || contact.count < 2 || corners.len() < 2 {
         contact.twist_impulse = 0.0;
     }
     contact.count = corners.len();
+    contact.follows = pair.follows(&pair.parts(contact.parts)[1], normal);
     contact.centre = friction_centre(&corners, MARGIN * pair.width);
     contact.rotation_a = pair.a.rotation;
     contact.rotation_b = pair.b.rotation;

@@ -25,7 +25,8 @@ pub(in crate::cpu) struct Changes {
 }
 
 pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], blender: &Blender, params: &Params) -> Changes {
-    let previous = std::mem::take(&mut state.contacts);
+    let mut previous = std::mem::take(&mut state.contacts);
+    previous.iter_mut().for_each(|contact| (contact.follows, contact.has_touched) = (false, false));
     let is_live =
         |contact: &Contact| contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id]));
 
@@ -39,7 +40,8 @@ pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], blender: &B
         let known = known.filter(|known| !is_renewed(known));
         let mut contact = known.unwrap_or_else(|| admit(key, state, params));
         blender.blend(&mut contact, state);
-        if collide(&mut contact, known.is_some(), state, params) && contact.count > 0 && contact.colour == ANCHORED {
+        if collide(&mut contact, known.is_some(), state, 0.0, params) && contact.count > 0 && contact.colour == ANCHORED
+        {
             rebuilt.insert(key);
         }
         contact
@@ -56,6 +58,28 @@ pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], blender: &B
     Changes { pending, touched, parted, rebuilt }
 }
 
+/// Begins a later collision pass for these contacts. Returns those that want a colour, and those whose seams are to be
+/// judged.
+pub(in crate::cpu) fn refresh_again(
+    state: &mut State,
+    indices: &[usize],
+    elapsed: f32,
+    params: &Params,
+) -> (Vec<usize>, HashSet<Key>) {
+    let (mut pending, mut rebuilt) = (Vec::new(), HashSet::new());
+    for &index in indices {
+        let mut contact = state.contacts[index];
+        let so_far = if contact.count > 0 || contact.has_touched { contact.total_impulse } else { 0.0 };
+        contact.follows = false;
+        if collide(&mut contact, true, state, elapsed, params) && contact.count > 0 && contact.colour == ANCHORED {
+            rebuilt.insert(contact.key());
+        }
+        pending.extend((contact.count > 0 && contact.colour == UNCOLOURED).then_some(index));
+        state.contacts[index] = Contact { total_impulse: so_far, has_touched: so_far > 0.0, ..contact };
+    }
+    (pending, rebuilt)
+}
+
 /// A sensor has no points, and nor has the record of a whole composite.
 pub(in crate::cpu) fn can_touch(contact: &Contact, state: &State) -> bool {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
@@ -63,12 +87,18 @@ pub(in crate::cpu) fn can_touch(contact: &Contact, state: &State) -> bool {
 }
 
 /// Returns whether its points were found afresh.
-pub(in crate::cpu) fn collide(contact: &mut Contact, is_known: bool, state: &State, params: &Params) -> bool {
+pub(in crate::cpu) fn collide(
+    contact: &mut Contact,
+    is_known: bool,
+    state: &State,
+    elapsed: f32,
+    params: &Params,
+) -> bool {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
     if !can_touch(contact, state) {
         return false;
     }
-    let pair = Pair::new(state, contact, params);
+    let pair = Pair::new(state, contact, elapsed, params);
     if has_closed_form([a.shape, b.shape]) {
         collide_sphere(contact, pair);
     } else if is_known && recycle(contact, &pair) {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use glam::Vec3;
 
-use crate::cpu::shapes::{Collider, Convex};
+use super::pair::colliders_at;
+use crate::cpu::shapes::Convex;
 use crate::layout::{Body, Contact, Key, Mover, Params, Point, State};
 use crate::{ANCHORED, FEATURE_ANGLE, MARGIN, PLANE, SEAM_NEIGHBOURS, SNAP_ANGLE, SPHERE, TIE_TOLERANCE};
 
@@ -25,13 +26,14 @@ struct Support<'a> {
 }
 
 impl<'a> Support<'a> {
-    fn new(contact: &Contact, state: &'a State, dt: f32) -> Self {
+    fn new(contact: &Contact, state: &'a State, elapsed: f32, dt: f32) -> Self {
         let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
         let Contact { normal, parts: [part, other], .. } = *contact;
-        let scenery = Collider::new(b, &state.shapes).convex(other, a.offset_to(b));
+        let ([own, scenery], travel) = colliders_at(state, contact, elapsed);
+        let (offset, mover) = (a.offset_to(b) + travel, &state.movers[contact.b as usize]);
+        let scenery = scenery.convex(other, offset);
         let height = if scenery.kind == PLANE { scenery.centre } else { scenery.tip(-normal) }.dot(normal);
-        let is_sphere = Collider::new(a, &state.shapes).convex(part, Vec3::ZERO).kind == SPHERE;
-        let (offset, mover) = (a.offset_to(b), &state.movers[contact.b as usize]);
+        let is_sphere = own.convex(part, Vec3::ZERO).kind == SPHERE;
         Self {
             scenery,
             offset,
@@ -50,7 +52,7 @@ impl<'a> Support<'a> {
         self.mover.velocity + self.mover.spin.cross(point - self.offset)
     }
 
-    /// For the whole step. Leaning the normal toward the other's finds the highest point of the face or edge that is
+    /// For the whole pass. Leaning the normal toward the other's finds the highest point of the face or edge that is
     /// touched.
     fn lies_below(&self, other: &Self, body: &Body) -> bool {
         let tip = self.scenery.tip(-(self.normal + FEATURE_ANGLE * other.normal).normalize());
@@ -69,17 +71,25 @@ impl<'a> Support<'a> {
     }
 }
 
-/// Only manifolds that were built in this step are judged.
-pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>, params: &Params) {
-    let mut contacts = std::mem::take(&mut state.contacts);
-    for owned in contacts.chunk_by_mut(|one, other| one.a == other.a) {
-        let body = &state.bodies[owned[0].a as usize];
-        let mut list =
-            Vec::from_iter(owned.iter_mut().filter(|contact| contact.count > 0 && contact.colour == ANCHORED));
-        if list.len() < 2 || !body.is_awake() {
-            continue;
-        }
-        let supports = Vec::from_iter(list.iter().map(|contact| Support::new(contact, state, params.horizon)));
+/// Of the contacts at `indices`, only those that were built in this pass are judged.
+pub(in crate::cpu) fn smooth_seams(
+    state: &mut State,
+    indices: &[usize],
+    rebuilt: &HashSet<Key>,
+    elapsed: f32,
+    params: &Params,
+) {
+    let contacts = &state.contacts;
+    let anchored =
+        indices.iter().copied().filter(|&index| contacts[index].count > 0 && contacts[index].colour == ANCHORED);
+    let mut hidden = Vec::new();
+    for list in Vec::from_iter(anchored)
+        .chunk_by(|&one, &other| contacts[one].a == contacts[other].a)
+        .filter(|list| list.len() > 1)
+    {
+        let body = &state.bodies[contacts[list[0]].a as usize];
+        let supports =
+            Vec::from_iter(list.iter().map(|&index| Support::new(&contacts[index], state, elapsed, params.horizon)));
         let is_hidden = |place: usize, may_hide: &dyn Fn(usize) -> bool| {
             let reach = SEAM_NEIGHBOURS as usize;
             let mut neighbours =
@@ -88,13 +98,13 @@ pub(in crate::cpu) fn smooth_seams(state: &mut State, rebuilt: &HashSet<Key>, pa
         };
         // A contact that is hidden itself hides nothing.
         let suspects = Vec::from_iter(
-            (0..list.len()).map(|place| rebuilt.contains(&list[place].key()) && is_hidden(place, &|_| true)),
+            (0..list.len()).map(|place| rebuilt.contains(&contacts[list[place]].key()) && is_hidden(place, &|_| true)),
         );
-        for (place, contact) in list.iter_mut().enumerate() {
-            if suspects[place] && is_hidden(place, &|other| !suspects[other]) {
-                (contact.count, contact.points[0]) = (0, Point::default());
-            }
-        }
+        let places = (0..list.len()).filter(|&place| suspects[place] && is_hidden(place, &|other| !suspects[other]));
+        hidden.extend(places.map(|place| list[place]));
     }
-    state.contacts = contacts;
+    for index in hidden {
+        let contact = &mut state.contacts[index];
+        (contact.count, contact.points[0]) = (0, Point { anchor: contact.points[0].anchor, ..Point::default() });
+    }
 }

@@ -44,5 +44,6 @@ pub(super) fn collide_sphere(contact: &mut Contact, mut pair: Pair) {
     let keep = pair.set_frame(contact, touch.normal);
     contact.points[0] = pair.new_point(touch, if keep { contact.points[0].impulse } else { 0.0 });
     contact.centre = touch.anchor;
+    contact.follows = pair.follows(&pair.parts([0; 2])[1], touch.normal);
     contact.count = 1;
 }

@@ -7,7 +7,7 @@ use super::pair::{Pair, Touch};
 use crate::cpu::maths::rotation_by;
 use crate::{SWEEP_ITERATIONS, TIE_TOLERANCE};
 
-fn turned(rotation: Quat, spin: Vec3, time: f32) -> Quat {
+pub(super) fn turned(rotation: Quat, spin: Vec3, time: f32) -> Quat {
     if spin == Vec3::ZERO { rotation } else { (rotation_by(spin * time) * rotation).normalize() }
 }
 

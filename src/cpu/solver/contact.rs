@@ -8,33 +8,38 @@ use super::friction::{solve_rolling, solve_sliding, solve_twist};
 use super::rebound::rebound;
 use super::sides::Sides;
 use crate::layout::{Body, Contact, Params, Sweep};
-use crate::{ANCHORED, ANCHORED_SOFTNESS, BIASED, ENDS_SUBSTEP, REBOUND, SOFTNESS_ONSET, UNBIASED, WARM_START};
+use crate::{
+    ANCHORED, ANCHORED_SOFTNESS, BIASED, ENDS_SUBSTEP, REBOUND, SOFTNESS_ONSET, THEN_MOVE, UNBIASED, WARM_START,
+};
 
-/// What all the manifolds of one sweep have in common.
-pub(in crate::cpu) struct Pass<'a> {
+/// What all the joints and manifolds of one sweep have in common.
+pub(in crate::cpu) struct Context<'a> {
     pub sweep: Sweep,
     /// With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
     pub relaxed: bool,
+    /// The substep's number in the step.
+    pub substep: u32,
+    /// As the island has divided the step.
     pub params: &'a Params,
     pub bodies: &'a [Body],
     pub surface_velocities: &'a BTreeMap<u32, Vec3>,
 }
 
-/// A contact that is being solved, with its rebound impulses so far.
-pub(super) type Manifold<'a> = (&'a mut Contact, [f32; 4]);
-
-pub(super) fn solve_manifold((contact, rebounds): &mut Manifold, sides: &mut Sides, pass: &Pass) {
-    match pass.sweep.kind {
-        WARM_START => warm_start(contact, sides, pass.params),
-        REBOUND => rebound(contact, rebounds, sides, pass),
-        _ => solve_contact(contact, sides, pass),
+/// `rebounds` are its rebound impulses so far.
+pub(super) fn solve_manifold(contact: &mut Contact, rebounds: &mut [f32; 4], sides: &mut Sides, context: &Context) {
+    match context.sweep.kind {
+        WARM_START => warm_start(contact, sides, context),
+        REBOUND => rebound(contact, rebounds, sides, context),
+        _ => solve_contact(contact, sides, context),
     }
 }
 
-fn warm_start(contact: &mut Contact, sides: &mut Sides, params: &Params) {
-    contact.total_impulse = 0.0;
-    if params.warm_start == 0 {
-        return forget_impulses(contact);
+fn warm_start(contact: &mut Contact, sides: &mut Sides, context: &Context) {
+    if context.substep == 0 {
+        contact.total_impulse = 0.0;
+        if context.params.warm_start == 0 {
+            return forget_impulses(contact);
+        }
     }
     let mut force = contact.friction_impulse;
     let mut torque = contact.centre.cross(force) + contact.normal * contact.twist_impulse + contact.rolling_load;
@@ -42,7 +47,8 @@ fn warm_start(contact: &mut Contact, sides: &mut Sides, params: &Params) {
         force += contact.normal * point.impulse;
         torque += point.anchor.cross(contact.normal * point.impulse);
     }
-    sides.push(&sides.new_row(force, torque, torque - contact.offset.cross(force)), 1.0);
+    let offset = follow(contact, sides, context).offset;
+    sides.push(&sides.new_row(force, torque, torque - offset.cross(force)), 1.0);
 }
 
 pub(super) fn forget_impulses(contact: &mut Contact) {
@@ -50,19 +56,50 @@ pub(super) fn forget_impulses(contact: &mut Contact) {
     (contact.friction_impulse, contact.twist_impulse, contact.rolling_load, contact.total_impulse) = Default::default();
 }
 
-fn solve_point(contact: &mut Contact, k: usize, sides: &mut Sides, pass: &Pass) {
-    let (point, params) = (&mut contact.points[k], pass.params);
-    let row = sides.row_at(contact.normal, point.anchor, contact.offset);
-    let separation = point.separation + sides.travel_along(&row);
+/// Where b is, seen from a, for a manifold's rows.
+#[derive(Clone, Copy)]
+struct Frame {
+    offset: Vec3,
+    /// What the separations lack if they are linearised about that offset.
+    separation: f32,
+}
+
+/// Points that travel over b have their lever arms taken at the middle of the substep, so a body that rides on b moves
+/// along the chord of its arc. Separations are linearised about the middle of the pass so far.
+fn follow(contact: &Contact, sides: &mut Sides, context: &Context) -> Frame {
+    if !contact.follows {
+        return Frame { offset: contact.offset, separation: 0.0 };
+    }
+    let travel = sides.b.travel - sides.a.travel;
+    let stride = (sides.b.velocity - sides.a.velocity) * context.params.substep;
+    let has_moved = travel != Vec3::ZERO;
+    let shift = travel + stride * if context.sweep.kind == BIASED { 0.5 } else { -0.5 * f32::from(has_moved) };
+    // Warm starting has repeated the last substep's impulse, with the lever arm that it had then.
+    if context.sweep.flags & THEN_MOVE != 0 && has_moved {
+        let impulse = contact.friction_impulse + contact.normal * contact.load();
+        sides.push(&sides.new_row(Vec3::ZERO, Vec3::ZERO, impulse.cross(stride)), 1.0);
+    }
+    Frame { offset: contact.offset + shift, separation: (shift - 0.5 * travel).cross(contact.normal).dot(sides.b.turn) }
+}
+
+fn solve_point(contact: &mut Contact, k: usize, frame: Frame, sides: &mut Sides, context: &Context) {
+    let (point, params) = (&mut contact.points[k], context.params);
+    let row = sides.row_at(contact.normal, point.anchor, frame.offset);
+    let separation = point.separation + frame.separation + sides.travel_along(&row);
     // A gap may close, but no more, and rigidly.
     let mut wanted = -separation.max(0.0) / params.substep;
     let mut softness = 0.0;
-    if pass.sweep.kind == BIASED && separation <= SOFTNESS_ONSET * contact.slop {
+    if context.sweep.kind == BIASED && separation <= SOFTNESS_ONSET * contact.slop {
         softness = params.softness * if contact.colour == ANCHORED { ANCHORED_SOFTNESS } else { 1.0 };
     }
-    if pass.sweep.kind == BIASED && separation <= 0.0 {
-        wanted = (params.bias_rate * (-separation - contact.slop).max(0.0)).min(params.max_push_speed);
-        if !pass.relaxed && point.separation <= 0.0 {
+    if context.sweep.kind == BIASED && separation <= 0.0 {
+        // Overlap that the load does not explain goes at the undivided rate, or a rise in the count would release
+        // energy.
+        let bias = params.bias_rate * (-separation - contact.slop).max(0.0);
+        let yielding = softness / (1.0 - softness) * point.impulse * sides.coupling(&row, &row);
+        // Softness gives way at `yielding`, so a cap below it would let a loaded contact sink for ever.
+        wanted = bias.min(yielding + bias * params.load_share()).min(params.max_push_speed.max(yielding));
+        if !context.relaxed && point.separation <= 0.0 {
             wanted = wanted.max(point.rebound);
         }
     }
@@ -72,14 +109,21 @@ fn solve_point(contact: &mut Contact, k: usize, sides: &mut Sides, pass: &Pass) 
 }
 
 /// The unbiased sweep visits the points in reverse, which cancels the lean that a fixed order gives a stack.
-fn solve_contact(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
+fn solve_contact(contact: &mut Contact, sides: &mut Sides, context: &Context) {
+    let frame = follow(contact, sides, context);
     for i in 0..contact.count {
-        solve_point(contact, if pass.sweep.kind == UNBIASED { contact.count - 1 - i } else { i }, sides, pass);
+        solve_point(
+            contact,
+            if context.sweep.kind == UNBIASED { contact.count - 1 - i } else { i },
+            frame,
+            sides,
+            context,
+        );
     }
-    if pass.sweep.kind == BIASED && pass.relaxed {
+    if context.sweep.kind == BIASED && context.relaxed {
         return;
     }
-    let load: f32 = contact.points().iter().map(|point| point.impulse).sum();
+    let load = contact.load();
     if contact.count > 1 {
         let moment: f32 =
             contact.points().iter().map(|point| point.impulse * point.anchor.distance(contact.centre)).sum();
@@ -88,8 +132,8 @@ fn solve_contact(contact: &mut Contact, sides: &mut Sides, pass: &Pass) {
     if contact.blend.rolling > 0.0 {
         solve_rolling(contact, sides, contact.blend.rolling * load);
     }
-    solve_sliding(contact, sides, contact.friction * load, pass);
-    if pass.sweep.flags & ENDS_SUBSTEP != 0 {
-        contact.total_impulse += load;
+    solve_sliding(contact, frame.offset, sides, contact.friction * load, context);
+    if context.sweep.flags & ENDS_SUBSTEP != 0 {
+        contact.total_impulse += load * context.params.load_share();
     }
 }

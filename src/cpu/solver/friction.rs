@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 
-use super::contact::Pass;
+use super::contact::Context;
 use super::sides::Sides;
 use crate::cpu::maths::{limited, tangent_of};
 use crate::layout::{Body, Contact};
@@ -34,11 +34,10 @@ pub(in crate::cpu) fn conveyed_velocity(contact: &Contact, bodies: &[Body], velo
     b - a
 }
 
-pub(super) fn solve_sliding(contact: &mut Contact, sides: &mut Sides, limit: f32, pass: &Pass) {
-    let conveyed = conveyed_velocity(contact, pass.bodies, pass.surface_velocities);
+pub(super) fn solve_sliding(contact: &mut Contact, offset: Vec3, sides: &mut Sides, limit: f32, context: &Context) {
+    let conveyed = conveyed_velocity(contact, context.bodies, context.surface_velocities);
     let tangent = tangent_of(contact.normal);
-    let [u, v] =
-        [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, contact.offset));
+    let [u, v] = [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, offset));
     let before = Vec2::new(contact.friction_impulse.dot(u.direction), contact.friction_impulse.dot(v.direction));
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.

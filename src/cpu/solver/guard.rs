@@ -44,7 +44,7 @@ pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed:
         mover.travel *= share;
         // A convex body turns on, which is how a rod that has dug in gets free.
         if body.kind() == COMPOSITE {
-            if turns_in_substeps(mover, jointed[id]) {
+            if turns_in_substeps(body, mover, jointed[id]) {
                 turn_body(body, mover.turn * (share - 1.0));
             }
             mover.turn *= share;
@@ -56,7 +56,7 @@ pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed:
 fn free_share(id: usize, is_jointed: bool, scenery: &Tree, links: &Links, state: &State) -> f32 {
     let (body, mover) = (&state.bodies[id], &state.movers[id]);
     let mut collider = Collider::new(body, &state.shapes);
-    if turns_in_substeps(mover, is_jointed) {
+    if turns_in_substeps(body, mover, is_jointed) {
         collider.rotation = rotation_by(-mover.turn) * collider.rotation;
     }
     let (Body { coarse, fine, world, .. }, chords) =

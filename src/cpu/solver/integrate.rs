@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Mat3, Vec3, Vec3Swizzles};
+use glam::{Mat3, Quat, Vec3};
 
 use super::overflow::{moves_tamely, stop_overflow};
 use crate::cpu::graph::count_rest;
 use crate::cpu::locks::world_inverse_inertia;
-use crate::cpu::maths::{Motion, rotation_by};
+use crate::cpu::maths::{Motion, median, rotation_by};
 use crate::layout::{Body, Mover, Params, Push, State};
 use crate::{
-    FOR_ONE_STEP, GYROSCOPIC_ITERATIONS, INVERTIBLE_INERTIA, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS,
-    OVERFLOWED, PUSHED, STALE_INERTIA, TARGETED,
+    DYNAMIC, FOR_ONE_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, OVERFLOWED, PUSHED, TARGETED,
 };
 
 pub(super) fn is_moving(body: &Body) -> bool {
@@ -22,9 +21,10 @@ fn has_uneven_inertia(mover: &Mover) -> bool {
     mover.inverse_inertia < 0.0
 }
 
-/// The gyroscopic term and joints need its orientation within the step. Other bodies turn once, at the end.
-pub(super) fn turns_in_substeps(mover: &Mover, is_jointed: bool) -> bool {
-    has_uneven_inertia(mover) || is_jointed
+/// The gyroscopic term, joints and collision passes need its orientation within the step. Other bodies turn once, at
+/// the end.
+pub(super) fn turns_in_substeps(body: &Body, mover: &Mover, is_jointed: bool) -> bool {
+    body.is(DYNAMIC) && (has_uneven_inertia(mover) || is_jointed || body.division().pass_doublings > 0)
 }
 
 /// What a body's force and torque add to its velocities in a second.
@@ -34,20 +34,16 @@ pub(super) fn acceleration(body: &Body, mover: &Mover, inertia: &Mat3, pushes: &
     push.map(response).unwrap_or_default()
 }
 
-/// Applies gravity, pushes, damping and the gyroscopic term, and returns the new velocities.
+/// Applies gravity, pushes and damping, and returns the new velocities.
 pub(super) fn accelerate(body: &Body, mover: &mut Mover, pushed: Motion, params: &Params) -> Motion {
     let h = params.substep;
     let velocity = mover.velocity + params.gravity * body.gravity_scale * h + pushed.linear * h;
     mover.velocity = velocity * body.freedom(LOCKED_TRANSLATION) / (1.0 + h * body.linear_damping);
     mover.spin = (mover.spin + pushed.angular * h) / (1.0 + h * body.angular_damping);
-    // A lock takes up the gyroscopic torque.
-    if has_uneven_inertia(mover) && !body.is(7 * LOCKED_ROTATION) {
-        mover.spin += body.rotation * precession(body.rotation.conjugate() * mover.spin, body.inverse_inertia, h);
-    }
     Motion { linear: mover.velocity, angular: mover.spin }
 }
 
-/// Normals and lever arms hold for the whole step, so warm starting a substep would repeat just what the contacts
+/// Normals and lever arms hold for the whole pass, so warm starting a substep would repeat just what the contacts
 /// did to the body in the one before: the difference from `free`, its velocities before they acted.
 pub(super) fn begin_substep(body: &Body, mover: &mut Mover, free: &mut Motion, pushed: Motion, params: &Params) {
     let (warm_velocity, warm_spin) = (mover.velocity - free.linear, mover.spin - free.angular);
@@ -56,43 +52,43 @@ pub(super) fn begin_substep(body: &Body, mover: &mut Mover, free: &mut Motion, p
     mover.spin += warm_spin;
 }
 
-/// The change of spin in a substep, in the body's axes: Euler's equations by the midpoint rule. Past a radian a
-/// substep the rule would not converge, so time is cut short, and the result never has more energy than the start.
-fn precession(spin: Vec3, inverse_inertia: Vec3, substep: f32) -> Vec3 {
-    let inertia = inverse_inertia.max_element() / inverse_inertia;
-    let change = midpoint_change(spin, inertia, substep);
-    let after = spin + change;
-    let kept = ((inertia * spin).dot(spin) / (inertia * after).dot(after).max(1e-30)).sqrt();
-    change - after * (1.0 - kept).max(0.0)
+/// The turn that a free body with this angular momentum makes in a substep, in its own axes (Dullweber et al. 1997).
+///
+/// The energy `½ Σ Lᵢ² / Iᵢ` is split into a part with the middle moment about every axis, and what the other two axes
+/// have beyond it. Each part alone is a steady turn. Past a radian the last two are cut short, or they could gain
+/// energy.
+fn free_turn(momentum: Vec3, inverse_inertia: Vec3, substep: f32) -> Quat {
+    let middle = median(inverse_inertia);
+    let excess = inverse_inertia - middle;
+    let time = substep / ((excess * momentum).length() * substep).max(1.0);
+    let [above, below] = [excess.max(Vec3::ZERO) * (0.5 * time), excess.min(Vec3::ZERO) * time];
+    let turn_on = |change: Quat, rates: Vec3| change * rotation_by(rates * (change.conjugate() * momentum));
+    [above, below, above].into_iter().fold(rotation_by(momentum * (middle * substep)), turn_on)
 }
 
-pub(in crate::cpu) fn midpoint_change(spin: Vec3, inertia: Vec3, substep: f32) -> Vec3 {
-    let rates = (inertia.yzx() - inertia.zxy()) / inertia * (substep / (spin.length() * substep).max(1.0));
-    (0..GYROSCOPIC_ITERATIONS).fold(Vec3::ZERO, |change, _| {
-        let middle = spin + 0.5 * change;
-        rates * middle.yzx() * middle.zxy()
-    })
-}
-
-pub(super) fn integrate_pose(body: &mut Body, mover: &mut Mover, is_jointed: bool, params: &Params) {
+/// An uneven body keeps its angular momentum as it turns, and so does what warm starting will add to that.
+pub(super) fn integrate_pose(
+    body: &mut Body,
+    mover: &mut Mover,
+    inertia: &mut Mat3,
+    free: &mut Motion,
+    is_jointed: bool,
+    params: &Params,
+) {
     let turn = mover.spin * params.substep;
     mover.travel += mover.velocity * params.substep;
     mover.turn += turn;
-    if turns_in_substeps(mover, is_jointed) {
-        turn_body(body, turn);
-    }
-}
-
-/// With a stale tensor, an impulse would give a rod the spin that belongs about its length across it instead. What the
-/// contacts have added to the spin in this substep is carried over as the same angular momentum.
-pub(super) fn follow_inertia(body: &Body, mover: &Mover, inertia: &mut Mat3, free: &mut Motion) {
-    let (least, most) = (body.inverse_inertia.min_element(), body.inverse_inertia.max_element());
-    let is_stale =
-        mover.turn.length_squared() * (most / least - 1.0) > STALE_INERTIA && most / least < INVERTIBLE_INERTIA;
-    if has_uneven_inertia(mover) && is_stale && !body.is(7 * LOCKED_ROTATION) {
-        let momentum = (*inertia * most.recip()).inverse() * (mover.spin - free.angular);
+    // A lock takes up the gyroscopic torque.
+    if has_uneven_inertia(mover) && !body.is(7 * LOCKED_ROTATION) {
+        let moments = body.inverse_inertia / body.inverse_inertia.max_element();
+        let momenta = [mover.spin, free.angular].map(|spin| body.rotation.conjugate() * spin / moments);
+        let change = free_turn(momenta[0], moments, params.substep).normalize();
+        body.rotation = (body.rotation * change).normalize();
+        [mover.spin, free.angular] =
+            momenta.map(|momentum| body.rotation * (moments * (change.conjugate() * momentum)));
         *inertia = world_inverse_inertia(body);
-        free.angular = mover.spin - *inertia * momentum / most;
+    } else if turns_in_substeps(body, mover, is_jointed) {
+        turn_body(body, turn);
     }
 }
 
@@ -121,7 +117,7 @@ pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], jointed
         }
         if is_moving(body) {
             body.translate(mover.travel);
-            if !turns_in_substeps(mover, jointed[body.id as usize]) {
+            if !turns_in_substeps(body, mover, jointed[body.id as usize]) {
                 turn_body(body, mover.turn);
             }
         }

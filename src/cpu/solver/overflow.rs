@@ -16,7 +16,7 @@ pub(super) fn moves_tamely(mover: &Mover) -> bool {
     are_tame(mover.velocity, mover.spin) && are_tame(mover.travel, mover.turn)
 }
 
-pub(super) fn sides_are_tame(Sides { a, b }: &Sides) -> bool {
+pub(in crate::cpu) fn sides_are_tame(Sides { a, b }: &Sides) -> bool {
     are_tame(a.velocity, a.spin) && are_tame(b.velocity, b.spin)
 }
 

@@ -1,6 +1,7 @@
-//! Restitution, after the last substep. It only ever adds impulse, and none of that is kept for warm starting.
+//! Restitution, after the last substep of a collision pass. It only ever adds impulse, and none of that is kept for
+//! warm starting.
 
-use super::contact::Pass;
+use super::contact::Context;
 use super::sides::Sides;
 use crate::REBOUND_ITERATIONS;
 use crate::layout::{Contact, Point};
@@ -15,22 +16,22 @@ fn leaving_speed(point: &Point, separation: f32, restitution: f32, pull: f32, su
 }
 
 /// `impulses` are those of the rebound sweeps before this one.
-pub(super) fn rebound(contact: &mut Contact, impulses: &mut [f32; 4], sides: &mut Sides, pass: &Pass) {
-    let [a, b] = contact.bodies().map(|id| &pass.bodies[id]);
+pub(super) fn rebound(contact: &mut Contact, impulses: &mut [f32; 4], sides: &mut Sides, context: &Context) {
+    let [a, b] = contact.bodies().map(|id| &context.bodies[id]);
     let restitution = contact.blend.bounce;
     if restitution == 0.0 || contact.total_impulse == 0.0 {
         return;
     }
-    let substep = pass.params.substep;
-    let pull = contact.normal.dot(pass.params.gravity) * (a.gravity_scale - b.gravity_scale);
+    let substep = context.params.substep;
+    let pull = contact.normal.dot(context.params.gravity) * (a.gravity_scale - b.gravity_scale);
     let before: f32 = impulses.iter().sum();
     for _ in 0..if contact.count > 1 { REBOUND_ITERATIONS } else { 1 } {
         for (point, so_far) in contact.points().iter().zip(&mut *impulses) {
             let row = sides.row_at(contact.normal, point.anchor, contact.offset);
             let separation = point.separation + sides.travel_along(&row);
-            let arrived = separation * restitution <= point.rebound * substep;
+            let arrived = separation * restitution <= point.rebound * context.params.load_time;
             // With no unbiased sweep, a point that began in contact has had its rebound as a bias.
-            if point.rebound > 0.0 && arrived && (pass.relaxed || point.separation > 0.0) {
+            if point.rebound > 0.0 && arrived && (context.relaxed || point.separation > 0.0) {
                 let wanted = leaving_speed(point, separation, restitution, pull, substep);
                 let impulse = sides.impulse_for(&row, wanted, *so_far).max(0.0);
                 sides.push(&row, impulse - *so_far);
@@ -38,5 +39,5 @@ pub(super) fn rebound(contact: &mut Contact, impulses: &mut [f32; 4], sides: &mu
             }
         }
     }
-    contact.total_impulse += impulses.iter().sum::<f32>() - before;
+    contact.total_impulse += (impulses.iter().sum::<f32>() - before) * context.params.load_share();
 }

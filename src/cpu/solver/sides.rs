@@ -2,6 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
+use crate::cpu::maths::Motion;
 use crate::layout::{Body, Mover};
 use crate::{LEAST_RESPONSE, LOCKED_TRANSLATION};
 
@@ -81,6 +82,13 @@ impl Sides {
         (row.direction * cause.direction).dot(by_axis)
             + row.lever_a.dot(cause.response_a)
             + row.lever_b.dot(cause.response_b)
+    }
+
+    /// What a unit impulse along the row does to the motion of b relative to a, at the ends of these levers.
+    pub fn effect_of(&self, row: &Row, lever_a: Vec3, lever_b: Vec3) -> Motion {
+        let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
+        let linear = row.direction * by_axis + row.response_a.cross(lever_a) + row.response_b.cross(lever_b);
+        Motion { linear, angular: row.response_a + row.response_b }
     }
 
     pub fn least_response(&self) -> f32 {

@@ -9,13 +9,6 @@ use crate::gpu::device::Device;
 use crate::gpu::kernels::Kernel;
 use crate::layout::Task;
 use crate::model::Result;
-use crate::{ENDS_SUBSTEP, LONGEST_LEG};
-
-const TASK_BINDING: u32 = 1;
-/// Every `Task` is written once, at the largest alignment that a device may ask of a uniform.
-const TASK_STRIDE: u32 = 256;
-const TASK_ITEMS: u32 = 2 * ENDS_SUBSTEP;
-const _: () = assert!(LONGEST_LEG <= TASK_ITEMS);
 
 /// The bindings of the buffers that come and go with the host's requests.
 #[derive(Clone, Copy)]
@@ -37,22 +30,9 @@ pub(in crate::gpu) enum Attachment {
 pub(in crate::gpu) const LIST_HEADER: usize = 16;
 
 /// By kernel and task, each with its bindings.
-pub(super) type BindGroups = HashMap<(&'static str, u64), (wgpu::BindGroup, Vec<u32>)>;
+pub(super) type BindGroups = HashMap<(&'static str, TaskKey), (wgpu::BindGroup, Vec<u32>)>;
 
-fn task_offset(Task { page, item }: Task) -> u64 {
-    ((page * TASK_ITEMS + item) * TASK_STRIDE).into()
-}
-
-pub(super) fn task_buffer(device: &Device, page_count: u32) -> Buffer {
-    let mut bytes = vec![0_u8; task_offset(Task { page: page_count, item: 0 }) as usize];
-    for (index, place) in (0..).zip(bytes.chunks_mut(TASK_STRIDE as usize)) {
-        let task = Task { page: index / TASK_ITEMS, item: index % TASK_ITEMS };
-        place[..size_of::<Task>()].copy_from_slice(bytemuck::bytes_of(&task));
-    }
-    let buffer = device.buffer("tasks", bytes.len() as u64, BufferUsages::UNIFORM);
-    device.write(&buffer, 0, &bytes);
-    buffer
-}
+pub(super) type TaskKey = [u32; 4];
 
 impl Buffers {
     pub fn attach(&mut self, attachment: Attachment, buffer: &Buffer) {
@@ -77,15 +57,18 @@ impl Buffers {
 
     /// Each task has its own, because some drivers copy a whole bind group to apply a dynamic offset.
     pub fn bind_group(&mut self, device: &Device, kernel: &Kernel, task: Task) -> &wgpu::BindGroup {
-        let key = (kernel.name, task_offset(task));
+        let key = (kernel.name, bytemuck::cast(task));
         if !self.bind_groups.contains_key(&key) {
-            let buffers = self.by_binding(task.page);
+            let uniform = self.tasks.entry(key.1).or_insert_with(|| {
+                let buffer = device.buffer("task", size_of::<Task>() as u64, BufferUsages::UNIFORM);
+                device.write(&buffer, 0, &[task]);
+                buffer
+            });
+            let uniform = uniform.clone();
+            let buffers = self.by_binding(task.page, &uniform);
             let entry = |&binding: &u32| {
-                let size = wgpu::BufferSize::new(size_of::<Task>() as u64);
-                let (offset, size) = if binding == TASK_BINDING { (task_offset(task), size) } else { (0, None) };
                 let buffer = self.attachments.get(&binding).unwrap_or_else(|| buffers[binding as usize]);
-                let range = wgpu::BufferBinding { buffer, offset, size };
-                wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) }
+                wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
             };
             let entries: Vec<_> = kernel.bindings.iter().map(entry).collect();
             let descriptor =
@@ -96,9 +79,10 @@ impl Buffers {
         &self.bind_groups[&key].0
     }
 
-    /// Every buffer once.
+    /// Every buffer once, but for the tasks' few bytes.
     pub fn all(&self) -> Vec<&Buffer> {
-        let mut buffers: Vec<&Buffer> = (0..self.pages.len() as u32).flat_map(|page| self.by_binding(page)).collect();
+        let mut buffers: Vec<&Buffer> =
+            (0..self.pages.len() as u32).flat_map(|page| self.by_binding(page, &self.params)).collect();
         buffers.extend(self.attachments.values());
         buffers.sort();
         buffers.dedup();
@@ -110,11 +94,11 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding(&self, page: u32) -> [&Buffer; 29] {
+    fn by_binding<'a>(&'a self, page: u32, task: &'a Buffer) -> [&'a Buffer; 29] {
         let page = &self.pages[page as usize];
         [
             &self.params,
-            &self.tasks,
+            task,
             &self.control,
             &self.bodies,
             &self.movers,

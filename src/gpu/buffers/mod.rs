@@ -17,10 +17,12 @@ use crate::layout::{
 use crate::model::Result;
 use crate::{BLOCK, CHUNK, FIRST_BLEND_LIST, ROLLING_VECTOR, STATISTICS_RUN, WORKGROUP};
 pub(super) use bindings::{Attachment, LIST_HEADER};
-use bindings::{BindGroups, task_buffer};
+use bindings::{BindGroups, TaskKey};
 
 /// The lists that hold the three parts of each record's rolling load.
 pub(super) const ROLLING_LISTS: Range<u32> = FIRST_BLEND_LIST + 3 * ROLLING_VECTOR..FIRST_BLEND_LIST + 3 * CHUNK;
+/// A world of spheres has one separation for each record, and so needs fewer lists.
+const SPHERE_LISTS: u32 = 6;
 /// Words for each record in `shaders/broadphase/chains.wgsl`, and how many of them are heads.
 const CHAIN_WORDS: u32 = 9;
 pub(super) const CHAIN_HEADS: u32 = 2;
@@ -36,7 +38,8 @@ pub(super) struct Page {
 
 pub(super) struct Buffers {
     params: Buffer,
-    tasks: Buffer,
+    /// A uniform for each that has been dispatched.
+    tasks: HashMap<TaskKey, Buffer>,
     pub control: Buffer,
     pub bodies: Buffer,
     pub movers: Buffer,
@@ -94,7 +97,8 @@ impl Page {
     /// Its free stack has the records from `first_free` on, the lowest on top.
     fn new(device: &Device, plan: &Plan, first_free: u32) -> Result<Self> {
         let (capacity, shapes) = (plan.params.capacity, plan.room.features.shapes);
-        let count = if plan.has_room_for_blends() { ROLLING_LISTS.end } else { FIRST_BLEND_LIST };
+        let plain_lists = if shapes.has_footprints() { FIRST_BLEND_LIST } else { SPHERE_LISTS };
+        let count = if plan.has_room_for_blends() { ROLLING_LISTS.end } else { plain_lists };
         let in_blocks = capacity.next_multiple_of(BLOCK);
         let page = Self {
             manifolds: array::<Manifold>(device, "manifolds", in_blocks)?,
@@ -118,7 +122,7 @@ impl Buffers {
         let [cell_blocks, order_blocks] = plan.table_blocks();
         let mut buffers = Self {
             params: device.buffer("params", uniform_bytes(&plan.params).len() as u64, BufferUsages::UNIFORM),
-            tasks: task_buffer(device, page_count),
+            tasks: HashMap::new(),
             control: array::<Control>(device, "control", 1)?,
             bodies: array::<Body>(device, "bodies", body_count)?,
             movers: array::<Mover>(device, "movers", body_count)?,

@@ -8,7 +8,7 @@ use crate::gpu::adapters::{choose, list, new_instance};
 use crate::gpu::{Device, Simulation};
 use crate::layout::State;
 use crate::model::{Error, Settings, Solver};
-use crate::{DIVERGED, REMOVED, cpu};
+use crate::{DIVERGED, OUT_OF_SUBSTEPS, REMOVED, cpu};
 
 fn is_finite(state: &State) -> bool {
     let movers = state.movers.iter().all(|mover| (mover.velocity + mover.spin + mover.travel).is_finite());
@@ -30,7 +30,8 @@ fn a_nan_in_a_crowd_takes_only_its_own_body() {
         let on_gpu = (rig.run(3), Vec::from_iter(rig.simulation.inbox.notices.iter().map(|(_, notice)| *notice)));
         let notices = Vec::from_iter((0..3).flat_map(|_| cpu::step(&mut state, &settings)));
         for (state, notices) in [on_gpu, (state, notices)] {
-            assert_eq!(Vec::from_iter(notices.iter().map(|notice| (notice.kind, notice.a))), [(DIVERGED, victim)]);
+            let faults = notices.iter().filter(|notice| notice.kind != OUT_OF_SUBSTEPS);
+            assert_eq!(Vec::from_iter(faults.map(|notice| (notice.kind, notice.a))), [(DIVERGED, victim)]);
             assert!(is_finite(&state) && state.bodies.iter().filter(|body| body.is(REMOVED)).count() == 1);
         }
     }

@@ -46,7 +46,7 @@ fn has_cylinder(contact: &Contact, state: &State) -> bool {
 /// On a cylinder, GJK and EPA only approach the answer, and rounding decides where they stop.
 #[test]
 fn every_shape_matches_its_twin() {
-    let (mut state, settings) = (every_shape(31, 500), Settings::default());
+    let (mut state, settings) = (every_shape(31, 500), super::twins::undivided());
     let mut rig = Rig::new(&device(), &state, &settings);
     let (mut flat, mut round, mut speeds, mut lone) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for _ in 0..40 {
@@ -58,7 +58,9 @@ fn every_shape_matches_its_twin() {
         let pairs =
             Vec::from_iter(state.contacts.iter().filter_map(|contact| Some((contact, &gpu.contacts[twin(contact)?]))));
         lone += state.contacts.len() + gpu.contacts.len() - 2 * pairs.len();
-        for (one, other) in pairs.into_iter().filter(|(one, other)| one.count + other.count > 0) {
+        // A later collision pass starts from poses that already differ.
+        let is_first_pass = |contact: &Contact| gpu.bodies[contact.a as usize].division().pass_doublings == 0;
+        for (one, other) in pairs.into_iter().filter(|(one, other)| one.count + other.count > 0 && is_first_pass(one)) {
             let gap = (one.deepest_point().separation - other.deepest_point().separation).abs();
             let differences = [one.normal.distance(other.normal), gap, one.count.abs_diff(other.count) as f32];
             if has_cylinder(one, &state) { &mut round } else { &mut flat }.push(differences);
@@ -76,8 +78,11 @@ fn every_shape_matches_its_twin() {
 
 #[test]
 fn capacities_pages_and_uploads_change_nothing_for_parts() {
-    let (state, settings) =
-        (every_shape(32, 600), |capacity| Settings { contact_capacity: Some(capacity), ..Settings::default() });
+    let (state, settings) = (every_shape(32, 600), |capacity| Settings {
+        contact_capacity: Some(capacity),
+        max_substeps: 16,
+        ..Settings::default()
+    });
     let mut ample = Rig::new(&device(), &state, &settings(100_000));
     let halfway = run_with_edits(&mut ample);
     let mut tight = Rig::new(&with_binding_limit(1_000_000), &state, &settings(0));

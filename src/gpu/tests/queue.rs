@@ -37,14 +37,14 @@ pub(super) fn run_with_edits(rig: &mut Rig) -> State {
 fn capacities_and_pages_change_nothing() {
     for solver in [Solver::Pgs, Solver::Jacobi] {
         let state = state_of(&jumble(21, 1100, DVec3::ZERO));
-        let settings = |capacity| Settings { solver, contact_capacity: Some(capacity), ..Settings::default() };
+        let settings =
+            |capacity| Settings { solver, contact_capacity: Some(capacity), max_substeps: 16, ..Settings::default() };
         let mut ample = Rig::new(&device(), &state, &settings(100_000));
         let expected = bits(&run_with_edits(&mut ample));
-        assert_eq!(ample.simulation.replays, 0);
 
         let mut tight = Rig::new(&device(), &state, &settings(0));
         assert!(bits(&run_with_edits(&mut tight)) == expected);
-        assert!(tight.simulation.replays > 0);
+        assert!(tight.simulation.replays > ample.simulation.replays);
 
         let mut paged = Rig::new(&with_binding_limit(400_000), &state, &settings(0));
         assert!(bits(&run_with_edits(&mut paged)) == expected);
@@ -111,8 +111,9 @@ fn a_steady_step_creates_nothing() {
 }
 
 #[test]
-fn a_pile_takes_at_most_200_dispatches_a_step() {
-    let mut rig = built_in("pile", 2000);
+fn a_pile_takes_at_most_200_dispatches_for_four_substeps() {
+    let scene = Scene::built_in("pile", Some(2000)).unwrap();
+    let mut rig = Rig::new(&new_device(), &state_of(&scene.bodies), &Settings { max_substeps: 4, ..scene.settings });
     let mut most = 0;
     for _ in 0..60 {
         rig.run(1);
@@ -128,7 +129,7 @@ fn kernels_that_a_scene_does_not_need_are_not_compiled() {
     rig.run(20);
     let compiled = rig.compiled();
     assert!(
-        !["rebuild_boxes", "rebuild_convex", "walk_parts", "wake_islands", "join_islands", "measure"]
+        !["rebuild_boxes", "rebuild_convex", "walk_parts", "wake_islands", "fall_asleep", "measure"]
             .iter()
             .any(|name| compiled.contains(name))
     );

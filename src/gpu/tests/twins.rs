@@ -92,12 +92,16 @@ pub(super) fn assert_twins_agree(bodies: Vec<Body>, settings: Settings, steps: u
     assert_world_agrees(world, steps)
 }
 
-fn assert_world_agrees(mut world: World, steps: usize) -> World {
+fn assert_world_agrees(world: World, steps: usize) -> World {
+    assert_stages_agree(world, steps, |_| true)
+}
+
+fn assert_stages_agree(mut world: World, steps: usize, is_compared: impl Fn(&str) -> bool) -> World {
     let mut worst = Vec::new();
     for _ in 0..steps {
         keep_worst(&mut worst, world.step_and_compare().unwrap());
     }
-    for difference in &worst {
+    for difference in worst.iter().filter(|difference| is_compared(difference.stage)) {
         let bound = match difference.quantity {
             // At a seam the deepest contact counts, and depths that round alike allow √(2 × 10⁻⁷) between normals.
             "normal" if world.settings().contact_model == crate::ContactModel::Hertz => 1e-3,
@@ -112,15 +116,38 @@ fn assert_world_agrees(mut world: World, steps: usize) -> World {
     world
 }
 
+/// A jumble has bodies crushed between kinematic ones. Hundreds of substeps would magnify their rounding past any
+/// bound.
+pub(super) fn undivided() -> Settings {
+    Settings { max_substeps: 4, ..Settings::default() }
+}
+
 #[test]
 fn every_stage_matches_its_twin_with_gauss_seidel() {
-    assert_twins_agree(jumble(4, 400, DVec3::ZERO), Settings::default(), 15);
-    assert_twins_agree(jumble(5, 1100, DVec3::ZERO), Settings::default(), 5);
+    assert_twins_agree(jumble(4, 400, DVec3::ZERO), undivided(), 15);
+    assert_twins_agree(jumble(5, 1100, DVec3::ZERO), undivided(), 5);
+}
+
+#[test]
+fn added_substeps_and_later_passes_match_their_twins() {
+    let mut most = Vec::new();
+    for (name, bodies) in [("marbles", Some(100)), ("gripper", None), ("gears", None), ("blocks", None)] {
+        let scene = crate::Scene::built_in(name, bodies).unwrap();
+        let mut world = World::on_device(scene.settings, Some(device())).unwrap();
+        let handles = world.insert_all(scene.bodies).unwrap();
+        for ([a, b], joint) in scene.joints {
+            world.insert_joint(handles[a], handles[b], joint).unwrap();
+        }
+        // Where two teeth meet edge to face, rounding picks the points. The motion that comes of them has to agree.
+        let is_compared = |stage: &str| name != "gears" || stage != "narrowphase";
+        most.push(assert_stages_agree(world, 20, is_compared).statistics().unwrap().most_substeps);
+    }
+    assert!(most.iter().all(|&count| count >= 16), "{most:?}");
 }
 
 #[test]
 fn every_stage_matches_its_twin_with_jacobi() {
-    assert_twins_agree(jumble(6, 400, DVec3::ZERO), Settings { solver: Solver::Jacobi, ..Settings::default() }, 15);
+    assert_twins_agree(jumble(6, 400, DVec3::ZERO), Settings { solver: Solver::Jacobi, ..undivided() }, 15);
 }
 
 #[test]
@@ -132,14 +159,14 @@ fn every_stage_matches_its_twin_in_the_textbook_setting() {
 
 #[test]
 fn every_stage_matches_its_twin_with_locks_layers_sensors_and_events() {
-    let mut world = assert_twins_agree(jumble_with_options(9, 400), Settings::default(), 15);
+    let mut world = assert_twins_agree(jumble_with_options(9, 400), undivided(), 15);
     assert!(world.take_events().unwrap().len() > 100);
 }
 
 #[test]
 fn every_kind_of_joint_matches_its_twin() {
-    let jacobi = Settings { solver: Solver::Jacobi, ..Settings::default() };
-    for (seed, count, settings) in [(10, 700, Settings::default()), (11, 200, jacobi)] {
+    let jacobi = Settings { solver: Solver::Jacobi, ..undivided() };
+    for (seed, count, settings) in [(10, 700, undivided()), (11, 200, jacobi)] {
         let (bodies, mut random) = (jumble_with_options(seed, count), Random::new(seed));
         let mut world = World::on_device(settings, Some(device())).unwrap();
         let handles = world.insert_all(bodies.clone()).unwrap();

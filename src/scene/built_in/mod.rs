@@ -1,13 +1,17 @@
 //! The scenes that the viewer, the benchmark and the tests share.
 
+mod blocks;
 mod bridge;
 mod bullets;
 mod car;
 mod dominoes;
 mod drum;
 mod galton;
+mod gears;
 mod geology;
 mod granular;
+mod gripper;
+mod marbles;
 mod net;
 mod ragdolls;
 mod rockfall;
@@ -43,7 +47,7 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltIn { name, description: "", bodies, steps, seen_from: USUAL_VIEW, builder }
 }
 
-pub(crate) const BUILT_IN: [BuiltIn; 24] = [
+pub(crate) const BUILT_IN: [BuiltIn; 28] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
@@ -55,6 +59,12 @@ pub(crate) const BUILT_IN: [BuiltIn; 24] = [
     scene("ragdolls", 11_000, 360, ragdolls::build).showing("a thousand ragdolls on a stair").seen_from(28.0, 20.0),
     scene("car", 160, 900, car::build).showing("a car with motors, steering and springs").seen_from(30.0, 30.0),
     scene("welds", 600, 360, welds::build).showing("a wall of welds that break").seen_from(-32.0, 12.0),
+    scene("marbles", 1000, 180, marbles::build).showing("a jar of 1 cm marbles").seen_from(28.0, 20.0),
+    scene("gripper", 3, 300, gripper::build)
+        .showing("a 40 N gripper that lifts and shakes a cube")
+        .seen_from(24.0, 12.0),
+    scene("gears", 4, 240, gears::build).showing("a train of toothed gears under load").seen_from(16.0, 14.0),
+    scene("blocks", 54, 300, blocks::build).showing("a tower of toy blocks that loses one").seen_from(52.0, 14.0),
     scene("hourglass", 4000, 8000, granular::hourglass).showing("sand in an hourglass").seen_from(20.0, 10.0),
     scene("heap", 4000, 16_000, granular::heap).showing("sand poured into a heap").seen_from(20.0, 14.0),
     scene("mixer", 3000, 16_000, granular::mixer).showing("beads and pellets in a mixing drum").seen_from(18.0, 10.0),

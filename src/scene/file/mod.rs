@@ -103,6 +103,7 @@ impl Document {
         scene.fit(|claimant, error| origins.place(claimant, error))?;
         let actions = each("actions", actions, |_, entry| entry.into_action(&origins.names, scene.settings.dt))?;
         (scene.actions, scene.timed_actions) = schedule(actions, &scene.bodies)?;
+        scene.names.0 = origins.names;
         Ok(scene)
     }
 
@@ -163,14 +164,7 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     writeln!(output, "\n}}")
 }
 
-/// As a scene with nothing else, which is how a snapshot keeps them.
-pub(super) fn describe_flows(flows: &Flows) -> io::Result<String> {
-    let mut text = Vec::new();
-    write(&Scene { flows: flows.clone().into(), ..Scene::default() }, &mut text)?;
-    String::from_utf8(text).map_err(io::Error::other)
-}
-
-/// They have yet to be validated.
+/// As a version 1 snapshot holds them. They have yet to be validated.
 pub(super) fn read_flows(text: &str) -> Result<Flows> {
     let mut document = Document::parse(text)?;
     let mut scene = document.begin()?;

@@ -17,7 +17,8 @@ pub(super) struct SettingsEntry {
     gravity: Option<Numbers<f32, 3>>,
     dt: Option<Step>,
     solver: Option<String>,
-    substeps: Option<Whole>,
+    substeps: Option<Substeps>,
+    max_substeps: Option<Whole>,
     iterations: Option<Whole>,
     relax_iterations: Option<Whole>,
     baumgarte: Option<f32>,
@@ -47,7 +48,7 @@ impl TryFrom<Value> for Step {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        if value.is_number() || value.as_str().is_some_and(|word| word.eq_ignore_ascii_case("auto")) {
+        if value.is_number() || is_auto(&value) {
             return Ok(Self(value.as_f64()));
         }
         Err(format!("must be a number of seconds or \"auto\", not {value}"))
@@ -58,6 +59,26 @@ impl From<Step> for Value {
     fn from(step: Step) -> Self {
         step.0.map_or("auto".into(), Into::into)
     }
+}
+
+/// A count, or `None` for "auto".
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(try_from = "Value")]
+struct Substeps(Option<Whole>);
+
+impl TryFrom<Value> for Substeps {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        if value.is_number() || is_auto(&value) {
+            return value.as_f64().map(Whole::try_from).transpose().map(Self);
+        }
+        Err(format!("must be a whole number or \"auto\", not {value}"))
+    }
+}
+
+fn is_auto(value: &Value) -> bool {
+    value.as_str().is_some_and(|word| word.eq_ignore_ascii_case("auto"))
 }
 
 #[derive(Deserialize, Serialize)]
@@ -85,7 +106,8 @@ impl SettingsEntry {
             dt: self.dt.and_then(|step| step.0).unwrap_or(base.dt),
             contact_model: model.unwrap_or(base.contact_model),
             solver: self.solver.map_or(Ok(base.solver), |name| look_up("solver", &name, &SOLVERS))?,
-            substeps: count("substeps", self.substeps)?.or(base.substeps),
+            substeps: self.substeps.map_or(Ok(base.substeps), |given| count("substeps", given.0))?,
+            max_substeps: count("max_substeps", self.max_substeps)?.unwrap_or(base.max_substeps),
             iterations: count("iterations", self.iterations)?.unwrap_or(base.iterations),
             relax_iterations: count("relax_iterations", self.relax_iterations)?.unwrap_or(base.relax_iterations),
             baumgarte: self.baumgarte.unwrap_or(base.baumgarte),
@@ -116,7 +138,9 @@ impl From<&Scene> for SettingsEntry {
             gravity: Some(Numbers(settings.gravity.into())),
             dt: Some(Step((!scene.has_automatic_step).then_some(settings.dt))),
             solver: name_of(settings.solver, &SOLVERS),
-            substeps: settings.substeps.map(whole),
+            substeps: settings.substeps.map(|count| Substeps(Some(whole(count)))),
+            max_substeps: (settings.max_substeps != Settings::default().max_substeps)
+                .then_some(whole(settings.max_substeps)),
             iterations: Some(whole(settings.iterations)),
             relax_iterations: Some(whole(settings.relax_iterations)),
             baumgarte: Some(settings.baumgarte),

@@ -1,5 +1,6 @@
 //! Emitters, sinks and probes: bodies that come and go, and what is measured of them.
 
+mod description;
 mod dice;
 mod emitter;
 mod feed;

@@ -5,16 +5,16 @@ use super::meters::Total;
 use super::running::{Emitted, Running};
 use super::survey::Track;
 use crate::model::{BodyHandle, BodyType, Error, MASSES, Result, check_vector, check_within};
-use crate::scene::file::{describe_flows, read_flows};
+use crate::scene::file::read_flows;
 use crate::world::World;
-use crate::world::snapshot::version_1 as saved;
+use crate::world::snapshot::format as saved;
 
 /// Sums stay far from overflowing.
 const LARGEST: f64 = 1e100;
 
 impl Running {
     /// Without the rows that have not been taken.
-    pub fn save(&self) -> std::io::Result<saved::Flows> {
+    pub fn save(&self) -> saved::Flows {
         let track = |&Track { body, centre, velocity, mass, reach }| saved::Track {
             body: body.into(),
             centre,
@@ -24,8 +24,9 @@ impl Running {
         };
         let emitted = |Emitted { body, emitter, diameter }| (body.into(), emitter as u32, diameter);
         let probes = self.passed.iter().zip(&self.meters.totals);
-        Ok(saved::Flows {
-            description: describe_flows(&self.flows)?,
+        saved::Flows {
+            description: (&self.flows).into(),
+            scene_file: None,
             last_round: self.last_round,
             feeds: self.feeds.iter().map(|feed| (feed.count, feed.mass, feed.fitted)).collect(),
             tracks: self.tracks.iter().map(track).collect(),
@@ -33,12 +34,12 @@ impl Running {
             last_row: self.meters.time,
             probes: probes.map(|(&passed, total)| ([passed, total.mass], total.impulse)).collect(),
             walls: self.meters.walls.values().map(|&(_, impulse)| impulse).collect(),
-        })
+        }
     }
 
     /// `handles` are the scene's bodies.
     pub fn load(saved: saved::Flows, world: &World, handles: &[BodyHandle]) -> Result<Self> {
-        let flows = read_flows(&saved.description)?;
+        let flows = saved.scene_file.as_deref().map_or_else(|| Ok((&saved.description).into()), read_flows)?;
         // A wall may be gone, or of another type, by now.
         let stocks = flows.validate(|index| handles.get(index).map(|_| BodyType::Static))?;
         let mut running = Self::new(flows, stocks, handles);

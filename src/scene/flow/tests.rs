@@ -79,12 +79,12 @@ fn walls_bear_a_weight_until_they_are_removed() {
 
 #[test]
 fn a_snapshot_with_impossible_flows_is_refused() {
-    use crate::world::snapshot::version_1::Flows;
+    use crate::world::snapshot::format::{Flows, Measure};
     let mut world = crate::World::with_backend(crate::Settings::default(), Backend::Cpu).unwrap();
     let mut running = super::Running::start(*Scene::parse(STREAM).unwrap().flows, &mut world, &[], &[]).unwrap();
     (0..3).for_each(|_| world.step().and_then(|()| running.tend(&mut world)).unwrap());
     let damages: [fn(&mut Flows); 7] = [
-        |saved| saved.description = saved.description.replace(r#""sink":"drain""#, r#""sink":7"#),
+        |saved| saved.description.probes[0].measure = Measure::Sink(7),
         |saved| saved.feeds.clear(),
         |saved| saved.probes.truncate(1),
         |saved| saved.last_row = f64::NAN,
@@ -92,9 +92,9 @@ fn a_snapshot_with_impossible_flows_is_refused() {
         |saved| saved.emitted[0].as_mut().unwrap().1 = 1,
         |saved| saved.emitted[0].as_mut().unwrap().2 = -1.0,
     ];
-    assert!(super::Running::load(running.save().unwrap(), &world, &[]).is_ok());
+    assert!(super::Running::load(running.save(), &world, &[]).is_ok());
     for (index, damage) in damages.into_iter().enumerate() {
-        let mut saved = running.save().unwrap();
+        let mut saved = running.save();
         damage(&mut saved);
         assert!(super::Running::load(saved, &world, &[]).is_err(), "{index}");
     }

@@ -20,6 +20,8 @@ pub(in crate::viewer) struct Frame {
     /// How far the picture is from the previous poses to the current ones.
     pub blend: f32,
     pub dt: f64,
+    /// Those of an island that has not doubled them.
+    pub least_substeps: u32,
     pub step: u64,
     pub time: f64,
     pub bodies: usize,

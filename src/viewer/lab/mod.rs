@@ -16,6 +16,7 @@ use super::options::{Colouring, ContactOverlay, Options};
 use super::render::{Mark, Strands};
 use crate::gpu::Device;
 use crate::interop::{PoseBuffer, SharedDevice};
+use crate::layout::PoseMeasure;
 use crate::model::Result;
 use crate::{Backend, Body, BodyHandle, Playback, Scene, Settings, World};
 use clock::Clock;
@@ -179,14 +180,18 @@ impl Lab {
         self.hands.clear_strays(self.playback.world())?;
         self.admit_emitted()?;
         let (marks, selected) = (self.marks(options.contacts)?, self.selected()?);
+        let warning = self.playback.world().take_events()?.iter().rev().find_map(|event| self.playback.warning(event));
         let world = self.playback.world();
         let statistics = world.statistics()?;
-        let warning = world.take_events()?.iter().rev().find_map(crate::Event::warning);
         self.strands.hide_those_gone(&self.device, world);
         self.ranges.follow(&statistics, self.hands.ball.prepared().measures.radius);
         self.poses.reverse();
         let [poses, _] = &mut self.poses;
-        poses.set_forces(options.colouring == Colouring::Force);
+        poses.measure = match options.colouring {
+            Colouring::Force => PoseMeasure::Force,
+            Colouring::Substeps => PoseMeasure::Doublings,
+            _ => PoseMeasure::Nothing,
+        };
         poses.update(world)?;
         self.wardrobe.admit(&self.device, Vec::new(), poses.count() as usize)?;
         Ok(Frame {
@@ -201,6 +206,7 @@ impl Lab {
             backdrop_height: self.backdrop_height,
             blend: self.clock.blend(),
             dt: world.settings().dt,
+            least_substeps: world.settings().substep_count(),
             step: world.step_count(),
             time: world.time(),
             bodies: world.body_count(),

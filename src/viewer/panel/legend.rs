@@ -3,6 +3,7 @@
 use egui::{Align2, FontId, Mesh, Rect, Sense, Ui, vec2};
 
 use super::widgets::{card, color, count, quantity};
+use crate::SUBSTEP_LEVELS;
 use crate::viewer::lab::Frame;
 use crate::viewer::options::{CONTACT_RED, Colouring, ContactOverlay, GRAPH_COLOURS, NO_GRAPH_COLOUR, Options, RAMP};
 
@@ -17,6 +18,10 @@ pub(in crate::viewer) fn legend(ui: &Ui, within: Rect, frame: &Frame, options: &
             Colouring::Speed => ramp(ui, "Speed", &[0.0, 0.5, 1.0].map(|share| quantity(share * top, "m/s"))),
             Colouring::Force => {
                 ramp(ui, "Largest contact force", &[1e-3, 1e-2, 0.1, 1.0].map(|share| quantity(share * top, "N")));
+            }
+            Colouring::Substeps => {
+                let counts = (0..SUBSTEP_LEVELS).map(|doublings| (frame.least_substeps << doublings).to_string());
+                ramp(ui, "Substeps", &Vec::from_iter(counts));
             }
             Colouring::Sleep => {
                 let asleep = format!("asleep ({})", count(frame.statistics.asleep));

@@ -64,7 +64,10 @@ fn body_count(ui: &mut Ui, controls: &mut Controls) {
 
 pub(super) fn display(ui: &mut Ui, options: &mut Options) {
     table(ui, "display", |ui| {
-        row(ui, "Colour by", |ui| choose(ui, &mut options.colouring, &Colouring::ALL));
+        // One row would be wider than the panel.
+        for (name, colourings) in ["Colour by", ""].into_iter().zip(Colouring::ALL.chunks(3)) {
+            row(ui, name, |ui| choose(ui, &mut options.colouring, colourings));
+        }
         row(ui, "Contacts", |ui| choose(ui, &mut options.contacts, &ContactOverlay::ALL));
     });
     ui.horizontal_wrapped(|ui| {

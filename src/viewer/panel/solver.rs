@@ -86,9 +86,17 @@ pub(super) fn show(ui: &mut Ui, tuning: &mut Tuning, own: &Tuning) {
 
 fn substeps(ui: &mut Ui, settings: &mut Settings) {
     let (mut substeps, most) = (settings.substep_count(), if settings.is_force_model() { 128 } else { 16 });
-    if row(ui, "Substeps", |ui| ui.add(slider(&mut substeps, 1..=most))).changed() {
-        settings.substeps = Some(substeps);
-    }
+    row(ui, "Substeps", |ui| {
+        let mut is_fixed = !settings.has_automatic_substeps();
+        if !settings.is_force_model() && ui.checkbox(&mut is_fixed, "").changed() {
+            settings.substeps = is_fixed.then_some(substeps);
+        }
+        if !is_fixed {
+            ui.weak("as each island needs");
+        } else if ui.add(slider(&mut substeps, 1..=most)).changed() {
+            settings.substeps = Some(substeps);
+        }
+    });
 }
 
 fn springs(ui: &mut Ui, settings: &mut Settings) {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Engine;
 use crate::cpu;
 use crate::gpu::{Device, Resident};
-use crate::layout::{Answer, Body, Gauge, Glimpse, Mover, Params, Partial, Pose, Probe, Sighting, State};
+use crate::layout::{Answer, Body, Gauge, Glimpse, Mover, Params, Partial, Pose, PoseMeasure, Probe, Sighting, State};
 use crate::model::Result;
 
 type Bodies<'a> = (Cow<'a, [Body]>, Cow<'a, [Mover]>);
@@ -72,18 +72,25 @@ impl Engine {
     }
 
     /// It waits for nothing. Returns false, having done nothing, if the state is not on that device.
-    pub fn export_poses_on(&mut self, device: &Device, buffers: [&wgpu::Buffer; 2], forces: bool) -> bool {
+    pub fn export_poses_on(&mut self, device: &Device, buffers: [&wgpu::Buffer; 2], measure: PoseMeasure) -> bool {
         let [poses, origin] = buffers;
         let here = self.simulation().filter(|simulation| simulation.resident.device.is(device));
-        here.map(|simulation| simulation.resident.export_poses(poses, origin, forces)).is_some()
+        here.map(|simulation| simulation.resident.export_poses(poses, origin, measure)).is_some()
     }
 
-    pub fn poses(&mut self, origin: DVec3, forces: bool) -> Result<Vec<Pose>> {
+    pub fn poses(&mut self, origin: DVec3, measure: PoseMeasure) -> Result<Vec<Pose>> {
         let dt = self.settings.dt as f32;
         let state = self.state()?;
         let mut poses = cpu::export_poses(&state, origin);
-        if forces {
-            cpu::export_forces(&state, dt, &mut poses);
+        match measure {
+            PoseMeasure::Nothing => {}
+            PoseMeasure::Force => cpu::export_forces(&state, dt, &mut poses),
+            PoseMeasure::Doublings => {
+                poses
+                    .iter_mut()
+                    .zip(&state.bodies)
+                    .for_each(|(pose, body)| pose.peak_force = body.division().doublings as f32);
+            }
         }
         Ok(poses)
     }

@@ -4,14 +4,14 @@ use glam::{Quat, Vec3};
 
 use super::shapes::{Numbering, load_shape};
 use super::values::{check_unit, convert};
-use super::{LARGEST_COUNT, version_1 as saved};
-use crate::layout::{Arrival, Body, Dynamics, Material, Mover, Position, Push, State};
+use super::{LARGEST_COUNT, format as saved};
+use crate::layout::{Arrival, Body, Division, Dynamics, Material, Mover, Position, Push, State, Substepping};
 use crate::model::geometry::{Geometry, Prepared};
 use crate::model::{self, BodyType, Demands, Error, MASSES, Result, Shape, check_vector, check_within};
 use crate::world::handles::Entry;
 use crate::{
-    ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, OVERFLOWED, PUSHED, REMOVED,
-    RENEWED, SENSOR, SHARE, TARGETED, WATCHED, WILD,
+    ASLEEP, CCD, CONVEYS, DYNAMIC, EDITED, LOCKED_ROTATION, LOCKED_TRANSLATION, MOST_PASS_DOUBLINGS, ORBITS,
+    OVERFLOWED, PUSHED, REMOVED, RENEWED, SENSOR, SHARE, SUBSTEP_LEVELS, SURPLUS_BITS, TARGETED, WATCHED, WILD,
 };
 
 /// The flag for each bit of a saved body's switches.
@@ -34,6 +34,8 @@ pub(super) fn save(
     }
     let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = entry.dynamics;
     let moves = body.is_awake() || body.is(crate::KINEMATIC);
+    let Substepping { division: Division { doublings, pass_doublings }, surplus_steps, is_reported } =
+        body.substepping();
     convert!(body => saved::Body {
         rotation, friction, restitution, world, layers, mask, rest_steps;
         generation: entry.generation,
@@ -62,7 +64,11 @@ pub(super) fn save(
         switches: (0..).zip(SWITCHES).map(|(bit, flag)| u16::from(body.is(flag)) << bit).sum(),
         material: (entry.material != Default::default()).then(|| (&entry.material).into()),
         gauge: entry.gauge,
-        crowd: if is_force_model && body.is(DYNAMIC) { mover.duties / SHARE } else { 0 }
+        crowd: if is_force_model && body.is(DYNAMIC) { mover.duties / SHARE } else { 0 },
+        doublings: doublings,
+        pass_doublings: pass_doublings,
+        surplus_steps: surplus_steps,
+        is_reported: is_reported
     })
 }
 
@@ -89,6 +95,8 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
     let flags = flags.fold(plain.flags & (DYNAMIC | crate::KINEMATIC | WATCHED), |flags, flag| flags | flag);
     let island = saved.island.unwrap_or(0);
     let mut body = Body { flags, island, rotation: saved.rotation, rest_steps: saved.rest_steps, ..plain };
+    let division = convert!(saved => Division { doublings, pass_doublings });
+    body.set_substepping(convert!(saved => Substepping { surplus_steps, is_reported; division: division }));
     body.move_to(Position::from_ticks(saved.position.into()));
     let [travel, turn] = saved.last_motion;
     let mut mover = Mover { velocity: saved.velocity, spin: saved.angular_velocity, travel, turn, ..Mover::default() };
@@ -162,6 +170,9 @@ fn validate(saved: &saved::Body, described: &model::Body, count: usize, step: u6
     check_within("removed", saved.removed.unwrap_or(0), 0..=step)?;
     check_within("island", saved.island.unwrap_or(0) as usize, 0..=count - 1)?;
     check_within("rest_steps", saved.rest_steps, 0..=u32::MAX - 1)?;
+    check_within("doublings", saved.doublings, 0..=SUBSTEP_LEVELS - 1)?;
+    check_within("pass_doublings", saved.pass_doublings, 0..=MOST_PASS_DOUBLINGS)?;
+    check_within("surplus_steps", saved.surplus_steps, 0..=SURPLUS_BITS)?;
     check_unit("rotation (its length)", saved.rotation)?;
     check_within("switches", saved.switches, 0..=(1 << SWITCHES.len()) - 1)?;
     let mut motion =

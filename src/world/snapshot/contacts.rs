@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use super::format::{self as saved, Colour, Manifold, Recycling, Report};
 use super::values::convert;
-use super::version_1::{self as saved, Colour, Manifold, Recycling, Report};
 use crate::layout::{Body, Contact, Point, State, has_closed_form};
 use crate::model::geometry::Geometry;
 use crate::model::{Error, Result, Settings, Solver, check_within};

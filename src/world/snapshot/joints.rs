@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::LARGEST_COUNT;
+use super::format::{self as saved, JointState};
 use super::values::{check_unit, convert};
-use super::version_1::{self as saved, Grip, JointLife};
-use crate::layout::{self, JointEdit, State};
+use crate::cpu::inertia_for_load;
+use crate::layout::{self, JointEdit, Params, State};
 use crate::model::{BodyType, Error, Joint, JointKind, MAX_JOINTS, Motor, Result, check_vector, check_within};
 use crate::world::handles::Handles;
 use crate::world::joint_graph::{JointEntry, JointGraph};
-use crate::{BIND, COLOURS, HOLDING, UNCOLOURED};
+use crate::{BIND, COLOURS, HOLDING, HUGE, UNCOLOURED};
 
 const KINDS: [(saved::JointKind, JointKind); 5] = [
     (saved::JointKind::Ball, JointKind::Ball),
@@ -20,8 +21,9 @@ const KINDS: [(saved::JointKind, JointKind); 5] = [
 ];
 
 pub(super) fn save(entry: &JointEntry, record: &layout::Joint) -> saved::Joint {
-    let grip = convert!(record => Grip {
-        position, lag, torque;
+    let state = convert!(record => JointState {
+        position, lag, torque, anchor_remainder, driven_mass;
+        least_inertias: Some(record.least_inertias()),
         anchors: [record.anchor_a, record.anchor_b],
         frames: [record.frame_a, record.frame_b],
         impulses: [record.impulse, record.moment_a, record.moment_b],
@@ -34,20 +36,21 @@ pub(super) fn save(entry: &JointEntry, record: &layout::Joint) -> saved::Joint {
         bodies: entry.bodies.map(Into::into),
         colour: Some(entry.colour).filter(|&colour| colour < COLOURS),
         kind: KINDS[joint.kind as usize].0,
-        motor: joint.motor.map(|Motor { target, speed, max_force }| (target, speed, max_force)),
-        life: entry.removed.map_or(JointLife::Holding(grip), JointLife::Removed)
+        motor: joint.motor.map(|motor| convert!(motor => saved::Motor { target, speed, max_force })),
+        removed: entry.removed,
+        state: entry.removed.is_none().then_some(state)
     })
 }
 
-pub(super) fn load(saved: &[saved::Joint], bodies: &Handles, state: &mut State) -> Result<JointGraph> {
+pub(super) fn load(saved: &[saved::Joint], bodies: &Handles, params: &Params, state: &mut State) -> Result<JointGraph> {
     check_within("joints", saved.len(), 0..=MAX_JOINTS)?;
     let mut taken = HashSet::new();
     let mut load_one = |joint: &saved::Joint| {
         let entry = entry_of(joint, state)?;
         let mut record = layout::Joint::default();
-        if let JointLife::Holding(grip) = &joint.life {
+        if let Some(saved) = &joint.state {
             check_ends(&entry, bodies, &mut taken)?;
-            record = record_of(&entry, grip)?;
+            record = record_of(&entry, saved, params)?;
         }
         state.joints.push(layout::Joint { id: state.joints.len() as u32, ..record });
         Ok(entry)
@@ -63,10 +66,13 @@ fn entry_of(saved: &saved::Joint, state: &State) -> Result<JointEntry> {
     let description = convert!(saved => Joint {
         anchor, anchor_b, axis, limits, cone, length, rope, spring, break_force, break_torque, collide, tag;
         kind: KINDS[saved.kind as usize].1,
-        motor: saved.motor.map(|(target, speed, max_force)| Motor { target, speed, max_force })
+        motor: saved.motor.map(|motor| convert!(motor => Motor { target, speed, max_force }))
     });
     description.validate()?;
-    let removed = if let JointLife::Removed(step) = saved.life { Some(step) } else { None };
+    let removed = saved.removed;
+    if removed.is_some() == saved.state.is_some() {
+        return Err(Error::invalid("state", "a joint has one exactly until it is removed"));
+    }
     check_within("generation", saved.generation.get(), 1..=LARGEST_COUNT)?;
     check_within("removed", removed.unwrap_or(0), 0..=state.step)?;
     check_within("colour", saved.colour.unwrap_or(0), 0..=COLOURS - 1)?;
@@ -89,16 +95,35 @@ fn check_ends(entry: &JointEntry, bodies: &Handles, taken: &mut HashSet<(u32, u3
     Ok(())
 }
 
-fn record_of(entry: &JointEntry, grip: &Grip) -> Result<layout::Joint> {
-    let others = [grip.torque, grip.drive_impulses.into(), [grip.position, grip.lag, 0.0].into()];
-    let mut vectors = grip.anchors.into_iter().chain(grip.impulses).chain(others);
+fn record_of(entry: &JointEntry, saved: &JointState, params: &Params) -> Result<layout::Joint> {
+    let others =
+        [saved.torque, saved.anchor_remainder, saved.drive_impulses.into(), [saved.position, saved.lag, 0.0].into()];
+    let mut vectors = saved.anchors.into_iter().chain(saved.impulses).chain(others);
     vectors.try_for_each(|vector| check_vector("state", vector, f32::MAX.into()))?;
-    grip.frames.iter().try_for_each(|&frame| check_unit("frame (its length)", frame))?;
+    saved.frames.iter().try_for_each(|&frame| check_unit("frame (its length)", frame))?;
+    let mut inertias = saved.least_inertias.into_iter().flatten().chain([saved.driven_mass]);
+    inertias.try_for_each(|inertia| check_within("state (an inertia)", inertia, 0.0..=HUGE))?;
+
     let JointEdit { a, b, design, terms, .. } = JointEdit::new(BIND, 0, entry.ids(), &entry.description, entry.colour);
-    let Grip { anchors: [anchor_a, anchor_b], frames: [frame_a, frame_b], position, lag, torque, .. } = *grip;
-    let ([impulse, moment_a, moment_b], [drive_impulse, limit_impulse, cone_impulse]) =
-        (grip.impulses, grip.drive_impulses);
-    let held = layout::Joint { a, b, design, status: HOLDING, terms, position, lag, torque, ..Default::default() };
-    let placed = layout::Joint { anchor_a, anchor_b, frame_a, frame_b, ..held };
-    Ok(layout::Joint { impulse, moment_a, moment_b, drive_impulse, limit_impulse, cone_impulse, ..placed })
+    let JointState { position, lag, torque, anchor_remainder, driven_mass, .. } = *saved;
+    let mut joint = layout::Joint {
+        a,
+        b,
+        design,
+        status: HOLDING,
+        terms,
+        position,
+        lag,
+        torque,
+        anchor_remainder,
+        driven_mass,
+        ..Default::default()
+    };
+    [joint.anchor_a, joint.anchor_b] = saved.anchors;
+    [joint.frame_a, joint.frame_b] = saved.frames;
+    [joint.impulse, joint.moment_a, joint.moment_b] = saved.impulses;
+    [joint.drive_impulse, joint.limit_impulse, joint.cone_impulse] = saved.drive_impulses;
+    let for_load = || inertia_for_load(&joint, torque * params.load_time, params);
+    [joint.least_inertia_a, joint.least_inertia_b] = saved.least_inertias.unwrap_or_else(for_load).map(f32::abs);
+    Ok(joint)
 }

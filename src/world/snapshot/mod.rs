@@ -3,22 +3,29 @@
 mod bodies;
 mod contacts;
 mod container;
+pub(crate) mod format;
 mod joints;
 mod shapes;
 mod values;
-pub(crate) mod version_1;
+mod version_1;
 
 use std::path::Path;
+
+use serde::Deserialize;
 
 use super::engine::Engine;
 use super::handles::Handles;
 use super::{Backend, World};
 use crate::gpu::Device;
-use crate::layout::{Features, Gauge, Position, Shapes, State, cells_of};
+use crate::layout::{Features, Gauge, Params, Position, Shapes, State, cells_of};
 use crate::model::{Error, MAX_BODIES, Result, Settings, check_within};
-use version_1::{Contents, Script};
+use format::{Contents, Script};
+pub(crate) use values::convert;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// Of maps and lists. It is ample for compounds within compounds, and far from overflowing the stack.
+const DEEPEST_NESTING: usize = 100;
+const TRAILING_BYTES: &str = "there is more after its contents";
 /// Counts stay far from overflowing.
 const LARGEST_COUNT: u64 = 1 << 62;
 
@@ -55,7 +62,7 @@ impl World {
             step: state.step,
             epoch: self.epoch,
             shape_level: shape_level as u8,
-            features: [locks, conveyors, bounces, events, grips],
+            features: format::Features { locks, conveyors, bounces, events, grips },
             shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
             bodies,
             contacts: state.lasting_contacts(is_force_model).map(|contact| contacts::save(contact, &state)).collect(),
@@ -70,12 +77,12 @@ impl World {
             gauges: state
                 .gauges
                 .iter()
-                .map(|gauge| version_1::Gauge { origin: gauge.origin.ticks().into(), sums: gauge.sums })
+                .map(|gauge| format::Gauge { origin: gauge.origin.ticks().into(), sums: gauge.sums })
                 .collect(),
             script,
         };
         drop(state);
-        let encoded = postcard::to_stdvec(&contents).map_err(std::io::Error::other);
+        let encoded = rmp_serde::to_vec_named(&contents).map_err(std::io::Error::other);
         encoded.and_then(|bytes| container::write(path, VERSION, &bytes)).map_err(Error::writing(path))
     }
 
@@ -86,7 +93,8 @@ impl World {
     ) -> Result<(Self, Option<Script>)> {
         let mut contents = decode(path).map_err(|problem| Error::Snapshot { path: path.into(), problem })?;
         let (settings, mut state, handles) = restore(&mut contents).map_err(|error| nonsense(path, error))?;
-        let joints = joints::load(&contents.joints, &handles, &mut state).map_err(|error| nonsense(path, error))?;
+        let joints = joints::load(&contents.joints, &handles, &Params::new(&settings), &mut state)
+            .map_err(|error| nonsense(path, error))?;
         let world = Self {
             handles,
             joints,
@@ -105,14 +113,26 @@ pub(crate) fn nonsense(path: &Path, error: Error) -> Error {
 
 fn decode(path: &Path) -> Result<Contents, String> {
     let (version, bytes) = container::read(path)?;
-    if version != VERSION {
-        return Err(format!("this is a version {version} snapshot, and this Rockfall reads version {VERSION}"));
-    }
-    match postcard::take_from_bytes(&bytes) {
-        Ok((contents, [])) => Ok(contents),
-        Ok(_) => Err("the snapshot makes no sense: there is more after its contents".into()),
-        Err(error) => Err(format!("the snapshot makes no sense: {error}")),
-    }
+    let decoded = match version {
+        1 => version_1::read(&bytes),
+        VERSION => read(&bytes),
+        _ => {
+            return Err(format!(
+                "this is a version {version} snapshot, and this Rockfall reads versions 1 to {VERSION}"
+            ));
+        }
+    };
+    decoded.map_err(|problem| {
+        let is_newer = problem.starts_with("unknown ") && version == VERSION;
+        format!("the snapshot {}: {problem}", if is_newer { "needs a newer Rockfall" } else { "makes no sense" })
+    })
+}
+
+fn read(mut bytes: &[u8]) -> Result<Contents, String> {
+    let mut reader = rmp_serde::Deserializer::new(&mut bytes);
+    reader.set_max_depth(DEEPEST_NESTING);
+    let contents = Contents::deserialize(&mut reader).map_err(|error| error.to_string())?;
+    if bytes.is_empty() { Ok(contents) } else { Err(TRAILING_BYTES.into()) }
 }
 
 fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
@@ -120,18 +140,17 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
     settings.validate().map_err(|error| error.within("settings"))?;
     check_within("step", contents.step, contents.epoch.0..=LARGEST_COUNT)?;
     check_within("time", contents.epoch.1, 0.0..=f64::MAX)?;
-    if contents.joints.iter().any(|joint| matches!(joint.life, version_1::JointLife::Holding(_))) {
+    if contents.joints.iter().any(|joint| joint.state.is_some()) {
         settings.check_takes_joints()?;
     }
     check_within("bodies", contents.bodies.len(), 0..=MAX_BODIES)?;
 
     check_within("shape_level", contents.shape_level.into(), 0..=Shapes::ALL.len() - 1)?;
-    let [locks, conveyors, bounces, events, grips] = contents.features;
+    let format::Features { locks, conveyors, bounces, events, grips } = contents.features;
     let features =
         Features { shapes: Shapes::ALL[usize::from(contents.shape_level)], locks, conveyors, bounces, events, grips };
     let mut state = State { step: contents.step, features, ..State::default() };
-    let gauge =
-        |saved: &version_1::Gauge| Gauge { origin: Position::from_ticks(saved.origin.into()), sums: saved.sums };
+    let gauge = |saved: &format::Gauge| Gauge { origin: Position::from_ticks(saved.origin.into()), sums: saved.sums };
     state.gauges = contents.gauges.iter().map(gauge).collect();
     let mut stored = Vec::new();
     for (index, saved) in std::mem::take(&mut contents.shapes).into_iter().enumerate() {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::format as saved;
 use super::values::check_unit;
-use super::version_1 as saved;
 use crate::model::geometry::{Content, Frame, Geometry, Hull, Measures, Part, Parts, Prepared, Solid};
 use crate::model::{Error, MAX_DISTANCE, MAX_SOLIDS, MAX_TRIANGLES, Result, SIZES, check_vector, check_within};
 use crate::{BOX, CAPSULE, CYLINDER, PLANE, SPHERE, Shape};

@@ -2,7 +2,7 @@
 
 use glam::Quat;
 
-use super::version_1 as saved;
+use super::format as saved;
 use crate::model::{
     BodyHandle, ContactModel, Event, JointHandle, Material, MaterialPair, Result, Settings, Solver, check_within,
 };
@@ -18,7 +18,7 @@ macro_rules! convert {
         $($to)::+ { $($field: $from.$field,)* $($($other: $value),*)? }
     };
 }
-pub(super) use convert;
+pub(crate) use convert;
 
 macro_rules! both_ways {
     ($($field:ident),*) => {
@@ -68,7 +68,7 @@ macro_rules! both_ways {
     ($($variant:ident { $($field:ident),* }),*) => {
         impl From<Event> for saved::Event {
             fn from(event: Event) -> Self {
-                match event { $(Event::$variant { $($field),* } => Self::$variant { $($field: $field.into()),* }),* }
+                match event { $(Event::$variant { $($field),* } => Self::$variant { $($field: $field.into()),* },)* }
             }
         }
 
@@ -83,7 +83,7 @@ macro_rules! both_ways {
 }
 
 both_ways! {
-    gravity, dt, substeps, iterations, relax_iterations, baumgarte, slop, softness, max_push_speed,
+    gravity, dt, substeps, max_substeps, iterations, relax_iterations, baumgarte, slop, softness, max_push_speed,
     restitution_threshold, warm_start, sleep, bounds, contact_capacity, stiffness, damping, max_penetration,
     position_correction
 }
@@ -99,6 +99,7 @@ both_ways! {
     LeftBounds { step, body },
     LeftRange { step, body },
     Diverged { step, body },
+    OutOfSubsteps { step, body },
     JointBroke { step, joint, a, b }
 }
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Handle;
 
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Script {
+#[derive(Deserialize)]
+pub(super) struct Script {
     pub bodies: Vec<Handle>,
     pub joints: Vec<Handle>,
     /// Those still to come: the step, the place in `bodies`, and the effect.
@@ -17,15 +17,15 @@ pub(crate) struct Script {
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
-pub(crate) enum Effect {
+pub(super) enum Effect {
     Impulse(Vec3),
     SetVelocity(Vec3),
     Remove,
 }
 
 /// Emitters, sinks and probes.
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Flows {
+#[derive(Deserialize)]
+pub(super) struct Flows {
     /// As version 1 of the scene file has them, with no bodies.
     pub description: String,
     /// Its step count and its time.
@@ -46,7 +46,7 @@ pub(crate) struct Flows {
 
 /// A dynamic body at the last round.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Track {
+pub(super) struct Track {
     pub body: Handle,
     pub centre: DVec3,
     pub velocity: Vec3,

@@ -1,0 +1,80 @@
+// Islands: the sets of awake bodies that contacts and joints connect. A union-find pass labels them in every step.
+
+// Parents only ever fall, so whatever the threads' order an island's root ends up as its lowest slot.
+fn find_root(start: u32) -> u32 {
+    var slot = start;
+    var parent = atomicLoad(&nodes[slot].parent);
+    while parent != slot {
+        let grandparent = atomicLoad(&nodes[parent].parent);
+        if grandparent != parent {
+            atomicMin(&nodes[slot].parent, grandparent);
+        }
+        slot = parent;
+        parent = grandparent;
+    }
+    return slot;
+}
+
+fn unite(a: u32, b: u32) {
+    var roots = vec2u(find_root(a), find_root(b));
+    while roots.x != roots.y {
+        let low = min(roots.x, roots.y);
+        let high = max(roots.x, roots.y);
+        // If another thread gave `high` a parent first, that parent has to join as well.
+        let displaced = atomicMin(&nodes[high].parent, low);
+        roots = vec2u(low, select(displaced, low, displaced == high));
+    }
+}
+
+// `task.item` is 1 in a step in which islands may fall asleep, here and in the next kernel.
+@compute @workgroup_size(WORKGROUP)
+fn join_islands(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) || !is_solved(state_of(index), head_of(index).a) {
+        return;
+    }
+    let head = head_of(index);
+    add_needs(head.a, needs_of_manifold(index, head));
+    if colour_of(head.state) != ANCHORED {
+        unite(head.a, head.b);
+        check_loops_finished();
+    } else if task.item != 0u {
+        atomicOr(&nodes[head.a].marks, SUPPORTED);
+    }
+}
+
+// Neighbouring slots mostly share an island, so a thread sums a run of them before it writes to their root.
+@compute @workgroup_size(WORKGROUP)
+fn survey_islands(thread: Thread) {
+    let first = first_item(thread) * SURVEY_RUN;
+    if first >= params.body_count || all_is_still() || halted() {
+        return;
+    }
+    var run = Run(first, min(first + SURVEY_RUN, params.body_count), 1u);
+    var last_root = 0u;
+    var sums = vec3u(0);
+    loop {
+        let slot = run.item;
+        let flags = bodies[slot].flags;
+        if is_awake(flags) {
+            let root = find_root(slot);
+            bodies[slot].island = root;
+            if root != last_root {
+                add_sums(last_root, sums);
+                last_root = root;
+                sums = vec3u(0);
+            }
+            sums += sums_of(gather_needs(slot, root), flags);
+            var marks = history_marks(flags);
+            if task.item != 0u {
+                marks |= sleep_marks(slot);
+            }
+            if marks != 0u && (atomicLoad(&nodes[root].marks) & marks) != marks {
+                atomicOr(&nodes[root].marks, marks);
+            }
+        }
+        if !advance(&run) { break; }
+    }
+    add_sums(last_root, sums);
+    check_loops_finished();
+}

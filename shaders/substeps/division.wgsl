@@ -1,0 +1,74 @@
+// How an island divides a step into substeps and collision passes. `flags` are those of one of its bodies.
+
+// Stored impulses are for an undivided substep, and one of the island in hand gives this share of them.
+var<private> load_share: f32 = 1.0;
+
+fn share_for(doublings: u32) -> f32 {
+    return bitcast<f32>((127u - doublings) << 23u);
+}
+
+fn substep() -> f32 {
+    return params.substep * load_share;
+}
+
+fn doublings_of(flags: u32) -> u32 {
+    return (flags >> DOUBLINGS_SHIFT) & DOUBLINGS_BITS;
+}
+
+fn pass_doublings_of(flags: u32) -> u32 {
+    return (flags >> PASS_DOUBLINGS_SHIFT) & DOUBLINGS_BITS;
+}
+
+fn substeps_of(flags: u32) -> u32 {
+    return params.substeps << doublings_of(flags);
+}
+
+// In substeps. The last pass may be shorter.
+fn pass_length(flags: u32) -> u32 {
+    return ((substeps_of(flags) - 1u) >> pass_doublings_of(flags)) + 1u;
+}
+
+fn pass_time(flags: u32) -> f32 {
+    return params.substep * share_for(doublings_of(flags)) * f32(pass_length(flags));
+}
+
+// About the share of the step's motion that came after the manifolds were last built.
+fn last_pass_share(flags: u32) -> f32 {
+    return select(1.0, min(pass_time(flags) / params.dt, 1.0), params.model == CONSTRAINT);
+}
+
+// The substeps by which an awake body has moved in this step.
+fn moves_of(slot: u32) -> u32 {
+    return u32(movers[slot].elapsed);
+}
+
+fn passes_before(moves: u32, flags: u32) -> u32 {
+    return small_quotient(moves, pass_length(flags));
+}
+
+// Whether one of its passes begins or ends here.
+fn is_between_passes(moves: u32, flags: u32) -> bool {
+    return passes_before(moves, flags) * pass_length(flags) == moves || moves == substeps_of(flags);
+}
+
+// The host records a later pass wherever any island may need one, so each island has to know its own.
+fn begins_later_pass(slot: u32) -> bool {
+    let flags = bodies[slot].flags;
+    return is_awake(flags) && moves_of(slot) < substeps_of(flags) && is_between_passes(moves_of(slot), flags);
+}
+
+fn needs_warm_start(slot: u32) -> bool {
+    return moves_of(slot) % WARM_START_INTERVAL == 0u || is_between_passes(moves_of(slot), bodies[slot].flags);
+}
+
+// Empties the lists that a later collision pass fills again.
+@compute @workgroup_size(WORKGROUP)
+fn begin_later_pass(@builtin(local_invocation_index) page: u32) {
+    if page < params.page_count {
+        let tally = &control.tallies[page];
+        (*tally).earlier_stale = max((*tally).earlier_stale, atomicExchange(&(*tally).stale, 0u));
+        (*tally).earlier_pending = max((*tally).earlier_pending, atomicExchange(&(*tally).pending, 0u));
+        (*tally).earlier_anchored = max((*tally).earlier_anchored, atomicExchange(&(*tally).anchored, 0u));
+        atomicStore(&(*tally).stale_convex, 0u);
+    }
+}

@@ -1,0 +1,170 @@
+// What each manifold and joint needs of its island.
+//
+// A need is the multiple of the least count of substeps that brings an error within a small island's tolerance. A yield
+// falls with the square of the count, so its need is √(strain / tolerance).
+
+// The twin of `Needs` in src/cpu/substeps/needs.rs, which documents its fields.
+struct Needs {
+    measured: f32,
+    overall: f32,
+    buckling: f32,
+    buckling_per_metre: f32,
+    top: u32,
+    bottom: u32,
+    closing_compliance: f32,
+    motor_force: f32,
+    compliance: f32,
+    starting_force: f32,
+    passes: f32,
+}
+
+fn need_for(strain: f32) -> f32 {
+    return sqrt(strain / STRAIN_TOLERANCE);
+}
+
+fn mass_from(inverse_mass: f32) -> f32 {
+    return select(0.0, 1.0 / max(inverse_mass, 1e-37), inverse_mass > 0.0);
+}
+
+// Against gravity, in the upper words of a position, and offset to be positive.
+fn height_of(slot: u32, down: vec3f) -> u32 {
+    return bitcast<u32>(i32(-dot(vec3f(bodies[slot].coarse), down))) ^ 0x80000000u;
+}
+
+// Of the dynamic ones.
+fn thinner_width(a: u32, b: u32, inverse_masses: vec2f) -> f32 {
+    let widths = select(vec2f(HUGE), vec2f(bodies[a].width, bodies[b].width), inverse_masses > vec2f(0));
+    return min(widths.x, widths.y);
+}
+
+// Turning about an axis of symmetry changes no contact.
+fn passes_for(slot: u32, spin: vec3f) -> f32 {
+    if length(spin) * params.dt <= MECHANISM_PASS_TURN {
+        return 0.0;
+    }
+    let kind = kind_of(bodies[slot].shape);
+    if kind == SPHERE {
+        return 0.0;
+    }
+    var turning = spin;
+    if kind == CAPSULE || kind == CYLINDER || kind == PLANE {
+        turning = cross(spin, rotate(bodies[slot].rotation, vec3f(0, 1, 0)));
+    }
+    let is_driven = atomicLoad(&nodes[slot].joint_count) != 0u || (bodies[slot].flags & KINEMATIC) != 0u;
+    let is_mechanism = is_driven || kind == COMPOSITE;
+    return length(turning) * params.dt / select(TUMBLING_PASS_TURN, MECHANISM_PASS_TURN, is_mechanism);
+}
+
+fn needs_of_manifold(index: u32, head: Head) -> Needs {
+    let a = head.a;
+    let b = head.b;
+    let normal = normal_of(index);
+    let inverse_masses = vec2f(movers[a].inverse_mass, movers[b].inverse_mass);
+    let masses = vec2f(mass_from(inverse_masses.x), mass_from(inverse_masses.y));
+    let width = thinner_width(a, b, inverse_masses);
+    let response = inverse_masses.x + inverse_masses.y;
+    let colour = colour_of(head.state);
+    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), ANCHORED_SOFTNESS, colour == ANCHORED);
+    let compliance = CONTACT_YIELD * softness * params.dt * params.load_time * response / width;
+    // What has passed by the last substep was a blow, which has the tolerance of an impact.
+    let mean_load = total_impulse_of(index) / params.dt;
+    let last_load = load_of(index, head.state) / params.load_time;
+    let load = min(max(last_load, mean_load * STRAIN_TOLERANCE / IMPACT_TOLERANCE), mean_load);
+    // Each body bears on the other with the part of its weight that points that way.
+    let weights = dot(params.gravity, normal) * vec2f(bodies[a].gravity_scale, -bodies[b].gravity_scale) * masses;
+    let weight = max(max(weights.x, weights.y), 0.0);
+
+    var needs = Needs();
+    let point = deepest_point(index, head.state);
+    var speeds = vec2f(dot(movers[a].velocity, normal), -dot(movers[b].velocity, normal));
+    // However two spheres turn, the gap between them stays the same.
+    if (head.state & CENTRAL) == 0u {
+        let spin_a = movers[a].spin;
+        let spin_b = movers[b].spin;
+        let lever_b = point.anchor - offset_of(index);
+        speeds += vec2f(dot(cross(spin_a, point.anchor), normal), -dot(cross(spin_b, lever_b), normal));
+        needs.passes = max(passes_for(a, spin_a), passes_for(b, spin_b));
+    }
+    let approach = max(speeds.x + speeds.y, 0.0);
+    let is_closing = approach * params.dt - max(point.separation, 0.0) > STRAIN_TOLERANCE * width;
+    var predicted = need_for(compliance * weight);
+    if is_closing && colour != ANCHORED {
+        // A mass M at speed v sinks v √(M / k) into a spring, and here k is about 1 / (response × substep²).
+        let behind = clamp(speeds, vec2f(0), vec2f(approach)) * sqrt(masses * response);
+        predicted = max(predicted, 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width));
+    }
+
+    needs.measured = need_for(compliance * load);
+    needs.overall = max(needs.measured, min(predicted, LARGEST_PREDICTION));
+    needs.closing_compliance = select(0.0, compliance, is_closing);
+    needs.compliance = compliance;
+    let down = unit_or(params.gravity, vec3f(0));
+    if has_footprint(head.state) && colour != ANCHORED && weight > 0.0 && abs(dot(normal, down)) > LEAST_UPRIGHT {
+        // A column of n bodies, each of height l on a face of breadth s, buckles by yield × l × n² / s².
+        let height = max(abs(dot(offset_of(index), normal)), width);
+        let breadth = select(width, max(median(2.0 * bodies[a].half_extents), width), height < 1.5 * width);
+        let for_each_body = sqrt(compliance * load * width * height / BUCKLING_TOLERANCE) / breadth;
+        needs.buckling = for_each_body * load / weight;
+        needs.buckling_per_metre = for_each_body / height;
+        let reach = u32(min(height * COARSE_PER_METRE, 1e8)) + 1u;
+        needs.top = height_of(a, down) + reach;
+        needs.bottom = ~(height_of(a, down) - reach);
+    }
+    return needs;
+}
+
+// The change of spin that an angular impulse would give it alone.
+fn turning_of(slot: u32, impulse: vec3f) -> f32 {
+    return magnitude(bodies[slot].inverse_inertia * rotate(conjugate(bodies[slot].rotation), impulse));
+}
+
+fn needs_of_joint(index: u32) -> Needs {
+    let a = joints[index].a;
+    let b = joints[index].b;
+    let design = joints[index].design;
+    let h = params.substep;
+    let inverse_masses = vec2f(movers[a].inverse_mass, movers[b].inverse_mass);
+    let width = thinner_width(a, b, inverse_masses);
+    var shares = vec2f(1);
+    if joint_colour(index) == UNCOLOURED {
+        // Jacobi also has twice the softness.
+        shares = 2.0 * vec2f(vec2u(atomicLoad(&nodes[a].joint_count), atomicLoad(&nodes[b].joint_count)));
+    }
+    let response = dot(inverse_masses, shares);
+    let per_impulse = JOINT_YIELD * h;
+    let impulse = joints[index].impulse;
+    let angular = joints[index].torque * h;
+
+    var needs = Needs();
+    let stretch = per_impulse * magnitude(impulse) * response / width;
+    let bend = per_impulse * dot(vec2f(turning_of(a, angular), turning_of(b, angular)), shares);
+    needs.measured = max(need_for(stretch), sqrt(bend / BENDING_TOLERANCE));
+
+    // Enough substeps make it needless to raise a link's inertia.
+    let inertias = inertia_for_load(index, impulse, angular, joints[index].drive_impulse + joints[index].limit_impulse);
+    let steadying = inertias * vec2f(largest(bodies[a].inverse_inertia), largest(bodies[b].inverse_inertia));
+    let weights = abs(vec2f(bodies[a].gravity_scale, bodies[b].gravity_scale)) * length(params.gravity)
+        * vec2f(mass_from(inverse_masses.x), mass_from(inverse_masses.y));
+    var predicted = need_for(per_impulse * max(weights.x, weights.y) * h * response / width);
+    predicted = max(predicted, sqrt(max(steadying.x, steadying.y)));
+    predicted = max(predicted, max(length(movers[a].spin), length(movers[b].spin)) * h / TURN_TOLERANCE);
+    needs.overall = max(needs.measured, min(predicted, LARGEST_PREDICTION));
+    if (design & SPRUNG) != 0u {
+        needs.overall = max(needs.overall, sqrt(joints[index].terms.stiffness) * h / SWING_TOLERANCE);
+    }
+    if (design & (VELOCITY_MOTOR | POSITION_MOTOR)) != 0u {
+        let terms = joints[index].terms;
+        var lever = 1.0;
+        var speed = distance(movers[a].velocity, movers[b].velocity);
+        if (design & JOINT_KIND_BITS) == HINGE {
+            lever = max(min(bodies[a].radius, bodies[b].radius), width);
+            speed = distance(movers[a].spin, movers[b].spin);
+        }
+        let way = select(HUGE, abs(terms.goal - joints[index].position), (design & POSITION_MOTOR) != 0u);
+        let lurch = lever * (min(abs(terms.speed) * params.dt, way) - speed * params.dt);
+        let is_stalled = abs(joints[index].drive_impulse) > SATURATED * terms.strength * params.load_time;
+        needs.motor_force = terms.strength / lever;
+        needs.starting_force = select(0.0, needs.motor_force, lurch > IMPACT_TOLERANCE * width && !is_stalled);
+    }
+    return needs;
+}

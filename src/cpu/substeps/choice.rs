@@ -1,0 +1,116 @@
+//! Gathers each island's needs, and chooses how it divides the step.
+
+use super::needs::{self, Needs, need_for};
+use crate::cpu::joints::JointOrder;
+use crate::layout::{Division, Notice, Params, State, Substepping};
+use crate::{
+    COARSE_PER_METRE, CRUSHING_STRAIN, DYNAMIC, HALVING_MARGIN, LARGEST_PREDICTION, MEAN_STRAIN_TOLERANCE,
+    MOST_PASS_DOUBLINGS, NEED_UNITS, OUT_OF_SUBSTEPS, SMALL_ISLAND, STRAIN_TOLERANCE, SUBSTEP_LEVELS, SURPLUS_BITS,
+    UNCOLOURED,
+};
+
+#[derive(Clone, Copy, Default)]
+struct Island {
+    largest: Needs,
+    size: u32,
+    /// Of its bodies' overall needs, in `NEED_UNITS`, and of their doublings in the last step.
+    need_sum: u32,
+    doublings_sum: u32,
+    surplus_steps: u32,
+    is_reported: bool,
+}
+
+/// The fewest that give this multiple.
+fn doublings_for(need: f32, most: u32) -> u32 {
+    (0..most).find(|&doublings| need <= (1 << doublings) as f32).unwrap_or(most)
+}
+
+impl Island {
+    /// How many times a small island's tolerance its own is.
+    fn leniency(&self) -> f32 {
+        (self.size as f32 / SMALL_ISLAND).max(1.0)
+    }
+
+    /// For the loads that it has borne.
+    fn measured_need(&self) -> f32 {
+        self.largest.measured / self.leniency().min(CRUSHING_STRAIN / STRAIN_TOLERANCE).sqrt()
+    }
+
+    fn need(&self) -> f32 {
+        let (largest, size) = (self.largest, self.size as f32);
+        // A load may be a blow or one heavy body, so a column is also no taller than the island's upright contacts
+        // reach.
+        let extent = largest.top.saturating_sub(!largest.bottom) as f32 / COARSE_PER_METRE;
+        let buckling = largest.buckling.min(largest.buckling_per_metre * extent) / self.leniency();
+        let pressed =
+            (largest.closing_compliance * largest.motor_force).max(largest.compliance * largest.starting_force);
+        let driven = need_for(pressed).min(LARGEST_PREDICTION);
+        let worst = largest.overall.max(driven) / self.leniency().sqrt();
+        let mean = self.need_sum as f32 / (NEED_UNITS * size) / need_for(MEAN_STRAIN_TOLERANCE);
+        worst.max(buckling).max(mean).max(self.measured_need())
+    }
+
+    /// The count rises at once. It falls by half, after some steps in which that would have done with room to spare.
+    fn choose(&self, params: &Params) -> Substepping {
+        let most = params.most_doublings;
+        let before = ((2 * self.doublings_sum + self.size) / (2 * self.size)).min(most);
+        let pass_doublings = doublings_for(self.largest.passes / self.leniency(), MOST_PASS_DOUBLINGS);
+        let need = self.need();
+        let has_surplus = doublings_for(HALVING_MARGIN * need, most).max(pass_doublings) < before;
+        let falls = has_surplus && self.surplus_steps == SURPLUS_BITS;
+        let doublings = doublings_for(need, most).max(pass_doublings.min(most)).max(before - u32::from(falls));
+        let is_unresolved =
+            params.has_automatic_substeps != 0 && before == most && self.measured_need() > (1 << most) as f32;
+        Substepping {
+            division: Division { doublings, pass_doublings },
+            surplus_steps: if has_surplus && !falls { self.surplus_steps + 1 } else { 0 },
+            is_reported: self.is_reported || is_unresolved,
+        }
+    }
+}
+
+/// By body. A manifold's go to its owner, and a joint's to its second body if that is dynamic.
+fn gather_needs(state: &State, joints: &JointOrder, params: &Params) -> Vec<Needs> {
+    let mut all = vec![Needs::default(); state.bodies.len()];
+    for contact in
+        state.contacts.iter().filter(|contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake())
+    {
+        let own = &mut all[contact.a as usize];
+        *own = own.max(needs::of_manifold(contact, state, &joints.jointed, params));
+    }
+    for &(id, colour) in &joints.at_work {
+        let joint = &state.joints[id];
+        let [a, b] = joint.bodies();
+        let own = &mut all[if state.bodies[b].is(DYNAMIC) { b } else { a }];
+        let counts = (colour == UNCOLOURED).then(|| [a, b].map(|id| joints.counts[id] as f32));
+        *own = own.max(needs::of_joint(joint, state, counts, params));
+    }
+    all
+}
+
+/// Returns a notice for each island that has just run out of substeps.
+pub(in crate::cpu) fn choose_substeps(state: &mut State, joints: &JointOrder, params: &Params) -> Vec<Notice> {
+    let needs = gather_needs(state, joints, params);
+    let mut islands = vec![Island::default(); state.bodies.len()];
+    for (body, own) in state.bodies.iter().zip(&needs).filter(|(body, _)| body.is_awake()) {
+        let (island, before) = (&mut islands[body.island as usize], body.substepping());
+        island.largest = island.largest.max(*own);
+        island.size += 1;
+        island.need_sum =
+            island.need_sum.wrapping_add((own.overall.min((1 << SUBSTEP_LEVELS) as f32) * NEED_UNITS) as u32);
+        island.doublings_sum += before.division.doublings;
+        island.surplus_steps = island.surplus_steps.max(before.surplus_steps);
+        island.is_reported |= before.is_reported;
+    }
+    let choices = Vec::from_iter(islands.iter().map(|island| (island.size > 0).then(|| island.choose(params))));
+    let mut notices = Vec::new();
+    for (body, own) in state.bodies.iter_mut().zip(&needs).filter(|(body, _)| body.is_awake()) {
+        let (island, choice) = (&mut islands[body.island as usize], choices[body.island as usize].unwrap_or_default());
+        body.set_substepping(choice);
+        if choice.is_reported && !island.is_reported && own.overall == island.largest.overall {
+            island.is_reported = true;
+            notices.push(Notice { a: body.id, kind: OUT_OF_SUBSTEPS, ..Notice::default() });
+        }
+    }
+    notices
+}

@@ -1,0 +1,183 @@
+//! What each manifold and joint needs of its island.
+//!
+//! A need is the multiple of the least count of substeps that brings an error within a small island's tolerance. A
+//! yield falls with the square of the count, so its need is `√(strain / tolerance)`.
+
+use glam::Vec3;
+
+use crate::cpu::joints::inertia_for_load;
+use crate::cpu::maths::{magnitude, median, unit_or};
+use crate::layout::{Body, Contact, Joint, Mover, Params, State};
+use crate::{
+    ANCHORED, ANCHORED_SOFTNESS, BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAPSULE, COARSE_PER_METRE, COMPOSITE,
+    CONTACT_YIELD, CYLINDER, DYNAMIC, HINGE, HUGE, IMPACT_TOLERANCE, JOINT_YIELD, KINEMATIC, LARGEST_PREDICTION,
+    LEAST_UPRIGHT, MECHANISM_PASS_TURN, PLANE, POSITION_MOTOR, SATURATED, SPHERE, SPLIT_YIELD, SPRUNG,
+    STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
+};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs {
+    /// From the loads of the last step.
+    pub measured: f32,
+    /// From those, and from all that is predicted for this step.
+    pub overall: f32,
+    /// Of a column whose own weight makes the measured load, and of each metre of a column that bears that load.
+    pub buckling: f32,
+    pub buckling_per_metre: f32,
+    /// The highest of the contacts that may be in a column, and the complement of the lowest. See [`height_of`].
+    pub top: u32,
+    pub bottom: u32,
+    /// The strain that each newton would give a contact that is closing, and the force of the strongest motor.
+    pub closing_compliance: f32,
+    pub motor_force: f32,
+    /// The same for any contact, and for a motor that may reach its speed in this step, before anything is seen to
+    /// close.
+    pub compliance: f32,
+    pub starting_force: f32,
+    /// The collision passes that turning shapes need.
+    pub passes: f32,
+}
+
+impl Needs {
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            measured: self.measured.max(other.measured),
+            overall: self.overall.max(other.overall),
+            buckling_per_metre: self.buckling_per_metre.max(other.buckling_per_metre),
+            top: self.top.max(other.top),
+            bottom: self.bottom.max(other.bottom),
+            buckling: self.buckling.max(other.buckling),
+            closing_compliance: self.closing_compliance.max(other.closing_compliance),
+            motor_force: self.motor_force.max(other.motor_force),
+            compliance: self.compliance.max(other.compliance),
+            starting_force: self.starting_force.max(other.starting_force),
+            passes: self.passes.max(other.passes),
+        }
+    }
+}
+
+pub(super) fn need_for(strain: f32) -> f32 {
+    (strain / STRAIN_TOLERANCE).sqrt()
+}
+
+fn mass_of(mover: &Mover) -> f32 {
+    if mover.inverse_mass > 0.0 { mover.inverse_mass.recip() } else { 0.0 }
+}
+
+fn weight_of(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
+    params.gravity * body.gravity_scale * mass_of(mover)
+}
+
+/// Against gravity, in the upper words of a position, and offset to be positive.
+fn height_of(body: &Body, down: Vec3) -> u32 {
+    (-body.coarse.as_vec3().dot(down) as i32).cast_unsigned() ^ 1 << 31
+}
+
+/// Of the dynamic ones.
+fn thinner_width(bodies: [&Body; 2]) -> f32 {
+    bodies.iter().filter(|body| body.is(DYNAMIC)).map(|body| body.width).fold(HUGE, f32::min)
+}
+
+/// Turning about an axis of symmetry changes no contact.
+fn passes_for(body: &Body, mover: &Mover, is_jointed: bool, params: &Params) -> f32 {
+    let spin = match body.kind() {
+        SPHERE => Vec3::ZERO,
+        CAPSULE | CYLINDER | PLANE => mover.spin.cross(body.rotation * Vec3::Y),
+        _ => mover.spin,
+    };
+    let is_mechanism = is_jointed || body.is(KINEMATIC) || body.kind() == COMPOSITE;
+    spin.length() * params.dt / if is_mechanism { MECHANISM_PASS_TURN } else { TUMBLING_PASS_TURN }
+}
+
+pub(super) fn of_manifold(contact: &Contact, state: &State, jointed: &[bool], params: &Params) -> Needs {
+    let ids = contact.bodies();
+    let ([a, b], [mover_a, mover_b]) = (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.movers[id]));
+    let (normal, width) = (contact.normal, thinner_width([a, b]));
+    let response = mover_a.inverse_mass + mover_b.inverse_mass;
+    let softness = match contact.colour {
+        ANCHORED => ANCHORED_SOFTNESS,
+        UNCOLOURED => SPLIT_YIELD,
+        _ => 1.0,
+    };
+    let compliance = CONTACT_YIELD * softness * params.dt * params.load_time * response / width;
+    // What has passed by the last substep was a blow, which has the tolerance of an impact.
+    let mean_load = contact.total_impulse / params.dt;
+    let load = (contact.load() / params.load_time).max(mean_load * STRAIN_TOLERANCE / IMPACT_TOLERANCE).min(mean_load);
+    // Each body bears on the other with the part of its weight that points that way.
+    let weight = weight_of(a, mover_a, params).dot(normal).max(-weight_of(b, mover_b, params).dot(normal)).max(0.0);
+
+    let point = contact.deepest_point();
+    let speed_a = (mover_a.velocity + mover_a.spin.cross(point.anchor)).dot(normal);
+    let speed_b = -(mover_b.velocity + mover_b.spin.cross(point.anchor - contact.offset)).dot(normal);
+    let approach = (speed_a + speed_b).max(0.0);
+    let is_closing = approach * params.dt - point.separation.max(0.0) > STRAIN_TOLERANCE * width;
+    let mut predicted = need_for(compliance * weight);
+    if is_closing && b.is(DYNAMIC) {
+        // A mass M at speed v sinks v √(M / k) into a spring, and here k is about 1 / (response × substep²).
+        let behind = |speed: f32, mover: &Mover| speed.clamp(0.0, approach) * (mass_of(mover) * response).sqrt();
+        let depth = 0.5 * behind(speed_a, mover_a).max(behind(speed_b, mover_b)) * params.substep;
+        predicted = predicted.max(depth / (IMPACT_TOLERANCE * width));
+    }
+
+    let measured = need_for(compliance * load);
+    let mut needs = Needs {
+        measured,
+        overall: measured.max(predicted.min(LARGEST_PREDICTION)),
+        closing_compliance: if is_closing { compliance } else { 0.0 },
+        compliance,
+        passes: passes_for(a, mover_a, jointed[ids[0]], params).max(passes_for(b, mover_b, jointed[ids[1]], params)),
+        ..Needs::default()
+    };
+    let down = unit_or(params.gravity, Vec3::ZERO);
+    if contact.count > 1 && b.is(DYNAMIC) && weight > 0.0 && normal.dot(down).abs() > LEAST_UPRIGHT {
+        // A column of n bodies, each of height l on a face of breadth s, buckles by yield × l × n² / s².
+        let height = contact.offset.dot(normal).abs().max(width);
+        let breadth = if height < 1.5 * width { median(2.0 * a.half_extents).max(width) } else { width };
+        let for_each_body = (compliance * load * width * height / BUCKLING_TOLERANCE).sqrt() / breadth;
+        (needs.buckling, needs.buckling_per_metre) = (for_each_body * load / weight, for_each_body / height);
+        let (level, reach) = (height_of(a, down), (height * COARSE_PER_METRE).min(1e8) as u32 + 1);
+        (needs.top, needs.bottom) = (level + reach, !(level - reach));
+    }
+    needs
+}
+
+/// If it is solved by Jacobi, `counts` are the joints that may share each body's mass.
+pub(super) fn of_joint(joint: &Joint, state: &State, counts: Option<[f32; 2]>, params: &Params) -> Needs {
+    let ids = joint.bodies();
+    let ([a, b], movers) = (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.movers[id]));
+    let (width, h) = (thinner_width([a, b]), params.substep);
+    // Jacobi also has twice the softness.
+    let shares = counts.map_or([1.0; 2], |counts| counts.map(|count| 2.0 * count));
+    let response = movers[0].inverse_mass * shares[0] + movers[1].inverse_mass * shares[1];
+    let per_impulse = JOINT_YIELD * h;
+    let turning = |body: &Body| magnitude(body.inverse_inertia * (body.rotation.conjugate() * joint.torque * h));
+
+    let stretch = per_impulse * magnitude(joint.impulse) * response / width;
+    let bend = per_impulse * (turning(a) * shares[0] + turning(b) * shares[1]);
+    let measured = need_for(stretch).max((bend / BENDING_TOLERANCE).sqrt());
+
+    // Enough substeps make it needless to raise a link's inertia.
+    let inertias = inertia_for_load(joint, joint.torque * h, params);
+    let steadying = (inertias[0] * a.inverse_inertia.max_element()).max(inertias[1] * b.inverse_inertia.max_element());
+    let weight = magnitude(weight_of(a, movers[0], params)).max(magnitude(weight_of(b, movers[1], params)));
+    let spin = movers[0].spin.length().max(movers[1].spin.length());
+    let mut predicted = need_for(per_impulse * weight * h * response / width).max(steadying.sqrt());
+    predicted = predicted.max(spin * h / TURN_TOLERANCE);
+    let mut overall = measured.max(predicted.min(LARGEST_PREDICTION));
+    if joint.has(SPRUNG) {
+        overall = overall.max(joint.terms.stiffness.sqrt() * h / SWING_TOLERANCE);
+    }
+    let mut needs = Needs { measured, overall, ..Needs::default() };
+    if joint.has(VELOCITY_MOTOR | POSITION_MOTOR) {
+        let (lever, speed) = match joint.kind() {
+            HINGE => (a.radius.min(b.radius).max(width), movers[0].spin.distance(movers[1].spin)),
+            _ => (1.0, movers[0].velocity.distance(movers[1].velocity)),
+        };
+        let way = if joint.has(POSITION_MOTOR) { (joint.terms.goal - joint.position).abs() } else { HUGE };
+        let lurch = lever * ((joint.terms.speed.abs() * params.dt).min(way) - speed * params.dt);
+        let is_stalled = joint.drive_impulse.abs() > SATURATED * joint.terms.strength * params.load_time;
+        needs.motor_force = joint.terms.strength / lever;
+        needs.starting_force = if lurch > IMPACT_TOLERANCE * width && !is_stalled { needs.motor_force } else { 0.0 };
+    }
+    needs
+}

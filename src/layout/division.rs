@@ -1,0 +1,67 @@
+//! How an island divides a step into substeps and collision passes.
+
+use std::ops::Range;
+
+use super::Body;
+use crate::{
+    DOUBLINGS_BITS, DOUBLINGS_SHIFT, PASS_DOUBLINGS_SHIFT, REPORTED, SUBSTEPPING_BITS, SURPLUS_BITS, SURPLUS_SHIFT,
+};
+
+/// The least count of substeps times `2^doublings`, in `2^pass_doublings` collision passes at most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Division {
+    pub doublings: u32,
+    pub pass_doublings: u32,
+}
+
+impl Division {
+    /// `least` is the count of an island that has not doubled it.
+    pub fn substeps(self, least: u32) -> u32 {
+        least << self.doublings
+    }
+
+    /// In substeps. The last pass may be shorter.
+    pub fn pass_length(self, least: u32) -> u32 {
+        self.substeps(least).div_ceil(1 << self.pass_doublings)
+    }
+
+    /// The substeps of each pass.
+    pub fn passes(self, least: u32) -> impl Iterator<Item = Range<u32>> {
+        let (count, length) = (self.substeps(least), self.pass_length(least));
+        (0..count).step_by(length as usize).map(move |first| first..count.min(first + length))
+    }
+}
+
+/// What a body's flags keep of its island's last choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Substepping {
+    pub division: Division,
+    /// The steps in a row for which half of the substeps would have done.
+    pub surplus_steps: u32,
+    /// Whether the island has been reported for needing more than `max_substeps`.
+    pub is_reported: bool,
+}
+
+impl Body {
+    pub fn substepping(&self) -> Substepping {
+        let [doublings, pass_doublings] =
+            [DOUBLINGS_SHIFT, PASS_DOUBLINGS_SHIFT].map(|shift| self.flags >> shift & DOUBLINGS_BITS);
+        Substepping {
+            division: Division { doublings, pass_doublings },
+            surplus_steps: self.flags >> SURPLUS_SHIFT & SURPLUS_BITS,
+            is_reported: self.is(REPORTED),
+        }
+    }
+
+    pub fn division(&self) -> Division {
+        self.substepping().division
+    }
+
+    pub fn set_substepping(&mut self, Substepping { division, surplus_steps, is_reported }: Substepping) {
+        self.flags = self.flags & !SUBSTEPPING_BITS
+            | division.doublings << DOUBLINGS_SHIFT
+            | division.pass_doublings << PASS_DOUBLINGS_SHIFT
+            | surplus_steps << SURPLUS_SHIFT
+            | if is_reported { REPORTED } else { 0 };
+    }
+}

@@ -1,0 +1,165 @@
+//! The descriptions of emitters, sinks and probes, to and from a snapshot. What is read has yet to be validated.
+
+use super::{Basis, Flows, Sizes};
+use crate::model::{Body, Form, Recipe, Shape};
+use crate::world::snapshot::{convert, format as saved};
+
+fn all<'a, T: 'a, U: From<&'a T>>(list: &'a [T]) -> Vec<U> {
+    list.iter().map(Into::into).collect()
+}
+
+/// For types whose two forms have the same fields and variants. `$from` and `$to` name the modules of the two forms.
+macro_rules! one_way {
+    ($from:ident => $to:ident) => {
+        impl From<&$from::Emitter> for $to::Emitter {
+            fn from(emitter: &$from::Emitter) -> Self {
+                convert!(emitter => Self {
+                    random_rotation, start, stop, seed;
+                    name: emitter.name.clone(),
+                    region: (&emitter.region).into(),
+                    body: (&emitter.body).into(),
+                    sizes: emitter.sizes.as_ref().map(Into::into),
+                    rate: emitter.rate.as_ref().map(Into::into),
+                    total: emitter.total.as_ref().map(Into::into)
+                })
+            }
+        }
+
+        impl From<&$from::Region> for $to::Region {
+            fn from(region: &$from::Region) -> Self {
+                convert!(region => Self { position, rotation; shape: (&region.shape).into() })
+            }
+        }
+
+        impl From<&$from::Spread> for $to::Spread {
+            fn from(spread: &$from::Spread) -> Self {
+                match *spread {
+                    $from::Spread::Uniform { min, max } => Self::Uniform { min, max },
+                    $from::Spread::Normal { mean, deviation, min, max } => Self::Normal { mean, deviation, min, max },
+                    $from::Spread::LogNormal { median, geometric_deviation, min, max } => {
+                        Self::LogNormal { median, geometric_deviation, min, max }
+                    }
+                    $from::Spread::List(ref list) => Self::List(list.clone()),
+                }
+            }
+        }
+
+        impl From<&$from::Amount> for $to::Amount {
+            fn from(amount: &$from::Amount) -> Self {
+                match *amount {
+                    $from::Amount::Bodies(count) => Self::Bodies(count),
+                    $from::Amount::Kilograms(mass) => Self::Kilograms(mass),
+                }
+            }
+        }
+
+        impl From<&$from::Sink> for $to::Sink {
+            fn from(sink: &$from::Sink) -> Self {
+                Self { name: sink.name.clone(), region: (&sink.region).into() }
+            }
+        }
+
+        impl From<&$from::Probe> for $to::Probe {
+            fn from(probe: &$from::Probe) -> Self {
+                let measure = match probe.measure {
+                    $from::Measure::Plane { point, normal, radius } => $to::Measure::Plane { point, normal, radius },
+                    $from::Measure::Sink(index) => $to::Measure::Sink(index),
+                    $from::Measure::Mass(ref region) => $to::Measure::Mass(region.into()),
+                    $from::Measure::Wall { ref bodies, about } => $to::Measure::Wall { bodies: bodies.clone(), about },
+                };
+                Self { name: probe.name.clone(), measure }
+            }
+        }
+    };
+}
+
+one_way!(super => saved);
+one_way!(saved => super);
+
+macro_rules! templates {
+    ($($field:ident),*) => {
+        impl From<&Body> for saved::Template {
+            fn from(body: &Body) -> Self {
+                convert!(body => Self { $($field),*; shape: (&body.shape).into(), material: (&body.material).into() })
+            }
+        }
+
+        impl From<&saved::Template> for Body {
+            fn from(saved: &saved::Template) -> Self {
+                let material = (&saved.material).into();
+                Self { $($field: saved.$field,)* material, ..Self::dynamic((&saved.shape).into()) }
+            }
+        }
+    };
+}
+
+templates! {
+    rotation, velocity, angular_velocity, surface_velocity, density, mass, friction, restitution, linear_damping,
+    angular_damping, gravity_scale, locked_translation, locked_rotation, layers, mask, world, ccd, event_impulse, tag,
+    color
+}
+
+impl From<&Flows> for saved::Description {
+    fn from(flows: &Flows) -> Self {
+        let Flows { emitters, sinks, probes, .. } = flows;
+        convert!(flows => Self {
+            interval, probe_interval; emitters: all(emitters), sinks: all(sinks), probes: all(probes)
+        })
+    }
+}
+
+impl From<&saved::Description> for Flows {
+    fn from(saved: &saved::Description) -> Self {
+        let saved::Description { emitters, sinks, probes, .. } = saved;
+        convert!(saved => Self {
+            interval, probe_interval; emitters: all(emitters), sinks: all(sinks), probes: all(probes)
+        })
+    }
+}
+
+impl From<&Sizes> for saved::Sizes {
+    fn from(sizes: &Sizes) -> Self {
+        Self { spread: (&sizes.spread).into(), is_by_mass: sizes.by == Basis::Mass }
+    }
+}
+
+impl From<&saved::Sizes> for Sizes {
+    fn from(saved: &saved::Sizes) -> Self {
+        Self { spread: (&saved.spread).into(), by: if saved.is_by_mass { Basis::Mass } else { Basis::Number } }
+    }
+}
+
+impl From<&Shape> for saved::Recipe {
+    fn from(shape: &Shape) -> Self {
+        let custom = match shape.0 {
+            Form::Sphere { radius } => return Self::Sphere { radius },
+            Form::Box { half_extents } => return Self::Box { half_extents },
+            Form::Plane => return Self::Plane,
+            Form::Capsule { half_height, radius } => return Self::Capsule { half_height, radius },
+            Form::Cylinder { half_height, radius } => return Self::Cylinder { half_height, radius },
+            Form::Custom(ref custom) => custom,
+        };
+        let child = |&(ref shape, position, rotation)| saved::Child { shape: Self::from(shape), position, rotation };
+        match &custom.recipe {
+            Recipe::Hull(points) => Self::Hull { points: points.clone() },
+            Recipe::Mesh(mesh) => Self::Mesh { vertices: mesh.vertices.clone(), triangles: mesh.triangles.clone() },
+            Recipe::Compound(children) => Self::Compound { children: children.iter().map(child).collect() },
+        }
+    }
+}
+
+impl From<&saved::Recipe> for Shape {
+    fn from(saved: &saved::Recipe) -> Self {
+        let child = |child: &saved::Child| (Self::from(&child.shape), child.position, child.rotation);
+        match *saved {
+            saved::Recipe::Sphere { radius } => Self::sphere(radius),
+            saved::Recipe::Box { half_extents } => Self::cuboid(half_extents),
+            saved::Recipe::Plane => Self::plane(),
+            saved::Recipe::Capsule { half_height, radius } => Self::capsule(half_height, radius),
+            saved::Recipe::Cylinder { half_height, radius } => Self::cylinder(half_height, radius),
+            saved::Recipe::Hull { ref points } => Self::hull(points.clone()),
+            saved::Recipe::Mesh { ref vertices, ref triangles } => Self::mesh(vertices.clone(), triangles.clone()),
+            saved::Recipe::Compound { ref children } => Self::compound(children.iter().map(child)),
+        }
+    }
+}
