@@ -65,6 +65,13 @@ impl Sequence {
         Self { world, random, kinds, handles, removed: Vec::new(), joints: Vec::new(), events: Vec::new() }
     }
 
+    fn cap_substeps(&mut self) {
+        let mut settings = self.world.settings().clone();
+        if std::mem::replace(&mut settings.max_substeps, 4) != 4 {
+            self.world.set_settings(settings).unwrap();
+        }
+    }
+
     fn act(&mut self) {
         let Self { world, random, kinds, handles, .. } = self;
         let body = handles[random.below(handles.len())];
@@ -173,12 +180,14 @@ fn the_back_ends_take_the_same_edits_the_same_way() {
     for seed in seeds(4).map(|seed| 2 * seed) {
         let [mut gpu, mut cpu] = [shared_gpu(), Backend::Cpu].map(|backend| Sequence::new(&backend, seed, 0));
         for round in 0..150 {
-            // Each action starts from one state, so that rounding has no time to grow.
+            // Each action starts from one state, and takes few substeps, so that rounding has no time to grow.
             cpu.world = reloaded(&mut gpu.world, &Backend::Cpu);
             (cpu.handles, cpu.removed, cpu.joints) = (gpu.handles.clone(), gpu.removed.clone(), gpu.joints.clone());
             let before = gpu.world.step_count();
             let [on_gpu, on_cpu] = [&mut gpu, &mut cpu].map(|sequence| {
+                sequence.cap_substeps();
                 sequence.act();
+                sequence.cap_substeps();
                 if sequence.world.step_count() == before {
                     sequence.world.step().unwrap();
                 }

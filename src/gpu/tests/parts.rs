@@ -50,21 +50,24 @@ fn every_shape_matches_its_twin() {
     let mut rig = Rig::new(&device(), &state, &settings);
     let (mut flat, mut round, mut speeds, mut lone) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for _ in 0..40 {
-        cpu::step(&mut state, &settings);
-        let gpu = rig.run(1);
-        assert_valid_colouring(&gpu);
-        assert!(gpu.contacts.is_sorted_by(|one, other| one.key() < other.key()), "a key has two records");
+        // A later collision pass starts from poses that already differ, so manifolds are compared in a step with none.
+        let (mut collided, one_pass) = (state.clone(), Settings { substeps: Some(1), ..settings.clone() });
+        cpu::step(&mut collided, &one_pass);
+        let gpu = Rig::new(&device(), &state, &one_pass).run(1);
         let twin = |contact: &Contact| gpu.contacts.binary_search_by_key(&contact.key(), Contact::key).ok();
-        let pairs =
-            Vec::from_iter(state.contacts.iter().filter_map(|contact| Some((contact, &gpu.contacts[twin(contact)?]))));
-        lone += state.contacts.len() + gpu.contacts.len() - 2 * pairs.len();
-        // A later collision pass starts from poses that already differ.
-        let is_first_pass = |contact: &Contact| gpu.bodies[contact.a as usize].division().pass_doublings == 0;
-        for (one, other) in pairs.into_iter().filter(|(one, other)| one.count + other.count > 0 && is_first_pass(one)) {
+        let pairs = Vec::from_iter(
+            collided.contacts.iter().filter_map(|contact| Some((contact, &gpu.contacts[twin(contact)?]))),
+        );
+        lone += collided.contacts.len() + gpu.contacts.len() - 2 * pairs.len();
+        for (one, other) in pairs.into_iter().filter(|(one, other)| one.count + other.count > 0) {
             let gap = (one.deepest_point().separation - other.deepest_point().separation).abs();
             let differences = [one.normal.distance(other.normal), gap, one.count.abs_diff(other.count) as f32];
             if has_cylinder(one, &state) { &mut round } else { &mut flat }.push(differences);
         }
+        cpu::step(&mut state, &settings);
+        let gpu = rig.run(1);
+        assert_valid_colouring(&gpu);
+        assert!(gpu.contacts.is_sorted_by(|one, other| one.key() < other.key()), "a key has two records");
         speeds.extend(gpu.movers.iter().zip(&state.movers).map(|(one, other)| one.velocity.distance(other.velocity)));
         state = gpu;
     }
