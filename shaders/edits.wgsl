@@ -62,7 +62,7 @@ fn apply_edit(slot: u32, edit: Edit) {
         case PLACE, REPLACE {
             bodies[slot] = arrivals[edit.word].body;
             movers[slot] = arrivals[edit.word].mover;
-            workspaces[slot].surface_velocity = arrivals[edit.word].surface_velocity;
+            workspaces[slot].surface_velocity = to_array(arrivals[edit.word].surface_velocity);
             materials[slot] = arrivals[edit.word].material;
         }
         case REMOVE { remove_body(slot); }
@@ -78,7 +78,7 @@ fn apply_edit(slot: u32, edit: Edit) {
             change_flags(slot, TARGETED, 0u);
         }
         case SET_SURFACE_VELOCITY {
-            workspaces[slot].surface_velocity = edit.value;
+            workspaces[slot].surface_velocity = to_array(edit.value);
             change_flags(slot, CONVEYS, EDITED | select(0u, CONVEYS, any(edit.value != vec3f(0))));
         }
         case SET_FRICTION {
@@ -159,11 +159,12 @@ fn add_momentum(slot: u32, linear: vec3f, angular: vec3f) {
 }
 
 fn add_push(slot: u32, force: vec3f, torque: vec3f) {
-    var sum = Push(force, torque);
+    var sum = mat2x3f(force, torque);
     if (bodies[slot].flags & PUSHED) != 0u {
-        sum = Push(workspaces[slot].push.force + force, workspaces[slot].push.torque + torque);
+        sum += mat2x3f(to_vector(workspaces[slot].force), to_vector(workspaces[slot].torque));
     }
-    workspaces[slot].push = sum;
+    workspaces[slot].force = to_array(sum[0]);
+    workspaces[slot].torque = to_array(sum[1]);
     change_flags(slot, 0u, PUSHED);
 }
 

@@ -11,8 +11,7 @@
 @group(0) @binding(6) var<storage, read_write> bounds: array<Bounds>;
 @group(0) @binding(7) var<storage, read_write> nodes: array<Node>;
 
-// The counting sorts' table, the grid's cells first and then the solve order's keys, and after them the joints'
-// scratch: one buffer, two views.
+// The table that `table.wgsl` lays out: one buffer, two views.
 @group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
 @group(0) @binding(9) var<storage, read_write> starts: array<u32>;
 @group(0) @binding(10) var<storage, read_write> block_totals: array<u32>;
@@ -52,6 +51,9 @@
 @group(0) @binding(27) var<storage, read_write> efforts: array<f32>;
 @group(0) @binding(28) var<storage, read_write> tie_keys: array<vec4u>;
 
+// By body slot. Only roots and a few other bodies use theirs, so they are kept apart from the nodes.
+@group(0) @binding(29) var<storage, read_write> islands: array<Island>;
+
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, list: array<Edit> }
 struct JointEdits { count: u32, list: array<JointEdit> }
@@ -79,6 +81,7 @@ override LOCKS: bool = true;
 override CONVEX: bool = true;
 override PARTS: bool = true;
 override CONVEYORS: bool = true;
+override JOINTS: bool = true;
 // Whether any body has static or rolling friction, or a named material.
 override GRIPS: bool = true;
 // Which of the force models it is.

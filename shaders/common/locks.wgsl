@@ -7,7 +7,7 @@ fn freedom(flags: u32, first: u32) -> vec3f {
 
 // In world axes. A lock answers a torque with whatever torque of its own keeps its axis still.
 fn world_inverse_inertia(slot: u32, moments: vec3f) -> mat3x3f {
-    let axes = axes_of(bodies[slot].rotation);
+    let axes = axes_of(rotation_of(slot));
     var world = mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * transpose(axes);
     if LOCKS {
         let free = freedom(bodies[slot].flags, LOCKED_ROTATION);

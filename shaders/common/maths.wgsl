@@ -99,3 +99,12 @@ fn angle_of(y: f32, x: f32) -> f32 {
     let acute = 8.0 * t * (1.0 - s * (1.0 / 3.0 - s * (1.0 / 5.0 - s * (1.0 / 7.0 - s / 9.0))));
     return select(acute, 0.5 * FULL_TURN * sign_of(y) - acute, x < 0.0);
 }
+
+// A record holds a vector as an array where it has no room for the vector's alignment.
+fn to_vector(values: array<f32, 3>) -> vec3f {
+    return vec3f(values[0], values[1], values[2]);
+}
+
+fn to_array(vector: vec3f) -> array<f32, 3> {
+    return array(vector.x, vector.y, vector.z);
+}

@@ -8,6 +8,8 @@ struct Params {
     substeps: u32,
     has_automatic_substeps: u32,
     most_doublings: u32,
+    iterations: u32,
+    relax_iterations: u32,
     horizon: f32,
     load_time: f32,
     stiffness: f32,
@@ -43,11 +45,19 @@ struct Params {
     joint_count: u32,
     joint_heads: u32,
     joint_colours: u32,
+    page_batches: u32,
+    spanning_batches: u32,
     first_joint_key: u32,
+    first_class_key: u32,
+    first_body_key: u32,
+    first_joint_place: u32,
     effort_room: u32,
     first_tie: u32,
     notice_room: u32,
-    recorded_doublings: u32,
+    recorded_batches: vec2u,
+    recorded_batch_levels: vec2u,
+    recorded_levels: u32,
+    recorded_bodies: u32,
     recorded_passes: u32,
     few_from: u32,
 }
@@ -57,6 +67,10 @@ struct Task {
     item: u32,
     doublings: u32,
     is_later_pass: u32,
+    first_batch: u32,
+    substeps: u32,
+    sweep_kind: u32,
+    phases: u32,
 }
 
 struct Body {
@@ -96,20 +110,19 @@ struct Mover {
 
 struct Workspace {
     inertia_diagonal: vec3f,
-    anchored_start: u32,
+    place: u32,
     inertia_products: vec3f,
-    anchored_end: u32,
-    free_velocity: vec3f,
-    listed: u32,
-    free_spin: vec3f,
-    overlap: f32,
-    push: Push,
-    surface_velocity: vec3f,
     most_inverse_inertia: f32,
-    earlier_travel: vec3f,
-    divided: u32,
-    earlier_turn: vec3f,
+    free_velocity: vec3f,
+    overlap: f32,
+    free_spin: vec3f,
     earlier_moves: u32,
+    earlier_travel: vec3f,
+    _padding: u32,
+    earlier_turn: vec3f,
+    force: array<f32, 3>,
+    torque: array<f32, 3>,
+    surface_velocity: array<f32, 3>,
 }
 
 struct Material {
@@ -134,11 +147,6 @@ struct MaterialPair {
 struct Gauge {
     origin: Position,
     sums: array<atomic<u32>, 6 * GAUGE_WORDS>,
-}
-
-struct Push {
-    force: vec3f,
-    torque: vec3f,
 }
 
 struct Region {
@@ -180,7 +188,9 @@ struct Island {
     size: atomic<u32>,
     need_sum: atomic<u32>,
     doublings_sum: atomic<u32>,
-    reported_id: atomic<u32>,
+    choice: atomic<u32>,
+    batch_class: atomic<u32>,
+    rank: atomic<u32>,
 }
 
 struct Node {
@@ -188,15 +198,14 @@ struct Node {
     marks: atomic<u32>,
     shares: atomic<u32>,
     parent: atomic<u32>,
-    least_inertia: atomic<u32>,
-    last_inertia: atomic<u32>,
+    own_need: atomic<u32>,
+    serial_count: atomic<u32>,
+    pending: atomic<u32>,
+    claimed: atomic<u32>,
     joint_count: atomic<u32>,
     joint_shares: atomic<u32>,
     joint_coupling: atomic<u32>,
-    own_need: atomic<u32>,
-    island: Island,
-    bids: array<atomic<u32>, COLOURS>,
-    sums: array<atomic<u32>, 12>,
+    last_inertia: atomic<u32>,
 }
 
 struct Head {
@@ -321,7 +330,8 @@ struct Tally {
     pending: atomic<u32>,
     anchored: atomic<u32>,
     coloured: u32,
-    uncoloured: u32,
+    by_colour: array<u32, COLOURS + 1>,
+    batched: u32,
     central: u32,
     notices: atomic<u32>,
     earlier_stale: u32,
@@ -329,6 +339,13 @@ struct Tally {
     earlier_anchored: u32,
     divided: array<atomic<u32>, SUBSTEP_LEVELS>,
     divided_listed: array<atomic<u32>, SUBSTEP_LEVELS>,
+}
+
+struct Demand {
+    bodies: array<atomic<u32>, SUBSTEP_LEVELS>,
+    pass_doublings: array<atomic<u32>, SUBSTEP_LEVELS>,
+    batches: array<atomic<u32>, 2>,
+    batch_levels: array<atomic<u32>, 2>,
 }
 
 struct Control {
@@ -347,9 +364,8 @@ struct Control {
     pace_sum: atomic<u32>,
     pace_count: atomic<u32>,
     lacks_substeps: atomic<u32>,
-    divided: array<atomic<u32>, SUBSTEP_LEVELS>,
-    pass_doublings: array<atomic<u32>, SUBSTEP_LEVELS>,
-    joint_tallies: array<atomic<u32>, JOINT_KEYS>,
+    demand: Demand,
+    joint_tallies: array<u32, JOINT_KEYS>,
     level_extents: array<atomic<u32>, LEVELS>,
     level_spans: array<array<atomic<u32>, 6>, LEVELS>,
     tallies: array<Tally, MAX_PAGES>,

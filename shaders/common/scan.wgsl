@@ -6,10 +6,6 @@ const SCAN_RUN: u32 = SCAN_BLOCK / WORKGROUP;
 var<workgroup> run_totals: array<u32, WORKGROUP>;
 var<workgroup> earlier_totals: array<u32, WORKGROUP>;
 
-fn first_order_key() -> u32 {
-    return (params.cell_count / SCAN_BLOCK + 1u) * SCAN_BLOCK;
-}
-
 fn run_start(block: u32, lane: u32) -> u32 {
     return task.item * first_order_key() + block * SCAN_BLOCK + lane * SCAN_RUN;
 }

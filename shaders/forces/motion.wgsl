@@ -68,8 +68,8 @@ fn driven_by_forces(slot: u32, duties: u32) -> Motion {
     }
     var next_duties = duties % SHARE + sum.crowd * SHARE;
     if (duties & HAS_PUSH) != 0u {
-        sum.force += workspaces[slot].push.force;
-        sum.torque += workspaces[slot].push.torque;
+        sum.force += to_vector(workspaces[slot].force);
+        sum.torque += to_vector(workspaces[slot].torque);
         if ends_step() {
             next_duties &= ~HAS_PUSH;
             change_flags(slot, PUSHED, 0u);

@@ -1,10 +1,12 @@
-// Colours new manifolds so that no body has two of one colour. In each round (`task.item`) a manifold picks a colour
-// that is free on both bodies and bids for it on each; it takes the colour if it wins both.
+// Colours new manifolds so that no body has two of one colour. In each round a manifold picks one of the lowest colours
+// that are free on both bodies and bids for it on each; it takes the colour if it wins both.
 
 override COLOURING: bool = true;
 
-fn round_salt() -> u32 {
-    return hash(control.step * COLOUR_ROUNDS + task.item);
+fn queue_for_colouring(index: u32, a: u32, b: u32) {
+    lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
+    atomicAdd(&nodes[a].pending, 1u);
+    atomicAdd(&nodes[b].pending, 1u);
 }
 
 fn parts_hash(index: u32) -> u32 {
@@ -13,68 +15,105 @@ fn parts_hash(index: u32) -> u32 {
 
 // The mixing is a bijection, so the manifolds of one body can tie only through their parts. A later round outbids an
 // earlier one, so the bids need no clearing in between.
-fn priority_of(index: u32, a: u32, b: u32) -> u32 {
+fn priority_of(index: u32, a: u32, b: u32, round: u32) -> u32 {
     let mask = (1u << PRIORITY_BITS) - 1u;
-    var x = ((bodies[a].id ^ bodies[b].id ^ parts_hash(index) ^ round_salt()) * 0x7feb352du) & mask;
+    var x = ((bodies[a].id ^ bodies[b].id ^ parts_hash(index) ^ hash(round)) * 0x7feb352du) & mask;
     x = ((x ^ (x >> 14u)) * 0x846ca68bu) & mask;
-    return 2u * (((task.item + 1u) << PRIORITY_BITS) | (x ^ (x >> 14u)));
+    return 2u * (((round + 1u) << PRIORITY_BITS) | (x ^ (x >> 14u)));
 }
 
 // Priorities are even. A tie leaves an odd bid, which neither wins.
 fn bid(slot: u32, colour: u32, priority: u32) {
-    if atomicMax(&nodes[slot].bids[colour], priority) == priority && PARTS {
-        atomicMax(&nodes[slot].bids[colour], priority + 1u);
+    if atomicMax(&counts[bid_key(slot, colour)], priority) == priority && PARTS {
+        atomicMax(&counts[bid_key(slot, colour)], priority + 1u);
     }
 }
 
-fn choose_colour(index: u32, a: u32, b: u32) -> u32 {
+// A body's manifolds that still wait for a colour.
+fn bidders_at(slot: u32) -> u32 {
+    return atomicLoad(&nodes[slot].pending) - atomicLoad(&nodes[slot].claimed);
+}
+
+// The lowest free colour keeps the colours few, but rivals would all bid for it. So a manifold picks from as many of
+// the lowest as there are bidders at its busier body.
+fn choose_colour(index: u32, a: u32, b: u32, round: u32) -> u32 {
     var free = ~(atomicLoad(&nodes[a].colours) | atomicLoad(&nodes[b].colours)) & ((1u << COLOURS) - 1u);
     if free == 0u {
         return UNCOLOURED;
     }
-    let choice = hash(hash(round_salt() + bodies[a].id) + bodies[b].id + parts_hash(index));
-    for (var skip = choice % countOneBits(free); skip > 0u; skip--) {
-        free &= free - 1u;
+    let choice = hash(hash(hash(round) + bodies[a].id) + bodies[b].id + parts_hash(index));
+    let skipped = choice % min(countOneBits(free), max(bidders_at(a), bidders_at(b)));
+    for (var i = 0u; i < COLOURS - 1u; i++) {
+        free &= free - u32(i < skipped);
     }
     return firstTrailingBit(free);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn place_bids(thread: Thread) {
-    let count = atomicLoad(&control.tallies[task.page].pending);
-    for (var i = first_item(thread); i < count; i += stride_of(thread)) {
-        let index = lists[pending_entry(i)];
-        var colour = UNCOLOURED;
-        if colour_of(state_of(index)) == UNCOLOURED {
-            let a = head_of(index).a;
-            let b = head_of(index).b;
-            colour = choose_colour(index, a, b);
-            if colour != UNCOLOURED {
-                let priority = priority_of(index, a, b);
-                bid(a, colour, priority);
-                bid(b, colour, priority);
-            }
-        }
-        lists[choice_entry(i)] = colour;
+fn place_bid(item: u32, round: u32) {
+    let index = lists[pending_entry(item)];
+    let head = head_of(index);
+    var colour = UNCOLOURED;
+    if colour_of(head.state) == UNCOLOURED {
+        colour = choose_colour(index, head.a, head.b, round);
+    }
+    if colour != UNCOLOURED {
+        let priority = priority_of(index, head.a, head.b, round);
+        bid(head.a, colour, priority);
+        bid(head.b, colour, priority);
+    }
+    lists[choice_entry(item)] = colour;
+}
+
+fn claim_colour(item: u32, round: u32) {
+    let colour = lists[choice_entry(item)];
+    if colour == UNCOLOURED {
+        return;
+    }
+    let index = lists[pending_entry(item)];
+    let head = head_of(index);
+    let best = vec2u(atomicLoad(&counts[bid_key(head.a, colour)]), atomicLoad(&counts[bid_key(head.b, colour)]));
+    if all(best == vec2u(priority_of(index, head.a, head.b, round))) {
+        set_state(index, (head.state & ~COLOUR_BITS) | colour);
+        take_colour(head.a, colour);
+        take_colour(head.b, colour);
     }
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn claim_colours(thread: Thread) {
+fn take_colour(slot: u32, colour: u32) {
+    atomicOr(&nodes[slot].colours, 1u << colour);
+    atomicAdd(&nodes[slot].claimed, 1u);
+}
+
+// Runs phase `task.item`, or all the phases if it is dispatched as a single workgroup.
+@compute @workgroup_size(COLOURING_WORKGROUP)
+fn colour_manifolds(thread: Thread) {
     let count = atomicLoad(&control.tallies[task.page].pending);
-    for (var i = first_item(thread); i < count; i += stride_of(thread)) {
-        let colour = lists[choice_entry(i)];
-        if colour == UNCOLOURED {
-            continue;
+    var phase = select(task.item, 0u, task.item == EVERY_PHASE);
+    loop {
+        var run = Run(thread.group.x * COLOURING_WORKGROUP + thread.lane, count, thread.groups.x * COLOURING_WORKGROUP);
+        if !is_empty(run) {
+            loop {
+                if phase % 2u == 0u {
+                    place_bid(run.item, phase / 2u);
+                } else {
+                    claim_colour(run.item, phase / 2u);
+                }
+                if !advance(&run) { break; }
+            }
         }
-        let index = lists[pending_entry(i)];
-        let a = head_of(index).a;
-        let b = head_of(index).b;
-        let priority = priority_of(index, a, b);
-        if atomicLoad(&nodes[a].bids[colour]) == priority && atomicLoad(&nodes[b].bids[colour]) == priority {
-            set_state(index, (state_of(index) & ~COLOUR_BITS) | colour);
-            atomicOr(&nodes[a].colours, 1u << colour);
-            atomicOr(&nodes[b].colours, 1u << colour);
+        phase++;
+        if task.item != EVERY_PHASE || phase == COLOURING_PHASES { break; }
+        storageBarrier();
+    }
+    check_loops_finished();
+}
+
+fn clear_bids(slot: u32) {
+    if atomicLoad(&nodes[slot].pending) != 0u {
+        atomicStore(&nodes[slot].pending, 0u);
+        atomicStore(&nodes[slot].claimed, 0u);
+        for (var colour = 0u; colour < COLOURS; colour++) {
+            atomicStore(&counts[bid_key(slot, colour)], 0u);
         }
     }
 }

@@ -26,7 +26,6 @@ fn unite(a: u32, b: u32) {
     }
 }
 
-// `task.item` is 1 in a step in which islands may fall asleep, here and in the next kernel.
 @compute @workgroup_size(WORKGROUP)
 fn join_islands(thread: Thread) {
     let index = first_item(thread);
@@ -35,11 +34,21 @@ fn join_islands(thread: Thread) {
     }
     let head = head_of(index);
     add_needs(head.a, needs_of_manifold(index, head));
-    if colour_of(head.state) != ANCHORED {
+    if colour_of(head.state) >= COLOURS {
+        atomicAdd(&nodes[head.a].serial_count, 1u);
+    }
+    if colour_of(head.state) == ANCHORED {
+        add_marks(head.a, SUPPORTED);
+    } else {
         unite(head.a, head.b);
         check_loops_finished();
-    } else if task.item != 0u {
-        atomicOr(&nodes[head.a].marks, SUPPORTED);
+    }
+}
+
+// Reading first spares a large island's root nearly every write.
+fn add_marks(slot: u32, marks: u32) {
+    if (atomicLoad(&nodes[slot].marks) & marks) != marks {
+        atomicOr(&nodes[slot].marks, marks);
     }
 }
 
@@ -65,16 +74,28 @@ fn survey_islands(thread: Thread) {
                 sums = vec3u(0);
             }
             sums += sums_of(gather_needs(slot, root), flags);
-            var marks = history_marks(flags);
-            if task.item != 0u {
-                marks |= sleep_marks(slot);
-            }
-            if marks != 0u && (atomicLoad(&nodes[root].marks) & marks) != marks {
-                atomicOr(&nodes[root].marks, marks);
-            }
+            add_marks(root, history_marks(flags) | batching_marks(slot, root) | sleep_marks(slot));
         }
         if !advance(&run) { break; }
     }
     add_sums(last_root, sums);
     check_loops_finished();
+}
+
+// Leaves a body's scratch clear for the next step.
+fn clear_node(slot: u32) {
+    if atomicLoad(&nodes[slot].parent) == slot || (atomicLoad(&nodes[slot].marks) & HAS_NEEDS) != 0u {
+        clear_island(slot);
+    }
+    atomicStore(&nodes[slot].marks, 0u);
+    atomicStore(&nodes[slot].parent, slot);
+    atomicStore(&nodes[slot].own_need, 0u);
+    atomicStore(&nodes[slot].serial_count, 0u);
+    if atomicLoad(&nodes[slot].joint_count) != 0u {
+        atomicStore(&nodes[slot].joint_count, 0u);
+        atomicStore(&nodes[slot].joint_shares, 0u);
+        atomicStore(&nodes[slot].joint_coupling, 0u);
+        atomicStore(&nodes[slot].last_inertia, 0u);
+    }
+    clear_bids(slot);
 }

@@ -1,7 +1,8 @@
-// Sorts the awake manifolds into the order in which they are solved: by colour, by doublings, by kind, and by the
-// owner's block of slots, so that neighbouring threads do alike and touch neighbouring bodies. Anchored manifolds come
-// last, by body. Within a key the order comes from an atomic, and no result depends on it. A force model's listed pairs
-// take the first colour's keys, except the central ones: going by body, those meet memory in sequence.
+// Sorts the awake manifolds into the order in which they are solved. Those of large islands go by colour, by doublings,
+// by kind, and by the owner's block of slots, so that neighbouring threads do alike and touch neighbouring bodies. All
+// anchored manifolds follow, by body, and those of small islands come last, by batch and colour. Within a key the order
+// comes from an atomic, and no result depends on it. A force model's listed pairs take the first colour's keys, except
+// the central ones: going by body, those meet memory in sequence.
 
 const NO_KEY: u32 = 0xffffffffu;
 
@@ -35,6 +36,16 @@ fn anchored_key(slot: u32) -> u32 {
     return colour_key(ANCHORED) + slot - task.page * params.page_slots;
 }
 
+fn first_batch_key() -> u32 {
+    return page_key() + params.page_keys - (COLOURS + 1u) * (params.page_batches + params.spanning_batches);
+}
+
+// A page has keys for its own batches, and for those that span pages.
+fn batch_key(batch: u32, colour: u32) -> u32 {
+    let group = select(task.page, params.page_count - 1u, batch >= params.page_count * params.page_batches);
+    return first_batch_key() + (COLOURS + 1u) * (batch - group * params.page_batches) + colour;
+}
+
 // Before a repack (`task.item`), the records that are not solved get keys too, after all the others.
 fn order_key(index: u32) -> u32 {
     let state = state_of(index);
@@ -54,12 +65,17 @@ fn order_key(index: u32) -> u32 {
         let key = colour_key(ANCHORED) + params.page_slots + (kind * params.page_slots + place) / ORDER_BLOCK;
         return select(key, NO_KEY, task.item == 0u);
     }
-    let doublings = note_division(index, state, a);
+    let placement = placement_of(a);
+    let doublings = doublings_of(placement);
+    note_division(index, state, placement);
     if doublings < task.doublings {
         return NO_KEY;
     }
     if colour_of(state) == ANCHORED {
         return anchored_key(a);
+    }
+    if is_batched(placement) {
+        return batch_key(batch_of(placement), colour_of(state));
     }
     let kind = select(u32((state & CENTRAL) == 0u), 2u, has_footprint(state));
     let within = kind * params.page_slots + place;
@@ -67,23 +83,19 @@ fn order_key(index: u32) -> u32 {
     return doublings_key(colour_of(state), doublings) + block;
 }
 
-// Copies it into the state, which every sweep reads anyway. Returns the doublings.
-fn note_division(index: u32, state: u32, a: u32) -> u32 {
-    var flags = 0u;
-    if (params.recorded_doublings | params.recorded_passes) != 0u {
-        flags = bodies[a].flags;
-    }
+// Copies it into the state, which every sweep reads anyway.
+fn note_division(index: u32, state: u32, placement: u32) {
     let noted = (state & ~((DOUBLINGS_BITS << STATE_DOUBLINGS_SHIFT) | IN_LATER_PASSES))
-        | (doublings_of(flags) << STATE_DOUBLINGS_SHIFT) | select(0u, IN_LATER_PASSES, pass_doublings_of(flags) != 0u);
+        | (doublings_of(placement) << STATE_DOUBLINGS_SHIFT)
+        | select(0u, IN_LATER_PASSES, pass_doublings_of(placement) != 0u);
     if noted != state {
         set_state(index, noted);
     }
-    return doublings_of(flags);
 }
 
 // Where a key's manifolds start in the page's order.
 fn order_start(key: u32) -> u32 {
-    return starts[key] - starts[page_key()];
+    return atomicLoad(&counts[key]) - atomicLoad(&counts[page_key()]);
 }
 
 // Bodies in contact are awake together, so the owner speaks for both.
@@ -107,7 +119,8 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     lists[rank_entry(index)] = atomicAdd(&counts[key], 1u);
-    if key >= colour_key(UNCOLOURED) && key < colour_key(ANCHORED) {
+    let is_swept = key < colour_key(ANCHORED) || key >= first_batch_key();
+    if is_swept && colour_of(state_of(index)) == UNCOLOURED && params.model == CONSTRAINT {
         atomicAdd(&nodes[head_of(index).a].shares, 1u);
         atomicAdd(&nodes[head_of(index).b].shares, 1u);
     }
@@ -116,20 +129,32 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(WORKGROUP)
 fn fill_order(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
+    if index <= UNCOLOURED && task.is_later_pass == 0u {
+        report_lengths(index);
+    }
     if !needs_ordering(index) {
         return;
-    }
-    if index == 0u && task.is_later_pass == 0u {
-        let coloured = order_start(colour_key(UNCOLOURED));
-        control.tallies[task.page].coloured = coloured;
-        control.tallies[task.page].uncoloured = order_start(colour_key(ANCHORED)) - coloured;
-        let end = order_start(colour_key(ANCHORED) + params.page_slots);
-        control.tallies[task.page].central = end - order_start(colour_key(ANCHORED));
     }
     let key = lists[key_entry(index)];
     if key != NO_KEY {
         lists[order_entry(order_start(key) + lists[rank_entry(index)])] = index;
     }
+}
+
+// The host sizes the dispatches of later steps by these.
+fn report_lengths(colour: u32) {
+    let tally = &control.tallies[task.page];
+    (*tally).by_colour[colour] = order_start(colour_key(colour + 1u)) - order_start(colour_key(colour));
+    if colour == 0u {
+        (*tally).coloured = order_start(colour_key(UNCOLOURED));
+        (*tally).central = order_start(colour_key(ANCHORED) + params.page_slots) - order_start(colour_key(ANCHORED));
+        (*tally).batched = order_start(page_key() + params.page_keys) - order_start(first_batch_key());
+    }
+}
+
+// Its places in the order.
+fn anchored_list(slot: u32) -> Run {
+    return Run(order_start(anchored_key(slot)), order_start(anchored_key(slot) + 1u), 1u);
 }
 
 // A body solves its anchored manifolds one after another, so they go by id. Shell's sort keeps a long list cheap.

@@ -37,27 +37,29 @@ fn wake_islands(@builtin(global_invocation_id) thread: vec3u) {
 
 // What an awake body adds to the marks of its island's root.
 fn sleep_marks(slot: u32) -> u32 {
+    if params.rest_steps == 0u {
+        return 0u;
+    }
     let own = atomicLoad(&nodes[slot].marks);
-    let restless = bodies[slot].rest_steps < params.rest_steps || (own & DISTURBED) != 0u;
+    if bodies[slot].rest_steps < params.rest_steps || (own & DISTURBED) != 0u {
+        return RESTLESS;
+    }
     let adrift = any(step_motion(slot) != vec3f(0)) || any(movers[slot].spin != vec3f(0));
-    return (own & SUPPORTED) | select(0u, RESTLESS, restless) | select(0u, ADRIFT, adrift);
+    return (own & SUPPORTED) | select(0u, ADRIFT, adrift);
 }
 
 // An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.
-@compute @workgroup_size(WORKGROUP)
-fn fall_asleep(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = thread.x;
-    if slot >= params.body_count || halted() || !is_awake(bodies[slot].flags) {
-        return;
-    }
-    let marks = atomicLoad(&nodes[bodies[slot].island].marks);
-    if (marks & RESTLESS) == 0u && (marks & (SUPPORTED | ADRIFT)) != ADRIFT {
-        bodies[slot].flags |= ASLEEP;
-        movers[slot].velocity = vec3f(0);
-        movers[slot].spin = vec3f(0);
-        movers[slot].travel = vec3f(0);
-        movers[slot].turn = vec3f(0);
-    }
+fn is_ready_to_sleep(root: u32) -> bool {
+    let marks = atomicLoad(&nodes[root].marks);
+    return params.rest_steps != 0u && (marks & RESTLESS) == 0u && (marks & (SUPPORTED | ADRIFT)) != ADRIFT;
+}
+
+fn fall_asleep(slot: u32) {
+    bodies[slot].flags |= ASLEEP;
+    movers[slot].velocity = vec3f(0);
+    movers[slot].spin = vec3f(0);
+    movers[slot].travel = vec3f(0);
+    movers[slot].turn = vec3f(0);
 }
 
 // Goes by how far the body moved, since being pushed out of an overlap leaves it no velocity.

@@ -59,12 +59,12 @@ fn servo_speed(drive: Drive, terms: Terms, driven_mass: f32, load: f32) -> f32 {
 // A velocity motor that only matched speeds would let a chain of them ring for ever. So it keeps count of how far it
 // has fallen behind, up to what its strength accounts for, and treats that as a held row does its error.
 fn catching_up(index: u32, drive: Drive, terms: Terms, load: f32) -> f32 {
-    if SWEEP != BIASED {
+    if sweep_kind != BIASED {
         return 0.0;
     }
     let most = yield_of(drive, min(terms.strength * params.load_time, FARTHEST_LIMIT));
     let lag = clamp(joints[index].lag - drive.moved, -most, most);
-    joints[index].lag = lag + drive.moved + select(0.0, terms.speed * substep(), (task.item & THEN_MOVE) != 0u);
+    joints[index].lag = lag + drive.moved + select(0.0, terms.speed * substep(), (sweep_flags & THEN_MOVE) != 0u);
     return clamp(joint_bias_rate() * (lag - yield_of(drive, load)), -fastest_push(drive), fastest_push(drive));
 }
 

@@ -2,10 +2,10 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= starts[joint_start_key(JOINT_KEYS)] {
+    if thread.x >= joint_start(joint_batch_key(batch_total(), 0u)) {
         return;
     }
-    let index = starts[joint_order_key(thread.x)];
+    let index = joint_at(thread.x);
     let joint = &joints[index];
     let a = (*joint).a;
     let b = (*joint).b;

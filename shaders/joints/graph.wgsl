@@ -1,8 +1,4 @@
-// Joints in the graph of bodies: waking, islands, and the order in which they are solved.
-
-// Their part of the table: where each key starts in the order, the order, and the chains of `muting.wgsl`.
-fn joint_start_key(key: u32) -> u32 { return params.first_joint_key + key; }
-fn joint_order_key(place: u32) -> u32 { return joint_start_key(JOINT_KEYS + 1u) + place; }
+// Joints in the graph of bodies: waking, islands and colours.
 
 fn is_holding(index: u32) -> bool {
     return index < params.joint_count && !all_is_still() && !halted() && joints[index].status == HOLDING;
@@ -24,11 +20,6 @@ fn joint_colour(index: u32) -> u32 {
         max(atomicLoad(&nodes[joints[index].a].joint_coupling), atomicLoad(&nodes[joints[index].b].joint_coupling));
     let is_stable = f32(coupling) <= MOST_COUPLING * COUPLING_UNITS;
     return select(UNCOLOURED, joints[index].design & COLOUR_BITS, COLOURING && is_stable);
-}
-
-// Within a colour, those with the most substeps come first.
-fn joint_key(index: u32) -> u32 {
-    return (joint_colour(index) + 1u) * SUBSTEP_LEVELS - 1u - doublings_of(bodies[owner_of_joint(index)].flags);
 }
 
 // Each body's share of how far the joint gives under a load, in COUPLING_UNITS. A distance joint has a single row,
@@ -111,55 +102,10 @@ fn couple(slot: u32, coupling: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn survey_joints(@builtin(global_invocation_id) thread: vec3u) {
     if is_at_work(thread.x) {
-        add_needs(owner_of_joint(thread.x), needs_of_joint(thread.x));
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
-    let index = thread.x;
-    if !is_at_work(index) {
-        return;
-    }
-    let joint = &joints[index];
-    (*joint).rank = atomicAdd(&control.joint_tallies[joint_key(index)], 1u);
-    (*joint).offset = joint_offset(index);
-    enter_island(owner_of_joint(index));
-    let last = least_inertias_of(index);
-    let axial = (*joint).drive_impulse + (*joint).limit_impulse;
-    let needed = inertia_for_load(index, (*joint).impulse, (*joint).torque * params.load_time, axial);
-    let least = max(STEADYING_KEPT * last, needed);
-    set_least_inertias(index, least);
-    mark_jointed((*joint).a, joint_colour(index), last.x, least.x);
-    mark_jointed((*joint).b, joint_colour(index), last.y, least.y);
-}
-
-fn mark_jointed(slot: u32, colour: u32, last_inertia: f32, least_inertia: f32) {
-    if (bodies[slot].flags & DYNAMIC) == 0u {
-        return;
-    }
-    atomicMax(&nodes[slot].last_inertia, bitcast<u32>(last_inertia));
-    ask_for_inertia(slot, least_inertia);
-    if colour == UNCOLOURED {
-        atomicAdd(&nodes[slot].joint_shares, 1u);
-    }
-}
-
-@compute @workgroup_size(1)
-fn start_joints() {
-    var count = 0u;
-    for (var key = 0u; key < JOINT_KEYS; key++) {
-        starts[joint_start_key(key)] = count;
-        count += atomicLoad(&control.joint_tallies[key]);
-    }
-    starts[joint_start_key(JOINT_KEYS)] = count;
-}
-
-// Within a key the order comes from an atomic, and no result depends on it.
-@compute @workgroup_size(WORKGROUP)
-fn order_joints(@builtin(global_invocation_id) thread: vec3u) {
-    let index = thread.x;
-    if is_at_work(index) {
-        starts[joint_order_key(starts[joint_start_key(joint_key(index))] + joints[index].rank)] = index;
+        let owner = owner_of_joint(thread.x);
+        add_needs(owner, needs_of_joint(thread.x));
+        if joint_colour(thread.x) == UNCOLOURED {
+            atomicAdd(&nodes[owner].serial_count, 1u);
+        }
     }
 }

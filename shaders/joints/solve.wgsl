@@ -11,7 +11,7 @@ fn joint_softness() -> f32 {
 }
 
 fn joint_bias_rate() -> f32 {
-    return select(0.0, params.joint_bias_rate / load_share, SWEEP == BIASED);
+    return select(0.0, params.joint_bias_rate / load_share, sweep_kind == BIASED);
 }
 
 // The share of the bias that corrects an error which the load does not explain. At the full rate, a rise in the count
@@ -29,7 +29,7 @@ fn rotation_now(slot: u32, side: Side) -> vec4f {
     if side.inverse_mass == 0.0 {
         return compose(rotation_by(side.turn), bodies[slot].rotation);
     }
-    return bodies[slot].rotation;
+    return rotation_of(slot);
 }
 
 // Returns false if it overflowed. Its island has moved by `moves` substeps.
@@ -45,18 +45,18 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32, moves: u32) -> bool
         drive_impulses = vec3f(joints[index].drive_impulse, joints[index].limit_impulse, joints[index].cone_impulse);
     }
 
-    if SWEEP == WARM_START {
+    if sweep_kind == WARM_START {
         let last = realigned(rig);
         given = Wrench();
         give_instead(last);
         scale_impulses(f32(params.warm_start != 0u || moves > 0u));
     } else if (design & BREAKABLE) != 0u && joints[index].status == SNAPPED {
         // The next substep would repeat what it gave in the last.
-        scale_impulses(f32(SWEEP != BIASED));
+        scale_impulses(f32(sweep_kind != BIASED));
     } else {
         solve_rows(index, design, rig, a, b);
         if (design & BREAKABLE) != 0u {
-            strain(index, design, rig, moves - u32(SWEEP == UNBIASED));
+            strain(index, design, rig, moves - u32(sweep_kind == UNBIASED));
         }
     }
 
@@ -65,7 +65,7 @@ fn solve_joint(index: u32, a: u32, b: u32, own_caution: f32, moves: u32) -> bool
         given = Wrench();
         drive_impulses = vec3f(0);
         blame_either(a, b);
-    } else if (task.item & ENDS_SUBSTEP) != 0u {
+    } else if (sweep_flags & ENDS_SUBSTEP) != 0u {
         let angular = angular_impulse(rig, given.impulse, given.moment_b, drive_impulses);
         let axial = drive_impulses.x + drive_impulses.y;
         ask_for_more_inertia(index, inertia_for_load(index, given.impulse, angular, axial));
@@ -149,11 +149,11 @@ fn is_free(slot: u32, side: Side) -> bool {
 fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     let has_free_end = !LOCKS || is_free(a, side_a) || is_free(b, side_b);
     least_share = select(INDEPENDENT_OF_LOCKS, INDEPENDENT, has_free_end);
-    if SWEEP == BIASED {
+    if sweep_kind == BIASED {
         give_instead(realigned(rig));
     }
     var closing = Closing();
-    if SWEEP == BIASED {
+    if sweep_kind == BIASED {
         closing = closing_of(rig);
     }
     let linear = hold_along(rig, closing.velocity);
@@ -161,7 +161,7 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
     if any(rig.held_about[2] != vec3f(0)) {
         angular = hold_about(rig, closing.spin, linear);
     }
-    if SWEEP == BIASED {
+    if sweep_kind == BIASED {
         soften(rig);
     }
     if !has_drives(design) {
@@ -178,7 +178,7 @@ fn solve_rows(index: u32, design: u32, rig: Rig, a: u32, b: u32) {
         drive_impulses.x = solve_motor(drive, wanted, terms.strength, drive_impulses.x);
     }
     // A spring's force follows from where its substep began.
-    if (design & SPRUNG) != 0u && SWEEP == BIASED {
+    if (design & SPRUNG) != 0u && sweep_kind == BIASED {
         let mass = 1.0 / (movers[a].inverse_mass + movers[b].inverse_mass) / load_share;
         drive_impulses.x = solve_spring(drive, terms, mass, drive_impulses.x);
     }
@@ -212,14 +212,14 @@ fn strain(index: u32, design: u32, rig: Rig, number: u32) {
         share_of_strength(impulse, (*joint).impulse_sum, (*joint).terms.break_force),
         share_of_strength(angular, (*joint).angular_sum, (*joint).terms.break_torque),
     );
-    if (task.item & ENDS_SUBSTEP) != 0u {
+    if (sweep_flags & ENDS_SUBSTEP) != 0u {
         (*joint).impulse_sum += impulse / max(load, 1.0);
         (*joint).angular_sum += angular / max(load, 1.0);
     }
     if load > BREAKING_LOAD {
         scale_impulses(min(1.0 / load, 1.0));
         // A spring has had its say by the time that the bodies move.
-        if (task.item & (ENDS_SUBSTEP | select(0u, THEN_MOVE, (design & SPRUNG) != 0u))) != 0u {
+        if (sweep_flags & (ENDS_SUBSTEP | select(0u, THEN_MOVE, (design & SPRUNG) != 0u))) != 0u {
             (*joint).status = SNAPPED;
         }
     }

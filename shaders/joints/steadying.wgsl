@@ -27,7 +27,7 @@ fn set_least_inertias(index: u32, least: vec2f) {
 }
 
 fn ask_for_inertia(slot: u32, least: f32) {
-    atomicMax(&nodes[slot].least_inertia, bitcast<u32>(max(least, 1.0 / HUGE)));
+    atomicMax(&counts[least_inertia_key(slot)], bitcast<u32>(max(least, 1.0 / HUGE)));
 }
 
 // Within a step it seldom has to rise.
@@ -37,29 +37,27 @@ fn ask_for_more_inertia(index: u32, needed: vec2f) {
         return;
     }
     set_least_inertias(index, max(before, needed));
-    if side_a.inverse_mass != 0.0 && needed.x * workspaces[joints[index].a].most_inverse_inertia > 1.0 {
+    if side_a.inverse_mass != 0.0 && needed.x * most_inverse_inertia_of(joints[index].a) > 1.0 {
         ask_for_inertia(joints[index].a, needed.x);
     }
-    if side_b.inverse_mass != 0.0 && needed.y * workspaces[joints[index].b].most_inverse_inertia > 1.0 {
+    if side_b.inverse_mass != 0.0 && needed.y * most_inverse_inertia_of(joints[index].b) > 1.0 {
         ask_for_inertia(joints[index].b, needed.y);
     }
 }
 
 // Returns whether any was asked for.
 fn grant_inertia(slot: u32) -> bool {
-    let bits = atomicLoad(&nodes[slot].least_inertia);
+    let bits = atomicLoad(&counts[least_inertia_key(slot)]);
     if bits != 0u {
-        atomicStore(&nodes[slot].least_inertia, 0u);
-        let most = min(largest(bodies[slot].inverse_inertia), 1.0 / bitcast<f32>(bits));
-        workspaces[slot].most_inverse_inertia = most;
-        movers[slot].inverse_inertia = min(movers[slot].inverse_inertia, most);
+        atomicStore(&counts[least_inertia_key(slot)], 0u);
+        limit_inverse_inertia(slot, min(largest(bodies[slot].inverse_inertia), 1.0 / bitcast<f32>(bits)));
     }
     return bits != 0u;
 }
 
 // The spin that has the same angular momentum once the inverse moments are multiplied by `change`.
 fn with_same_momentum(slot: u32, duties: u32, spin: vec3f, change: vec3f) -> vec3f {
-    let axes = axes_of(bodies[slot].rotation);
+    let axes = axes_of(rotation_of(slot));
     return axes * (change * (spin * axes)) * freedom(duties, LOCKED_ROTATION);
 }
 
@@ -81,20 +79,20 @@ fn begin_steadying(slot: u32, duties: u32) -> u32 {
 // Inverted, about its own axes.
 fn moments_of(slot: u32, duties: u32) -> vec3f {
     if (duties & JOINTED) != 0u {
-        return min(bodies[slot].inverse_inertia, vec3f(workspaces[slot].most_inverse_inertia));
+        return min(bodies[slot].inverse_inertia, vec3f(most_inverse_inertia_of(slot)));
     }
     return bodies[slot].inverse_inertia;
 }
 
 // Its angular momentum stays the same, and so does what warm starting will add to that.
 fn raise_inertia(slot: u32, duties: u32) {
-    if atomicLoad(&nodes[slot].least_inertia) == 0u {
+    if atomicLoad(&counts[least_inertia_key(slot)]) == 0u {
         return;
     }
     let before = moments_of(slot, duties);
     grant_inertia(slot);
     let change = moments_of(slot, duties) / before;
-    movers[slot].spin = with_same_momentum(slot, duties, movers[slot].spin, change);
+    set_spin(slot, with_same_momentum(slot, duties, mover_of(slot).spin, change));
     workspaces[slot].free_spin = with_same_momentum(slot, duties, workspaces[slot].free_spin, change);
     if (duties & UNEVEN_INERTIA) != 0u {
         turn_inertia(slot, duties);

@@ -156,7 +156,7 @@ fn conclude(index: u32, head: Head, activity: u32, flags: u32, count: u32) {
         release_colour(state, head.a, head.b);
         colour = UNCOLOURED;
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
-        lists[pending_entry(atomicAdd(&control.tallies[task.page].pending, 1u))] = index;
+        queue_for_colouring(index, head.a, head.b);
     }
     let kept = state & ((REPORT_BITS << REPORT_SHIFT) | PRESSED | SLIDING | (TOUCHED * task.is_later_pass));
     set_state(index, IN_USE | flags | kept | (count << COUNT_SHIFT) | colour);

@@ -71,7 +71,7 @@ fn hides(other: u32, suspect: Suspect, width: f32) -> bool {
 fn is_hidden(place: u32, round: u32) -> bool {
     let suspect = suspect_of(lists[order_entry(place)]);
     let slot = head_of(suspect.index).a;
-    let list = Run(order_start(anchored_key(slot)), order_start(anchored_key(slot) + 1u), 1u);
+    let list = anchored_list(slot);
     let part = parts_of(suspect.index).x;
     let width = bodies[slot].width;
     // A shape with corners may need two contacts whose normals barely differ. A sphere never does.
@@ -98,7 +98,7 @@ fn survey_seams(thread: Thread) {
     if first_item(thread) >= atomicLoad(&control.tallies[task.page].anchored) {
         return;
     }
-    let slot = workspaces[task.page * params.page_slots + first_item(thread)].listed;
+    let slot = atomicLoad(&counts[anchored_body_key(first_item(thread))]);
     let list = anchored_list(slot);
     let may_hide = list.end - list.item > 1u && (task.is_later_pass == 0u || begins_later_pass(slot))
         && has_new_normal(list);

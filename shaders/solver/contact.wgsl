@@ -1,12 +1,11 @@
 // One sweep's work on one manifold, whose bodies are in `side_a` and `side_b`.
 
-override SWEEP: u32 = BIASED;
 // With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
 override RELAXED: bool = true;
 
 // A push along the line between two spheres' centres turns neither, so it needs no spins and no lever arms.
 fn turns_bodies(state: u32) -> bool {
-    return SWEEP != BIASED || !RELAXED || (state & CENTRAL) == 0u;
+    return sweep_kind != BIASED || !RELAXED || (state & CENTRAL) == 0u;
 }
 
 // Bodies do not move between an unbiased sweep and the next biased one, so the one leaves its separations for the
@@ -18,11 +17,11 @@ fn leave_separation(index: u32, k: u32, separation: f32) {
 }
 
 fn measures_separations() -> bool {
-    return SWEEP != WARM_START && (SWEEP != BIASED || !RELAXED);
+    return sweep_kind != WARM_START && (sweep_kind != BIASED || !RELAXED);
 }
 
 fn separation_now(index: u32, k: u32, point: Point, row: Row, surface: Surface) -> f32 {
-    if SWEEP == BIASED && RELAXED {
+    if sweep_kind == BIASED && RELAXED {
         return bitcast<f32>(lists[separation_entry(index, k)]);
     }
     let separation = point.separation + surface.separation + travel_along(row);
@@ -31,12 +30,12 @@ fn separation_now(index: u32, k: u32, point: Point, row: Row, surface: Surface) 
 }
 
 fn solve_manifold(index: u32, head: Head, softness: f32) {
-    if SWEEP == WARM_START {
-        if task.is_later_pass == 0u {
+    if sweep_kind == WARM_START {
+        if is_first_substep {
             begin_manifold(index, head.state);
         }
-        if task.is_later_pass == 0u || needs_warm_start(head.a) {
-            warm_start(index, head.state, task.is_later_pass == 0u || begins_later_pass(head.a));
+        if is_first_substep || needs_warm_start(head.a) {
+            warm_start(index, head.state, is_first_substep || begins_later_pass(head.a));
         }
     } else if SWEEP == REBOUND {
         if is_between_passes(moves_of(head.a), bodies[head.a].flags) {
@@ -119,7 +118,7 @@ fn stride_of_b() -> vec3f {
 // along the chord of its arc. This is how far b has then gone, relative to a.
 fn shift_of_b() -> vec3f {
     let travel = side_b.travel - side_a.travel;
-    return travel + stride_of_b() * select(-0.5 * f32(any(travel != vec3f(0))), 0.5, SWEEP == BIASED);
+    return travel + stride_of_b() * select(-0.5 * f32(any(travel != vec3f(0))), 0.5, sweep_kind == BIASED);
 }
 
 // Separations are linearised about the middle of the pass so far.
@@ -129,7 +128,7 @@ fn follow(index: u32, state: u32, surface: ptr<function, Surface>) {
     (*surface).offset += shift;
     (*surface).separation = dot(cross(shift - 0.5 * travel, (*surface).normal), side_b.turn);
     // Warm starting has repeated the last substep's impulse, with the lever arm that it had then.
-    if SWEEP == BIASED && (task.item & THEN_MOVE) != 0u && any(travel != vec3f(0)) {
+    if sweep_kind == BIASED && (sweep_flags & THEN_MOVE) != 0u && any(travel != vec3f(0)) {
         let impulse = friction_impulse_of(index) + (*surface).normal * load_of(index, state);
         side_b.spin += side_b.inverse_inertia * cross(impulse, stride_of_b());
     }
@@ -141,8 +140,8 @@ fn solve_point(index: u32, k: u32, surface: Surface, point: Point) -> f32 {
     let separation = separation_now(index, k, point, row, surface);
     // A gap may close, but no more, and rigidly.
     var wanted = -max(separation, 0.0) / substep();
-    let softness = select(0.0, surface.softness, SWEEP == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
-    if SWEEP == BIASED && separation <= 0.0 {
+    let softness = select(0.0, surface.softness, sweep_kind == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
+    if sweep_kind == BIASED && separation <= 0.0 {
         // Overlap that the load does not explain goes at the undivided rate, or a rise in the count would release
         // energy.
         let undivided = params.bias_rate * max(-separation - surface.slop, 0.0);
@@ -163,7 +162,7 @@ fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) 
     var sums = vec2f(0);
     var run = Run(0u, others, 1u);
     loop {
-        let k = select(run.item, others - 1u - run.item, SWEEP == UNBIASED);
+        let k = select(run.item, others - 1u - run.item, sweep_kind == UNBIASED);
         let point = other_point(index, k);
         let impulse = solve_point(index, k + 1u, surface, point);
         set_other_impulse(index, k, impulse);
@@ -187,16 +186,16 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     var sums = vec2f(0);
     if has_footprint(state) {
         centre = centre_of(index);
-        if SWEEP == UNBIASED {
+        if sweep_kind == UNBIASED {
             sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
         }
     }
     let impulse = solve_point(index, 0u, surface, first);
     set_first_impulse(index, impulse);
-    if SWEEP == BIASED && has_footprint(state) {
+    if sweep_kind == BIASED && has_footprint(state) {
         sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
     }
-    if SWEEP == BIASED && RELAXED {
+    if sweep_kind == BIASED && RELAXED {
         return;
     }
 
@@ -209,7 +208,7 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
         set_rolling_load(index, solve_rolling(rolling_load_of(index), grip_of(index).rolling * sums.x));
     }
     set_friction_impulse(index, solve_sliding(index, surface, centre, limits.x));
-    if (task.item & ENDS_SUBSTEP) != 0u {
+    if (sweep_flags & ENDS_SUBSTEP) != 0u {
         set_total_impulse(index, total_impulse_of(index) + sums.x * load_share);
     }
 }

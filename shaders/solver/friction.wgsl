@@ -25,7 +25,11 @@ fn conveyed_velocity(slot: u32) -> vec3f {
     if !CONVEYORS || (bodies[slot].flags & CONVEYS) == 0u {
         return vec3f(0);
     }
-    return rotate(bodies[slot].rotation, workspaces[slot].surface_velocity);
+    var rotation = bodies[slot].rotation;
+    if (movers[slot].duties & TURNS) != 0u {
+        rotation = rotation_of(slot);
+    }
+    return rotate(rotation, to_vector(workspaces[slot].surface_velocity));
 }
 
 fn solve_sliding(index: u32, surface: Surface, centre: vec3f, limit: f32) -> vec3f {

@@ -1,9 +1,6 @@
 // Motion that overflows must not spread. A manifold or a joint whose solve overflows changes neither of its bodies, and
 // blames one of them, which the end of the step sets aside.
 
-// A mark on that body.
-const BLAMED: u32 = 32;
-
 // By the bits, since a compiler may take it that no number is NaN.
 fn are_tame(one: vec3f, other: vec3f) -> bool {
     let limit = vec3f(WILD);
@@ -12,7 +9,11 @@ fn are_tame(one: vec3f, other: vec3f) -> bool {
 }
 
 fn moves_tamely(slot: u32) -> bool {
-    return are_tame(movers[slot].velocity, movers[slot].spin) && are_tame(movers[slot].travel, movers[slot].turn);
+    var mover = movers[slot];
+    if ON_CHIP && mover.inverse_mass != 0.0 {
+        mover = mover_of(slot);
+    }
+    return are_tame(mover.velocity, mover.spin) && are_tame(mover.travel, mover.turn);
 }
 
 fn sides_are_tame() -> bool {
@@ -20,7 +21,7 @@ fn sides_are_tame() -> bool {
 }
 
 fn blame(slot: u32) {
-    atomicOr(&nodes[slot].marks, BLAMED);
+    atomicStore(&counts[blame_key(slot)], 1u);
 }
 
 // One that was wild already, or else the lighter.
@@ -30,7 +31,7 @@ fn blame_either(a: u32, b: u32) {
 }
 
 fn has_overflowed(slot: u32) -> bool {
-    return (atomicLoad(&nodes[slot].marks) & BLAMED) != 0u || !moves_tamely(slot);
+    return atomicLoad(&counts[blame_key(slot)]) != 0u || !moves_tamely(slot);
 }
 
 fn stop_overflow(slot: u32) {

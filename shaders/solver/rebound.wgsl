@@ -28,7 +28,7 @@ fn rebound(index: u32, state: u32) {
     // much. The gauges read them there.
     var impulses = array<f32, 4>();
     var added = 0.0;
-    for (var k = 0u; k < point_count(state) && (task.item & CONTINUES) != 0u; k++) {
+    for (var k = 0u; k < point_count(state) && (sweep_flags & CONTINUES) != 0u; k++) {
         impulses[k] = bitcast<f32>(lists[separation_entry(index, k)]);
         added -= impulses[k];
     }

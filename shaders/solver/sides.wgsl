@@ -20,32 +20,32 @@ var<private> side_b: Side;
 // Mass splitting gives each of a body's `shares` manifolds that share of its mass.
 fn load_side(slot: u32, shares: f32, state: u32) -> Side {
     var side = Side();
-    side.velocity = movers[slot].velocity;
+    side.velocity = mover_of(slot).velocity;
     if measures_separations() || (state & FOLLOWS) != 0u {
-        side.travel = movers[slot].travel;
+        side.travel = mover_of(slot).travel;
     }
-    side.inverse_mass = movers[slot].inverse_mass * (shares * load_share);
+    side.inverse_mass = mover_of(slot).inverse_mass * (shares * load_share);
     side.freedom = vec3f(1);
     if LOCKS {
-        side.freedom = freedom(movers[slot].duties, LOCKED_TRANSLATION);
+        side.freedom = freedom(mover_of(slot).duties, LOCKED_TRANSLATION);
     }
     if turns_bodies(state) {
-        side.spin = movers[slot].spin;
+        side.spin = mover_of(slot).spin;
         side.inverse_inertia = inverse_inertia_of(slot) * (shares * load_share);
     }
     // However two spheres turn, the gap between them stays the same.
     if (state & CENTRAL) == 0u {
-        side.turn = movers[slot].turn;
+        side.turn = mover_of(slot).turn;
     }
     return side;
 }
 
 fn inverse_inertia_of(slot: u32) -> mat3x3f {
-    var diagonal = vec3f(movers[slot].inverse_inertia);
+    var diagonal = vec3f(mover_of(slot).inverse_inertia);
     var products = vec3f(0);
     if (FOOTPRINTS || LOCKS) && diagonal.x < 0.0 {
-        diagonal = workspaces[slot].inertia_diagonal;
-        products = workspaces[slot].inertia_products;
+        diagonal = inertia_terms_of(slot)[0];
+        products = inertia_terms_of(slot)[1];
     }
     return mat3x3f(
         diagonal.x, products.z, products.y,
@@ -70,9 +70,9 @@ fn load_anchor(slot: u32, elapsed: f32) -> Side {
 }
 
 fn store_side(slot: u32, side: Side, state: u32) {
-    movers[slot].velocity = side.velocity;
+    set_velocity(slot, side.velocity);
     if turns_bodies(state) {
-        movers[slot].spin = side.spin;
+        set_spin(slot, side.spin);
     }
 }
 

@@ -39,7 +39,7 @@ fn last_pass_share(flags: u32) -> f32 {
 
 // The substeps by which an awake body has moved in this step.
 fn moves_of(slot: u32) -> u32 {
-    return u32(movers[slot].elapsed);
+    return u32(mover_of(slot).elapsed);
 }
 
 fn passes_before(moves: u32, flags: u32) -> u32 {

@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use serde::Serialize;
@@ -76,6 +76,7 @@ impl Bench {
         };
         advance(&mut playback, self.skip)?;
         playback.world().take_stage_times()?;
+        playback.world().simulation().into_iter().for_each(|gpu| gpu.host_time = Duration::ZERO);
         let start = Instant::now();
         advance(&mut playback, steps)?;
         let summary = Summary::new(&mut playback, startup, start.elapsed(), steps)?;

@@ -48,6 +48,9 @@ pub fn main() -> ExitCode {
     if arguments.len() == 1 && cfg!(feature = "viewer") {
         arguments.push("view".into());
     }
+    if log::set_logger(&Warnings).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
     let mut status = ExitCode::SUCCESS;
     let outcome = match Command::parse_from(arguments) {
         Command::Run(run) => run.execute().map(|outcome| status = outcome),
@@ -66,6 +69,23 @@ pub fn main() -> ExitCode {
     tell(format_args!("error: {error}"));
     let is_bad_input = matches!(error, Error::Invalid { .. } | Error::SceneFile { .. } | Error::Snapshot { .. });
     ExitCode::from(if is_bad_input { 2 } else { 1 })
+}
+
+/// Prints the library's own warnings, and not those of its dependencies.
+struct Warnings;
+
+impl log::Log for Warnings {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with(env!("CARGO_CRATE_NAME"))
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            tell(format_args!("warning: {}", record.args()));
+        }
+    }
+
+    fn flush(&self) {}
 }
 
 /// Unlike `eprintln!`, this does not panic when standard error is closed.

@@ -78,7 +78,7 @@ impl BackendOptions {
         };
         let device = backend.open()?;
         if device.is_none() && backend == Backend::Auto {
-            super::tell("note: no GPU adapter was found, so this runs on the CPU");
+            super::tell("note: no suitable GPU adapter was found, so this runs on the CPU");
         }
         Ok(device)
     }

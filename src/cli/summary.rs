@@ -15,6 +15,7 @@ pub(super) struct Summary {
     pub backend: &'static str,
     pub adapter: Option<String>,
     pub ms_per_step: f64,
+    pub host_ms_per_step: f64,
     pub startup_ms: f64,
     pub contacts: usize,
     pub max_penetration: f32,
@@ -37,8 +38,8 @@ impl Summary {
         let bodies = playback.handles().len();
         let world = playback.world();
         let statistics = world.statistics()?;
-        let (dispatches_per_step, replays, device_bytes) =
-            world.simulation().map(|gpu| (gpu.dispatches, gpu.replays, gpu.device_bytes())).unwrap_or_default();
+        let figures = world.simulation().map(|gpu| (gpu.dispatches, gpu.replays, gpu.device_bytes(), gpu.host_time));
+        let (dispatches_per_step, replays, device_bytes, host_time) = figures.unwrap_or_default();
         Ok(Self {
             steps,
             bodies,
@@ -46,6 +47,7 @@ impl Summary {
             backend: if world.adapter().is_some() { "gpu" } else { "cpu" },
             adapter: world.adapter(),
             ms_per_step: milliseconds_per_step(stepping, steps),
+            host_ms_per_step: milliseconds_per_step(host_time, steps),
             startup_ms: startup.as_secs_f64() * 1e3,
             contacts: statistics.contacts,
             max_penetration: statistics.max_penetration,
@@ -84,6 +86,7 @@ impl std::fmt::Display for Summary {
         if self.adapter.is_some() {
             let megabytes = self.device_bytes as f64 / 1e6;
             writeln!(formatter, "  device       {} dispatches a step, {megabytes:.1} MB", self.dispatches_per_step)?;
+            writeln!(formatter, "  host         {:.3} ms a step to record and encode", self.host_ms_per_step)?;
         }
         write!(formatter, "  state hash   {}", self.state_hash)
     }

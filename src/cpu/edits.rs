@@ -35,7 +35,7 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
     let mut add_push = |body: &mut Body, force: Vec3, torque: Vec3| {
         let sum = state.pushes.entry(body.id).or_default();
         let before = if body.is(PUSHED) { *sum } else { Push::default() };
-        *sum = Push { force: before.force + force, torque: before.torque + torque, ..before };
+        *sum = Push { force: before.force + force, torque: before.torque + torque };
         body.flags |= PUSHED;
     };
     match edit.kind {

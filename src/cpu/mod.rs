@@ -28,7 +28,7 @@ pub(crate) use poses::{export_forces, export_poses};
 pub(crate) use queries::{cast_probes, find_overlaps};
 pub(crate) use statistics::measure;
 
-use crate::layout::{Notice, Params, State, is_sleep_step};
+use crate::layout::{Notice, Params, State};
 use crate::model::{Settings, Solver};
 
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
@@ -53,7 +53,7 @@ pub(crate) fn step_with(state: &mut State, settings: &Settings, overrule: impl F
     }
     let disturbed = graph::wake_islands(state, &changes.touched, &links);
     graph::label_islands(state);
-    if settings.sleep && is_sleep_step(state.step) {
+    if settings.sleep {
         graph::fall_asleep(state, &disturbed, &params);
     }
     let joints = joints::order_joints(state, settings.solver);

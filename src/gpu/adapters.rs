@@ -26,6 +26,11 @@ pub(crate) fn list(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     adapters
 }
 
+/// Software OpenGL takes most of a minute to compile the kernels, and is then slower than the CPU back end.
+pub(crate) fn beats_the_cpu(info: &wgpu::AdapterInfo) -> bool {
+    (info.backend, info.device_type) != (wgpu::Backend::Gl, wgpu::DeviceType::Cpu)
+}
+
 pub(crate) fn describe(adapter: &wgpu::Adapter) -> String {
     describe_info(&adapter.get_info())
 }

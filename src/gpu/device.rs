@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::Pod;
 
 use super::adapters::{choose, describe, describe_info, list, new_instance};
+use super::commands::MOST_WORK;
 use super::kernels::{COHERENCE, Kernels};
 use super::parcel::{Depot, Parcel};
 use crate::model::{Error, Result};
@@ -20,7 +21,11 @@ pub(crate) struct Device {
     pub queue: wgpu::Queue,
     /// The largest storage binding, in bytes.
     pub binding_limit: u64,
+    /// In one submission.
+    pub(super) most_work: u64,
     pub(super) kernels: Arc<Kernels>,
+    /// If it was chosen automatically, the adapters to try before the CPU should it fail to compile.
+    pub fallbacks: Option<Vec<wgpu::Adapter>>,
     /// The first failure. Nothing on the device can be trusted after it.
     fault: Arc<OnceLock<String>>,
 }
@@ -28,6 +33,17 @@ pub(crate) struct Device {
 impl Device {
     pub fn find(wanted: Option<&str>) -> Result<Self> {
         Self::open(choose(list(&new_instance()), wanted)?)
+    }
+
+    /// The first of these that opens. The rest are its fallbacks.
+    pub fn first_of(mut adapters: Vec<wgpu::Adapter>) -> Option<Self> {
+        while !adapters.is_empty() {
+            match Self::open(adapters.remove(0)) {
+                Ok(device) => return Some(Self { fallbacks: Some(adapters), ..device }),
+                Err(error) => log::warn!("{error}"),
+            }
+        }
+        None
     }
 
     pub fn open(adapter: wgpu::Adapter) -> Result<Self> {
@@ -63,6 +79,8 @@ impl Device {
             queue: queue.clone(),
             binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30),
             kernels: Arc::new(Kernels::new(device)?),
+            most_work: MOST_WORK,
+            fallbacks: None,
             fault: Arc::default(),
         })
     }
@@ -164,7 +182,7 @@ impl Device {
             let staging = self.allocate("readback", chunk.len() as u64, wgpu::BufferUsages::MAP_READ)?;
             let mut encoder = self.encoder();
             encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, staging.size());
-            Parcel::send(self, encoder, staging)
+            Parcel::send(self, encoder.finish(), staging)
                 .open(self, &mut Depot::default(), |bytes| chunk.copy_from_slice(bytes))?;
         }
         Ok(records)

@@ -1,5 +1,7 @@
 //! A submitted step, and what comes back from it: timestamps, counters, and each page's first notices.
 
+use std::time::Instant;
+
 use super::commands::Command;
 use super::device::Device;
 use super::parcel::{Depot, Parcel};
@@ -16,6 +18,8 @@ pub(super) struct Flight {
     pub parcel: Parcel,
     /// Each page's notices on the device, and how many bytes of them are in the parcel.
     notices: Vec<(wgpu::Buffer, usize)>,
+    /// Some drivers make a submission wait for the one before, which is not the host's work.
+    pub encoded_at: Instant,
 }
 
 pub(super) struct Landing {
@@ -33,19 +37,23 @@ impl Flight {
         depot: &mut Depot,
         edits: &mut Batch,
     ) -> Result<Self> {
-        let mut encoder = resident.encode(commands, timer);
-        let Resident { device, buffers, plan, .. } = resident;
-        let bytes = plan.most_notices().min(plan.params.notice_room) as usize * size_of::<Notice>();
-        let notices = Vec::from_iter(buffers.pages.iter().map(|page| (page.notices.clone(), bytes)));
-        let staging = depot.take(device, (NOTICES_START + bytes * notices.len()) as u64)?;
-        encoder.copy_buffer_to_buffer(&buffers.control, 0, &staging, TIMESTAMP_BYTES, buffers.control.size());
+        let bytes = resident.plan.most_notices().min(resident.plan.params.notice_room) as usize * size_of::<Notice>();
+        let notices = Vec::from_iter(resident.buffers.pages.iter().map(|page| (page.notices.clone(), bytes)));
+        let staging = depot.take(&resident.device, (NOTICES_START + bytes * notices.len()) as u64)?;
+        let mut encoders = resident.encode(commands, timer);
+        let Resident { device, buffers, .. } = resident;
+        let mut last = encoders.pop().unwrap_or_else(|| device.encoder());
+        last.copy_buffer_to_buffer(&buffers.control, 0, &staging, TIMESTAMP_BYTES, buffers.control.size());
         for (page, (buffer, _)) in notices.iter().enumerate() {
-            encoder.copy_buffer_to_buffer(buffer, 0, &staging, (NOTICES_START + page * bytes) as u64, bytes as u64);
+            last.copy_buffer_to_buffer(buffer, 0, &staging, (NOTICES_START + page * bytes) as u64, bytes as u64);
         }
         if let Some(timer) = timer {
-            timer.copy_to(&mut encoder, &staging, 0);
+            timer.copy_to(&mut last, &staging, 0);
         }
-        Ok(Self { edits: std::mem::take(edits), parcel: Parcel::send(device, encoder, staging), notices })
+        let (earlier, last) = (Vec::from_iter(encoders.into_iter().map(wgpu::CommandEncoder::finish)), last.finish());
+        let encoded_at = Instant::now();
+        earlier.into_iter().for_each(|commands| _ = device.queue.submit([commands]));
+        Ok(Self { edits: std::mem::take(edits), parcel: Parcel::send(device, last, staging), notices, encoded_at })
     }
 
     /// Waits for the step if it has not finished. Notices that did not fit in the parcel are still on the device,

@@ -6,8 +6,11 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::naga;
+use wgpu::naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 
+use super::buffers::first_binding_of;
 use super::shaders::SIMULATION;
+use super::specialise::specialise;
 use crate::layout::Shapes;
 use crate::model::{Error, Result};
 
@@ -15,6 +18,7 @@ use crate::model::{Error, Result};
 /// let a lane read what was there before.
 pub(super) const COHERENCE: wgpu::Features = wgpu::Features::MEMORY_DECORATION_COHERENT;
 const KERNELS_WITH_BARRIERS: [&str; 2] = ["sweep_colours", "sweep_joints"];
+const TESTED: &str = "the shaders are built in, and tests validate every kernel";
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -23,6 +27,8 @@ pub(crate) struct Variant {
     pub locks: bool,
     pub conveyors: bool,
     pub grips: bool,
+    pub joints: bool,
+    pub on_chip: bool,
     pub hertz: bool,
     pub colouring: bool,
     pub relaxed: bool,
@@ -30,11 +36,23 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    const NAMES: [&str; 10] =
-        ["FOOTPRINTS", "CONVEX", "PARTS", "CONVEYORS", "GRIPS", "IS_HERTZ", "LOCKS", "COLOURING", "RELAXED", "SWEEP"];
+    const NAMES: [&str; 12] = [
+        "FOOTPRINTS",
+        "CONVEX",
+        "PARTS",
+        "CONVEYORS",
+        "GRIPS",
+        "JOINTS",
+        "ON_CHIP",
+        "IS_HERTZ",
+        "LOCKS",
+        "COLOURING",
+        "RELAXED",
+        "SWEEP",
+    ];
 
     fn values(self) -> Values {
-        let Self { shapes, conveyors, grips, hertz, locks, colouring, relaxed, sweep } = self;
+        let Self { shapes, conveyors, grips, joints, on_chip, hertz, locks, colouring, relaxed, sweep } = self;
         let [footprints, convex, parts] = [shapes.has_footprints(), shapes >= Shapes::Convex, shapes.has_parts()];
         [
             footprints.into(),
@@ -42,6 +60,8 @@ impl Variant {
             parts.into(),
             conveyors.into(),
             grips.into(),
+            joints.into(),
+            on_chip.into(),
             hertz.into(),
             locks.into(),
             colouring.into(),
@@ -89,7 +109,8 @@ pub(super) struct Kernel {
     pub name: &'static str,
     pub layout: wgpu::BindGroupLayout,
     pub bindings: Vec<u32>,
-    module: wgpu::ShaderModule,
+    source: naga::Module,
+    info: ModuleInfo,
     /// Which of the constants it reads. Variants that agree on those share a pipeline.
     reads: [bool; Variant::NAMES.len()],
     pipelines: Memo<Values, wgpu::ComputePipeline>,
@@ -103,22 +124,19 @@ impl Kernel {
             let movers = source.global_variables.iter_mut().filter(|(_, own)| own.name.as_deref() == Some("movers"));
             movers.for_each(|(_, own)| own.memory_decorations |= naga::MemoryDecorations::COHERENT);
         }
+        let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&source).expect(TESTED);
+        mark_read_only(&mut source, &info);
         let label = Some(name);
         let entries = Vec::from_iter(source.global_variables.iter().filter_map(|(_, global)| layout_entry(global)));
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let reads =
             Variant::NAMES.map(|name| source.overrides.iter().any(|(_, own)| own.name.as_deref() == Some(name)));
-        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(source)) };
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a
-        // chain or indices that only fall.
-        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
         let bindings = entries.iter().map(|entry| entry.binding).collect();
-        Self { name, layout, bindings, module, reads, pipelines: Memo::default() }
+        Self { name, layout, bindings, source, info, reads, pipelines: Memo::default() }
     }
 
     pub fn pipeline(&self, device: &wgpu::Device, variant: Variant) -> wgpu::ComputePipeline {
-        self.pipelines.get(self.key(variant), || self.compile(device, variant.values()))
+        self.pipelines.get(self.key(variant), || self.compile(device, variant))
     }
 
     fn key(&self, variant: Variant) -> Values {
@@ -126,19 +144,27 @@ impl Kernel {
         std::array::from_fn(|index| values[index] * u32::from(self.reads[index]))
     }
 
-    fn compile(&self, device: &wgpu::Device, values: Values) -> wgpu::ComputePipeline {
-        let label = Some(self.name);
-        let read = (0..values.len()).filter(|&index| self.reads[index]);
-        let constants = Vec::from_iter(read.map(|index| (Variant::NAMES[index], f64::from(values[index]))));
+    pub fn specialised(&self, variant: Variant) -> naga::Module {
+        let read = Variant::NAMES.into_iter().zip(variant.values()).zip(self.reads).filter(|&(_, is_read)| is_read);
+        specialise(&self.source, &self.info, read.map(|((name, value), _)| (name.into(), value.into()))).expect(TESTED)
+    }
+
+    fn compile(&self, device: &wgpu::Device, variant: Variant) -> wgpu::ComputePipeline {
+        let (label, source) = (Some(self.name), wgpu::ShaderSource::Naga(Cow::Owned(self.specialised(variant))));
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a
+        // chain or indices that only fall.
+        let module =
+            unsafe { device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks) };
         let layout =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&self.layout)], immediate_size: 0 };
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&layout)),
-            module: &self.module,
+            module: &module,
             entry_point: label,
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
+                constants: &[],
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,
@@ -146,11 +172,39 @@ impl Kernel {
     }
 }
 
+/// wgpu puts a barrier on every writable binding of every dispatch. A buffer stays writable if WGSL wants that for its
+/// atomics, or if the kernel writes it through another binding.
+fn mark_read_only(source: &mut naga::Module, info: &ModuleInfo) {
+    let uses = info.get_entry_point(0);
+    let is_written = |(handle, global): &(naga::Handle<naga::GlobalVariable>, &naga::GlobalVariable)| {
+        uses[*handle].contains(GlobalUse::WRITE) || has_atomics(&source.types, global.ty)
+    };
+    let buffer_of = |global: &naga::GlobalVariable| global.binding.map(|own| first_binding_of(own.binding));
+    let written =
+        Vec::from_iter(source.global_variables.iter().filter(is_written).map(|(_, global)| buffer_of(global)));
+    for (_, global) in source.global_variables.iter_mut() {
+        if matches!(global.space, naga::AddressSpace::Storage { .. }) && !written.contains(&buffer_of(global)) {
+            global.space = naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+        }
+    }
+}
+
+fn has_atomics(types: &naga::UniqueArena<naga::Type>, ty: naga::Handle<naga::Type>) -> bool {
+    match &types[ty].inner {
+        naga::TypeInner::Atomic(_) => true,
+        naga::TypeInner::Array { base, .. } => has_atomics(types, *base),
+        naga::TypeInner::Struct { members, .. } => members.iter().any(|member| has_atomics(types, member.ty)),
+        _ => false,
+    }
+}
+
 fn layout_entry(global: &naga::GlobalVariable) -> Option<wgpu::BindGroupLayoutEntry> {
     let binding = global.binding?.binding;
     let ty = match global.space {
-        naga::AddressSpace::Uniform => wgpu::BufferBindingType::Uniform,
-        _ => wgpu::BufferBindingType::Storage { read_only: false },
+        naga::AddressSpace::Storage { access } => {
+            wgpu::BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }
+        }
+        _ => wgpu::BufferBindingType::Uniform,
     };
     let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
     Some(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None })

@@ -29,14 +29,14 @@ impl Recorder<'_> {
         self.begin(Stage::Colouring);
         self.begin(Stage::Islands);
         // The ties are counted where the grid's cells were.
-        let words = self.plan.table_blocks()[CELLS as usize] * SCAN_BLOCK;
+        let words = self.plan.params.cell_blocks() * SCAN_BLOCK;
         self.clear(&self.buffers.table, 0..4 * u64::from(words));
     }
 
     fn tie(&mut self) {
         self.for_records("blend_materials");
         self.for_records("count_ties");
-        self.scan(CELLS);
+        self.scan(CELLS, self.plan.params.cell_blocks());
         self.for_records("fill_ties");
         self.for_records("sort_ties");
         self.for_pages("begin_leg", 0, self.plan.params.page_slots);

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::mem::offset_of;
+use std::time::Instant;
 
 use super::commands::count_dispatches;
 use super::flight::{Flight, Landing};
@@ -53,9 +54,10 @@ impl Simulation {
     }
 
     fn submit_leg(&mut self, stride: Stride) -> Result<()> {
-        let timer = self.timer.as_ref();
+        let (timer, start) = (self.timer.as_ref(), Instant::now());
         let commands = self.resident.record_leg(stride)?;
         let flight = Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, &mut Batch::default())?;
+        self.host_time += flight.encoded_at - start;
         self.flights.push_back(flight);
         self.legs.strides.push_back(stride);
         self.dispatches = (count_dispatches(&commands) * self.resident.plan.params.substeps).div_ceil(stride.ticks);

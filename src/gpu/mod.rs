@@ -2,6 +2,7 @@
 
 pub(crate) mod adapters;
 mod bandwidth;
+mod batch_stages;
 mod buffers;
 mod commands;
 mod device;
@@ -9,6 +10,7 @@ mod edits;
 mod flight;
 mod joint_slots;
 mod kernels;
+mod large_stages;
 mod leg_stages;
 mod legs;
 mod pacing;
@@ -23,7 +25,9 @@ mod room;
 pub(crate) mod shaders;
 mod simulation;
 mod solve_stages;
+mod specialise;
 mod stages;
+mod table;
 #[cfg(test)]
 mod tests;
 mod timetable;

@@ -31,9 +31,9 @@ pub(super) struct Parcel {
 }
 
 impl Parcel {
-    /// Submits the encoder, which fills `staging`.
-    pub fn send(device: &Device, encoder: wgpu::CommandEncoder, staging: wgpu::Buffer) -> Self {
-        let submission = device.queue.submit([encoder.finish()]);
+    /// Submits the commands, which fill `staging`.
+    pub fn send(device: &Device, commands: wgpu::CommandBuffer, staging: wgpu::Buffer) -> Self {
+        let submission = device.queue.submit([commands]);
         let landed = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&landed);
         staging.map_async(wgpu::MapMode::Read, .., move |_| flag.store(true, Ordering::Release));

@@ -5,8 +5,8 @@ use super::room::Room;
 use crate::layout::{Body, Cell, Features, Footprint, Joint, Manifold, Params, State};
 use crate::model::{Error, Result, Settings, Solver};
 use crate::{
-    ANCHORED, BIASED, BLOCK, DIVIDED_BLOCK, HERTZ, HERTZ_EFFORT_WORDS, JOINT_KEYS, KINEMATIC, MAX_PAGES, ORDER_BLOCK,
-    ORDER_KINDS, PENALTY_EFFORT_WORDS, PLANE, REMOVED, SCAN_BLOCK, SUBSTEP_LEVELS, WORKGROUP,
+    BIASED, BLOCK, HERTZ, HERTZ_EFFORT_WORDS, KINEMATIC, MAX_PAGES, ORDER_BLOCK, PENALTY_EFFORT_WORDS, PLANE, REMOVED,
+    WORKGROUP,
 };
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -57,10 +57,6 @@ impl Plan {
         let page_slots = body_count.div_ceil(pages).max(1).next_multiple_of(ORDER_BLOCK);
         plan.params.page_slots = page_slots;
         plan.params.page_count = body_count.div_ceil(page_slots).max(1);
-        // Blocks for each colour, for the uncoloured and for the idle; a key for each body's anchored manifolds.
-        let divided = (SUBSTEP_LEVELS - 1) * (ORDER_KINDS * page_slots / DIVIDED_BLOCK + 1);
-        plan.params.page_keys =
-            ANCHORED * divided + (ANCHORED + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK) + page_slots;
         let spare = count(|body| body.is(REMOVED)).min(page_slots);
         let guess = PAIRS_AT_START * (page_slots - spare) + PAIRS_RESERVED * spare;
         let wanted = settings.contact_capacity.map_or(guess, |total| total / plan.params.page_count);
@@ -92,11 +88,7 @@ impl Plan {
         self.room = room;
         self.params.joint_count = room.joints;
         self.params.joint_colours = room.joint_colours;
-        self.params.joint_heads = room.joints.next_power_of_two();
-        self.params.first_joint_key = self.table_blocks().iter().sum::<u32>() * SCAN_BLOCK;
-        // The joints' part is as `shaders/joints/graph.wgsl` and `muting.wgsl` lay it out.
-        self.params.first_tie =
-            self.params.first_joint_key + JOINT_KEYS + 1 + 4 * room.joints + self.params.joint_heads;
+        self.params.lay_out_table();
     }
 
     pub fn effort_words(&self) -> u32 {
@@ -118,12 +110,14 @@ impl Plan {
     }
 
     pub fn variant(&self) -> Variant {
-        let Features { shapes, locks, conveyors, grips, .. } = self.features;
+        let Features { shapes, locks, conveyors, grips, joints, .. } = self.features;
         Variant {
             shapes,
             locks,
             conveyors,
             grips,
+            joints,
+            on_chip: false,
             hertz: self.params.model == HERTZ,
             colouring: self.solver == Solver::Pgs && !self.params.is_force_model(),
             relaxed: self.relaxed,
@@ -168,11 +162,6 @@ impl Plan {
         }
         let what = format!("{needed} pairs, with bodies this close together,");
         Err(over_limit(what, self.max_capacity().into(), self.binding_limit))
-    }
-
-    /// The blocks in each part of the counting sorts' table. Each ends with an entry for the total.
-    pub fn table_blocks(&self) -> [u32; 2] {
-        [self.params.cell_count, self.params.page_keys * self.params.page_count].map(|keys| keys / SCAN_BLOCK + 1)
     }
 }
 

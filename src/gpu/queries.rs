@@ -61,7 +61,7 @@ impl Resident {
                 recorder.clear_counters();
                 recorder.for_bodies("bound_for_queries");
                 recorder.for_bodies("count_for_queries");
-                recorder.scan(CELLS);
+                recorder.scan(CELLS, recorder.plan.params.cell_blocks());
                 recorder.for_bodies("fill_for_queries");
             }
             let probed = probes.iter().map(|probe| Shapes::of(probe.shape & KIND_BITS, false));

@@ -36,7 +36,7 @@ impl Readings {
             let staging = self.depot.take(&resident.device, bytes)?;
             let mut encoder = resident.device.encoder();
             encoder.copy_buffer_to_buffer(&glimpses, 0, &staging, 0, bytes);
-            request.parcel = Some(Parcel::send(&resident.device, encoder, staging));
+            request.parcel = Some(Parcel::send(&resident.device, encoder.finish(), staging));
         }
         Ok(())
     }

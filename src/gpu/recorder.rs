@@ -66,16 +66,6 @@ impl Recorder<'_> {
         }
     }
 
-    /// The same for a list of the islands that have substeps left, which has about `each` entries for each body.
-    pub fn for_running(&mut self, kernel: &'static str, item: u32, each: f32, last_length: impl Fn(&Tally) -> u32) {
-        let most = if self.doublings == 0 {
-            u32::MAX
-        } else {
-            (each * self.timetable.bodies_from(self.doublings) as f32) as u32
-        };
-        self.for_list(kernel, item, |tally| last_length(tally).min(most));
-    }
-
     /// Does nothing in a world that has never had one.
     pub fn for_joints(&mut self, kernel: &'static str) {
         if self.plan.params.joint_count > 0 {
@@ -89,8 +79,12 @@ impl Recorder<'_> {
     }
 
     pub fn dispatch(&mut self, kernel: &'static str, page: u32, item: u32, threads: u32) {
-        let task = Task { page, item, doublings: self.doublings, is_later_pass: self.is_later_pass.into() };
-        let groups = threads.div_ceil(WORKGROUP).clamp(1, MAX_GROUPS);
-        self.commands.push(Command::Dispatch(Dispatch { kernel, variant: self.variant, task, groups }));
+        let (doublings, is_later_pass) = (self.doublings, self.is_later_pass.into());
+        let task = Task { page, item, doublings, is_later_pass, ..Task::default() };
+        self.push(kernel, self.variant, task, threads.div_ceil(WORKGROUP));
+    }
+
+    pub fn push(&mut self, kernel: &'static str, variant: Variant, task: Task, groups: u32) {
+        self.commands.push(Command::Dispatch(Dispatch { kernel, variant, task, groups: groups.clamp(1, MAX_GROUPS) }));
     }
 }

@@ -12,14 +12,12 @@ use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
 use super::stages::Extras;
-use super::timetable::{RecentNeeds, Timetable};
+use super::timetable::{RecentDemands, Timetable};
 use super::transfer::{self, Slots};
-use crate::layout::{
-    Batch, Cell, Control, Gauge, JointEdit, Library, MaterialPair, Params, Pool, Schedule, State, Tally, is_sleep_step,
-};
+use crate::layout::{Batch, Cell, Control, Gauge, JointEdit, Library, MaterialPair, Pool, Schedule, State, Tally};
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
-use crate::{JOINT_KEYS, SUBSTEP_LEVELS};
+use crate::{JOINT_KEYS, SUBSTEP_LEVELS, UNCOLOURED};
 
 /// A repack costs about as much as one or two ticks.
 const TICKS_BETWEEN_REPACKS: u32 = 64;
@@ -32,7 +30,7 @@ pub(crate) struct Resident {
     pub(super) joint_slots: JointSlots,
     pub shapes: Library,
     pub(super) settings: Settings,
-    recent_needs: RecentNeeds,
+    recent_demands: RecentDemands,
     /// Of the step being recorded.
     pub(super) timetable: Timetable,
     /// As of the last step that was read back.
@@ -81,7 +79,7 @@ impl Resident {
             stale: guess,
             pending: guess,
             coloured: guess,
-            uncoloured: guess,
+            by_colour: [guess / 4; _],
             central: guess / 2,
             anchored: plan.params.page_slots,
             ..Tally::default()
@@ -96,7 +94,7 @@ impl Resident {
             joint_slots,
             shapes: state.shapes.clone(),
             settings: settings.clone(),
-            recent_needs: RecentNeeds::default(),
+            recent_demands: RecentDemands::default(),
             timetable: Timetable::default(),
             pools,
             tallies,
@@ -118,11 +116,11 @@ impl Resident {
         self.device.write(&self.buffers.control, offset_of!(Control, shortfall), &[shortfall]);
     }
 
-    pub(super) fn record_step(&mut self, step: u64, batch: &Batch) -> Result<Vec<Command>> {
+    pub(super) fn record_step(&mut self, batch: &Batch) -> Result<Vec<Command>> {
         let edits = self.write_batch(batch)?;
         self.buffers.fit_notices(&self.device, &self.plan)?;
         self.has_query_grid = false;
-        let extras = Extras { edits, try_sleep: is_sleep_step(step), repack: self.take_repack() };
+        let extras = Extras { edits, repack: self.take_repack() };
         let schedule = self.update_timetable();
         Ok(self.record(|recorder| recorder.step(&schedule, extras)))
     }
@@ -130,18 +128,17 @@ impl Resident {
     /// For a step that lacked substeps, and left these counters.
     pub(super) fn record_rest_of_step(&mut self, control: &Control) -> Vec<Command> {
         let first = offset_of!(Control, occupied_levels);
-        let control = Control { searchers: 0, lacks_substeps: 0, ..*control };
+        let control = Control { searchers: 0, lacks_substeps: 0, demand: Default::default(), ..*control };
         self.device.write(&self.buffers.control, first, &bytemuck::bytes_of(&control)[first..]);
         let schedule = self.update_timetable();
         self.record(|recorder| recorder.rest_of_step(&schedule))
     }
 
     fn update_timetable(&mut self) -> Schedule {
-        let recorded = |params: &Params| (params.recorded_doublings, params.recorded_passes, params.few_from);
-        let before = recorded(&self.plan.params);
-        self.timetable = self.recent_needs.timetable();
+        let before = self.plan.params;
+        self.timetable = self.recent_demands.timetable(&self.plan);
         self.timetable.describe_in(&mut self.plan.params);
-        if recorded(&self.plan.params) != before {
+        if self.plan.params != before {
             self.buffers.write_params(&self.device, &self.plan.params);
         }
         Schedule::new(&self.settings, self.plan.features)
@@ -158,7 +155,7 @@ impl Resident {
         let repack = !self.plan.is_small() && self.ticks_since_repack >= TICKS_BETWEEN_REPACKS;
         self.ticks_since_repack =
             leg.ticks + if repack { 0 } else { self.ticks_since_repack.min(TICKS_BETWEEN_REPACKS) };
-        let extras = Extras { edits: Default::default(), try_sleep: false, repack };
+        let extras = Extras { edits: Default::default(), repack };
         Ok(self.record(|recorder| recorder.leg(leg.ticks, extras)))
     }
 
@@ -189,9 +186,14 @@ impl Resident {
     pub fn note(&mut self, control: &Control) {
         let pages = self.pools.len();
         self.pools.copy_from_slice(&control.pools[..pages]);
-        self.recent_needs.note(control);
+        self.recent_demands.note(control.demand);
         // It halted before it had ordered anything.
         if control.lacks_substeps != 0 {
+            let bodies: u32 = control.demand.bodies.iter().sum();
+            if bodies > self.timetable.bodies_from(0) * 2 {
+                let guess = bodies.min(self.plan.params.page_slots) / 2;
+                self.tallies.iter_mut().for_each(|tally| tally.by_colour = [guess; _]);
+            }
             return;
         }
         for (tally, last) in self.tallies.iter_mut().zip(control.tallies) {
@@ -200,8 +202,8 @@ impl Resident {
         }
         self.joint_tallies = control.joint_tallies;
         let sum = |count: fn(&Tally) -> u32| self.tallies.iter().map(|tally| u64::from(count(tally))).sum::<u64>();
-        let moved = sum(|tally| tally.pending.saturating_sub(tally.uncoloured) + tally.found / 4);
-        self.misplaced = (self.misplaced + moved).min(sum(|tally| tally.coloured + tally.uncoloured));
+        let moved = sum(|tally| tally.pending.saturating_sub(tally.by_colour[UNCOLOURED as usize]) + tally.found / 4);
+        self.misplaced = (self.misplaced + moved).min(sum(|tally| tally.by_colour.iter().sum::<u32>() + tally.batched));
         self.waste += self.misplaced;
     }
 

@@ -1,7 +1,7 @@
 //! Keeps a few steps in flight, and replays those that ran out of room or of substeps.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::commands::count_dispatches;
 use super::device::Device;
@@ -40,6 +40,8 @@ pub(crate) struct Simulation {
     is_cramped: bool,
     pub dispatches: u32,
     pub replays: u32,
+    /// Spent on recording and encoding steps.
+    pub host_time: Duration,
 }
 
 impl Simulation {
@@ -63,6 +65,7 @@ impl Simulation {
             is_cramped: false,
             dispatches: 0,
             replays: 0,
+            host_time: Duration::ZERO,
         })
     }
 
@@ -181,11 +184,14 @@ impl Simulation {
     fn submit_next(&mut self) -> Result<()> {
         let (step, timer) = (self.finished + self.flights.len() as u64, self.timer.as_ref());
         let Some(edits) = self.backlog.front_mut() else { return Ok(()) };
+        let start = Instant::now();
         let commands = match &self.unfinished {
             Some(control) => self.resident.record_rest_of_step(control),
-            None => self.resident.record_step(step, edits)?,
+            None => self.resident.record_step(edits)?,
         };
-        self.flights.push_back(Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, edits)?);
+        let flight = Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, edits)?;
+        self.host_time += flight.encoded_at - start;
+        self.flights.push_back(flight);
         self.backlog.pop_front();
         self.unfinished = None;
         self.dispatches = count_dispatches(&commands);

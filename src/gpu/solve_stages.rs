@@ -1,30 +1,27 @@
 //! A step's solve, as a list of dispatches.
 //!
 //! Every island takes the first few substeps together. Each doubling of the count then adds as many again, for the
-//! islands that have chosen it.
+//! islands that have chosen it. Large islands go sweep by sweep, and batches take many substeps in one dispatch.
+
+use std::ops::Range;
 
 use super::recorder::Recorder;
-use super::stages::{CELLS, ORDER};
+use super::stages::ORDER;
 use super::timing::Stage;
 use crate::layout::{Schedule, Sweep};
-use crate::{
-    ALL_COLOURS, COLOURS, MAX_PAGES, REBOUND, SCAN_BLOCK, SUBSTEP_LEVELS, UNCOLOURED, WARM_START_INTERVAL, WORKGROUP,
-};
-
-/// One workgroup sweeps this many manifolds sooner than a dispatch for each colour would.
-const FEW_COLOURED: u32 = 2048;
-/// In a dense pile.
-const MANIFOLDS_FOR_A_BODY: f32 = 4.0;
+use crate::{MAX_PAGES, SCAN_BLOCK, WARM_START_INTERVAL};
 
 impl Recorder<'_> {
     pub fn solve(&mut self, schedule: &Schedule) {
         self.begin(Stage::Solve);
         let least = self.plan.params.substeps;
+        let count = least << self.timetable.most_doublings();
         let later_passes = self.timetable.later_passes(least);
+        let ends_pass = |end: u32| later_passes.contains(&end) || (end % least == 0 && (end / least).is_power_of_two());
         self.begin_pass();
-        for substep in 0..least << self.timetable.most_doublings() {
-            self.doublings = (substep / least).checked_ilog2().map_or(0, |log| log + 1);
-            self.is_later_pass = substep > 0;
+        let mut waiting = 0;
+        for substep in 0..count {
+            self.enter(substep);
             if later_passes.contains(&substep) {
                 self.collide_again();
             }
@@ -33,14 +30,47 @@ impl Recorder<'_> {
             }
             self.is_later_pass = false;
             schedule.substep.iter().for_each(|&sweep| self.sweep(sweep));
+            let end = substep + 1;
+            let restitution = if ends_pass(end) { &schedule.restitution[..] } else { &[] };
+            restitution.iter().for_each(|&sweep| self.sweep(sweep));
+
+            if end == count || later_passes.contains(&end) || end - waiting == self.timetable.batch_substeps {
+                self.catch_up(
+                    waiting..end,
+                    if (waiting + 1..=end).any(ends_pass) { &schedule.restitution } else { &[] },
+                );
+                waiting = end;
+            }
             self.weigh(false);
-            let ends_pass = later_passes.contains(&(substep + 1)) || substep + 1 == least << self.doublings;
-            if ends_pass && !schedule.restitution.is_empty() {
-                schedule.restitution.iter().for_each(|&sweep| self.sweep(sweep));
+            if !restitution.is_empty() {
                 self.weigh(true);
             }
         }
         self.doublings = 0;
+    }
+
+    fn enter(&mut self, substep: u32) {
+        self.doublings = (substep / self.plan.params.substeps).checked_ilog2().map_or(0, |log| log + 1);
+        self.is_later_pass = substep > 0;
+    }
+
+    /// For all that cannot take whole substeps in a dispatch.
+    fn sweep(&mut self, sweep: Sweep) {
+        self.sweep_large_islands(sweep);
+        self.sweep_spanning_batches(sweep);
+        if self.timetable.batch_substeps == 0 {
+            self.sweep_batches(sweep);
+        }
+    }
+
+    /// Takes the batches through the substeps that the large islands have had since the last call.
+    fn catch_up(&mut self, substeps: Range<u32>, restitution: &[Sweep]) {
+        if self.timetable.batch_substeps > 0 {
+            self.enter(substeps.start);
+            self.is_later_pass = false;
+            self.solve_batches(substeps.len() as u32);
+            restitution.iter().for_each(|&sweep| self.sweep_batches(sweep));
+        }
     }
 
     fn collide_again(&mut self) {
@@ -48,10 +78,12 @@ impl Recorder<'_> {
         self.for_records("refresh_pairs");
         self.rebuild();
         self.colouring();
-        let [cells, order] =
-            [CELLS, ORDER].map(|part| 4 * u64::from(self.plan.table_blocks()[part as usize] * SCAN_BLOCK));
-        self.clear(&self.buffers.table, cells..cells + order);
-        self.order(false);
+        let params = self.plan.params;
+        let words = params.cell_blocks() * SCAN_BLOCK..params.first_joint_key;
+        self.clear(&self.buffers.table, 4 * u64::from(words.start)..4 * u64::from(words.end));
+        self.for_records("count_order");
+        self.scan(ORDER, params.order_blocks());
+        self.for_records("fill_order");
         self.begin_pass();
     }
 
@@ -66,71 +98,9 @@ impl Recorder<'_> {
         }
     }
 
-    fn sweep(&mut self, Sweep { kind, flags }: Sweep) {
-        let params = self.plan.params;
-        self.variant.sweep = kind;
-        let has_joints = params.joint_count > 0 && kind != REBOUND;
-        if has_joints && self.variant.colouring {
-            self.joint_colours(flags);
-        }
-        self.manifold_colours(flags);
-        // Only a body with four joints can send one to Jacobi, and those have four colours.
-        if has_joints && (params.joint_colours >= 4 || !self.variant.colouring) {
-            self.for_some_joints("sweep_joints", flags | UNCOLOURED, self.joints_with(UNCOLOURED));
-        }
-        if self.doublings == 0 {
-            self.for_pages("sweep_bodies", flags, params.page_slots);
-        } else {
-            self.for_running("sweep_bodies", flags, 1.0, |_| params.page_slots);
-        }
-        self.variant = self.plan.variant();
-    }
-
     fn weigh(&mut self, is_rebound: bool) {
         if self.plan.has_gauges {
             self.for_pages("weigh_manifolds", is_rebound.into(), self.plan.params.capacity);
         }
-    }
-
-    fn manifold_colours(&mut self, flags: u32) {
-        if self.variant.colouring && self.has_few_manifolds() {
-            return self.once("sweep_colours", flags | ALL_COLOURS, WORKGROUP);
-        }
-        if self.variant.colouring {
-            let each = MANIFOLDS_FOR_A_BODY / COLOURS as f32;
-            for colour in 0..COLOURS {
-                self.for_running("sweep_colours", flags | colour, each, |tally| tally.coloured / COLOURS);
-            }
-        }
-        self.for_running("sweep_colours", flags | UNCOLOURED, MANIFOLDS_FOR_A_BODY, |tally| tally.uncoloured);
-    }
-
-    fn joint_colours(&mut self, flags: u32) {
-        let is_few = self.plan.params.joint_count <= FEW_COLOURED / 4 || self.has_few_bodies();
-        if is_few && self.device.kernels.are_coherent {
-            return self.once("sweep_joints", flags | ALL_COLOURS, WORKGROUP);
-        }
-        for colour in 0..self.plan.params.joint_colours.min(COLOURS) {
-            self.for_some_joints("sweep_joints", flags | colour, self.joints_with(colour));
-        }
-    }
-
-    /// As last known, of those that have substeps left.
-    fn joints_with(&self, colour: u32) -> u32 {
-        let keys = &self.joint_tallies[(colour * SUBSTEP_LEVELS) as usize..];
-        keys[..(SUBSTEP_LEVELS - self.doublings) as usize].iter().sum()
-    }
-
-    /// The device halts a step in which they have become many.
-    fn has_few_bodies(&self) -> bool {
-        self.doublings >= self.timetable.few_from()
-    }
-
-    /// The count is a few steps old, so the capacity bounds what one workgroup may meet when a world wakes up.
-    fn has_few_manifolds(&self) -> bool {
-        let is_bounded = self.plan.params.capacity <= 32 * FEW_COLOURED;
-        let [only] = self.tallies else { return false };
-        ((only.coloured + only.uncoloured <= FEW_COLOURED && is_bounded) || self.has_few_bodies())
-            && self.device.kernels.are_coherent
     }
 }

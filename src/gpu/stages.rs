@@ -5,8 +5,16 @@ use std::mem::offset_of;
 use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
-use crate::layout::{Control, Schedule, Shapes};
-use crate::{BLEND_CHUNK, COLOUR_ROUNDS, MANIFOLD_CHUNKS, MAX_PAGES, SURVEY_RUN, WORKGROUP};
+use crate::layout::{Control, Params, Schedule, Shapes};
+use crate::{
+    BATCH_CLASSES, BLEND_CHUNK, COLOURING_PHASES, COLOURING_WORKGROUP, EVERY_PHASE, JOINT_KEYS, MANIFOLD_CHUNKS,
+    MAX_PAGES, SURVEY_RUN, WORKGROUP,
+};
+
+/// One workgroup colours this many manifolds sooner than a dispatch for each phase would. Counts are a few steps old, so
+/// the capacity bounds what it may meet.
+const FEW_TO_COLOUR: u32 = 1024;
+const LARGEST_CAPACITY_TO_COLOUR: u32 = 1 << 20;
 
 /// The parts of the counting sorts' table.
 pub(super) const CELLS: u32 = 0;
@@ -24,7 +32,6 @@ pub(super) struct EditCounts {
 #[derive(Clone, Copy)]
 pub(super) struct Extras {
     pub edits: EditCounts,
-    pub try_sleep: bool,
     pub repack: bool,
 }
 
@@ -36,8 +43,8 @@ impl Recorder<'_> {
         self.narrowphase();
         self.begin(Stage::Colouring);
         self.colouring();
-        self.islands(extras.try_sleep);
-        self.after_choosing(schedule, extras.repack);
+        self.islands();
+        self.solve_islands(schedule, extras.repack);
     }
 
     /// Takes up a step that halted for lack of substeps. The steps behind it have cleared the table, so this fills in
@@ -52,7 +59,7 @@ impl Recorder<'_> {
         if self.plan.params.joint_count > 0 {
             self.once("link_joints", 1, self.plan.params.joint_count);
         }
-        self.after_choosing(schedule, false);
+        self.solve_islands(schedule, false);
     }
 
     pub fn clear_counters(&mut self) {
@@ -95,7 +102,7 @@ impl Recorder<'_> {
     fn grid(&mut self) {
         self.begin(Stage::Broadphase);
         self.for_bodies("count_cells");
-        self.scan(CELLS);
+        self.scan(CELLS, self.plan.params.cell_blocks());
         self.for_bodies("fill_cells");
     }
 
@@ -125,51 +132,53 @@ impl Recorder<'_> {
     }
 
     pub fn colouring(&mut self) {
-        if self.variant.colouring {
-            for round in 0..COLOUR_ROUNDS {
-                self.for_list("place_bids", round, |tally| tally.pending);
-                self.for_list("claim_colours", round, |tally| tally.pending);
-            }
+        if !self.variant.colouring {
+            return;
+        }
+        let capacity = self.plan.params.capacity;
+        if matches!(self.tallies, [only] if only.pending <= FEW_TO_COLOUR && capacity <= LARGEST_CAPACITY_TO_COLOUR) {
+            return self.once("colour_manifolds", EVERY_PHASE, 1);
+        }
+        for phase in 0..COLOURING_PHASES {
+            self.for_list("colour_manifolds", phase, |tally| tally.pending / (COLOURING_WORKGROUP / WORKGROUP));
         }
     }
 
-    /// Wakes and labels them, puts them to sleep, and has each choose its substeps.
-    fn islands(&mut self, try_sleep: bool) {
+    /// Wakes and labels them, and gathers what each needs.
+    fn islands(&mut self) {
         self.begin(Stage::Islands);
-        let params = self.plan.params;
-        if params.rest_steps != 0 {
+        if self.plan.params.rest_steps != 0 {
             self.for_bodies("wake_islands");
         }
-        let try_sleep = try_sleep && params.rest_steps != 0;
         self.for_joints("join_jointed");
         self.for_joints("survey_joints");
-        self.for_pages("join_islands", try_sleep.into(), params.capacity);
-        self.once("survey_islands", try_sleep.into(), params.body_count.div_ceil(SURVEY_RUN));
-        if try_sleep {
-            self.for_bodies("fall_asleep");
-        }
-        self.for_bodies("choose_substeps");
-        self.once("check_substeps", 0, 1);
+        self.for_records("join_islands");
+        self.once("survey_islands", 0, self.plan.params.body_count.div_ceil(SURVEY_RUN));
     }
 
-    fn after_choosing(&mut self, schedule: &Schedule, repack: bool) {
+    fn solve_islands(&mut self, schedule: &Schedule, repack: bool) {
+        let params = self.plan.params;
+        self.for_bodies("choose_substeps");
+        self.once("number_batches", 0, (params.page_count + u32::from(params.page_count > 1)) * BATCH_CLASSES);
         self.begin(Stage::Order);
-        self.for_bodies("adopt_substeps");
-        if self.plan.params.joint_count > 0 {
-            self.for_joints("count_joints");
-            self.once("start_joints", 0, 1);
-            self.for_joints("order_joints");
-        }
+        self.for_bodies("adopt_choices");
         self.order(repack);
         self.solve(schedule);
         self.finish();
     }
 
     pub fn order(&mut self, repack: bool) {
-        let capacity = self.plan.params.capacity;
+        let params @ Params { capacity, joint_count, .. } = self.plan.params;
+        let has_joints = joint_count > 0 && !params.is_force_model();
+        if has_joints {
+            self.for_joints("count_joints");
+        }
         self.for_pages("count_order", repack.into(), capacity);
-        self.scan(ORDER);
+        self.scan(ORDER, params.order_blocks() + u32::from(has_joints) * params.joint_blocks());
         self.for_pages("fill_order", repack.into(), capacity);
+        if has_joints {
+            self.once("order_joints", 0, joint_count.max(JOINT_KEYS));
+        }
         if !repack {
             return;
         }
@@ -203,8 +212,8 @@ impl Recorder<'_> {
         self.once("hold_for_notices", 0, MAX_PAGES);
     }
 
-    pub fn scan(&mut self, part: u32) {
-        let threads = self.plan.table_blocks()[part as usize] * WORKGROUP;
+    pub fn scan(&mut self, part: u32, blocks: u32) {
+        let threads = blocks * WORKGROUP;
         self.once("total_blocks", part, threads);
         self.once("scan_blocks", part, threads);
     }

@@ -1,41 +1,80 @@
-//! The substeps and the collision passes that a step's commands have room for.
+//! The substeps, collision passes and batches that a step's commands have room for.
 //!
 //! Islands choose on the device, after the step is recorded. So the host records for what they needed lately, and what
 //! is spare does nothing. None of this changes a result.
 
+use std::array;
 use std::collections::{BTreeSet, VecDeque};
 
-use crate::layout::{Control, Division, Params};
-use crate::{MOST_FOR_ONE_WORKGROUP, SUBSTEP_LEVELS};
+use glam::UVec2;
 
-const LEVELS: usize = SUBSTEP_LEVELS as usize;
-/// A need is remembered for this many steps. Spare substeps cost little more than their dispatches, and a replay costs
-/// a wait for the device.
+use super::commands::{BATCH_WORK, MOST_WORK};
+use super::plan::Plan;
+use crate::layout::{Demand, Division, Params};
+use crate::{BATCH_BODIES, MOST_FOR_ONE_WORKGROUP, SUBSTEP_LEVELS};
+
+/// A demand is remembered for this many steps. Spare substeps cost little more than their dispatches, and a replay
+/// costs a wait for the device.
 const MEMORY: usize = 8;
+/// In one dispatch for batches. Mesa 22.3 ends a thread's loops after 65,535 turns, and a sweep on chip takes up to 500.
+const MOST_SWEEPS: u32 = 64;
 
-/// Each array is by doublings.
+/// A *level* is a number of doublings plus 1, so that 0 levels are no substeps at all.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Timetable {
-    bodies: [u32; LEVELS],
-    pass_doublings: [u32; LEVELS],
+    demand: Demand,
+    /// How many substeps batches may take in one dispatch. If none, they take a dispatch for each sweep.
+    pub batch_substeps: u32,
 }
 
 impl Timetable {
-    /// It has a later pass, and so uses every kernel.
-    pub fn for_warm_up() -> Self {
-        Self { pass_doublings: [1; LEVELS], ..Self::default() }
+    fn new(mut demand: Demand, Plan { params, has_gauges, .. }: &Plan) -> Self {
+        let roomy = |count: u32, most: u32| (count + count / 8 + 1).next_multiple_of(8).min(most);
+        demand.batches =
+            [roomy(demand.batches[0], params.page_batches), roomy(demand.batches[1], params.spanning_batches)];
+        let sweeps = MOST_SWEEPS.min((MOST_WORK / (BATCH_WORK * u64::from(demand.batches[0].max(1)))) as u32);
+        let fitting = sweeps / (params.iterations + params.relax_iterations);
+        // Walls are weighed after each substep.
+        let batch_substeps = if *has_gauges { fitting.min(1) } else { fitting };
+        // Substeps that fit in the first dispatch cost nothing to have ready.
+        let free_doublings = (batch_substeps / params.substeps).max(1).ilog2().min(params.most_doublings);
+        demand.batch_levels[0] = demand.batch_levels[0].max(free_doublings + 1);
+        Self { demand, batch_substeps }
     }
 
-    /// Of the islands that have doubled their substeps at least this often, which must be once or more.
+    /// It uses every kernel that the world is likely to need. Only a body with very many contacts can make an island
+    /// of a few bodies large.
+    pub fn for_warm_up(plan: &Plan) -> Self {
+        let mut demand = Demand { pass_doublings: [1; _], ..Demand::default() };
+        demand.bodies[0] = u32::from(plan.params.body_count > BATCH_BODIES || plan.features.shapes.has_parts());
+        Self::new(demand, plan)
+    }
+
+    /// Of the large islands that have doubled their substeps at least this often.
     pub fn bodies_from(&self, doublings: u32) -> u32 {
-        self.bodies[doublings as usize..].iter().sum()
+        self.demand.bodies[doublings as usize..].iter().sum()
     }
 
+    /// Of the large islands.
+    pub fn levels(&self) -> u32 {
+        self.demand.bodies.iter().rposition(|&count| count > 0).map_or(0, |doublings| doublings as u32 + 1)
+    }
+
+    /// The workgroups for a page's batches, if any has doubled its substeps this often.
+    pub fn page_batches(&self, doublings: u32) -> Option<u32> {
+        (doublings < self.demand.batch_levels[0]).then_some(self.demand.batches[0])
+    }
+
+    pub fn spanning_batches(&self, doublings: u32) -> Option<u32> {
+        (doublings < self.demand.batch_levels[1]).then_some(self.demand.batches[1])
+    }
+
+    /// Of any island.
     pub fn most_doublings(&self) -> u32 {
-        self.bodies.iter().rposition(|&count| count > 0).unwrap_or(0) as u32
+        self.demand.batch_levels.into_iter().fold(self.levels(), u32::max) - 1
     }
 
-    /// From these doublings on, the bodies are few enough for one workgroup, with room to grow.
+    /// From these doublings on, the bodies of large islands are few enough for one workgroup, with room to grow.
     pub fn few_from(&self) -> u32 {
         (1..SUBSTEP_LEVELS)
             .find(|&doublings| self.bodies_from(doublings) <= MOST_FOR_ONE_WORKGROUP / 4)
@@ -45,7 +84,7 @@ impl Timetable {
     /// The substeps before which some island may begin a later collision pass.
     pub fn later_passes(&self, least: u32) -> BTreeSet<u32> {
         let divisions = (0..=self.most_doublings()).flat_map(|doublings| {
-            (1..=self.pass_doublings[doublings as usize])
+            (1..=self.demand.pass_doublings[doublings as usize])
                 .map(move |pass_doublings| Division { doublings, pass_doublings })
         });
         divisions.flat_map(|division| division.passes(least).skip(1)).map(|pass| pass.start).collect()
@@ -53,26 +92,44 @@ impl Timetable {
 
     /// Tells the device, which halts a step that needs more.
     pub fn describe_in(&self, params: &mut Params) {
-        params.recorded_doublings = self.most_doublings();
-        params.recorded_passes = self.pass_doublings.iter().rev().fold(0, |bits, doublings| bits << 3 | doublings);
+        params.recorded_batches = UVec2::from(self.demand.batches);
+        params.recorded_batch_levels = UVec2::from(self.demand.batch_levels);
+        params.recorded_levels = self.levels();
+        // Past this, the last known lengths of the colours would say too little.
+        params.recorded_bodies = (2 * self.bodies_from(0) + MOST_FOR_ONE_WORKGROUP).next_power_of_two();
+        let passes = self.demand.pass_doublings.iter().rev();
+        params.recorded_passes = passes.fold(0, |bits, doublings| bits << 3 | doublings);
         params.few_from = self.few_from();
     }
 }
 
 /// What the islands chose in the last few steps that came back.
 #[derive(Default)]
-pub(super) struct RecentNeeds(VecDeque<Timetable>);
+pub(super) struct RecentDemands(VecDeque<Demand>);
 
-impl RecentNeeds {
-    pub fn note(&mut self, control: &Control) {
-        self.0.push_front(Timetable { bodies: control.divided, pass_doublings: control.pass_doublings });
+impl RecentDemands {
+    pub fn note(&mut self, demand: Demand) {
+        self.0.push_front(demand);
         self.0.truncate(MEMORY);
     }
 
-    pub fn timetable(&self) -> Timetable {
-        let most = |field: fn(&Timetable) -> [u32; LEVELS]| {
-            std::array::from_fn(|doublings| self.0.iter().map(|need| field(need)[doublings]).max().unwrap_or(0))
-        };
-        Timetable { bodies: most(|need| need.bodies), pass_doublings: most(|need| need.pass_doublings) }
+    /// Until a step has come back, it has room for all the bodies to be in batches or in large islands.
+    pub fn timetable(&self, plan: &Plan) -> Timetable {
+        let Params { body_count, page_batches, .. } = plan.params;
+        let mut guess = Demand { batches: [page_batches, 0], ..Demand::default() };
+        guess.bodies[0] = if body_count > BATCH_BODIES { body_count } else { 0 };
+        Timetable::new(self.0.iter().copied().reduce(larger).unwrap_or(guess), plan)
+    }
+}
+
+fn larger(one: Demand, other: Demand) -> Demand {
+    fn each<const N: usize>(one: [u32; N], other: [u32; N]) -> [u32; N] {
+        array::from_fn(|index| one[index].max(other[index]))
+    }
+    Demand {
+        bodies: each(one.bodies, other.bodies),
+        pass_doublings: each(one.pass_doublings, other.pass_doublings),
+        batches: each(one.batches, other.batches),
+        batch_levels: each(one.batch_levels, other.batch_levels),
     }
 }

@@ -43,10 +43,11 @@ impl Timer {
         })
     }
 
-    pub fn writes(&self, stage: Stage) -> wgpu::ComputePassTimestampWrites<'_> {
+    /// Each of a stage's passes overwrites its end.
+    pub fn writes(&self, stage: Stage, is_first_pass: bool) -> wgpu::ComputePassTimestampWrites<'_> {
         wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,
-            beginning_of_pass_write_index: Some(2 * stage as u32),
+            beginning_of_pass_write_index: is_first_pass.then_some(2 * stage as u32),
             end_of_pass_write_index: Some(2 * stage as u32 + 1),
         }
     }

@@ -9,8 +9,8 @@ use super::buffers::{Buffers, ROLLING_LISTS};
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Region, State, Workspace, cell_count,
-    from_columns, to_columns,
+    Body, Bounds, Cell, Contact, Control, Footprint, Manifold, Mover, Node, Pool, Push, Region, State, Workspace,
+    cell_count, from_columns, to_columns,
 };
 use crate::model::Result;
 use crate::{ASLEEP, BOUNDS_MOVED, COLOURS, CONVEYS, PLANE, PUSHED, REMOVED};
@@ -87,7 +87,8 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
         }
         if !state.pushes.is_empty() || !state.surface_velocities.is_empty() {
             chunk.write(&buffers.workspaces, |id| Workspace {
-                push: state.pushes.get(&(id as u32)).copied().unwrap_or_default(),
+                force: state.pushes.get(&(id as u32)).map_or(Vec3::ZERO, |push| push.force),
+                torque: state.pushes.get(&(id as u32)).map_or(Vec3::ZERO, |push| push.torque),
                 surface_velocity: state.surface_velocities.get(&(id as u32)).copied().unwrap_or_default(),
                 ..Workspace::default()
             });
@@ -147,7 +148,8 @@ pub(super) fn download_bodies(device: &Device, buffers: &Buffers, slots: &Slots)
 pub(super) fn download_workspaces(device: &Device, buffers: &Buffers, slots: &Slots, state: &mut State) -> Result<()> {
     if state.bodies.iter().any(|body| body.is(PUSHED | CONVEYS)) {
         for (body, workspace) in state.bodies.iter().zip(slots.read_by_id::<Workspace>(device, &buffers.workspaces)?) {
-            state.pushes.extend(body.is(PUSHED).then_some((body.id, workspace.push)));
+            let push = Push { force: workspace.force, torque: workspace.torque };
+            state.pushes.extend(body.is(PUSHED).then_some((body.id, push)));
             state.surface_velocities.extend(body.is(CONVEYS).then_some((body.id, workspace.surface_velocity)));
         }
     }

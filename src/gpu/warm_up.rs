@@ -20,12 +20,12 @@ impl Resident {
     pub fn warm_up(&mut self) -> Result<()> {
         self.set_shortfall(1);
         let plan = self.plan;
-        self.plan.params.substeps = plan.params.substeps.min(2);
-        self.timetable = Timetable::for_warm_up();
+        (self.plan.params.substeps, self.plan.params.most_doublings) = (plan.params.substeps.min(2), 0);
         let edits = self.write_changes(&[Edit { body: EVERY_BODY, ..Edit::default() }.into()], plan.room.arrivals)?;
-        let extras = Extras { edits, try_sleep: true, repack: !plan.is_small() };
+        let extras = Extras { edits, repack: !plan.is_small() };
         for features in foreseen(plan.features, plan.room.features) {
             self.plan.features = features;
+            self.timetable = Timetable::for_warm_up(&self.plan);
             self.buffers.fit_notices(&self.device, &self.plan)?;
             let mut schedule = Schedule::new(&self.settings, features);
             schedule.substep.dedup_by_key(|sweep| sweep.kind);

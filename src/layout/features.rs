@@ -47,6 +47,7 @@ pub(crate) struct Features {
     pub events: bool,
     /// Static and rolling friction, and named materials.
     pub grips: bool,
+    pub joints: bool,
 }
 
 impl Features {
@@ -58,6 +59,7 @@ impl Features {
             bounces: body.restitution > 0.0 || material.number != 0,
             events: body.is(SENSOR | WATCHED),
             grips: material.grips(),
+            joints: false,
         }
     }
 
@@ -69,6 +71,7 @@ impl Features {
             bounces: self.bounces || other.bounces,
             events: self.events || other.events,
             grips: self.grips || other.grips,
+            joints: self.joints || other.joints,
         }
     }
 }

@@ -33,7 +33,7 @@ pub(crate) use messages::*;
 pub(crate) use params::Params;
 pub(crate) use records::*;
 pub(crate) use retune::contacts_need_retuning;
-pub(crate) use schedule::{Schedule, Sweep, is_sleep_step};
+pub(crate) use schedule::{Schedule, Sweep};
 
 #[cfg(test)]
 pub(crate) fn describe_records() -> Vec<declare::Description> {
@@ -47,6 +47,13 @@ pub(crate) enum PoseMeasure {
     Force,
     /// Of each body's substeps.
     Doublings,
+}
+
+/// The sums for the next step, about the centre of mass.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Push {
+    pub force: glam::Vec3,
+    pub torque: glam::Vec3,
 }
 
 /// Substeps that share one list of pairs.

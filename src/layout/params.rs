@@ -1,5 +1,5 @@
 use encase::ShaderType;
-use glam::{DVec3, IVec3, UVec3, Vec3};
+use glam::{DVec3, IVec3, UVec2, UVec3, Vec3};
 
 use super::{Division, Position};
 use crate::model::{ContactModel, Settings};
@@ -12,7 +12,7 @@ const JOINT_BIAS: f32 = 1.5;
 const LARGEST_JOINT_BIAS: f32 = 0.5;
 
 /// The settings as the stages use them. From `leash` on, the fields are the back end's own.
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, ShaderType)]
 pub(crate) struct Params {
     pub gravity: Vec3,
     pub dt: f32,
@@ -22,6 +22,8 @@ pub(crate) struct Params {
     pub substeps: u32,
     pub has_automatic_substeps: u32,
     pub most_doublings: u32,
+    pub iterations: u32,
+    pub relax_iterations: u32,
     /// How far ahead collisions are looked for: `dt`, or 0 in a force model.
     pub horizon: f32,
     /// What stored impulses are divided by to give forces: the undivided substep, or 1 in a force model. An island that
@@ -77,23 +79,33 @@ pub(crate) struct Params {
     pub joint_heads: u32,
     /// No joint has this colour or a later one.
     pub joint_colours: u32,
-    /// Where the joints' part of the table begins.
+    /// The most batches that the small islands of a page can fill, and those that span pages.
+    pub page_batches: u32,
+    pub spanning_batches: u32,
+    /// Where parts of the table begin.
     pub first_joint_key: u32,
+    pub first_class_key: u32,
+    pub first_body_key: u32,
+    pub first_joint_place: u32,
     /// For each page's listed pairs.
     pub effort_room: u32,
     /// Where the ties' part of the table begins.
     pub first_tie: u32,
     /// How many of a page's notices travel back with each step.
     pub notice_room: u32,
-    /// What the step's commands have room for: the most doublings, three bits of pass doublings for each number of
-    /// them, and the doublings from which on a single workgroup sweeps.
-    pub recorded_doublings: u32,
+    /// What the step's commands have room for, as in [`Demand`](super::Demand). The next two are for large islands.
+    pub recorded_batches: UVec2,
+    pub recorded_batch_levels: UVec2,
+    pub recorded_levels: u32,
+    pub recorded_bodies: u32,
+    /// Three bits of pass doublings for each number of doublings, and the doublings from which on a single workgroup
+    /// sweeps the large islands.
     pub recorded_passes: u32,
     pub few_from: u32,
 }
 
 /// A [`Position`] in a uniform.
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, ShaderType)]
 pub(crate) struct Corner {
     coarse: IVec3,
     fine: UVec3,
@@ -163,6 +175,8 @@ impl Params {
             substeps: settings.substep_count(),
             has_automatic_substeps: settings.has_automatic_substeps().into(),
             most_doublings: settings.most_doublings(),
+            iterations: settings.iterations,
+            relax_iterations: settings.relax_iterations,
             horizon: if settings.is_force_model() { 0.0 } else { dt },
             load_time: if settings.is_force_model() { 1.0 } else { dt / settings.substep_count() as f32 },
             stiffness: settings.stiffness.unwrap_or(-1.0),

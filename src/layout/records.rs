@@ -16,6 +16,12 @@ records! {
         doublings: u32,
         /// Whether the step has gone on before the collision pass or the warm start that it is part of.
         is_later_pass: u32,
+        /// For batches: the first of them, and how many whole substeps they take. If none, they take these phases of
+        /// one sweep of this kind.
+        first_batch: u32,
+        substeps: u32,
+        sweep_kind: u32,
+        phases: u32,
     }
 
     /// The first half is all that a sphere's contacts need.
@@ -47,7 +53,7 @@ records! {
         /// Bodies with different numbers never meet.
         world: u32,
         rest_steps: u32,
-        /// While asleep, one body of the island.
+        /// One body of its island.
         island: u32,
         /// Two bodies meet if each is on a layer in the other's mask.
         layers: u32,
@@ -75,28 +81,26 @@ records! {
     struct Workspace {
         /// The inverse inertia in world axes, with `inertia_products` as yz, xz, xy.
         inertia_diagonal: Vec3,
-        anchored_start: u32,
+        /// In its batch, if it has one.
+        place: u32,
         inertia_products: Vec3,
-        anchored_end: u32,
-        /// The substep's velocities before any contact acted.
-        free_velocity: Vec3,
-        /// An entry in the page's list of the slots that have anchored manifolds. It is not about this body.
-        listed: u32,
-        free_spin: Vec3,
-        /// The deepest of its anchored manifolds, at the start of the step.
-        overlap: f32,
-        /// It counts while the body is `PUSHED`, and is state, not scratch.
-        push: Push,
-        /// So is this, while it has `CONVEYS`. It is in the body's own axes.
-        surface_velocity: Vec3,
         /// For this step, if it is `JOINTED`.
         most_inverse_inertia: f32,
+        /// The substep's velocities before any contact acted.
+        free_velocity: Vec3,
+        /// The deepest of its anchored manifolds, at the start of the step.
+        overlap: f32,
+        free_spin: Vec3,
         /// Its motion in the collision passes before this one, if it is `IN_PASSES`.
-        earlier_travel: Vec3,
-        /// An entry in the page's list of the slots that have doubled their substeps. It is not about this body.
-        divided: u32,
-        earlier_turn: Vec3,
         earlier_moves: u32,
+        earlier_travel: Vec3,
+        _pad: u32,
+        earlier_turn: Vec3,
+        /// These two count while the body is `PUSHED`, and are state, not scratch.
+        force: Vec3,
+        torque: Vec3,
+        /// So is this, while it has `CONVEYS`. It is in the body's own axes.
+        surface_velocity: Vec3,
     }
 
     /// What only some worlds ask of a body's surface.
@@ -128,14 +132,6 @@ records! {
         origin: Position,
         /// Signed, in units of 2⁻⁶⁴, the lowest word first.
         sums: [[u32; GAUGE_WORDS as usize]; 6],
-    }
-
-    /// The sums for the next step, about the centre of mass.
-    struct Push {
-        force: Vec3,
-        _pad: u32,
-        torque: Vec3,
-        _end: u32,
     }
 
     struct Region {
@@ -184,10 +180,13 @@ records! {
         passes: u32,
         size: u32,
         need_sum: u32,
-        /// Of its bodies in the last step. Once the root has chosen, the flags that they are to have.
+        /// Of its bodies in the last step.
         doublings_sum: u32,
-        /// The complement of the id that a report names, or 0.
-        reported_id: u32,
+        /// The flags that its bodies are to have.
+        choice: u32,
+        /// If it is small: which islands it may share a batch with, and its place among those.
+        batch_class: u32,
+        rank: u32,
     }
 
     /// A body in the contact graph: the words that several threads write at once.
@@ -197,19 +196,19 @@ records! {
         marks: u32,
         shares: u32,
         parent: u32,
-        /// The bits of the inertia that its joints need, and of what the last step left it.
-        least_inertia: u32,
-        last_inertia: u32,
+        /// The bits of its own overall need.
+        own_need: u32,
+        /// The anchored and uncoloured constraints that it owns.
+        serial_count: u32,
+        /// Its manifolds that came to the colouring in this collision pass, and those of them that have won a colour.
+        pending: u32,
+        claimed: u32,
         /// Its joints at work, those of them that have no colour, and the sum of their couplings.
         joint_count: u32,
         joint_shares: u32,
         joint_coupling: u32,
-        /// The bits of its own overall need.
-        own_need: u32,
-        island: Island,
-        bids: [u32; COLOURS as usize],
-        /// Jacobi's changes of velocity and spin, in fixed point.
-        sums: [u32; 12],
+        /// The bits of the inertia that the last step left it.
+        last_inertia: u32,
     }
 
     /// The first cell of a manifold. [`Contact`](super::Contact) documents the fields of the cells.
@@ -346,8 +345,11 @@ records! {
         stale_convex: u32,
         pending: u32,
         anchored: u32,
+        /// The manifolds of large islands that have a colour, and those with each colour or with none.
         coloured: u32,
-        uncoloured: u32,
+        by_colour: [u32; COLOURS as usize + 1],
+        /// Those of small islands, but for the anchored ones.
+        batched: u32,
         /// A force model's listed pairs of plain spheres. Its others count as `coloured`.
         central: u32,
         notices: u32,
@@ -355,10 +357,20 @@ records! {
         earlier_stale: u32,
         earlier_pending: u32,
         earlier_anchored: u32,
-        /// By doublings: the page's awake bodies, and how many of them have been listed. Those with none are not
-        /// counted.
+        /// By doublings: the page's bodies in large islands, and how many of them have been listed. Those with none
+        /// are not counted.
         divided: [u32; SUBSTEP_LEVELS as usize],
         divided_listed: [u32; SUBSTEP_LEVELS as usize],
+    }
+
+    /// What the islands' choices need of a step's commands.
+    struct Demand {
+        /// By doublings: the bodies of the large islands that chose them, and the most pass doublings of any island.
+        bodies: [u32; SUBSTEP_LEVELS as usize],
+        pass_doublings: [u32; SUBSTEP_LEVELS as usize],
+        /// For the fullest page, and then for the islands that span pages: the batches, and their most doublings plus 1.
+        batches: [u32; 2],
+        batch_levels: [u32; 2],
     }
 
     /// Every counter and flag. Each step clears the fields from `occupied_levels` on.
@@ -386,10 +398,8 @@ records! {
         pace_count: u32,
         /// Whether the islands chose more than the step's commands have room for.
         lacks_substeps: u32,
-        /// By doublings: the bodies of the islands that chose them, if any, and the most pass doublings among those.
-        divided: [u32; SUBSTEP_LEVELS as usize],
-        pass_doublings: [u32; SUBSTEP_LEVELS as usize],
-        /// The joints that are solved in this step, by their keys.
+        demand: Demand,
+        /// The joints of large islands, by their keys.
         joint_tallies: [u32; JOINT_KEYS as usize],
         level_extents: [f32; LEVELS as usize],
         /// For queries: the range of cells that each level has entries in.

@@ -4,8 +4,6 @@ use super::Features;
 use crate::model::{Settings, Solver};
 use crate::{BIASED, CONTINUES, ENDS_SUBSTEP, REBOUND, THEN_MOVE, UNBIASED, WARM_START};
 
-/// Putting islands to sleep can wait this many steps.
-const SLEEP_INTERVAL: u64 = 16;
 const REBOUND_SWEEPS: usize = 4;
 
 /// One visit to all the joints and manifolds.
@@ -40,8 +38,4 @@ impl Schedule {
         let rebound = |index: usize| Sweep { kind: REBOUND, flags: if index > 0 { CONTINUES } else { 0 } };
         Self { substep, restitution: (0..count).map(rebound).collect() }
     }
-}
-
-pub(crate) fn is_sleep_step(step: u64) -> bool {
-    step % SLEEP_INTERVAL == SLEEP_INTERVAL - 1
 }

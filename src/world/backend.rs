@@ -2,13 +2,14 @@
 
 use super::interop::SharedDevice;
 use crate::gpu::{Device, adapters};
-use crate::model::{Error, Result};
+use crate::model::Result;
 
 /// Where a world runs. `WGPU_BACKEND` narrows the choice of graphics API.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// The best GPU adapter, or the CPU if there is none.
+    /// The best GPU adapter that opens and compiles the world's kernels, or else the CPU. It never picks software OpenGL.
+    /// An adapter that fails is reported as a warning through the `log` crate.
     #[default]
     Auto,
     /// The best GPU adapter, a software one included. Having none is an error.
@@ -29,10 +30,11 @@ impl Backend {
 
     pub(crate) fn open(&self) -> Result<Option<Device>> {
         match self {
-            Self::Auto => Device::find(None).map(Some).or_else(|error| match error {
-                Error::NoAdapter { .. } => Ok(None),
-                other => Err(other),
-            }),
+            Self::Auto => {
+                let mut adapters = adapters::list(&adapters::new_instance());
+                adapters.retain(|adapter| adapters::beats_the_cpu(&adapter.get_info()));
+                Ok(Device::first_of(adapters))
+            }
             Self::Gpu => Device::find(None).map(Some),
             Self::Adapter(wanted) => Device::find(Some(wanted)).map(Some),
             Self::Shared(shared) => Ok(Some(shared.0.clone())),

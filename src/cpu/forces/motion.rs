@@ -77,9 +77,7 @@ fn sum_efforts(leg: &Leg, efforts: &[Effort], state: &State) -> Vec<Sum> {
         sum.shove += sign * effort.shove;
         sum.crowd += u32::from(effort.force != Vec3::ZERO);
     }
-    for (&id, Push { force, torque, .. }) in
-        state.pushes.iter().filter(|(id, _)| state.bodies[**id as usize].is(PUSHED))
-    {
+    for (&id, Push { force, torque }) in state.pushes.iter().filter(|(id, _)| state.bodies[**id as usize].is(PUSHED)) {
         sums[id as usize].force += force;
         sums[id as usize].torque += torque;
     }

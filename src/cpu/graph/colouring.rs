@@ -18,11 +18,13 @@ fn priority_of(contact: &Contact, salt: u32) -> u32 {
     2 * (x ^ x >> 14)
 }
 
-fn choose_colour(contact: &Contact, taken: &[u32], salt: u32) -> Option<u32> {
+/// The lowest free colour keeps the colours few, but rivals would all bid for it. So a manifold picks from as many of
+/// the lowest as there are bidders at its busier body.
+fn choose_colour(contact: &Contact, taken: &[u32], waiting: &[u32], salt: u32) -> Option<u32> {
     let [a, b] = contact.bodies();
     let mut free = (0..COLOURS).filter(|colour| (taken[a] | taken[b]) & 1 << colour == 0);
     let choice = hash(hash(salt.wrapping_add(contact.a)).wrapping_add(contact.b).wrapping_add(parts_hash(contact)));
-    let place = choice.checked_rem(free.clone().count() as u32)?;
+    let place = choice.checked_rem((free.clone().count() as u32).min(waiting[a].max(waiting[b])))?;
     free.nth(place as usize)
 }
 
@@ -38,13 +40,15 @@ pub(in crate::cpu) fn colour_manifolds(state: &mut State, neighbours: impl Itera
     for contact in neighbours.map(|index| &state.contacts[index]).filter(|contact| contact.colour < COLOURS) {
         take_colour(&mut taken, contact);
     }
+    let mut waiting = vec![0; state.bodies.len()];
+    pending.iter().flat_map(|&index| state.contacts[index].bodies()).for_each(|body| waiting[body] += 1);
     for round in 0..COLOUR_ROUNDS {
-        let salt = hash((state.step as u32).wrapping_mul(COLOUR_ROUNDS).wrapping_add(round));
+        let salt = hash(round);
         let mut bidders = Vec::new();
         let mut best_bids: HashMap<(usize, u32), u32> = HashMap::new();
         for &index in pending.iter().filter(|&&index| state.contacts[index].colour == UNCOLOURED) {
             let contact = &state.contacts[index];
-            let Some(colour) = choose_colour(contact, &taken, salt) else { continue };
+            let Some(colour) = choose_colour(contact, &taken, &waiting, salt) else { continue };
             let priority = priority_of(contact, salt);
             for body in contact.bodies() {
                 // Priorities are even. A tie leaves an odd bid, which neither wins.
@@ -58,6 +62,7 @@ pub(in crate::cpu) fn colour_manifolds(state: &mut State, neighbours: impl Itera
             if contact.bodies().iter().all(|&body| best_bids[&(body, colour)] == priority) {
                 contact.colour = colour;
                 take_colour(&mut taken, contact);
+                contact.bodies().into_iter().for_each(|body| waiting[body] -= 1);
             }
         }
     }

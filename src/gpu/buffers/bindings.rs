@@ -32,7 +32,19 @@ pub(in crate::gpu) const LIST_HEADER: usize = 16;
 /// By kernel and task, each with its bindings.
 pub(super) type BindGroups = HashMap<(&'static str, TaskKey), (wgpu::BindGroup, Vec<u32>)>;
 
-pub(super) type TaskKey = [u32; 4];
+pub(super) type TaskKey = [u32; size_of::<Task>() / 4];
+
+/// Some bindings are a second view of an earlier one's buffer, as [`Buffers::by_binding`] lists them.
+pub(in crate::gpu) fn first_binding_of(binding: u32) -> u32 {
+    match binding {
+        9 => 8,
+        17 => 13,
+        18 => 14,
+        19 => 12,
+        28 => 27,
+        _ => binding,
+    }
+}
 
 impl Buffers {
     pub fn attach(&mut self, attachment: Attachment, buffer: &Buffer) {
@@ -94,7 +106,7 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding<'a>(&'a self, page: u32, task: &'a Buffer) -> [&'a Buffer; 29] {
+    fn by_binding<'a>(&'a self, page: u32, task: &'a Buffer) -> [&'a Buffer; 30] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -126,6 +138,7 @@ impl Buffers {
             &self.gauges,
             &self.efforts,
             &self.efforts,
+            &self.islands,
         ]
     }
 }

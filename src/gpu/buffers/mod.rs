@@ -11,12 +11,12 @@ use wgpu::{Buffer, BufferUsages};
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, Joint, Manifold, Material, MaterialPair, Mover, Node,
-    Notice, Params, Partial, Pool, State, Workspace,
+    Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, Island, Joint, Manifold, Material, MaterialPair, Mover,
+    Node, Notice, Params, Partial, Pool, State, Workspace,
 };
 use crate::model::Result;
 use crate::{BLOCK, CHUNK, FIRST_BLEND_LIST, ROLLING_VECTOR, STATISTICS_RUN, WORKGROUP};
-pub(super) use bindings::{Attachment, LIST_HEADER};
+pub(super) use bindings::{Attachment, LIST_HEADER, first_binding_of};
 use bindings::{BindGroups, TaskKey};
 
 /// The lists that hold the three parts of each record's rolling load.
@@ -46,6 +46,7 @@ pub(super) struct Buffers {
     pub workspaces: Buffer,
     pub bounds: Buffer,
     pub nodes: Buffer,
+    islands: Buffer,
     pub table: Buffer,
     block_totals: Buffer,
     grid: Buffer,
@@ -119,7 +120,7 @@ impl Page {
 impl Buffers {
     pub fn new(device: &Device, plan: &Plan, State { shapes, gauges, .. }: &State) -> Result<Self> {
         let Params { body_count, page_count, .. } = plan.params;
-        let [cell_blocks, order_blocks] = plan.table_blocks();
+        let most_blocks = plan.params.cell_blocks().max(plan.params.order_blocks() + plan.params.joint_blocks());
         let mut buffers = Self {
             params: device.buffer("params", uniform_bytes(&plan.params).len() as u64, BufferUsages::UNIFORM),
             tasks: HashMap::new(),
@@ -129,8 +130,9 @@ impl Buffers {
             workspaces: array::<Workspace>(device, "workspaces", body_count)?,
             bounds: array::<Bounds>(device, "bounds", body_count)?,
             nodes: array::<Node>(device, "nodes", body_count)?,
+            islands: array::<Island>(device, "islands", body_count)?,
             table: array::<u32>(device, "table", plan.table_size())?,
-            block_totals: array::<u32>(device, "block totals", cell_blocks.max(order_blocks))?,
+            block_totals: array::<u32>(device, "block totals", most_blocks)?,
             grid: array::<GridEntry>(device, "grid", 2 * body_count)?,
             scratch: scratch_buffer(device, &plan.params)?,
             pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect::<Result<_>>()?,

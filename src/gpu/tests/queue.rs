@@ -128,12 +128,9 @@ fn kernels_that_a_scene_does_not_need_are_not_compiled() {
     let mut rig = built_in("balls", 100);
     rig.run(20);
     let compiled = rig.compiled();
-    assert!(
-        !["rebuild_boxes", "rebuild_convex", "walk_parts", "wake_islands", "fall_asleep", "measure"]
-            .iter()
-            .any(|name| compiled.contains(name))
-    );
-    assert_eq!(compiled.iter().filter(|name| **name == "sweep_bodies").count(), 3, "no rebound sweep");
+    let unneeded = ["rebuild_boxes", "rebuild_convex", "walk_parts", "wake_islands", "sweep_colours", "measure"];
+    assert!(!unneeded.iter().any(|name| compiled.contains(name)));
+    assert_eq!(compiled.iter().filter(|name| **name == "solve_batches").count(), 1, "no rebound sweep");
 }
 
 #[test]
@@ -155,8 +152,15 @@ fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
 #[test]
 fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
     let state = state_of(&[Body::dynamic(Shape::sphere(0.5))]);
-    let features =
-        Features { shapes: Shapes::Boxes, locks: true, conveyors: false, bounces: true, events: true, grips: false };
+    let features = Features {
+        shapes: Shapes::Boxes,
+        locks: true,
+        conveyors: false,
+        bounces: true,
+        events: true,
+        grips: false,
+        joints: false,
+    };
     let (device, room) = (new_device(), Room { features, ..Room::default() });
     let simulation = Simulation::new(&device, &state, &mut Default::default(), &Settings::default(), room).unwrap();
     let mut rig = Rig { simulation };
@@ -170,7 +174,7 @@ fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
 
 #[test]
 fn worlds_on_one_device_share_their_kernels() {
-    let mut first = built_in("balls", 100);
+    let mut first = built_in("balls", 300);
     first.run(2);
     let (compiled, scene) = (first.compiled().len(), Scene::built_in("balls", Some(200)).unwrap());
     Rig::new(&first.simulation.resident.device, &state_of(&scene.bodies), &scene.settings).run(2);

@@ -2,7 +2,7 @@
 
 use super::{Engine, Gpu};
 use crate::gpu::check_joint_count;
-use crate::layout::{Edit, Joint, JointEdit};
+use crate::layout::{Edit, Features, Joint, JointEdit};
 use crate::model::Result;
 use crate::{WAKE, cpu};
 
@@ -11,8 +11,9 @@ impl Engine {
         self.gpu.as_ref().map_or(Ok(()), |gpu| check_joint_count(count, gpu.device.binding_limit))
     }
 
-    /// Wakes its bodies, once for all the edits before a step.
+    /// Comes before any edit of a joint. It wakes the bodies, once for all the edits before a step.
     pub fn wake_ends(&mut self, bodies: [u32; 2]) -> Result<()> {
+        self.enable(Features { joints: true, ..Features::default() })?;
         for body in bodies {
             if self.rejoined.insert(body) {
                 self.change(Edit { kind: WAKE, body, ..Edit::default() }.into(), false)?;

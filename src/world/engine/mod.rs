@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use crate::gpu::{Device, Room, Simulation, check_body_count, most_bodies};
 use crate::layout::{Arrival, Batch, Change, Edit, Features, Gauge, Inbox, Material, State, contacts_need_retuning};
-use crate::model::{MAX_BODIES, Result, Settings};
+use crate::model::{Error, MAX_BODIES, Result, Settings};
 use crate::{EVERY_BODY, PLACE, PLANE, REPLACE, SET_LAYERS, SET_POSE, SET_TYPE, WAKE, cpu};
 
 /// The state is on the host for the CPU, and for a GPU while its layout is open.
@@ -80,14 +80,32 @@ impl Engine {
     }
 
     pub fn prepare(&mut self) -> Result<()> {
-        if let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
+        while let Some(gpu) = self.gpu.as_mut().filter(|gpu| gpu.simulation.is_none()) {
             self.host.pad(self.room.bodies.min(most_bodies(gpu.device.binding_limit) as usize));
             let Gpu { device, waiting, .. } = gpu;
-            let simulation =
-                device.guarded(|| Simulation::new(device, &self.host, waiting, &self.settings, self.room))?;
-            (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default());
+            match device.guarded(|| Simulation::new(device, &self.host, waiting, &self.settings, self.room)) {
+                Ok(simulation) => {
+                    (gpu.simulation, gpu.waiting_for_all, self.host) = (Some(simulation), false, State::default())
+                }
+                Err(error @ Error::Device { .. }) if device.fallbacks.is_some() => self.fall_back(&error),
+                Err(error) => return Err(error),
+            }
         }
         Ok(())
+    }
+
+    /// Goes on to the next adapter, or to the CPU. The state is still on the host.
+    fn fall_back(&mut self, error: &Error) {
+        let Some(mut gpu) = self.gpu.take() else { return };
+        let next = Device::first_of(gpu.device.fallbacks.take().unwrap_or_default());
+        let name = next.as_ref().map_or("the CPU", |device| &device.description);
+        log::warn!("{} cannot run this world, so it runs on {name}: {error}", gpu.device.description);
+        if let Some(device) = next {
+            self.gpu = Some(Gpu { device, ..gpu });
+        } else {
+            gpu.waiting.bodies.iter().for_each(|change| cpu::apply_change(&mut self.host, change));
+            gpu.waiting.joints.iter().for_each(|edit| cpu::apply_joint_edit(&mut self.host, edit));
+        }
     }
 
     pub fn reserve(&mut self, bodies: usize, arrivals: usize, features: Features) -> Result<()> {

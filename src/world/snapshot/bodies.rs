@@ -112,7 +112,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
         material: Material { gauge: saved.gauge, ..Material::new(&described.material) },
         ..Arrival::default()
     });
-    state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque, ..Push::default() })));
+    state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque })));
     let (body_type, wants_events) = (described.body_type, saved.event_impulse.is_some());
     let saved::Body { generation, tag, removed, .. } = *saved;
     Ok(Entry {

@@ -48,7 +48,7 @@ impl World {
         self.finish()?;
         let (settings, is_force_model) = (self.settings().into(), self.settings().is_force_model());
         let state = self.engine.state()?;
-        let Features { shapes: shape_level, locks, conveyors, bounces, events, grips } = state.features;
+        let Features { shapes: shape_level, locks, conveyors, bounces, events, grips, .. } = state.features;
         let mut stored = shapes::Numbering::new();
         let bodies = self
             .handles
@@ -147,8 +147,8 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
 
     check_within("shape_level", contents.shape_level.into(), 0..=Shapes::ALL.len() - 1)?;
     let format::Features { locks, conveyors, bounces, events, grips } = contents.features;
-    let features =
-        Features { shapes: Shapes::ALL[usize::from(contents.shape_level)], locks, conveyors, bounces, events, grips };
+    let (shapes, joints) = (Shapes::ALL[usize::from(contents.shape_level)], !contents.joints.is_empty());
+    let features = Features { shapes, locks, conveyors, bounces, events, grips, joints };
     let mut state = State { step: contents.step, features, ..State::default() };
     let gauge = |saved: &format::Gauge| Gauge { origin: Position::from_ticks(saved.origin.into()), sums: saved.sums };
     state.gauges = contents.gauges.iter().map(gauge).collect();

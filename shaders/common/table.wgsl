@@ -1,0 +1,56 @@
+// The table: counters and lists that last for one step, which begins by clearing them. src/gpu/table.rs sizes its
+// parts, which come in this order.
+
+// 1. The counting sort of the grid's cells.
+// 2. That of the manifolds, page by page (`graph/order.wgsl`).
+fn first_order_key() -> u32 {
+    return (params.cell_count / SCAN_BLOCK + 1u) * SCAN_BLOCK;
+}
+
+// 3. That of the joints, from `params.first_joint_key` (`joints/order.wgsl`).
+// 4. Batches. They are numbered by group: those of each page, and last those whose islands span several pages.
+fn batch_total() -> u32 {
+    return params.page_count * params.page_batches + params.spanning_batches;
+}
+
+// For each class of each group: the count of its islands, and in the next word its first batch.
+fn class_key(batch_class: u32) -> u32 {
+    return params.first_class_key + 2u * batch_class;
+}
+
+// For each batch: the slots of its bodies, and then the counts of those at the front and at the back of that list.
+fn member_key(batch: u32, place: u32) -> u32 {
+    return class_key((params.page_count + 1u) * BATCH_CLASSES) + batch * (BATCH_BODIES + 2u) + place;
+}
+
+// The kernel that solves batches has no binding to spare for `control.loop_cut`.
+fn loop_cut_key() -> u32 {
+    return member_key(batch_total(), 0u);
+}
+
+// 5. A column of one word for each body, six times over, and then twelve words for each.
+fn body_key(column: u32, slot: u32) -> u32 {
+    return params.first_body_key + column * params.page_count * params.page_slots + slot;
+}
+
+// Where and how it is solved (`graph/batches.wgsl`).
+fn placement_key(slot: u32) -> u32 { return body_key(0u, slot); }
+// Not 0 if its motion overflowed.
+fn blame_key(slot: u32) -> u32 { return body_key(1u, slot); }
+// The bits of the inertia that its joints need.
+fn least_inertia_key(slot: u32) -> u32 { return body_key(2u, slot); }
+// On a root: the complement of the id that its island's report names.
+fn reported_key(slot: u32) -> u32 { return body_key(3u, slot); }
+// The page's lists of the bodies with anchored manifolds, and of those in large islands that doubled their substeps.
+fn anchored_body_key(item: u32) -> u32 { return body_key(4u, task.page * params.page_slots + item); }
+fn divided_body_key(item: u32) -> u32 { return body_key(5u, task.page * params.page_slots + item); }
+// The colouring's bids and Jacobi's sums take turns, and each leaves zeros for the other.
+fn bid_key(slot: u32, colour: u32) -> u32 { return body_key(6u, 0u) + COLOURS * slot + colour; }
+fn sum_key(slot: u32, word: u32) -> u32 { return bid_key(slot, word); }
+
+// 6. The joints in the order in which they are solved, and then the chains of `joints/muting.wgsl`.
+fn joint_order_key(place: u32) -> u32 {
+    return params.first_joint_place + place;
+}
+
+// 7. A force model's ties, from `params.first_tie`. They are not cleared.

@@ -1,0 +1,100 @@
+// Packs small islands into batches, each of which one workgroup solves on chip. Whether an island is small depends on
+// the state alone. Its batch and its bodies' places there come from atomics, and no result depends on them.
+
+// No body of a batch owns more anchored or uncoloured constraints than this, which bounds one lane's share of a sweep.
+const MOST_SERIAL_CONSTRAINTS: u32 = 24;
+// Marks on a root.
+const HAS_BUSY_BODY: u32 = 2048;
+const SPANS_PAGES: u32 = 4096;
+// In Island::batch_class.
+const NO_CLASS: u32 = 0xffffffffu;
+// A body's placement has its batch plus 1 in these bits, or 0 in a large island. Above them it has its island's
+// doublings, where Body::flags has them.
+const BATCH_BITS: u32 = (1u << DOUBLINGS_SHIFT) - 1u;
+
+fn placement_of(slot: u32) -> u32 {
+    return atomicLoad(&counts[placement_key(slot)]);
+}
+
+fn is_batched(placement: u32) -> bool {
+    return (placement & BATCH_BITS) != 0u;
+}
+
+fn batch_of(placement: u32) -> u32 {
+    return (placement & BATCH_BITS) - 1u;
+}
+
+// What an awake body adds to the marks of its island's root.
+fn batching_marks(slot: u32, root: u32) -> u32 {
+    var marks = select(0u, HAS_BUSY_BODY, atomicLoad(&nodes[slot].serial_count) > MOST_SERIAL_CONSTRAINTS);
+    if params.page_count > 1u && slot / params.page_slots != root / params.page_slots {
+        marks |= SPANS_PAGES;
+    }
+    return marks;
+}
+
+// A batch holds 2 to this power of the class's islands.
+fn islands_in_a_batch_log2(batch_class: u32) -> u32 {
+    return batch_class % SIZE_CLASSES;
+}
+
+// Gives an island its class and its rank there, or counts it as large. The classes with the most substeps come first,
+// so that their workgroups start first.
+fn classify_island(root: u32, size: u32, doublings: u32) {
+    let marks = atomicLoad(&nodes[root].marks);
+    var batch_class = NO_CLASS;
+    if size > BATCH_BODIES || (marks & HAS_BUSY_BODY) != 0u {
+        atomicAdd(&control.demand.bodies[doublings], size);
+    } else {
+        let group = select(root / params.page_slots, params.page_count, (marks & SPANS_PAGES) != 0u);
+        let size_class = SIZE_CLASSES - 1u - firstLeadingBit(2u * size - 1u);
+        batch_class = group * BATCH_CLASSES + (SUBSTEP_LEVELS - 1u - doublings) * SIZE_CLASSES + size_class;
+        atomicStore(&islands[root].rank, atomicAdd(&counts[class_key(batch_class)], 1u));
+    }
+    atomicStore(&islands[root].batch_class, batch_class);
+}
+
+var<workgroup> class_batches: array<u32, BATCH_CLASSES>;
+
+// A workgroup numbers the batches of one group, with a lane for each class. If the islands need more than the step's
+// commands have room for, the step halts as it does for a full buffer, and is taken up again from their choice.
+@compute @workgroup_size(BATCH_CLASSES)
+fn number_batches(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let key = class_key(group.x * BATCH_CLASSES + lane);
+    let shift = islands_in_a_batch_log2(lane);
+    let count = (atomicLoad(&counts[key]) + (1u << shift) - 1u) >> shift;
+    class_batches[lane] = count;
+    workgroupBarrier();
+
+    var fits = group.x != 0u || lane != 0u || choices_are_recorded();
+    if count != 0u {
+        var earlier = 0u;
+        for (var other = 0u; other < lane; other++) {
+            earlier += class_batches[other];
+        }
+        atomicStore(&counts[key + 1u], group.x * params.page_batches + earlier);
+        let spans = group.x == params.page_count;
+        let levels = SUBSTEP_LEVELS - lane / SIZE_CLASSES;
+        atomicMax(&control.demand.batches[u32(spans)], earlier + count);
+        atomicMax(&control.demand.batch_levels[u32(spans)], levels);
+        fits &= earlier + count <= select(params.recorded_batches.x, params.recorded_batches.y, spans);
+        fits &= levels <= select(params.recorded_batch_levels.x, params.recorded_batch_levels.y, spans);
+    }
+    if !fits {
+        atomicStore(&control.lacks_substeps, 1u);
+        atomicStore(&control.shortfall, 1u);
+    }
+}
+
+// Returns the batch plus 1. Bodies that may have anchored manifolds take the places at the front and the others those
+// at the back, so that neighbouring lanes do alike.
+fn join_batch(slot: u32, root: u32, batch_class: u32) -> u32 {
+    let rank = atomicLoad(&islands[root].rank);
+    let batch = atomicLoad(&counts[class_key(batch_class) + 1u]) + (rank >> islands_in_a_batch_log2(batch_class));
+    let is_at_back = atomicLoad(&nodes[slot].serial_count) == 0u;
+    let earlier = atomicAdd(&counts[member_key(batch, BATCH_BODIES + u32(is_at_back))], 1u);
+    let place = select(earlier, BATCH_BODIES - 1u - earlier, is_at_back);
+    atomicStore(&counts[member_key(batch, place)], slot);
+    workspaces[slot].place = place;
+    return batch + 1u;
+}

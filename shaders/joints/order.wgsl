@@ -1,0 +1,65 @@
+// A counting sort of the joints that are at work. Within a key the order comes from an atomic, and no result depends on
+// it.
+
+// Large islands go by colour, and within that the most substeps come first. Small ones go by batch and colour.
+fn joint_key(index: u32) -> u32 {
+    let placement = placement_of(owner_of_joint(index));
+    if is_batched(placement) {
+        return joint_batch_key(batch_of(placement), joint_colour(index));
+    }
+    return (joint_colour(index) + 1u) * SUBSTEP_LEVELS - 1u - doublings_of(placement);
+}
+
+fn joint_batch_key(batch: u32, colour: u32) -> u32 {
+    return JOINT_KEYS + (COLOURS + 1u) * batch + colour;
+}
+
+// Where a key's joints start in the order.
+fn joint_start(key: u32) -> u32 {
+    return atomicLoad(&counts[params.first_joint_key + key]) - atomicLoad(&counts[params.first_joint_key]);
+}
+
+fn joint_at(place: u32) -> u32 {
+    return atomicLoad(&counts[joint_order_key(place)]);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
+    let index = thread.x;
+    if !is_at_work(index) {
+        return;
+    }
+    let joint = &joints[index];
+    (*joint).rank = atomicAdd(&counts[params.first_joint_key + joint_key(index)], 1u);
+    (*joint).offset = joint_offset(index);
+    enter_island(owner_of_joint(index));
+    let last = least_inertias_of(index);
+    let axial = (*joint).drive_impulse + (*joint).limit_impulse;
+    let needed = inertia_for_load(index, (*joint).impulse, (*joint).torque * params.load_time, axial);
+    let least = max(STEADYING_KEPT * last, needed);
+    set_least_inertias(index, least);
+    mark_jointed((*joint).a, joint_colour(index), last.x, least.x);
+    mark_jointed((*joint).b, joint_colour(index), last.y, least.y);
+}
+
+fn mark_jointed(slot: u32, colour: u32, last_inertia: f32, least_inertia: f32) {
+    if (bodies[slot].flags & DYNAMIC) == 0u {
+        return;
+    }
+    atomicMax(&nodes[slot].last_inertia, bitcast<u32>(last_inertia));
+    ask_for_inertia(slot, least_inertia);
+    if colour == UNCOLOURED {
+        atomicAdd(&nodes[slot].joint_shares, 1u);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn order_joints(@builtin(global_invocation_id) thread: vec3u) {
+    let index = thread.x;
+    if index < JOINT_KEYS {
+        control.joint_tallies[index] = joint_start(index + 1u) - joint_start(index);
+    }
+    if is_at_work(index) {
+        atomicStore(&counts[joint_order_key(joint_start(joint_key(index)) + joints[index].rank)], index);
+    }
+}

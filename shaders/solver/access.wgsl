@@ -1,0 +1,153 @@
+// Reads and writes what the solver changes of a dynamic body. That is in storage for a large island, and in workgroup
+// memory for a batch of small ones, so one solver serves both.
+
+override ON_CHIP: bool = false;
+override CHIP_BODIES: u32 = select(1u, BATCH_BODIES, ON_CHIP);
+
+// What one lane changes of a body's orientation and others read.
+struct ChipFrame {
+    rotation: vec4f,
+    inertia_diagonal: vec3f,
+    most_inverse_inertia: f32,
+    inertia_products: vec3f,
+    slot: u32,
+}
+
+// By place in the batch.
+var<workgroup> chip_movers: array<Mover, CHIP_BODIES>;
+var<workgroup> chip_frames: array<ChipFrame, CHIP_BODIES>;
+
+// On chip, the functions here serve only the two bodies that were last selected, whose places are looked up once.
+var<private> selected_places: vec2u;
+var<private> selected_b: u32;
+
+fn select_bodies(a: u32, b: u32) {
+    if ON_CHIP {
+        selected_places = vec2u(workspaces[a].place, workspaces[b].place);
+        selected_b = b;
+    }
+}
+
+// Selects one body, and returns its slot.
+fn select_place(place: u32) -> u32 {
+    selected_places = vec2u(place);
+    return chip_frames[place].slot;
+}
+
+fn place_in_batch(slot: u32) -> u32 {
+    return select(selected_places.x, selected_places.y, slot == selected_b);
+}
+
+fn mover_of(slot: u32) -> Mover {
+    if ON_CHIP {
+        return chip_movers[place_in_batch(slot)];
+    }
+    return movers[slot];
+}
+
+// The body must be one that `TURNS`.
+fn rotation_of(slot: u32) -> vec4f {
+    if ON_CHIP {
+        return chip_frames[place_in_batch(slot)].rotation;
+    }
+    return bodies[slot].rotation;
+}
+
+// The diagonal and the products of an uneven body's inverse inertia, in world axes.
+fn inertia_terms_of(slot: u32) -> mat2x3f {
+    if ON_CHIP {
+        let frame = &chip_frames[place_in_batch(slot)];
+        return mat2x3f((*frame).inertia_diagonal, (*frame).inertia_products);
+    }
+    return mat2x3f(workspaces[slot].inertia_diagonal, workspaces[slot].inertia_products);
+}
+
+fn most_inverse_inertia_of(slot: u32) -> f32 {
+    if ON_CHIP {
+        return chip_frames[place_in_batch(slot)].most_inverse_inertia;
+    }
+    return workspaces[slot].most_inverse_inertia;
+}
+
+fn set_velocity(slot: u32, velocity: vec3f) {
+    if ON_CHIP {
+        chip_movers[place_in_batch(slot)].velocity = velocity;
+    } else {
+        movers[slot].velocity = velocity;
+    }
+}
+
+fn set_spin(slot: u32, spin: vec3f) {
+    if ON_CHIP {
+        chip_movers[place_in_batch(slot)].spin = spin;
+    } else {
+        movers[slot].spin = spin;
+    }
+}
+
+// The motion of one substep.
+fn add_motion(slot: u32, travel: vec3f, turn: vec3f) {
+    if ON_CHIP {
+        let mover = &chip_movers[place_in_batch(slot)];
+        (*mover).travel += travel;
+        (*mover).turn += turn;
+        (*mover).elapsed += 1.0;
+    } else {
+        movers[slot].travel += travel;
+        movers[slot].turn += turn;
+        movers[slot].elapsed += 1.0;
+    }
+}
+
+fn set_rotation(slot: u32, rotation: vec4f) {
+    if ON_CHIP {
+        chip_frames[place_in_batch(slot)].rotation = rotation;
+    } else {
+        bodies[slot].rotation = rotation;
+    }
+}
+
+fn set_inertia_terms(slot: u32, diagonal: vec3f, products: vec3f) {
+    if ON_CHIP {
+        chip_frames[place_in_batch(slot)].inertia_diagonal = diagonal;
+        chip_frames[place_in_batch(slot)].inertia_products = products;
+    } else {
+        workspaces[slot].inertia_diagonal = diagonal;
+        workspaces[slot].inertia_products = products;
+    }
+}
+
+fn limit_inverse_inertia(slot: u32, most: f32) {
+    let even = min(mover_of(slot).inverse_inertia, most);
+    if ON_CHIP {
+        chip_frames[place_in_batch(slot)].most_inverse_inertia = most;
+        chip_movers[place_in_batch(slot)].inverse_inertia = even;
+    } else {
+        workspaces[slot].most_inverse_inertia = most;
+        movers[slot].inverse_inertia = even;
+    }
+}
+
+fn copy_to_chip(slot: u32, place: u32) {
+    chip_movers[place] = movers[slot];
+    let frame = &chip_frames[place];
+    (*frame).slot = slot;
+    if (movers[slot].duties & TURNS) != 0u {
+        (*frame).rotation = bodies[slot].rotation;
+        (*frame).inertia_diagonal = workspaces[slot].inertia_diagonal;
+        (*frame).inertia_products = workspaces[slot].inertia_products;
+        (*frame).most_inverse_inertia = workspaces[slot].most_inverse_inertia;
+    }
+}
+
+fn copy_from_chip(place: u32) {
+    let frame = &chip_frames[place];
+    let slot = (*frame).slot;
+    movers[slot] = chip_movers[place];
+    if (chip_movers[place].duties & TURNS) != 0u {
+        bodies[slot].rotation = (*frame).rotation;
+        workspaces[slot].inertia_diagonal = (*frame).inertia_diagonal;
+        workspaces[slot].inertia_products = (*frame).inertia_products;
+        workspaces[slot].most_inverse_inertia = (*frame).most_inverse_inertia;
+    }
+}

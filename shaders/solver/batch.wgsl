@@ -1,0 +1,156 @@
+// One workgroup takes a batch of small islands through many substeps, with their bodies in workgroup memory. Each
+// manifold, joint and body stays on one lane, so lanes exchange nothing through storage but atomics.
+
+struct Batch {
+    // Its bodies take the first `front` places, and the rest of `count` take the last ones.
+    front: u32,
+    count: u32,
+    // A bit for each phase that has work.
+    phases: u32,
+    doublings: u32,
+    first_substep: u32,
+}
+
+var<workgroup> shared_batch: Batch;
+// Where each phase's constraints start and end in their order.
+var<workgroup> phase_ranges: array<vec2u, BODY_PHASE>;
+
+fn is_joint_phase(phase: u32) -> bool {
+    return phase < FIRST_MANIFOLD_PHASE || phase == SPLIT_JOINT_PHASE;
+}
+
+fn colour_of_phase(phase: u32) -> u32 {
+    return min(select(phase - FIRST_MANIFOLD_PHASE, phase, phase < FIRST_MANIFOLD_PHASE), UNCOLOURED);
+}
+
+fn range_of_phase(number: u32, phase: u32) -> vec2u {
+    if !is_joint_phase(phase) {
+        let key = batch_key(number, colour_of_phase(phase));
+        return vec2u(order_start(key), order_start(key + 1u));
+    }
+    let key = joint_batch_key(number, colour_of_phase(phase));
+    return select(vec2u(0), vec2u(joint_start(key), joint_start(key + 1u)), params.joint_count != 0u);
+}
+
+fn place_of_member(batch: Batch, member: u32) -> u32 {
+    return select(BATCH_BODIES - batch.count + member, member, member < batch.front);
+}
+
+// Copies a batch to the chip. It comes back empty if its islands have no substeps left.
+fn load_batch(number: u32, lane: u32) -> Batch {
+    var batch = Batch();
+    batch.front = atomicLoad(&counts[member_key(number, BATCH_BODIES)]);
+    batch.count = batch.front + atomicLoad(&counts[member_key(number, BATCH_BODIES + 1u)]);
+    if batch.count != 0u {
+        let slot = atomicLoad(&counts[member_key(number, place_of_member(batch, 0u))]);
+        batch.doublings = doublings_of(placement_of(slot));
+        batch.first_substep = u32(movers[slot].elapsed);
+        batch.count = select(0u, batch.count, batch.doublings >= task.doublings);
+    }
+    if batch.count != 0u && lane < BODY_PHASE {
+        phase_ranges[lane] = range_of_phase(number, lane);
+    }
+    var run = Run(lane, batch.count, WORKGROUP);
+    if !is_empty(run) {
+        loop {
+            let place = place_of_member(batch, run.item);
+            copy_to_chip(atomicLoad(&counts[member_key(number, place)]), place);
+            if !advance(&run) { break; }
+        }
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        for (var phase = 0u; phase < BODY_PHASE; phase++) {
+            batch.phases |= u32(phase_ranges[phase].x != phase_ranges[phase].y) << phase;
+        }
+        shared_batch = batch;
+    }
+    return workgroupUniformLoad(&shared_batch);
+}
+
+// Runs `task.substeps` whole substeps, or if that is 0, the phases `task.phases` of a single sweep. Restitution has a
+// variant of its own, so that worlds without it do not compile it.
+@compute @workgroup_size(WORKGROUP)
+fn solve_batches(thread: Thread) {
+    let batch = load_batch(task.first_batch + first_item(thread) / WORKGROUP, thread.lane);
+    if batch.count == 0u {
+        return;
+    }
+    load_share = share_for(batch.doublings);
+    run_substeps(batch, thread.lane);
+    var run = Run(thread.lane, batch.count, WORKGROUP);
+    if !is_empty(run) {
+        loop {
+            copy_from_chip(place_of_member(batch, run.item));
+            if !advance(&run) { break; }
+        }
+    }
+    if loops_were_cut() {
+        atomicStore(&counts[loop_cut_key()], 1u);
+    }
+}
+
+// Sweep 0 of a substep is its warm start, which only some need. The biased and the unbiased sweeps follow. All kinds
+// share one call, because drivers inline each call and would take three times as long to compile the kernel.
+fn run_substeps(batch: Batch, lane: u32) {
+    let end = min(batch.first_substep + task.substeps, params.substeps << batch.doublings);
+    let last = params.iterations + params.relax_iterations;
+    var number = batch.first_substep;
+    // A later collision pass may have come just before the dispatch.
+    var sweep = 0u;
+    loop {
+        let kind = select(select(UNBIASED, BIASED, sweep <= params.iterations), WARM_START, sweep == 0u);
+        let flags = select(0u, THEN_MOVE, sweep == params.iterations) | select(0u, ENDS_SUBSTEP, sweep == last);
+        let is_single = task.substeps == 0u;
+        let chosen = select(min(select(kind, task.sweep_kind, is_single), UNBIASED), REBOUND, SWEEP == REBOUND);
+        begin_sweep(chosen, select(flags, task.item, is_single), number != 0u);
+        sweep_batch(batch, lane);
+        sweep++;
+        if sweep > last {
+            number++;
+            sweep = u32(number % WARM_START_INTERVAL != 0u);
+        }
+        if number >= end { break; }
+    }
+}
+
+fn sweep_batch(batch: Batch, lane: u32) {
+    var left = batch.phases & task.phases;
+    if left != 0u {
+        loop {
+            sweep_phase(firstTrailingBit(left), lane);
+            workgroupBarrier();
+            left &= left - 1u;
+            if left == 0u { break; }
+        }
+    }
+    // Jacobi's sums and the joints' calls for inertia reach the bodies through atomics in storage.
+    let uses_atomics = JOINTS || !COLOURING || (batch.phases >> (FIRST_MANIFOLD_PHASE + UNCOLOURED)) != 0u;
+    if uses_atomics {
+        storageBarrier();
+    }
+    var run = Run(lane, batch.count * ((task.phases >> BODY_PHASE) & 1u), WORKGROUP);
+    if !is_empty(run) {
+        loop {
+            let slot = select_place(place_of_member(batch, run.item));
+            // A batch that spans pages comes here once for each.
+            if slot - task.page * params.page_slots < params.page_slots {
+                sweep_body(slot, mover_of(slot).duties);
+            }
+            if !advance(&run) { break; }
+        }
+    }
+    if uses_atomics {
+        storageBarrier();
+    }
+    workgroupBarrier();
+}
+
+fn sweep_phase(phase: u32, lane: u32) {
+    let run = Run(phase_ranges[phase].x + lane, phase_ranges[phase].y, WORKGROUP);
+    if !JOINTS || !is_joint_phase(phase) {
+        solve_manifolds(run, colour_of_phase(phase));
+    } else if SWEEP != REBOUND {
+        solve_joints(run, colour_of_phase(phase));
+    }
+}

@@ -1,0 +1,130 @@
+// Gathers the needs of each island's manifolds and joints, first at their bodies and then at its root.
+
+// A mark on a body whose record in `islands` may hold a need.
+const HAS_NEEDS: u32 = 32;
+
+// All but `overall`.
+fn needs_at(slot: u32) -> Needs {
+    let island = &islands[slot];
+    var needs = Needs();
+    needs.measured = bitcast<f32>(atomicLoad(&(*island).measured));
+    needs.passes = bitcast<f32>(atomicLoad(&(*island).passes));
+    if FOOTPRINTS {
+        needs.top = atomicLoad(&(*island).top);
+    }
+    if needs.top != 0u {
+        needs.bottom = atomicLoad(&(*island).bottom);
+        needs.buckling = bitcast<f32>(atomicLoad(&(*island).buckling));
+        needs.buckling_per_metre = bitcast<f32>(atomicLoad(&(*island).buckling_per_metre));
+    }
+    if params.joint_count != 0u {
+        needs.closing_compliance = bitcast<f32>(atomicLoad(&(*island).closing_compliance));
+        needs.motor_force = bitcast<f32>(atomicLoad(&(*island).motor_force));
+        needs.compliance = bitcast<f32>(atomicLoad(&(*island).compliance));
+        needs.starting_force = bitcast<f32>(atomicLoad(&(*island).starting_force));
+    }
+    return needs;
+}
+
+// Floats that are not negative compare as their bits do. Most needs are too small to change any choice, and reading
+// first spares a large island's root nearly every other write. `overall` is left to the caller.
+fn raise_needs(slot: u32, needs: Needs) {
+    let island = &islands[slot];
+    if needs.measured > least_measured() && bitcast<u32>(needs.measured) > atomicLoad(&(*island).measured) {
+        atomicMax(&(*island).measured, bitcast<u32>(needs.measured));
+    }
+    if needs.passes > 1.0 && bitcast<u32>(needs.passes) > atomicLoad(&(*island).passes) {
+        atomicMax(&(*island).passes, bitcast<u32>(needs.passes));
+    }
+    if needs.top != 0u {
+        if needs.top > atomicLoad(&(*island).top) {
+            atomicMax(&(*island).top, needs.top);
+        }
+        if needs.bottom > atomicLoad(&(*island).bottom) {
+            atomicMax(&(*island).bottom, needs.bottom);
+        }
+        if bitcast<u32>(needs.buckling) > atomicLoad(&(*island).buckling) {
+            atomicMax(&(*island).buckling, bitcast<u32>(needs.buckling));
+        }
+        if bitcast<u32>(needs.buckling_per_metre) > atomicLoad(&(*island).buckling_per_metre) {
+            atomicMax(&(*island).buckling_per_metre, bitcast<u32>(needs.buckling_per_metre));
+        }
+    }
+    if params.joint_count != 0u {
+        if bitcast<u32>(needs.closing_compliance) > atomicLoad(&(*island).closing_compliance) {
+            atomicMax(&(*island).closing_compliance, bitcast<u32>(needs.closing_compliance));
+        }
+        if bitcast<u32>(needs.motor_force) > atomicLoad(&(*island).motor_force) {
+            atomicMax(&(*island).motor_force, bitcast<u32>(needs.motor_force));
+        }
+        if bitcast<u32>(needs.compliance) > atomicLoad(&(*island).compliance) {
+            atomicMax(&(*island).compliance, bitcast<u32>(needs.compliance));
+        }
+        if bitcast<u32>(needs.starting_force) > atomicLoad(&(*island).starting_force) {
+            atomicMax(&(*island).starting_force, bitcast<u32>(needs.starting_force));
+        }
+    }
+}
+
+// A measured need counts beside the overall one only if it crushes a large island, or is past the most substeps.
+fn least_measured() -> f32 {
+    return min(sqrt(CRUSHING_STRAIN / STRAIN_TOLERANCE) / HALVING_MARGIN, f32(1u << params.most_doublings));
+}
+
+fn add_needs(slot: u32, needs: Needs) {
+    if needs.measured > least_measured() || needs.passes > 1.0 || needs.top != 0u || params.joint_count != 0u {
+        add_marks(slot, HAS_NEEDS);
+        raise_needs(slot, needs);
+    }
+    atomicMax(&nodes[slot].own_need, bitcast<u32>(abs(needs.overall)));
+}
+
+// Passes a body's needs on to its island's root. Returns its overall need.
+fn gather_needs(slot: u32, root: u32) -> f32 {
+    let bits = atomicLoad(&nodes[slot].own_need);
+    if bitcast<f32>(bits) * HALVING_MARGIN > 1.0 && bits > atomicLoad(&islands[root].overall) {
+        atomicMax(&islands[root].overall, bits);
+    }
+    if (atomicLoad(&nodes[slot].marks) & HAS_NEEDS) != 0u {
+        raise_needs(root, needs_at(slot));
+    }
+    return bitcast<f32>(bits);
+}
+
+// Each part is cleared only if the step can have written it.
+fn clear_island(slot: u32) {
+    let island = &islands[slot];
+    atomicStore(&(*island).measured, 0u);
+    atomicStore(&(*island).passes, 0u);
+    if FOOTPRINTS && atomicLoad(&(*island).top) != 0u {
+        atomicStore(&(*island).buckling, 0u);
+        atomicStore(&(*island).buckling_per_metre, 0u);
+        atomicStore(&(*island).top, 0u);
+        atomicStore(&(*island).bottom, 0u);
+    }
+    if params.joint_count != 0u {
+        atomicStore(&(*island).closing_compliance, 0u);
+        atomicStore(&(*island).motor_force, 0u);
+        atomicStore(&(*island).compliance, 0u);
+        atomicStore(&(*island).starting_force, 0u);
+    }
+    if atomicLoad(&(*island).size) != 0u {
+        atomicStore(&(*island).overall, 0u);
+        atomicStore(&(*island).size, 0u);
+        atomicStore(&(*island).need_sum, 0u);
+        atomicStore(&(*island).doublings_sum, 0u);
+    }
+}
+
+// What a body adds to its island's size, sum of needs and sum of doublings.
+fn sums_of(need: f32, flags: u32) -> vec3u {
+    return vec3u(1u, u32(min(need, f32(1u << SUBSTEP_LEVELS)) * NEED_UNITS), doublings_of(flags));
+}
+
+fn add_sums(root: u32, sums: vec3u) {
+    if sums.x != 0u {
+        atomicAdd(&islands[root].size, sums.x);
+        atomicAdd(&islands[root].need_sum, sums.y);
+        atomicAdd(&islands[root].doublings_sum, sums.z);
+    }
+}

@@ -1,0 +1,90 @@
+//! The dispatches of one sweep over the large islands.
+
+use super::recorder::Recorder;
+use crate::layout::Sweep;
+use crate::{AND_LATER_COLOURS, COLOURS, REBOUND, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP};
+
+/// One workgroup sweeps this many manifolds sooner than a dispatch for each colour would.
+const FEW_MANIFOLDS: u32 = 2048;
+/// The same for the manifolds of a single colour.
+const FEW_OF_A_COLOUR: u32 = 256;
+/// Counts are a few steps old, so the capacity bounds what one workgroup may meet.
+const LARGEST_CAPACITY_FOR_ONE_WORKGROUP: u32 = 1 << 20;
+
+impl Recorder<'_> {
+    pub fn sweep_large_islands(&mut self, Sweep { kind, flags }: Sweep) {
+        if self.doublings >= self.timetable.levels() {
+            return;
+        }
+        let params = self.plan.params;
+        self.variant.sweep = kind;
+        let has_joints = params.joint_count > 0 && kind != REBOUND;
+        if has_joints && self.variant.colouring {
+            self.joint_colours(flags);
+        }
+        self.manifold_colours(flags);
+        // Only a body with four joints can send one to Jacobi, and those have four colours.
+        if has_joints && (params.joint_colours >= 4 || !self.variant.colouring) {
+            self.for_some_joints("sweep_joints", flags | UNCOLOURED, self.joints_with(UNCOLOURED));
+        }
+        let bodies = self.timetable.bodies_from(self.doublings).min(params.page_slots);
+        if self.doublings == 0 {
+            self.for_pages("sweep_bodies", flags, params.page_slots);
+        } else {
+            self.for_list("sweep_bodies", flags, |_| bodies);
+        }
+        self.variant = self.plan.variant();
+    }
+
+    fn manifold_colours(&mut self, flags: u32) {
+        // Of the large islands' bodies, about this share has substeps left.
+        let share = self.timetable.bodies_from(self.doublings) as f32 / self.timetable.bodies_from(0) as f32;
+        let running = |count: u32| (count as f32 * share) as u32;
+        let first = if self.variant.colouring { 0 } else { UNCOLOURED };
+        let tail = self.first_of_thin_tail(running).filter(|_| self.variant.colouring);
+        for colour in first..tail.unwrap_or(UNCOLOURED + 1) {
+            self.for_list("sweep_colours", flags | colour, |tally| running(tally.by_colour[colour as usize]));
+        }
+        if let Some(colour) = tail {
+            self.once("sweep_colours", flags | colour | AND_LATER_COLOURS, WORKGROUP);
+        }
+    }
+
+    /// The colour from which on one workgroup sweeps all the rest. Low colours are preferred, so the high ones are short
+    /// or empty.
+    fn first_of_thin_tail(&self, running: impl Fn(u32) -> u32) -> Option<u32> {
+        let ([only], true) = (self.tallies, self.device.kernels.are_coherent) else { return None };
+        if self.has_few_bodies() {
+            return Some(0);
+        }
+        if self.plan.params.capacity > LARGEST_CAPACITY_FOR_ONE_WORKGROUP {
+            return None;
+        }
+        let counts = only.by_colour.map(running);
+        if counts.iter().sum::<u32>() <= FEW_MANIFOLDS {
+            return Some(0);
+        }
+        (0..=UNCOLOURED).rev().take_while(|&colour| counts[colour as usize] <= FEW_OF_A_COLOUR).last()
+    }
+
+    fn joint_colours(&mut self, flags: u32) {
+        let is_few = self.plan.params.joint_count <= FEW_MANIFOLDS / 4 || self.has_few_bodies();
+        if is_few && self.device.kernels.are_coherent {
+            return self.once("sweep_joints", flags | AND_LATER_COLOURS, WORKGROUP);
+        }
+        for colour in 0..self.plan.params.joint_colours.min(COLOURS) {
+            self.for_some_joints("sweep_joints", flags | colour, self.joints_with(colour));
+        }
+    }
+
+    /// As last known, of those that have substeps left.
+    fn joints_with(&self, colour: u32) -> u32 {
+        let keys = &self.joint_tallies[(colour * SUBSTEP_LEVELS) as usize..];
+        keys[..(SUBSTEP_LEVELS - self.doublings) as usize].iter().sum()
+    }
+
+    /// The device halts a step in which they have become many.
+    fn has_few_bodies(&self) -> bool {
+        self.doublings >= self.timetable.few_from()
+    }
+}

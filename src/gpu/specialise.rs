@@ -1,0 +1,88 @@
+//! Cuts a kernel down to one variant before a driver sees it.
+//!
+//! Drivers inline every call before they fold constants, so the branches that a variant never takes would cost more
+//! time to compile than those that it does.
+
+use std::collections::HashMap;
+
+use wgpu::naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use wgpu::naga::compact::{KeepUnused, compact};
+use wgpu::naga::valid::ModuleInfo;
+use wgpu::naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Statement};
+
+/// `constants` are the values of the module's overrides.
+pub(super) fn specialise(
+    module: &Module,
+    info: &ModuleInfo,
+    constants: impl Iterator<Item = (String, f64)>,
+) -> Result<Module, PipelineConstantError> {
+    let mut module = process_overrides(module, info, None, &constants.collect())?.0.into_owned();
+    let flag = |(handle, constant): (_, &wgpu::naga::Constant)| match module.global_expressions[constant.init] {
+        Expression::Literal(Literal::Bool(value)) => Some((handle, value)),
+        _ => None,
+    };
+    let constants = HashMap::from_iter(module.constants.iter().filter_map(flag));
+    let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    for Function { body, expressions, local_variables, named_expressions, .. } in
+        module.functions.iter_mut().map(|(_, function)| function).chain(entries)
+    {
+        let mut pruner = Pruner { expressions, local_variables, constants: &constants, operators: HashMap::new() };
+        pruner.prune(body);
+        // A name would keep an expression of a dropped branch alive.
+        named_expressions.clear();
+    }
+    compact(&mut module, KeepUnused::No);
+    Ok(module)
+}
+
+struct Pruner<'a> {
+    expressions: &'a Arena<Expression>,
+    local_variables: &'a Arena<wgpu::naga::LocalVariable>,
+    constants: &'a HashMap<Handle<wgpu::naga::Constant>, bool>,
+    /// The known results of `&&` and `||`, by their pointers. naga turns each into a branch that sets a nameless local.
+    operators: HashMap<Handle<Expression>, bool>,
+}
+
+impl Pruner<'_> {
+    fn value_of(&self, expression: Handle<Expression>) -> Option<bool> {
+        match self.expressions[expression] {
+            Expression::Literal(Literal::Bool(value)) => Some(value),
+            Expression::Constant(constant) => self.constants.get(&constant).copied(),
+            Expression::Unary { expr, .. } => self.value_of(expr).map(|value| !value),
+            Expression::Load { pointer } => self.operators.get(&pointer).copied(),
+            _ => None,
+        }
+    }
+
+    fn prune(&mut self, block: &mut Block) {
+        for statement in block.iter_mut() {
+            match statement {
+                Statement::If { condition, accept, reject } => match self.value_of(*condition) {
+                    Some(holds) => {
+                        let mut taken = std::mem::take(if holds { accept } else { reject });
+                        self.prune(&mut taken);
+                        self.note_operator(&taken);
+                        *statement = Statement::Block(taken);
+                    }
+                    None => [accept, reject].into_iter().for_each(|inner| self.prune(inner)),
+                },
+                Statement::Loop { body, continuing, .. } => {
+                    [body, continuing].into_iter().for_each(|inner| self.prune(inner))
+                }
+                Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| self.prune(&mut case.body)),
+                Statement::Block(inner) => self.prune(inner),
+                _ => {}
+            }
+        }
+    }
+
+    fn note_operator(&mut self, taken: &Block) {
+        if let Some(&Statement::Store { pointer, value }) = taken.last()
+            && let Expression::LocalVariable(local) = self.expressions[pointer]
+            && self.local_variables[local].name.is_none()
+            && let Some(value) = self.value_of(value)
+        {
+            self.operators.insert(pointer, value);
+        }
+    }
+}
