@@ -11,6 +11,9 @@ fn notice_of(contact: &Contact, kind: u32) -> Notice {
 }
 
 pub(super) fn report_events(state: &mut State, parted: &[Contact]) -> Vec<Notice> {
+    if !state.features.events {
+        return Vec::new();
+    }
     let mut notices: Vec<Notice> = parted.iter().map(|contact| notice_of(contact, contact.report)).collect();
     let mut contacts = std::mem::take(&mut state.contacts);
     for pair in contacts.chunk_by_mut(|one, other| one.bodies() == other.bodies()) {

@@ -1,4 +1,4 @@
-//! The reference back end: the twin of each shader, under the same name, on one thread.
+//! The reference back end: the twin of each shader, under the same name.
 
 pub(crate) mod broadphase;
 mod contacts;
@@ -13,6 +13,7 @@ mod materials;
 mod maths;
 mod meetings;
 pub(crate) mod narrowphase;
+mod parallel;
 mod poses;
 mod queries;
 mod shapes;
@@ -36,17 +37,25 @@ pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
 }
 
 /// `overrule` may change the islands' substeps once they are chosen.
-pub(crate) fn step_with(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<Notice> {
-    if settings.is_force_model() {
-        return forces::step(state, settings);
-    }
+pub(crate) fn step_with(
+    state: &mut State,
+    settings: &Settings,
+    overrule: impl FnOnce(&mut State) + Send,
+) -> Vec<Notice> {
+    parallel::in_pool(state.bodies.len(), || match settings.is_force_model() {
+        true => forces::step(state, settings),
+        false => constraint_step(state, settings, overrule),
+    })
+}
+
+fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<Notice> {
     let params = Params::new(settings);
     let bounds = broadphase::swept_bounds(state, &params);
     let links = joints::link_joints(state, params.substep);
     let mut pairs = broadphase::find_pairs(state, &bounds, &params);
     pairs.retain(|&(a, b)| !links.are_joined(a, b));
     let keys = broadphase::with_parts(state, &pairs, &bounds, &params);
-    let changes = narrowphase::refresh_pairs(state, &keys, &materials::Blender::new(settings), &params);
+    let changes = narrowphase::refresh_pairs(state, keys, &materials::Blender::new(settings), &params);
     materials::choose_friction(state, &params);
     if settings.solver == Solver::Pgs {
         graph::colour_manifolds(state, 0..state.contacts.len(), &changes.pending);

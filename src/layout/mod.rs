@@ -66,6 +66,8 @@ pub(crate) struct Leg {
     pub listed: Vec<usize>,
     /// Each is a body, a place in `listed`, and which of the pair's two the body is. They are in the order of summing.
     pub ties: Vec<(usize, usize, usize)>,
+    /// By id: where its ties start.
+    pub first_ties: Vec<usize>,
 }
 
 /// Whatever changes a result, in a form that belongs to neither back end. Bodies are named by id throughout.
@@ -87,6 +89,8 @@ pub(crate) struct State {
     /// One for each pair of bodies or parts whose swept bounds overlapped, sorted by key. In a force model
     /// only those that are [lasting](Self::lasting_contacts) change a result.
     pub contacts: Vec<Contact>,
+    /// Always empty. The CPU builds the next step's contacts in its memory.
+    pub spare_contacts: Vec<Contact>,
     /// By id.
     pub joints: Vec<Joint>,
     /// What the CPU's force models know of `contacts`. It changes no result, and any edit ends it.

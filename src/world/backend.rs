@@ -18,7 +18,7 @@ pub enum Backend {
     Adapter(String),
     /// Your own wgpu device and queue.
     Shared(SharedDevice),
-    /// The reference solver, on one thread.
+    /// The reference solver, on every core. Its results do not depend on how many there are.
     Cpu,
 }
 

@@ -1,6 +1,8 @@
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
+use rayon::prelude::*;
 
 use crate::cpu::maths::aligned_extents;
+use crate::cpu::parallel::each;
 use crate::cpu::shapes::Collider;
 use crate::layout::{Body, Mover, Params, Region, State};
 use crate::{CONVEYS, DYNAMIC, EDITED, MARGIN, PLANE, REMOVED, ROUNDING_PAD, SPHERE};
@@ -31,8 +33,8 @@ pub(crate) fn leash_of(body: &Body, mover: &Mover, lever: f32, params: &Params) 
 
 /// By id; `None` for planes and removed bodies.
 pub(crate) fn swept_bounds(state: &State, params: &Params) -> Vec<Option<Region>> {
-    let bodies = state.bodies.iter().zip(&state.movers);
-    bodies
+    each(&state.bodies)
+        .zip(&state.movers)
         .map(|(body, mover)| {
             (body.shape != PLANE && !body.is(REMOVED)).then(|| swept_region(body, mover, state, params))
         })
@@ -58,7 +60,7 @@ fn swept_region(body: &Body, mover: &Mover, state: &State, params: &Params) -> R
 }
 
 pub(super) fn regions_meet(a: &Region, b: &Region) -> bool {
-    a.low.cmple(b.high).all() && b.low.cmple(a.high).all()
+    (Vec3A::from(a.low).cmple(b.high.into()) & Vec3A::from(b.low).cmple(a.high.into())).all()
 }
 
 pub(super) fn reaches_plane(region: &Region, plane: &Body, mover: &Mover, params: &Params) -> bool {

@@ -1,10 +1,12 @@
 //! The same bounds as the device, and an independent way to the same pairs.
 
+mod admit;
 mod bounds;
 mod pairs;
 mod parts;
 mod sweep_and_prune;
 
+pub(super) use admit::{Origin, renew_contacts};
 pub(crate) use bounds::{is_active, is_driving, is_still, leash_of, step_motion, swept_bounds};
 #[cfg(test)]
 pub(crate) use pairs::pair_of;

@@ -1,5 +1,7 @@
 //! Which bodies make a pair, and which of the two owns it.
 
+use rayon::prelude::*;
+
 use super::bounds::{is_active, reaches_plane};
 use super::sweep_and_prune::{Entry, find_overlaps};
 use crate::layout::{Body, Params, Region, State};
@@ -11,10 +13,9 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Para
     let world = |id: usize| state.bodies[id].world;
     sorted.sort_by_key(|(id, _)| world(*id));
 
-    let mut pairs = Vec::new();
-    for own in sorted.chunk_by(|(one, _), (other, _)| world(*one) == world(*other)) {
-        find_overlaps(own, |one, other| pairs.extend(pair_of(state, one, other)));
-    }
+    let worlds = Vec::from_iter(sorted.chunk_by(|(one, _), (other, _)| world(*one) == world(*other)));
+    let pairs_in = |own: &&[Entry]| find_overlaps(own, |one, other| pair_of(state, one, other));
+    let mut pairs: Vec<_> = worlds.par_iter().flat_map_iter(pairs_in).collect();
     for plane in state.bodies.iter().filter(|body| body.shape == PLANE && !body.is(REMOVED)) {
         let id = plane.id as usize;
         let first = sorted.partition_point(|(other, _)| world(*other) < plane.world);
@@ -22,7 +23,7 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Para
         let reaching = own.filter(|(_, region)| reaches_plane(region, plane, &state.movers[id], params));
         pairs.extend(reaching.filter_map(|(other, _)| pair_of(state, *other, id)));
     }
-    pairs.sort_unstable();
+    pairs.par_sort_unstable();
     pairs
 }
 

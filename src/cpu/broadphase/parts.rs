@@ -1,27 +1,34 @@
 //! The pairs of parts that are near, found afresh in every step.
 
 use glam::{Mat3, Vec3};
+use rayon::prelude::*;
 
 use super::bounds::{is_active, leash_of};
 use crate::cpu::maths::aligned_extents;
+use crate::cpu::parallel::each;
 use crate::cpu::shapes::{Collider, Slide};
 use crate::layout::{Key, Params, Region, State};
 use crate::{FAST_TRAVEL, HUGE, MARGIN, PLANE, ROUNDING_PAD, SPHERE};
 
 /// A key for each pair, and for each of its pairs of parts.
 pub(crate) fn with_parts(state: &State, pairs: &[(u32, u32)], bounds: &[Option<Region>], params: &Params) -> Vec<Key> {
-    let mut keys = Vec::with_capacity(pairs.len());
-    for &(a, b) in pairs {
-        keys.push((a, b, [0; 2]));
-        let [one, other] = [a, b].map(|id| (id as usize, Collider::new(&state.bodies[id as usize], &state.shapes)));
-        // The body with more parts has its tree walked, once for each part of the other.
-        let walks_a = one.1.part_numbers().end() > other.1.part_numbers().end();
-        let [(id, body), (tree_id, tree)] = if walks_a { [other, one] } else { [one, other] };
-        for part in body.part_numbers().filter(|_| tree.parts().is_some()) {
-            let slide = slide_of(state, [id, tree_id], part, bounds[id], params);
-            let near = slide.parts_in(&tree).into_iter().filter(|&other| slide.meets_part(&tree, other));
-            keys.extend(near.map(|other| (a, b, if walks_a { [other, part] } else { [part, other] })));
-        }
+    let of_parts =
+        |&pair: &(u32, u32)| state.features.shapes.has_parts().then(|| near_parts(state, pair, bounds, params));
+    let keys_of =
+        |pair: &(u32, u32)| std::iter::once((pair.0, pair.1, [0; 2])).chain(of_parts(pair).into_iter().flatten());
+    each(pairs).flat_map_iter(keys_of).collect()
+}
+
+fn near_parts(state: &State, (a, b): (u32, u32), bounds: &[Option<Region>], params: &Params) -> Vec<Key> {
+    let [one, other] = [a, b].map(|id| (id as usize, Collider::new(&state.bodies[id as usize], &state.shapes)));
+    // The body with more parts has its tree walked, once for each part of the other.
+    let walks_a = one.1.part_numbers().end() > other.1.part_numbers().end();
+    let [(id, body), (tree_id, tree)] = if walks_a { [other, one] } else { [one, other] };
+    let mut keys = Vec::new();
+    for part in body.part_numbers().filter(|_| tree.parts().is_some()) {
+        let slide = slide_of(state, [id, tree_id], part, bounds[id], params);
+        let near = slide.parts_in(&tree).into_iter().filter(|&other| slide.meets_part(&tree, other));
+        keys.extend(near.map(|other| (a, b, if walks_a { [other, part] } else { [part, other] })));
     }
     keys
 }

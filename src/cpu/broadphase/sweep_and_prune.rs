@@ -1,6 +1,7 @@
 //! Finds the regions that overlap, by sweeping each block of space along its widest axis.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::bounds::regions_meet;
 use crate::layout::Region;
@@ -13,9 +14,10 @@ const LARGEST_BLOCK: usize = 256;
 /// About how many bodies are looked at to choose a cut.
 const SAMPLE: usize = 100;
 
-/// Calls `found` once with the ids of each two regions that overlap.
-pub(super) fn find_overlaps(entries: &[Entry], mut found: impl FnMut(usize, usize)) {
-    for_each_block(entries.to_vec(), |block| block.sweep(&mut found));
+/// What `found` makes of the ids of each two regions that overlap.
+pub(super) fn find_overlaps<T: Send>(entries: &[Entry], found: impl Fn(usize, usize) -> Option<T> + Sync) -> Vec<T> {
+    let blocks = Block::new(entries.to_vec(), Vec3::NEG_INFINITY).leaves();
+    blocks.into_par_iter().flat_map_iter(|block| block.sweep(&found)).collect()
 }
 
 /// The bodies that reach into a box of space.
@@ -26,16 +28,6 @@ struct Block {
     /// The axis along which the bodies are most spread out, and their median on it.
     axis: usize,
     middle: f32,
-}
-
-fn for_each_block(entries: Vec<Entry>, mut visit: impl FnMut(Block)) {
-    let mut blocks = vec![Block::new(entries, Vec3::NEG_INFINITY)];
-    while let Some(block) = blocks.pop() {
-        match block.halves() {
-            Some(halves) => blocks.extend(halves),
-            None => visit(block),
-        }
-    }
 }
 
 /// Of the lowest corners, along each axis. A floor or a stray body would drag a mean away from all the rest.
@@ -72,16 +64,25 @@ impl Block {
             .then(|| [Self::new(below, self.low), Self::new(above, raised)])
     }
 
-    fn sweep(self, mut found: impl FnMut(usize, usize)) {
+    /// Cuts it until no cut pays.
+    fn leaves(self) -> Vec<Self> {
+        let Some(halves) = self.halves() else { return vec![self] };
+        drop(self);
+        halves.into_par_iter().flat_map_iter(Self::leaves).collect()
+    }
+
+    fn sweep<T>(self, found: impl Fn(usize, usize) -> Option<T>) -> Vec<T> {
         let Self { mut entries, low, axis, .. } = self;
         entries.sort_unstable_by(|(_, a), (_, b)| a.low[axis].total_cmp(&b.low[axis]));
+        let mut results = Vec::new();
         for (place, (one, a)) in entries.iter().enumerate() {
             for (other, b) in entries[place + 1..].iter().take_while(|(_, b)| b.low[axis] <= a.high[axis]) {
                 if regions_meet(a, b) && a.low.max(b.low).cmpge(low).all() {
-                    found(*one, *other);
+                    results.extend(found(*one, *other));
                 }
             }
         }
+        results
     }
 }
 
@@ -99,8 +100,7 @@ mod tests {
 
     #[test]
     fn an_overlap_on_a_cut_is_found_once() {
-        let mut found = Vec::new();
-        find_overlaps(&lattice(15), |one, other| found.push((one.min(other), one.max(other))));
+        let mut found = find_overlaps(&lattice(15), |one, other| Some((one.min(other), one.max(other))));
         // Along each axis, 43 ordered pairs of places are at most one apart.
         assert_eq!(found.len(), (43usize.pow(3) - 15usize.pow(3)) / 2);
         found.sort_unstable();
@@ -112,8 +112,8 @@ mod tests {
         let mut entries = lattice(40);
         (entries[0].1.low, entries[0].1.high) = (Vec3::new(-1e3, -1.0, -1e3), Vec3::new(1e3, 0.0, 1e3));
         (entries[1].1.low, entries[1].1.high) = (Vec3::splat(1e6), Vec3::splat(1e6 + 1.0));
-        let mut sizes = Vec::new();
-        for_each_block(entries, |block| sizes.push(block.entries.len()));
+        let sizes =
+            Vec::from_iter(Block::new(entries, Vec3::NEG_INFINITY).leaves().iter().map(|block| block.entries.len()));
         assert!(sizes.iter().all(|&size| size <= LARGEST_BLOCK));
         assert!(sizes.iter().sum::<usize>() < 2 * 40usize.pow(3));
     }

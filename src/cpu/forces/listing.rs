@@ -1,10 +1,12 @@
 //! Lists the pairs that could touch within a leg, and gives each body its own in the order in which it sums them.
 
+use rayon::prelude::*;
+
 use super::touch::round_touch;
 use super::{LEASH, LEG_TICKS};
-use crate::cpu::broadphase::{find_pairs, is_active, leash_of, swept_bounds, with_parts};
+use crate::cpu::broadphase::{find_pairs, leash_of, renew_contacts, swept_bounds, with_parts};
 use crate::cpu::materials::Blender;
-use crate::cpu::narrowphase::{admit, can_touch};
+use crate::cpu::narrowphase::can_touch;
 use crate::layout::{Contact, Leg, Params, State, has_closed_form};
 use crate::model::Settings;
 use crate::{DYNAMIC, EDITED, KINEMATIC, RENEWED, ROUNDING_PAD, TIE_TOLERANCE};
@@ -32,47 +34,32 @@ fn ticks_for(state: &State, substep: f32) -> u32 {
 pub(super) fn begin_leg(state: &mut State, settings: &Settings, parted: &mut Vec<Contact>) -> Leg {
     let ticks = ticks_for(state, settings.substep() as f32);
     let params = Params { leash: LEASH, leg_time: ticks as f32 * settings.substep() as f32, ..Params::new(settings) };
-    renew_contacts(state, &params, parted);
-    state.bodies.iter_mut().for_each(|body| body.flags &= !(EDITED | RENEWED));
-
-    let (blender, mut listed) = (Blender::new(settings), Vec::new());
-    let mut contacts = std::mem::take(&mut state.contacts);
-    for (place, contact) in contacts.iter_mut().enumerate() {
-        if can_touch(contact, state) && is_in_reach(contact, state, &params) {
+    let (bounds, blender) = (swept_bounds(state, &params), Blender::new(settings));
+    let keys = with_parts(state, &find_pairs(state, &bounds, &params), &bounds, &params);
+    let renewal = renew_contacts(state, keys, &params, |contact, _, state| {
+        let is_listed = can_touch(contact, state) && is_in_reach(contact, state, &params);
+        if is_listed {
             blender.blend(contact, state);
-            listed.push(place);
         } else {
             contact.count = 0;
             contact.release();
         }
-    }
+        is_listed
+    });
+    parted.extend(renewal.parted);
+    state.bodies.iter_mut().for_each(|body| body.flags &= !(EDITED | RENEWED));
+
+    let (contacts, listed) =
+        (&state.contacts, Vec::from_iter((0..renewal.results.len()).filter(|&place| renewal.results[place])));
     let sides =
         (0..listed.len()).flat_map(|place| [0, 1].map(|side| (contacts[listed[place]].bodies()[side], place, side)));
     let mut ties = Vec::from_iter(sides.filter(|&(body, ..)| state.bodies[body].is(DYNAMIC)));
-    ties.sort_by_cached_key(|&(body, place, side)| {
+    ties.par_sort_by_cached_key(|&(body, place, side)| {
         let contact = &contacts[listed[place]];
         let other = &state.bodies[contact.bodies()[1 - side]];
         (body, other.is(DYNAMIC), other.id, contact.parts[side], contact.parts[1 - side])
     });
-    state.contacts = contacts;
-    Leg { ticks_left: ticks, leashes: state.bodies.iter().map(|body| LEASH * body.width).collect(), listed, ties }
-}
-
-fn renew_contacts(state: &mut State, params: &Params, parted: &mut Vec<Contact>) {
-    let bounds = swept_bounds(state, params);
-    let keys = with_parts(state, &find_pairs(state, &bounds, params), &bounds, params);
-    let previous = std::mem::take(&mut state.contacts);
-    let is_live =
-        |contact: &Contact| contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id]));
-    let is_renewed = |contact: &Contact| contact.bodies().iter().any(|&id| state.bodies[id].is(RENEWED));
-    let renewed = keys.into_iter().map(|key| {
-        let known = previous.binary_search_by_key(&key, Contact::key).ok().map(|index| previous[index]);
-        known.filter(|known| !is_renewed(known)).unwrap_or_else(|| admit(key, state, params))
-    });
-    let mut contacts = Vec::from_iter(previous.iter().copied().filter(|contact| !is_live(contact)).chain(renewed));
-    contacts.sort_by_key(Contact::key);
-    let is_dropped =
-        |old: &Contact| is_renewed(old) || contacts.binary_search_by_key(&old.key(), Contact::key).is_err();
-    parted.extend(previous.iter().filter(|old| old.report != 0 && is_dropped(old)));
-    state.contacts = contacts;
+    let first_ties = (0..=state.bodies.len()).map(|id| ties.partition_point(|&(body, ..)| body < id)).collect();
+    let leashes = state.bodies.iter().map(|body| LEASH * body.width).collect();
+    Leg { ticks_left: ticks, leashes, listed, ties, first_ties }
 }

@@ -1,12 +1,14 @@
 //! The effort of each listed pair.
 
 use glam::{Mat3, Vec3};
+use rayon::prelude::*;
 
 use super::springs::{Seat, Spring, coefficients, stiffness_at, unloading};
 use super::touch::round_touch;
 use crate::cpu::gauges::Scales;
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, relative_motion, tangent_of};
+use crate::cpu::parallel::each_at;
 use crate::cpu::solver::{Side, Sides, conveyed_velocity};
 use crate::layout::{Body, Contact, Mover, Params, Point, State};
 use crate::{DEFAULT_PENETRATION, LEAST_RESPONSE, PENALTY, SHARE};
@@ -39,8 +41,7 @@ pub(super) fn own_inverse_inertia(body: &Body, mover: &Mover) -> Mat3 {
 /// One for each listed pair.
 pub(super) fn press_pairs(state: &mut State, listed: &[usize], params: &Params) -> Vec<Effort> {
     let mut contacts = std::mem::take(&mut state.contacts);
-    let efforts = Vec::from_iter(listed.iter().map(|&place| {
-        let contact = &mut contacts[place];
+    let efforts = each_at(&mut contacts, listed).map(|contact| {
         press(contact, state, params).unwrap_or_else(|| {
             // A sphere's contact that another has hidden is none.
             if contact.count == 1 && round_touch(contact, state).is_some() {
@@ -49,10 +50,13 @@ pub(super) fn press_pairs(state: &mut State, listed: &[usize], params: &Params) 
             contact.release();
             Effort::default()
         })
-    }));
-    let mut scales = Scales { materials: &state.materials, gauges: &mut state.gauges };
-    for (&place, Effort { force, torques, .. }) in listed.iter().zip(&efforts) {
-        scales.weigh(&contacts[place], &state.bodies, force * params.substep, -torques[0] * params.substep);
+    });
+    let efforts: Vec<Effort> = efforts.collect();
+    if !state.gauges.is_empty() {
+        let mut scales = Scales { materials: &state.materials, gauges: &mut state.gauges };
+        for (&place, Effort { force, torques, .. }) in listed.iter().zip(&efforts) {
+            scales.weigh(&contacts[place], &state.bodies, force * params.substep, -torques[0] * params.substep);
+        }
     }
     state.contacts = contacts;
     efforts
@@ -134,8 +138,8 @@ fn press(contact: &mut Contact, state: &State, params: &Params) -> Option<Effort
     let tangent = tangent_of(normal);
     let slip_response = 0.5 * (response_at(tangent, centre) + response_at(normal.cross(tangent), centre));
     let [of_a, of_b] = [a, b].map(|side| Motion { linear: side.velocity, angular: side.spin });
-    let motion = relative_motion(of_a, of_b, centre, offset)
-        + conveyed_velocity(contact, &state.bodies, &state.surface_velocities);
+    let motion =
+        relative_motion(of_a, of_b, centre, offset) + conveyed_velocity([one.0, other.0], &state.surface_velocities);
     let friction = seat.resist_slip(contact, motion, slip_response.max(sides.least_response()));
     let couple = resist_twist(contact, &sides, &seat, centre) + seat.resist_rolling(contact, sides.turning_response());
     (contact.total_impulse, contact.is_sliding) = (load * params.dt, friction.slips && state.features.grips);

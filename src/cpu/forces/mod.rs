@@ -38,7 +38,7 @@ pub(super) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     }
     state.pushes.clear();
     state.step += 1;
-    let mut notices = if state.features.events { events::report_events(state, &parted) } else { Vec::new() };
+    let mut notices = events::report_events(state, &parted);
     let strays = events::remove_strays(state, &params);
     state.leg.take_if(|_| !strays.is_empty());
     notices.extend(strays);

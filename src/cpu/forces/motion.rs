@@ -1,17 +1,17 @@
 //! Sums each body's efforts and moves it. Changes are rounded up or down by an evenly spread sequence, so that those
 //! smaller than the last bit come out right over many substeps.
 
-use glam::{Quat, UVec4, Vec3, Vec4};
+use glam::{Quat, UVec4, Vec3, Vec3Swizzles, Vec4};
+use rayon::prelude::*;
 
 use super::manifold::{Effort, own_inverse_inertia};
-use crate::GYROSCOPIC_ITERATIONS;
+use crate::cpu::parallel::each_mut;
 use crate::cpu::solver::{are_tame, stop_overflow};
 use crate::layout::{Body, Leg, Mover, Params, Push, State};
 use crate::{
-    COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, MOST_STRETCH, ORBITS,
-    PUSHED, SHARE, SPHERE,
+    COARSE_PER_METRE, DYNAMIC, GOLDEN_STEP, GYROSCOPIC_ITERATIONS, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION,
+    MOST_STRETCH, ORBITS, PUSHED, SHARE, SPHERE,
 };
-use glam::Vec3Swizzles;
 
 #[derive(Clone, Copy)]
 struct Dither(f32);
@@ -68,56 +68,60 @@ fn drive_by_itself(body: &Body, mover: &mut Mover, dither: Dither, params: &Para
     velocity * params.substep + 0.5 * params.substep * change
 }
 
-fn sum_efforts(leg: &Leg, efforts: &[Effort], state: &State) -> Vec<Sum> {
-    let mut sums = vec![Sum::default(); state.bodies.len()];
-    for &(body, place, side) in &leg.ties {
-        let (sum, effort, sign) = (&mut sums[body], &efforts[place], [-1.0, 1.0][side]);
+/// `ties` are one body's, and `push` is what the user applies to it.
+fn sum_efforts(ties: &[(usize, usize, usize)], efforts: &[Effort], push: Option<&Push>) -> Sum {
+    let mut sum = Sum::default();
+    for &(_, place, side) in ties {
+        let (effort, sign) = (&efforts[place], [-1.0, 1.0][side]);
         sum.force += sign * effort.force;
         sum.torque += effort.torques[side];
         sum.shove += sign * effort.shove;
         sum.crowd += u32::from(effort.force != Vec3::ZERO);
     }
-    for (&id, Push { force, torque }) in state.pushes.iter().filter(|(id, _)| state.bodies[**id as usize].is(PUSHED)) {
-        sums[id as usize].force += force;
-        sums[id as usize].torque += torque;
+    if let Some(Push { force, torque }) = push {
+        sum.force += force;
+        sum.torque += torque;
     }
-    sums
+    sum
 }
 
 /// Ends the leg if a body's leash runs out. `tick` is the substep's place in its step.
 pub(super) fn move_bodies(state: &mut State, leg: &mut Leg, efforts: &[Effort], tick: u32, params: &Params) {
     let ticks = (state.step as u32).wrapping_mul(params.substeps).wrapping_add(tick);
     let dither = Dither((ticks.wrapping_mul(GOLDEN_STEP) >> 8) as f32 / 16_777_216.0);
-    let sums = sum_efforts(leg, efforts, state);
-    leg.ticks_left -= 1;
-    for ((body, mover), sum) in state.bodies.iter_mut().zip(&mut state.movers).zip(sums) {
-        mover.duties = sum.crowd * SHARE;
-        let mut travel = match body.flags & (DYNAMIC | KINEMATIC) {
-            DYNAMIC => drive_by_forces(body, mover, sum, dither, params),
-            KINEMATIC => drive_by_itself(body, mover, dither, params),
-            _ => continue,
-        };
-        if !are_tame(mover.velocity, mover.spin) {
-            stop_overflow(body, mover);
-            travel = Vec3::ZERO;
-        }
-        let (units, turn) = (COARSE_PER_METRE * 4_294_967_296.0, mover.spin * params.substep);
-        body.translate((travel * units + dither.0).floor() / units);
-        if turn != Vec3::ZERO {
-            let rotation = Vec4::from(body.rotation);
-            let stretch = 0.5 - 0.5 * rotation.length_squared();
-            let to_unit_length = rotation * if stretch.abs() > MOST_STRETCH { stretch } else { 0.0 };
-            let change = Vec4::from(small_rotation(turn) * body.rotation) + to_unit_length;
-            body.rotation = Quat::from_vec4(dither.nudged(rotation, change));
-        }
-        (mover.travel, mover.turn) =
-            if tick == 0 { (travel, turn) } else { (mover.travel + travel, mover.turn + turn) };
-        let leash = &mut leg.leashes[body.id as usize];
-        *leash -= travel.length() + if body.shape == SPHERE { 0.0 } else { turn.length() * body.radius };
-        if body.is(DYNAMIC) && *leash < 0.0 {
-            leg.ticks_left = 0;
-        }
+    let bodies = each_mut(&mut state.bodies).zip(&mut state.movers).zip(&mut leg.leashes).enumerate();
+    let run_out = bodies.map(|(id, ((body, mover), leash))| {
+        let push = state.pushes.get(&body.id).filter(|_| body.is(PUSHED));
+        let sum = sum_efforts(&leg.ties[leg.first_ties[id]..leg.first_ties[id + 1]], efforts, push);
+        *leash -= move_body(body, mover, sum, dither, tick, params);
+        body.is(DYNAMIC) && *leash < 0.0
+    });
+    leg.ticks_left = if run_out.reduce(|| false, |one, other| one || other) { 0 } else { leg.ticks_left - 1 };
+}
+
+/// Returns how far any point of its surface went.
+fn move_body(body: &mut Body, mover: &mut Mover, sum: Sum, dither: Dither, tick: u32, params: &Params) -> f32 {
+    mover.duties = sum.crowd * SHARE;
+    let mut travel = match body.flags & (DYNAMIC | KINEMATIC) {
+        DYNAMIC => drive_by_forces(body, mover, sum, dither, params),
+        KINEMATIC => drive_by_itself(body, mover, dither, params),
+        _ => return 0.0,
+    };
+    if !are_tame(mover.velocity, mover.spin) {
+        stop_overflow(body, mover);
+        travel = Vec3::ZERO;
     }
+    let (units, turn) = (COARSE_PER_METRE * 4_294_967_296.0, mover.spin * params.substep);
+    body.translate((travel * units + dither.0).floor() / units);
+    if turn != Vec3::ZERO {
+        let rotation = Vec4::from(body.rotation);
+        let stretch = 0.5 - 0.5 * rotation.length_squared();
+        let to_unit_length = rotation * if stretch.abs() > MOST_STRETCH { stretch } else { 0.0 };
+        let change = Vec4::from(small_rotation(turn) * body.rotation) + to_unit_length;
+        body.rotation = Quat::from_vec4(dither.nudged(rotation, change));
+    }
+    (mover.travel, mover.turn) = if tick == 0 { (travel, turn) } else { (mover.travel + travel, mover.turn + turn) };
+    travel.length() + if body.shape == SPHERE { 0.0 } else { turn.length() * body.radius }
 }
 
 /// The change of spin in a substep, in the body's axes: Euler's equations by the midpoint rule. Past a radian a substep

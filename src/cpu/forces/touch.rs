@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::cpu::narrowphase::collide;
+use crate::cpu::parallel::each_at;
 use crate::cpu::shapes::Collider;
 use crate::layout::{Contact, Key, Params, Point, State};
 use crate::{ANCHORED, SPHERE};
@@ -35,17 +37,18 @@ pub(super) fn round_touch(contact: &Contact, state: &State) -> Option<Touch> {
 /// Returns the flat contacts with scenery whose points were found afresh. A pair with no points is never recycled,
 /// since what it remembered would depend on when it was listed.
 pub(super) fn touch_pairs(state: &mut State, listed: &[usize], params: &Params) -> HashSet<Key> {
-    let (mut contacts, mut rebuilt) = (std::mem::take(&mut state.contacts), HashSet::new());
-    for &place in listed {
-        let contact = &mut contacts[place];
-        if let Some(Touch { normal, anchor, separation, offset }) = round_touch(contact, state) {
-            (contact.count, contact.normal, contact.offset) = (usize::from(separation < 0.0), normal, offset);
-            contact.points[0] = Point { anchor, separation, built_separation: separation, ..Point::default() };
-            contact.centre = anchor;
-        } else if collide(contact, contact.count > 0, state, 0.0, params) && contact.colour == ANCHORED {
-            rebuilt.insert(contact.key());
-        }
-    }
+    let mut contacts = std::mem::take(&mut state.contacts);
+    let rebuilt = each_at(&mut contacts, listed).filter_map(|contact| {
+        let Some(Touch { normal, anchor, separation, offset }) = round_touch(contact, state) else {
+            let is_rebuilt = collide(contact, contact.count > 0, state, 0.0, params);
+            return (is_rebuilt && contact.colour == ANCHORED).then(|| contact.key());
+        };
+        (contact.count, contact.normal, contact.offset) = (usize::from(separation < 0.0), normal, offset);
+        contact.points[0] = Point { anchor, separation, built_separation: separation, ..Point::default() };
+        contact.centre = anchor;
+        None
+    });
+    let rebuilt = rebuilt.collect();
     state.contacts = contacts;
     rebuilt
 }

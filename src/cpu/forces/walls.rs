@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::cpu::narrowphase::smooth_seams;
+use crate::cpu::parallel::each;
 use crate::cpu::shapes::Collider;
 use crate::layout::{Contact, Key, Leg, Params, State};
 use crate::{ANCHORED, ROUNDING_PAD, SPHERE, TIE_TOLERANCE};
 
 pub(super) fn merge_walls(state: &mut State, leg: &Leg, rebuilt: &HashSet<Key>, params: &Params) {
     let is_touching = |&place: &usize| state.contacts[place].count > 0 && state.contacts[place].colour == ANCHORED;
-    let touching = Vec::from_iter(leg.listed.iter().copied().filter(is_touching));
+    let touching = each(&leg.listed).copied().filter(is_touching).collect::<Vec<_>>();
     let owners = Vec::from_iter(touching.chunk_by(|&one, &other| state.contacts[one].a == state.contacts[other].a));
     for walls in owners.into_iter().filter(|walls| walls.len() > 1) {
         for &own in walls {

@@ -7,20 +7,21 @@ use super::rows::Rows;
 use super::steadying::ask_for_inertia;
 use crate::cpu::maths::{Motion, limited, magnitude, rotation_by, unit_or};
 use crate::cpu::solver::{Context, Side, Sides, sides_are_tame};
-use crate::layout::{Body, Joint, Mover, Sweep};
+use crate::layout::{Body, Joint, Sweep};
 use crate::{
     BIASED, BREAKABLE, BREAKING_LOAD, CONED, DYNAMIC, ENDS_SUBSTEP, FARTHEST_LIMIT, INDEPENDENT, INDEPENDENT_OF_LOCKS,
     LIMITED, LOCK_BITS, POSITION_MOTOR, SNAPPED, SPRUNG, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
 };
 
+/// `response` is the sum of its bodies' own inverse masses.
 pub(in crate::cpu) fn solve_joint(
     joint: &mut Joint,
     sides: &mut Sides,
-    movers: &[Mover],
+    response: f32,
     is_split: bool,
     context: &Context,
 ) {
-    let ([a, b], kind) = (joint.bodies().map(|id| &context.bodies[id]), context.sweep.kind);
+    let ([a, b], kind) = (context.bodies, context.sweep.kind);
     // A dynamic body with a joint has turned already.
     let rotation = |(body, side): (&Body, &Side)| {
         if body.is(DYNAMIC) { body.rotation } else { rotation_by(side.turn) * body.rotation }
@@ -33,7 +34,7 @@ pub(in crate::cpu) fn solve_joint(
     let least_share = if has_free_end { INDEPENDENT } else { INDEPENDENT_OF_LOCKS };
     let (params, caution) = (context.params, if is_split { 2.0 } else { 1.0 });
     let bias_rate = f32::from(kind == BIASED) * params.joint_bias_rate;
-    let mass = joint.bodies().map(|id| movers[id].inverse_mass).iter().sum::<f32>().recip() / params.load_share();
+    let mass = response.recip() / params.load_share();
     let mut rows = Rows { joint, sides, rig, least_share, held: Vec::new(), params, bias_rate, caution };
 
     if kind == WARM_START {

@@ -7,12 +7,16 @@ use crate::{LEAST_SLIP, SLIP_OF_A_FALL};
 
 /// A contact slides if it slips and was at its limit, as a new one is. Slip alone may be the solver's own error.
 pub(in crate::cpu) fn choose_friction(state: &mut State, params: &Params) {
+    if !state.features.grips {
+        return;
+    }
     let State { contacts, bodies, movers, surface_velocities, .. } = state;
     for contact in contacts.iter_mut().filter(|contact| contact.count > 0 && contact.blend.holding > contact.friction) {
         let load = contact.load();
         let [a, b] = contact.bodies().map(|id| Motion { linear: movers[id].velocity, angular: movers[id].spin });
         let motion = relative_motion(a, b, contact.centre, contact.offset);
-        let slip = contact.normal.cross(motion + conveyed_velocity(contact, bodies, surface_velocities)).length();
+        let conveyed = conveyed_velocity(contact.bodies().map(|id| &bodies[id]), surface_velocities);
+        let slip = contact.normal.cross(motion + conveyed).length();
         let width = bodies[contact.a as usize].width.min(bodies[contact.b as usize].width);
         let least = SLIP_OF_A_FALL * params.gravity.length() * params.dt + LEAST_SLIP * width;
         if slip <= least || contact.friction_impulse.length() < 0.99 * contact.blend.sliding * load {

@@ -18,5 +18,5 @@ mod spheres;
 mod sweep;
 
 pub(super) use overlap::shapes_overlap;
-pub(super) use refresh::{admit, can_touch, collide, refresh_again, refresh_pairs};
+pub(super) use refresh::{can_touch, collide, refresh_again, refresh_pairs};
 pub(super) use seams::smooth_seams;

@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::boxes::rebuild_box;
 use super::convex::rebuild_parts;
 use super::pair::Pair;
 use super::recycle::recycle;
 use super::spheres::collide_sphere;
-use crate::cpu::broadphase::is_active;
+use crate::cpu::broadphase::{Origin, renew_contacts};
 use crate::cpu::materials::Blender;
+use crate::cpu::parallel::each_at;
 use crate::layout::{Contact, Key, Params, State, has_closed_form};
-use crate::{ANCHORED, COLOURS, COMPOSITE, DYNAMIC, PLANE, RENEWED, SENSOR, UNCOLOURED};
+use crate::{ANCHORED, COLOURS, COMPOSITE, PLANE, SENSOR, UNCOLOURED};
 
 /// What the colouring and the sleepers need to know.
 pub(in crate::cpu) struct Changes {
@@ -24,38 +27,44 @@ pub(in crate::cpu) struct Changes {
     pub rebuilt: HashSet<Key>,
 }
 
-pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: &[Key], blender: &Blender, params: &Params) -> Changes {
-    let mut previous = std::mem::take(&mut state.contacts);
-    previous.iter_mut().for_each(|contact| (contact.follows, contact.has_touched) = (false, false));
-    let is_live =
-        |contact: &Contact| contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id]));
+/// What has become of a contact with points.
+#[derive(Clone, Copy)]
+struct Outcome {
+    key: Key,
+    wants_colour: bool,
+    /// It is anchored, and its points were found afresh.
+    may_be_at_seam: bool,
+}
 
-    let is_renewed = |contact: &Contact| contact.bodies().iter().any(|&id| state.bodies[id].is(RENEWED));
+impl Outcome {
+    fn of(contact: &Contact, is_rebuilt: bool) -> Option<Self> {
+        let (wants_colour, may_be_at_seam) = (contact.colour == UNCOLOURED, is_rebuilt && contact.colour == ANCHORED);
+        (contact.count > 0).then_some(Self { key: contact.key(), wants_colour, may_be_at_seam })
+    }
+}
 
-    let mut contacts: Vec<Contact> = previous.iter().filter(|contact| !is_live(contact)).copied().collect();
-    contacts.iter_mut().for_each(|contact| blender.blend(contact, state));
-    let mut rebuilt = HashSet::new();
-    contacts.extend(keys.iter().map(|&key| {
-        let known = previous.binary_search_by_key(&key, Contact::key).ok().map(|index| previous[index]);
-        let known = known.filter(|known| !is_renewed(known));
-        let mut contact = known.unwrap_or_else(|| admit(key, state, params));
-        blender.blend(&mut contact, state);
-        if collide(&mut contact, known.is_some(), state, 0.0, params) && contact.count > 0 && contact.colour == ANCHORED
-        {
-            rebuilt.insert(key);
+/// The places of the contacts that want a colour, and the keys of those whose seams are to be judged.
+fn to_do(places: impl Iterator<Item = usize>, outcomes: &[Option<Outcome>]) -> (Vec<usize>, HashSet<Key>) {
+    let pending = places.zip(outcomes).filter(|(_, outcome)| outcome.is_some_and(|outcome| outcome.wants_colour));
+    let rebuilt = outcomes.iter().flatten().filter(|outcome| outcome.may_be_at_seam);
+    (pending.map(|(place, _)| place).collect(), rebuilt.map(|outcome| outcome.key).collect())
+}
+
+pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: Vec<Key>, blender: &Blender, params: &Params) -> Changes {
+    let mut renewal = renew_contacts(state, keys, params, |contact, origin, state| {
+        (contact.follows, contact.has_touched) = (false, false);
+        blender.blend(contact, state);
+        if origin == Origin::Dormant {
+            return None;
         }
-        contact
-    }));
-    contacts.sort_by_key(Contact::key);
-
-    let touches = |contact: &&Contact| contact.count > 0 && is_live(contact);
-    let touched = previous.iter().chain(&contacts).filter(touches).map(Contact::bodies).collect();
-    let pending = (0..contacts.len()).filter(|&i| touches(&&contacts[i]) && contacts[i].colour == UNCOLOURED).collect();
-    let is_dropped =
-        |old: &Contact| is_renewed(old) || contacts.binary_search_by_key(&old.key(), Contact::key).is_err();
-    let parted = previous.iter().filter(|old| old.report != 0 && is_dropped(old)).copied().collect();
-    state.contacts = contacts;
-    Changes { pending, touched, parted, rebuilt }
+        let is_rebuilt = collide(contact, origin == Origin::Known, state, 0.0, params);
+        Outcome::of(contact, is_rebuilt)
+    });
+    let (pending, rebuilt) = to_do(0.., &renewal.results);
+    renewal
+        .touched
+        .extend(renewal.results.iter().flatten().map(|Outcome { key, .. }| [key.0 as usize, key.1 as usize]));
+    Changes { pending, touched: renewal.touched, parted: renewal.parted, rebuilt }
 }
 
 /// Begins a later collision pass for these contacts. Returns those that want a colour, and those whose seams are to be
@@ -66,18 +75,17 @@ pub(in crate::cpu) fn refresh_again(
     elapsed: f32,
     params: &Params,
 ) -> (Vec<usize>, HashSet<Key>) {
-    let (mut pending, mut rebuilt) = (Vec::new(), HashSet::new());
-    for &index in indices {
-        let mut contact = state.contacts[index];
+    let mut contacts = std::mem::take(&mut state.contacts);
+    let refresh = |contact: &mut Contact| {
         let so_far = if contact.count > 0 || contact.has_touched { contact.total_impulse } else { 0.0 };
         contact.follows = false;
-        if collide(&mut contact, true, state, elapsed, params) && contact.count > 0 && contact.colour == ANCHORED {
-            rebuilt.insert(contact.key());
-        }
-        pending.extend((contact.count > 0 && contact.colour == UNCOLOURED).then_some(index));
-        state.contacts[index] = Contact { total_impulse: so_far, has_touched: so_far > 0.0, ..contact };
-    }
-    (pending, rebuilt)
+        let is_rebuilt = collide(contact, true, state, elapsed, params);
+        (contact.total_impulse, contact.has_touched) = (so_far, so_far > 0.0);
+        Outcome::of(contact, is_rebuilt)
+    };
+    let outcomes: Vec<_> = each_at(&mut contacts, indices).map(refresh).collect();
+    state.contacts = contacts;
+    to_do(indices.iter().copied(), &outcomes)
 }
 
 /// A sensor has no points, and nor has the record of a whole composite.
@@ -112,10 +120,4 @@ pub(in crate::cpu) fn collide(
         contact.colour = UNCOLOURED;
     }
     true
-}
-
-pub(in crate::cpu) fn admit((a, b, parts): Key, state: &State, params: &Params) -> Contact {
-    let [one, other] = [a, b].map(|id| &state.bodies[id as usize]);
-    let colour = if other.is(DYNAMIC) { UNCOLOURED } else { ANCHORED };
-    Contact { a, b, parts, colour, slop: params.slop_for(one.width.min(other.width)), ..Contact::default() }
 }

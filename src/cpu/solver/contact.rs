@@ -12,7 +12,7 @@ use crate::{
     ANCHORED, ANCHORED_SOFTNESS, BIASED, ENDS_SUBSTEP, REBOUND, SOFTNESS_ONSET, THEN_MOVE, UNBIASED, WARM_START,
 };
 
-/// What all the joints and manifolds of one sweep have in common.
+/// What a joint or a manifold sees of the sweep and of its two bodies, beside their motion.
 pub(in crate::cpu) struct Context<'a> {
     pub sweep: Sweep,
     /// With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
@@ -21,7 +21,7 @@ pub(in crate::cpu) struct Context<'a> {
     pub substep: u32,
     /// As the island has divided the step.
     pub params: &'a Params,
-    pub bodies: &'a [Body],
+    pub bodies: [&'a Body; 2],
     pub surface_velocities: &'a BTreeMap<u32, Vec3>,
 }
 

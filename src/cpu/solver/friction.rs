@@ -26,8 +26,8 @@ pub(super) fn solve_rolling(contact: &mut Contact, sides: &mut Sides, limit: f32
 }
 
 /// How the surface of b moves over it, less that of a, in world axes.
-pub(in crate::cpu) fn conveyed_velocity(contact: &Contact, bodies: &[Body], velocities: &BTreeMap<u32, Vec3>) -> Vec3 {
-    let [a, b] = contact.bodies().map(|id| &bodies[id]).map(|body| {
+pub(in crate::cpu) fn conveyed_velocity(bodies: [&Body; 2], velocities: &BTreeMap<u32, Vec3>) -> Vec3 {
+    let [a, b] = bodies.map(|body| {
         let own = body.is(CONVEYS).then(|| velocities.get(&body.id)).flatten();
         own.map_or(Vec3::ZERO, |&velocity| body.rotation * velocity)
     });
@@ -35,7 +35,7 @@ pub(in crate::cpu) fn conveyed_velocity(contact: &Contact, bodies: &[Body], velo
 }
 
 pub(super) fn solve_sliding(contact: &mut Contact, offset: Vec3, sides: &mut Sides, limit: f32, context: &Context) {
-    let conveyed = conveyed_velocity(contact, context.bodies, context.surface_velocities);
+    let conveyed = conveyed_velocity(context.bodies, context.surface_velocities);
     let tangent = tangent_of(contact.normal);
     let [u, v] = [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, offset));
     let before = Vec2::new(contact.friction_impulse.dot(u.direction), contact.friction_impulse.dot(v.direction));

@@ -1,9 +1,11 @@
 //! The substepped velocity solver.
 
+mod batch;
 mod contact;
 mod friction;
 mod guard;
 mod integrate;
+mod member;
 mod overflow;
 mod passes;
 mod rebound;

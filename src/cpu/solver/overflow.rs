@@ -20,10 +20,9 @@ pub(in crate::cpu) fn sides_are_tame(Sides { a, b }: &Sides) -> bool {
     are_tame(a.velocity, a.spin) && are_tame(b.velocity, b.spin)
 }
 
-/// One that was wild already, or else the lighter.
-pub(super) fn to_blame([a, b]: [usize; 2], movers: &[Mover]) -> usize {
-    let b_is_lighter = movers[b].inverse_mass > movers[a].inverse_mass;
-    if moves_tamely(&movers[a]) && (b_is_lighter || !moves_tamely(&movers[b])) { b } else { a }
+/// Which of the two: one that was wild already, or else the lighter.
+pub(super) fn to_blame([a, b]: &[Mover; 2]) -> usize {
+    usize::from(moves_tamely(a) && (b.inverse_mass > a.inverse_mass || !moves_tamely(b)))
 }
 
 pub(in crate::cpu) fn stop_overflow(body: &mut Body, mover: &mut Mover) {

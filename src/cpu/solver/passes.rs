@@ -2,16 +2,19 @@
 //! divide the step alike are solved together, and the order of those groups changes nothing.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Mutex;
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
+use rayon::prelude::*;
 
-use super::sweep::{Pass, Workspace};
+use super::batch::batches;
+use super::sweep::Pass;
 use crate::cpu::gauges::Scales;
 use crate::cpu::graph::colour_manifolds;
 use crate::cpu::joints::{JointOrder, begin_steadying};
-use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::narrowphase::{refresh_again, smooth_seams};
-use crate::layout::{Division, Key, Params, Schedule, State};
+use crate::cpu::parallel::each;
+use crate::layout::{Contact, Division, Key, Params, Schedule, State};
 use crate::model::{Settings, Solver};
 use crate::{ASLEEP, DYNAMIC, KINEMATIC};
 
@@ -30,11 +33,13 @@ fn groups(state: &State, joints: &JointOrder) -> BTreeMap<Division, Group> {
     for body in state.bodies.iter().filter(|body| body.is_awake()) {
         groups.entry(body.division()).or_default().bodies.push(body.id as usize);
     }
-    for (index, contact) in state.contacts.iter().enumerate() {
+    let division_of = |contact: &Contact| {
         let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
-        if a.is_awake() && (!b.is(DYNAMIC) || (b.is_awake() && a.island == b.island)) {
-            groups.entry(a.division()).or_default().contacts.push(index);
-        }
+        (a.is_awake() && (!b.is(DYNAMIC) || (b.is_awake() && a.island == b.island))).then(|| a.division())
+    };
+    let divisions: Vec<_> = each(&state.contacts).map(division_of).collect();
+    for (division, group) in &mut groups {
+        group.contacts.extend((0..divisions.len()).filter(|&index| divisions[index] == Some(*division)));
     }
     for &(index, colour) in &joints.at_work {
         groups.entry(state.joints[index].division(&state.bodies)).or_default().joints.push((index, colour));
@@ -52,13 +57,9 @@ pub(in crate::cpu) fn solve(
 ) {
     let own_moments = Vec::from_iter(state.bodies.iter().map(|body| body.inverse_inertia));
     begin_steadying(state, joints, params);
-    let mut workspaces = Vec::new();
-    for ((body, mover), &is_jointed) in state.bodies.iter().zip(&mut state.movers).zip(&joints.jointed) {
-        let time = if body.is(KINEMATIC) { params.dt } else { 0.0 };
-        (mover.travel, mover.turn) =
-            if time > 0.0 { (mover.velocity * time, mover.spin * time) } else { (Vec3::ZERO, Vec3::ZERO) };
-        let inertia = if body.is(DYNAMIC) { world_inverse_inertia(body) } else { Mat3::ZERO };
-        workspaces.push(Workspace::new(inertia, is_jointed));
+    for (body, mover) in state.bodies.iter().zip(&mut state.movers) {
+        let motion = |rate: Vec3| if body.is(KINEMATIC) { rate * params.dt } else { Vec3::ZERO };
+        (mover.travel, mover.turn) = (motion(mover.velocity), motion(mover.spin));
     }
 
     let schedule = Schedule::new(settings, state.features);
@@ -70,16 +71,28 @@ pub(in crate::cpu) fn solve(
             } else {
                 collide_again(state, &group, substeps.start as f32 * divided.substep, settings.solver, &divided);
             }
-            Pass::new(state, &mut workspaces, &group, settings, &divided).run(&schedule, substeps);
+            let (mut batches, mut gauges) =
+                (batches(state, &group, &joints.jointed), std::mem::take(&mut state.gauges));
+            let scales =
+                (!gauges.is_empty()).then(|| Mutex::new(Scales { materials: &state.materials, gauges: &mut gauges }));
+            let pass = Pass { state, params: &divided, schedule: &schedule, substeps, scales };
+            batches.par_iter_mut().for_each(|batch| pass.run(batch));
+            state.gauges = gauges;
+            batches.iter().for_each(|batch| batch.store(state));
         }
     }
+    if !state.gauges.is_empty() {
+        weigh_sleepers(state, params);
+    }
+    state.bodies.iter_mut().zip(own_moments).for_each(|(body, moments)| body.inverse_inertia = moments);
+}
 
-    // A sleeper goes on bearing down as it did.
+/// A sleeper goes on bearing down as it did.
+fn weigh_sleepers(state: &mut State, params: &Params) {
     let mut scales = Scales { materials: &state.materials, gauges: &mut state.gauges };
     for contact in state.contacts.iter().filter(|contact| state.bodies[contact.a as usize].is(ASLEEP)) {
         scales.weigh_substep(contact, &state.bodies, params.substeps as f32);
     }
-    state.bodies.iter_mut().zip(own_moments).for_each(|(body, moments)| body.inverse_inertia = moments);
 }
 
 fn collide_again(state: &mut State, group: &Group, elapsed: f32, solver: Solver, params: &Params) {

@@ -17,7 +17,7 @@ fn leaving_speed(point: &Point, separation: f32, restitution: f32, pull: f32, su
 
 /// `impulses` are those of the rebound sweeps before this one.
 pub(super) fn rebound(contact: &mut Contact, impulses: &mut [f32; 4], sides: &mut Sides, context: &Context) {
-    let [a, b] = contact.bodies().map(|id| &context.bodies[id]);
+    let [a, b] = context.bodies;
     let restitution = contact.blend.bounce;
     if restitution == 0.0 || contact.total_impulse == 0.0 {
         return;

@@ -20,6 +20,7 @@ pub(in crate::cpu) struct Side {
 
 impl Side {
     /// Mass splitting gives each of a body's `shares` manifolds that share of its mass.
+    #[inline]
     pub fn new(body: &Body, mover: &Mover, inverse_inertia: Mat3, shares: f32) -> Self {
         let Mover { velocity, spin, travel, turn, inverse_mass, .. } = *mover;
         Self {
@@ -31,11 +32,6 @@ impl Side {
             inverse_inertia: inverse_inertia * shares,
             freedom: body.freedom(LOCKED_TRANSLATION),
         }
-    }
-
-    pub fn store(&self, mover: &mut Mover) {
-        mover.velocity = self.velocity;
-        mover.spin = self.spin;
     }
 }
 
@@ -50,6 +46,7 @@ pub(in crate::cpu) struct Row {
 }
 
 impl Row {
+    #[inline]
     pub fn less(&self, other: &Self, share: f32) -> Self {
         Self {
             direction: self.direction - other.direction * share,
@@ -67,16 +64,19 @@ pub(in crate::cpu) struct Sides {
 }
 
 impl Sides {
+    #[inline]
     pub fn new_row(&self, direction: Vec3, lever_a: Vec3, lever_b: Vec3) -> Row {
         let (response_a, response_b) = (self.a.inverse_inertia * lever_a, self.b.inverse_inertia * lever_b);
         Row { direction, lever_a, lever_b, response_a, response_b }
     }
 
+    #[inline]
     pub fn row_at(&self, direction: Vec3, anchor: Vec3, offset: Vec3) -> Row {
         self.new_row(direction, anchor.cross(direction), (anchor - offset).cross(direction))
     }
 
     /// The speed along `row` that a unit impulse along `cause` adds.
+    #[inline]
     pub fn coupling(&self, row: &Row, cause: &Row) -> f32 {
         let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
         (row.direction * cause.direction).dot(by_axis)
@@ -85,17 +85,20 @@ impl Sides {
     }
 
     /// What a unit impulse along the row does to the motion of b relative to a, at the ends of these levers.
+    #[inline]
     pub fn effect_of(&self, row: &Row, lever_a: Vec3, lever_b: Vec3) -> Motion {
         let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
         let linear = row.direction * by_axis + row.response_a.cross(lever_a) + row.response_b.cross(lever_b);
         Motion { linear, angular: row.response_a + row.response_b }
     }
 
+    #[inline]
     pub fn least_response(&self) -> f32 {
         LEAST_RESPONSE * (self.a.inverse_mass + self.b.inverse_mass)
     }
 
     /// No axis turns the two more easily than this, and for spheres every axis does.
+    #[inline]
     pub fn turning_response(&self) -> f32 {
         ((self.a.inverse_inertia + self.b.inverse_inertia).abs() * Vec3::ONE)
             .max_element()
@@ -103,20 +106,24 @@ impl Sides {
     }
 
     /// The accumulated impulse that gives the row the wanted speed.
+    #[inline]
     pub fn impulse_for(&self, row: &Row, wanted: f32, so_far: f32) -> f32 {
         let response = self.coupling(row, row);
         if response <= self.least_response() { 0.0 } else { so_far + (wanted - self.speed_along(row)) / response }
     }
 
+    #[inline]
     pub fn speed_along(&self, row: &Row) -> f32 {
         row.direction.dot(self.b.velocity - self.a.velocity) + row.lever_b.dot(self.b.spin)
             - row.lever_a.dot(self.a.spin)
     }
 
+    #[inline]
     pub fn travel_along(&self, row: &Row) -> f32 {
         row.direction.dot(self.b.travel - self.a.travel) + row.lever_b.dot(self.b.turn) - row.lever_a.dot(self.a.turn)
     }
 
+    #[inline]
     pub fn push(&mut self, row: &Row, impulse: f32) {
         self.a.velocity -= row.direction * self.a.freedom * (impulse * self.a.inverse_mass);
         self.a.spin -= row.response_a * impulse;

@@ -1,8 +1,10 @@
 //! Gathers each island's needs, and chooses how it divides the step.
 
+use rayon::prelude::*;
+
 use super::needs::{self, Needs, need_for};
 use crate::cpu::joints::JointOrder;
-use crate::layout::{Division, Notice, Params, State, Substepping};
+use crate::layout::{Contact, Division, Notice, Params, State, Substepping};
 use crate::{
     COARSE_PER_METRE, CRUSHING_STRAIN, DYNAMIC, HALVING_MARGIN, LARGEST_PREDICTION, MEAN_STRAIN_TOLERANCE,
     MOST_PASS_DOUBLINGS, NEED_UNITS, OUT_OF_SUBSTEPS, SMALL_ISLAND, STRAIN_TOLERANCE, SUBSTEP_LEVELS, SURPLUS_BITS,
@@ -72,11 +74,13 @@ impl Island {
 /// By body. A manifold's go to its owner, and a joint's to its second body if that is dynamic.
 fn gather_needs(state: &State, joints: &JointOrder, params: &Params) -> Vec<Needs> {
     let mut all = vec![Needs::default(); state.bodies.len()];
-    for contact in
-        state.contacts.iter().filter(|contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake())
-    {
-        let own = &mut all[contact.a as usize];
-        *own = own.max(needs::of_manifold(contact, state, &joints.jointed, params));
+    let is_solved = |contact: &&Contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake();
+    let needs_of = |contact: &Contact| needs::of_manifold(contact, state, &joints.jointed, params);
+    let owned = state.contacts.par_chunk_by(|one, other| one.a == other.a);
+    let most =
+        |own: &[Contact]| Some((own[0].a as usize, own.iter().filter(is_solved).map(needs_of).reduce(Needs::max)?));
+    for (owner, needs) in owned.filter_map(most).collect::<Vec<_>>() {
+        all[owner] = needs;
     }
     for &(id, colour) in &joints.at_work {
         let joint = &state.joints[id];

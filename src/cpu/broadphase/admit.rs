@@ -1,0 +1,93 @@
+//! Carries the contacts over to a new list of pairs.
+
+use rayon::prelude::*;
+
+use super::bounds::is_active;
+use crate::cpu::parallel::each;
+use crate::layout::{Contact, Key, Params, State};
+use crate::{ANCHORED, DYNAMIC, RENEWED, UNCOLOURED};
+
+/// Where a contact in the new list comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::cpu) enum Origin {
+    New,
+    Known,
+    /// Neither of its bodies is active, so no search has looked for it.
+    Dormant,
+}
+
+/// An old contact, in brief.
+struct Earlier {
+    key: Key,
+    is_live: bool,
+    is_renewed: bool,
+    has_points: bool,
+    has_report: bool,
+}
+
+pub(in crate::cpu) struct Renewal<T> {
+    /// What `update` returned for each contact.
+    pub results: Vec<T>,
+    /// The active pairs that had points.
+    pub touched: Vec<[usize; 2]>,
+    /// The contacts that were dropped while their last event was a beginning.
+    pub parted: Vec<Contact>,
+}
+
+/// Gives the state a contact for each key, keeps the dormant ones, and calls `update` on all of them.
+pub(in crate::cpu) fn renew_contacts<T: Send>(
+    state: &mut State,
+    mut keys: Vec<Key>,
+    params: &Params,
+    update: impl Fn(&mut Contact, Origin, &State) -> T + Sync,
+) -> Renewal<T> {
+    let mut contacts = std::mem::take(&mut state.spare_contacts);
+    let earlier: Vec<_> = each(&state.contacts).map(|contact| Earlier::new(contact, state)).collect();
+    keys.extend(earlier.iter().filter(|old| !old.is_live).map(|old| old.key));
+    keys.par_sort();
+
+    // Both lists are sorted, so one walk along them pairs them up.
+    let mut place = 0;
+    let places = Vec::from_iter(keys.iter().map(|key| {
+        place += earlier[place..].iter().take_while(|old| old.key < *key).count();
+        earlier.get(place).filter(|old| old.key == *key && !(old.is_live && old.is_renewed)).map(|_| place)
+    }));
+    let renew = |(&key, &place): (&Key, &Option<usize>)| {
+        let (mut contact, origin) = match place {
+            Some(place) => {
+                (state.contacts[place], if earlier[place].is_live { Origin::Known } else { Origin::Dormant })
+            }
+            None => (admit(key, state, params), Origin::New),
+        };
+        let result = update(&mut contact, origin, state);
+        (contact, result)
+    };
+    let mut results = Vec::new();
+    each(&keys).zip(&places).map(renew).unzip_into_vecs(&mut contacts, &mut results);
+
+    let had_points = earlier.iter().filter(|old| old.is_live && old.has_points);
+    let touched = had_points.map(|old| [old.key.0 as usize, old.key.1 as usize]).collect();
+    let has_parted = |old: &Earlier| old.has_report && (old.is_renewed || keys.binary_search(&old.key).is_err());
+    let parted = earlier.iter().zip(&state.contacts).filter(|(old, _)| has_parted(old)).map(|(_, old)| *old).collect();
+    state.spare_contacts = std::mem::replace(&mut state.contacts, contacts);
+    state.spare_contacts.clear();
+    Renewal { results, touched, parted }
+}
+
+impl Earlier {
+    fn new(contact: &Contact, state: &State) -> Self {
+        Self {
+            key: contact.key(),
+            is_live: contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id])),
+            is_renewed: contact.bodies().iter().any(|&id| state.bodies[id].is(RENEWED)),
+            has_points: contact.count > 0,
+            has_report: contact.report != 0,
+        }
+    }
+}
+
+fn admit((a, b, parts): Key, state: &State, params: &Params) -> Contact {
+    let [one, other] = [a, b].map(|id| &state.bodies[id as usize]);
+    let colour = if other.is(DYNAMIC) { UNCOLOURED } else { ANCHORED };
+    Contact { a, b, parts, colour, slop: params.slop_for(one.width.min(other.width)), ..Contact::default() }
+}

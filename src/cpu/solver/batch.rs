@@ -1,0 +1,124 @@
+//! Islands that are solved together, in copies of their own. Small islands are packed into batches that stay in one
+//! core's cache for all their substeps. A large island's batch spreads each of its loops over the cores instead.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::member::Member;
+use super::passes::Group;
+use crate::cpu::parallel::{LEAST_ITEMS, each};
+use crate::layout::{Contact, Joint, State};
+use crate::{ANCHORED, DYNAMIC, FIRST_MANIFOLD_PHASE, UNCOLOURED};
+
+/// In the order of a sweep, the joints' colours and then the manifolds' come before these.
+const SPLIT_PHASE: u32 = FIRST_MANIFOLD_PHASE + UNCOLOURED;
+const ANCHORED_PHASE: u32 = FIRST_MANIFOLD_PHASE + ANCHORED;
+
+pub(super) enum Rows {
+    Joint(Joint),
+    /// With its rebound impulses so far.
+    Manifold(Contact, [f32; 4]),
+}
+
+pub(super) struct Constraint {
+    /// Its place among the state's joints or contacts.
+    index: usize,
+    pub bodies: [usize; 2],
+    /// The places of its dynamic bodies among the members.
+    pub members: [Option<usize>; 2],
+    pub rows: Rows,
+}
+
+pub(super) struct Batch {
+    pub members: Vec<Member>,
+    /// In the order of a sweep: each colour, those with none, and the anchored manifolds by body and id.
+    pub constraints: Vec<Constraint>,
+    pub colours: Vec<Range<usize>>,
+    pub uncoloured: Range<usize>,
+    /// The places of the joints.
+    pub joints: Vec<usize>,
+}
+
+/// A constraint, before it is copied.
+#[derive(Clone, Copy)]
+struct Entry {
+    phase: u32,
+    is_joint: bool,
+    index: usize,
+}
+
+/// Islands go whole into each batch, until it has enough bodies to be worth a thread.
+pub(super) fn batches(state: &State, group: &Group, jointed: &[bool]) -> Vec<Batch> {
+    let island_of = |id: usize| state.bodies[id].island;
+    let mut by_island = group.bodies.clone();
+    by_island.sort_by_cached_key(|&id| island_of(id));
+    let mut lists: Vec<(Vec<usize>, Vec<Entry>)> = Vec::new();
+    // By id: its batch, and its place there.
+    let mut places = vec![(0, 0); state.bodies.len()];
+    for island in by_island.chunk_by(|&one, &other| island_of(one) == island_of(other)) {
+        if lists.last().is_none_or(|(ids, _)| ids.len() + island.len() > LEAST_ITEMS) {
+            lists.push(Default::default());
+        }
+        let batch = lists.len() - 1;
+        for &id in island {
+            places[id] = (batch, lists[batch].0.len());
+            lists[batch].0.push(id);
+        }
+    }
+
+    for &(index, colour) in &group.joints {
+        let owner = state.joints[index].bodies().into_iter().find(|&id| state.bodies[id].is(DYNAMIC));
+        let entry = Entry { phase: if colour == UNCOLOURED { SPLIT_PHASE } else { colour }, is_joint: true, index };
+        owner.into_iter().for_each(|id| lists[places[id].0].1.push(entry));
+    }
+    let entry = |&index: &usize| {
+        let Contact { a, colour, count, .. } = state.contacts[index];
+        (count > 0).then_some((a as usize, Entry { phase: FIRST_MANIFOLD_PHASE + colour, is_joint: false, index }))
+    };
+    for (owner, entry) in each(&group.contacts).filter_map(entry).collect::<Vec<_>>() {
+        lists[places[owner].0].1.push(entry);
+    }
+    lists.into_par_iter().map(|(ids, entries)| Batch::new(state, &ids, entries, &places, jointed)).collect()
+}
+
+impl Batch {
+    fn new(state: &State, ids: &[usize], mut entries: Vec<Entry>, places: &[(usize, usize)], jointed: &[bool]) -> Self {
+        // The sort is stable, so each body's anchored manifolds stay in order of id.
+        entries.par_sort_by_key(|entry| entry.phase);
+        let start = |phase: u32| entries.partition_point(|entry| entry.phase < phase);
+        let colours = (0..SPLIT_PHASE).map(|phase| start(phase)..start(phase + 1)).filter(|range| !range.is_empty());
+        let constraint = |&Entry { is_joint, index, .. }: &Entry| {
+            let (bodies, rows) = match is_joint {
+                true => (state.joints[index].bodies(), Rows::Joint(state.joints[index])),
+                false => (state.contacts[index].bodies(), Rows::Manifold(state.contacts[index], [0.0; 4])),
+            };
+            let members = bodies.map(|id| state.bodies[id].is(DYNAMIC).then_some(places[id].1));
+            Constraint { index, bodies, members, rows }
+        };
+        let mut batch = Self {
+            members: each(ids).map(|&id| Member::new(state.bodies[id], state.movers[id], jointed[id])).collect(),
+            constraints: each(&entries).map(constraint).collect(),
+            colours: colours.collect(),
+            uncoloured: start(SPLIT_PHASE)..start(ANCHORED_PHASE),
+            joints: (0..entries.len()).filter(|&place| entries[place].is_joint).collect(),
+        };
+        for constraint in &batch.constraints[batch.uncoloured.clone()] {
+            constraint.members.iter().flatten().for_each(|&place| batch.members[place].shares += 1.0);
+        }
+        batch
+    }
+
+    pub fn store(&self, state: &mut State) {
+        for member in &self.members {
+            let id = member.body.id as usize;
+            (state.bodies[id], state.movers[id]) = (member.final_body(), member.mover());
+        }
+        for Constraint { index, rows, .. } in &self.constraints {
+            match rows {
+                Rows::Joint(joint) => state.joints[*index] = *joint,
+                Rows::Manifold(contact, _) => state.contacts[*index] = *contact,
+            }
+        }
+    }
+}
