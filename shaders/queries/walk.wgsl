@@ -111,55 +111,65 @@ fn walk_level(level: u32) -> bool {
     var cells = cells_at(ends.x, width);
     let sides = vec3f(min(cells.high - cells.low, span.high - span.low) + 1);
     let layers = abs(walker.direction) * (ends.y - ends.x) / width;
-    if sides.x * sides.y * sides.z + dot(layers, sides.yzx * sides.zxy) >= f32(params.cell_count) {
-        try_entries(Run(walker.member, walker.entry_count, walker.team), NO_KEY);
-        return false;
-    }
+    let tries_all = sides.x * sides.y * sides.z + dot(layers, sides.yzx * sides.zxy) >= f32(params.cell_count);
     let forward = walker.direction >= vec3f(0);
     var leading = select(cells.low, cells.high, forward);
     // A walk this long would have been given up above, unless its direction is not finite.
     for (var turns = 0u; turns < 2u * params.cell_count; turns++) {
-        search_cells(level, Cells(max(cells.low, span.low), min(cells.high, span.high)));
+        search_cells(level, Cells(max(cells.low, span.low), min(cells.high, span.high)), tries_all);
         // Where the probe's centre is when the next layer on each axis begins.
         let borders = vec3f(leading + 1) * width - signs_of(walker.direction) * walker.reach;
         let distances = select((borders - walker.centre) * walker.slowness, vec3f(HUGE), walker.direction == vec3f(0));
         let axis = largest_axis(-distances, 0.0);
         let distance = dot(distances, axis);
-        if walker.purpose == OVERLAPPING || !(distance <= min(ends.y, 1.0001 * answer.distance)) { break; }
+        let goes_on = distance <= min(ends.y, 1.0001 * answer.distance);
+        if tries_all || walker.purpose == OVERLAPPING || !goes_on { break; }
 
         leading += vec3i(axis * signs_of(walker.direction));
         let around = cells_at(distance, width);
         let trailing = select(select(around.high, around.low, forward), leading, axis != vec3f(0));
         cells = Cells(min(leading, trailing), max(leading, trailing));
     }
-    return true;
+    return !tries_all;
 }
 
-fn search_cells(level: u32, cells: Cells) {
+// Finding a body and trying it are separate loops, so that lanes try their bodies together.
+fn search_cells(level: u32, cells: Cells, tries_all: bool) {
     let sides = vec3u(max(cells.high - cells.low + 1, vec3i(0)));
-    var rows = Run(walker.member, select(sides.y * sides.z, 0u, sides.x == 0u), walker.team);
-    if !is_empty(rows) {
+    var rows = Run(walker.member, select(sides.y * sides.z, 0u, sides.x == 0u || tries_all), walker.team);
+    var entries = Run(walker.member, select(0u, walker.entry_count, tries_all), walker.team);
+    var row = NO_KEY;
+    loop {
+        var slot = NO_BODY;
         loop {
-            let row = row_key(cells.low.y + i32(rows.item % sides.y), cells.low.z + i32(rows.item / sides.y), level);
-            try_entries(entries_in(bucket_of(cells.low.x, row, probe.world), sides.x - 1u, walker.entry_count), row);
-            if !advance(&rows) { break; }
+            if is_empty(entries) && !is_empty(rows) {
+                let place = vec2u(rows.item % sides.y, rows.item / sides.y);
+                row = row_key(cells.low.y + i32(place.x), cells.low.z + i32(place.y), level);
+                entries = entries_in(bucket_of(cells.low.x, row, probe.world), sides.x - 1u, walker.entry_count);
+                advance(&rows);
+            }
+            if !is_empty(entries) {
+                slot = body_in_path(wrapped(entries.item, walker.entry_count), row);
+                advance(&entries);
+            }
+            if slot != NO_BODY || (is_empty(entries) && is_empty(rows)) { break; }
         }
+        if slot != NO_BODY {
+            try_body(slot);
+        }
+        if is_empty(entries) && is_empty(rows) { break; }
     }
 }
 
-// With NO_KEY, those of any row.
-fn try_entries(entries: Run, row: u32) {
-    var run = entries;
-    if !is_empty(run) {
-        loop {
-            let entry = &grid[wrapped(run.item, walker.entry_count)];
-            if row == NO_KEY || (*entry).row == row {
-                let ends = passage((*entry).low, (*entry).high);
-                if ends.x <= ends.y {
-                    try_body((*entry).slot);
-                }
-            }
-            if !advance(&run) { break; }
-        }
+// The entry's body if the probe may meet it, or NO_BODY. With NO_KEY, the entry may be of any row.
+fn body_in_path(index: u32, row: u32) -> u32 {
+    let entry = &grid[index];
+    if row != NO_KEY && (*entry).row != row {
+        return NO_BODY;
     }
+    let ends = passage((*entry).low, (*entry).high);
+    if ends.x > ends.y || (walker.purpose == GUARDING && (bodies[(*entry).slot].flags & DYNAMIC) != 0u) {
+        return NO_BODY;
+    }
+    return (*entry).slot;
 }
