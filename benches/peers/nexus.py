@@ -54,18 +54,20 @@ def main() -> None:
     state.finalize(viewer)
     state.set_rbd_gravity(viewer, nx.Vec3(*scene["settings"]["gravity"]))
 
-    seconds = []
-    for _ in range(args.steps):
-        start = time.perf_counter()
+    # The first step compiles the shaders. Reading is the only way to wait for the device, and as with Rockfall the
+    # timed steps wait only once, at the end.
+    pipeline.simulate(viewer, state)
+    state.read_body_velocities(viewer)
+    start = time.perf_counter()
+    for _ in range(args.steps - 1):
         pipeline.simulate(viewer, state)
-        state.read_body_velocities(viewer)  # The only way to wait for the device.
-        seconds.append(time.perf_counter() - start)
+    state.read_body_velocities(viewer)
+    seconds = time.perf_counter() - start
 
     positions = state.read_body_poses(viewer)[0].tolist()
     bodies = [{"position": positions[state.body_gpu_index(0, handle)]} for handle in handles]
     args.trace.write_text(json.dumps({"bodies": bodies}))
-    timed = seconds[1:]  # The first step compiles the shaders.
-    print(json.dumps({"ms_per_step": 1e3 * sum(timed) / len(timed)}), flush=True)
+    print(json.dumps({"ms_per_step": 1e3 * seconds / (args.steps - 1)}), flush=True)
     os._exit(0)  # Nothing needs tearing down.
 
 

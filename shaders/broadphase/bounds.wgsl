@@ -167,11 +167,14 @@ fn part_flags(slot: u32, activity: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = thread.x;
+    var slot = thread.x;
     if slot >= params.body_count || halted() {
         return;
     }
     let flags = bodies[slot].flags;
+    if is_awake(flags) {
+        slot = prefetch_bounds(slot);
+    }
     var activity = activity_of(slot, flags) | (flags & MIRRORED);
     if (flags & RENEWED) != 0u {
         bounds[slot].held = NOWHERE;

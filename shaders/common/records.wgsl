@@ -54,6 +54,7 @@ struct Params {
     effort_room: u32,
     first_tie: u32,
     notice_room: u32,
+    zero: u32,
     recorded_batches: vec2u,
     recorded_batch_levels: vec2u,
     recorded_levels: u32,

@@ -45,6 +45,11 @@ fn join_islands(thread: Thread) {
     }
 }
 
+// Once the islands are surveyed.
+fn root_of(slot: u32) -> u32 {
+    return atomicLoad(&nodes[slot].parent);
+}
+
 // Reading first spares a large island's root nearly every write.
 fn add_marks(slot: u32, marks: u32) {
     if (atomicLoad(&nodes[slot].marks) & marks) != marks {
@@ -67,7 +72,7 @@ fn survey_islands(thread: Thread) {
         let flags = bodies[slot].flags;
         if is_awake(flags) {
             let root = find_root(slot);
-            bodies[slot].island = root;
+            atomicStore(&nodes[slot].parent, root);
             if root != last_root {
                 add_sums(last_root, sums);
                 last_root = root;
@@ -84,7 +89,7 @@ fn survey_islands(thread: Thread) {
 
 // Leaves a body's scratch clear for the next step.
 fn clear_node(slot: u32) {
-    if atomicLoad(&nodes[slot].parent) == slot || (atomicLoad(&nodes[slot].marks) & HAS_NEEDS) != 0u {
+    if root_of(slot) == slot || (atomicLoad(&nodes[slot].marks) & HAS_NEEDS) != 0u {
         clear_island(slot);
     }
     atomicStore(&nodes[slot].marks, 0u);

@@ -46,11 +46,14 @@ fn batch_key(batch: u32, colour: u32) -> u32 {
     return first_batch_key() + (COLOURS + 1u) * (batch - group * params.page_batches) + colour;
 }
 
-// Before a repack (`task.item`), the records that are not solved get keys too, after all the others.
+fn kind_key_of(state: u32) -> u32 {
+    return select(u32((state & CENTRAL) == 0u), 2u, has_footprint(state));
+}
+
 fn order_key(index: u32) -> u32 {
     let state = state_of(index);
     let is_listed = (state & LISTED) != 0u;
-    if point_count(state) == 0u && !is_listed && (task.item == 0u || (state & IN_USE) == 0u) {
+    if point_count(state) == 0u && !is_listed {
         return NO_KEY;
     }
     let a = head_of(index).a;
@@ -61,9 +64,7 @@ fn order_key(index: u32) -> u32 {
         return select(key, anchored_key(a), (state & CENTRAL) != 0u);
     }
     if !is_solved(state, a) {
-        let kind = select(u32((state & NEAR) != 0u), 2u, (state & FLAT) != 0u);
-        let key = colour_key(ANCHORED) + params.page_slots + (kind * params.page_slots + place) / ORDER_BLOCK;
-        return select(key, NO_KEY, task.item == 0u);
+        return NO_KEY;
     }
     let placement = placement_of(a);
     let doublings = doublings_of(placement);
@@ -77,8 +78,7 @@ fn order_key(index: u32) -> u32 {
     if is_batched(placement) {
         return batch_key(batch_of(placement), colour_of(state));
     }
-    let kind = select(u32((state & CENTRAL) == 0u), 2u, has_footprint(state));
-    let within = kind * params.page_slots + place;
+    let within = kind_key_of(state) * params.page_slots + place;
     let block = select(within / DIVIDED_BLOCK, within / ORDER_BLOCK, doublings == 0u);
     return doublings_key(colour_of(state), doublings) + block;
 }
@@ -103,6 +103,7 @@ fn is_solved(state: u32, a: u32) -> bool {
     return point_count(state) > 0u && (params.rest_steps == 0u || is_awake(bodies[a].flags));
 }
 
+// With `task.item`, the same kernels sort the records for a repack.
 fn needs_ordering(index: u32) -> bool {
     return is_record(index) && (task.item != 0u || !all_is_still());
 }
@@ -113,14 +114,18 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
     if !needs_ordering(index) {
         return;
     }
-    let key = order_key(index);
+    var key: u32;
+    if task.item != 0u {
+        key = repack_key(index);
+    } else {
+        key = order_key(index);
+    }
     lists[key_entry(index)] = key;
     if key == NO_KEY {
         return;
     }
     lists[rank_entry(index)] = atomicAdd(&counts[key], 1u);
-    let is_swept = key < colour_key(ANCHORED) || key >= first_batch_key();
-    if is_swept && colour_of(state_of(index)) == UNCOLOURED && params.model == CONSTRAINT {
+    if colour_of(state_of(index)) == UNCOLOURED && params.model == CONSTRAINT && task.item == 0u {
         atomicAdd(&nodes[head_of(index).a].shares, 1u);
         atomicAdd(&nodes[head_of(index).b].shares, 1u);
     }

@@ -1,6 +1,33 @@
-// Now and then, moves a page's records into the solve order, so that sweeps read memory in sequence and the free
-// records are one run. The order is then a permutation of all records, the idle ones last. They move through a small
-// scratch buffer, three columns at a time (`task.item`): any blends first and the state word last.
+// Now and then, sorts a page's records by place, so that kernels meet memory in runs and the free records are one run.
+// They move through a small scratch buffer, three columns at a time (`task.item`): any blends first and the state word
+// last.
+
+// The bodies of this many slots fit in a core's cache.
+const REPACK_BLOCK: u32 = 512;
+// One for each kind of each colour, of the anchored manifolds, and of the records with no points.
+const REPACK_RUNS: u32 = (ANCHORED + 2u) * ORDER_KINDS;
+
+// Records go by the owner's block of slots, so that a kernel which visits them all loads each body once and not once
+// for each colour. Within a block they go as they are solved. A force model has no colours, and its order is the best.
+fn repack_key(index: u32) -> u32 {
+    let state = state_of(index);
+    if (state & IN_USE) == 0u {
+        return NO_KEY;
+    }
+    if (state & LISTED) != 0u {
+        return order_key(index);
+    }
+    let place = head_of(index).a - task.page * params.page_slots;
+    let idle_kind = select(u32((state & NEAR) != 0u), 2u, (state & FLAT) != 0u);
+    if params.model != CONSTRAINT {
+        return colour_key(ANCHORED) + params.page_slots + (idle_kind * params.page_slots + place) / ORDER_BLOCK;
+    }
+    var run = (ANCHORED + 1u) * ORDER_KINDS + idle_kind;
+    if point_count(state) > 0u {
+        run = colour_of(state) * ORDER_KINDS + kind_key_of(state);
+    }
+    return page_key() + ((place / REPACK_BLOCK * REPACK_RUNS + run) * REPACK_BLOCK + place % REPACK_BLOCK) / ORDER_BLOCK;
+}
 
 fn records_in_use() -> u32 {
     return select(order_start(page_key() + params.page_keys), 0u, halted());
@@ -69,9 +96,7 @@ fn finish_repack(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let in_use = records_in_use();
-    if index < in_use {
-        lists[order_entry(index)] = index;
-    } else {
+    if index >= in_use {
         set_state(index, 0u);
         lists[free_entry(params.capacity - 1u - index)] = index;
     }

@@ -56,6 +56,7 @@ fn is_ready_to_sleep(root: u32) -> bool {
 
 fn fall_asleep(slot: u32) {
     bodies[slot].flags |= ASLEEP;
+    bodies[slot].island = root_of(slot);
     movers[slot].velocity = vec3f(0);
     movers[slot].spin = vec3f(0);
     movers[slot].travel = vec3f(0);

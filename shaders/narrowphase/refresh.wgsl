@@ -68,7 +68,7 @@ fn update_record(index: u32, head: Head, activity: u32) -> bool {
 fn is_due(a: u32, b: u32) -> bool {
     let flags = bodies[b].flags;
     return begins_later_pass(a)
-        && ((flags & DYNAMIC) == 0u || (is_awake(flags) && bodies[a].island == bodies[b].island));
+        && ((flags & DYNAMIC) == 0u || (is_awake(flags) && root_of(a) == root_of(b)));
 }
 
 // The step's total impulse carries on through its passes, even if the points go. Returns the new state.

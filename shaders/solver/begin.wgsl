@@ -20,7 +20,7 @@ const TURNS: u32 = UNEVEN_INERTIA | JOINTED | IN_PASSES;
 // Before each collision pass. A later one has ordered the manifolds of every island that has substeps left.
 @compute @workgroup_size(WORKGROUP)
 fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = task.page * params.page_slots + thread.x;
+    var slot = task.page * params.page_slots + thread.x;
     if slot >= params.body_count || halted() {
         return;
     }
@@ -34,6 +34,7 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     if doublings_of(flags) < task.doublings {
         return;
     }
+    slot = prefetch_scratch(slot);
     load_share = share_for(doublings_of(flags));
     var duties: u32;
     if task.is_later_pass == 0u {

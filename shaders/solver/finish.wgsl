@@ -16,7 +16,7 @@ fn follow_orbit(slot: u32) {
 // Commits the step, and leaves the per-body scratch clear for the next.
 @compute @workgroup_size(WORKGROUP)
 fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
-    let slot = thread.x;
+    var slot = thread.x;
     if halted() {
         return;
     }
@@ -31,6 +31,9 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let flags = bodies[slot].flags;
+    if is_awake(flags) {
+        slot = prefetch_bounds(slot);
+    }
     if (flags & FOR_ONE_STEP) != 0u {
         bodies[slot].flags = flags & ~FOR_ONE_STEP;
     }

@@ -25,8 +25,17 @@ fn solve_manifolds(places: Run, colour: u32) {
     }
 }
 
-fn sweep_manifold(index: u32, is_split: bool) {
+fn sweep_manifold(listed: u32, is_split: bool) {
+    var index = listed;
+    // A batch's manifolds stay in the cache after their first sweep.
+    let is_cold = !ON_CHIP || sweep_kind == WARM_START;
+    if is_cold {
+        index = prefetch_manifold(index, FOOTPRINTS || turns_bodies(CENTRAL));
+    }
     let head = head_of(index);
+    if is_cold && has_footprint(head.state) {
+        index = prefetch_footprint(index);
+    }
     let state = select(head.state, ANY_MANIFOLD, is_split);
     if !ON_CHIP {
         load_share = share_for((head.state >> STATE_DOUBLINGS_SHIFT) & DOUBLINGS_BITS);
@@ -123,7 +132,7 @@ fn solve_anchored(slot: u32, duties: u32) {
     var run = anchored_list(slot);
     var overlap = 0.0;
     loop {
-        let index = lists[order_entry(run.item)];
+        let index = prefetch_manifold(lists[order_entry(run.item)], true);
         let head = head_of(index);
         side_b = load_anchor(head.b, f32(moves) * substep());
         // One at a seam has lost its points since it was listed.

@@ -54,7 +54,7 @@ fn choose_substeps(@builtin(global_invocation_id) thread: vec3u) {
     if root >= params.body_count || all_is_still() || halted() {
         return;
     }
-    if atomicLoad(&nodes[root].parent) != root || !is_awake(bodies[root].flags) {
+    if root_of(root) != root || !is_awake(bodies[root].flags) {
         return;
     }
     var choice = ASLEEP;
@@ -92,7 +92,7 @@ fn adopt_choices(@builtin(global_invocation_id) thread: vec3u) {
     if slot >= params.body_count || all_is_still() || halted() || !is_awake(bodies[slot].flags) {
         return;
     }
-    let root = bodies[slot].island;
+    let root = root_of(slot);
     let choice = atomicLoad(&islands[root].choice);
     if choice == ASLEEP {
         fall_asleep(slot);
@@ -133,7 +133,7 @@ fn note_choice(slot: u32, placement: u32) {
         let item = divided_from(doublings + 1u) + atomicAdd(&control.tallies[task.page].divided_listed[doublings], 1u);
         atomicStore(&counts[divided_body_key(item)], slot);
     }
-    if (placement & REPORTED) != 0u && atomicLoad(&counts[reported_key(bodies[slot].island)]) == ~bodies[slot].id {
+    if (placement & REPORTED) != 0u && atomicLoad(&counts[reported_key(root_of(slot))]) == ~bodies[slot].id {
         change_flags(slot, 0u, UNRESOLVED);
     }
 }

@@ -65,6 +65,11 @@ impl Plan {
             (0..).zip(&state.joints).fold(plan.room, |room, (id, joint)| room.with_joint(id, joint.design)),
         );
         check_joint_count(plan.room.joints as usize, binding_limit)?;
+        let most_words = binding_limit.max(wgpu::Limits::default().max_storage_buffer_binding_size) / 4;
+        if u64::from(plan.table_size()) > most_words {
+            let what = format!("the {} counters of this many bodies and pairs", plan.table_size());
+            return Err(over_limit(what, most_words, binding_limit));
+        }
         Ok(plan)
     }
 

@@ -163,7 +163,6 @@ impl Resident {
     pub fn retune(&mut self, settings: &Settings) {
         self.plan.retune(settings);
         self.settings = settings.clone();
-
         self.buffers.write_params(&self.device, &self.plan.params);
     }
 

@@ -21,6 +21,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "common/threads",
     "common/position",
     "common/manifold",
+    "common/prefetch",
     "common/locks",
     "common/scan",
     "shapes/library",

@@ -19,7 +19,6 @@ use crate::model::{Error, Result, Settings};
 pub(crate) const MAX_IN_FLIGHT: usize = 3;
 
 pub(crate) struct Simulation {
-    settings: Settings,
     pub resident: Resident,
     /// Edits made since the last step was asked for.
     pub edits: Batch,
@@ -50,7 +49,6 @@ impl Simulation {
         let mut resident = Resident::new(device, state, &waiting.joints, settings, room, 1)?;
         resident.warm_up()?;
         Ok(Self {
-            settings: settings.clone(),
             resident,
             edits: std::mem::take(waiting),
             backlog: VecDeque::new(),
@@ -71,7 +69,7 @@ impl Simulation {
 
     pub fn step_count(&self) -> u64 {
         let queued = (self.flights.len() + self.backlog.len()) as u64;
-        self.finished + if self.settings.is_force_model() { self.legs.open_steps } else { queued }
+        self.finished + if self.resident.settings.is_force_model() { self.legs.open_steps } else { queued }
     }
 
     /// Whether the id has one of the planes' slots, if it has a slot at all.
@@ -97,12 +95,11 @@ impl Simulation {
 
     /// For settings that the contacts hold nothing of. It needs [`finish`](Self::finish) first.
     pub fn retune(&mut self, settings: &Settings) {
-        self.settings = settings.clone();
         self.resident.retune(settings);
     }
 
     pub fn step(&mut self) -> Result<()> {
-        if self.settings.is_force_model() {
+        if self.resident.settings.is_force_model() {
             // Only a device that has caught up is known to be between two steps.
             if !self.edits.is_empty() {
                 self.finish()?;
@@ -125,7 +122,7 @@ impl Simulation {
 
     /// Makes sure that what is submitted next comes after every step. Only a force model has to wait for that.
     pub fn submit_steps(&mut self) -> Result<()> {
-        if self.settings.is_force_model() { self.pump(true) } else { Ok(()) }
+        if self.resident.settings.is_force_model() { self.pump(true) } else { Ok(()) }
     }
 
     /// The states of these bodies after the last step so far will come to the inbox.
@@ -149,7 +146,7 @@ impl Simulation {
     }
 
     fn pump(&mut self, drain: bool) -> Result<()> {
-        if self.settings.is_force_model() {
+        if self.resident.settings.is_force_model() {
             return self.pump_legs(drain);
         }
         loop {
@@ -276,7 +273,7 @@ impl Simulation {
         let pages = self.resident.plan.split_pages(needed)?;
         let state = self.resident.download(self.finished)?;
         self.resident =
-            Resident::new(&self.resident.device, &state, &[], &self.settings, self.resident.plan.room, pages)?;
+            Resident::new(&self.resident.device, &state, &[], &self.resident.settings, self.resident.plan.room, pages)?;
         Ok(())
     }
 }

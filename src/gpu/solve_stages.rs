@@ -6,10 +6,9 @@
 use std::ops::Range;
 
 use super::recorder::Recorder;
-use super::stages::ORDER;
 use super::timing::Stage;
 use crate::layout::{Schedule, Sweep};
-use crate::{MAX_PAGES, SCAN_BLOCK, WARM_START_INTERVAL};
+use crate::{MAX_PAGES, WARM_START_INTERVAL};
 
 impl Recorder<'_> {
     pub fn solve(&mut self, schedule: &Schedule) {
@@ -17,7 +16,8 @@ impl Recorder<'_> {
         let least = self.plan.params.substeps;
         let count = least << self.timetable.most_doublings();
         let later_passes = self.timetable.later_passes(least);
-        let ends_pass = |end: u32| later_passes.contains(&end) || (end % least == 0 && (end / least).is_power_of_two());
+        let ends_pass =
+            |end: u32| later_passes.contains(&end) || (end.is_multiple_of(least) && (end / least).is_power_of_two());
         self.begin_pass();
         let mut waiting = 0;
         for substep in 0..count {
@@ -49,6 +49,7 @@ impl Recorder<'_> {
         self.doublings = 0;
     }
 
+    /// Says in the tasks that follow which islands have this substep.
     fn enter(&mut self, substep: u32) {
         self.doublings = (substep / self.plan.params.substeps).checked_ilog2().map_or(0, |log| log + 1);
         self.is_later_pass = substep > 0;
@@ -78,12 +79,8 @@ impl Recorder<'_> {
         self.for_records("refresh_pairs");
         self.rebuild();
         self.colouring();
-        let params = self.plan.params;
-        let words = params.cell_blocks() * SCAN_BLOCK..params.first_joint_key;
-        self.clear(&self.buffers.table, 4 * u64::from(words.start)..4 * u64::from(words.end));
-        self.for_records("count_order");
-        self.scan(ORDER, params.order_blocks());
-        self.for_records("fill_order");
+        self.clear_order();
+        self.sort_records(false, 0);
         self.begin_pass();
     }
 

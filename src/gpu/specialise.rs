@@ -15,7 +15,7 @@ pub(super) fn specialise(
     module: &Module,
     info: &ModuleInfo,
     constants: impl Iterator<Item = (String, f64)>,
-) -> Result<Module, PipelineConstantError> {
+) -> Result<Module, Box<PipelineConstantError>> {
     let mut module = process_overrides(module, info, None, &constants.collect())?.0.into_owned();
     let flag = |(handle, constant): (_, &wgpu::naga::Constant)| match module.global_expressions[constant.init] {
         Expression::Literal(Literal::Bool(value)) => Some((handle, value)),

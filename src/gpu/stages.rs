@@ -5,10 +5,10 @@ use std::mem::offset_of;
 use super::buffers::CHAIN_HEADS;
 use super::recorder::Recorder;
 use super::timing::Stage;
-use crate::layout::{Control, Params, Schedule, Shapes};
+use crate::layout::{Control, Schedule, Shapes};
 use crate::{
     BATCH_CLASSES, BLEND_CHUNK, COLOURING_PHASES, COLOURING_WORKGROUP, EVERY_PHASE, JOINT_KEYS, MANIFOLD_CHUNKS,
-    MAX_PAGES, SURVEY_RUN, WORKGROUP,
+    MAX_PAGES, SCAN_BLOCK, SURVEY_RUN, WORKGROUP,
 };
 
 /// One workgroup colours this many manifolds sooner than a dispatch for each phase would. Counts are a few steps old, so
@@ -18,7 +18,7 @@ const LARGEST_CAPACITY_TO_COLOUR: u32 = 1 << 20;
 
 /// The parts of the counting sorts' table.
 pub(super) const CELLS: u32 = 0;
-pub(super) const ORDER: u32 = 1;
+const ORDER: u32 = 1;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct EditCounts {
@@ -168,29 +168,45 @@ impl Recorder<'_> {
     }
 
     pub fn order(&mut self, repack: bool) {
-        let params @ Params { capacity, joint_count, .. } = self.plan.params;
-        let has_joints = joint_count > 0 && !params.is_force_model();
+        if repack {
+            self.repack();
+        }
+        let params = self.plan.params;
+        let has_joints = params.joint_count > 0 && !params.is_force_model();
         if has_joints {
             self.for_joints("count_joints");
         }
-        self.for_pages("count_order", repack.into(), capacity);
-        self.scan(ORDER, params.order_blocks() + u32::from(has_joints) * params.joint_blocks());
-        self.for_pages("fill_order", repack.into(), capacity);
+        self.sort_records(false, u32::from(has_joints) * params.joint_blocks());
         if has_joints {
-            self.once("order_joints", 0, joint_count.max(JOINT_KEYS));
+            self.once("order_joints", 0, params.joint_count.max(JOINT_KEYS));
         }
-        if !repack {
-            return;
-        }
+    }
+
+    /// The joints' keys follow the records', and can share their scan.
+    pub fn sort_records(&mut self, for_repack: bool, joint_blocks: u32) {
+        let params = self.plan.params;
+        self.for_pages("count_order", for_repack.into(), params.capacity);
+        self.scan(ORDER, params.order_blocks() + joint_blocks);
+        self.for_pages("fill_order", for_repack.into(), params.capacity);
+    }
+
+    pub fn clear_order(&mut self) {
+        let words = [self.plan.params.cell_blocks() * SCAN_BLOCK, self.plan.params.first_joint_key].map(u64::from);
+        self.clear(&self.buffers.table, 4 * words[0]..4 * words[1]);
+    }
+
+    fn repack(&mut self) {
+        self.sort_records(true, 0);
         let chunks = if self.variant.shapes.has_footprints() { BLEND_CHUNK } else { MANIFOLD_CHUNKS };
         let chunks = (0..chunks).chain(self.variant.grips.then_some(BLEND_CHUNK));
         for page in 0..self.plan.params.page_count {
             for chunk in chunks.clone().rev() {
-                self.dispatch("lift_chunks", page, chunk, capacity);
-                self.dispatch("place_chunks", page, chunk, capacity);
+                self.dispatch("lift_chunks", page, chunk, self.plan.params.capacity);
+                self.dispatch("place_chunks", page, chunk, self.plan.params.capacity);
             }
         }
         self.for_records("finish_repack");
+        self.clear_order();
     }
 
     fn finish(&mut self) {

@@ -93,6 +93,8 @@ pub(crate) struct Params {
     pub first_tie: u32,
     /// How many of a page's notices travel back with each step.
     pub notice_room: u32,
+    /// A 0 that no compiler can see, for `shaders/common/prefetch.wgsl`.
+    pub zero: u32,
     /// What the step's commands have room for, as in [`Demand`](super::Demand). The next two are for large islands.
     pub recorded_batches: UVec2,
     pub recorded_batch_levels: UVec2,

@@ -53,7 +53,7 @@ records! {
         /// Bodies with different numbers never meet.
         world: u32,
         rest_steps: u32,
-        /// One body of its island.
+        /// While asleep, one body of the island. The CPU labels awake islands with it too.
         island: u32,
         /// Two bodies meet if each is on a layer in the other's mask.
         layers: u32,

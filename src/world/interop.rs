@@ -16,7 +16,7 @@ const USAGE: wgpu::BufferUsages =
 
 /// A device and its queue, for [`Backend::Shared`](crate::Backend::Shared).
 ///
-/// WebGPU's default limits and no features are enough; with `MEMORY_DECORATION_COHERENT`, small worlds take fewer
+/// WebGPU's default limits and no features are enough; with `MEMORY_DECORATION_COHERENT`, large islands take fewer
 /// dispatches. Its error handlers stay yours, and Rockfall's own errors do not reach them.
 ///
 /// Make one and clone it: a world and a pose buffer know that they share a device by

@@ -3,11 +3,12 @@
 use glam::{DVec3, Vec3};
 
 use super::queue::{bits, crowd};
-use super::{Rig, device, jumble, state_of};
-use crate::gpu::adapters::{choose, list, new_instance};
+use super::{Rig, device, jumble, new_device, state_of};
+use crate::gpu::adapters::{beats_the_cpu, choose, list, new_instance};
 use crate::gpu::{Device, Simulation};
 use crate::layout::State;
-use crate::model::{Error, Settings, Solver};
+use crate::model::{Body, Error, Settings, Shape, Solver};
+use crate::world::World;
 use crate::{DIVERGED, OUT_OF_SUBSTEPS, REMOVED, cpu};
 
 fn is_finite(state: &State) -> bool {
@@ -57,4 +58,37 @@ fn an_allocation_that_fails_is_an_error_and_loses_nothing() {
     assert_refused(rig.simulation.step().and_then(|()| rig.simulation.finish()));
     assert!(bits(&rig.run(0)) == bits(&state));
     assert_eq!(Rig::new(&device, &crowd(64, 2.0), &settings).run(2).step, 2);
+}
+
+#[test]
+fn an_automatic_choice_that_fails_goes_on_to_the_next_adapter_and_then_to_the_cpu() {
+    for spares in [list(&new_instance()), Vec::new()] {
+        let stays_on_a_gpu = !spares.is_empty();
+        let mut broken = new_device();
+        broken.fail("the shader compiler gave up");
+        broken.fallbacks = Some(spares);
+        let mut world = World::on_device(Settings::default(), Some(broken)).unwrap();
+        let ball = world.insert(Body::dynamic(Shape::sphere(0.5))).unwrap();
+        world.set_velocity(ball, [6.0, 0.0, 0.0]).unwrap();
+        world.step().unwrap();
+        assert_eq!(world.adapter().is_some(), stays_on_a_gpu);
+        assert!((world.state(ball).unwrap().position.x - 0.1).abs() < 1e-6, "the edit that waited was lost");
+    }
+}
+
+#[test]
+fn an_adapter_that_was_asked_for_fails_with_an_error() {
+    let broken = new_device();
+    broken.fail("the shader compiler gave up");
+    let outcome = World::on_device(Settings::default(), Some(broken)).unwrap().step();
+    assert!(matches!(outcome, Err(Error::Device { problem }) if problem.contains("gave up")));
+}
+
+#[test]
+fn only_software_opengl_is_passed_over_for_the_cpu() {
+    use wgpu::Backend::{Gl, Vulkan};
+    use wgpu::DeviceType::{Cpu, IntegratedGpu};
+    let kinds = [(Gl, Cpu), (Gl, IntegratedGpu), (Vulkan, Cpu)];
+    let info = |(backend, device_type)| wgpu::AdapterInfo { backend, device_type, ..device().device.adapter_info() };
+    assert_eq!(kinds.map(|kind| beats_the_cpu(&info(kind))), [false, true, true]);
 }

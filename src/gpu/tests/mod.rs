@@ -1,5 +1,7 @@
-//! Tests of the device's stages. They fail, and never skip, without an adapter.
+//! Tests of the device's stages and of their twins. They fail, and never skip, without an adapter.
 
+mod batches;
+mod cores;
 mod faults;
 mod forces;
 mod parts;

@@ -5,10 +5,12 @@ use naga::back::{hlsl, msl, pipeline_constants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
+use super::device;
+use crate::gpu::kernels::Variant;
 use crate::gpu::shaders::{BANDWIDTH, RENDER, SIMULATION};
 use crate::gpu::uniform_bytes;
-use crate::layout::{Footprint, Manifold, Params, describe_records};
-use crate::{BLOCK, CHUNK, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS};
+use crate::layout::{Footprint, Manifold, Params, Shapes, describe_records};
+use crate::{BIASED, BLOCK, CHUNK, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS};
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
     let module =
@@ -33,17 +35,70 @@ fn every_entry_point_translates_to_spirv_msl_and_hlsl() {
             let chosen = Some((entry.stage, entry.name.as_str()));
             let (module, info) =
                 pipeline_constants::process_overrides(&whole, &whole_info, chosen, &Default::default()).unwrap();
-            assert!(!spv::write_vec(&module, &info, &Default::default(), None).unwrap().is_empty());
-
-            let options = msl::Options { lang_version: (2, 1), ..Default::default() };
-            let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
-            assert!(translated.entry_point_names.iter().all(Result::is_ok), "{} in MSL", entry.name);
-
-            let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
-            let translated = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
-            assert!(translated.entry_point_names.iter().all(Result::is_ok), "{} in HLSL", entry.name);
+            assert_translates(&module, &info, &entry.name);
         }
     }
+}
+
+fn assert_translates(module: &Module, info: &ModuleInfo, name: &str) {
+    assert!(!spv::write_vec(module, info, &Default::default(), None).unwrap().is_empty());
+
+    let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+    let (_, translated) = msl::write_string(module, info, &options, &Default::default()).unwrap();
+    assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name} in MSL");
+
+    let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+    let translated = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None).unwrap();
+    assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name} in HLSL");
+}
+
+fn workgroup_bytes(module: &Module) -> u32 {
+    let shared = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::WorkGroup);
+    shared.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum()
+}
+
+#[test]
+fn the_kernel_for_batches_translates_and_fits_the_workgroup_memory_that_webgpu_promises() {
+    let variant =
+        Variant { shapes: Shapes::Composite, joints: true, on_chip: true, sweep: BIASED, ..Variant::default() };
+    let module = device().kernels.get("solve_batches").specialised(variant);
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+    assert_translates(&module, &info, "solve_batches");
+    assert!((8192..=wgpu::Limits::default().max_compute_workgroup_storage_size).contains(&workgroup_bytes(&module)));
+}
+
+#[test]
+fn a_kernel_has_only_its_variants_code_and_writes_only_what_it_must() {
+    let module = device().kernels.get("sweep_colours").specialised(Variant { sweep: BIASED, ..Variant::default() });
+    let has = |name: &str| module.functions.iter().any(|(_, function)| function.name.as_deref() == Some(name));
+    assert!(has("solve_point") && !has("rebound") && !has("solve_rolling"));
+    let is_written = |name: &str| {
+        let (_, global) = module.global_variables.iter().find(|(_, own)| own.name.as_deref() == Some(name)).unwrap();
+        global.space != AddressSpace::Storage { access: naga::StorageAccess::LOAD }
+    };
+    assert_eq!(["movers", "manifolds", "bodies", "workspaces"].map(is_written), [true, true, false, false]);
+}
+
+#[test]
+fn the_most_bodies_that_a_device_is_said_to_hold_fit_every_binding() {
+    let limit = wgpu::Limits::default().max_storage_buffer_binding_size;
+    let body_count = crate::gpu::most_bodies(limit) as u32;
+    let by_slot = ["Body", "Mover", "Workspace", "Bounds", "Node", "Island", "Material"];
+    let (module, _) = validated(SIMULATION);
+    for name in by_slot {
+        assert!(layout_of(&module, name).0 as u64 * u64::from(body_count) <= limit, "{name}");
+    }
+    // Twice as many as it starts with.
+    let page_count = 28;
+    let mut params = Params {
+        body_count,
+        cell_count: body_count,
+        page_count,
+        page_slots: body_count / page_count,
+        ..Params::default()
+    };
+    params.lay_out_table();
+    assert!(4 * u64::from(params.first_tie) <= limit, "{}", params.first_tie);
 }
 
 #[test]

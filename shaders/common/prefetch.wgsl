@@ -1,0 +1,43 @@
+// Prefetches. A record's fields lie in several cache lines, and a kernel that comes to them one by one waits for each in
+// turn. These load a word from each line, one right after another, so that the waits overlap. WGSL has no prefetch and
+// compilers drop unused loads, so each returns an index that seems to depend on what it loaded.
+
+fn after_loading(index: u32, words: f32) -> u32 {
+    return index + (bitcast<u32>(words) & params.zero);
+}
+
+// Its head and its first point, and the motion of its two bodies. A push between two spheres needs no lever arms.
+fn prefetch_manifold(index: u32, has_levers: bool) -> u32 {
+    let block = &manifolds[index / BLOCK];
+    let i = index % BLOCK;
+    let a = (*block).heads[i].a;
+    var words = (*block).normals[i].separation + (*block).loads[i].impulse + f32(lists[separation_entry(index, 0u)]);
+    if has_levers {
+        words += (*block).levers[i].friction + (*block).spans[i].total_impulse;
+    }
+    let b = (*block).heads[i].b;
+    return after_loading(index, words + movers[a].inverse_mass + movers[b].inverse_mass);
+}
+
+// Its other points.
+fn prefetch_footprint(index: u32) -> u32 {
+    let block = &footprints[index / BLOCK];
+    let i = index % BLOCK;
+    var words = (*block).impulses[i].twist + (*block).centres[i].x;
+    for (var other = 0u; other < 3u; other++) {
+        words += (*block).anchors[other][i].separation + f32(lists[separation_entry(index, other + 1u)]);
+    }
+    return after_loading(index, words);
+}
+
+// The second half of a body, its motion and its bounds.
+fn prefetch_bounds(slot: u32) -> u32 {
+    let motion = bodies[slot].rotation.x + movers[slot].inverse_mass;
+    return after_loading(slot, motion + bounds[slot].swept.extent + bounds[slot].held.extent);
+}
+
+// The same, with the solver's scratch in place of its bounds.
+fn prefetch_scratch(slot: u32) -> u32 {
+    let motion = bodies[slot].rotation.x + movers[slot].inverse_mass;
+    return after_loading(slot, motion + workspaces[slot].overlap + f32(atomicLoad(&nodes[slot].marks)));
+}
