@@ -1,6 +1,6 @@
-// Prefetches. A record's fields lie in several cache lines, and a kernel that comes to them one by one waits for each in
-// turn. These load a word from each line, one right after another, so that the waits overlap. WGSL has no prefetch and
-// compilers drop unused loads, so each returns an index that seems to depend on what it loaded.
+// Prefetches. A record's fields lie in several cache lines, and a kernel that comes to them one by one waits for each
+// in turn. These load a word from each line, one right after another, so that the waits overlap. WGSL has no prefetch
+// and compilers drop unused loads, so each returns an index that seems to depend on what it loaded.
 
 fn after_loading(index: u32, words: f32) -> u32 {
     return index + (bitcast<u32>(words) & params.zero);

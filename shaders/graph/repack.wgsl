@@ -26,7 +26,8 @@ fn repack_key(index: u32) -> u32 {
     if point_count(state) > 0u {
         run = colour_of(state) * ORDER_KINDS + kind_key_of(state);
     }
-    return page_key() + ((place / REPACK_BLOCK * REPACK_RUNS + run) * REPACK_BLOCK + place % REPACK_BLOCK) / ORDER_BLOCK;
+    let first = (place / REPACK_BLOCK * REPACK_RUNS + run) * REPACK_BLOCK;
+    return page_key() + (first + place % REPACK_BLOCK) / ORDER_BLOCK;
 }
 
 fn records_in_use() -> u32 {

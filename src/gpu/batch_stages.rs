@@ -25,7 +25,8 @@ impl Recorder<'_> {
     }
 
     /// A dispatch sees one page, so a batch whose islands span several takes a dispatch for each phase and page. It
-    /// still goes through the batches' kernel, because another might round differently, and pages must change no result.
+    /// still goes through the batches' kernel, because another might round differently, and pages must change no
+    /// result.
     pub fn sweep_spanning_batches(&mut self, Sweep { kind, flags }: Sweep) {
         let Some(groups) = self.timetable.spanning_batches(self.doublings) else { return };
         let params = self.plan.params;

@@ -8,8 +8,8 @@ use super::timing::{Stage, Timer};
 use crate::WORKGROUP;
 use crate::layout::Task;
 
-/// The most work in a submission. Its unit is one thread of an ordinary kernel, which we take to cost an integrated card
-/// 50 ns. That makes 0.4 s, and a desktop resets a card that is busy with one submission for 2 s.
+/// The most work in a submission. Its unit is one thread of an ordinary kernel, which we take to cost an integrated
+/// card 50 ns. That makes 0.4 s, and a desktop resets a card that is busy with one submission for 2 s.
 pub(super) const MOST_WORK: u64 = 1 << 23;
 /// A dispatch costs this much at least. It covers those in which one workgroup loops over short lists.
 const LEAST_WORK: u64 = 4096;

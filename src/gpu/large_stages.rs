@@ -50,8 +50,8 @@ impl Recorder<'_> {
         }
     }
 
-    /// The colour from which on one workgroup sweeps all the rest. Low colours are preferred, so the high ones are short
-    /// or empty.
+    /// The colour from which on one workgroup sweeps all the rest. Low colours are preferred, so the high ones are
+    /// short or empty.
     fn first_of_thin_tail(&self, running: impl Fn(u32) -> u32) -> Option<u32> {
         let ([only], true) = (self.tallies, self.device.kernels.are_coherent) else { return None };
         if self.has_few_bodies() {

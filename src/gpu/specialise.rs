@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use wgpu::naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use wgpu::naga::compact::{KeepUnused, compact};
 use wgpu::naga::valid::ModuleInfo;
-use wgpu::naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Statement};
+use wgpu::naga::{Arena, Block, Constant, Expression, Function, Handle, Literal, LocalVariable, Module, Statement};
 
 /// `constants` are the values of the module's overrides.
 pub(super) fn specialise(
@@ -17,7 +17,7 @@ pub(super) fn specialise(
     constants: impl Iterator<Item = (String, f64)>,
 ) -> Result<Module, Box<PipelineConstantError>> {
     let mut module = process_overrides(module, info, None, &constants.collect())?.0.into_owned();
-    let flag = |(handle, constant): (_, &wgpu::naga::Constant)| match module.global_expressions[constant.init] {
+    let flag = |(handle, constant): (_, &Constant)| match module.global_expressions[constant.init] {
         Expression::Literal(Literal::Bool(value)) => Some((handle, value)),
         _ => None,
     };
@@ -37,10 +37,10 @@ pub(super) fn specialise(
 
 struct Pruner<'a> {
     expressions: &'a Arena<Expression>,
-    local_variables: &'a Arena<wgpu::naga::LocalVariable>,
-    constants: &'a HashMap<Handle<wgpu::naga::Constant>, bool>,
-    /// The known results of `&&` and `||`, by their pointers. naga turns each into a branch that sets a nameless local.
-    operators: HashMap<Handle<Expression>, bool>,
+    local_variables: &'a Arena<LocalVariable>,
+    constants: &'a HashMap<Handle<Constant>, bool>,
+    /// The known results of `&&` and `||`. naga turns each into a branch that sets a nameless local.
+    operators: HashMap<Handle<LocalVariable>, bool>,
 }
 
 impl Pruner<'_> {
@@ -49,9 +49,14 @@ impl Pruner<'_> {
             Expression::Literal(Literal::Bool(value)) => Some(value),
             Expression::Constant(constant) => self.constants.get(&constant).copied(),
             Expression::Unary { expr, .. } => self.value_of(expr).map(|value| !value),
-            Expression::Load { pointer } => self.operators.get(&pointer).copied(),
+            Expression::Load { pointer } => self.operators.get(&self.nameless_local(pointer)?).copied(),
             _ => None,
         }
+    }
+
+    fn nameless_local(&self, pointer: Handle<Expression>) -> Option<Handle<LocalVariable>> {
+        let Expression::LocalVariable(local) = self.expressions[pointer] else { return None };
+        self.local_variables[local].name.is_none().then_some(local)
     }
 
     fn prune(&mut self, block: &mut Block) {
@@ -78,11 +83,10 @@ impl Pruner<'_> {
 
     fn note_operator(&mut self, taken: &Block) {
         if let Some(&Statement::Store { pointer, value }) = taken.last()
-            && let Expression::LocalVariable(local) = self.expressions[pointer]
-            && self.local_variables[local].name.is_none()
+            && let Some(local) = self.nameless_local(pointer)
             && let Some(value) = self.value_of(value)
         {
-            self.operators.insert(pointer, value);
+            self.operators.insert(local, value);
         }
     }
 }

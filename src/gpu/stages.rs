@@ -11,8 +11,8 @@ use crate::{
     MAX_PAGES, SCAN_BLOCK, SURVEY_RUN, WORKGROUP,
 };
 
-/// One workgroup colours this many manifolds sooner than a dispatch for each phase would. Counts are a few steps old, so
-/// the capacity bounds what it may meet.
+/// One workgroup colours this many manifolds sooner than a dispatch for each phase would. Counts are a few steps old,
+/// so the capacity bounds what it may meet.
 const FEW_TO_COLOUR: u32 = 1024;
 const LARGEST_CAPACITY_TO_COLOUR: u32 = 1 << 20;
 

@@ -19,8 +19,8 @@ impl Params {
         self.page_batches = has_islands * most_batches(page_slots);
         self.spanning_batches = has_islands * u32::from(page_count > 1) * most_batches(body_count);
 
-        // Blocks for each colour, for the uncoloured and for the idle; a key for each body's anchored manifolds; and one
-        // for each colour of each batch.
+        // Blocks for each colour, for the uncoloured and for the idle; a key for each body's anchored manifolds; and
+        // one for each colour of each batch.
         let divided = (SUBSTEP_LEVELS - 1) * (ORDER_KINDS * page_slots / DIVIDED_BLOCK + 1);
         let blocks = ANCHORED * divided + (ANCHORED + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK);
         self.page_keys = blocks + page_slots + (COLOURS + 1) * (self.page_batches + self.spanning_batches);

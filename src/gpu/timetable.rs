@@ -16,7 +16,8 @@ use crate::{BATCH_BODIES, MOST_FOR_ONE_WORKGROUP, SUBSTEP_LEVELS};
 /// A demand is remembered for this many steps. Spare substeps cost little more than their dispatches, and a replay
 /// costs a wait for the device.
 const MEMORY: usize = 8;
-/// In one dispatch for batches. Mesa 22.3 ends a thread's loops after 65,535 turns, and a sweep on chip takes up to 500.
+/// In one dispatch for batches. Mesa 22.3 ends a thread's loops after 65,535 turns, and a sweep on chip takes up to
+/// 500.
 const MOST_SWEEPS: u32 = 64;
 
 /// A *level* is a number of doublings plus 1, so that 0 levels are no substeps at all.

@@ -368,7 +368,8 @@ records! {
         /// By doublings: the bodies of the large islands that chose them, and the most pass doublings of any island.
         bodies: [u32; SUBSTEP_LEVELS as usize],
         pass_doublings: [u32; SUBSTEP_LEVELS as usize],
-        /// For the fullest page, and then for the islands that span pages: the batches, and their most doublings plus 1.
+        /// For the fullest page, and then for the islands that span pages: the batches, and their most doublings plus
+        /// 1.
         batches: [u32; 2],
         batch_levels: [u32; 2],
     }

@@ -8,8 +8,8 @@ use crate::model::Result;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// The best GPU adapter that opens and compiles the world's kernels, or else the CPU. It never picks software OpenGL.
-    /// An adapter that fails is reported as a warning through the `log` crate.
+    /// The best GPU adapter that opens and compiles the world's kernels, or else the CPU. It never picks software
+    /// OpenGL. An adapter that fails is reported as a warning through the `log` crate.
     #[default]
     Auto,
     /// The best GPU adapter, a software one included. Having none is an error.

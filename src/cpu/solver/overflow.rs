@@ -1,5 +1,5 @@
-//! Motion that overflows must not spread. A manifold or a joint whose solve overflows changes neither of its bodies, and
-//! blames one of them, which the end of the step sets aside.
+//! Motion that overflows must not spread. A manifold or a joint whose solve overflows changes neither of its bodies,
+//! and blames one of them, which the end of the step sets aside.
 
 use glam::{Quat, Vec3};
 
