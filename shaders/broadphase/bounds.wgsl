@@ -25,8 +25,14 @@ const LONGEST_OWN_LEASH: f32 = 0.5;
 
 const NOWHERE = Region(vec3f(HUGE), 0u, vec3f(-HUGE), 0.0);
 
-fn regions_meet(a: Region, b: Region) -> bool {
-    return all(a.low <= b.high) && all(b.low <= a.high);
+fn swept_of(slot: u32) -> Region {
+    return Region(bounds[slot].swept_low, 0u, bounds[slot].swept_high, 0.0);
+}
+
+fn set_swept(slot: u32, swept: Region, drift: vec3f) {
+    bounds[slot].swept_low = swept.low;
+    bounds[slot].swept_high = swept.high;
+    bounds[slot].drift = drift;
 }
 
 // Planes take the first slots. Past 32 they share bits, which only keeps more pairs.
@@ -87,7 +93,14 @@ fn step_motion(slot: u32) -> vec3f {
     return (movers[slot].velocity + params.gravity * bodies[slot].gravity_scale * params.horizon) * params.horizon;
 }
 
-fn swept_region(slot: u32, motion: vec3f) -> Region {
+// The part of a step's motion that a body's bounds follow, and are not stretched over. It rises from none to all of a
+// fast body's travel, so that rounding decides nothing. A fall is left out, since a support may prevent it.
+fn drift_of(slot: u32) -> vec3f {
+    let travel = movers[slot].velocity * params.horizon;
+    return travel * saturate(length(travel) / (FAST_TRAVEL * bodies[slot].width) - 1.0);
+}
+
+fn swept_region(slot: u32, motion: vec3f, drift: vec3f) -> Region {
     let radius = bodies[slot].radius;
     var low = vec3f(-radius);
     var high = vec3f(radius);
@@ -101,7 +114,9 @@ fn swept_region(slot: u32, motion: vec3f) -> Region {
     }
     let centre = position_of(slot);
     let pad = MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre) + leash_of(slot, radius);
-    return Region(centre + (low - pad) + min(motion, vec3f(0)), 0u, centre + (high + pad) + max(motion, vec3f(0)), 0.0);
+    let behind = min(motion - drift, vec3f(0)) + min(drift, vec3f(0));
+    let ahead = max(motion - drift, vec3f(0)) + max(drift, vec3f(0));
+    return Region(centre + (low - pad) + behind, 0u, centre + (high + pad) + ahead, 0.0);
 }
 
 fn widened(swept: Region, skin: f32, motion: vec3f) -> Region {
@@ -123,21 +138,24 @@ fn planes_near(region: Region, world: u32, slack: f32) -> u32 {
 
 fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
     if (flags & REMOVED) != 0u {
-        bounds[slot].swept = NOWHERE;
+        set_swept(slot, NOWHERE, vec3f(0));
         return NOWHERE;
     }
     if slot < params.plane_count {
         let everywhere = Region(vec3f(-HUGE), 0u, vec3f(HUGE), 0.0);
-        bounds[slot].swept = everywhere;
+        set_swept(slot, everywhere, vec3f(0));
         return everywhere;
     }
     let motion = step_motion(slot);
-    let swept = swept_region(slot, motion);
-    bounds[slot].swept = swept;
+    let drift = drift_of(slot);
+    let swept = swept_region(slot, motion, drift);
+    set_swept(slot, swept, drift);
 
     let skin = select(0.0, SKIN * bodies[slot].width, (flags & (DYNAMIC | KINEMATIC)) != 0u);
-    var wanted = widened(swept, skin, motion);
-    if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent {
+    // A region that drifts serves for one step.
+    let drifts = any(drift != vec3f(0));
+    var wanted = widened(swept, skin, select(motion, vec3f(0), drifts));
+    if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent && !drifts {
         wanted = held;
     }
     if params.plane_count != 0u && (flags & (DYNAMIC | KINEMATIC | SENSOR)) != 0u {
@@ -186,7 +204,8 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
         }
         let held = bounds[slot].held;
         let wanted = wanted_region(slot, flags, held);
-        if any(wanted.low != held.low) || any(wanted.high != held.high) || wanted.planes != held.planes {
+        let has_new_corner = any(wanted.low != held.low) || any(wanted.high != held.high);
+        if has_new_corner || wanted.planes != held.planes || any(bounds[slot].drift != bounds[slot].held_drift) {
             activity |= BOUNDS_MOVED;
         }
         // A step that halted may have left its own wish here.
@@ -207,6 +226,7 @@ fn commit_region(slot: u32) -> u32 {
     let activity = bounds[slot].flags;
     if (activity & BOUNDS_MOVED) != 0u {
         bounds[slot].held = bounds[slot].wanted;
+        bounds[slot].held_drift = bounds[slot].drift;
     }
     if (activity & BOUNDS_UNSETTLED) != 0u {
         let roamed = select(0u, BOUNDS_ROAMED, (activity & BOUNDS_ROAMS) != 0u);

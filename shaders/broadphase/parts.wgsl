@@ -18,7 +18,7 @@ fn slide_of(slot: u32, part: u32, tree: u32, ahead: bool) -> Slide {
     var fall = abs(bodies[tree].gravity_scale);
     var slide = Slide(vec3f(0), vec3f(0), -movers[tree].velocity, vec3f(0));
     if part == 0u && slot >= params.plane_count && (bounds[slot].flags & BOUNDS_ROAMS) == 0u {
-        var region = bounds[slot].swept;
+        var region = swept_of(slot);
         if ahead {
             region = bounds[slot].wanted;
         }
@@ -72,7 +72,7 @@ fn link_parts(thread: Thread) {
     if any(key.zw != vec2u(0)) {
         add_to_chain(key_head(key), index);
         atomicStore(&chains[seen_entry(index)], 0u);
-    } else if stay_paired(key.x, key.y) && are_paired(bounds[key.x].held, bounds[key.y].held, key.y) {
+    } else if stay_paired(key.x, key.y) && were_paired(key.x, key.y) {
         atomicStore(&chains[relisted_entry(atomicAdd(&control.tallies[task.page].relisted, 1u))], index);
     }
 }

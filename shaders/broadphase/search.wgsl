@@ -6,7 +6,9 @@ struct Searcher {
     level: u32,
     world: u32,
     wanted: Region,
+    drift: vec3f,
     held: Region,
+    held_drift: vec3f,
 }
 
 fn levels_to_search(slot: u32) -> u32 {
@@ -26,7 +28,10 @@ fn search(thread: Thread) {
     }
     let slot = bounds[item].searcher;
     let wanted = bounds[slot].wanted;
-    let searcher = Searcher(slot, level_of(wanted.extent), bodies[slot].world, wanted, bounds[slot].held);
+    let searcher = Searcher(
+        slot, level_of(wanted.extent), bodies[slot].world,
+        wanted, bounds[slot].drift, bounds[slot].held, bounds[slot].held_drift,
+    );
     search_planes(searcher);
     var levels = levels_to_search(slot);
     loop {
@@ -75,13 +80,17 @@ fn search_row(searcher: Searcher, level: u32, cell: vec3i, more_cells: u32) {
 
 fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
     let entry = grid[index];
-    if entry.row != row || !regions_meet(searcher.wanted, Region(entry.low, 0u, entry.high, 0.0)) {
+    let region = Region(entry.low, 0u, entry.high, 0.0);
+    if entry.row != row || !regions_meet(searcher.wanted, region) {
         return;
     }
     // Two bodies of one level that both moved find each other.
     let other = entry.slot;
     let other_reports = level == searcher.level && other <= searcher.slot && (bounds[other].flags & BOUNDS_MOVED) != 0u;
-    if !other_reports && !regions_meet(searcher.held, bounds[other].held) {
+    if other_reports || paths_meet(searcher.held, searcher.held_drift, bounds[other].held, bounds[other].held_drift) {
+        return;
+    }
+    if paths_meet(searcher.wanted, searcher.drift, region, bounds[other].drift) {
         report_pair(searcher.slot, other);
     }
 }

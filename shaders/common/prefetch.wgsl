@@ -33,7 +33,7 @@ fn prefetch_footprint(index: u32) -> u32 {
 // The second half of a body, its motion and its bounds.
 fn prefetch_bounds(slot: u32) -> u32 {
     let motion = bodies[slot].rotation.x + movers[slot].inverse_mass;
-    return after_loading(slot, motion + bounds[slot].swept.extent + bounds[slot].held.extent);
+    return after_loading(slot, motion + bounds[slot].drift.x + bounds[slot].held.extent);
 }
 
 // The same, with the solver's scratch in place of its bounds.

@@ -158,11 +158,13 @@ struct Region {
 }
 
 struct Bounds {
+    swept_low: vec3f,
     flags: u32,
+    swept_high: vec3f,
     rank: u32,
+    drift: vec3f,
     searcher: u32,
-    swept: Region,
-    _padding: vec4u,
+    held_drift: vec3f,
     wanted: Region,
     held: Region,
 }

@@ -111,19 +111,6 @@ fn free_record(index: u32) {
     lists[free_entry(atomicAdd(&control.pools[task.page].free, 1u))] = index;
 }
 
-fn are_near(a: u32, b: u32) -> bool {
-    let swept = bounds[a].swept;
-    return regions_meet(swept, bounds[b].swept) && (b >= params.plane_count || reaches_plane(swept, b));
-}
-
-fn are_paired(region: Region, other: Region, b: u32) -> bool {
-    return regions_meet(region, other) && (b >= params.plane_count || (region.planes & plane_bit(b)) != 0u);
-}
-
-fn stay_paired(a: u32, b: u32) -> bool {
-    return are_paired(bounds[a].wanted, bounds[b].wanted, b);
-}
-
 fn collide(index: u32, head: Head, activity: u32) {
     let pair = load_pair(index, head.a, head.b);
     var count = point_count(head.state);

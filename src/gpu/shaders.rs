@@ -30,6 +30,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "shapes/tree",
     "edits",
     "broadphase/bounds",
+    "broadphase/pairs",
     "broadphase/grid",
     "broadphase/search",
     "broadphase/chains",

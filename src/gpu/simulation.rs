@@ -296,7 +296,7 @@ impl Simulation {
         Ok(slots
             .read_by_id::<crate::layout::Bounds>(device, &buffers.bounds)?
             .iter()
-            .map(|bounds| bounds.swept)
+            .map(|bounds| Region { low: bounds.swept_low, high: bounds.swept_high, ..Region::default() })
             .collect())
     }
 

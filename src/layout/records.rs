@@ -144,14 +144,18 @@ records! {
     }
 
     struct Bounds {
+        /// The corners of all that the body may cover in this step.
+        swept_low: Vec3,
         flags: u32,
+        swept_high: Vec3,
         /// The place among the bodies of its cell.
         rank: u32,
+        /// How far a fast body's bounds move within the swept ones, and within `wanted`.
+        drift: Vec3,
         /// An entry in the list of the slots that have to search. It is not about this body.
         searcher: u32,
+        held_drift: Vec3,
         _pad: u32,
-        swept: Region,
-        _to_the_next_cache_line: [u32; 4],
         /// The region that this step asks for. It becomes `held` when the step finishes.
         wanted: Region,
         /// The region whose pairs all have records.

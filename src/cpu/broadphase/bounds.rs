@@ -5,7 +5,7 @@ use crate::cpu::maths::aligned_extents;
 use crate::cpu::parallel::each;
 use crate::cpu::shapes::Collider;
 use crate::layout::{Body, Mover, Params, Region, State};
-use crate::{CONVEYS, DYNAMIC, EDITED, MARGIN, PLANE, REMOVED, ROUNDING_PAD, SPHERE};
+use crate::{CONVEYS, DYNAMIC, EDITED, FAST_TRAVEL, MARGIN, PLANE, REMOVED, ROUNDING_PAD, SPHERE};
 
 /// Acts on others whatever they do: a kinematic body in motion, or scenery that is new, changed or gone.
 pub(crate) fn is_driving(body: &Body, mover: &Mover) -> bool {
@@ -22,6 +22,13 @@ pub(crate) fn is_active(body: &Body, mover: &Mover) -> bool {
 
 pub(crate) fn step_motion(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
     (mover.velocity + params.gravity * body.gravity_scale * params.horizon) * params.horizon
+}
+
+/// The part of a step's motion that a body's bounds follow, and are not stretched over. It rises from none to all of a
+/// fast body's travel, so that rounding decides nothing. A fall is left out, since a support may prevent it.
+pub(crate) fn drift_of(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
+    let travel = mover.velocity * params.horizon;
+    travel * (travel.length() / (FAST_TRAVEL * body.width) - 1.0).clamp(0.0, 1.0)
 }
 
 /// In a force model, how far a point this far from a body's centre may go before pairs are listed again. Otherwise 0.
@@ -51,10 +58,11 @@ fn swept_region(body: &Body, mover: &Mover, state: &State, params: &Params) -> R
     }
     let centre = body.position().as_vec3();
     let pad = MARGIN * body.width + ROUNDING_PAD * centre.abs() + leash_of(body, mover, body.radius, params);
-    let motion = step_motion(body, mover, params);
+    let drift = drift_of(body, mover, params);
+    let stretch = step_motion(body, mover, params) - drift;
     Region {
-        low: centre + (low - pad) + motion.min(Vec3::ZERO),
-        high: centre + (high + pad) + motion.max(Vec3::ZERO),
+        low: centre + (low - pad) + (stretch.min(Vec3::ZERO) + drift.min(Vec3::ZERO)),
+        high: centre + (high + pad) + (stretch.max(Vec3::ZERO) + drift.max(Vec3::ZERO)),
         ..Region::default()
     }
 }

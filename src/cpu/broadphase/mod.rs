@@ -8,7 +8,10 @@ mod sweep_and_prune;
 
 pub(super) use admit::{Origin, renew_contacts};
 pub(crate) use bounds::{is_active, is_driving, is_still, leash_of, step_motion, swept_bounds};
-#[cfg(test)]
-pub(crate) use pairs::pair_of;
 pub(crate) use pairs::{can_meet, find_pairs};
 pub(crate) use parts::with_parts;
+#[cfg(test)]
+pub(crate) use {
+    bounds::drift_of,
+    pairs::{pair_of, paths_meet},
+};

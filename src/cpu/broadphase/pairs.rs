@@ -1,20 +1,27 @@
 //! Which bodies make a pair, and which of the two owns it.
 
+use glam::{IVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::bounds::{is_active, reaches_plane};
+use super::bounds::{drift_of, is_active, reaches_plane};
 use super::sweep_and_prune::{Entry, find_overlaps};
+use crate::cpu::parallel::each;
 use crate::layout::{Body, Params, Region, State};
-use crate::{DYNAMIC, KINEMATIC, PLANE, REMOVED, SENSOR};
+use crate::{DRIFT_BITS, DRIFT_PAD, DYNAMIC, KINEMATIC, PLANE, REMOVED, SENSOR};
 
-/// The pairs whose bounds overlap and of which a body is active, owner first, sorted.
+/// The pairs whose bounds overlap at the same moment, and of which a body is active, owner first, sorted.
 pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Params) -> Vec<(u32, u32)> {
     let mut sorted: Vec<Entry> = bounds.iter().enumerate().filter_map(|(id, region)| Some((id, (*region)?))).collect();
     let world = |id: usize| state.bodies[id].world;
     sorted.sort_by_key(|(id, _)| world(*id));
 
     let worlds = Vec::from_iter(sorted.chunk_by(|(one, _), (other, _)| world(*one) == world(*other)));
-    let pairs_in = |own: &&[Entry]| find_overlaps(own, |one, other| pair_of(state, one, other));
+    let drifts: Vec<_> =
+        each(&state.bodies).zip(&state.movers).map(|(body, mover)| drift_of(body, mover, params)).collect();
+    let found = |(one, a): &Entry, (other, b): &Entry| {
+        paths_meet(a, drifts[*one], b, drifts[*other]).then(|| pair_of(state, *one, *other))?
+    };
+    let pairs_in = |own: &&[Entry]| find_overlaps(own, found);
     let mut pairs: Vec<_> = worlds.par_iter().flat_map_iter(pairs_in).collect();
     for plane in state.bodies.iter().filter(|body| body.shape == PLANE && !body.is(REMOVED)) {
         let id = plane.id as usize;
@@ -25,6 +32,28 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Para
     }
     pairs.par_sort_unstable();
     pairs
+}
+
+/// For two regions that overlap. The path of a relative to b is a segment, and the places where they overlap are a box.
+/// This is the separating axis test of the two (Ericson 2005, section 5.3.3), in the device's integers.
+pub(crate) fn paths_meet(a: &Region, drift_a: Vec3, b: &Region, drift_b: Vec3) -> bool {
+    let longest = drift_a.abs().max(drift_b.abs()).max_element();
+    if longest == 0.0 {
+        return true;
+    }
+    let exponent = (longest.to_bits() >> 23).max(DRIFT_BITS);
+    let scale = f32::from_bits((253 + DRIFT_BITS - exponent) << 23);
+    // Four times as far as a drift can reach.
+    let limit = Vec3::splat((4 << DRIFT_BITS) as f32);
+    let units = |length: Vec3| (length * scale).clamp(-limit, limit).as_ivec3();
+    let (of_a, of_b) = (units(drift_a), units(drift_b));
+    let low = units(b.low - a.high) + of_a.max(IVec3::ZERO) - of_b.min(IVec3::ZERO) - DRIFT_PAD;
+    let high = units(b.high - a.low) + of_a.min(IVec3::ZERO) - of_b.max(IVec3::ZERO) + DRIFT_PAD;
+    let (path, sides) = (of_a - of_b, high - low);
+    // Twice the offset from the segment's middle to the box's.
+    let offset = low + high - path;
+    let reach = sides.yzx() * path.abs().zxy() + sides.zxy() * path.abs().yzx();
+    offset.abs().cmple(sides + path.abs()).all() && offset.cross(path).abs().cmple(reach).all()
 }
 
 pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u32)> {
@@ -43,4 +72,42 @@ pub(crate) fn can_meet(a: &Body, b: &Body) -> bool {
 /// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one with the lower id.
 fn owns(a: &Body, b: &Body) -> bool {
     if a.is(DYNAMIC) == b.is(DYNAMIC) { (a.radius, a.id) < (b.radius, b.id) } else { a.is(DYNAMIC) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::broadphase::bounds::regions_meet;
+    use crate::cpu::maths::hash;
+
+    /// The boxes are followed through the step in 2,000 moves.
+    #[test]
+    fn paths_meet_when_the_moving_boxes_do() {
+        let vector = |seed: u32| Vec3::from([0, 10, 20].map(|shift| (hash(seed) >> shift & 1023) as f32)) / 512.0 - 1.0;
+        let mut verdicts = [0; 2];
+        for seed in (0..60_000).step_by(6) {
+            let size = 10f32.powi(seed as i32 % 7 - 3);
+            let [a, b] = [seed, seed + 3].map(|own| {
+                let (centre, half) = (3.0 * size * vector(own), size * vector(own + 1).abs());
+                (centre - half, centre + half, 8.0 * size * vector(own + 2) * (own % 5).min(1) as f32)
+            });
+            let gap_at = |time: f32| {
+                let shift = (a.2 - b.2) * time;
+                (a.0 + shift - b.1).max(b.0 - a.1 - shift).max_element()
+            };
+            let gap = (0..=2000).map(|moves| gap_at(moves as f32 / 2000.0)).fold(f32::MAX, f32::min);
+            let [swept_a, swept_b] = [a, b].map(|(low, high, drift)| Region {
+                low: low + drift.min(Vec3::ZERO),
+                high: high + drift.max(Vec3::ZERO),
+                ..Region::default()
+            });
+            if regions_meet(&swept_a, &swept_b) {
+                let meet = paths_meet(&swept_a, a.2, &swept_b, b.2);
+                assert!(if meet { gap < 0.03 * size } else { gap > 0.0 }, "seed {seed}: {meet} at a gap of {gap}");
+                assert_eq!(meet, paths_meet(&swept_b, b.2, &swept_a, a.2));
+                verdicts[usize::from(meet)] += 1;
+            }
+        }
+        assert!(verdicts.iter().all(|&count| count > 300), "{verdicts:?}");
+    }
 }

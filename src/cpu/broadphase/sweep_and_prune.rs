@@ -14,8 +14,8 @@ const LARGEST_BLOCK: usize = 256;
 /// About how many bodies are looked at to choose a cut.
 const SAMPLE: usize = 100;
 
-/// What `found` makes of the ids of each two regions that overlap.
-pub(super) fn find_overlaps<T: Send>(entries: &[Entry], found: impl Fn(usize, usize) -> Option<T> + Sync) -> Vec<T> {
+/// What `found` makes of each two regions that overlap.
+pub(super) fn find_overlaps<T: Send>(entries: &[Entry], found: impl Fn(&Entry, &Entry) -> Option<T> + Sync) -> Vec<T> {
     let blocks = Block::new(entries.to_vec(), Vec3::NEG_INFINITY).leaves();
     blocks.into_par_iter().flat_map_iter(|block| block.sweep(&found)).collect()
 }
@@ -71,14 +71,14 @@ impl Block {
         halves.into_par_iter().flat_map_iter(Self::leaves).collect()
     }
 
-    fn sweep<T>(self, found: impl Fn(usize, usize) -> Option<T>) -> Vec<T> {
+    fn sweep<T>(self, found: impl Fn(&Entry, &Entry) -> Option<T>) -> Vec<T> {
         let Self { mut entries, low, axis, .. } = self;
         entries.sort_unstable_by(|(_, a), (_, b)| a.low[axis].total_cmp(&b.low[axis]));
         let mut results = Vec::new();
-        for (place, (one, a)) in entries.iter().enumerate() {
-            for (other, b) in entries[place + 1..].iter().take_while(|(_, b)| b.low[axis] <= a.high[axis]) {
+        for (place, one @ (_, a)) in entries.iter().enumerate() {
+            for other @ (_, b) in entries[place + 1..].iter().take_while(|(_, b)| b.low[axis] <= a.high[axis]) {
                 if regions_meet(a, b) && a.low.max(b.low).cmpge(low).all() {
-                    results.extend(found(*one, *other));
+                    results.extend(found(one, other));
                 }
             }
         }
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn an_overlap_on_a_cut_is_found_once() {
-        let mut found = find_overlaps(&lattice(15), |one, other| Some((one.min(other), one.max(other))));
+        let mut found = find_overlaps(&lattice(15), |&(one, _), &(other, _)| Some((one.min(other), one.max(other))));
         // Along each axis, 43 ordered pairs of places are at most one apart.
         assert_eq!(found.len(), (43usize.pow(3) - 15usize.pow(3)) / 2);
         found.sort_unstable();

@@ -180,3 +180,33 @@ fn worlds_on_one_device_share_their_kernels() {
     Rig::new(&first.simulation.resident.device, &state_of(&scene.bodies), &scene.settings).run(2);
     assert_eq!(first.compiled().len(), compiled);
 }
+
+/// 1,000 grains of 2 cm, with gaps of 4 mm.
+fn gravel(centre: Vec3, velocity: Vec3) -> impl Iterator<Item = Body> {
+    let place = move |i: usize| centre + 0.024 * Vec3::from([i % 10, i / 10 % 10, i / 100].map(|n| n as f32));
+    (0..1000).map(move |i| Body::dynamic(Shape::sphere(0.01)).at(place(i).as_dvec3()).velocity(velocity))
+}
+
+#[test]
+fn thrown_gravel_has_no_more_pairs_than_still_gravel() {
+    let run = |velocity: Vec3| {
+        let mut rig =
+            Rig::new(&device(), &state_of(&Vec::from_iter(gravel(Vec3::ZERO, velocity))), &Settings::default());
+        (rig.run(3).contacts.len(), rig.simulation.device_bytes())
+    };
+    let (still_pairs, still_bytes) = run(Vec3::ZERO);
+    for velocity in [Vec3::splat(5.0), Vec3::new(-90.0, 40.0, 3.0)] {
+        let (pairs, bytes) = run(velocity);
+        assert!(pairs <= still_pairs && bytes <= still_bytes, "{pairs} pairs in {bytes} bytes at {velocity}");
+    }
+}
+
+/// Its swept bounds take in the whole block, but its path passes within a grain's width of a few dozen.
+#[test]
+fn a_bullet_pairs_only_with_what_is_on_its_path() {
+    let bullet = Body::dynamic(Shape::sphere(0.005)).at([-0.5; 3]).velocity([100.0; 3]);
+    let state = state_of(&Vec::from_iter(gravel(Vec3::ZERO, Vec3::ZERO).chain([bullet])));
+    let contacts = Rig::new(&device(), &state, &Settings::default()).run(1).contacts;
+    let met = Vec::from_iter(contacts.iter().filter(|contact| contact.a == 1000).map(|contact| contact.b));
+    assert!((0..10).all(|along| met.contains(&(111 * along))) && met.len() <= 64, "{met:?}");
+}

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::specimen::any_joint;
 use super::{Random, Rig, device, jumble, jumble_with_options, state_of};
-use crate::cpu::broadphase::{find_pairs, pair_of, swept_bounds};
+use crate::cpu::broadphase::{drift_of, find_pairs, pair_of, paths_meet, swept_bounds};
 use crate::layout::{Params, State};
 use crate::model::{Body, BodyType, Settings, Shape, Solver};
 use crate::world::World;
@@ -15,10 +15,12 @@ use crate::{ANCHORED, COLOURS, DYNAMIC, PLANE, UNCOLOURED, cpu};
 
 fn brute_force(state: &State, params: &Params) -> Vec<(u32, u32)> {
     let bounds = swept_bounds(state, params);
+    let drift = |id: usize| drift_of(&state.bodies[id], &state.movers[id], params);
     let mut pairs = Vec::new();
     for (one, a) in bounds.iter().enumerate() {
         for (other, b) in bounds.iter().enumerate().take(one) {
-            if a.zip(*b).is_some_and(|(a, b)| a.low.max(b.low).cmple(a.high.min(b.high)).all()) {
+            let overlapping = a.zip(*b).filter(|(a, b)| a.low.max(b.low).cmple(a.high.min(b.high)).all());
+            if overlapping.is_some_and(|(a, b)| paths_meet(&a, drift(one), &b, drift(other))) {
                 pairs.extend(pair_of(state, one, other));
             }
         }
@@ -31,8 +33,11 @@ fn brute_force(state: &State, params: &Params) -> Vec<(u32, u32)> {
 fn the_hash_the_sweep_and_brute_force_find_the_same_pairs() {
     let (device, settings) = (device(), Settings::default());
     let params = Params::new(&settings);
-    for (seed, centre) in [(1, DVec3::ZERO), (2, DVec3::new(-5000.0, 300.0, 9000.0))] {
+    for (seed, centre) in [(1, DVec3::ZERO), (2, DVec3::new(-5000.0, 300.0, 9000.0)), (3, DVec3::ZERO)] {
         let mut state = state_of(&jumble(seed, 1200, centre));
+        for mover in state.movers.iter_mut().step_by(3).filter(|_| seed == 3) {
+            mover.velocity *= 10.0;
+        }
         for body in state.bodies.iter_mut().filter(|body| seed == 2 && body.id % 3 == 0) {
             body.world = 1;
         }
