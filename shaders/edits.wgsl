@@ -63,6 +63,7 @@ fn apply_edit(slot: u32, edit: Edit) {
             bodies[slot] = arrivals[edit.word].body;
             movers[slot] = arrivals[edit.word].mover;
             workspaces[slot].surface_velocity = to_array(arrivals[edit.word].surface_velocity);
+            nodes[slot].ordinal = arrivals[edit.word].ordinal;
             materials[slot] = arrivals[edit.word].material;
         }
         case REMOVE { remove_body(slot); }

@@ -104,12 +104,15 @@ fn can_meet(a: u32, b: u32) -> bool {
     return ((flags.x | flags.y) & moving) != 0u && accept && !alike && bodies[a].world == bodies[b].world;
 }
 
-// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one with the lower id.
+// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one that came first.
 fn owns(a: u32, b: u32) -> bool {
     if ((bodies[a].flags ^ bodies[b].flags) & DYNAMIC) != 0u {
         return (bodies[a].flags & DYNAMIC) != 0u;
     }
-    return bodies[a].radius < bodies[b].radius || (bodies[a].radius == bodies[b].radius && bodies[a].id < bodies[b].id);
+    if bodies[a].radius != bodies[b].radius {
+        return bodies[a].radius < bodies[b].radius;
+    }
+    return nodes[a].ordinal < nodes[b].ordinal || (nodes[a].ordinal == nodes[b].ordinal && bodies[a].id < bodies[b].id);
 }
 
 fn report_pair(one: u32, other: u32) {

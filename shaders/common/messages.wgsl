@@ -15,6 +15,7 @@ struct Arrival {
     body: Body,
     mover: Mover,
     surface_velocity: vec3f,
+    ordinal: u32,
     material: Material,
 }
 

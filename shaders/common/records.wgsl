@@ -209,6 +209,7 @@ struct Node {
     joint_shares: atomic<u32>,
     joint_coupling: atomic<u32>,
     last_inertia: atomic<u32>,
+    ordinal: u32,
 }
 
 struct Head {

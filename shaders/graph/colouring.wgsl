@@ -13,18 +13,18 @@ fn parts_hash(index: u32) -> u32 {
     return hash(hash(parts_of(index).x) + parts_of(index).y);
 }
 
-// The mixing is a bijection, so the manifolds of one body can tie only through their parts. A later round outbids an
-// earlier one, so the bids need no clearing in between.
+// The mixing is a bijection, so the manifolds of one body can tie only through their parts, or if ordinals are 2^27
+// apart. A later round outbids an earlier one, so the bids need no clearing in between.
 fn priority_of(index: u32, a: u32, b: u32, round: u32) -> u32 {
     let mask = (1u << PRIORITY_BITS) - 1u;
-    var x = ((bodies[a].id ^ bodies[b].id ^ parts_hash(index) ^ hash(round)) * 0x7feb352du) & mask;
+    var x = ((nodes[a].ordinal ^ nodes[b].ordinal ^ parts_hash(index) ^ hash(round)) * 0x7feb352du) & mask;
     x = ((x ^ (x >> 14u)) * 0x846ca68bu) & mask;
     return 2u * (((round + 1u) << PRIORITY_BITS) | (x ^ (x >> 14u)));
 }
 
 // Priorities are even. A tie leaves an odd bid, which neither wins.
 fn bid(slot: u32, colour: u32, priority: u32) {
-    if atomicMax(&counts[bid_key(slot, colour)], priority) == priority && PARTS {
+    if atomicMax(&counts[bid_key(slot, colour)], priority) == priority {
         atomicMax(&counts[bid_key(slot, colour)], priority + 1u);
     }
 }
@@ -41,7 +41,7 @@ fn choose_colour(index: u32, a: u32, b: u32, round: u32) -> u32 {
     if free == 0u {
         return UNCOLOURED;
     }
-    let choice = hash(hash(hash(round) + bodies[a].id) + bodies[b].id + parts_hash(index));
+    let choice = hash(hash(hash(round) + nodes[a].ordinal) + nodes[b].ordinal + parts_hash(index));
     let skipped = choice % min(countOneBits(free), max(bidders_at(a), bidders_at(b)));
     for (var i = 0u; i < COLOURS - 1u; i++) {
         free &= free - u32(i < skipped);

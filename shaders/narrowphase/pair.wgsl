@@ -56,7 +56,7 @@ fn load_collider(slot: u32) -> Collider {
 }
 
 fn scatter_of(slot: u32) -> vec3f {
-    return vec3f((vec3u(hash(bodies[slot].id)) >> vec3u(0, 10, 20)) & vec3u(1023)) / 512.0;
+    return vec3f((vec3u(hash(nodes[slot].ordinal)) >> vec3u(0, 10, 20)) & vec3u(1023)) / 512.0;
 }
 
 // Bodies at one point would all part along one axis, where their speeds add up.

@@ -170,6 +170,7 @@ impl Resident {
         let (bodies, movers) = transfer::download_bodies(&self.device, &self.buffers, &self.slots)?;
         let contacts = transfer::download_contacts(&self.device, &self.buffers, &self.slots, &self.plan)?;
         let mut state = State { step, features: self.plan.features, bodies, movers, contacts, ..State::default() };
+        state.ordinals = transfer::download_ordinals(&self.device, &self.buffers, &self.slots)?;
         transfer::download_workspaces(&self.device, &self.buffers, &self.slots, &mut state)?;
         let joints =
             self.joint_slots.download(&self.device, &self.buffers, &self.slots, self.plan.params.joint_count)?;

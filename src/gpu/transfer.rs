@@ -80,7 +80,12 @@ pub(super) fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, s
             ..state.bodies[id]
         });
         chunk.write(&buffers.movers, |id| state.movers[id]);
-        chunk.write(&buffers.nodes, |id| Node { colours: colours[id], parent: slots.of_id[id], ..Node::default() });
+        chunk.write(&buffers.nodes, |id| Node {
+            colours: colours[id],
+            parent: slots.of_id[id],
+            ordinal: state.ordinals[id],
+            ..Node::default()
+        });
         chunk.write(&buffers.bounds, |_| bounds);
         if !state.materials.is_empty() {
             chunk.write(&buffers.materials, |id| state.material(id));
@@ -142,6 +147,10 @@ pub(super) fn download_bodies(device: &Device, buffers: &Buffers, slots: &Slots)
         body.island = if body.is(ASLEEP) { *lowest_ids.entry(body.island).or_insert(body.id) } else { 0 };
     }
     Ok((bodies, slots.read_by_id(device, &buffers.movers)?))
+}
+
+pub(super) fn download_ordinals(device: &Device, buffers: &Buffers, slots: &Slots) -> Result<Vec<u32>> {
+    Ok(slots.read_by_id::<Node>(device, &buffers.nodes)?.iter().map(|node| node.ordinal).collect())
 }
 
 /// The few things in them that are state.

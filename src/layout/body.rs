@@ -56,7 +56,7 @@ fn flags_of(given: &model::Body) -> u32 {
 
 impl Arrival {
     /// The description must be valid. `word` is its shape's in the library.
-    pub fn new(id: u32, given: &model::Body, shape: &Prepared, word: u32) -> Self {
+    pub fn new(id: u32, ordinal: u32, given: &model::Body, shape: &Prepared, word: u32) -> Self {
         let (Measures { half_extents, radius, width, .. }, frame) = (shape.measures, shape.frame());
         let (centre, rotation) = frame.to_solver(given.position, given.rotation);
         let mut body = Body {
@@ -80,7 +80,7 @@ impl Arrival {
         body.set_dynamics(&mut mover, Dynamics::of(given).as_type(given.body_type));
         body.obey_locks(&mut mover);
         let surface_velocity = frame.rotation.conjugate() * given.surface_velocity;
-        Self { body, mover, surface_velocity, material: Material::new(&given.material), ..Self::default() }
+        Self { body, mover, surface_velocity, ordinal, material: Material::new(&given.material) }
     }
 }
 

@@ -27,7 +27,7 @@ records! {
         body: Body,
         mover: Mover,
         surface_velocity: Vec3,
-        _pad: u32,
+        ordinal: u32,
         material: Material,
     }
 

@@ -78,6 +78,9 @@ pub(crate) struct State {
     pub features: Features,
     pub bodies: Vec<Body>,
     pub movers: Vec<Mover>,
+    /// How many bodies came to the same numbered world before each. Colours go by these, since ids depend on the other
+    /// worlds.
+    pub ordinals: Vec<u32>,
     /// Of the bodies that are `PUSHED`.
     pub pushes: BTreeMap<u32, Push>,
     /// Of the bodies that have `CONVEYS`.
@@ -100,10 +103,10 @@ pub(crate) struct State {
 impl State {
     /// Puts a body at its id.
     pub fn place(&mut self, arrival: Arrival) {
-        let Arrival { body, mover, surface_velocity, material, .. } = arrival;
+        let Arrival { body, mover, surface_velocity, ordinal, material } = arrival;
         let id = body.id as usize;
         self.pad(id + 1);
-        (self.bodies[id], self.movers[id]) = (body, mover);
+        (self.bodies[id], self.movers[id], self.ordinals[id]) = (body, mover, ordinal);
         self.surface_velocities.extend(body.is(crate::CONVEYS).then_some((body.id, surface_velocity)));
         self.set_material(id, material);
         (self.features, self.leg) = (self.features.with(Features::of(&arrival)), None);
@@ -133,5 +136,6 @@ impl State {
         let ids = self.bodies.len() as u32..count as u32;
         self.bodies.extend(ids.map(|id| Body { id, flags: crate::REMOVED, ..Body::default() }));
         self.movers.resize(self.bodies.len(), Mover::default());
+        self.ordinals.resize(self.bodies.len(), 0);
     }
 }

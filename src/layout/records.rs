@@ -213,6 +213,8 @@ records! {
         joint_coupling: u32,
         /// The bits of the inertia that the last step left it.
         last_inertia: u32,
+        /// It is state, not scratch: see [`State::ordinals`](super::State::ordinals).
+        ordinal: u32,
     }
 
     /// The first cell of a manifold. [`Contact`](super::Contact) documents the fields of the cells.

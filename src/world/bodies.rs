@@ -49,13 +49,13 @@ impl World {
     }
 
     /// The shape must have been stored.
-    fn arrival(&mut self, id: u32, body: &Body, shape: &Prepared) -> Arrival {
-        Arrival::new(id, body, shape, self.engine.shapes().word_of(shape))
+    fn arrival(&mut self, id: u32, ordinal: u32, body: &Body, shape: &Prepared) -> Arrival {
+        Arrival::new(id, ordinal, body, shape, self.engine.shapes().word_of(shape))
     }
 
     fn insert_valid(&mut self, body: &Body, shape: Prepared) -> Result<BodyHandle> {
         let id = self.handles.next_id(self.step_count());
-        let arrival = self.arrival(id, body, &shape);
+        let arrival = self.arrival(id, self.handles.ordinal_for(body, None), body, &shape);
         self.engine.place(arrival)?;
         self.newcomers.extend(Spot::of(body).map(|spot| (id, spot)));
         Ok(self.handles.insert(id, body, shape))
@@ -67,7 +67,7 @@ impl World {
         self.check_body(like)?;
         let bodies = self.id_count_with(additional)?;
         let shape = self.engine.store(like.prepared())?;
-        let features = Features::of(&self.arrival(0, like, &shape));
+        let features = Features::of(&self.arrival(0, 0, like, &shape));
         self.engine.reserve(bodies, additional, features)
     }
 
@@ -77,7 +77,7 @@ impl World {
         self.check_body(&body)?;
         let was_plane = self.handles.get(handle)?.shape == PLANE;
         let shape = self.engine.store(body.prepared())?;
-        let mut arrival = self.arrival(handle.id, &body, &shape);
+        let mut arrival = self.arrival(handle.id, self.handles.ordinal_for(&body, Some(handle)), &body, &shape);
         arrival.body.flags |= RENEWED;
         self.engine.enable(Features::of(&arrival))?;
         self.remove_joints_of(handle)?;

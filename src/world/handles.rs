@@ -1,5 +1,6 @@
 //! Which ids of bodies are in use, and by which handles.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub(super) struct Entry {
     pub geometry: Option<Arc<Geometry>>,
     pub wants_events: bool,
     pub world: u32,
+    pub ordinal: u32,
     /// Whatever its type is now.
     pub dynamics: Dynamics,
     pub material: Material,
@@ -35,7 +37,7 @@ impl Entry {
         self.geometry.as_ref().map(|geometry| geometry.frame)
     }
 
-    fn new(generation: NonZeroU64, tag: u64, body: &Body, shape: Prepared) -> Self {
+    fn new(generation: NonZeroU64, tag: u64, ordinal: u32, body: &Body, shape: Prepared) -> Self {
         Self {
             generation,
             tag,
@@ -46,6 +48,7 @@ impl Entry {
             geometry: shape.geometry,
             wants_events: body.event_impulse.is_some(),
             world: body.world,
+            ordinal,
             dynamics: Dynamics::of(body),
             material: body.material,
             gauge: 0,
@@ -58,11 +61,21 @@ pub(super) struct Handles {
     /// By id. A removed body keeps its entry until the id is used again.
     entries: Vec<Entry>,
     retired: Retired,
+    /// By numbered world.
+    next_ordinals: BTreeMap<u32, u32>,
 }
 
 impl Handles {
-    pub fn restore(entries: Vec<Entry>) -> Self {
-        Self { retired: Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed))), entries }
+    /// A world that `next_ordinals` leaves out goes on from the number of ids.
+    pub fn restore(entries: Vec<Entry>, next_ordinals: BTreeMap<u32, u32>) -> Self {
+        let retired = Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed)));
+        let next_ordinals =
+            entries.iter().map(|entry| (entry.world, entries.len() as u32)).chain(next_ordinals).collect();
+        Self { entries, retired, next_ordinals }
+    }
+
+    pub fn next_ordinals(&self) -> &BTreeMap<u32, u32> {
+        &self.next_ordinals
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -83,14 +96,31 @@ impl Handles {
         self.retired.free_ids(step).next().unwrap_or(self.entries.len() as u32)
     }
 
+    /// For a body that is inserted now, or that replaces this one. One that stays in its world keeps its ordinal.
+    pub fn ordinal_for(&self, body: &Body, replaced: Option<BodyHandle>) -> u32 {
+        let kept = replaced.map(|handle| &self.entries[handle.index()]).filter(|entry| entry.world == body.world);
+        kept.map_or(self.next_ordinals.get(&body.world).copied().unwrap_or(0), |entry| entry.ordinal)
+    }
+
+    fn take_ordinal(&mut self, body: &Body, replaced: Option<BodyHandle>) -> u32 {
+        let ordinal = self.ordinal_for(body, replaced);
+        let next = self.next_ordinals.entry(body.world).or_default();
+        if ordinal == *next {
+            *next = next.wrapping_add(1);
+        }
+        ordinal
+    }
+
     /// `id` comes from [`next_id`](Self::next_id).
     pub fn insert(&mut self, id: u32, body: &Body, shape: Prepared) -> BodyHandle {
-        self.retired.fill(&mut self.entries, id, Entry::new(new_generation(), body.tag, body, shape));
+        let ordinal = self.take_ordinal(body, None);
+        self.retired.fill(&mut self.entries, id, Entry::new(new_generation(), body.tag, ordinal, body, shape));
         self.last_of(id)
     }
 
     pub fn replace(&mut self, handle: BodyHandle, body: &Body, shape: Prepared) {
-        self.entries[handle.index()] = Entry::new(handle.generation, handle.tag, body, shape);
+        let ordinal = self.take_ordinal(body, Some(handle));
+        self.entries[handle.index()] = Entry::new(handle.generation, handle.tag, ordinal, body, shape);
     }
 
     pub fn set_type(&mut self, handle: BodyHandle, body_type: BodyType) {

@@ -88,4 +88,26 @@ on_both!(
         after[77] = before[77];
         assert_eq!(after, before);
     }
+
+    fn a_numbered_world_runs_the_same_among_others(backend: &Backend) {
+        let wall = |world: u32| pyramid(5).into_iter().map(move |body| body.world(world));
+        let mut alone = Run::new(backend, Settings::default(), wall(0));
+        let interleaved = wall(1).zip(wall(0)).flat_map(<[Body; 2]>::from);
+        let mut among = Run::new(backend, Settings::default(), wall(2).chain(interleaved));
+        let mut own = Vec::from_iter(among.handles[17..].iter().copied().step_by(2));
+        among.world.remove([among.handles[9], among.handles[4]]).unwrap();
+        let mut compare = |alone: &mut Run, among: &mut Run, newcomers: &[Body]| {
+            alone.world.insert_all(newcomers.to_vec()).unwrap();
+            own.extend(among.world.insert_all(newcomers.to_vec()).unwrap());
+            among.after(20);
+            assert_eq!(alone.after(20), Vec::from_iter(own.iter().map(|&body| among.world.state(body).unwrap())));
+        };
+        compare(&mut alone, &mut among, &[]);
+
+        let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+        among.world.save(&file).unwrap();
+        among.world = rockfall::World::load(&file, backend.clone()).unwrap();
+        // These two take the ids that another world has freed, and start at one point.
+        compare(&mut alone, &mut among, &vec![cube([0.2, 5.6, 0.1]).velocity([1.0, -2.0, 0.0]); 2]);
+    }
 );

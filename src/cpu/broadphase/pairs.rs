@@ -59,7 +59,7 @@ pub(crate) fn paths_meet(a: &Region, drift_a: Vec3, b: &Region, drift_b: Vec3) -
 pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u32)> {
     let (a, b) = (&state.bodies[one], &state.bodies[other]);
     let active = is_active(a, &state.movers[one]) || is_active(b, &state.movers[other]);
-    (active && can_meet(a, b)).then(|| if owns(a, b) { (a.id, b.id) } else { (b.id, a.id) })
+    (active && can_meet(a, b)).then(|| if owns(state, a, b) { (a.id, b.id) } else { (b.id, a.id) })
 }
 
 /// Solid bodies meet if one of them is dynamic. A sensor also notices a solid body if either is kinematic.
@@ -69,9 +69,10 @@ pub(crate) fn can_meet(a: &Body, b: &Body) -> bool {
     (a.is(moving) || b.is(moving)) && accept && !(a.is(SENSOR) && b.is(SENSOR)) && a.world == b.world
 }
 
-/// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one with the lower id.
-fn owns(a: &Body, b: &Body) -> bool {
-    if a.is(DYNAMIC) == b.is(DYNAMIC) { (a.radius, a.id) < (b.radius, b.id) } else { a.is(DYNAMIC) }
+/// The owner of a pair is its dynamic body; of two alike, the smaller, and then the one that came first.
+fn owns(state: &State, a: &Body, b: &Body) -> bool {
+    let rank = |body: &Body| (body.radius, state.ordinals[body.id as usize], body.id);
+    if a.is(DYNAMIC) == b.is(DYNAMIC) { rank(a) < rank(b) } else { a.is(DYNAMIC) }
 }
 
 #[cfg(test)]

@@ -10,20 +10,21 @@ fn parts_hash(contact: &Contact) -> u32 {
     hash(hash(contact.parts[0]).wrapping_add(contact.parts[1]))
 }
 
-/// The mixing is a bijection, so the manifolds of one body can tie only through their parts.
-fn priority_of(contact: &Contact, salt: u32) -> u32 {
+/// The mixing is a bijection, so the manifolds of one body can tie only through their parts, or if ordinals are 2²⁷
+/// apart.
+fn priority_of(contact: &Contact, ordinals: [u32; 2], salt: u32) -> u32 {
     let mask = (1 << PRIORITY_BITS) - 1;
-    let x = (contact.a ^ contact.b ^ parts_hash(contact) ^ salt).wrapping_mul(0x7feb_352d) & mask;
+    let x = (ordinals[0] ^ ordinals[1] ^ parts_hash(contact) ^ salt).wrapping_mul(0x7feb_352d) & mask;
     let x = (x ^ x >> 14).wrapping_mul(0x846c_a68b) & mask;
     2 * (x ^ x >> 14)
 }
 
 /// The lowest free colour keeps the colours few, but rivals would all bid for it. So a manifold picks from as many of
 /// the lowest as there are bidders at its busier body.
-fn choose_colour(contact: &Contact, taken: &[u32], waiting: &[u32], salt: u32) -> Option<u32> {
+fn choose_colour(contact: &Contact, ordinals: [u32; 2], taken: &[u32], waiting: &[u32], salt: u32) -> Option<u32> {
     let [a, b] = contact.bodies();
     let mut free = (0..COLOURS).filter(|colour| (taken[a] | taken[b]) & 1 << colour == 0);
-    let choice = hash(hash(salt.wrapping_add(contact.a)).wrapping_add(contact.b).wrapping_add(parts_hash(contact)));
+    let choice = hash(hash(salt.wrapping_add(ordinals[0])).wrapping_add(ordinals[1]).wrapping_add(parts_hash(contact)));
     let place = choice.checked_rem((free.clone().count() as u32).min(waiting[a].max(waiting[b])))?;
     free.nth(place as usize)
 }
@@ -48,8 +49,9 @@ pub(in crate::cpu) fn colour_manifolds(state: &mut State, neighbours: impl Itera
         let mut best_bids: HashMap<(usize, u32), u32> = HashMap::new();
         for &index in pending.iter().filter(|&&index| state.contacts[index].colour == UNCOLOURED) {
             let contact = &state.contacts[index];
-            let Some(colour) = choose_colour(contact, &taken, &waiting, salt) else { continue };
-            let priority = priority_of(contact, salt);
+            let ordinals = contact.bodies().map(|id| state.ordinals[id]);
+            let Some(colour) = choose_colour(contact, ordinals, &taken, &waiting, salt) else { continue };
+            let priority = priority_of(contact, ordinals, salt);
             for body in contact.bodies() {
                 // Priorities are even. A tie leaves an odd bid, which neither wins.
                 let outbid = |best: &mut u32| *best = priority.max(*best) + u32::from(priority == *best);

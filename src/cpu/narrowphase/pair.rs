@@ -38,16 +38,16 @@ pub(super) struct Touch {
     pub separation: f32,
 }
 
-fn scatter_of(body: &Body) -> Vec3 {
-    Vec3::from([0, 10, 20].map(|shift| (hash(body.id) >> shift & 1023) as f32)) / 512.0
+fn scatter_of(state: &State, body: &Body) -> Vec3 {
+    Vec3::from([0, 10, 20].map(|shift| (hash(state.ordinals[body.id as usize]) >> shift & 1023) as f32)) / 512.0
 }
 
 /// Bodies at one point would all part along one axis, where their speeds add up.
-fn scattered_offset(a: &Body, b: &Body, width: f32, params: &Params) -> Vec3 {
+fn scattered_offset(state: &State, a: &Body, b: &Body, width: f32, params: &Params) -> Vec3 {
     let offset = a.offset_to(b);
     let is_tied = offset.abs().max_element() < TIE_TOLERANCE * width && !params.is_force_model();
     if is_tied && b.is(DYNAMIC) && a.kind() != COMPOSITE && b.kind() != COMPOSITE {
-        return offset + SCATTER * width * (scatter_of(b) - scatter_of(a));
+        return offset + SCATTER * width * (scatter_of(state, b) - scatter_of(state, a));
     }
     offset
 }
@@ -88,7 +88,7 @@ impl<'a> Pair<'a> {
             b: colliders[1],
             motion_a,
             motion_b,
-            offset: scattered_offset(a, b, width, params) + travel,
+            offset: scattered_offset(state, a, b, width, params) + travel,
             b_may_turn: b.is(DYNAMIC) || motion_b.angular != Vec3::ZERO,
             width,
             restitution: contact.blend.bounce,

@@ -91,7 +91,7 @@ fn state_of(bodies: &[Body]) -> State {
         if let Some(geometry) = shape.geometry.as_ref().filter(|geometry| state.shapes.find(geometry).is_none()) {
             state.shapes.add(geometry, layout::cells_of(geometry).len());
         }
-        state.place(layout::Arrival::new(id, body, &shape, state.shapes.word_of(&shape)));
+        state.place(layout::Arrival::new(id, id, body, &shape, state.shapes.word_of(&shape)));
     }
     state
 }

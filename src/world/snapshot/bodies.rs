@@ -68,7 +68,8 @@ pub(super) fn save(
         doublings: doublings,
         pass_doublings: pass_doublings,
         surplus_steps: surplus_steps,
-        is_reported: is_reported
+        is_reported: is_reported,
+        ordinal: (entry.ordinal != body.id).then_some(entry.ordinal)
     })
 }
 
@@ -87,7 +88,8 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
     check_within("crowd", saved.crowd, 0..=u32::MAX / SHARE)?;
     let demands = Demands::new(&described, &shape, saved.inverse_mass.recip());
     let id = state.bodies.len() as u32;
-    let plain = Arrival::new(id, &described, &shape, state.shapes.word_of(&shape)).body;
+    let ordinal = saved.ordinal.unwrap_or(id);
+    let plain = Arrival::new(id, ordinal, &described, &shape, state.shapes.word_of(&shape)).body;
     let switched = (0..).zip(SWITCHES).filter(|(bit, _)| saved.switches >> bit & 1 != 0).map(|(_, flag)| flag);
     let implied =
         [(saved.island.is_some(), ASLEEP), (saved.push.is_some(), PUSHED), (saved.surface_velocity.is_some(), CONVEYS)];
@@ -110,7 +112,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
         mover,
         surface_velocity: saved.surface_velocity.unwrap_or_default(),
         material: Material { gauge: saved.gauge, ..Material::new(&described.material) },
-        ..Arrival::default()
+        ordinal,
     });
     state.pushes.extend(saved.push.map(|[force, torque]| (id, Push { force, torque })));
     let (body_type, wants_events) = (described.body_type, saved.event_impulse.is_some());
@@ -124,6 +126,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
         geometry: shape.geometry,
         wants_events,
         world: saved.world,
+        ordinal,
         dynamics,
         material: described.material,
         demands,

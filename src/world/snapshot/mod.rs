@@ -65,6 +65,7 @@ impl World {
             features: format::Features { locks, conveyors, bounces, events, grips },
             shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
             bodies,
+            next_ordinals: self.handles.next_ordinals().clone(),
             contacts: state.lasting_contacts(is_force_model).map(|contact| contacts::save(contact, &state)).collect(),
             joints: self
                 .joints
@@ -166,5 +167,5 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
     }
     drop(saved);
     contacts::load(std::mem::take(&mut contents.contacts), &settings, &mut state)?;
-    Ok((settings, state, Handles::restore(entries)))
+    Ok((settings, state, Handles::restore(entries, std::mem::take(&mut contents.next_ordinals))))
 }

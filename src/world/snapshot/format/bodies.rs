@@ -65,6 +65,8 @@ table! {
         surplus_steps: u32 = 0,
         /// Whether its island has been reported for needing more than `max_substeps`.
         is_reported: bool = false,
+        /// How many bodies came to its numbered world before it, unless that is its index.
+        ordinal: Option<u32> = None,
     }
 }
 

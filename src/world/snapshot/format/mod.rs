@@ -10,6 +10,8 @@ mod joints;
 mod script;
 mod table;
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +36,9 @@ pub(crate) struct Contents {
     /// By index, removed ones included.
     #[serde(with = "rows")]
     pub bodies: Vec<Body>,
+    /// By numbered world, the `ordinal` of its next body.
+    #[serde(default)]
+    pub next_ordinals: BTreeMap<u32, u32>,
     /// Sorted by pair, and then by parts.
     #[serde(with = "rows")]
     pub contacts: Vec<Contact>,

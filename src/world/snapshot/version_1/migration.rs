@@ -31,6 +31,7 @@ fn migrate(old: Contents) -> Result<format::Contents, String> {
         features: by_name(old.features)?,
         shapes: each(old.shapes)?,
         bodies: each(old.bodies)?,
+        next_ordinals: Default::default(),
         contacts: each(old.contacts)?,
         joints: old.joints.into_iter().map(joint).collect::<Result<_, _>>()?,
         events: each(old.events)?,
