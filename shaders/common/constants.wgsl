@@ -418,6 +418,12 @@ const LARGEST_REST_SPEED: f32 = 0.02;
 const RESTLESS: u32 = 2;
 const SUPPORTED: u32 = 4;
 const ADRIFT: u32 = 8;
+// These three call for dispatches that a step can otherwise leave out. It has a manifold between two dynamic bodies, a
+// joint with no colour, or a body that may have two anchored manifolds.
+const HAS_CONTACTS: u32 = 8192;
+const HAS_SPLIT_JOINTS: u32 = 16384;
+const MAY_HAVE_SEAMS: u32 = 32768;
+const OPTIONAL_WORK: u32 = HAS_CONTACTS | HAS_SPLIT_JOINTS | MAY_HAVE_SEAMS;
 
 // A cast stops this close to a surface, as a share of the distance from the shape's centre, or after this many steps.
 const CAST_TOLERANCE: f32 = 1e-6;

@@ -61,6 +61,7 @@ struct Params {
     recorded_bodies: u32,
     recorded_passes: u32,
     few_from: u32,
+    recorded_work: u32,
 }
 
 struct Task {
@@ -350,6 +351,7 @@ struct Demand {
     pass_doublings: array<atomic<u32>, SUBSTEP_LEVELS>,
     batches: array<atomic<u32>, 2>,
     batch_levels: array<atomic<u32>, 2>,
+    work: atomic<u32>,
 }
 
 struct Control {

@@ -26,7 +26,9 @@ fn batch_of(placement: u32) -> u32 {
 
 // What an awake body adds to the marks of its island's root.
 fn batching_marks(slot: u32, root: u32) -> u32 {
-    var marks = select(0u, HAS_BUSY_BODY, atomicLoad(&nodes[slot].serial_count) > MOST_SERIAL_CONSTRAINTS);
+    let serial_count = atomicLoad(&nodes[slot].serial_count);
+    var marks = (atomicLoad(&nodes[slot].marks) & OPTIONAL_WORK) | select(0u, MAY_HAVE_SEAMS, serial_count > 1u);
+    marks |= select(0u, HAS_BUSY_BODY, serial_count > MOST_SERIAL_CONSTRAINTS);
     if params.page_count > 1u && slot / params.page_slots != root / params.page_slots {
         marks |= SPANS_PAGES;
     }
@@ -52,6 +54,11 @@ fn classify_island(root: u32, size: u32, doublings: u32) {
         atomicStore(&islands[root].rank, atomicAdd(&counts[class_key(batch_class)], 1u));
     }
     atomicStore(&islands[root].batch_class, batch_class);
+    // A batch has all its sweeps in one dispatch anyway.
+    let work = marks & select(MAY_HAVE_SEAMS, OPTIONAL_WORK, batch_class == NO_CLASS);
+    if (atomicLoad(&control.demand.work) & work) != work {
+        atomicOr(&control.demand.work, work);
+    }
 }
 
 var<workgroup> class_batches: array<u32, BATCH_CLASSES>;

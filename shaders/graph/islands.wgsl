@@ -40,6 +40,7 @@ fn join_islands(thread: Thread) {
     if colour_of(head.state) == ANCHORED {
         add_marks(head.a, SUPPORTED);
     } else {
+        add_marks(head.a, HAS_CONTACTS);
         unite(head.a, head.b);
         check_loops_finished();
     }

@@ -106,6 +106,7 @@ fn survey_joints(@builtin(global_invocation_id) thread: vec3u) {
         add_needs(owner, needs_of_joint(thread.x));
         if joint_colour(thread.x) == UNCOLOURED {
             atomicAdd(&nodes[owner].serial_count, 1u);
+            add_marks(owner, HAS_SPLIT_JOINTS);
         }
     }
 }

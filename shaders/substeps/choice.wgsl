@@ -69,9 +69,9 @@ fn choose_substeps(@builtin(global_invocation_id) thread: vec3u) {
     }
 }
 
-// Whether the step's commands have the passes that the islands chose, and the substeps that the large ones chose.
+// Whether the step's commands have the work and the passes of every island, and the substeps of the large ones.
 fn choices_are_recorded() -> bool {
-    var fits = true;
+    var fits = (atomicLoad(&control.demand.work) & ~params.recorded_work) == 0u;
     var total = 0u;
     var for_one_workgroup = 0u;
     for (var doublings = 0u; doublings < SUBSTEP_LEVELS; doublings++) {

@@ -2,7 +2,9 @@
 
 use super::recorder::Recorder;
 use crate::layout::Sweep;
-use crate::{AND_LATER_COLOURS, COLOURS, REBOUND, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP};
+use crate::{
+    AND_LATER_COLOURS, COLOURS, HAS_CONTACTS, HAS_SPLIT_JOINTS, REBOUND, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP,
+};
 
 /// One workgroup sweeps this many manifolds sooner than a dispatch for each colour would.
 const FEW_MANIFOLDS: u32 = 2048;
@@ -22,9 +24,10 @@ impl Recorder<'_> {
         if has_joints && self.variant.colouring {
             self.joint_colours(flags);
         }
-        self.manifold_colours(flags);
-        // Only a body with four joints can send one to Jacobi, and those have four colours.
-        if has_joints && (params.joint_colours >= 4 || !self.variant.colouring) {
+        if self.timetable.has(HAS_CONTACTS) {
+            self.manifold_colours(flags);
+        }
+        if has_joints && self.timetable.has(HAS_SPLIT_JOINTS) {
             self.for_some_joints("sweep_joints", flags | UNCOLOURED, self.joints_with(UNCOLOURED));
         }
         let bodies = self.timetable.bodies_from(self.doublings).min(params.page_slots);

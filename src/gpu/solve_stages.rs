@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Schedule, Sweep};
-use crate::{MAX_PAGES, WARM_START_INTERVAL};
+use crate::{MAX_PAGES, MAY_HAVE_SEAMS, WARM_START_INTERVAL};
 
 impl Recorder<'_> {
     pub fn solve(&mut self, schedule: &Schedule) {
@@ -87,6 +87,9 @@ impl Recorder<'_> {
     fn begin_pass(&mut self) {
         let params = self.plan.params;
         self.for_pages("begin_solve", 0, params.page_slots);
+        if !self.timetable.has(MAY_HAVE_SEAMS) {
+            return;
+        }
         self.for_pages("survey_seams", 0, params.page_slots);
         // A body on a mesh can touch hundreds of triangles.
         let on_meshes = if self.variant.shapes.has_parts() { params.capacity } else { 0 };

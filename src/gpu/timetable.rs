@@ -11,7 +11,7 @@ use glam::UVec2;
 use super::commands::{BATCH_WORK, MOST_WORK};
 use super::plan::Plan;
 use crate::layout::{Demand, Division, Params};
-use crate::{BATCH_BODIES, MOST_FOR_ONE_WORKGROUP, SUBSTEP_LEVELS};
+use crate::{BATCH_BODIES, HAS_CONTACTS, MAY_HAVE_SEAMS, MOST_FOR_ONE_WORKGROUP, OPTIONAL_WORK, SUBSTEP_LEVELS};
 
 /// A demand is remembered for this many steps. Spare substeps cost little more than their dispatches, and a replay
 /// costs a wait for the device.
@@ -40,15 +40,24 @@ impl Timetable {
         // Substeps that fit in the first dispatch cost nothing to have ready.
         let free_doublings = (batch_substeps / params.substeps).max(1).ilog2().min(params.most_doublings);
         demand.batch_levels[0] = demand.batch_levels[0].max(free_doublings + 1);
+        // A later collision pass can bring contacts that no island has foreseen.
+        if demand.pass_doublings.iter().any(|&doublings| doublings > 0) {
+            demand.work |= HAS_CONTACTS | MAY_HAVE_SEAMS;
+        }
         Self { demand, batch_substeps }
     }
 
     /// It uses every kernel that the world is likely to need. Only a body with very many contacts can make an island
     /// of a few bodies large.
     pub fn for_warm_up(plan: &Plan) -> Self {
-        let mut demand = Demand { pass_doublings: [1; _], ..Demand::default() };
+        let mut demand = Demand { pass_doublings: [1; _], work: OPTIONAL_WORK, ..Demand::default() };
         demand.bodies[0] = u32::from(plan.params.body_count > BATCH_BODIES || plan.features.shapes.has_parts());
         Self::new(demand, plan)
+    }
+
+    /// Whether there are dispatches for this part of the `OPTIONAL_WORK`.
+    pub fn has(&self, work: u32) -> bool {
+        self.demand.work & work != 0
     }
 
     /// Of the large islands that have doubled their substeps at least this often.
@@ -101,6 +110,7 @@ impl Timetable {
         let passes = self.demand.pass_doublings.iter().rev();
         params.recorded_passes = passes.fold(0, |bits, doublings| bits << 3 | doublings);
         params.few_from = self.few_from();
+        params.recorded_work = self.demand.work;
     }
 }
 
@@ -109,7 +119,9 @@ impl Timetable {
 pub(super) struct RecentDemands(VecDeque<Demand>);
 
 impl RecentDemands {
-    pub fn note(&mut self, demand: Demand) {
+    /// Optional work is never forgotten, since a single contact that comes and goes can call for it.
+    pub fn note(&mut self, mut demand: Demand) {
+        demand.work |= self.0.front().map_or(0, |last| last.work);
         self.0.push_front(demand);
         self.0.truncate(MEMORY);
     }
@@ -117,7 +129,7 @@ impl RecentDemands {
     /// Until a step has come back, it has room for all the bodies to be in batches or in large islands.
     pub fn timetable(&self, plan: &Plan) -> Timetable {
         let Params { body_count, page_batches, .. } = plan.params;
-        let mut guess = Demand { batches: [page_batches, 0], ..Demand::default() };
+        let mut guess = Demand { batches: [page_batches, 0], work: OPTIONAL_WORK, ..Demand::default() };
         guess.bodies[0] = if body_count > BATCH_BODIES { body_count } else { 0 };
         Timetable::new(self.0.iter().copied().reduce(larger).unwrap_or(guess), plan)
     }
@@ -132,5 +144,6 @@ fn larger(one: Demand, other: Demand) -> Demand {
         pass_doublings: each(one.pass_doublings, other.pass_doublings),
         batches: each(one.batches, other.batches),
         batch_levels: each(one.batch_levels, other.batch_levels),
+        work: one.work | other.work,
     }
 }

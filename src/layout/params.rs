@@ -104,6 +104,8 @@ pub(crate) struct Params {
     /// sweeps the large islands.
     pub recorded_passes: u32,
     pub few_from: u32,
+    /// The `OPTIONAL_WORK` that has dispatches.
+    pub recorded_work: u32,
 }
 
 /// A [`Position`] in a uniform.

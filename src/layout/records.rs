@@ -378,6 +378,8 @@ records! {
         /// 1.
         batches: [u32; 2],
         batch_levels: [u32; 2],
+        /// The `OPTIONAL_WORK` that any island has.
+        work: u32,
     }
 
     /// Every counter and flag. Each step clears the fields from `occupied_levels` on.

@@ -34,6 +34,33 @@ fn walls_take_at_most_30_dispatches_however_many_they_are() {
     }
 }
 
+fn dispatched(world: &mut World, kernel: &str) -> usize {
+    world.finish().unwrap();
+    let commands = world.simulation().unwrap().resident.record_step(&Default::default()).unwrap();
+    commands.iter().filter(|command| command.as_dispatch().is_some_and(|own| own.kernel == kernel)).count()
+}
+
+#[test]
+fn a_chain_has_no_dispatch_for_contacts_or_seams_until_it_meets_them() {
+    let mut world = World::on_device(Settings::default(), Some(device())).unwrap();
+    let link = |x: u32| Body::dynamic(Shape::sphere(0.4)).at([f64::from(x), 0.4, 0.0]);
+    let links = world.insert_all((0..200).map(link).chain(columns(&[]))).unwrap();
+    for (x, pair) in (0..).zip(links[..200].windows(2)) {
+        world.insert_joint(pair[0], pair[1], Joint::ball([f64::from(x) + 0.5, 0.4, 0.0])).unwrap();
+    }
+    (0..3).for_each(|_| world.step().unwrap());
+    assert_eq!(["sweep_colours", "judge_seams"].map(|kernel| dispatched(&mut world, kernel)), [0, 0]);
+
+    let rider = world.insert(link(7).at([7.0, 1.25, 0.0])).unwrap();
+    (0..20).for_each(|_| world.step().unwrap());
+    assert!(dispatched(&mut world, "sweep_colours") > 0 && dispatched(&mut world, "judge_seams") == 0);
+    assert!((world.state(rider).unwrap().position.y - 1.2).abs() < 0.005);
+
+    world.insert(Body::fixed(Shape::cuboid([0.5; 3])).at([50.0, 0.4, 0.9])).unwrap();
+    world.step().unwrap();
+    assert!(dispatched(&mut world, "judge_seams") > 0);
+}
+
 #[test]
 fn a_column_takes_three_colours_at_most() {
     let state = Rig::new(&device(), &state_of(&columns(&[8; 10])), &Settings::default()).run(1);
