@@ -51,6 +51,10 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
             workspaces[slot].earlier_turn = movers[slot].turn;
             workspaces[slot].earlier_moves = moves_of(slot);
         }
+        // The inertia of a body with a locked axis follows its turning only here.
+        if (FOOTPRINTS || LOCKS) && (duties & UNEVEN_INERTIA) != 0u {
+            turn_inertia(slot, duties);
+        }
         accelerate(slot, duties, vec3f(0), vec3f(0));
     }
 }
@@ -74,11 +78,7 @@ fn begin_step(slot: u32, flags: u32) -> u32 {
     duties |= select(0u, BATCHED, is_batched(placement_of(slot)));
     duties |= select(0u, HAS_PUSH, (flags & PUSHED) != 0u) | (flags & LOCK_BITS);
     duties |= select(0u, IN_PASSES, pass_doublings_of(flags) != 0u) | begin_steadying(slot, duties);
-    if (FOOTPRINTS || LOCKS) && movers[slot].inverse_inertia < 0.0 {
-        duties |= UNEVEN_INERTIA;
-        turn_inertia(slot, duties);
-    }
-    return duties;
+    return duties | select(0u, UNEVEN_INERTIA, (FOOTPRINTS || LOCKS) && movers[slot].inverse_inertia < 0.0);
 }
 
 // Its uncoloured manifolds and joints. Each pass counts the manifolds again.
