@@ -152,10 +152,11 @@ fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
     set_swept(slot, swept, drift);
 
     let skin = select(0.0, SKIN * bodies[slot].width, (flags & (DYNAMIC | KINEMATIC)) != 0u);
-    // A region that drifts serves for one step.
-    let drifts = any(drift != vec3f(0));
-    var wanted = widened(swept, skin, select(motion, vec3f(0), drifts));
-    if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent && !drifts {
+    var wanted = widened(swept, skin, motion);
+    if any(drift != vec3f(0)) {
+        // It serves for one step, so it needs no room to spare.
+        wanted = widened(swept, 0.0, vec3f(0));
+    } else if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent {
         wanted = held;
     }
     if params.plane_count != 0u && (flags & (DYNAMIC | KINEMATIC | SENSOR)) != 0u {

@@ -187,7 +187,7 @@ const FAST_TRAVEL: f32 = 0.5;
 // Two drifts are compared in whole units, of which the longer has up to 2 to this power along an axis. Bounds are
 // widened by the second constant's units, to cover the rounding.
 const DRIFT_BITS: u32 = 12;
-const DRIFT_PAD: i32 = 4;
+const DRIFT_PAD: i32 = 3;
 const SWEEP_ITERATIONS: u32 = 48;
 // As shares of the width: how far behind a triangle's plane a body may start and still slide up it, and how far a
 // sweep goes on into an edge.
