@@ -12,6 +12,8 @@ const BOUNDS_ROAMS: u32 = 32;
 const BOUNDS_ROAMED: u32 = 64;
 const BOUNDS_UNSETTLED: u32 = BOUNDS_MOVED | BOUNDS_ROAMS | BOUNDS_ROAMED;
 const BOUNDS_COMPOSITE: u32 = 128;
+// It has a drift, or had one in the last step.
+const BOUNDS_DRIFTS: u32 = 256;
 // The body's own flags, where the narrowphase has them at hand.
 const MIRRORED: u32 = EDITED | RENEWED | SENSOR;
 
@@ -97,7 +99,7 @@ fn step_motion(slot: u32) -> vec3f {
 // fast body's travel, so that rounding decides nothing. A fall is left out, since a support may prevent it.
 fn drift_of(slot: u32) -> vec3f {
     let travel = movers[slot].velocity * params.horizon;
-    return travel * saturate(length(travel) / (FAST_TRAVEL * bodies[slot].width) - 1.0);
+    return travel * saturate(length(travel) / max(FAST_TRAVEL * bodies[slot].width, 1e-30) - 1.0);
 }
 
 fn swept_region(slot: u32, motion: vec3f, drift: vec3f) -> Region {
@@ -136,7 +138,7 @@ fn planes_near(region: Region, world: u32, slack: f32) -> u32 {
     return planes;
 }
 
-fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
+fn wanted_region(slot: u32, flags: u32, held: Region, drift: vec3f) -> Region {
     if (flags & REMOVED) != 0u {
         set_swept(slot, NOWHERE, vec3f(0));
         return NOWHERE;
@@ -147,7 +149,6 @@ fn wanted_region(slot: u32, flags: u32, held: Region) -> Region {
         return everywhere;
     }
     let motion = step_motion(slot);
-    let drift = drift_of(slot);
     let swept = swept_region(slot, motion, drift);
     set_swept(slot, swept, drift);
 
@@ -204,10 +205,14 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
             activity |= part_flags(slot, activity);
         }
         let held = bounds[slot].held;
-        let wanted = wanted_region(slot, flags, held);
-        let has_new_corner = any(wanted.low != held.low) || any(wanted.high != held.high);
-        if has_new_corner || wanted.planes != held.planes || any(bounds[slot].drift != bounds[slot].held_drift) {
+        let drift = drift_of(slot);
+        let wanted = wanted_region(slot, flags, held, drift);
+        if any(wanted.low != held.low) || any(wanted.high != held.high) || wanted.planes != held.planes {
             activity |= BOUNDS_MOVED;
+        }
+        let had_drift = (bounds[slot].flags & BOUNDS_DRIFTS) != 0u && any(bounds[slot].held_drift != vec3f(0));
+        if had_drift || any(drift != vec3f(0)) {
+            activity |= BOUNDS_MOVED | BOUNDS_DRIFTS;
         }
         // A step that halted may have left its own wish here.
         if ((activity | bounds[slot].flags) & BOUNDS_MOVED) != 0u {

@@ -5,14 +5,22 @@ fn regions_meet(a: Region, b: Region) -> bool {
     return all(a.low <= b.high) && all(b.low <= a.high);
 }
 
-fn paths_meet(a: Region, drift_a: vec3f, b: Region, drift_b: vec3f) -> bool {
-    let longest = largest(max(abs(drift_a), abs(drift_b)));
-    return regions_meet(a, b) && (longest == 0.0 || segment_meets_box(a, drift_a, b, drift_b, longest));
+// `flags` are those of both bodies' bounds. `is_held` chooses the last step's drifts over this one's.
+fn paths_meet(slots: vec2u, a: Region, b: Region, flags: u32, is_held: bool) -> bool {
+    if !regions_meet(a, b) {
+        return false;
+    }
+    if (flags & BOUNDS_DRIFTS) == 0u {
+        return true;
+    }
+    let drift_a = select(bounds[slots.x].drift, bounds[slots.x].held_drift, is_held);
+    return segment_meets_box(a, drift_a, b, select(bounds[slots.y].drift, bounds[slots.y].held_drift, is_held));
 }
 
 // The path of a relative to b is a segment, and the places where they overlap are a box. This is the separating axis
 // test of the two (Ericson 2005, section 5.3.3). It uses integers, so that every kernel gives the same answer.
-fn segment_meets_box(a: Region, drift_a: vec3f, b: Region, drift_b: vec3f, longest: f32) -> bool {
+fn segment_meets_box(a: Region, drift_a: vec3f, b: Region, drift_b: vec3f) -> bool {
+    let longest = largest(max(abs(drift_a), abs(drift_b)));
     let exponent = max(bitcast<u32>(longest) >> 23u, DRIFT_BITS);
     let scale = bitcast<f32>((253u + DRIFT_BITS - exponent) << 23u);
     // Four times as far as a drift can reach.
@@ -31,23 +39,22 @@ fn segment_meets_box(a: Region, drift_a: vec3f, b: Region, drift_b: vec3f, longe
     return all(abs(offset) <= sides + abs(path)) && all(across <= reach);
 }
 
-fn are_near(a: u32, b: u32) -> bool {
+fn are_near(a: u32, b: u32, flags: u32) -> bool {
     let swept = swept_of(a);
-    return paths_meet(swept, bounds[a].drift, swept_of(b), bounds[b].drift)
+    return paths_meet(vec2u(a, b), swept, swept_of(b), flags, false)
         && (b >= params.plane_count || reaches_plane(swept, b));
 }
 
-fn is_in_reach_if_plane(region: Region, b: u32) -> bool {
-    return b >= params.plane_count || (region.planes & plane_bit(b)) != 0u;
+// Whether the two regions call for a record.
+fn are_paired(slots: vec2u, a: Region, b: Region, flags: u32, is_held: bool) -> bool {
+    let is_plane = slots.y < params.plane_count;
+    return paths_meet(slots, a, b, flags, is_held) && (!is_plane || (a.planes & plane_bit(slots.y)) != 0u);
 }
 
-fn stay_paired(a: u32, b: u32) -> bool {
-    let region = bounds[a].wanted;
-    return paths_meet(region, bounds[a].drift, bounds[b].wanted, bounds[b].drift) && is_in_reach_if_plane(region, b);
+fn stay_paired(a: u32, b: u32, flags: u32) -> bool {
+    return are_paired(vec2u(a, b), bounds[a].wanted, bounds[b].wanted, flags, false);
 }
 
-fn were_paired(a: u32, b: u32) -> bool {
-    let region = bounds[a].held;
-    return paths_meet(region, bounds[a].held_drift, bounds[b].held, bounds[b].held_drift)
-        && is_in_reach_if_plane(region, b);
+fn were_paired(a: u32, b: u32, flags: u32) -> bool {
+    return are_paired(vec2u(a, b), bounds[a].held, bounds[b].held, flags, true);
 }

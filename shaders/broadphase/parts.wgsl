@@ -72,7 +72,7 @@ fn link_parts(thread: Thread) {
     if any(key.zw != vec2u(0)) {
         add_to_chain(key_head(key), index);
         atomicStore(&chains[seen_entry(index)], 0u);
-    } else if stay_paired(key.x, key.y) && were_paired(key.x, key.y) {
+    } else if stay_paired(key.x, key.y, activity) && were_paired(key.x, key.y, activity) {
         atomicStore(&chains[relisted_entry(atomicAdd(&control.tallies[task.page].relisted, 1u))], index);
     }
 }

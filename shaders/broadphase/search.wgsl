@@ -5,10 +5,9 @@ struct Searcher {
     slot: u32,
     level: u32,
     world: u32,
+    flags: u32,
     wanted: Region,
-    drift: vec3f,
     held: Region,
-    held_drift: vec3f,
 }
 
 fn levels_to_search(slot: u32) -> u32 {
@@ -28,10 +27,8 @@ fn search(thread: Thread) {
     }
     let slot = bounds[item].searcher;
     let wanted = bounds[slot].wanted;
-    let searcher = Searcher(
-        slot, level_of(wanted.extent), bodies[slot].world,
-        wanted, bounds[slot].drift, bounds[slot].held, bounds[slot].held_drift,
-    );
+    let level = level_of(wanted.extent);
+    let searcher = Searcher(slot, level, bodies[slot].world, bounds[slot].flags, wanted, bounds[slot].held);
     search_planes(searcher);
     var levels = levels_to_search(slot);
     loop {
@@ -79,19 +76,20 @@ fn search_row(searcher: Searcher, level: u32, cell: vec3i, more_cells: u32) {
 }
 
 fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
-    let entry = grid[index];
-    let region = Region(entry.low, 0u, entry.high, 0.0);
-    if entry.row != row || !regions_meet(searcher.wanted, region) {
+    let region = Region(grid[index].low, 0u, grid[index].high, 0.0);
+    if grid[index].row != row || !regions_meet(searcher.wanted, region) {
         return;
     }
+    let slots = vec2u(searcher.slot, grid[index].slot);
+    let others = bounds[slots.y].flags;
+    let flags = searcher.flags | others;
     // Two bodies of one level that both moved find each other.
-    let other = entry.slot;
-    let other_reports = level == searcher.level && other <= searcher.slot && (bounds[other].flags & BOUNDS_MOVED) != 0u;
-    if other_reports || paths_meet(searcher.held, searcher.held_drift, bounds[other].held, bounds[other].held_drift) {
+    let other_reports = level == searcher.level && slots.y <= slots.x && (others & BOUNDS_MOVED) != 0u;
+    if other_reports || paths_meet(slots, searcher.held, bounds[slots.y].held, flags, true) {
         return;
     }
-    if paths_meet(searcher.wanted, searcher.drift, region, bounds[other].drift) {
-        report_pair(searcher.slot, other);
+    if paths_meet(slots, searcher.wanted, region, flags, false) {
+        report_pair(slots.x, slots.y);
     }
 }
 

@@ -33,14 +33,12 @@ fn join_islands(thread: Thread) {
         return;
     }
     let head = head_of(index);
-    add_needs(head.a, needs_of_manifold(index, head));
+    let is_anchored = colour_of(head.state) == ANCHORED;
+    add_needs(head.a, needs_of_manifold(index, head), select(HAS_CONTACTS, SUPPORTED, is_anchored));
     if colour_of(head.state) >= COLOURS {
         atomicAdd(&nodes[head.a].serial_count, 1u);
     }
-    if colour_of(head.state) == ANCHORED {
-        add_marks(head.a, SUPPORTED);
-    } else {
-        add_marks(head.a, HAS_CONTACTS);
+    if !is_anchored {
         unite(head.a, head.b);
         check_loops_finished();
     }

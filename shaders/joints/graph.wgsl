@@ -103,10 +103,10 @@ fn couple(slot: u32, coupling: u32) {
 fn survey_joints(@builtin(global_invocation_id) thread: vec3u) {
     if is_at_work(thread.x) {
         let owner = owner_of_joint(thread.x);
-        add_needs(owner, needs_of_joint(thread.x));
-        if joint_colour(thread.x) == UNCOLOURED {
+        let is_split = joint_colour(thread.x) == UNCOLOURED;
+        add_needs(owner, needs_of_joint(thread.x), select(0u, HAS_SPLIT_JOINTS, is_split));
+        if is_split {
             atomicAdd(&nodes[owner].serial_count, 1u);
-            add_marks(owner, HAS_SPLIT_JOINTS);
         }
     }
 }

@@ -30,7 +30,7 @@ fn rebuild(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f, kind: u
     set_rotation_b(index, pair.b.rotation);
     let activity = activity_of(head.a, bodies[head.a].flags) | activity_of(head.b, bodies[head.b].flags);
     let following = select(0u, FOLLOWS, follows(pair, head.b, kind, rotation, normal));
-    conclude(index, head, activity, NEAR | FLAT | REBUILT | following, polygon_size);
+    conclude(index, head, activity, NEAR | FLAT | REBUILT | following | motion_flag(pair), polygon_size);
 }
 
 // Also turns the candidates into world axes.

@@ -11,7 +11,9 @@ const REBUILT: u32 = 131072;
 const FOLLOWS: u32 = 4194304;
 // It bore a load in an earlier collision pass.
 const TOUCHED: u32 = 8388608;
-const OF_LAST_STEP: u32 = REBUILT | FOLLOWS | TOUCHED;
+// Its bodies move past each other fast enough for an impact or a turn to call for substeps.
+const IN_MOTION: u32 = 268435456;
+const OF_LAST_STEP: u32 = REBUILT | FOLLOWS | TOUCHED | IN_MOTION;
 
 @compute @workgroup_size(WORKGROUP)
 fn refresh_pairs(thread: Thread) {
@@ -85,7 +87,8 @@ fn is_outdated(state: u32, activity: u32) -> bool {
 }
 
 fn is_near(head: Head, activity: u32) -> bool {
-    return !is_outdated(head.state, activity) && (head.state & (PARTS_APART | MUTED)) == 0u && are_near(head.a, head.b);
+    let is_ruled_out = is_outdated(head.state, activity) || (head.state & (PARTS_APART | MUTED)) != 0u;
+    return !is_ruled_out && are_near(head.a, head.b, activity);
 }
 
 // A sensor has no points, and nor has the record of a whole composite.
@@ -95,7 +98,7 @@ fn can_touch(index: u32, activity: u32) -> bool {
 
 fn has_parted(head: Head, activity: u32) -> bool {
     let is_dead = is_outdated(head.state, activity) || (head.state & PARTS_GONE) != 0u;
-    return is_dead || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(head.a, head.b));
+    return is_dead || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(head.a, head.b, activity));
 }
 
 fn drop_record(index: u32, state: u32) {
@@ -116,7 +119,7 @@ fn collide(index: u32, head: Head, activity: u32) {
     var count = point_count(head.state);
     var kind = FLAT;
     if !FOOTPRINTS || has_closed_form(pair.a.shape, pair.b.shape) {
-        kind = REBUILT | select(0u, CENTRAL, pair.a.shape == pair.b.shape);
+        kind = REBUILT | select(0u, CENTRAL, pair.a.shape == pair.b.shape) | motion_flag(pair);
         let found = collide_sphere(index, head, pair);
         count = found & COUNT_BITS;
         kind |= found & FOLLOWS;
@@ -125,6 +128,11 @@ fn collide(index: u32, head: Head, activity: u32) {
         return;
     }
     conclude(index, head, activity, NEAR | kind, count);
+}
+
+// A manifold that can be recycled never has it.
+fn motion_flag(pair: Pair) -> u32 {
+    return select(0u, IN_MOTION, travel_in_step(pair) >= STRAIN_TOLERANCE * pair.width);
 }
 
 fn queue_rebuild(index: u32, pair: Pair) {

@@ -3,9 +3,13 @@
 // With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
 override RELAXED: bool = true;
 
+fn solves_friction() -> bool {
+    return sweep_kind != BIASED || !RELAXED;
+}
+
 // A push along the line between two spheres' centres turns neither, so it needs no spins and no lever arms.
 fn turns_bodies(state: u32) -> bool {
-    return sweep_kind != BIASED || !RELAXED || (state & CENTRAL) == 0u;
+    return solves_friction() || (state & CENTRAL) == 0u;
 }
 
 // Bodies do not move between an unbiased sweep and the next biased one, so the one leaves its separations for the
@@ -17,14 +21,14 @@ fn leave_separation(index: u32, k: u32, separation: f32) {
 }
 
 fn measures_separations() -> bool {
-    return sweep_kind != WARM_START && (sweep_kind != BIASED || !RELAXED);
+    return sweep_kind != WARM_START && solves_friction();
 }
 
-fn separation_now(index: u32, k: u32, point: Point, row: Row, surface: Surface) -> f32 {
+fn separation_now(index: u32, k: u32, row: Row, surface: Surface) -> f32 {
     if sweep_kind == BIASED && RELAXED {
         return bitcast<f32>(lists[separation_entry(index, k)]);
     }
-    let separation = point.separation + surface.separation + travel_along(row);
+    let separation = load_point(index, k).separation + surface.separation + travel_along(row);
     leave_separation(index, k, separation);
     return separation;
 }
@@ -137,7 +141,7 @@ fn follow(index: u32, state: u32, surface: ptr<function, Surface>) {
 // Returns the point's new accumulated impulse.
 fn solve_point(index: u32, k: u32, surface: Surface, point: Point) -> f32 {
     let row = row_at(surface.normal, point.anchor, surface.offset);
-    let separation = separation_now(index, k, point, row, surface);
+    let separation = separation_now(index, k, row, surface);
     // A gap may close, but no more, and rigidly.
     var wanted = -max(separation, 0.0) / substep();
     let softness = select(0.0, surface.softness, sweep_kind == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
@@ -185,7 +189,9 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     var centre = first.anchor;
     var sums = vec2f(0);
     if has_footprint(state) {
-        centre = centre_of(index);
+        if solves_friction() {
+            centre = centre_of(index);
+        }
         if sweep_kind == UNBIASED {
             sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
         }
@@ -195,7 +201,7 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     if sweep_kind == BIASED && has_footprint(state) {
         sums = solve_other_points(index, point_count(state) - 1u, surface, centre);
     }
-    if sweep_kind == BIASED && RELAXED {
+    if !solves_friction() {
         return;
     }
 

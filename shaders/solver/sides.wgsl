@@ -23,6 +23,10 @@ fn load_side(slot: u32, shares: f32, state: u32) -> Side {
     side.velocity = mover_of(slot).velocity;
     if measures_separations() || (state & FOLLOWS) != 0u {
         side.travel = mover_of(slot).travel;
+        // However two spheres turn, the gap between them stays the same.
+        if (state & CENTRAL) == 0u {
+            side.turn = mover_of(slot).turn;
+        }
     }
     side.inverse_mass = mover_of(slot).inverse_mass * (shares * load_share);
     side.freedom = vec3f(1);
@@ -32,10 +36,6 @@ fn load_side(slot: u32, shares: f32, state: u32) -> Side {
     if turns_bodies(state) {
         side.spin = mover_of(slot).spin;
         side.inverse_inertia = inverse_inertia_of(slot) * (shares * load_share);
-    }
-    // However two spheres turn, the gap between them stays the same.
-    if (state & CENTRAL) == 0u {
-        side.turn = mover_of(slot).turn;
     }
     return side;
 }

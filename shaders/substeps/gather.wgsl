@@ -71,12 +71,17 @@ fn least_measured() -> f32 {
     return min(sqrt(CRUSHING_STRAIN / STRAIN_TOLERANCE) / HALVING_MARGIN, f32(1u << params.most_doublings));
 }
 
-fn add_needs(slot: u32, needs: Needs) {
-    if needs.measured > least_measured() || needs.passes > 1.0 || needs.top != 0u || params.joint_count != 0u {
-        add_marks(slot, HAS_NEEDS);
+// `marks` are set with the same write.
+fn add_needs(slot: u32, needs: Needs, marks: u32) {
+    let has_needs =
+        needs.measured > least_measured() || needs.passes > 1.0 || needs.top != 0u || params.joint_count != 0u;
+    add_marks(slot, marks | select(0u, HAS_NEEDS, has_needs));
+    if has_needs {
         raise_needs(slot, needs);
     }
-    atomicMax(&nodes[slot].own_need, bitcast<u32>(abs(needs.overall)));
+    if bitcast<u32>(abs(needs.overall)) > atomicLoad(&nodes[slot].own_need) {
+        atomicMax(&nodes[slot].own_need, bitcast<u32>(abs(needs.overall)));
+    }
 }
 
 // Passes a body's needs on to its island's root. Returns its overall need.

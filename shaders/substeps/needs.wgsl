@@ -75,28 +75,30 @@ fn needs_of_manifold(index: u32, head: Head) -> Needs {
     let weight = max(max(weights.x, weights.y), 0.0);
 
     var needs = Needs();
-    let point = deepest_point(index, head.state);
-    var speeds = vec2f(dot(movers[a].velocity, normal), -dot(movers[b].velocity, normal));
-    // However two spheres turn, the gap between them stays the same.
-    if (head.state & CENTRAL) == 0u {
-        let spin_a = movers[a].spin;
-        let spin_b = movers[b].spin;
-        let lever_b = point.anchor - offset_of(index);
-        speeds += vec2f(dot(cross(spin_a, point.anchor), normal), -dot(cross(spin_b, lever_b), normal));
-        needs.passes = max(passes_for(a, spin_a), passes_for(b, spin_b));
-    }
-    let approach = max(speeds.x + speeds.y, 0.0);
-    let is_closing = approach * params.dt - max(point.separation, 0.0) > STRAIN_TOLERANCE * width;
     var predicted = need_for(compliance * weight);
-    if is_closing && colour != ANCHORED {
-        // A mass M at speed v sinks v √(M / k) into a spring, and here k is about 1 / (response × substep²).
-        let behind = clamp(speeds, vec2f(0), vec2f(approach)) * sqrt(masses * response);
-        predicted = max(predicted, 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width));
+    if (head.state & IN_MOTION) != 0u {
+        let point = deepest_point(index, head.state);
+        var speeds = vec2f(dot(movers[a].velocity, normal), -dot(movers[b].velocity, normal));
+        // However two spheres turn, the gap between them stays the same.
+        if (head.state & CENTRAL) == 0u {
+            let spin_a = movers[a].spin;
+            let spin_b = movers[b].spin;
+            let lever_b = point.anchor - offset_of(index);
+            speeds += vec2f(dot(cross(spin_a, point.anchor), normal), -dot(cross(spin_b, lever_b), normal));
+            needs.passes = max(passes_for(a, spin_a), passes_for(b, spin_b));
+        }
+        let approach = max(speeds.x + speeds.y, 0.0);
+        if approach * params.dt - max(point.separation, 0.0) > STRAIN_TOLERANCE * width {
+            // A mass M at speed v sinks v √(M / k) into a spring, and here k is about 1 / (response × substep²).
+            let behind = clamp(speeds, vec2f(0), vec2f(approach)) * sqrt(masses * response);
+            let impact = 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width);
+            predicted = max(predicted, select(impact, 0.0, colour == ANCHORED));
+            needs.closing_compliance = compliance;
+        }
     }
 
     needs.measured = need_for(compliance * load);
     needs.overall = max(needs.measured, min(predicted, LARGEST_PREDICTION));
-    needs.closing_compliance = select(0.0, compliance, is_closing);
     needs.compliance = compliance;
     let down = unit_or(params.gravity, vec3f(0));
     if has_footprint(head.state) && colour != ANCHORED && weight > 0.0 && abs(dot(normal, down)) > LEAST_UPRIGHT {
