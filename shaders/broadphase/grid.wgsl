@@ -31,6 +31,29 @@ fn wrapped(item: u32, entry_count: u32) -> u32 {
     return item - select(0u, entry_count, item >= entry_count);
 }
 
+// A region's two corners in a word each, so that a search rules most entries out with two loads and not seven. A
+// coordinate has ten bits, which wrap around, and a cell is 32 to 64 of their units wide. Each step of the arithmetic
+// is exact to within a unit.
+fn quantised(region: Region, level: u32) -> vec2u {
+    let exponent = atomicLoad(&control.level_extents[level]) >> 23u;
+    let scale = bitcast<f32>((249u - min(exponent, 248u)) << 23u);
+    // The margin also covers what a subtraction borrows from the next coordinate.
+    let low = (vec3u(fract(region.low * scale) * 1024.0) - 1u) & vec3u(1023);
+    let high = (vec3u(fract(region.high * scale) * 1024.0) + 1u) & vec3u(1023);
+    return vec2u(dot(low, vec3u(1, 1u << 10u, 1u << 20u)), dot(high, vec3u(1, 1u << 10u, 1u << 20u)));
+}
+
+// It holds for any two regions of neighbouring cells that meet.
+fn may_meet(a: vec2u, b: vec2u) -> bool {
+    const SIGNS: u32 = 0x20080200u;
+    return (((a.y - b.x) | (b.y - a.x)) & SIGNS) == 0u;
+}
+
+// They are kept in the second half of the grid, which only queries use otherwise.
+fn quantised_at(index: u32) -> vec2u {
+    return vec2u(grid[params.body_count + index].slot, grid[params.body_count + index].row);
+}
+
 struct Place {
     row: u32,
     bucket: u32,
@@ -71,6 +94,10 @@ fn fill_cells(@builtin(global_invocation_id) thread: vec3u) {
     if is_in_grid(slot) {
         let region = bounds[slot].wanted;
         let place = place_of(slot, region);
-        grid[starts[place.bucket] + bounds[slot].rank] = GridEntry(region.low, slot, region.high, place.row);
+        let index = starts[place.bucket] + bounds[slot].rank;
+        grid[index] = GridEntry(region.low, slot, region.high, place.row);
+        let corners = quantised(region, level_of(region.extent));
+        grid[params.body_count + index].slot = corners.x;
+        grid[params.body_count + index].row = corners.y;
     }
 }

@@ -55,31 +55,32 @@ fn search_level(searcher: Searcher, level: u32) {
     let low = cell_at(searcher.wanted.low - width, width);
     // A region spans fewer cells than this, unless it is not finite.
     let high = min(cell_at(searcher.wanted.high, width), low + 8);
+    let corners = quantised(searcher.wanted, level);
     var cell = low;
     loop {
-        search_row(searcher, level, cell, u32(high.x - low.x));
+        search_row(searcher, corners, level, cell, u32(high.x - low.x));
         cell = select(cell + vec3i(0, 1, 0), vec3i(low.xy, cell.z + 1), cell.y >= high.y);
         if cell.z > high.z { break; }
     }
 }
 
-fn search_row(searcher: Searcher, level: u32, cell: vec3i, more_cells: u32) {
+fn search_row(searcher: Searcher, corners: vec2u, level: u32, cell: vec3i, more_cells: u32) {
     let row = row_key(cell.y, cell.z, level);
     let entry_count = starts[params.cell_count];
     var run = entries_in(bucket_of(cell.x, row, searcher.world), more_cells, entry_count);
     if !is_empty(run) {
         loop {
-            consider(searcher, wrapped(run.item, entry_count), row, level);
+            let index = wrapped(run.item, entry_count);
+            if may_meet(corners, quantised_at(index)) {
+                consider(searcher, index, row, level);
+            }
             if !advance(&run) { break; }
         }
     }
 }
 
+// Most bodies that come this far have a record already, so that is asked first.
 fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
-    let region = Region(grid[index].low, 0u, grid[index].high, 0.0);
-    if grid[index].row != row || !regions_meet(searcher.wanted, region) {
-        return;
-    }
     let slots = vec2u(searcher.slot, grid[index].slot);
     let others = bounds[slots.y].flags;
     let flags = searcher.flags | others;
@@ -88,7 +89,8 @@ fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
     if other_reports || paths_meet(slots, searcher.held, bounds[slots.y].held, flags, true) {
         return;
     }
-    if paths_meet(slots, searcher.wanted, region, flags, false) {
+    let region = Region(grid[index].low, 0u, grid[index].high, 0.0);
+    if grid[index].row == row && paths_meet(slots, searcher.wanted, region, flags, false) {
         report_pair(slots.x, slots.y);
     }
 }
