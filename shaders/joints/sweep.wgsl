@@ -45,10 +45,14 @@ fn sweep_joint(index: u32, is_split: bool) {
     if !solve_joint(index, a, b, select(1.0, 2.0, is_split), moves_of(owner)) {
         return;
     }
+    if is_split {
+        submit_shares(a, b);
+        return;
+    }
     if side_a.inverse_mass != 0.0 {
-        hand_back(a, side_a, is_split, ANY_MANIFOLD);
+        store_side(a, side_a, ANY_MANIFOLD);
     }
     if side_b.inverse_mass != 0.0 {
-        hand_back(b, side_b, is_split, ANY_MANIFOLD);
+        store_side(b, side_b, ANY_MANIFOLD);
     }
 }

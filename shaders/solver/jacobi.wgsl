@@ -9,9 +9,23 @@ fn shares_of(slot: u32) -> f32 {
     return f32(mover_of(slot).duties / SHARE);
 }
 
-fn submit_share(slot: u32, side: Side) {
-    add_to_sum(slot, 0u, (side.velocity - mover_of(slot).velocity) / shares_of(slot));
-    add_to_sum(slot, 6u, (side.spin - mover_of(slot).spin) / shares_of(slot));
+// For the dynamic ones of `side_a` and `side_b`. It is one loop because atomics are slow to compile, and its count comes
+// from a uniform so that it is not unrolled.
+fn submit_shares(a: u32, b: u32) {
+    var run = Run(0u, 4u + params.zero, 1u);
+    loop {
+        let is_b = run.item >= 2u;
+        let is_spin = run.item % 2u == 1u;
+        if select(side_a.inverse_mass, side_b.inverse_mass, is_b) != 0.0 {
+            let slot = select(a, b, is_b);
+            let wanted = select(
+                select(side_a.velocity, side_b.velocity, is_b), select(side_a.spin, side_b.spin, is_b), is_spin,
+            );
+            let change = wanted - select(mover_of(slot).velocity, mover_of(slot).spin, is_spin);
+            add_to_sum(slot, select(0u, 6u, is_spin), change / shares_of(slot));
+        }
+        if !advance(&run) { break; }
+    }
 }
 
 // Integers add up the same in any order, so a hub's thousands of manifolds need no list. A sum is three signed
@@ -32,12 +46,16 @@ fn add_to_sum(slot: u32, first: u32, change: vec3f) {
     }
 }
 
+// No other thread is at them, so each needs no exchange.
+fn take_word(key: u32) -> u32 {
+    let word = atomicLoad(&counts[key]);
+    atomicStore(&counts[key], 0u);
+    return word;
+}
+
 fn take_words(slot: u32, first: u32) -> vec3i {
-    return bitcast<vec3i>(vec3u(
-        atomicExchange(&counts[sum_key(slot, first)], 0u),
-        atomicExchange(&counts[sum_key(slot, first + 1u)], 0u),
-        atomicExchange(&counts[sum_key(slot, first + 2u)], 0u),
-    ));
+    let key = sum_key(slot, first);
+    return bitcast<vec3i>(vec3u(take_word(key), take_word(key + 1u), take_word(key + 2u)));
 }
 
 fn take_sum(slot: u32, first: u32) -> vec3f {

@@ -47,9 +47,14 @@ fn sweep_manifold(listed: u32, is_split: bool) {
         side_b = since_pass_began(head.b, side_b);
     }
     solve_manifold(index, head, params.softness);
-    if holds_up(index, head) {
-        hand_back(head.a, side_a, is_split, state);
-        hand_back(head.b, side_b, is_split, state);
+    if !holds_up(index, head) {
+        return;
+    }
+    if is_split {
+        submit_shares(head.a, head.b);
+    } else {
+        store_side(head.a, side_a, state);
+        store_side(head.b, side_b, state);
     }
 }
 
@@ -60,14 +65,6 @@ fn load_sides(a: u32, b: u32, is_split: bool, state: u32) {
     }
     side_a = load_side(a, shares.x, state);
     side_b = load_side(b, shares.y, state);
-}
-
-fn hand_back(slot: u32, side: Side, is_split: bool, state: u32) {
-    if is_split {
-        submit_share(slot, side);
-    } else {
-        store_side(slot, side, state);
-    }
 }
 
 fn holds_up(index: u32, head: Head) -> bool {
