@@ -98,8 +98,10 @@ impl Body {
     }
 
     /// 1 for each axis that is free. `first` is `LOCKED_TRANSLATION` or `LOCKED_ROTATION`.
+    #[inline]
     pub fn freedom(&self, first: u32) -> Vec3 {
-        Vec3::from_array([1, 2, 4].map(|axis| if self.is(DYNAMIC) && self.is(first * axis) { 0.0 } else { 1.0 }))
+        let along = |axis: u32| if self.is(DYNAMIC) && self.is(first * axis) { 0.0 } else { 1.0 };
+        Vec3::new(along(1), along(2), along(4))
     }
 
     pub fn obey_locks(&self, mover: &mut Mover) {
@@ -139,6 +141,7 @@ impl Body {
         self.centre().metres()
     }
 
+    #[inline]
     pub fn offset_to(&self, other: &Self) -> Vec3 {
         self.offset_to_point(other.centre())
     }

@@ -34,8 +34,14 @@ struct Bed {
     overlap: f32,
 }
 
+#[inline]
 pub(super) fn own_inverse_inertia(body: &Body, mover: &Mover) -> Mat3 {
     if mover.inverse_inertia < 0.0 { world_inverse_inertia(body) } else { Mat3::IDENTITY * mover.inverse_inertia }
+}
+
+#[inline(always)]
+fn side_of((body, mover): (&Body, &Mover)) -> Side {
+    Side::new(body, mover, own_inverse_inertia(body, mover), 1.0)
 }
 
 /// One for each listed pair.
@@ -108,9 +114,9 @@ fn resist_twist(contact: &mut Contact, sides: &Sides, seat: &Seat, centre: Vec3)
 
 /// `None` if no point overlaps.
 fn press(contact: &mut Contact, state: &State, params: &Params) -> Option<Effort> {
-    let [one, other] =
-        (contact.count > 0).then(|| contact.bodies().map(|id| (&state.bodies[id], &state.movers[id])))?;
-    let [a, b] = [one, other].map(|(body, mover)| Side::new(body, mover, own_inverse_inertia(body, mover), 1.0));
+    let records = |id: u32| (&state.bodies[id as usize], &state.movers[id as usize]);
+    let (one, other) = (contact.count > 0).then(|| (records(contact.a), records(contact.b)))?;
+    let (a, b) = (side_of(one), side_of(other));
     let (sides, Contact { normal, offset, .. }) = (Sides { a, b }, *contact);
     let bed = Some(bed_of(contact, &sides, params)).filter(|bed| bed.stiffness > 0.0)?;
     let response_at = |direction: Vec3, point: Vec3| {
@@ -137,7 +143,7 @@ fn press(contact: &mut Contact, state: &State, params: &Params) -> Option<Effort
         Seat { spring, load, unloading, mean_spin: a.spin.midpoint(b.spin), relative_spin: b.spin - a.spin, params };
     let tangent = tangent_of(normal);
     let slip_response = 0.5 * (response_at(tangent, centre) + response_at(normal.cross(tangent), centre));
-    let [of_a, of_b] = [a, b].map(|side| Motion { linear: side.velocity, angular: side.spin });
+    let (of_a, of_b) = (Motion { linear: a.velocity, angular: a.spin }, Motion { linear: b.velocity, angular: b.spin });
     let motion =
         relative_motion(of_a, of_b, centre, offset) + conveyed_velocity([one.0, other.0], &state.surface_velocities);
     let friction = seat.resist_slip(contact, motion, slip_response.max(sides.least_response()));

@@ -20,6 +20,7 @@ pub(super) struct Touch {
 }
 
 /// `None` unless one of the two parts is a sphere.
+#[inline]
 pub(super) fn round_touch(contact: &Contact, state: &State) -> Option<Touch> {
     let [one, other] = contact.bodies().map(|id| &state.bodies[id]);
     let offset = one.offset_to(other);

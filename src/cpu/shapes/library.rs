@@ -32,6 +32,7 @@ pub(in crate::cpu) struct Convex<'a> {
 }
 
 impl<'a> Collider<'a> {
+    #[inline]
     pub fn new(body: &Body, shapes: &'a Library) -> Self {
         let Body { half_extents, radius, .. } = *body;
         // A sphere's turning changes nothing about where it touches.
@@ -53,6 +54,7 @@ impl<'a> Collider<'a> {
     }
 
     /// `centre` is the body's.
+    #[inline]
     pub fn convex(&self, part: u32, centre: Vec3) -> Convex<'a> {
         let Self { kind, rotation, half_extents, .. } = *self;
         let hull = self.geometry.and_then(Geometry::hull).map(AsRef::as_ref);

@@ -90,6 +90,7 @@ fn nearest_on_hull(point: Vec3, hull: &Hull, with_edges: bool) -> Nearest {
 }
 
 impl Convex<'_> {
+    #[inline]
     pub fn nearest(&self, point: Vec3, with_edges: bool) -> Nearest {
         match (self.kind, self.hull) {
             (_, Some(hull)) => nearest_on_hull(point, hull, with_edges),

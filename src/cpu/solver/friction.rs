@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Vec2, Vec3};
 
 use super::contact::Context;
-use super::sides::Sides;
+use super::sides::{Row, Sides};
 use crate::cpu::maths::{limited, tangent_of};
 use crate::layout::{Body, Contact};
 use crate::{CONVEYS, FRICTION_SLACK};
@@ -26,25 +26,28 @@ pub(super) fn solve_rolling(contact: &mut Contact, sides: &mut Sides, limit: f32
 }
 
 /// How the surface of b moves over it, less that of a, in world axes.
+#[inline]
 pub(in crate::cpu) fn conveyed_velocity(bodies: [&Body; 2], velocities: &BTreeMap<u32, Vec3>) -> Vec3 {
-    let [a, b] = bodies.map(|body| {
+    let of = |body: &Body| {
         let own = body.is(CONVEYS).then(|| velocities.get(&body.id)).flatten();
         own.map_or(Vec3::ZERO, |&velocity| body.rotation * velocity)
-    });
-    b - a
+    };
+    of(bodies[1]) - of(bodies[0])
 }
 
 pub(super) fn solve_sliding(contact: &mut Contact, offset: Vec3, sides: &mut Sides, limit: f32, context: &Context) {
     let conveyed = conveyed_velocity(context.bodies, context.surface_velocities);
     let tangent = tangent_of(contact.normal);
-    let [u, v] = [tangent, contact.normal.cross(tangent)].map(|along| sides.row_at(along, contact.centre, offset));
+    let u = sides.row_at(tangent, contact.centre, offset);
+    let v = sides.row_at(contact.normal.cross(tangent), contact.centre, offset);
     let before = Vec2::new(contact.friction_impulse.dot(u.direction), contact.friction_impulse.dot(v.direction));
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.
     let k = Vec3::new(sides.coupling(&u, &u), sides.coupling(&v, &v), sides.coupling(&u, &v));
     let scale = (k.x + k.y + sides.least_response()).recip();
     let k = k * scale + FRICTION_SLACK * Vec3::new(1.0, 1.0, 0.0);
-    let slip = Vec2::from([&u, &v].map(|row| sides.speed_along(row) + conveyed.dot(row.direction))) * scale;
+    let slip_along = |row: &Row| sides.speed_along(row) + conveyed.dot(row.direction);
+    let slip = Vec2::new(slip_along(&u), slip_along(&v)) * scale;
     let determinant = (k.x * k.y - k.z * k.z).max(1e-6);
     let mut impulse = before - Vec2::new(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
     if impulse.length() > limit {

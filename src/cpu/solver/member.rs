@@ -44,8 +44,8 @@ impl Member {
 
     #[inline]
     pub fn mover(&self) -> Mover {
-        let [velocity, spin]: [Vec3; 2] = bytemuck::cast(self.velocities.each_ref().map(|word| word.load(Relaxed)));
-        Mover { velocity, spin, ..self.mover }
+        let at = |place: usize| f32::from_bits(self.velocities[place].load(Relaxed));
+        Mover { velocity: Vec3::new(at(0), at(1), at(2)), spin: Vec3::new(at(3), at(4), at(5)), ..self.mover }
     }
 
     #[inline]

@@ -104,7 +104,7 @@ impl Pass<'_> {
     }
 
     /// A joint sees the motion since the step began, and a manifold that since it was built.
-    #[inline]
+    #[inline(always)]
     fn side_of(&self, constraint: &Constraint, end: usize, members: &[Member], is_split: bool, at: Progress) -> Side {
         let is_joint = matches!(constraint.rows, Rows::Joint(_));
         let Some(member) = constraint.members[end].map(|place| &members[place]) else {
@@ -131,9 +131,10 @@ impl Pass<'_> {
         sweep: Sweep,
         at: Progress,
     ) -> Option<Sides> {
-        let side = |end: usize| self.side_of(own, end, members, is_split, at);
-        let mut sides = Sides { a: side(0), b: side(1) };
-        let (ids, ends) = (own.bodies, own.members.map(|place| place.map(|place| &members[place])));
+        let mut sides =
+            Sides { a: self.side_of(own, 0, members, is_split, at), b: self.side_of(own, 1, members, is_split, at) };
+        let member = |end: usize| own.members[end].map(|place| &members[place]);
+        let (ids, ends) = (own.bodies, [member(0), member(1)]);
         let body = |end: usize| ends[end].map_or(&self.state.bodies[ids[end]], |member| &member.body);
         let mover = |end: usize| ends[end].map_or_else(|| self.state.movers[ids[end]], Member::mover);
         let context = Context {
