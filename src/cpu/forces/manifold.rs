@@ -7,7 +7,7 @@ use super::springs::{Seat, Spring, coefficients, stiffness_at, unloading};
 use super::touch::round_touch;
 use crate::cpu::gauges::Scales;
 use crate::cpu::locks::world_inverse_inertia;
-use crate::cpu::maths::{Motion, relative_motion, tangent_of};
+use crate::cpu::maths::tangent_of;
 use crate::cpu::parallel::each_at;
 use crate::cpu::solver::{Side, Sides, conveyed_velocity};
 use crate::layout::{Body, Contact, Mover, Params, Point, State};
@@ -139,13 +139,12 @@ fn press(contact: &mut Contact, state: &State, params: &Params) -> Option<Effort
     let (centre, load) = load_points(contact, &sides, &bed, &spring, params);
 
     let unloading = unloading(bed.overlap, -sides.speed_along(&sides.row_at(normal, middle, offset)), params);
-    let seat =
-        Seat { spring, load, unloading, mean_spin: a.spin.midpoint(b.spin), relative_spin: b.spin - a.spin, params };
+    let (mean_spin, relative_spin) = (a.spin.midpoint(b.spin).into(), (b.spin - a.spin).into());
+    let seat = Seat { spring, load, unloading, mean_spin, relative_spin, params };
     let tangent = tangent_of(normal);
     let slip_response = 0.5 * (response_at(tangent, centre) + response_at(normal.cross(tangent), centre));
-    let (of_a, of_b) = (Motion { linear: a.velocity, angular: a.spin }, Motion { linear: b.velocity, angular: b.spin });
-    let motion =
-        relative_motion(of_a, of_b, centre, offset) + conveyed_velocity([one.0, other.0], &state.surface_velocities);
+    let conveyed = conveyed_velocity([one.0, other.0], &state.surface_velocities);
+    let motion = b.velocity_at(centre - offset) - a.velocity_at(centre) + conveyed;
     let friction = seat.resist_slip(contact, motion, slip_response.max(sides.least_response()));
     let couple = resist_twist(contact, &sides, &seat, centre) + seat.resist_rolling(contact, sides.turning_response());
     (contact.total_impulse, contact.is_sliding) = (load * params.dt, friction.slips && state.features.grips);

@@ -106,11 +106,10 @@ impl Stance {
     ) -> Self {
         let (lever_a, lever_b) = (rotation_a * levers[0], rotation_b * levers[1]);
         let (frame_a, frame_b) = (rotation_a * joint.frame_a, rotation_b * joint.frame_b);
-        let (turn, shares) = (sides.b.turn - sides.a.turn, shares_of_gap(sides, substep));
+        let (turn, shares) = ((sides.b.turn - sides.a.turn).into(), shares_of_gap(sides, substep));
         let Sides { a, b } = sides;
-        let (gap, gap_velocity) =
-            (offset + lever_b - lever_a, b.velocity + b.spin.cross(lever_b) - a.velocity - a.spin.cross(lever_a));
-        let [spin_a, spin_b] = [a, b].map(|side| limited(side.spin, 2.0 * FAST_TURN / substep));
+        let (gap, gap_velocity) = (offset + lever_b - lever_a, b.velocity_at(lever_b) - a.velocity_at(lever_a));
+        let [spin_a, spin_b] = [a, b].map(|side| limited(side.spin.into(), 2.0 * FAST_TURN / substep));
         Self { lever_a, lever_b, gap, frame_a, frame_b, turn, gap_velocity, spin_a, spin_b, shares }
     }
 

@@ -63,9 +63,9 @@ impl Rows<'_> {
 
     pub fn give(&mut self, row: &Row, impulse: f32) {
         self.sides.push(row, impulse);
-        self.joint.impulse += row.direction * impulse;
-        self.joint.moment_a += row.lever_a * impulse;
-        self.joint.moment_b += row.lever_b * impulse;
+        self.joint.impulse += Vec3::from(row.direction * impulse);
+        self.joint.moment_a += Vec3::from(row.lever_a * impulse);
+        self.joint.moment_b += Vec3::from(row.lever_b * impulse);
     }
 
     /// Takes back what it has given in this substep.

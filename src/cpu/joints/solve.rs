@@ -24,10 +24,10 @@ pub(in crate::cpu) fn solve_joint(
     let ([a, b], kind) = (context.bodies, context.sweep.kind);
     // A dynamic body with a joint has turned already.
     let rotation = |(body, side): (&Body, &Side)| {
-        if body.is(DYNAMIC) { body.rotation } else { rotation_by(side.turn) * body.rotation }
+        if body.is(DYNAMIC) { body.rotation } else { rotation_by(side.turn.into()) * body.rotation }
     };
     let (offset, rotations) =
-        (joint.offset + sides.b.travel - sides.a.travel, [(a, &sides.a), (b, &sides.b)].map(rotation));
+        (joint.offset + Vec3::from(sides.b.travel - sides.a.travel), [(a, &sides.a), (b, &sides.b)].map(rotation));
     let rig = Stance::new(joint, levers_of(joint, [a, b]), rotations, offset, sides, context.params.substep).rig(joint);
     // One free body makes all of a joint's rows independent, however much heavier it is than the other.
     let has_free_end = [a, b].iter().any(|body| body.is(DYNAMIC) && !body.is(LOCK_BITS));

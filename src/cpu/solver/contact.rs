@@ -70,8 +70,8 @@ fn follow(contact: &Contact, sides: &mut Sides, context: &Context) -> Frame {
     if !contact.follows {
         return Frame { offset: contact.offset, separation: 0.0 };
     }
-    let travel = sides.b.travel - sides.a.travel;
-    let stride = (sides.b.velocity - sides.a.velocity) * context.params.substep;
+    let travel = Vec3::from(sides.b.travel - sides.a.travel);
+    let stride = Vec3::from(sides.b.velocity - sides.a.velocity) * context.params.substep;
     let has_moved = travel != Vec3::ZERO;
     let shift = travel + stride * if context.sweep.kind == BIASED { 0.5 } else { -0.5 * f32::from(has_moved) };
     // Warm starting has repeated the last substep's impulse, with the lever arm that it had then.
@@ -79,7 +79,10 @@ fn follow(contact: &Contact, sides: &mut Sides, context: &Context) -> Frame {
         let impulse = contact.friction_impulse + contact.normal * contact.load();
         sides.push(&sides.new_row(Vec3::ZERO, Vec3::ZERO, impulse.cross(stride)), 1.0);
     }
-    Frame { offset: contact.offset + shift, separation: (shift - 0.5 * travel).cross(contact.normal).dot(sides.b.turn) }
+    Frame {
+        offset: contact.offset + shift,
+        separation: (shift - 0.5 * travel).cross(contact.normal).dot(sides.b.turn.into()),
+    }
 }
 
 fn solve_point(contact: &mut Contact, k: usize, frame: Frame, sides: &mut Sides, context: &Context) {

@@ -20,7 +20,7 @@ pub(super) fn solve_twist(contact: &mut Contact, sides: &mut Sides, limit: f32) 
 
 pub(super) fn solve_rolling(contact: &mut Contact, sides: &mut Sides, limit: f32) {
     let before = contact.rolling_load;
-    contact.rolling_load = limited(before - (sides.b.spin - sides.a.spin) / sides.turning_response(), limit);
+    contact.rolling_load = limited(before - Vec3::from(sides.b.spin - sides.a.spin) / sides.turning_response(), limit);
     let change = contact.rolling_load - before;
     sides.push(&sides.new_row(Vec3::ZERO, change, change), 1.0);
 }
@@ -40,13 +40,14 @@ pub(super) fn solve_sliding(contact: &mut Contact, offset: Vec3, sides: &mut Sid
     let tangent = tangent_of(contact.normal);
     let u = sides.row_at(tangent, contact.centre, offset);
     let v = sides.row_at(contact.normal.cross(tangent), contact.centre, offset);
-    let before = Vec2::new(contact.friction_impulse.dot(u.direction), contact.friction_impulse.dot(v.direction));
+    let before =
+        Vec2::new(contact.friction_impulse.dot(u.direction.into()), contact.friction_impulse.dot(v.direction.into()));
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.
     let k = Vec3::new(sides.coupling(&u, &u), sides.coupling(&v, &v), sides.coupling(&u, &v));
     let scale = (k.x + k.y + sides.least_response()).recip();
     let k = k * scale + FRICTION_SLACK * Vec3::new(1.0, 1.0, 0.0);
-    let slip_along = |row: &Row| sides.speed_along(row) + conveyed.dot(row.direction);
+    let slip_along = |row: &Row| sides.speed_along(row) + conveyed.dot(row.direction.into());
     let slip = Vec2::new(slip_along(&u), slip_along(&v)) * scale;
     let determinant = (k.x * k.y - k.z * k.z).max(1e-6);
     let mut impulse = before - Vec2::new(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
@@ -57,5 +58,5 @@ pub(super) fn solve_sliding(contact: &mut Contact, offset: Vec3, sides: &mut Sid
     }
     sides.push(&u, impulse.x - before.x);
     sides.push(&v, impulse.y - before.y);
-    contact.friction_impulse = u.direction * impulse.x + v.direction * impulse.y;
+    contact.friction_impulse = (u.direction * impulse.x + v.direction * impulse.y).into();
 }

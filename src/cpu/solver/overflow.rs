@@ -17,7 +17,7 @@ pub(super) fn moves_tamely(mover: &Mover) -> bool {
 }
 
 pub(in crate::cpu) fn sides_are_tame(Sides { a, b }: &Sides) -> bool {
-    are_tame(a.velocity, a.spin) && are_tame(b.velocity, b.spin)
+    [a, b].iter().all(|side| are_tame(side.velocity.into(), side.spin.into()))
 }
 
 /// Which of the two: one that was wild already, or else the lighter.

@@ -1,6 +1,6 @@
 //! The two bodies of the manifold or the joint in hand, and the rows between them.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat3A, Vec3, Vec3A};
 
 use crate::cpu::maths::Motion;
 use crate::layout::{Body, Mover};
@@ -8,14 +8,14 @@ use crate::{LEAST_RESPONSE, LOCKED_TRANSLATION};
 
 #[derive(Clone, Copy)]
 pub(in crate::cpu) struct Side {
-    pub velocity: Vec3,
-    pub spin: Vec3,
-    pub travel: Vec3,
-    pub turn: Vec3,
+    pub velocity: Vec3A,
+    pub spin: Vec3A,
+    pub travel: Vec3A,
+    pub turn: Vec3A,
     pub inverse_mass: f32,
-    pub inverse_inertia: Mat3,
+    pub inverse_inertia: Mat3A,
     /// 0 along a locked axis.
-    freedom: Vec3,
+    freedom: Vec3A,
 }
 
 impl Side {
@@ -24,25 +24,30 @@ impl Side {
     pub fn new(body: &Body, mover: &Mover, inverse_inertia: Mat3, shares: f32) -> Self {
         let Mover { velocity, spin, travel, turn, inverse_mass, .. } = *mover;
         Self {
-            velocity,
-            spin,
-            travel,
-            turn,
+            velocity: velocity.into(),
+            spin: spin.into(),
+            travel: travel.into(),
+            turn: turn.into(),
             inverse_mass: inverse_mass * shares,
-            inverse_inertia: inverse_inertia * shares,
-            freedom: body.freedom(LOCKED_TRANSLATION),
+            inverse_inertia: Mat3A::from(inverse_inertia) * shares,
+            freedom: body.freedom(LOCKED_TRANSLATION).into(),
         }
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, lever: Vec3) -> Vec3 {
+        (self.velocity + self.spin.cross(lever.into())).into()
     }
 }
 
 /// One direction at one point, with what a unit impulse along it does to each spin.
 #[derive(Clone, Copy)]
 pub(in crate::cpu) struct Row {
-    pub direction: Vec3,
-    pub lever_a: Vec3,
-    pub lever_b: Vec3,
-    response_a: Vec3,
-    response_b: Vec3,
+    pub direction: Vec3A,
+    pub lever_a: Vec3A,
+    pub lever_b: Vec3A,
+    response_a: Vec3A,
+    response_b: Vec3A,
 }
 
 impl Row {
@@ -66,30 +71,36 @@ pub(in crate::cpu) struct Sides {
 impl Sides {
     #[inline]
     pub fn new_row(&self, direction: Vec3, lever_a: Vec3, lever_b: Vec3) -> Row {
+        self.row_of(direction.into(), lever_a.into(), lever_b.into())
+    }
+
+    #[inline]
+    fn row_of(&self, direction: Vec3A, lever_a: Vec3A, lever_b: Vec3A) -> Row {
         let (response_a, response_b) = (self.a.inverse_inertia * lever_a, self.b.inverse_inertia * lever_b);
         Row { direction, lever_a, lever_b, response_a, response_b }
     }
 
     #[inline]
     pub fn row_at(&self, direction: Vec3, anchor: Vec3, offset: Vec3) -> Row {
-        self.new_row(direction, anchor.cross(direction), (anchor - offset).cross(direction))
+        let (direction, anchor) = (Vec3A::from(direction), Vec3A::from(anchor));
+        self.row_of(direction, anchor.cross(direction), (anchor - Vec3A::from(offset)).cross(direction))
     }
 
     /// The speed along `row` that a unit impulse along `cause` adds.
     #[inline]
     pub fn coupling(&self, row: &Row, cause: &Row) -> f32 {
         let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
-        (row.direction * cause.direction).dot(by_axis)
-            + row.lever_a.dot(cause.response_a)
-            + row.lever_b.dot(cause.response_b)
+        (row.direction * cause.direction * by_axis + row.lever_a * cause.response_a + row.lever_b * cause.response_b)
+            .element_sum()
     }
 
     /// What a unit impulse along the row does to the motion of b relative to a, at the ends of these levers.
     #[inline]
     pub fn effect_of(&self, row: &Row, lever_a: Vec3, lever_b: Vec3) -> Motion {
         let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
-        let linear = row.direction * by_axis + row.response_a.cross(lever_a) + row.response_b.cross(lever_b);
-        Motion { linear, angular: row.response_a + row.response_b }
+        let linear =
+            row.direction * by_axis + row.response_a.cross(lever_a.into()) + row.response_b.cross(lever_b.into());
+        Motion { linear: linear.into(), angular: (row.response_a + row.response_b).into() }
     }
 
     #[inline]
@@ -100,7 +111,7 @@ impl Sides {
     /// No axis turns the two more easily than this, and for spheres every axis does.
     #[inline]
     pub fn turning_response(&self) -> f32 {
-        ((self.a.inverse_inertia + self.b.inverse_inertia).abs() * Vec3::ONE)
+        ((self.a.inverse_inertia + self.b.inverse_inertia).abs() * Vec3A::ONE)
             .max_element()
             .max(1e-6 * self.least_response())
     }
@@ -114,13 +125,14 @@ impl Sides {
 
     #[inline]
     pub fn speed_along(&self, row: &Row) -> f32 {
-        row.direction.dot(self.b.velocity - self.a.velocity) + row.lever_b.dot(self.b.spin)
-            - row.lever_a.dot(self.a.spin)
+        (row.direction * (self.b.velocity - self.a.velocity) + row.lever_b * self.b.spin - row.lever_a * self.a.spin)
+            .element_sum()
     }
 
     #[inline]
     pub fn travel_along(&self, row: &Row) -> f32 {
-        row.direction.dot(self.b.travel - self.a.travel) + row.lever_b.dot(self.b.turn) - row.lever_a.dot(self.a.turn)
+        (row.direction * (self.b.travel - self.a.travel) + row.lever_b * self.b.turn - row.lever_a * self.a.turn)
+            .element_sum()
     }
 
     #[inline]

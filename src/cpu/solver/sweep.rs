@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use glam::Mat3;
+use glam::{Mat3, Vec3A};
 use rayon::prelude::*;
 
 use super::batch::{Batch, Constraint, Rows};
@@ -81,7 +81,9 @@ impl Pass<'_> {
         let gauss_seidel = |constraint: &mut Constraint, members: &[Member]| {
             let Some(Sides { a, b }) = self.solve(constraint, members, false, sweep, at) else { return };
             for (place, side) in constraint.members.into_iter().zip([a, b]) {
-                place.into_iter().for_each(|place| members[place].set_velocities(side.velocity, side.spin));
+                place
+                    .into_iter()
+                    .for_each(|place| members[place].set_velocities(side.velocity.into(), side.spin.into()));
             }
         };
         for colour in colours {
@@ -93,7 +95,7 @@ impl Pass<'_> {
             each_mut(split).map(|constraint| self.solve(constraint, members, true, sweep, at)).collect();
         for (constraint, Sides { a, b }) in split.iter().zip(results).filter_map(|(own, sides)| Some((own, sides?))) {
             for (place, side) in constraint.members.into_iter().zip([a, b]) {
-                place.into_iter().for_each(|place| members[place].submit_share(side.velocity, side.spin));
+                place.into_iter().for_each(|place| members[place].submit_share(side.velocity.into(), side.spin.into()));
             }
         }
         split.iter().flat_map(|constraint| constraint.members).flatten().for_each(|place| members[place].take_shares());
@@ -117,12 +119,14 @@ impl Pass<'_> {
         let shares = if is_split { member.shares } else { 1.0 };
         let mut side = Side::new(&member.body, &member.mover(), member.inertia, shares * self.params.load_share());
         if !is_joint {
-            (side.travel, side.turn) = (side.travel - member.earlier.linear, side.turn - member.earlier.angular);
+            side.travel -= Vec3A::from(member.earlier.linear);
+            side.turn -= Vec3A::from(member.earlier.angular);
         }
         side
     }
 
     /// Returns what the constraint leaves of its bodies, unless it overflowed.
+    #[inline(always)]
     fn solve(
         &self,
         own: &mut Constraint,
