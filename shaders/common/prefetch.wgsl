@@ -6,17 +6,15 @@ fn after_loading(index: u32, words: f32) -> u32 {
     return index + (bitcast<u32>(words) & params.zero);
 }
 
-// Its head and its first point, and the motion of its two bodies. A push between two spheres needs no lever arms.
+// Its first point. A push between two spheres needs no lever arms.
 fn prefetch_manifold(index: u32, has_levers: bool) -> u32 {
     let block = &manifolds[index / BLOCK];
     let i = index % BLOCK;
-    let a = (*block).heads[i].a;
     var words = (*block).normals[i].separation + (*block).loads[i].impulse + f32(lists[separation_entry(index, 0u)]);
     if has_levers {
         words += (*block).levers[i].friction + (*block).spans[i].total_impulse;
     }
-    let b = (*block).heads[i].b;
-    return after_loading(index, words + movers[a].inverse_mass + movers[b].inverse_mass);
+    return after_loading(index, words);
 }
 
 // Its other points.

@@ -29,10 +29,10 @@ fn sweep_manifold(listed: u32, is_split: bool) {
     var index = listed;
     // A batch's manifolds stay in the cache after their first sweep.
     let is_cold = !ON_CHIP || sweep_kind == WARM_START;
+    let head = head_of(index);
     if is_cold {
         index = prefetch_manifold(index, FOOTPRINTS || turns_bodies(CENTRAL));
     }
-    let head = head_of(index);
     if is_cold && has_footprint(head.state) {
         index = prefetch_footprint(index);
     }
