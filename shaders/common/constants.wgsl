@@ -155,11 +155,14 @@ const DIVIDED_BLOCK: u32 = 512;
 const JOINT_KEYS: u32 = (COLOURS + 1) * SUBSTEP_LEVELS;
 // Records are stored field by field, in columns of this many 16-byte cells, and repacked a chunk of columns at a time.
 const BLOCK: u32 = 256;
-const CHUNK: u32 = 3;
-const MANIFOLD_CHUNKS: u32 = 2;
-const FOOTPRINT_CHUNKS: u32 = 3;
-// The last chunk is in a page's lists: three vectors for each record, from this list on.
-const BLEND_CHUNK: u32 = MANIFOLD_CHUNKS + FOOTPRINT_CHUNKS;
+const MANIFOLD_COLUMNS: u32 = 6;
+const FOOTPRINT_COLUMNS: u32 = 9;
+// A world of spheres has smaller chunks, because the buffer that holds one would be a large share of its memory.
+const CHUNK_COLUMNS: u32 = 3;
+const SPHERE_CHUNK_COLUMNS: u32 = 2;
+// The last columns are in a page's lists: three vectors for each record, from this list on.
+const FIRST_BLEND_COLUMN: u32 = MANIFOLD_COLUMNS + FOOTPRINT_COLUMNS;
+const BLEND_COLUMNS: u32 = 3;
 const FIRST_BLEND_LIST: u32 = 8;
 const ROLLING_VECTOR: u32 = 2;
 

@@ -1,6 +1,8 @@
 // Now and then, sorts a page's records by place, so that kernels meet memory in runs and the free records are one run.
-// They move through a small scratch buffer, three columns at a time (`task.item`): any blends first and the state word
-// last.
+// They move through a small scratch buffer, a chunk of columns at a time, from column `task.item` on: any blends first
+// and the state word last.
+
+override CHUNK: u32 = select(SPHERE_CHUNK_COLUMNS, CHUNK_COLUMNS, FOOTPRINTS);
 
 // The bodies of this many slots fit in a core's cache.
 const REPACK_BLOCK: u32 = 512;
@@ -40,16 +42,33 @@ fn cell_index(index: u32, column: u32, columns: u32) -> u32 {
 
 // Most records only cache a pair, and have nothing past their first chunk.
 fn has_chunk(index: u32) -> bool {
-    let state = raw_manifolds[cell_index(index, 0u, MANIFOLD_CHUNKS * CHUNK)].z;
-    let is_for_all = task.item < MANIFOLD_CHUNKS || task.item == BLEND_CHUNK;
+    let state = raw_manifolds[cell_index(index, 0u, MANIFOLD_COLUMNS)].z;
+    let is_for_all = task.item < MANIFOLD_COLUMNS || task.item >= FIRST_BLEND_COLUMN;
     return task.item == 0u || (state & FLAT) != 0u || (is_for_all && point_count(state) > 0u);
 }
 
-fn chunk_cell(index: u32, column: u32) -> u32 {
-    if task.item < MANIFOLD_CHUNKS {
-        return cell_index(index, task.item * CHUNK + column, MANIFOLD_CHUNKS * CHUNK);
+fn load_cell(index: u32, column: u32) -> vec4u {
+    if column < MANIFOLD_COLUMNS {
+        return raw_manifolds[cell_index(index, column, MANIFOLD_COLUMNS)];
     }
-    return cell_index(index, (task.item - MANIFOLD_CHUNKS) * CHUNK + column, FOOTPRINT_CHUNKS * CHUNK);
+    if GRIPS && column >= FIRST_BLEND_COLUMN {
+        return bitcast<vec4u>(vec4f(blend_vector(index, column - FIRST_BLEND_COLUMN), 0.0));
+    }
+    return raw_footprints[cell_index(index, column - MANIFOLD_COLUMNS, FOOTPRINT_COLUMNS)];
+}
+
+fn store_cell(index: u32, column: u32, cell: vec4u) {
+    if column < MANIFOLD_COLUMNS {
+        raw_manifolds[cell_index(index, column, MANIFOLD_COLUMNS)] = cell;
+    } else if GRIPS && column >= FIRST_BLEND_COLUMN {
+        set_blend_vector(index, column - FIRST_BLEND_COLUMN, bitcast<vec3f>(cell.xyz));
+    } else {
+        raw_footprints[cell_index(index, column - MANIFOLD_COLUMNS, FOOTPRINT_COLUMNS)] = cell;
+    }
+}
+
+fn chunk_width() -> u32 {
+    return min(CHUNK, FIRST_BLEND_COLUMN + BLEND_COLUMNS - task.item);
 }
 
 // It notes in `key_entry` whether it lifted anything, because `place_chunks` may be overwriting the state word.
@@ -62,14 +81,8 @@ fn lift_chunks(thread: Thread) {
     let index = lists[order_entry(place)];
     let moves = index != place && has_chunk(index);
     lists[key_entry(place)] = u32(moves);
-    for (var column = 0u; moves && column < CHUNK; column++) {
-        if task.item < MANIFOLD_CHUNKS {
-            lifted[column * params.capacity + place] = raw_manifolds[chunk_cell(index, column)];
-        } else if GRIPS && task.item == BLEND_CHUNK {
-            lifted[column * params.capacity + place] = bitcast<vec4u>(vec4f(blend_vector(index, column), 0.0));
-        } else {
-            lifted[column * params.capacity + place] = raw_footprints[chunk_cell(index, column)];
-        }
+    for (var column = 0u; moves && column < chunk_width(); column++) {
+        lifted[column * params.capacity + place] = load_cell(index, task.item + column);
     }
 }
 
@@ -79,14 +92,8 @@ fn place_chunks(thread: Thread) {
     if place >= records_in_use() || lists[key_entry(place)] == 0u {
         return;
     }
-    for (var column = 0u; column < CHUNK; column++) {
-        if task.item < MANIFOLD_CHUNKS {
-            raw_manifolds[chunk_cell(place, column)] = lifted[column * params.capacity + place];
-        } else if GRIPS && task.item == BLEND_CHUNK {
-            set_blend_vector(place, column, bitcast<vec3f>(lifted[column * params.capacity + place].xyz));
-        } else {
-            raw_footprints[chunk_cell(place, column)] = lifted[column * params.capacity + place];
-        }
+    for (var column = 0u; column < chunk_width(); column++) {
+        store_cell(place, task.item + column, lifted[column * params.capacity + place]);
     }
 }
 

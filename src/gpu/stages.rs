@@ -2,13 +2,13 @@
 
 use std::mem::offset_of;
 
-use super::buffers::CHAIN_HEADS;
+use super::buffers::{CHAIN_HEADS, chunk_columns};
 use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::layout::{Control, Schedule, Shapes};
 use crate::{
-    BATCH_CLASSES, BLEND_CHUNK, COLOURING_PHASES, COLOURING_WORKGROUP, EVERY_PHASE, JOINT_KEYS, MANIFOLD_CHUNKS,
-    MAX_PAGES, SCAN_BLOCK, SURVEY_RUN, WORKGROUP,
+    BATCH_CLASSES, BLEND_COLUMNS, COLOURING_PHASES, COLOURING_WORKGROUP, EVERY_PHASE, FIRST_BLEND_COLUMN, JOINT_KEYS,
+    MANIFOLD_COLUMNS, MAX_PAGES, SCAN_BLOCK, SURVEY_RUN, WORKGROUP,
 };
 
 /// One workgroup colours this many manifolds sooner than a dispatch for each phase would. Counts are a few steps old,
@@ -197,8 +197,10 @@ impl Recorder<'_> {
 
     fn repack(&mut self) {
         self.sort_records(true, 0);
-        let chunks = if self.variant.shapes.has_footprints() { BLEND_CHUNK } else { MANIFOLD_CHUNKS };
-        let chunks = (0..chunks).chain(self.variant.grips.then_some(BLEND_CHUNK));
+        let shapes = self.variant.shapes;
+        let columns = 0..if shapes.has_footprints() { FIRST_BLEND_COLUMN } else { MANIFOLD_COLUMNS };
+        let blends = FIRST_BLEND_COLUMN..FIRST_BLEND_COLUMN + u32::from(self.variant.grips) * BLEND_COLUMNS;
+        let chunks = [columns, blends].into_iter().flat_map(|range| range.step_by(chunk_columns(shapes) as usize));
         for page in 0..self.plan.params.page_count {
             for chunk in chunks.clone().rev() {
                 self.dispatch("lift_chunks", page, chunk, self.plan.params.capacity);

@@ -12,15 +12,19 @@ use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
     Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, Island, Joint, Manifold, Material, MaterialPair, Mover,
-    Node, Notice, Params, Partial, Pool, State, Workspace,
+    Node, Notice, Params, Partial, Pool, Shapes, State, Workspace,
 };
 use crate::model::Result;
-use crate::{BLOCK, CHUNK, FIRST_BLEND_LIST, ROLLING_VECTOR, STATISTICS_RUN, WORKGROUP};
+use crate::{
+    BLEND_COLUMNS, BLOCK, CHUNK_COLUMNS, FIRST_BLEND_LIST, ROLLING_VECTOR, SPHERE_CHUNK_COLUMNS, STATISTICS_RUN,
+    WORKGROUP,
+};
 pub(super) use bindings::{Attachment, LIST_HEADER, first_binding_of};
 use bindings::{BindGroups, TaskKey};
 
 /// The lists that hold the three parts of each record's rolling load.
-pub(super) const ROLLING_LISTS: Range<u32> = FIRST_BLEND_LIST + 3 * ROLLING_VECTOR..FIRST_BLEND_LIST + 3 * CHUNK;
+pub(super) const ROLLING_LISTS: Range<u32> =
+    FIRST_BLEND_LIST + 3 * ROLLING_VECTOR..FIRST_BLEND_LIST + 3 * BLEND_COLUMNS;
 /// A world of spheres has one separation for each record, and so needs fewer lists.
 const SPHERE_LISTS: u32 = 6;
 /// Words for each record in `shaders/broadphase/chains.wgsl`, and how many of them are heads.
@@ -134,7 +138,7 @@ impl Buffers {
             table: array::<u32>(device, "table", plan.table_size())?,
             block_totals: array::<u32>(device, "block totals", most_blocks)?,
             grid: array::<GridEntry>(device, "grid", 2 * body_count)?,
-            scratch: scratch_buffer(device, &plan.params)?,
+            scratch: scratch_buffer(device, plan)?,
             pages: (0..page_count).map(|_| Page::new(device, plan, 0)).collect::<Result<_>>()?,
             partials: array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params))?,
             shapes: array::<Cell>(device, "shapes", shapes.cell_count)?,
@@ -160,7 +164,7 @@ impl Buffers {
         let added = capacity - old_capacity;
         let pages = (0..page_count).map(|_| Page::new(device, plan, old_capacity)).collect::<Result<Vec<_>>>()?;
         let partials = array::<Partial>(device, "partials", page_count * measuring_threads(&plan.params))?;
-        let (scratch, efforts) = (scratch_buffer(device, &plan.params)?, effort_buffer(device, plan)?);
+        let (scratch, efforts) = (scratch_buffer(device, plan)?, effort_buffer(device, plan)?);
         extend::<u32>(device, &mut self.table, "table", plan.table_size(), &mut self.bind_groups)?;
         (self.partials, self.scratch, self.efforts) = (partials, scratch, efforts);
         let old_pages = std::mem::replace(&mut self.pages, pages);
@@ -211,8 +215,17 @@ impl Buffers {
     }
 }
 
-fn scratch_buffer(device: &Device, params: &Params) -> Result<Buffer> {
-    array::<[u32; 2]>(device, "scratch", params.page_count.max(2 * CHUNK) * params.capacity)
+/// How many columns of the records a repack moves at a time.
+pub(super) fn chunk_columns(shapes: Shapes) -> u32 {
+    if shapes.has_footprints() { CHUNK_COLUMNS } else { SPHERE_CHUNK_COLUMNS }
+}
+
+fn scratch_buffer(device: &Device, Plan { params, room, .. }: &Plan) -> Result<Buffer> {
+    array::<[u32; 2]>(
+        device,
+        "scratch",
+        params.page_count.max(2 * chunk_columns(room.features.shapes)) * params.capacity,
+    )
 }
 
 fn effort_buffer(device: &Device, plan: &Plan) -> Result<Buffer> {

@@ -10,7 +10,7 @@ use crate::gpu::kernels::Variant;
 use crate::gpu::shaders::{BANDWIDTH, RENDER, SIMULATION};
 use crate::gpu::uniform_bytes;
 use crate::layout::{Footprint, Manifold, Params, Shapes, describe_records};
-use crate::{BIASED, BLOCK, CHUNK, FOOTPRINT_CHUNKS, MANIFOLD_CHUNKS};
+use crate::{BIASED, BLOCK, FOOTPRINT_COLUMNS, MANIFOLD_COLUMNS};
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
     let module =
@@ -142,8 +142,8 @@ fn a_records_cells_are_in_the_order_of_nagas_columns() {
     let footprint =
         columns!(Footprint: anchors, impulses, centres, rebounds, built_separations, rotations_a, rotations_b);
     assert_eq!(layout_of(&module, "Footprints"), footprint);
-    assert_eq!(size_of::<Manifold>() as u32, 16 * CHUNK * MANIFOLD_CHUNKS);
-    assert_eq!(size_of::<Footprint>() as u32, 16 * CHUNK * FOOTPRINT_CHUNKS);
+    assert_eq!(size_of::<Manifold>() as u32, 16 * MANIFOLD_COLUMNS);
+    assert_eq!(size_of::<Footprint>() as u32, 16 * FOOTPRINT_COLUMNS);
 }
 
 #[test]
