@@ -9,8 +9,8 @@ fn shares_of(slot: u32) -> f32 {
     return f32(mover_of(slot).duties / SHARE);
 }
 
-// For the dynamic ones of `side_a` and `side_b`. It is one loop because atomics are slow to compile, and its count comes
-// from a uniform so that it is not unrolled.
+// For the dynamic ones of `side_a` and `side_b`. It is one loop because atomics are slow to compile, and its count
+// comes from a uniform so that it is not unrolled.
 fn submit_shares(a: u32, b: u32) {
     var run = Run(0u, 4u + params.zero, 1u);
     loop {

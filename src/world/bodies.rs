@@ -100,9 +100,9 @@ impl World {
 
     /// Whether the handle names a body of this world.
     ///
-    /// A body that leaves the [bounds](crate::Settings::bounds), or is [set aside](crate::Event::Diverged), still counts
-    /// until three more steps are taken, or anything is read by waiting; in a force model, until such a read or an
-    /// insertion. Edits to it meanwhile succeed, and do nothing.
+    /// A body that leaves the [bounds](crate::Settings::bounds), or is [set aside](crate::Event::Diverged), still
+    /// counts until three more steps are taken, or anything is read by waiting; in a force model, until such a read or
+    /// an insertion. Edits to it meanwhile succeed, and do nothing.
     pub fn contains(&self, body: BodyHandle) -> bool {
         self.handles.get(body).is_ok()
     }
