@@ -68,13 +68,23 @@ fn search_row(searcher: Searcher, corners: vec2u, level: u32, cell: vec3i, more_
     let row = row_key(cell.y, cell.z, level);
     let entry_count = starts[params.cell_count];
     var run = entries_in(bucket_of(cell.x, row, searcher.world), more_cells, entry_count);
+    // Finding candidates and considering them are separate loops, so that lanes consider theirs together.
     if !is_empty(run) {
         loop {
-            let index = wrapped(run.item, entry_count);
-            if may_meet(corners, quantised_at(index)) {
-                consider(searcher, index, row, level);
+            let first = run.item;
+            var candidates = 0u;
+            loop {
+                candidates |= u32(may_meet(corners, quantised_at(wrapped(run.item, entry_count)))) << (run.item - first);
+                if !advance(&run) || run.item == first + 32u { break; }
             }
-            if !advance(&run) { break; }
+            if candidates != 0u {
+                loop {
+                    consider(searcher, wrapped(first + firstTrailingBit(candidates), entry_count), row, level);
+                    candidates &= candidates - 1u;
+                    if candidates == 0u { break; }
+                }
+            }
+            if is_empty(run) { break; }
         }
     }
 }
