@@ -6,18 +6,18 @@ fn after_loading(index: u32, words: f32) -> u32 {
     return index + (bitcast<u32>(words) & params.zero);
 }
 
-// Its first point. A push between two spheres needs no lever arms.
-fn prefetch_manifold(index: u32, has_levers: bool) -> u32 {
+// The columns of a manifold's normal and, if it has them, of its lever arms.
+fn prefetch_geometry(index: u32, has_levers: bool) -> u32 {
     let block = &manifolds[index / BLOCK];
     let i = index % BLOCK;
-    var words = (*block).normals[i].separation + (*block).loads[i].impulse + f32(lists[separation_entry(index, 0u)]);
+    var words = (*block).normals[i].separation;
     if has_levers {
         words += (*block).levers[i].friction + (*block).spans[i].total_impulse;
     }
     return after_loading(index, words);
 }
 
-// Its other points.
+// A manifold's points after the first.
 fn prefetch_footprint(index: u32) -> u32 {
     let block = &footprints[index / BLOCK];
     let i = index % BLOCK;

@@ -3,6 +3,24 @@
 // With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
 override RELAXED: bool = true;
 
+// What a sweep needs of a manifold, one word from each column. They are loaded first, so that their cache misses overlap.
+struct Leading {
+    // Of the first point. The separation is what `stored_separation` gives.
+    impulse: f32,
+    separation: f32,
+    friction: f32,
+    total_impulse: f32,
+}
+
+fn load_leading(index: u32) -> Leading {
+    var leading = Leading(first_point(index, false).impulse, stored_separation(index, 0u), 0.0, 0.0);
+    if solves_friction() {
+        leading.friction = friction_of(index);
+        leading.total_impulse = total_impulse_of(index);
+    }
+    return leading;
+}
+
 fn solves_friction() -> bool {
     return sweep_kind != BIASED || !RELAXED;
 }
@@ -24,29 +42,37 @@ fn measures_separations() -> bool {
     return sweep_kind != WARM_START && solves_friction();
 }
 
-fn separation_now(index: u32, k: u32, row: Row, surface: Surface) -> f32 {
-    if sweep_kind == BIASED && RELAXED {
+// The one that was left for this sweep, or else the one from when the pass began.
+fn stored_separation(index: u32, k: u32) -> f32 {
+    if !solves_friction() {
         return bitcast<f32>(lists[separation_entry(index, k)]);
     }
-    let separation = load_point(index, k).separation + surface.separation + travel_along(row);
+    return load_point(index, k).separation;
+}
+
+fn separation_now(index: u32, k: u32, stored: f32, row: Row, surface: Surface) -> f32 {
+    if !solves_friction() {
+        return stored;
+    }
+    let separation = stored + surface.separation + travel_along(row);
     leave_separation(index, k, separation);
     return separation;
 }
 
-fn solve_manifold(index: u32, head: Head, softness: f32) {
+fn solve_manifold(index: u32, head: Head, leading: Leading, softness: f32) {
     if sweep_kind == WARM_START {
         if is_first_substep {
             begin_manifold(index, head.state);
         }
         if is_first_substep || needs_warm_start(head.a) {
-            warm_start(index, head.state, is_first_substep || begins_later_pass(head.a));
+            warm_start(index, head.state, leading, is_first_substep || begins_later_pass(head.a));
         }
     } else if SWEEP == REBOUND {
         if is_between_passes(moves_of(head.a), bodies[head.a].flags) {
             rebound(index, head.state);
         }
     } else {
-        solve_contact(index, head.state, softness);
+        solve_contact(index, head, leading, softness);
     }
 }
 
@@ -57,18 +83,18 @@ fn begin_manifold(index: u32, state: u32) {
     }
 }
 
-fn warm_start(index: u32, state: u32, begins_pass: bool) {
+fn warm_start(index: u32, state: u32, leading: Leading, begins_pass: bool) {
     let normal = normal_of(index);
     var offset = offset_of(index);
     if (state & FOLLOWS) != 0u {
         offset += shift_of_b();
     }
-    let first = first_point(index, true);
     if begins_pass {
-        leave_separation(index, 0u, first.separation);
+        leave_separation(index, 0u, leading.separation);
     }
-    var centre = first.anchor;
-    var force = normal * first.impulse;
+    var centre = first_point(index, true).anchor;
+    // `begin_manifold` may have cleared the impulse since it was loaded.
+    var force = normal * select(leading.impulse, 0.0, is_first_substep && params.warm_start == 0u);
     var torque = cross(centre, force);
     if has_footprint(state) {
         var run = Run(1u, point_count(state), 1u);
@@ -141,7 +167,7 @@ fn follow(index: u32, state: u32, surface: ptr<function, Surface>) {
 // Returns the point's new accumulated impulse.
 fn solve_point(index: u32, k: u32, surface: Surface, point: Point) -> f32 {
     let row = row_at(surface.normal, point.anchor, surface.offset);
-    let separation = separation_now(index, k, row, surface);
+    let separation = separation_now(index, k, point.separation, row, surface);
     // A gap may close, but no more, and rigidly.
     var wanted = -max(separation, 0.0) / substep();
     let softness = select(0.0, surface.softness, sweep_kind == BIASED && separation <= SOFTNESS_ONSET * surface.slop);
@@ -167,7 +193,8 @@ fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) 
     var run = Run(0u, others, 1u);
     loop {
         let k = select(run.item, others - 1u - run.item, sweep_kind == UNBIASED);
-        let point = other_point(index, k);
+        var point = other_point(index, k);
+        point.separation = stored_separation(index, k + 1u);
         let impulse = solve_point(index, k + 1u, surface, point);
         set_other_impulse(index, k, impulse);
         sums += impulse * vec2f(1.0, distance(point.anchor, centre));
@@ -177,15 +204,18 @@ fn solve_other_points(index: u32, others: u32, surface: Surface, centre: vec3f) 
 }
 
 // The unbiased sweep visits the points in reverse, which cancels the lean that a fixed order gives a stack.
-fn solve_contact(index: u32, state: u32, softness: f32) {
-    var surface = Surface(normal_of(index), vec3f(0), head_of(index).slop, softness, 0.0);
+fn solve_contact(index: u32, head: Head, leading: Leading, softness: f32) {
+    let state = head.state;
+    var surface = Surface(normal_of(index), vec3f(0), head.slop, softness, 0.0);
     if turns_bodies(state) {
         surface.offset = offset_of(index);
     }
     if (state & FOLLOWS) != 0u {
         follow(index, state, &surface);
     }
-    let first = first_point(index, turns_bodies(state));
+    var first = first_point(index, turns_bodies(state));
+    first.impulse = leading.impulse;
+    first.separation = leading.separation;
     var centre = first.anchor;
     var sums = vec2f(0);
     if has_footprint(state) {
@@ -206,7 +236,7 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     }
 
     sums += impulse * vec2f(1.0, distance(first.anchor, centre));
-    let limits = friction_of(index) * sums;
+    let limits = leading.friction * sums;
     if has_footprint(state) {
         set_twist_impulse(index, solve_twist(surface.normal, twist_impulse_of(index), limits.y));
     }
@@ -215,6 +245,6 @@ fn solve_contact(index: u32, state: u32, softness: f32) {
     }
     set_friction_impulse(index, solve_sliding(index, surface, centre, limits.x));
     if (sweep_flags & ENDS_SUBSTEP) != 0u {
-        set_total_impulse(index, total_impulse_of(index) + sums.x * load_share);
+        set_total_impulse(index, leading.total_impulse + sums.x * load_share);
     }
 }

@@ -42,7 +42,10 @@ fn sweep_bodies(thread: Thread) {
     if task.doublings == 0u && slot < params.body_count {
         let duties = movers[slot].duties;
         if (duties & (ACCELERATES | HAS_ANCHORS | BATCHED)) == ACCELERATES {
-            enter_island(slot);
+            // Otherwise no large island has doubled its substeps.
+            if params.recorded_levels > 1u {
+                enter_island(slot);
+            }
             take_shares(slot, duties);
             carry_on(slot, duties);
         }

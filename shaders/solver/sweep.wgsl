@@ -30,8 +30,9 @@ fn sweep_manifold(listed: u32, is_split: bool) {
     // A batch's manifolds stay in the cache after their first sweep.
     let is_cold = !ON_CHIP || sweep_kind == WARM_START;
     let head = head_of(index);
-    if is_cold {
-        index = prefetch_manifold(index, FOOTPRINTS || turns_bodies(CENTRAL));
+    let leading = load_leading(index);
+    if is_cold && !solves_friction() {
+        index = prefetch_geometry(index, FOOTPRINTS);
     }
     if is_cold && has_footprint(head.state) {
         index = prefetch_footprint(index);
@@ -46,7 +47,7 @@ fn sweep_manifold(listed: u32, is_split: bool) {
         side_a = since_pass_began(head.a, side_a);
         side_b = since_pass_began(head.b, side_b);
     }
-    solve_manifold(index, head, params.softness);
+    solve_manifold(index, head, leading, params.softness);
     if !holds_up(index, head) {
         return;
     }
@@ -129,12 +130,13 @@ fn solve_anchored(slot: u32, duties: u32) {
     var run = anchored_list(slot);
     var overlap = 0.0;
     loop {
-        let index = prefetch_manifold(lists[order_entry(run.item)], true);
+        let index = lists[order_entry(run.item)];
         let head = head_of(index);
+        let leading = load_leading(index);
         side_b = load_anchor(head.b, f32(moves) * substep());
         // One at a seam has lost its points since it was listed.
         if point_count(head.state) > 0u {
-            solve_manifold(index, head, params.softness * ANCHORED_SOFTNESS);
+            solve_manifold(index, head, leading, params.softness * ANCHORED_SOFTNESS);
             if !are_tame(side_a.velocity, side_a.spin) {
                 discard_impulses(index, head.state);
                 blame(slot);
