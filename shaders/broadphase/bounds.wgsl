@@ -19,7 +19,8 @@ const MIRRORED: u32 = EDITED | RENEWED | SENSOR;
 
 // A region has room for this share of the body's width on each side, and for this many more steps of its motion.
 const SKIN: f32 = 0.04;
-const LOOK_AHEAD: f32 = 2.0;
+// A new region costs more where there are composites, whose trees are then walked again.
+override LOOK_AHEAD: f32 = select(1.0, 2.0, PARTS);
 // A region this much larger than a new one would be is replaced.
 const LOOSE: f32 = 1.2;
 // As a share of the width.

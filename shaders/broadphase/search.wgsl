@@ -74,7 +74,8 @@ fn search_row(searcher: Searcher, corners: vec2u, level: u32, cell: vec3i, more_
             let first = run.item;
             var candidates = 0u;
             loop {
-                candidates |= u32(may_meet(corners, quantised_at(wrapped(run.item, entry_count)))) << (run.item - first);
+                let others = quantised_at(wrapped(run.item, entry_count));
+                candidates |= u32(may_meet(corners, others)) << (run.item - first);
                 if !advance(&run) || run.item == first + 32u { break; }
             }
             if candidates != 0u {

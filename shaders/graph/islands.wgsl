@@ -29,10 +29,13 @@ fn unite(a: u32, b: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn join_islands(thread: Thread) {
     let index = first_item(thread);
-    if all_is_still() || !is_record(index) || !is_solved(state_of(index), head_of(index).a) {
+    if all_is_still() || !is_record(index) || point_count(state_of(index)) == 0u {
         return;
     }
     let head = head_of(index);
+    if !is_solved(head.state, head.a) {
+        return;
+    }
     let is_anchored = colour_of(head.state) == ANCHORED;
     add_needs(head.a, needs_of_manifold(index, head), select(HAS_CONTACTS, SUPPORTED, is_anchored));
     if colour_of(head.state) >= COLOURS {

@@ -3,7 +3,8 @@
 // With no unbiased sweep, the biased one takes on friction and restitution, as in the textbook method.
 override RELAXED: bool = true;
 
-// What a sweep needs of a manifold, one word from each column. They are loaded first, so that their cache misses overlap.
+// What a sweep needs of a manifold, one word from each column. They are loaded first, so that their cache misses
+// overlap.
 struct Leading {
     // Of the first point. The separation is what `stored_separation` gives.
     impulse: f32,

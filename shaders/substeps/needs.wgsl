@@ -77,10 +77,11 @@ fn needs_of_manifold(index: u32, head: Head) -> Needs {
     var needs = Needs();
     var predicted = need_for(compliance * weight);
     if (head.state & IN_MOTION) != 0u {
-        let point = deepest_point(index, head.state);
+        var point = first_point(index, false);
         var speeds = vec2f(dot(movers[a].velocity, normal), -dot(movers[b].velocity, normal));
         // However two spheres turn, the gap between them stays the same.
         if (head.state & CENTRAL) == 0u {
+            point = deepest_point(index, head.state);
             let spin_a = movers[a].spin;
             let spin_b = movers[b].spin;
             let lever_b = point.anchor - offset_of(index);
