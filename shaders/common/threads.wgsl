@@ -7,17 +7,22 @@ struct Thread {
     @builtin(local_invocation_index) lane: u32,
 }
 
-// Deals the items out like cards, so that any run of workgroups has its share of the work: not every device schedules
-// them one by one. The cards are few and large, because memory is fetched ahead only along a long run.
-fn first_item(thread: Thread) -> u32 {
-    let card_bits = firstLeadingBit(max(thread.groups.x / 32u, clamp(thread.groups.x / 8u, 1u, 8u)));
+// Deals the workgroups out in cards of 2^`card_bits`, so that any run of them has its share of the work: not every
+// device schedules them one by one.
+fn dealt_group(thread: Thread, card_bits: u32) -> u32 {
     let hand = (thread.groups.x >> card_bits) / 8u;
     var card = thread.group.x >> card_bits;
     if card < 8u * hand {
         let player = small_quotient(card, hand);
         card = 8u * (card - player * hand) + (reverseBits(player) >> 29u);
     }
-    return ((card << card_bits) + (thread.group.x & ((1u << card_bits) - 1u))) * WORKGROUP + thread.lane;
+    return (card << card_bits) + (thread.group.x & ((1u << card_bits) - 1u));
+}
+
+// The cards are few and large, because memory is fetched ahead only along a long run.
+fn first_item(thread: Thread) -> u32 {
+    let card_bits = firstLeadingBit(max(thread.groups.x / 32u, clamp(thread.groups.x / 8u, 1u, 8u)));
+    return dealt_group(thread, card_bits) * WORKGROUP + thread.lane;
 }
 
 fn stride_of(thread: Thread) -> u32 {

@@ -72,7 +72,8 @@ fn load_batch(number: u32, lane: u32) -> Batch {
 // variant of its own, so that worlds without it do not compile it.
 @compute @workgroup_size(WORKGROUP)
 fn solve_batches(thread: Thread) {
-    let batch = load_batch(task.first_batch + first_item(thread) / WORKGROUP, thread.lane);
+    // A batch is long work, so they are dealt out one by one.
+    let batch = load_batch(task.first_batch + dealt_group(thread, 0u), thread.lane);
     if batch.count == 0u {
         return;
     }
