@@ -5,10 +5,15 @@ fn give_notice(notice: Notice) {
     notices[atomicAdd(&control.tallies[task.page].notices, 1u)] = notice;
 }
 
+// Such a record is no part of the state, so its ending cannot wait for the step's.
+fn ends_mid_step(state: u32) -> bool {
+    return (state & PARTED) != 0u || (params.model == CONSTRAINT && (state & NEAR) == 0u);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn report_events(thread: Thread) {
     let index = first_item(thread);
-    if all_is_still() || !is_record(index) || (is_mid_step() && (state_of(index) & PARTED) == 0u) {
+    if all_is_still() || !is_record(index) || (is_mid_step() && !ends_mid_step(state_of(index))) {
         return;
     }
     let head = head_of(index);

@@ -33,7 +33,7 @@ fn is_gauged(head: Head) -> bool {
 }
 
 // After each substep of the constraint solver, and with `task.item` after a rebound. A sleeper goes on bearing down as
-// it did, in the substeps that every island takes.
+// it did, in the first substeps of the step.
 @compute @workgroup_size(WORKGROUP)
 fn weigh_manifolds(thread: Thread) {
     let index = first_item(thread);
@@ -43,7 +43,8 @@ fn weigh_manifolds(thread: Thread) {
     let head = head_of(index);
     let flags = select(0u, bodies[head.a].flags, is_awake(bodies[head.a].flags));
     let has_rebounded = is_awake(flags) && is_between_passes(moves_of(head.a), flags);
-    if doublings_of(flags) < task.doublings || (task.item != 0u && !has_rebounded) {
+    let is_done = doublings_in_interval(flags) < task.doublings || (flags == 0u && is_later_interval());
+    if is_done || (task.item != 0u && !has_rebounded) {
         return;
     }
     let normal = normal_of(index);

@@ -13,7 +13,7 @@ fn admit_pairs(thread: Thread) {
             key = vec4u(found[task.page * params.capacity + i], 0u, 0u);
         }
         let renewed = ((bodies[key.x].flags | bodies[key.y].flags) & RENEWED) != 0u;
-        if renewed || i >= wholes || !was_restored(key.xy) {
+        if renewed || i >= wholes || !(was_restored(key.xy) || was_kept(key.xy)) {
             admit(key.xy, key.zw, select(0u, FRESH, renewed));
         }
     }
@@ -58,4 +58,30 @@ fn was_restored(pair: vec2u) -> bool {
         }
     }
     return false;
+}
+
+// A later interval keeps each near pair's record even if its regions part, so the search may find the pair again. These
+// records are chained by their owners. A link is an index plus 1.
+@compute @workgroup_size(WORKGROUP)
+fn link_kept_pairs(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) || (state_of(index) & NEAR) == 0u || is_of_parts(index) {
+        return;
+    }
+    let head = head_of(index);
+    let activity = bounds[head.a].flags | bounds[head.b].flags;
+    if (activity & BOUNDS_MOVED) != 0u && !were_paired(head.a, head.b, activity) {
+        lists[key_entry(index)] = atomicExchange(&counts[kept_head_key(head.a)], index + 1u);
+    }
+}
+
+fn was_kept(pair: vec2u) -> bool {
+    if params.has_kept_pairs == 0u {
+        return false;
+    }
+    var link = starts[kept_head_key(pair.x)];
+    while link != 0u && head_of(link - 1u).b != pair.y {
+        link = lists[key_entry(link - 1u)];
+    }
+    return link != 0u;
 }

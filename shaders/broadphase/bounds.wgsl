@@ -15,7 +15,7 @@ const BOUNDS_COMPOSITE: u32 = 128;
 // It has a drift, or had one in the last step.
 const BOUNDS_DRIFTS: u32 = 256;
 // The body's own flags, where the narrowphase has them at hand.
-const MIRRORED: u32 = EDITED | RENEWED | SENSOR;
+const MIRRORED: u32 = EDITED | RENEWED | SENSOR | FREE_FLIGHT;
 
 // A region has room for this share of the body's width on each side, and for this many more steps of its motion.
 const SKIN: f32 = 0.04;
@@ -92,6 +92,11 @@ fn level_of(extent: f32) -> u32 {
     return u32(clamp(exponent + i32(LEVELS / 2u), 0, i32(LEVELS) - 1));
 }
 
+// `params.horizon` as the first interval has it. What outlasts an interval allows for a whole step's fall.
+fn step_horizon() -> f32 {
+    return select(params.horizon, params.dt, is_later_interval());
+}
+
 fn step_motion(slot: u32) -> vec3f {
     return (movers[slot].velocity + params.gravity * bodies[slot].gravity_scale * params.horizon) * params.horizon;
 }
@@ -139,7 +144,7 @@ fn planes_near(region: Region, world: u32, slack: f32) -> u32 {
     return planes;
 }
 
-fn wanted_region(slot: u32, flags: u32, held: Region, drift: vec3f) -> Region {
+fn wanted_region(slot: u32, flags: u32, held: Region, drift: vec3f, had_drift: bool) -> Region {
     if (flags & REMOVED) != 0u {
         set_swept(slot, NOWHERE, vec3f(0));
         return NOWHERE;
@@ -149,16 +154,18 @@ fn wanted_region(slot: u32, flags: u32, held: Region, drift: vec3f) -> Region {
         set_swept(slot, everywhere, vec3f(0));
         return everywhere;
     }
-    let motion = step_motion(slot);
+    let motion = select(step_motion(slot), vec3f(0), is_obstacle(flags));
     let swept = swept_region(slot, motion, drift);
     set_swept(slot, swept, drift);
 
     let skin = select(0.0, SKIN * bodies[slot].width, (flags & (DYNAMIC | KINEMATIC)) != 0u);
     var wanted = widened(swept, skin, motion);
+    // A later interval is short, so it would find most regions loose.
+    let is_tight = held.extent <= LOOSE * wanted.extent || (is_later_interval() && !had_drift);
     if any(drift != vec3f(0)) {
         // It serves for one step, so it needs no room to spare.
         wanted = widened(swept, 0.0, vec3f(0));
-    } else if all(held.low <= swept.low) && all(swept.high <= held.high) && held.extent <= LOOSE * wanted.extent {
+    } else if all(held.low <= swept.low) && all(swept.high <= held.high) && is_tight {
         wanted = held;
     }
     if params.plane_count != 0u && (flags & (DYNAMIC | KINEMATIC | SENSOR)) != 0u {
@@ -181,7 +188,7 @@ fn activity_of(slot: u32, flags: u32) -> u32 {
 fn part_flags(slot: u32, activity: u32) -> u32 {
     let composite = is_composite(bodies[slot].shape);
     let is_fast = length(movers[slot].velocity) * params.horizon > FAST_TRAVEL * bodies[slot].width;
-    let roams = (activity & BOUNDS_ACTIVE) != 0u && (composite || is_fast || slot < params.plane_count);
+    let roams = (activity & (BOUNDS_ACTIVE | FREE_FLIGHT)) != 0u && (composite || is_fast || slot < params.plane_count);
     let history = bounds[slot].flags & BOUNDS_ROAMED;
     return select(0u, BOUNDS_COMPOSITE, composite) | select(0u, BOUNDS_ROAMS, roams) | history;
 }
@@ -189,7 +196,7 @@ fn part_flags(slot: u32, activity: u32) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
     var slot = thread.x;
-    if slot >= params.body_count || halted() {
+    if slot >= params.body_count || halted() || is_empty_interval() {
         return;
     }
     let flags = bodies[slot].flags;
@@ -201,17 +208,21 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
         bounds[slot].held = NOWHERE;
         activity |= BOUNDS_MOVED;
     }
-    if ((activity | bounds[slot].flags) & (BOUNDS_ACTIVE | BOUNDS_UNSETTLED)) != 0u || params.planes_move != 0u {
+    let may_change = ((activity | bounds[slot].flags) & (BOUNDS_ACTIVE | BOUNDS_UNSETTLED)) != 0u;
+    if may_change || params.planes_move != 0u || is_later_interval() {
         if PARTS {
             activity |= part_flags(slot, activity);
         }
+        if is_later_interval() && (flags & DYNAMIC) == 0u {
+            activity &= ~(BOUNDS_ACTIVE | BOUNDS_DRIVING);
+        }
         let held = bounds[slot].held;
-        let drift = drift_of(slot);
-        let wanted = wanted_region(slot, flags, held, drift);
+        let drift = select(drift_of(slot), vec3f(0), is_obstacle(flags));
+        let had_drift = (bounds[slot].flags & BOUNDS_DRIFTS) != 0u && any(bounds[slot].held_drift != vec3f(0));
+        let wanted = wanted_region(slot, flags, held, drift, had_drift);
         if any(wanted.low != held.low) || any(wanted.high != held.high) || wanted.planes != held.planes {
             activity |= BOUNDS_MOVED;
         }
-        let had_drift = (bounds[slot].flags & BOUNDS_DRIFTS) != 0u && any(bounds[slot].held_drift != vec3f(0));
         if had_drift || any(drift != vec3f(0)) {
             activity |= BOUNDS_MOVED | BOUNDS_DRIFTS;
         }

@@ -78,7 +78,7 @@ fn count_cells(@builtin(global_invocation_id) thread: vec3u) {
     if is_in_grid(slot) {
         bounds[slot].rank = atomicAdd(&counts[place_of(slot, bounds[slot].wanted).bucket], 1u);
         let level = 1u << level_of(bounds[slot].wanted.extent);
-        if (bodies[slot].flags & DYNAMIC) == 0u && (atomicLoad(&control.scenery_levels) & level) == 0u {
+        if stops_others(bodies[slot].flags) && (atomicLoad(&control.scenery_levels) & level) == 0u {
             atomicOr(&control.scenery_levels, level);
         }
         // Listed, the few that have to search fill whole workgroups.

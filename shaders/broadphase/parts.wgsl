@@ -46,7 +46,7 @@ fn slide_of(slot: u32, part: u32, tree: u32, ahead: bool) -> Slide {
     let farthest = length(abs(slide.centre) + slide.extents) + length(slide.motion);
     let lever = min(bodies[tree].radius, select(farthest, HUGE, slot < params.plane_count));
     let swing = length(movers[tree].spin) * params.horizon * lever + leash_of(tree, lever);
-    slide.extents += swing + fall * length(params.gravity) * params.horizon * params.horizon;
+    slide.extents += swing + fall * length(params.gravity) * step_horizon() * step_horizon();
     slide.extents += select(2.0, 8.0, ahead) * ROUNDING_PAD * (largest(abs(origin)) + farthest);
     return slide;
 }

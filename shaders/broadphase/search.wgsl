@@ -95,6 +95,9 @@ fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
     let slots = vec2u(searcher.slot, grid[index].slot);
     let others = bounds[slots.y].flags;
     let flags = searcher.flags | others;
+    if (searcher.flags & others & BOUNDS_DRIFTS) != 0u && !is_later_interval() {
+        note_stream(searcher, slots.y, level);
+    }
     // Two bodies of one level that both moved find each other.
     let other_reports = level == searcher.level && slots.y <= slots.x && (others & BOUNDS_MOVED) != 0u;
     if other_reports || paths_meet(slots, searcher.held, bounds[slots.y].held, flags, true) {
@@ -103,6 +106,23 @@ fn consider(searcher: Searcher, index: u32, row: u32, level: u32) {
     let region = Region(grid[index].low, 0u, grid[index].high, 0.0);
     if grid[index].row == row && paths_meet(slots, searcher.wanted, region, flags, false) {
         report_pair(slots.x, slots.y);
+    }
+}
+
+// Whether the thread's searcher has been marked IN_STREAM.
+var<private> is_in_stream: bool;
+
+// Two fast bodies whose regions overlap may meet if either is stopped. One of the same level marks itself.
+fn note_stream(searcher: Searcher, other: u32, level: u32) {
+    if (is_in_stream && level == searcher.level) || other == searcher.slot {
+        return;
+    }
+    let are_fast = any(bounds[searcher.slot].drift != vec3f(0)) && any(bounds[other].drift != vec3f(0));
+    let are_solid = ((searcher.flags | bounds[other].flags) & SENSOR) == 0u;
+    if are_fast && are_solid && regions_meet(searcher.wanted, bounds[other].wanted) && can_meet(searcher.slot, other) {
+        atomicOr(&nodes[searcher.slot].marks, IN_STREAM);
+        atomicOr(&nodes[other].marks, IN_STREAM);
+        is_in_stream = true;
     }
 }
 

@@ -53,6 +53,8 @@
 
 // By body slot. Only roots and a few other bodies use theirs, so they are kept apart from the nodes.
 @group(0) @binding(29) var<storage, read_write> islands: array<Island>;
+// By body slot, once a step has been divided into intervals.
+@group(0) @binding(30) var<storage, read_write> interval_ends: array<IntervalEnd>;
 
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, list: array<Edit> }

@@ -25,7 +25,6 @@ const PUSHED: u32 = 4096;
 const TARGETED: u32 = 8192;
 // It may now meet other bodies, or meet them otherwise, so its pairs are dropped and found afresh.
 const RENEWED: u32 = 16384;
-const FOR_ONE_STEP: u32 = EDITED | PUSHED | TARGETED | RENEWED;
 const SENSOR: u32 = 32768;
 // It asks for events.
 const WATCHED: u32 = 65536;
@@ -44,7 +43,11 @@ const SURPLUS_SHIFT: u32 = 26;
 const SURPLUS_BITS: u32 = 3;
 // Its island has been reported for needing more than `max_substeps`.
 const REPORTED: u32 = 268435456;
-const SUBSTEPPING_BITS: u32 = 0x1ff00000;
+// These two last within a step. Its island is ahead of the interval in hand, with no joint or anchored manifold.
+const FREE_FLIGHT: u32 = 0x40000000;
+// Each of its island's collision passes is an interval of its own.
+const IN_INTERVALS: u32 = 0x80000000;
+const SUBSTEPPING_BITS: u32 = 0x9ff00000;
 
 // Pose::flags
 const POSE_ALIVE: u32 = 1;
@@ -116,6 +119,8 @@ const CENTRAL: u32 = 1024;
 // Two bits for what the last event said of the pair, if it has begun and not ended.
 const REPORT_SHIFT: u32 = 11;
 const REPORT_BITS: u32 = 3;
+// It bore a load in an earlier collision pass.
+const TOUCHED: u32 = 8388608;
 
 // In a force model: it bore a load in the last substep, and it slipped.
 const PRESSED: u32 = 1048576;
@@ -240,6 +245,8 @@ const TURN_DOUBLINGS: u32 = 3;
 // An island takes the least count of substeps times 2^d, where d is below this, in 2^p collision passes.
 const SUBSTEP_LEVELS: u32 = 8;
 const MOST_PASS_DOUBLINGS: u32 = 4;
+// Intervals start and end on a clock that counts to this in a step.
+const WHOLE_STEP: u32 = 1 << MOST_PASS_DOUBLINGS;
 // At the default softness and bias, a contact yields by this times dt × impulse / mass, and a joint by this times
 // substep × impulse / mass.
 const CONTACT_YIELD: f32 = 0.32;

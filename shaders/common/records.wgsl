@@ -11,6 +11,7 @@ struct Params {
     iterations: u32,
     relax_iterations: u32,
     horizon: f32,
+    interval_start: u32,
     load_time: f32,
     stiffness: f32,
     damping: f32,
@@ -62,6 +63,8 @@ struct Params {
     recorded_passes: u32,
     few_from: u32,
     recorded_work: u32,
+    recorded_interval_doublings: u32,
+    has_kept_pairs: u32,
 }
 
 struct Task {
@@ -127,6 +130,18 @@ struct Workspace {
     surface_velocity: array<f32, 3>,
 }
 
+struct IntervalEnd {
+    coarse: vec3i,
+    start: u32,
+    fine: vec3u,
+    end: u32,
+    rotation: vec4f,
+    velocity: vec3f,
+    spin: vec3f,
+    travel: vec3f,
+    turn: vec3f,
+}
+
 struct Material {
     number: u32,
     static_friction: f32,
@@ -189,6 +204,8 @@ struct Island {
     compliance: atomic<u32>,
     starting_force: atomic<u32>,
     passes: atomic<u32>,
+    intervals: atomic<u32>,
+    impacts: atomic<u32>,
     size: atomic<u32>,
     need_sum: atomic<u32>,
     doublings_sum: atomic<u32>,
@@ -352,6 +369,7 @@ struct Demand {
     batches: array<atomic<u32>, 2>,
     batch_levels: array<atomic<u32>, 2>,
     work: atomic<u32>,
+    interval_doublings: atomic<u32>,
 }
 
 struct Control {

@@ -1,4 +1,4 @@
-// The table: counters and lists that last for one step, which begins by clearing them. src/gpu/table.rs sizes its
+// The table: counters and lists that last for one step or interval, which begins by clearing them. src/gpu/table.rs sizes its
 // parts, which come in this order.
 
 // 1. The counting sort of the grid's cells.
@@ -44,6 +44,8 @@ fn reported_key(slot: u32) -> u32 { return body_key(3u, slot); }
 // The page's lists of the bodies with anchored manifolds, and of those in large islands that doubled their substeps.
 fn anchored_body_key(item: u32) -> u32 { return body_key(4u, task.page * params.page_slots + item); }
 fn divided_body_key(item: u32) -> u32 { return body_key(5u, task.page * params.page_slots + item); }
+// Until the first of those is filled: the chain of the records that it owns (`broadphase/admit.wgsl`).
+fn kept_head_key(slot: u32) -> u32 { return body_key(4u, slot); }
 // The colouring's bids and Jacobi's sums take turns, and each leaves zeros for the other.
 fn bid_key(slot: u32, colour: u32) -> u32 { return body_key(6u, 0u) + COLOURS * slot + colour; }
 fn sum_key(slot: u32, word: u32) -> u32 { return bid_key(slot, word); }

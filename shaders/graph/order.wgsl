@@ -67,7 +67,7 @@ fn order_key(index: u32) -> u32 {
         return NO_KEY;
     }
     let placement = placement_of(a);
-    let doublings = doublings_of(placement);
+    let doublings = doublings_in_interval(placement);
     note_division(index, state, placement);
     if doublings < task.doublings {
         return NO_KEY;
@@ -100,7 +100,7 @@ fn order_start(key: u32) -> u32 {
 
 // Bodies in contact are awake together, so the owner speaks for both.
 fn is_solved(state: u32, a: u32) -> bool {
-    return point_count(state) > 0u && (params.rest_steps == 0u || is_awake(bodies[a].flags));
+    return point_count(state) > 0u && ((params.rest_steps == 0u && !is_later_interval()) || is_awake(bodies[a].flags));
 }
 
 // With `task.item`, the same kernels sort the records for a repack.

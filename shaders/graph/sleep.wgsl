@@ -51,7 +51,8 @@ fn sleep_marks(slot: u32) -> u32 {
 // An island with nothing to rest on sleeps only if it is quite still, so a slow drift through space goes on.
 fn is_ready_to_sleep(root: u32) -> bool {
     let marks = atomicLoad(&nodes[root].marks);
-    return params.rest_steps != 0u && (marks & RESTLESS) == 0u && (marks & (SUPPORTED | ADRIFT)) != ADRIFT;
+    let may_sleep = params.rest_steps != 0u && !is_later_interval();
+    return may_sleep && (marks & RESTLESS) == 0u && (marks & (SUPPORTED | ADRIFT)) != ADRIFT;
 }
 
 fn fall_asleep(slot: u32) {
@@ -64,9 +65,10 @@ fn fall_asleep(slot: u32) {
 }
 
 // Goes by how far the body moved, since being pushed out of an overlap leaves it no velocity.
-fn count_rest(slot: u32) {
+fn count_rest(slot: u32, flags: u32) {
     let moved = length(movers[slot].travel) + length(movers[slot].turn) * bodies[slot].radius;
-    let slow = moved < min(REST_SPEED * bodies[slot].width, LARGEST_REST_SPEED) * params.dt;
-    let rests = slow && (bodies[slot].flags & CONVEYS) == 0u && (atomicLoad(&nodes[slot].marks) & DISTURBED) == 0u;
-    bodies[slot].rest_steps = select(0u, min(bodies[slot].rest_steps + 1u, params.rest_steps), rests);
+    let slow = moved < min(REST_SPEED * bodies[slot].width, LARGEST_REST_SPEED) * interval_time(flags);
+    let rests = slow && (flags & CONVEYS) == 0u && (atomicLoad(&nodes[slot].marks) & DISTURBED) == 0u;
+    let steps = bodies[slot].rest_steps + u32(!is_later_interval());
+    bodies[slot].rest_steps = select(0u, min(steps, params.rest_steps), rests);
 }

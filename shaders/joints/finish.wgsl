@@ -1,4 +1,4 @@
-// Notes what users read of each joint, and reports those that broke. The step is committed by now.
+// Notes what users read of each joint, and reports those that broke. The interval is committed by now.
 
 @compute @workgroup_size(WORKGROUP)
 fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
@@ -19,13 +19,20 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     enter_island(owner_of_joint(index));
-    side_a = load_side(a, 1.0, ANY_MANIFOLD);
-    side_b = load_side(b, 1.0, ANY_MANIFOLD);
-    let stance = stance_of(index, design, bodies[a].rotation, bodies[b].rotation, joint_offset(index));
+    let time = interval_time(bodies[owner_of_joint(index)].flags);
+    side_a = side_after(a, time);
+    side_b = side_after(b, time);
+    // A kinematic body stands at the end of the step, or at the start of a later interval.
+    let lag = select(time - params.dt, time, is_later_interval());
+    let lags = lag * vec2f((vec2u(bodies[a].flags, bodies[b].flags) & vec2u(KINEMATIC)) != vec2u(0));
+    let rotation_a = turned(bodies[a].rotation, side_a.turn * (lags.x / time), 1.0);
+    let rotation_b = turned(bodies[b].rotation, side_b.turn * (lags.y / time), 1.0);
+    let offset = joint_offset(index) + (side_b.travel * lags.y - side_a.travel * lags.x) / time;
+    let stance = stance_of(index, design, rotation_a, rotation_b, offset);
     let rig = rig_of(index, design, stance);
     let drives = vec3f((*joint).drive_impulse, (*joint).limit_impulse, (*joint).cone_impulse);
     if (design & POSITION_MOTOR) != 0u {
-        feel_driven_mass(index, rig.free.moved / params.dt);
+        feel_driven_mass(index, rig.free.moved / time, time);
     } else {
         (*joint).lag = select(0.0, (*joint).lag - rig.free.moved, (design & VELOCITY_MOTOR) != 0u);
     }
@@ -33,14 +40,24 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
     (*joint).torque = angular_impulse(rig, (*joint).impulse, (*joint).moment_b, drives) / params.load_time;
 }
 
+// With its motion in an interval of this time. A kinematic body's is that of the whole step.
+fn side_after(slot: u32, time: f32) -> Side {
+    var side = load_side(slot, 1.0, ANY_MANIFOLD);
+    if side.inverse_mass == 0.0 {
+        side.travel *= time / params.dt;
+        side.turn *= time / params.dt;
+    }
+    return side;
+}
+
 // A motor has to brake all that it has set moving, and a row knows only its two bodies. So the mass is measured: it is
 // the impulse that the motor gave at full strength, over the speed that came of it.
-fn feel_driven_mass(index: u32, speed: f32) {
+fn feel_driven_mass(index: u32, speed: f32, time: f32) {
     let joint = &joints[index];
     let before = max((*joint).lag * sign_of(speed), 0.0);
     if abs(speed) > before {
         let force = (*joint).drive_impulse * sign_of(speed) / params.load_time;
-        let added = select(0.0, force * params.dt, force > SATURATED * (*joint).terms.strength);
+        let added = select(0.0, force * time, force > SATURATED * (*joint).terms.strength);
         (*joint).driven_mass = min(((*joint).driven_mass * before + added) / max(abs(speed), 1e-12), HUGE);
     }
     (*joint).lag = speed;

@@ -49,7 +49,7 @@ fn is_running(index: u32) -> bool {
     return terms.speed != 0.0 && ((design & VELOCITY_MOTOR) != 0u || is_far);
 }
 
-// With `task.item`, a step that is taken up again only chains them.
+// With `task.item`, for a later interval or one that is taken up again, it only chains them.
 @compute @workgroup_size(WORKGROUP)
 fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;

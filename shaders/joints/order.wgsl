@@ -7,7 +7,7 @@ fn joint_key(index: u32) -> u32 {
     if is_batched(placement) {
         return joint_batch_key(batch_of(placement), joint_colour(index));
     }
-    return (joint_colour(index) + 1u) * SUBSTEP_LEVELS - 1u - doublings_of(placement);
+    return (joint_colour(index) + 1u) * SUBSTEP_LEVELS - 1u - doublings_in_interval(placement);
 }
 
 fn joint_batch_key(batch: u32, colour: u32) -> u32 {

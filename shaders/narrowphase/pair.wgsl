@@ -99,7 +99,7 @@ fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     let width = min(bodies[a].width, bodies[b].width);
     let between_dynamic = select(HUGE, FAST_TRAVEL * width, ((bodies[a].flags | bodies[b].flags) & CCD) != 0u);
     let fast_travel = select(FAST_TRAVEL * bodies[a].width, between_dynamic, (bodies[b].flags & DYNAMIC) != 0u);
-    var times = vec2f(params.horizon, params.substep);
+    var times = vec2f(params.horizon, params.substep * share_for(least_interval_doublings()));
     if task.is_later_pass != 0u {
         times = vec2f(pass_time(bodies[a].flags), params.substep * share_for(doublings_of(bodies[a].flags)));
     }
@@ -111,7 +111,7 @@ fn load_pair(index: u32, a: u32, b: u32) -> Pair {
         restitution_of(index, a, b),
         times.x,
         times.y,
-        params.gravity * gravity_scale * params.horizon * params.horizon,
+        params.gravity * gravity_scale * step_horizon() * step_horizon(),
         select(HUGE, fast_travel, params.model == CONSTRAINT),
         0.0,
         0u,
@@ -176,7 +176,7 @@ fn keeps_impulses(index: u32, state: u32, normal: vec3f) -> bool {
 fn set_frame(index: u32, pair: Pair, normal: vec3f, keep_impulses: bool) {
     let friction = select(vec3f(0), friction_impulse_of(index), keep_impulses);
     set_friction_impulse(index, friction - normal * dot(normal, friction));
-    if !keep_impulses && task.is_later_pass == 0u {
+    if !keep_impulses && is_first_pass() {
         set_total_impulse(index, 0.0);
     }
     set_normal(index, normal);

@@ -9,8 +9,6 @@ const PARTED: u32 = 16384;
 const REBUILT: u32 = 131072;
 // Its points travel over b with a, so their lever arms on b change within the pass.
 const FOLLOWS: u32 = 4194304;
-// It bore a load in an earlier collision pass.
-const TOUCHED: u32 = 8388608;
 // Its bodies move past each other fast enough for an impact or a turn to call for substeps.
 const IN_MOTION: u32 = 268435456;
 const OF_LAST_STEP: u32 = REBUILT | FOLLOWS | TOUCHED | IN_MOTION;
@@ -32,34 +30,36 @@ fn refresh_pairs(thread: Thread) {
     var collides: bool;
     if task.is_later_pass != 0u {
         collides = (state & NEAR) != 0u && is_due(a, b) && can_touch(index, activity);
-        if collides {
-            head.state = note_touch(index, state);
-        }
     } else {
         collides = update_record(index, head, activity);
     }
     if collides {
+        if !is_first_pass() {
+            head.state = note_touch(index, state);
+        }
         collide(index, head, activity);
     }
 }
 
-// Returns whether its bodies have to be collided.
+// Returns whether its bodies have to be collided. A pair that has been near in a step stays so through its later
+// intervals, since its impulse and its events count until the end. They leave a pair with a body that is ahead alone.
 fn update_record(index: u32, head: Head, activity: u32) -> bool {
     if (activity & EDITED) != 0u {
         mix_materials(index, head.a, head.b);
     }
-    if (activity & BOUNDS_ACTIVE) != 0u {
-        let near = is_near(head, activity);
+    let is_kept = is_later_interval() && (head.state & NEAR) != 0u;
+    if (activity & (BOUNDS_ACTIVE | select(0u, BOUNDS_ASLEEP, is_later_interval()))) == BOUNDS_ACTIVE {
+        let near = is_kept || is_near(head, activity);
         if near && can_touch(index, activity) {
             return true;
         }
         if near || (head.state & (NEAR | FRESH)) != 0u {
             conclude(index, head, activity, select(0u, NEAR, near), 0u);
         }
-    } else if (head.state & OF_LAST_STEP) != 0u {
+    } else if (head.state & OF_LAST_STEP) != 0u && !is_later_interval() {
         set_state(index, head.state & ~OF_LAST_STEP);
     }
-    if has_parted(head, activity) {
+    if !is_kept && has_parted(head, activity) {
         release_colour(state_of(index), head.a, head.b);
         drop_record(index, head.state);
     }
@@ -98,7 +98,8 @@ fn can_touch(index: u32, activity: u32) -> bool {
 
 fn has_parted(head: Head, activity: u32) -> bool {
     let is_dead = is_outdated(head.state, activity) || (head.state & PARTS_GONE) != 0u;
-    return is_dead || ((activity & BOUNDS_MOVED) != 0u && !stay_paired(head.a, head.b, activity));
+    let may_have_parted = (activity & BOUNDS_MOVED) != 0u || params.has_kept_pairs != 0u;
+    return is_dead || (may_have_parted && !stay_paired(head.a, head.b, activity));
 }
 
 fn drop_record(index: u32, state: u32) {
@@ -153,9 +154,9 @@ fn conclude(index: u32, head: Head, activity: u32, flags: u32, count: u32) {
     } else if count > 0u && colour == UNCOLOURED && COLOURING {
         queue_for_colouring(index, head.a, head.b);
     }
-    let kept = state & ((REPORT_BITS << REPORT_SHIFT) | PRESSED | SLIDING | (TOUCHED * task.is_later_pass));
+    let kept = state & ((REPORT_BITS << REPORT_SHIFT) | PRESSED | SLIDING | select(TOUCHED, 0u, is_first_pass()));
     set_state(index, IN_USE | flags | kept | (count << COUNT_SHIFT) | colour);
-    if params.rest_steps != 0u && task.is_later_pass == 0u && count + point_count(state) > 0u {
+    if params.rest_steps != 0u && is_first_pass() && count + point_count(state) > 0u {
         disturb_on_contact(head.a, head.b, activity);
     }
 }

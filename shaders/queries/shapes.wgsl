@@ -3,8 +3,9 @@
 fn is_wanted(slot: u32) -> bool {
     let flags = bodies[slot].flags;
     if walker.purpose == GUARDING {
-        let is_scenery = (flags & (DYNAMIC | REMOVED | SENSOR)) == 0u && is_still(slot);
-        return is_scenery && can_meet(probe.ignored, slot) && !are_joined(probe.ignored, slot);
+        let stays = is_obstacle(flags) || ((flags & DYNAMIC) == 0u && is_still(slot));
+        let is_solid = (flags & (REMOVED | SENSOR)) == 0u;
+        return stays && is_solid && can_meet(probe.ignored, slot) && !are_joined(probe.ignored, slot);
     }
     let is_seen = (bodies[slot].layers & probe.mask) != 0u && bodies[slot].world == probe.world;
     return (flags & (REMOVED | SENSOR)) == 0u && is_seen && bodies[slot].id != probe.ignored;

@@ -168,7 +168,7 @@ fn body_in_path(index: u32, row: u32) -> u32 {
         return NO_BODY;
     }
     let ends = passage((*entry).low, (*entry).high);
-    if ends.x > ends.y || (walker.purpose == GUARDING && (bodies[(*entry).slot].flags & DYNAMIC) != 0u) {
+    if ends.x > ends.y || (walker.purpose == GUARDING && !stops_others(bodies[(*entry).slot].flags)) {
         return NO_BODY;
     }
     return (*entry).slot;

@@ -43,7 +43,7 @@ fn load_batch(number: u32, lane: u32) -> Batch {
     batch.count = batch.front + atomicLoad(&counts[member_key(number, BATCH_BODIES + 1u)]);
     if batch.count != 0u {
         let slot = atomicLoad(&counts[member_key(number, place_of_member(batch, 0u))]);
-        batch.doublings = doublings_of(placement_of(slot));
+        batch.doublings = doublings_in_interval(placement_of(slot));
         batch.first_substep = u32(movers[slot].elapsed);
         batch.count = select(0u, batch.count, batch.doublings >= task.doublings);
     }

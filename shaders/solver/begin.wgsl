@@ -31,7 +31,7 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
         }
         return;
     }
-    if doublings_of(flags) < task.doublings {
+    if doublings_in_interval(flags) < task.doublings {
         return;
     }
     slot = prefetch_scratch(slot);
@@ -62,7 +62,7 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
 // Nothing changes a kinematic body's motion, so that is known for the whole step.
 fn begin_undriven(slot: u32, flags: u32) {
     movers[slot].duties = 0u;
-    if (flags & KINEMATIC) != 0u {
+    if moves_in_interval(flags) {
         movers[slot].travel = movers[slot].velocity * params.dt;
         movers[slot].turn = movers[slot].spin * params.dt;
     }

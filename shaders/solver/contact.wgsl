@@ -78,7 +78,9 @@ fn solve_manifold(index: u32, head: Head, leading: Leading, softness: f32) {
 }
 
 fn begin_manifold(index: u32, state: u32) {
-    set_total_impulse(index, 0.0);
+    if !is_later_interval() {
+        set_total_impulse(index, 0.0);
+    }
     if params.warm_start == 0u {
         forget_impulses(index, state);
     }

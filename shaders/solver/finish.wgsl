@@ -13,7 +13,7 @@ fn follow_orbit(slot: u32) {
     movers[slot].velocity = end;
 }
 
-// Commits the step, and leaves the per-body scratch clear for the next.
+// Commits the interval, and leaves the per-body scratch clear for the next. That ends the step, unless it is divided.
 @compute @workgroup_size(WORKGROUP)
 fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     var slot = thread.x;
@@ -21,8 +21,12 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     if slot == 0u {
-        control.step++;
+        control.step += u32(!is_step_divided());
+        control.tick = select(0u, params.interval_start + 1u, is_step_divided());
         atomicOr(&control.loop_cut, atomicLoad(&counts[loop_cut_key()]));
+    }
+    if is_empty_interval() {
+        return;
     }
     if slot < params.page_count {
         control.pools[slot].restored = 0u;
@@ -34,20 +38,16 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
     if is_awake(flags) {
         slot = prefetch_bounds(slot);
     }
-    if (flags & FOR_ONE_STEP) != 0u {
-        bodies[slot].flags = flags & ~FOR_ONE_STEP;
+    if (flags & (EDITED | RENEWED)) != 0u {
+        change_flags(slot, EDITED | RENEWED, 0u);
     }
-    if is_moving(flags) && has_overflowed(slot) {
-        stop_overflow(slot);
-    }
-    if (flags & TARGETED) != 0u {
-        movers[slot].velocity = vec3f(0);
-        movers[slot].spin = vec3f(0);
-    }
-    if (flags & ORBITS) != 0u {
-        follow_orbit(slot);
-    }
-    if is_moving(flags) {
+    if moves_in_interval(flags) {
+        if has_overflowed(slot) || (flags & OVERFLOWED) != 0u {
+            stop_overflow(slot);
+        }
+        if (flags & ORBITS) != 0u {
+            follow_orbit(slot);
+        }
         translate(slot, movers[slot].travel);
         let duties = movers[slot].duties;
         if (duties & TURNS) == 0u {
@@ -57,9 +57,23 @@ fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
         }
     }
     if is_awake(flags) && params.rest_steps != 0u {
-        count_rest(slot);
+        count_rest(slot, flags);
     }
     if (commit_region(slot) & BOUNDS_ACTIVE) != 0u || is_awake(flags) {
         clear_node(slot);
+    }
+    if !is_step_divided() {
+        end_step(slot, flags);
+    }
+}
+
+// A push and a target last for one step.
+fn end_step(slot: u32, flags: u32) {
+    if (flags & TARGETED) != 0u {
+        movers[slot].velocity = vec3f(0);
+        movers[slot].spin = vec3f(0);
+    }
+    if (flags & (PUSHED | TARGETED)) != 0u {
+        change_flags(slot, PUSHED | TARGETED, 0u);
     }
 }

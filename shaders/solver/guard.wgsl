@@ -1,6 +1,11 @@
 // The last defence against tunnelling. The narrowphase sweeps along the velocities from before the solve, and a body
 // that was struck or deflected in the step goes elsewhere. So each fast body casts a sphere from within each of its
-// parts along the way that it really went, and stops where that meets scenery. It keeps its velocity for the next step.
+// parts along the way that it really went, and stops where that meets scenery, or an island that is ahead and
+// cannot be rewound. It keeps its velocity for the next step.
+
+fn stops_others(flags: u32) -> bool {
+    return (flags & DYNAMIC) == 0u || is_obstacle(flags);
+}
 
 // Turning takes a convex body's centre nowhere.
 fn swing_of(slot: u32) -> f32 {
@@ -9,7 +14,7 @@ fn swing_of(slot: u32) -> f32 {
 
 fn needs_guarding(slot: u32) -> bool {
     // The centre of a body that has been pressed into scenery has less far to go.
-    var safe_travel = FAST_TRAVEL * bodies[slot].width;
+    var safe_travel = FAST_TRAVEL * bodies[slot].width * share_for(interval_doublings_of(bodies[slot].flags));
     if (movers[slot].duties & HAS_ANCHORS) != 0u {
         safe_travel = max(safe_travel - workspaces[slot].overlap, TIE_TOLERANCE * safe_travel);
     }

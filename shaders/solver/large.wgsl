@@ -42,10 +42,7 @@ fn sweep_bodies(thread: Thread) {
     if task.doublings == 0u && slot < params.body_count {
         let duties = movers[slot].duties;
         if (duties & (ACCELERATES | HAS_ANCHORS | BATCHED)) == ACCELERATES {
-            // Otherwise no large island has doubled its substeps.
-            if params.recorded_levels > 1u {
-                enter_island(slot);
-            }
+            enter_island(slot);
             take_shares(slot, duties);
             carry_on(slot, duties);
         }

@@ -38,7 +38,7 @@ fn sweep_manifold(listed: u32, is_split: bool) {
         index = prefetch_footprint(index);
     }
     let state = select(head.state, ANY_MANIFOLD, is_split);
-    if !ON_CHIP {
+    if !has_common_share() {
         load_share = share_for((head.state >> STATE_DOUBLINGS_SHIFT) & DOUBLINGS_BITS);
     }
     select_bodies(head.a, head.b);
@@ -92,9 +92,14 @@ fn sweep_body(slot: u32, duties: u32) {
     carry_on(slot, duties);
 }
 
-// Sets `load_share`, which on chip is the same for the whole batch.
+// A batch's islands have the same `load_share`, unless their intervals differ.
+fn has_common_share() -> bool {
+    return ON_CHIP && !is_step_divided();
+}
+
+// Sets `load_share`.
 fn enter_island(slot: u32) {
-    if !ON_CHIP {
+    if !has_common_share() {
         load_share = share_for(doublings_of(placement_of(slot)));
     }
 }

@@ -37,14 +37,24 @@ fn choice_of(root: u32, count: u32) -> u32 {
 
     let most = params.most_doublings;
     let before = min((2u * atomicLoad(&islands[root].doublings_sum) + count) / (2u * count), most);
-    let pass_doublings = doublings_for(needs.passes / leniency, MOST_PASS_DOUBLINGS);
-    let surplus_steps = firstLeadingBit(((marks / FIRST_SURPLUS_MARK) & 15u) | 1u);
-    let has_surplus = max(doublings_for(HALVING_MARGIN * need, most), pass_doublings) < before;
-    let falls = has_surplus && surplus_steps == SURPLUS_BITS;
+    let impacts = min(f32(atomicLoad(&islands[root].impacts)) / leniency, 1.0);
+    let interval_doublings =
+        max(doublings_for(needs.intervals * impacts, min(most, MOST_PASS_DOUBLINGS)), least_interval_doublings());
+    var pass_doublings = doublings_for(needs.passes / leniency, MOST_PASS_DOUBLINGS);
+    if interval_doublings != 0u {
+        pass_doublings = max(min(pass_doublings, most), interval_doublings);
+    }
+    var surplus_steps = firstLeadingBit(((marks / FIRST_SURPLUS_MARK) & 15u) | 1u);
+    var falls = false;
+    if !is_later_interval() {
+        let has_surplus = max(doublings_for(HALVING_MARGIN * need, most), pass_doublings) < before;
+        falls = has_surplus && surplus_steps == SURPLUS_BITS;
+        surplus_steps = select(0u, surplus_steps + 1u, has_surplus && !falls);
+    }
     let doublings = max(max(doublings_for(need, most), min(pass_doublings, most)), before - u32(falls));
     let is_unresolved = params.has_automatic_substeps != 0u && before == most && measured > f32(1u << most);
-    return (doublings << DOUBLINGS_SHIFT) | (pass_doublings << PASS_DOUBLINGS_SHIFT)
-        | (select(0u, surplus_steps + 1u, has_surplus && !falls) << SURPLUS_SHIFT)
+    return (doublings << DOUBLINGS_SHIFT) | (pass_doublings << PASS_DOUBLINGS_SHIFT) | (surplus_steps << SURPLUS_SHIFT)
+        | select(0u, IN_INTERVALS, interval_doublings != 0u)
         | select(0u, REPORTED, is_unresolved || (marks & WAS_REPORTED) != 0u);
 }
 
@@ -61,17 +71,20 @@ fn choose_substeps(@builtin(global_invocation_id) thread: vec3u) {
     if !is_ready_to_sleep(root) {
         let size = atomicLoad(&islands[root].size);
         choice = choice_of(root, size);
-        classify_island(root, size, doublings_of(choice));
+        classify_island(root, size, doublings_in_interval(choice));
     }
     atomicStore(&islands[root].choice, choice);
-    if pass_doublings_of(choice) != 0u {
+    if (choice & IN_INTERVALS) != 0u {
+        atomicMax(&control.demand.interval_doublings, pass_doublings_of(choice));
+    } else if pass_doublings_of(choice) != 0u {
         atomicMax(&control.demand.pass_doublings[doublings_of(choice)], pass_doublings_of(choice));
     }
 }
 
-// Whether the step's commands have the work and the passes of every island, and the substeps of the large ones.
+// Whether the step's commands have the work, passes and intervals of every island, and the substeps of the large ones.
 fn choices_are_recorded() -> bool {
     var fits = (atomicLoad(&control.demand.work) & ~params.recorded_work) == 0u;
+    fits &= atomicLoad(&control.demand.interval_doublings) <= params.recorded_interval_doublings;
     var total = 0u;
     var for_one_workgroup = 0u;
     for (var doublings = 0u; doublings < SUBSTEP_LEVELS; doublings++) {
@@ -105,8 +118,12 @@ fn adopt_choices(@builtin(global_invocation_id) thread: vec3u) {
     let batch_class = atomicLoad(&islands[root].batch_class);
     if batch_class != NO_CLASS {
         placement |= join_batch(slot, root, batch_class);
-    } else if doublings_of(choice) != 0u {
-        atomicAdd(&control.tallies[slot / params.page_slots].divided[doublings_of(choice)], 1u);
+    } else if doublings_in_interval(choice) != 0u {
+        atomicAdd(&control.tallies[slot / params.page_slots].divided[doublings_in_interval(choice)], 1u);
+    }
+    if is_step_divided() {
+        bodies[slot].island = root;
+        placement |= select(0u, FREE_FLIGHT, (atomicLoad(&nodes[root].marks) & HELD) == 0u);
     }
     if placement != 0u {
         atomicStore(&counts[placement_key(slot)], placement);
@@ -128,7 +145,7 @@ fn divided_from(least: u32) -> u32 {
 }
 
 fn note_choice(slot: u32, placement: u32) {
-    let doublings = doublings_of(placement);
+    let doublings = doublings_in_interval(placement);
     if doublings != 0u && !is_batched(placement) {
         let item = divided_from(doublings + 1u) + atomicAdd(&control.tallies[task.page].divided_listed[doublings], 1u);
         atomicStore(&counts[divided_body_key(item)], slot);

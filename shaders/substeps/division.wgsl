@@ -19,13 +19,33 @@ fn pass_doublings_of(flags: u32) -> u32 {
     return (flags >> PASS_DOUBLINGS_SHIFT) & DOUBLINGS_BITS;
 }
 
+// Of the count of its intervals.
+fn interval_doublings_of(flags: u32) -> u32 {
+    return select(0u, pass_doublings_of(flags), (flags & IN_INTERVALS) != 0u);
+}
+
+// Of its substeps within the interval, by which the solve is ordered.
+fn doublings_in_interval(flags: u32) -> u32 {
+    return doublings_of(flags) - interval_doublings_of(flags);
+}
+
+// In the interval, which is nearly always the whole step.
 fn substeps_of(flags: u32) -> u32 {
-    return params.substeps << doublings_of(flags);
+    return params.substeps << doublings_in_interval(flags);
+}
+
+fn interval_time(flags: u32) -> f32 {
+    return params.dt * share_for(interval_doublings_of(flags));
 }
 
 // In substeps. The last pass may be shorter.
 fn pass_length(flags: u32) -> u32 {
-    return ((substeps_of(flags) - 1u) >> pass_doublings_of(flags)) + 1u;
+    return (((params.substeps << doublings_of(flags)) - 1u) >> pass_doublings_of(flags)) + 1u;
+}
+
+// Of the whole step.
+fn is_first_pass() -> bool {
+    return task.is_later_pass == 0u && !is_later_interval();
 }
 
 fn pass_time(flags: u32) -> f32 {
@@ -37,7 +57,7 @@ fn last_pass_share(flags: u32) -> f32 {
     return select(1.0, min(pass_time(flags) / params.dt, 1.0), params.model == CONSTRAINT);
 }
 
-// The substeps by which an awake body has moved in this step.
+// The substeps by which an awake body has moved in this interval.
 fn moves_of(slot: u32) -> u32 {
     return u32(mover_of(slot).elapsed);
 }

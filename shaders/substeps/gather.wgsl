@@ -9,6 +9,7 @@ fn needs_at(slot: u32) -> Needs {
     var needs = Needs();
     needs.measured = bitcast<f32>(atomicLoad(&(*island).measured));
     needs.passes = bitcast<f32>(atomicLoad(&(*island).passes));
+    needs.intervals = bitcast<f32>(atomicLoad(&(*island).intervals));
     if FOOTPRINTS {
         needs.top = atomicLoad(&(*island).top);
     }
@@ -35,6 +36,9 @@ fn raise_needs(slot: u32, needs: Needs) {
     }
     if needs.passes > 1.0 && bitcast<u32>(needs.passes) > atomicLoad(&(*island).passes) {
         atomicMax(&(*island).passes, bitcast<u32>(needs.passes));
+    }
+    if needs.intervals > 1.0 {
+        atomicMax(&(*island).intervals, bitcast<u32>(needs.intervals));
     }
     if needs.top != 0u {
         if needs.top > atomicLoad(&(*island).top) {
@@ -73,11 +77,14 @@ fn least_measured() -> f32 {
 
 // `marks` are set with the same write.
 fn add_needs(slot: u32, needs: Needs, marks: u32) {
-    let has_needs =
-        needs.measured > least_measured() || needs.passes > 1.0 || needs.top != 0u || params.joint_count != 0u;
+    let has_needs = needs.measured > least_measured() || max(needs.passes, needs.intervals) > 1.0 || needs.top != 0u
+        || params.joint_count != 0u;
     add_marks(slot, marks | select(0u, HAS_NEEDS, has_needs));
     if has_needs {
         raise_needs(slot, needs);
+        if needs.intervals > 1.0 {
+            atomicAdd(&islands[slot].impacts, 1u);
+        }
     }
     if bitcast<u32>(abs(needs.overall)) > atomicLoad(&nodes[slot].own_need) {
         atomicMax(&nodes[slot].own_need, bitcast<u32>(abs(needs.overall)));
@@ -91,7 +98,11 @@ fn gather_needs(slot: u32, root: u32) -> f32 {
         atomicMax(&islands[root].overall, bits);
     }
     if (atomicLoad(&nodes[slot].marks) & HAS_NEEDS) != 0u {
-        raise_needs(root, needs_at(slot));
+        let needs = needs_at(slot);
+        raise_needs(root, needs);
+        if needs.intervals > 1.0 && slot != root {
+            atomicAdd(&islands[root].impacts, atomicLoad(&islands[slot].impacts));
+        }
     }
     return bitcast<f32>(bits);
 }
@@ -101,6 +112,10 @@ fn clear_island(slot: u32) {
     let island = &islands[slot];
     atomicStore(&(*island).measured, 0u);
     atomicStore(&(*island).passes, 0u);
+    if atomicLoad(&(*island).impacts) != 0u {
+        atomicStore(&(*island).intervals, 0u);
+        atomicStore(&(*island).impacts, 0u);
+    }
     if FOOTPRINTS && atomicLoad(&(*island).top) != 0u {
         atomicStore(&(*island).buckling, 0u);
         atomicStore(&(*island).buckling_per_metre, 0u);

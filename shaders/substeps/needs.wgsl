@@ -16,6 +16,7 @@ struct Needs {
     compliance: f32,
     starting_force: f32,
     passes: f32,
+    intervals: f32,
 }
 
 fn need_for(strain: f32) -> f32 {
@@ -55,6 +56,11 @@ fn passes_for(slot: u32, spin: vec3f) -> f32 {
     return length(turning) * params.dt / select(TUMBLING_PASS_TURN, MECHANISM_PASS_TURN, is_mechanism);
 }
 
+// The bodies that fly with a jointed one are mostly those that it is joined to.
+fn is_followed(slot: u32) -> bool {
+    return (atomicLoad(&nodes[slot].marks) & IN_STREAM) != 0u && atomicLoad(&nodes[slot].joint_count) == 0u;
+}
+
 fn needs_of_manifold(index: u32, head: Head) -> Needs {
     let a = head.a;
     let b = head.b;
@@ -89,12 +95,16 @@ fn needs_of_manifold(index: u32, head: Head) -> Needs {
             needs.passes = max(passes_for(a, spin_a), passes_for(b, spin_b));
         }
         let approach = max(speeds.x + speeds.y, 0.0);
-        if approach * params.dt - max(point.separation, 0.0) > STRAIN_TOLERANCE * width {
+        if approach * params.horizon - max(point.separation, 0.0) > STRAIN_TOLERANCE * width {
             // A mass M at speed v sinks v √(M / k) into a spring, and here k is about 1 / (response × substep²).
             let behind = clamp(speeds, vec2f(0), vec2f(approach)) * sqrt(masses * response);
             let impact = 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width);
             predicted = max(predicted, select(impact, 0.0, colour == ANCHORED));
             needs.closing_compliance = compliance;
+            let intervals = approach * params.dt / (FAST_TRAVEL * width);
+            if intervals > 1.0 && (is_later_interval() || is_followed(a) || is_followed(b)) {
+                needs.intervals = intervals;
+            }
         }
     }
 

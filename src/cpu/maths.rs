@@ -73,3 +73,7 @@ pub(super) fn first_best(scores: impl Iterator<Item = f32>) -> usize {
 pub(super) fn magnitude(v: Vec3) -> f32 {
     v.dot(unit_or(v, Vec3::ZERO))
 }
+
+pub(super) fn turned(rotation: Quat, spin: Vec3, time: f32) -> Quat {
+    if spin == Vec3::ZERO { rotation } else { (rotation_by(spin * time) * rotation).normalize() }
+}

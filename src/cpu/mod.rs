@@ -7,6 +7,7 @@ mod events;
 mod forces;
 mod gauges;
 mod graph;
+mod intervals;
 mod joints;
 mod locks;
 mod materials;
@@ -23,20 +24,22 @@ mod substeps;
 
 pub(crate) use contacts::list_contacts;
 pub(crate) use edits::apply_change;
+pub(crate) use intervals::is_step_divided;
 pub(crate) use joints::{apply_joint_edit, inertia_for_load};
 pub(crate) use maths::hash;
 pub(crate) use poses::{export_forces, export_poses};
 pub(crate) use queries::{cast_probes, find_overlaps};
 pub(crate) use statistics::measure;
 
-use crate::layout::{Notice, Params, State};
+use self::intervals::Intervals;
+use crate::layout::{Contact, Notice, Params, State};
 use crate::model::{Settings, Solver};
 
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<Notice> {
     step_with(state, settings, |_| ())
 }
 
-/// `overrule` may change the islands' substeps once they are chosen.
+/// `overrule` may change the islands' substeps once they are first chosen.
 pub(crate) fn step_with(
     state: &mut State,
     settings: &Settings,
@@ -49,28 +52,55 @@ pub(crate) fn step_with(
 }
 
 fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<Notice> {
-    let params = Params::new(settings);
-    let bounds = broadphase::swept_bounds(state, &params);
+    let (params, mut intervals) = (Params::new(settings), Intervals::default());
+    let (mut notices, parted) = take_interval(state, &mut intervals, settings, &params, overrule);
+    while let Some(start) = intervals.next_start() {
+        let params = params.for_interval(start);
+        intervals.begin_interval(state, &params);
+        notices.extend(take_interval(state, &mut intervals, settings, &params, |_| ()).0);
+    }
+    intervals.end_step(state);
+    solver::end_step(state);
+    [notices, events::report_events(state, &parted), events::remove_strays(state, &params)].concat()
+}
+
+/// Nearly always the whole step. Returns its notices, and the contacts that it dropped before they had ended.
+fn take_interval(
+    state: &mut State,
+    intervals: &mut Intervals,
+    settings: &Settings,
+    params: &Params,
+    overrule: impl FnOnce(&mut State),
+) -> (Vec<Notice>, Vec<Contact>) {
+    let bounds = broadphase::swept_bounds(state, params);
     let links = joints::link_joints(state, params.substep);
-    let mut pairs = broadphase::find_pairs(state, &bounds, &params);
+    let broadphase::Pairs { mut pairs, in_stream } = broadphase::find_pairs(state, &bounds, params);
     pairs.retain(|&(a, b)| !links.are_joined(a, b));
-    let keys = broadphase::with_parts(state, &pairs, &bounds, &params);
-    let changes = narrowphase::refresh_pairs(state, keys, &materials::Blender::new(settings), &params);
-    materials::choose_friction(state, &params);
+    if params.is_later_interval() {
+        intervals.wake_rewound(state, &pairs, params);
+        pairs.retain(|&(a, b)| broadphase::is_live(state, [a as usize, b as usize], params));
+    }
+    let keys = broadphase::with_parts(state, &pairs, &bounds, params);
+    let changes = narrowphase::refresh_pairs(state, keys, &materials::Blender::new(settings), params);
+    materials::choose_friction(state, params);
     if settings.solver == Solver::Pgs {
         graph::colour_manifolds(state, 0..state.contacts.len(), &changes.pending);
     }
-    let disturbed = graph::wake_islands(state, &changes.touched, &links);
+    let disturbed = graph::wake_islands(state, &changes.touched, &links, params);
     graph::label_islands(state);
-    if settings.sleep {
-        graph::fall_asleep(state, &disturbed, &params);
+    if settings.sleep && !params.is_later_interval() {
+        graph::fall_asleep(state, &disturbed, params);
     }
     let joints = joints::order_joints(state, settings.solver);
-    let unresolved = substeps::choose_substeps(state, &joints, &params);
+    let unresolved = substeps::choose_substeps(state, &joints, &in_stream, params);
     overrule(state);
-    solver::solve(state, &joints, &changes.rebuilt, settings, &params);
-    solver::stop_at_scenery(state, &links, &joints.jointed);
-    solver::finish_step(state, &disturbed, &joints.jointed, &params);
-    let broken = joints::finish_joints(state, &joints, &params);
-    [unresolved, broken, events::report_events(state, &changes.parted), events::remove_strays(state, &params)].concat()
+    let held = is_step_divided(state).then(|| graph::held_islands(state, &joints.jointed));
+    solver::solve(state, &joints, &changes.rebuilt, settings, params);
+    solver::stop_at_scenery(state, &links, &joints.jointed, params);
+    solver::finish_interval(state, &disturbed, &joints.jointed, params);
+    let broken = joints::finish_joints(state, &joints, params);
+    if let Some(held) = held {
+        intervals.end_interval(state, &held, params);
+    }
+    ([unresolved, broken].concat(), changes.parted)
 }

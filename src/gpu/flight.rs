@@ -1,9 +1,10 @@
-//! A submitted step, and what comes back from it: timestamps, counters, and each page's first notices.
+//! A submitted step or part of one, and what comes back from it: timestamps, counters, and each page's first notices.
 
 use std::time::Instant;
 
 use super::commands::Command;
 use super::device::Device;
+use super::interval::Interval;
 use super::parcel::{Depot, Parcel};
 use super::resident::Resident;
 use super::timing::{TIMESTAMP_BYTES, Timer};
@@ -15,6 +16,7 @@ const NOTICES_START: usize = TIMESTAMP_BYTES as usize + size_of::<Control>();
 pub(super) struct Flight {
     /// Kept in case the step has to be replayed.
     edits: Batch,
+    pub interval: Interval,
     pub parcel: Parcel,
     /// Each page's notices on the device, and how many bytes of them are in the parcel.
     notices: Vec<(wgpu::Buffer, usize)>,
@@ -32,6 +34,7 @@ impl Flight {
     /// It takes the edits, unless it fails.
     pub fn submit(
         resident: &mut Resident,
+        interval: Interval,
         commands: &[Command],
         timer: Option<&Timer>,
         depot: &mut Depot,
@@ -53,7 +56,13 @@ impl Flight {
         let (earlier, last) = (Vec::from_iter(encoders.into_iter().map(wgpu::CommandEncoder::finish)), last.finish());
         let encoded_at = Instant::now();
         earlier.into_iter().for_each(|commands| _ = device.queue.submit([commands]));
-        Ok(Self { edits: std::mem::take(edits), parcel: Parcel::send(device, last, staging), notices, encoded_at })
+        Ok(Self {
+            edits: std::mem::take(edits),
+            interval,
+            parcel: Parcel::send(device, last, staging),
+            notices,
+            encoded_at,
+        })
     }
 
     /// Waits for the step if it has not finished. Notices that did not fit in the parcel are still on the device,

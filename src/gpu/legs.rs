@@ -7,9 +7,10 @@ use std::time::Instant;
 
 use super::commands::count_dispatches;
 use super::flight::{Flight, Landing};
+use super::interval::Interval;
 use super::pacing::{Pacing, Stride};
 use super::simulation::{MAX_IN_FLIGHT, Simulation};
-use crate::layout::{Batch, Control, Notice};
+use crate::layout::{Batch, Control};
 use crate::model::Result;
 
 #[derive(Default)]
@@ -21,8 +22,6 @@ pub(super) struct Legs {
     /// One for each flight.
     strides: VecDeque<Stride>,
     pacing: Pacing,
-    /// Of that step.
-    notices: Vec<Notice>,
 }
 
 impl Simulation {
@@ -56,7 +55,14 @@ impl Simulation {
     fn submit_leg(&mut self, stride: Stride) -> Result<()> {
         let (timer, start) = (self.timer.as_ref(), Instant::now());
         let commands = self.resident.record_leg(stride)?;
-        let flight = Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, &mut Batch::default())?;
+        let flight = Flight::submit(
+            &mut self.resident,
+            Interval::default(),
+            &commands,
+            timer,
+            &mut self.depot,
+            &mut Batch::default(),
+        )?;
         self.host_time += flight.encoded_at - start;
         self.flights.push_back(flight);
         self.legs.strides.push_back(stride);
@@ -67,7 +73,7 @@ impl Simulation {
     fn retire_leg(&mut self) -> Result<()> {
         let Some((oldest, stride)) = self.flights.pop_front().zip(self.legs.strides.pop_front()) else { return Ok(()) };
         let Landing { control, notices, .. } = self.land(oldest)?;
-        self.resident.note(&control);
+        self.resident.note(self.finished, Interval::default(), &control);
         let is_held = control.tallies.iter().any(|tally| tally.notices > self.resident.plan.params.notice_room);
         if control.shortfall != 0 && !is_held {
             self.recall_legs()?;
@@ -77,7 +83,7 @@ impl Simulation {
             return Ok(());
         }
         let ticks = control.stop.wrapping_sub(1).min(stride.ticks);
-        self.legs.notices.extend(notices);
+        self.notices.extend(notices);
         self.count_ticks(ticks, &control)?;
         if is_held {
             self.recall_legs()?;
@@ -98,7 +104,7 @@ impl Simulation {
         (self.legs.open_steps, self.legs.tick) = (self.legs.open_steps.saturating_sub(steps), ticks % substeps);
         self.check_progress(control, self.legs.tick)?;
         if steps > 0 {
-            self.inbox.add_notices(self.finished, std::mem::take(&mut self.legs.notices));
+            self.inbox.add_notices(self.finished, std::mem::take(&mut self.notices));
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ mod commands;
 mod device;
 mod edits;
 mod flight;
+mod forecast;
+mod interval;
 mod joint_slots;
 mod kernels;
 mod large_stages;

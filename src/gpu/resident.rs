@@ -6,18 +6,22 @@ use std::sync::Arc;
 use super::buffers::Buffers;
 use super::commands::Command;
 use super::device::Device;
+use super::forecast::Forecast;
+use super::interval::Interval;
 use super::joint_slots::JointSlots;
 use super::pacing::Stride;
 use super::plan::Plan;
 use super::recorder::Recorder;
 use super::room::Room;
 use super::stages::Extras;
-use super::timetable::{RecentDemands, Timetable};
+use super::timetable::Timetable;
 use super::transfer::{self, Slots};
-use crate::layout::{Batch, Cell, Control, Gauge, JointEdit, Library, MaterialPair, Pool, Schedule, State, Tally};
+use crate::UNCOLOURED;
+use crate::layout::{
+    Batch, Cell, Control, Gauge, IntervalEnd, JointEdit, Library, MaterialPair, Params, Pool, Schedule, State, Tally,
+};
 use crate::model::geometry::Geometry;
 use crate::model::{Result, Settings};
-use crate::{JOINT_KEYS, SUBSTEP_LEVELS, UNCOLOURED};
 
 /// A repack costs about as much as one or two ticks.
 const TICKS_BETWEEN_REPACKS: u32 = 64;
@@ -30,13 +34,14 @@ pub(crate) struct Resident {
     pub(super) joint_slots: JointSlots,
     pub shapes: Library,
     pub(super) settings: Settings,
-    recent_demands: RecentDemands,
+    /// For the first interval of a step, and for the later ones.
+    forecasts: [Forecast; 2],
+    /// The last step that was recorded with later intervals.
+    last_divided: Option<u64>,
     /// Of the step being recorded.
     pub(super) timetable: Timetable,
     /// As of the last step that was read back.
     pools: Vec<Pool>,
-    tallies: Vec<Tally>,
-    joint_tallies: [u32; JOINT_KEYS as usize],
     /// About how many manifolds have changed their place in the solve order since the last repack.
     misplaced: u64,
     /// What those have cost since then, in manifolds swept out of sequence.
@@ -73,18 +78,6 @@ impl Resident {
         let joint_slots = JointSlots::new(&state.joints, waiting, &slots);
         joint_slots.upload(device, &buffers, &slots, &state.joints);
         let pools = transfer::upload_contacts(device, &buffers, &plan, &contacts);
-        let guess = plan.params.capacity.min(3 * plan.params.page_slots);
-        let tally = Tally {
-            found: guess,
-            stale: guess,
-            pending: guess,
-            coloured: guess,
-            by_colour: [guess / 4; _],
-            central: guess / 2,
-            anchored: plan.params.page_slots,
-            ..Tally::default()
-        };
-        let tallies = vec![tally; pools.len()];
         device.check()?;
         Ok(Self {
             device: device.clone(),
@@ -94,11 +87,10 @@ impl Resident {
             joint_slots,
             shapes: state.shapes.clone(),
             settings: settings.clone(),
-            recent_demands: RecentDemands::default(),
+            forecasts: [(); 2].map(|()| Forecast::new(&plan.params)),
+            last_divided: None,
             timetable: Timetable::default(),
             pools,
-            tallies,
-            joint_tallies: [plan.params.joint_count / SUBSTEP_LEVELS; _],
             misplaced: 0,
             waste: 0,
             ticks_since_repack: TICKS_BETWEEN_REPACKS,
@@ -116,32 +108,54 @@ impl Resident {
         self.device.write(&self.buffers.control, offset_of!(Control, shortfall), &[shortfall]);
     }
 
-    pub(super) fn record_step(&mut self, batch: &Batch) -> Result<Vec<Command>> {
+    /// With room for all the intervals that its step is likely to have.
+    pub(super) fn foresee(&self, interval: Interval) -> Interval {
+        let [first, later] = self.forecasts.each_ref().map(Forecast::interval_doublings);
+        let doublings = interval.doublings.max(first);
+        Interval { doublings: if doublings == 0 { 0 } else { doublings.max(later) }, ..interval }
+    }
+
+    /// `step` is the count before it.
+    pub(super) fn record_interval(&mut self, step: u64, interval: Interval, batch: &Batch) -> Result<Vec<Command>> {
         let edits = self.write_batch(batch)?;
         self.buffers.fit_notices(&self.device, &self.plan)?;
         self.has_query_grid = false;
-        let extras = Extras { edits, repack: self.take_repack() };
-        let schedule = self.update_timetable();
-        Ok(self.record(|recorder| recorder.step(&schedule, extras)))
+        if interval.is_closing() {
+            self.set_params(self.plan.params.for_interval(0));
+            return Ok(self.record(|recorder| recorder.close_step()));
+        }
+        let schedule = self.update_timetable(step, interval)?;
+        let extras = Extras { edits, repack: interval.start == 0 && self.take_repack() };
+        Ok(self.record(|recorder| recorder.interval(&schedule, extras)))
     }
 
-    /// For a step that lacked substeps, and left these counters.
-    pub(super) fn record_rest_of_step(&mut self, control: &Control) -> Vec<Command> {
+    /// For an interval that lacked substeps, and left these counters.
+    pub(super) fn record_rest(&mut self, step: u64, interval: Interval, control: &Control) -> Result<Vec<Command>> {
         let first = offset_of!(Control, occupied_levels);
         let control = Control { searchers: 0, lacks_substeps: 0, demand: Default::default(), ..*control };
         self.device.write(&self.buffers.control, first, &bytemuck::bytes_of(&control)[first..]);
-        let schedule = self.update_timetable();
-        self.record(|recorder| recorder.rest_of_step(&schedule))
+        let schedule = self.update_timetable(step, interval)?;
+        Ok(self.record(|recorder| recorder.rest_of_interval(&schedule)))
     }
 
-    fn update_timetable(&mut self) -> Schedule {
-        let before = self.plan.params;
-        self.timetable = self.recent_demands.timetable(&self.plan);
-        self.timetable.describe_in(&mut self.plan.params);
-        if self.plan.params != before {
-            self.buffers.write_params(&self.device, &self.plan.params);
+    fn update_timetable(&mut self, step: u64, Interval { start, doublings }: Interval) -> Result<Schedule> {
+        if doublings > 0 {
+            self.buffers.fit_interval_ends(&self.device, &self.plan)?;
+            self.last_divided = self.last_divided.max(Some(step));
         }
-        Schedule::new(&self.settings, self.plan.features)
+        let mut params = self.plan.params.for_interval(start);
+        params.recorded_interval_doublings = doublings;
+        params.has_kept_pairs = self.last_divided.is_some_and(|last| step <= last + 1).into();
+        self.timetable = self.forecasts[usize::from(start > 0)].timetable(&self.plan);
+        self.timetable.describe_in(&mut params);
+        self.set_params(params);
+        Ok(Schedule::new(&self.settings, self.plan.features))
+    }
+
+    fn set_params(&mut self, params: Params) {
+        if std::mem::replace(&mut self.plan.params, params) != params {
+            self.buffers.write_params(&self.device, &params);
+        }
     }
 
     /// The same for a force model.
@@ -178,30 +192,35 @@ impl Resident {
         Ok(State { shapes: self.shapes.clone(), joints, materials, gauges: self.gauges()?, ..state })
     }
 
+    /// The same world in this many pages. That may be between two intervals of a step.
+    pub(super) fn with_pages(&self, step: u64, is_mid_step: bool, pages: u32) -> Result<Self> {
+        let mut new = Self::new(&self.device, &self.download(step)?, &[], &self.settings, self.plan.room, pages)?;
+        if is_mid_step {
+            let ends: Vec<IntervalEnd> = self.slots.read_by_id(&self.device, &self.buffers.interval_ends)?;
+            let by_slot = Vec::from_iter(new.slots.ids.iter().map(|&id| ends[id as usize]));
+            new.buffers.fit_interval_ends(&self.device, &new.plan)?;
+            self.device.write(&new.buffers.interval_ends, 0, &by_slot);
+        }
+        Ok(new)
+    }
+
     pub fn gauges(&self) -> Result<Vec<Gauge>> {
         let count = self.buffers.gauges.size() as usize / size_of::<Gauge>();
         self.device.read(&self.buffers.gauges, 0..if self.plan.has_gauges { count } else { 0 })
     }
 
-    pub fn note(&mut self, control: &Control) {
+    /// `control` is what an interval of this step left, or a force model's leg.
+    pub(super) fn note(&mut self, step: u64, interval: Interval, control: &Control) {
         let pages = self.pools.len();
         self.pools.copy_from_slice(&control.pools[..pages]);
-        self.recent_demands.note(control.demand);
-        // It halted before it had ordered anything.
-        if control.lacks_substeps != 0 {
-            let bodies: u32 = control.demand.bodies.iter().sum();
-            if bodies > self.timetable.bodies_from(0) * 2 {
-                let guess = bodies.min(self.plan.params.page_slots) / 2;
-                self.tallies.iter_mut().for_each(|tally| tally.by_colour = [guess; _]);
-            }
+        if !interval.is_closing() {
+            self.forecasts[usize::from(interval.start > 0)].note(step, control, &self.plan);
+        }
+        if interval.start > 0 || control.lacks_substeps != 0 {
             return;
         }
-        for (tally, last) in self.tallies.iter_mut().zip(control.tallies) {
-            let (stale, pending) = (last.stale.max(last.earlier_stale), last.pending.max(last.earlier_pending));
-            *tally = Tally { stale, pending, anchored: last.anchored.max(last.earlier_anchored), ..last };
-        }
-        self.joint_tallies = control.joint_tallies;
-        let sum = |count: fn(&Tally) -> u32| self.tallies.iter().map(|tally| u64::from(count(tally))).sum::<u64>();
+        let tallies = &self.forecasts[0].tallies;
+        let sum = |count: fn(&Tally) -> u32| tallies.iter().map(|tally| u64::from(count(tally))).sum::<u64>();
         let moved = sum(|tally| tally.pending.saturating_sub(tally.by_colour[UNCOLOURED as usize]) + tally.found / 4);
         self.misplaced = (self.misplaced + moved).min(sum(|tally| tally.by_colour.iter().sum::<u32>() + tally.batched));
         self.waste += self.misplaced;
@@ -232,12 +251,13 @@ impl Resident {
     }
 
     pub(super) fn record(&self, work: impl FnOnce(&mut Recorder)) -> Vec<Command> {
+        let forecast = &self.forecasts[usize::from(self.plan.params.is_later_interval())];
         let mut recorder = Recorder {
             device: &self.device,
             buffers: &self.buffers,
             plan: &self.plan,
-            tallies: &self.tallies,
-            joint_tallies: &self.joint_tallies,
+            tallies: &forecast.tallies,
+            joint_tallies: &forecast.joint_tallies,
             timetable: &self.timetable,
             variant: self.plan.variant(),
             doublings: 0,

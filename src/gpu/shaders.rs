@@ -62,6 +62,7 @@ pub(crate) const SIMULATION: &str = wgsl![
     "substeps/needs",
     "substeps/gather",
     "substeps/choice",
+    "intervals",
     "solver/access",
     "solver/sides",
     "solver/contact",

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use super::commands::count_dispatches;
 use super::device::Device;
 use super::flight::{Flight, Landing};
+use super::interval::Interval;
 use super::legs::Legs;
 use super::parcel::Depot;
 use super::readings::Readings;
 use super::resident::Resident;
 use super::room::Room;
 use super::timing::Timer;
-use crate::layout::{Batch, Body, Control, Features, Inbox, Mover, Region, State};
+use crate::layout::{Batch, Body, Control, Features, Inbox, Mover, Notice, Region, State};
 use crate::model::{Error, Result, Settings};
 
 /// When `step` returns, all but this many steps have finished. Saved runs depend on it, through the reuse of ids.
@@ -22,16 +23,20 @@ pub(crate) struct Simulation {
     pub resident: Resident,
     /// Edits made since the last step was asked for.
     pub edits: Batch,
-    /// The edits of each step that was asked for and is not yet submitted.
+    /// The edits of each step that was asked for and is not yet all submitted.
     backlog: VecDeque<Batch>,
+    /// The part of the backlog's first step that is to be submitted next.
+    next: Interval,
     pub(super) flights: VecDeque<Flight>,
-    /// The counters of the backlog's first step, if it has begun and halted for lack of substeps.
+    /// The counters of that part, if it has begun and halted for lack of substeps.
     unfinished: Option<Box<Control>>,
     /// In place of the backlog, for a force model.
     pub(super) legs: Legs,
     pub(super) depot: Depot,
     readings: Readings,
     pub inbox: Inbox,
+    /// Of the step that has partly come back.
+    pub(super) notices: Vec<Notice>,
     /// Steps known to have finished.
     pub(super) finished: u64,
     pub(super) timer: Option<Timer>,
@@ -52,12 +57,14 @@ impl Simulation {
             resident,
             edits: std::mem::take(waiting),
             backlog: VecDeque::new(),
+            next: Interval::default(),
             flights: VecDeque::new(),
             unfinished: None,
             legs: Legs::default(),
             depot: Depot::default(),
             readings: Readings::default(),
             inbox: Inbox::default(),
+            notices: Vec::new(),
             finished: state.step,
             timer: None,
             is_cramped: false,
@@ -68,8 +75,13 @@ impl Simulation {
     }
 
     pub fn step_count(&self) -> u64 {
-        let queued = (self.flights.len() + self.backlog.len()) as u64;
+        let queued = (self.steps_in_flight() + self.backlog.len()) as u64;
         self.finished + if self.resident.settings.is_force_model() { self.legs.open_steps } else { queued }
+    }
+
+    /// Those that are all submitted.
+    fn steps_in_flight(&self) -> usize {
+        self.flights.iter().filter(|flight| flight.interval.ends_step()).count()
     }
 
     /// Whether the id has one of the planes' slots, if it has a slot at all.
@@ -127,7 +139,7 @@ impl Simulation {
 
     /// The states of these bodies after the last step so far will come to the inbox.
     pub fn request_states(&mut self, ids: Vec<u32>) -> Result<()> {
-        let steps = [self.step_count(), self.finished + self.flights.len() as u64];
+        let steps = [self.step_count(), self.finished + self.steps_in_flight() as u64];
         self.readings.request(&mut self.resident, steps, ids)
     }
 
@@ -151,7 +163,7 @@ impl Simulation {
         }
         loop {
             let roomier = self.roomier_capacity();
-            let must_wait = roomier.is_some() || self.flights.len() == MAX_IN_FLIGHT;
+            let must_wait = roomier.is_some() || self.steps_in_flight() == MAX_IN_FLIGHT;
             let waits = if self.backlog.is_empty() { drain } else { must_wait };
             if self.flights.front().is_some_and(|oldest| waits || oldest.parcel.has_landed()) {
                 self.retire_oldest()?;
@@ -179,19 +191,22 @@ impl Simulation {
 
     /// A step that there is no memory to submit stays in the backlog.
     fn submit_next(&mut self) -> Result<()> {
-        let (step, timer) = (self.finished + self.flights.len() as u64, self.timer.as_ref());
+        let (step, timer) = (self.finished + self.steps_in_flight() as u64, self.timer.as_ref());
         let Some(edits) = self.backlog.front_mut() else { return Ok(()) };
-        let start = Instant::now();
+        let (start, interval) = (Instant::now(), self.resident.foresee(self.next));
         let commands = match &self.unfinished {
-            Some(control) => self.resident.record_rest_of_step(control),
-            None => self.resident.record_step(edits)?,
+            Some(control) => self.resident.record_rest(step, interval, control)?,
+            None => self.resident.record_interval(step, interval, edits)?,
         };
-        let flight = Flight::submit(&mut self.resident, &commands, timer, &mut self.depot, edits)?;
+        let flight = Flight::submit(&mut self.resident, interval, &commands, timer, &mut self.depot, edits)?;
         self.host_time += flight.encoded_at - start;
         self.flights.push_back(flight);
+        (self.next, self.unfinished) = (interval.next(), None);
+        self.dispatches = count_dispatches(&commands) + if interval.start > 0 { self.dispatches } else { 0 };
+        if !interval.ends_step() {
+            return Ok(());
+        }
         self.backlog.pop_front();
-        self.unfinished = None;
-        self.dispatches = count_dispatches(&commands);
         self.readings.send(&mut self.resident, step + 1)
     }
 
@@ -213,22 +228,25 @@ impl Simulation {
 
     fn retire_oldest(&mut self) -> Result<()> {
         let Some(oldest) = self.flights.pop_front() else { return Ok(()) };
+        let interval = oldest.interval;
         let Landing { control, notices, .. } = self.land(oldest)?;
-        self.resident.note(&control);
-        if control.lacks_substeps != 0 {
-            self.recall_flights()?;
-            self.backlog.push_front(Batch::default());
-            self.unfinished = Some(Box::new(control));
-            return Ok(());
+        self.resident.note(self.finished, interval, &control);
+        if control.shortfall != 0 && !interval.is_committed(&control, self.finished) {
+            self.recall_flights(interval)?;
+            if interval.ends_step() {
+                self.backlog.push_front(Batch::default());
+            }
+            self.unfinished = (control.lacks_substeps != 0).then(|| Box::new(control));
+            return if self.unfinished.is_some() { Ok(()) } else { self.recover(control.shortfall) };
         }
-        if control.shortfall != 0 && control.step == self.finished as u32 {
-            return self.recover(control.shortfall);
+        self.finished += u64::from(interval.ends_step());
+        self.check_progress(&control, if interval.ends_step() { 0 } else { interval.start + 1 })?;
+        self.notices.extend(notices);
+        if interval.ends_step() {
+            self.inbox.add_notices(self.finished, std::mem::take(&mut self.notices));
         }
-        self.finished += 1;
-        self.check_progress(&control, 0)?;
-        self.inbox.add_notices(self.finished, notices);
         if control.shortfall != 0 {
-            self.recall_flights()?;
+            self.recall_flights(interval.next())?;
             self.make_room_for_notices(&control);
         }
         Ok(())
@@ -240,30 +258,44 @@ impl Simulation {
         buffers.write_params(device, &plan.params);
     }
 
-    /// The steps behind one that halted the device did nothing at all.
-    fn recall_flights(&mut self) -> Result<()> {
+    /// The flights behind one that halted the device did nothing at all. `next` is where to go on from.
+    fn recall_flights(&mut self, next: Interval) -> Result<()> {
         while let Some(flight) = self.flights.pop_back() {
-            let edits = self.land(flight)?.edits;
-            self.backlog.push_front(edits);
+            if flight.interval.ends_step() {
+                self.backlog.push_front(Batch::default());
+            }
+            self.backlog[0] = self.land(flight)?.edits;
         }
+        self.next = next;
         self.readings.recall(self.finished);
         self.resident.set_shortfall(0);
         self.replays += 1;
         Ok(())
     }
 
-    /// The failed step applied its edits and nothing else.
+    /// The failed interval applied its edits and nothing else.
     fn recover(&mut self, shortfall: u32) -> Result<()> {
-        self.recall_flights()?;
-        self.backlog.push_front(Batch::default());
         let grown = self.make_room(self.resident.plan.params.capacity.saturating_add(shortfall));
         if grown.is_err() {
-            // The steps are given up, but not the edits that were made between them.
-            let kept = self.backlog.drain(..).fold(Batch::default(), Batch::then);
-            self.edits = kept.then(std::mem::take(&mut self.edits));
-            self.readings.give_up(self.finished);
+            self.give_up()?;
         }
         grown
+    }
+
+    /// The steps are given up, but not the edits that were made between them. A step that has committed an interval
+    /// ends where its bodies have got to.
+    fn give_up(&mut self) -> Result<()> {
+        let kept = self.backlog.drain(..).fold(Batch::default(), Batch::then);
+        self.edits = kept.then(std::mem::take(&mut self.edits));
+        let has_begun = std::mem::take(&mut self.next).start > 0;
+        self.readings.give_up(self.finished + u64::from(has_begun));
+        if has_begun {
+            self.backlog.push_back(Batch::default());
+            self.next = Interval::CLOSING;
+            self.submit_next()?;
+            self.retire_oldest()?;
+        }
+        Ok(())
     }
 
     pub(super) fn make_room(&mut self, needed: u32) -> Result<()> {
@@ -271,9 +303,7 @@ impl Simulation {
             return self.resident.grow(capacity).or_else(|_| self.resident.grow(needed));
         }
         let pages = self.resident.plan.split_pages(needed)?;
-        let state = self.resident.download(self.finished)?;
-        self.resident =
-            Resident::new(&self.resident.device, &state, &[], &self.resident.settings, self.resident.plan.room, pages)?;
+        self.resident = self.resident.with_pages(self.finished, self.next.start > 0, pages)?;
         Ok(())
     }
 }

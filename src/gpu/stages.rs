@@ -36,9 +36,14 @@ pub(super) struct Extras {
 }
 
 impl Recorder<'_> {
-    pub fn step(&mut self, schedule: &Schedule, extras: Extras) {
+    /// Nearly always the whole step.
+    pub fn interval(&mut self, schedule: &Schedule, extras: Extras) {
         self.clear_counters();
         self.edits(extras.edits);
+        if self.plan.params.is_later_interval() {
+            self.for_bodies("begin_interval");
+            self.for_bodies("rewind_bodies");
+        }
         self.broadphase();
         self.narrowphase();
         self.begin(Stage::Colouring);
@@ -47,19 +52,31 @@ impl Recorder<'_> {
         self.solve_islands(schedule, extras.repack);
     }
 
-    /// Takes up a step that halted for lack of substeps. The steps behind it have cleared the table, so this fills in
+    /// Takes up an interval that halted for lack of substeps. The steps behind it have cleared the table, so this fills in
     /// the grid and the joints' chains again, which the end of a step needs.
-    pub fn rest_of_step(&mut self, schedule: &Schedule) {
+    pub fn rest_of_interval(&mut self, schedule: &Schedule) {
         self.clear(&self.buffers.table, 0..4 * u64::from(self.plan.params.first_tie));
-        // A timer reads every stage.
-        [Stage::Edits, Stage::Bounds, Stage::Narrowphase, Stage::Colouring, Stage::Islands]
-            .into_iter()
-            .for_each(|stage| self.begin(stage));
+        self.skip([Stage::Edits, Stage::Bounds, Stage::Narrowphase, Stage::Colouring, Stage::Islands]);
         self.grid();
         if self.plan.params.joint_count > 0 {
             self.once("link_joints", 1, self.plan.params.joint_count);
         }
         self.solve_islands(schedule, false);
+    }
+
+    /// Ends a divided step.
+    pub fn close_step(&mut self) {
+        self.clear_counters();
+        self.skip([Stage::Edits, Stage::Bounds, Stage::Broadphase, Stage::Narrowphase]);
+        self.skip([Stage::Colouring, Stage::Islands, Stage::Order, Stage::Solve]);
+        self.begin(Stage::Finish);
+        self.for_bodies("end_intervals");
+        self.give_notices();
+    }
+
+    /// A timer reads every stage.
+    fn skip(&mut self, stages: impl IntoIterator<Item = Stage>) {
+        stages.into_iter().for_each(|stage| self.begin(stage));
     }
 
     pub fn clear_counters(&mut self) {
@@ -93,7 +110,14 @@ impl Recorder<'_> {
             self.for_records("link_parts");
             self.for_records("walk_parts");
         }
+        if self.plan.params.has_kept_pairs != 0 {
+            self.for_records("link_kept_pairs");
+        }
         self.for_list("admit_pairs", 0, |tally| tally.found + tally.found_parts);
+        if self.plan.params.is_later_interval() {
+            self.for_records("find_rewound");
+            self.for_bodies("wake_rewound");
+        }
         if self.variant.shapes.has_parts() {
             self.for_records("check_parts");
         }
@@ -108,8 +132,9 @@ impl Recorder<'_> {
 
     fn narrowphase(&mut self) {
         self.begin(Stage::Narrowphase);
-        if self.plan.params.joint_count > 0 {
-            self.for_joints("link_joints");
+        let params = self.plan.params;
+        if params.joint_count > 0 {
+            self.once("link_joints", params.is_later_interval().into(), params.joint_count);
             self.for_records("mute_pairs");
         }
         if self.variant.grips {
@@ -147,7 +172,7 @@ impl Recorder<'_> {
     /// Wakes and labels them, and gathers what each needs.
     fn islands(&mut self) {
         self.begin(Stage::Islands);
-        if self.plan.params.rest_steps != 0 {
+        if self.plan.params.rest_steps != 0 && !self.plan.params.is_later_interval() {
             self.for_bodies("wake_islands");
         }
         self.for_joints("join_jointed");
@@ -216,7 +241,15 @@ impl Recorder<'_> {
         self.for_bodies("stop_at_scenery");
         self.for_bodies("finish_step");
         self.for_joints("finish_joints");
-        self.give_notices();
+        if self.plan.params.recorded_interval_doublings == 0 {
+            return self.give_notices();
+        }
+        self.for_bodies("end_interval");
+        // Only the first interval drops pairs that have had an event.
+        if self.plan.features.events && !self.plan.params.is_later_interval() {
+            self.for_records("report_events");
+        }
+        self.once("hold_for_notices", 0, MAX_PAGES);
     }
 
     pub fn give_notices(&mut self) {

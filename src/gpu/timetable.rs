@@ -3,8 +3,7 @@
 //! Islands choose on the device, after the step is recorded. So the host records for what they needed lately, and what
 //! is spare does nothing. None of this changes a result.
 
-use std::array;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use glam::UVec2;
 
@@ -13,9 +12,6 @@ use super::plan::Plan;
 use crate::layout::{Demand, Division, Params};
 use crate::{BATCH_BODIES, HAS_CONTACTS, MAY_HAVE_SEAMS, MOST_FOR_ONE_WORKGROUP, OPTIONAL_WORK, SUBSTEP_LEVELS};
 
-/// A demand is remembered for this many steps. Spare substeps cost little more than their dispatches, and a replay
-/// costs a wait for the device.
-const MEMORY: usize = 8;
 /// In one dispatch for batches. Mesa 22.3 ends a thread's loops after 65,535 turns, and a sweep on chip takes up to
 /// 500.
 const MOST_SWEEPS: u32 = 64;
@@ -29,7 +25,7 @@ pub(super) struct Timetable {
 }
 
 impl Timetable {
-    fn new(mut demand: Demand, Plan { params, has_gauges, .. }: &Plan) -> Self {
+    pub fn new(mut demand: Demand, Plan { params, has_gauges, .. }: &Plan) -> Self {
         let roomy = |count: u32, most: u32| (count + count / 8 + 1).next_multiple_of(8).min(most);
         demand.batches =
             [roomy(demand.batches[0], params.page_batches), roomy(demand.batches[1], params.spanning_batches)];
@@ -94,8 +90,11 @@ impl Timetable {
     /// The substeps before which some island may begin a later collision pass.
     pub fn later_passes(&self, least: u32) -> BTreeSet<u32> {
         let divisions = (0..=self.most_doublings()).flat_map(|doublings| {
-            (1..=self.demand.pass_doublings[doublings as usize])
-                .map(move |pass_doublings| Division { doublings, pass_doublings })
+            (1..=self.demand.pass_doublings[doublings as usize]).map(move |pass_doublings| Division {
+                doublings,
+                pass_doublings,
+                in_intervals: false,
+            })
         });
         divisions.flat_map(|division| division.passes(least).skip(1)).map(|pass| pass.start).collect()
     }
@@ -111,39 +110,5 @@ impl Timetable {
         params.recorded_passes = passes.fold(0, |bits, doublings| bits << 3 | doublings);
         params.few_from = self.few_from();
         params.recorded_work = self.demand.work;
-    }
-}
-
-/// What the islands chose in the last few steps that came back.
-#[derive(Default)]
-pub(super) struct RecentDemands(VecDeque<Demand>);
-
-impl RecentDemands {
-    /// Optional work is never forgotten, since a single contact that comes and goes can call for it.
-    pub fn note(&mut self, mut demand: Demand) {
-        demand.work |= self.0.front().map_or(0, |last| last.work);
-        self.0.push_front(demand);
-        self.0.truncate(MEMORY);
-    }
-
-    /// Until a step has come back, it has room for all the bodies to be in batches or in large islands.
-    pub fn timetable(&self, plan: &Plan) -> Timetable {
-        let Params { body_count, page_batches, .. } = plan.params;
-        let mut guess = Demand { batches: [page_batches, 0], work: OPTIONAL_WORK, ..Demand::default() };
-        guess.bodies[0] = if body_count > BATCH_BODIES { body_count } else { 0 };
-        Timetable::new(self.0.iter().copied().reduce(larger).unwrap_or(guess), plan)
-    }
-}
-
-fn larger(one: Demand, other: Demand) -> Demand {
-    fn each<const N: usize>(one: [u32; N], other: [u32; N]) -> [u32; N] {
-        array::from_fn(|index| one[index].max(other[index]))
-    }
-    Demand {
-        bodies: each(one.bodies, other.bodies),
-        pass_doublings: each(one.pass_doublings, other.pass_doublings),
-        batches: each(one.batches, other.batches),
-        batch_levels: each(one.batch_levels, other.batch_levels),
-        work: one.work | other.work,
     }
 }

@@ -15,6 +15,16 @@ use crate::model::Result;
 
 /// With more, the slowest kernel alone would set the time.
 const MOST_COMPILERS: usize = 8;
+/// The kernels that only a divided step runs.
+const FOR_INTERVALS: [&str; 7] = [
+    "begin_interval",
+    "rewind_bodies",
+    "link_kept_pairs",
+    "find_rewound",
+    "wake_rewound",
+    "end_interval",
+    "end_intervals",
+];
 
 impl Resident {
     pub fn warm_up(&mut self) -> Result<()> {
@@ -30,10 +40,16 @@ impl Resident {
             let mut schedule = Schedule::new(&self.settings, features);
             schedule.substep.dedup_by_key(|sweep| sweep.kind);
             schedule.restitution.truncate(1);
-            let commands = self.record(|recorder| {
-                if plan.params.is_force_model() { recorder.leg(1, extras) } else { recorder.step(&schedule, extras) }
+            let commands = self.record(|recorder| match plan.params.is_force_model() {
+                true => recorder.leg(1, extras),
+                false => recorder.interval(&schedule, extras),
             });
             self.submit_while_compiling(&commands);
+            if plan.params.most_doublings > 0 {
+                let commands =
+                    self.record(|recorder| FOR_INTERVALS.into_iter().for_each(|kernel| recorder.once(kernel, 0, 1)));
+                self.submit_while_compiling(&commands);
+            }
         }
         self.plan = plan;
         self.set_shortfall(0);

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3, Vec4};
 use super::{Gap, Head, Lever, Load, Notes, Others, Span};
 use crate::{
     BLOCK, CENTRAL, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, FLAT, IN_USE, NEAR, PRESSED, REPORT_BITS, REPORT_SHIFT,
-    SLIDING, SPHERE,
+    SLIDING, SPHERE, TOUCHED,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,7 +71,7 @@ pub(crate) struct Contact {
     pub blend: Blend,
     /// Scratch: the points travel over b with a, so their lever arms on b change within the pass.
     pub follows: bool,
-    /// Scratch: it bore a load in an earlier collision pass of this step.
+    /// Whether it bore a load in an earlier collision pass. That counts only until the step ends.
     pub has_touched: bool,
 }
 
@@ -185,6 +185,7 @@ impl Contact {
             | NEAR
             | kind
             | history
+            | if self.has_touched { TOUCHED } else { 0 }
             | self.report << REPORT_SHIFT
             | (self.count as u32) << COUNT_SHIFT
             | self.colour;
@@ -243,6 +244,7 @@ impl Contact {
             twist_impulse: if count > 1 { footprint.impulses.twist } else { 0.0 },
             total_impulse: manifold.spans.total_impulse,
             is_sliding: state & SLIDING != 0,
+            has_touched: state & TOUCHED != 0,
             ..Self::default()
         })
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::Body;
 use crate::{
-    DOUBLINGS_BITS, DOUBLINGS_SHIFT, PASS_DOUBLINGS_SHIFT, REPORTED, SUBSTEPPING_BITS, SURPLUS_BITS, SURPLUS_SHIFT,
+    DOUBLINGS_BITS, DOUBLINGS_SHIFT, IN_INTERVALS, PASS_DOUBLINGS_SHIFT, REPORTED, SUBSTEPPING_BITS, SURPLUS_BITS,
+    SURPLUS_SHIFT,
 };
 
 /// The least count of substeps times `2^doublings`, in `2^pass_doublings` collision passes at most.
@@ -12,6 +13,8 @@ use crate::{
 pub(crate) struct Division {
     pub doublings: u32,
     pub pass_doublings: u32,
+    /// Whether each pass is an interval of its own, which finds its pairs afresh. No body has this between steps.
+    pub in_intervals: bool,
 }
 
 impl Division {
@@ -25,9 +28,15 @@ impl Division {
         self.substeps(least).div_ceil(1 << self.pass_doublings)
     }
 
-    /// The substeps of each pass.
+    /// The share of the step that one of its intervals takes.
+    pub fn interval_share(self) -> f32 {
+        if self.in_intervals { 1.0 / (1 << self.pass_doublings) as f32 } else { 1.0 }
+    }
+
+    /// The substeps of each pass in an interval.
     pub fn passes(self, least: u32) -> impl Iterator<Item = Range<u32>> {
-        let (count, length) = (self.substeps(least), self.pass_length(least));
+        let length = self.pass_length(least);
+        let count = if self.in_intervals { length } else { self.substeps(least) };
         (0..count).step_by(length as usize).map(move |first| first..count.min(first + length))
     }
 }
@@ -47,7 +56,7 @@ impl Body {
         let [doublings, pass_doublings] =
             [DOUBLINGS_SHIFT, PASS_DOUBLINGS_SHIFT].map(|shift| self.flags >> shift & DOUBLINGS_BITS);
         Substepping {
-            division: Division { doublings, pass_doublings },
+            division: Division { doublings, pass_doublings, in_intervals: self.is(IN_INTERVALS) },
             surplus_steps: self.flags >> SURPLUS_SHIFT & SURPLUS_BITS,
             is_reported: self.is(REPORTED),
         }
@@ -62,6 +71,7 @@ impl Body {
             | division.doublings << DOUBLINGS_SHIFT
             | division.pass_doublings << PASS_DOUBLINGS_SHIFT
             | surplus_steps << SURPLUS_SHIFT
+            | if division.in_intervals { IN_INTERVALS } else { 0 }
             | if is_reported { REPORTED } else { 0 };
     }
 }

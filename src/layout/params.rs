@@ -3,7 +3,9 @@ use glam::{DVec3, IVec3, UVec2, UVec3, Vec3};
 
 use super::{Division, Position};
 use crate::model::{ContactModel, Settings};
-use crate::{CONSTRAINT, DEFAULT_SLOP, HERTZ, LARGEST_DEFAULT_SLOP, PENALTY, SOFTNESS_FOR_BIAS};
+use crate::{
+    CONSTRAINT, DEFAULT_SLOP, HERTZ, LARGEST_DEFAULT_SLOP, MOST_PASS_DOUBLINGS, PENALTY, SOFTNESS_FOR_BIAS, WHOLE_STEP,
+};
 
 /// How long bodies rest before they may sleep, in seconds.
 const REST_TIME: f64 = 0.5;
@@ -24,8 +26,10 @@ pub(crate) struct Params {
     pub most_doublings: u32,
     pub iterations: u32,
     pub relax_iterations: u32,
-    /// How far ahead collisions are looked for: `dt`, or 0 in a force model.
+    /// How far ahead collisions are looked for: the longest that the interval can be, or 0 in a force model.
     pub horizon: f32,
+    /// In parts of `WHOLE_STEP`.
+    pub interval_start: u32,
     /// What stored impulses are divided by to give forces: the undivided substep, or 1 in a force model. An island that
     /// doubles its substeps gives half as much in each, so nothing stored has to be rescaled.
     pub load_time: f32,
@@ -93,7 +97,7 @@ pub(crate) struct Params {
     pub first_tie: u32,
     /// How many of a page's notices travel back with each step.
     pub notice_room: u32,
-    /// A 0 that no compiler can see, for `shaders/common/prefetch.wgsl`.
+    /// A 0 that no compiler can see, for `shaders/common/prefetch.wgsl` and `shaders/solver/jacobi.wgsl`.
     pub zero: u32,
     /// What the step's commands have room for, as in [`Demand`](super::Demand). The next two are for large islands.
     pub recorded_batches: UVec2,
@@ -106,6 +110,10 @@ pub(crate) struct Params {
     pub few_from: u32,
     /// The `OPTIONAL_WORK` that has dispatches.
     pub recorded_work: u32,
+    /// The step has an interval at each multiple of `dt` over 2 to this power.
+    pub recorded_interval_doublings: u32,
+    /// Whether a record may have outlasted the meeting of its regions, as in a divided step.
+    pub has_kept_pairs: u32,
 }
 
 /// A [`Position`] in a uniform.
@@ -133,6 +141,26 @@ impl Params {
 
     pub fn is_force_model(&self) -> bool {
         self.model != CONSTRAINT
+    }
+
+    /// For the constraint model.
+    pub fn for_interval(&self, start: u32) -> Self {
+        let params = Self { interval_start: start, ..*self };
+        Self { horizon: self.dt / (1 << params.least_interval_doublings()) as f32, ..params }
+    }
+
+    /// The horizon as the first interval has it. What outlasts an interval allows for a whole step's fall.
+    pub fn step_horizon(&self) -> f32 {
+        if self.is_force_model() { 0.0 } else { self.dt }
+    }
+
+    pub fn is_later_interval(&self) -> bool {
+        self.interval_start != 0
+    }
+
+    /// An interval starts at a multiple of its own length.
+    pub fn least_interval_doublings(&self) -> u32 {
+        MOST_PASS_DOUBLINGS - (self.interval_start | WHOLE_STEP).trailing_zeros()
     }
 
     /// As an island sees them that divides its step in this way. The horizon is then one collision pass.

@@ -67,7 +67,7 @@ records! {
         spin: Vec3,
         /// Negative unless it is the same about every axis; the workspace then has the tensor.
         inverse_inertia: f32,
-        /// So far in this step, as is `turn`.
+        /// So far in this step or interval, as is `turn`.
         travel: Vec3,
         /// The substeps by which it has moved in this step. In a force model, what is left of its leash.
         elapsed: f32,
@@ -101,6 +101,25 @@ records! {
         torque: Vec3,
         /// So is this, while it has `CONVEYS`. It is in the body's own axes.
         surface_velocity: Vec3,
+    }
+
+    /// Where a body's last interval took it, while a step is divided.
+    struct IntervalEnd {
+        coarse: IVec3,
+        /// In parts of `WHOLE_STEP`, as is `end`. That is 0 for a body that does not move in this step.
+        start: u32,
+        fine: UVec3,
+        end: u32,
+        rotation: Quat,
+        velocity: Vec3,
+        _pad: u32,
+        spin: Vec3,
+        _pad_2: u32,
+        /// In all its intervals so far, as is `turn`.
+        travel: Vec3,
+        _pad_3: u32,
+        turn: Vec3,
+        _end: u32,
     }
 
     /// What only some worlds ask of a body's surface.
@@ -169,7 +188,7 @@ records! {
         row: u32,
     }
 
-    /// What the root of an island gathers. The first eleven are the bits of the largest `Needs`.
+    /// What the root of an island gathers. The first twelve are the bits of the largest `Needs`.
     struct Island {
         measured: u32,
         overall: u32,
@@ -182,6 +201,9 @@ records! {
         compliance: u32,
         starting_force: u32,
         passes: u32,
+        intervals: u32,
+        /// The manifolds that need more than one interval.
+        impacts: u32,
         size: u32,
         need_sum: u32,
         /// Of its bodies in the last step.
@@ -380,12 +402,15 @@ records! {
         batch_levels: [u32; 2],
         /// The `OPTIONAL_WORK` that any island has.
         work: u32,
+        /// The most of any island.
+        interval_doublings: u32,
     }
 
-    /// Every counter and flag. Each step clears the fields from `occupied_levels` on.
+    /// Every counter and flag. Each step or interval clears the fields from `occupied_levels` on.
     struct Control {
         step: u32,
-        /// The substeps of the next step that a force model has taken.
+        /// The substeps of the next step that a force model has taken. In a divided step, the start of the last
+        /// interval that is committed, plus 1.
         tick: u32,
         /// While it is not 0, steps do nothing. How many records the fullest page lacked, or 1 after a step that
         /// finished with more notices than travel with it, or that `lacks_substeps`.

@@ -58,10 +58,12 @@ impl World {
         self.finish()?;
         let mut gpu = self.engine.state()?.into_owned();
         // Two devices can round to different counts. So the choice is compared by itself, and the CPU then takes the
-        // GPU's.
-        let mut other_choices = Vec::new();
+        // GPU's. A divided step leaves only its last choices and bounds, so there each keeps its own.
+        let (mut other_choices, mut is_divided) = (Vec::new(), false);
         cpu::step_with(&mut cpu, self.settings(), |cpu| {
-            for (own, theirs) in cpu.bodies.iter_mut().zip(&gpu.bodies).filter(|(_, theirs)| theirs.is_awake()) {
+            is_divided = cpu::is_step_divided(cpu);
+            let both = cpu.bodies.iter_mut().zip(&gpu.bodies);
+            for (own, theirs) in both.filter(|(_, theirs)| theirs.is_awake() && !is_divided) {
                 other_choices.extend((own.substepping() != theirs.substepping()).then_some(Subject::Body(own.id)));
                 own.set_substepping(theirs.substepping());
             }
@@ -80,7 +82,7 @@ impl World {
         if is_force_model {
             name_seams_alike(&mut cpu, &gpu);
         } else {
-            compare_bounds(&mut report, &gpu_bounds, &cpu_bounds);
+            compare_bounds(&mut report, &gpu_bounds, if is_divided { &[] } else { &cpu_bounds });
         }
         compare_contacts(&mut report, &gpu, &cpu);
         report.mismatches("islands", "choices of substeps", other_choices.into_iter());

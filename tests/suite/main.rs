@@ -11,6 +11,7 @@ mod flows;
 mod forces;
 mod fuzz;
 mod geometry;
+mod gravel;
 #[cfg(target_os = "linux")]
 mod hardships;
 mod imports;

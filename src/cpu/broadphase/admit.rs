@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::bounds::is_active;
+use super::pairs::is_live;
 use crate::cpu::parallel::each;
 use crate::layout::{Contact, Key, Params, State};
 use crate::{ANCHORED, DYNAMIC, RENEWED, UNCOLOURED};
@@ -12,7 +12,7 @@ use crate::{ANCHORED, DYNAMIC, RENEWED, UNCOLOURED};
 pub(in crate::cpu) enum Origin {
     New,
     Known,
-    /// Neither of its bodies is active, so no search has looked for it.
+    /// It is not [live](is_live), so no search has looked for it.
     Dormant,
 }
 
@@ -34,7 +34,8 @@ pub(in crate::cpu) struct Renewal<T> {
     pub parted: Vec<Contact>,
 }
 
-/// Gives the state a contact for each key, keeps the dormant ones, and calls `update` on all of them.
+/// Gives the state a contact for each key, keeps the dormant ones, and calls `update` on all of them. A later interval
+/// keeps every contact, since its impulse and its events count until the step ends.
 pub(in crate::cpu) fn renew_contacts<T: Send>(
     state: &mut State,
     mut keys: Vec<Key>,
@@ -42,9 +43,10 @@ pub(in crate::cpu) fn renew_contacts<T: Send>(
     update: impl Fn(&mut Contact, Origin, &State) -> T + Sync,
 ) -> Renewal<T> {
     let mut contacts = std::mem::take(&mut state.spare_contacts);
-    let earlier: Vec<_> = each(&state.contacts).map(|contact| Earlier::new(contact, state)).collect();
-    keys.extend(earlier.iter().filter(|old| !old.is_live).map(|old| old.key));
+    let earlier: Vec<_> = each(&state.contacts).map(|contact| Earlier::new(contact, state, params)).collect();
+    keys.extend(earlier.iter().filter(|old| !old.is_live || params.is_later_interval()).map(|old| old.key));
     keys.par_sort();
+    keys.dedup();
 
     // Both lists are sorted, so one walk along them pairs them up.
     let mut place = 0;
@@ -75,10 +77,10 @@ pub(in crate::cpu) fn renew_contacts<T: Send>(
 }
 
 impl Earlier {
-    fn new(contact: &Contact, state: &State) -> Self {
+    fn new(contact: &Contact, state: &State, params: &Params) -> Self {
         Self {
             key: contact.key(),
-            is_live: contact.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.movers[id])),
+            is_live: is_live(state, contact.bodies(), params),
             is_renewed: contact.bodies().iter().any(|&id| state.bodies[id].is(RENEWED)),
             has_points: contact.count > 0,
             has_report: contact.report != 0,

@@ -1,5 +1,8 @@
 //! Which bodies make a pair, and which of the two owns it.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
@@ -7,10 +10,16 @@ use super::bounds::{drift_of, is_active, reaches_plane};
 use super::sweep_and_prune::{Entry, find_overlaps};
 use crate::cpu::parallel::each;
 use crate::layout::{Body, Params, Region, State};
-use crate::{DRIFT_BITS, DRIFT_PAD, DYNAMIC, KINEMATIC, PLANE, REMOVED, SENSOR};
+use crate::{ASLEEP, DRIFT_BITS, DRIFT_PAD, DYNAMIC, FREE_FLIGHT, KINEMATIC, PLANE, REMOVED, SENSOR};
 
-/// The pairs whose bounds overlap at the same moment, and of which a body is active, owner first, sorted.
-pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Params) -> Vec<(u32, u32)> {
+pub(crate) struct Pairs {
+    /// Those whose bounds overlap at the same moment, and of which a body is active or rewound, owner first, sorted.
+    pub pairs: Vec<(u32, u32)>,
+    /// By id: whether it is fast and its path crosses another fast body's, so that the two may meet if either stops.
+    pub in_stream: Vec<bool>,
+}
+
+pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Params) -> Pairs {
     let mut sorted: Vec<Entry> = bounds.iter().enumerate().filter_map(|(id, region)| Some((id, (*region)?))).collect();
     let world = |id: usize| state.bodies[id].world;
     sorted.sort_by_key(|(id, _)| world(*id));
@@ -18,7 +27,12 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Para
     let worlds = Vec::from_iter(sorted.chunk_by(|(one, _), (other, _)| world(*one) == world(*other)));
     let drifts: Vec<_> =
         each(&state.bodies).zip(&state.movers).map(|(body, mover)| drift_of(body, mover, params)).collect();
+    let in_stream = Vec::from_iter(drifts.iter().map(|_| AtomicBool::new(false)));
     let found = |(one, a): &Entry, (other, b): &Entry| {
+        let is_fast = |id: usize| drifts[id] != Vec3::ZERO && !state.bodies[id].is(SENSOR);
+        if is_fast(*one) && is_fast(*other) && can_meet(&state.bodies[*one], &state.bodies[*other]) {
+            [*one, *other].into_iter().for_each(|id| in_stream[id].store(true, Relaxed));
+        }
         paths_meet(a, drifts[*one], b, drifts[*other]).then(|| pair_of(state, *one, *other))?
     };
     let pairs_in = |own: &&[Entry]| find_overlaps(own, found);
@@ -31,7 +45,16 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<Region>], params: &Para
         pairs.extend(reaching.filter_map(|(other, _)| pair_of(state, *other, id)));
     }
     pairs.par_sort_unstable();
-    pairs
+    Pairs { pairs, in_stream: in_stream.into_iter().map(AtomicBool::into_inner).collect() }
+}
+
+/// Whether the pair is collided. A later interval leaves one with a body that is ahead alone.
+pub(crate) fn is_live(state: &State, ids: [usize; 2], params: &Params) -> bool {
+    let [a, b] = ids.map(|id| &state.bodies[id]);
+    match params.is_later_interval() {
+        true => (a.is(DYNAMIC) || b.is(DYNAMIC)) && !a.is(ASLEEP) && !b.is(ASLEEP),
+        false => ids.iter().any(|&id| is_active(&state.bodies[id], &state.movers[id])),
+    }
 }
 
 /// For two regions that overlap. The path of a relative to b is a segment, and the places where they overlap are a box.
@@ -58,7 +81,9 @@ pub(crate) fn paths_meet(a: &Region, drift_a: Vec3, b: &Region, drift_b: Vec3) -
 
 pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u32)> {
     let (a, b) = (&state.bodies[one], &state.bodies[other]);
-    let active = is_active(a, &state.movers[one]) || is_active(b, &state.movers[other]);
+    let active = [one, other]
+        .iter()
+        .any(|&id| state.bodies[id].is(FREE_FLIGHT) || is_active(&state.bodies[id], &state.movers[id]));
     (active && can_meet(a, b)).then(|| if owns(state, a, b) { (a.id, b.id) } else { (b.id, a.id) })
 }
 

@@ -62,7 +62,7 @@ fn slide_of(state: &State, ids: [usize; 2], part: u32, swept: Option<Region>, pa
     let farthest = (slide.centre.abs() + slide.extents).length() + slide.motion.length();
     let lever = tree.radius.min(if body.shape == PLANE { HUGE } else { farthest });
     slide.extents += tree_mover.spin.length() * params.horizon * lever
-        + fall * params.gravity.length() * params.horizon * params.horizon;
+        + fall * params.gravity.length() * params.step_horizon() * params.step_horizon();
     slide.extents += leash_of(tree, tree_mover, lever, params);
     slide.extents += 2.0 * ROUNDING_PAD * (origin.abs().max_element() + farthest);
     slide

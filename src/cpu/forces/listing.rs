@@ -35,7 +35,7 @@ pub(super) fn begin_leg(state: &mut State, settings: &Settings, parted: &mut Vec
     let ticks = ticks_for(state, settings.substep() as f32);
     let params = Params { leash: LEASH, leg_time: ticks as f32 * settings.substep() as f32, ..Params::new(settings) };
     let (bounds, blender) = (swept_bounds(state, &params), Blender::new(settings));
-    let keys = with_parts(state, &find_pairs(state, &bounds, &params), &bounds, &params);
+    let keys = with_parts(state, &find_pairs(state, &bounds, &params).pairs, &bounds, &params);
     let renewal = renew_contacts(state, keys, &params, |contact, _, state| {
         let is_listed = can_touch(contact, state) && is_in_reach(contact, state, &params);
         if is_listed {

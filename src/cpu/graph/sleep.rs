@@ -9,8 +9,16 @@ use crate::layout::{Body, Mover, Params, State};
 use crate::{ADRIFT, ASLEEP, CONVEYS, DYNAMIC, LARGEST_REST_SPEED, REST_SPEED, RESTLESS, SUPPORTED};
 
 /// Returns, by id, whether an awake body was touched by one that drives, or has a motor running.
-pub(in crate::cpu) fn wake_islands(state: &mut State, touched: &[[usize; 2]], links: &Links) -> Vec<bool> {
+pub(in crate::cpu) fn wake_islands(
+    state: &mut State,
+    touched: &[[usize; 2]],
+    links: &Links,
+    params: &Params,
+) -> Vec<bool> {
     let mut disturbed = vec![false; state.bodies.len()];
+    if params.is_later_interval() {
+        return disturbed;
+    }
     let mut woken = vec![false; state.bodies.len()];
     for (pair, is_running) in touched.iter().map(|&pair| (pair, false)).chain(links.active.iter().copied()) {
         let driven = is_running || pair.iter().any(|&id| is_driving(&state.bodies[id], &state.movers[id]));
@@ -59,7 +67,7 @@ pub(in crate::cpu) fn fall_asleep(state: &mut State, disturbed: &[bool], params:
 /// Goes by how far the body moved, since being pushed out of an overlap leaves it no velocity.
 pub(in crate::cpu) fn count_rest(body: &mut Body, mover: &Mover, disturbed: bool, params: &Params) {
     let moved = mover.travel.length() + mover.turn.length() * body.radius;
-    let slow = moved < (REST_SPEED * body.width).min(LARGEST_REST_SPEED) * params.dt;
-    body.rest_steps =
-        if slow && !disturbed && !body.is(CONVEYS) { params.rest_steps.min(body.rest_steps + 1) } else { 0 };
+    let slow = moved < (REST_SPEED * body.width).min(LARGEST_REST_SPEED) * params.dt * body.division().interval_share();
+    let steps = body.rest_steps + u32::from(!params.is_later_interval());
+    body.rest_steps = if slow && !disturbed && !body.is(CONVEYS) { params.rest_steps.min(steps) } else { 0 };
 }

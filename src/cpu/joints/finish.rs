@@ -4,9 +4,10 @@ use glam::Mat3;
 
 use super::JointOrder;
 use super::rig::{Rig, Stance, levers_of, offset_of};
+use crate::cpu::maths::turned;
 use crate::cpu::solver::{Side, Sides};
-use crate::layout::{Body, Joint, Notice, Params, State};
-use crate::{GONE, HUGE, JOINT_BROKE, POSITION_MOTOR, SATURATED, SNAPPED, VELOCITY_MOTOR};
+use crate::layout::{Body, Joint, Mover, Notice, Params, State};
+use crate::{GONE, HUGE, JOINT_BROKE, KINEMATIC, POSITION_MOTOR, SATURATED, SNAPPED, VELOCITY_MOTOR};
 
 pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, params: &Params) -> Vec<Notice> {
     let mut notices = Vec::new();
@@ -17,14 +18,15 @@ pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, para
             notices.push(Notice { a: id as u32, kind: JOINT_BROKE, ..Notice::default() });
             continue;
         }
-        let bodies @ [a, b] = joint.bodies().map(|id| &state.bodies[id]);
-        let side = |body: &Body| Side::new(body, &state.movers[body.id as usize], Mat3::ZERO, 1.0);
-        let sides = Sides { a: side(a), b: side(b) };
-        let substep = params.divided(joint.division(&state.bodies)).substep;
-        let (levers, offset) = (levers_of(joint, bodies), offset_of(joint, bodies));
+        let division = joint.division(&state.bodies);
+        let (time, substep) = (params.dt * division.interval_share(), params.divided(division).substep);
+        let [(a, side_a), (b, side_b)] =
+            joint.bodies().map(|id| after(state.bodies[id], state.movers[id], time, params));
+        let sides = Sides { a: side_a, b: side_b };
+        let (levers, offset) = (levers_of(joint, [&a, &b]), offset_of(joint, [&a, &b]));
         let rig = Stance::new(joint, levers, [a.rotation, b.rotation], offset, &sides, substep).rig(joint);
         if joint.has(POSITION_MOTOR) {
-            feel_driven_mass(joint, &rig, params);
+            feel_driven_mass(joint, &rig, time, params);
         } else {
             joint.lag = if joint.has(VELOCITY_MOTOR) { joint.lag - rig.free.moved } else { 0.0 };
         }
@@ -33,14 +35,26 @@ pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, para
     notices
 }
 
+/// A body at the end of an interval of this time, with its motion in it. A kinematic one has its motion for the whole
+/// step, and stands at the end of that, or at the start of a later interval.
+fn after(mut body: Body, mut mover: Mover, time: f32, params: &Params) -> (Body, Side) {
+    if body.is(KINEMATIC) {
+        let lag = if params.is_later_interval() { time } else { time - params.dt } / params.dt;
+        body.translate(mover.travel * lag);
+        body.rotation = turned(body.rotation, mover.turn * lag, 1.0);
+        [mover.travel, mover.turn] = [mover.travel, mover.turn].map(|motion| motion * (time / params.dt));
+    }
+    (body, Side::new(&body, &mover, Mat3::ZERO, 1.0))
+}
+
 /// A motor has to brake all that it has set moving, and a row knows only its two bodies. So the mass is measured: it is
 /// the impulse that the motor gave at full strength, over the speed that came of it.
-fn feel_driven_mass(joint: &mut Joint, rig: &Rig, params: &Params) {
-    let speed = rig.free.moved / params.dt;
+fn feel_driven_mass(joint: &mut Joint, rig: &Rig, time: f32, params: &Params) {
+    let speed = rig.free.moved / time;
     let before = (joint.lag * speed.signum()).max(0.0);
     if speed.abs() > before {
         let force = joint.drive_impulse * speed.signum() / params.load_time;
-        let added = if force > SATURATED * joint.terms.strength { force * params.dt } else { 0.0 };
+        let added = if force > SATURATED * joint.terms.strength { force * time } else { 0.0 };
         joint.driven_mass = ((joint.driven_mass * before + added) / speed.abs().max(1e-12)).min(HUGE);
     }
     joint.lag = speed;

@@ -1,7 +1,6 @@
 use glam::Vec3;
 
-use super::sweep::turned;
-use crate::cpu::maths::{Motion, hash, relative_motion};
+use crate::cpu::maths::{Motion, hash, relative_motion, turned};
 use crate::cpu::shapes::{Collider, Convex};
 use crate::layout::{Body, Contact, Params, Point, State};
 use crate::{
@@ -81,7 +80,7 @@ impl<'a> Pair<'a> {
         let width = a.width.min(b.width);
         let between_dynamic = (a.is(CCD) || b.is(CCD)).then_some(FAST_TRAVEL * width);
         let fast_travel = if b.is(DYNAMIC) { between_dynamic } else { Some(FAST_TRAVEL * a.width) };
-        let step = if params.is_force_model() { 0.0 } else { params.dt };
+        let step = params.step_horizon();
         let (colliders, travel) = colliders_at(state, contact, elapsed);
         Self {
             a: colliders[0],

@@ -51,13 +51,16 @@ fn to_do(places: impl Iterator<Item = usize>, outcomes: &[Option<Outcome>]) -> (
 }
 
 pub(in crate::cpu) fn refresh_pairs(state: &mut State, keys: Vec<Key>, blender: &Blender, params: &Params) -> Changes {
+    let sweeping = Params { substep: params.substep / (1 << params.least_interval_doublings()) as f32, ..*params };
     let mut renewal = renew_contacts(state, keys, params, |contact, origin, state| {
-        (contact.follows, contact.has_touched) = (false, false);
+        (contact.follows, contact.has_touched) = (false, contact.has_touched && params.is_later_interval());
         blender.blend(contact, state);
-        if origin == Origin::Dormant {
-            return None;
-        }
-        let is_rebuilt = collide(contact, origin == Origin::Known, state, 0.0, params);
+        let refresh = |contact: &mut Contact| collide(contact, origin == Origin::Known, state, 0.0, &sweeping);
+        let is_rebuilt = match origin {
+            Origin::Dormant => return None,
+            _ if params.is_later_interval() => keeping_total(contact, refresh),
+            _ => refresh(contact),
+        };
         Outcome::of(contact, is_rebuilt)
     });
     let (pending, rebuilt) = to_do(0.., &renewal.results);
@@ -77,15 +80,21 @@ pub(in crate::cpu) fn refresh_again(
 ) -> (Vec<usize>, HashSet<Key>) {
     let mut contacts = std::mem::take(&mut state.contacts);
     let refresh = |contact: &mut Contact| {
-        let so_far = if contact.count > 0 || contact.has_touched { contact.total_impulse } else { 0.0 };
         contact.follows = false;
-        let is_rebuilt = collide(contact, true, state, elapsed, params);
-        (contact.total_impulse, contact.has_touched) = (so_far, so_far > 0.0);
+        let is_rebuilt = keeping_total(contact, |contact| collide(contact, true, state, elapsed, params));
         Outcome::of(contact, is_rebuilt)
     };
     let outcomes: Vec<_> = each_at(&mut contacts, indices).map(refresh).collect();
     state.contacts = contacts;
     to_do(indices.iter().copied(), &outcomes)
+}
+
+/// The step's total impulse carries on through its passes, even if the points go.
+fn keeping_total(contact: &mut Contact, refresh: impl FnOnce(&mut Contact) -> bool) -> bool {
+    let so_far = if contact.count > 0 || contact.has_touched { contact.total_impulse } else { 0.0 };
+    let is_rebuilt = refresh(contact);
+    (contact.total_impulse, contact.has_touched) = (so_far, so_far > 0.0);
+    is_rebuilt
 }
 
 /// A sensor has no points, and nor has the record of a whole composite.

@@ -1,15 +1,9 @@
 //! Conservative advancement: a pair that may meet within the step is moved on, each time by no more than would close
 //! its gap, and its manifold is built where that ends.
 
-use glam::{Quat, Vec3};
-
 use super::pair::{Pair, Touch};
-use crate::cpu::maths::rotation_by;
+use crate::cpu::maths::turned;
 use crate::{SWEEP_ITERATIONS, TIE_TOLERANCE};
-
-pub(super) fn turned(rotation: Quat, spin: Vec3, time: f32) -> Quat {
-    if spin == Vec3::ZERO { rotation } else { (rotation_by(spin * time) * rotation).normalize() }
-}
 
 impl Pair<'_> {
     /// How fast the gap can close. Only a fast pair pays for the smaller moves that allow for its farthest corners.

@@ -36,10 +36,11 @@ pub(super) fn solve_manifold(contact: &mut Contact, rebounds: &mut [f32; 4], sid
 
 fn warm_start(contact: &mut Contact, sides: &mut Sides, context: &Context) {
     if context.substep == 0 {
-        contact.total_impulse = 0.0;
+        let so_far = if context.params.is_later_interval() { contact.total_impulse } else { 0.0 };
         if context.params.warm_start == 0 {
-            return forget_impulses(contact);
+            forget_impulses(contact);
         }
+        contact.total_impulse = so_far;
     }
     let mut force = contact.friction_impulse;
     let mut torque = contact.centre.cross(force) + contact.normal * contact.twist_impulse + contact.rolling_load;

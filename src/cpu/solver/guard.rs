@@ -1,16 +1,17 @@
 //! The last defence against tunnelling: each fast body casts a sphere from within each of its parts along the way that
-//! it really went, and stops where that meets scenery.
+//! it really went, and stops where that meets scenery or an island that is ahead.
 
 use glam::Vec3;
 
 use super::integrate::{turn_body, turns_in_substeps};
 use super::overflow::moves_tamely;
 use crate::cpu::broadphase::{can_meet, is_still};
+use crate::cpu::intervals::is_obstacle;
 use crate::cpu::joints::Links;
 use crate::cpu::maths::{rotation_by, unit_or};
 use crate::cpu::queries::{Caster, Tree};
 use crate::cpu::shapes::Collider;
-use crate::layout::{Body, Mover, Probe, State};
+use crate::layout::{Body, Mover, Params, Probe, State};
 use crate::{
     ANCHORED, CHORD_ANGLE, COMPOSITE, CORE, DYNAMIC, FAST_TRAVEL, MOST_CHORDS, NO_BODY, SENSOR, TIE_TOLERANCE,
 };
@@ -22,12 +23,13 @@ fn swing_of(body: &Body, mover: &Mover) -> f32 {
 
 /// The centre of a body that has been pressed into scenery has less far to go.
 fn needs_guarding(body: &Body, mover: &Mover, overlap: f32) -> bool {
-    let safe_travel = (FAST_TRAVEL * body.width - overlap).max(TIE_TOLERANCE * FAST_TRAVEL * body.width);
+    let fast_travel = FAST_TRAVEL * body.width * body.division().interval_share();
+    let safe_travel = (fast_travel - overlap).max(TIE_TOLERANCE * fast_travel);
     let is_fast = mover.travel.length() + swing_of(body, mover) * body.radius > safe_travel;
     is_fast && body.is_awake() && !body.is(SENSOR) && moves_tamely(mover)
 }
 
-pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed: &[bool]) {
+pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed: &[bool], params: &Params) {
     let mut overlaps = vec![0.0_f32; state.bodies.len()];
     for contact in state.contacts.iter().filter(|contact| contact.count > 0 && contact.colour == ANCHORED) {
         overlaps[contact.a as usize] = overlaps[contact.a as usize].max(-contact.deepest_point().separation);
@@ -37,7 +39,8 @@ pub(in crate::cpu) fn stop_at_scenery(state: &mut State, links: &Links, jointed:
     if fast.is_empty() {
         return;
     }
-    let scenery = Tree::new(state, |body| !body.is(DYNAMIC) && is_still(&state.movers[body.id as usize]));
+    let is_scenery = |body: &Body| !body.is(DYNAMIC) && is_still(&state.movers[body.id as usize]);
+    let scenery = Tree::new(state, |body| is_scenery(body) || is_obstacle(body, params));
     let shares = Vec::from_iter(fast.into_iter().map(|id| (id, free_share(id, jointed[id], &scenery, links, state))));
     for (id, share) in shares.into_iter().filter(|(_, share)| *share < 1.0) {
         let (body, mover) = (&mut state.bodies[id], &mut state.movers[id]);

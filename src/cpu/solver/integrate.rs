@@ -6,11 +6,12 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::overflow::{moves_tamely, stop_overflow};
 use crate::cpu::graph::count_rest;
+use crate::cpu::intervals::moves_in_interval;
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, median, rotation_by};
 use crate::layout::{Body, Mover, Params, Push, State};
 use crate::{
-    DYNAMIC, FOR_ONE_STEP, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, OVERFLOWED, PUSHED, TARGETED,
+    DYNAMIC, EDITED, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS, OVERFLOWED, PUSHED, RENEWED, TARGETED,
 };
 
 pub(super) fn is_moving(body: &Body) -> bool {
@@ -28,7 +29,7 @@ pub(super) fn turns_in_substeps(body: &Body, mover: &Mover, is_jointed: bool) ->
 }
 
 /// What a body's force and torque add to its velocities in a second.
-pub(super) fn acceleration(body: &Body, mover: &Mover, inertia: &Mat3, pushes: &BTreeMap<u32, Push>) -> Motion {
+pub(in crate::cpu) fn acceleration(body: &Body, mover: &Mover, inertia: &Mat3, pushes: &BTreeMap<u32, Push>) -> Motion {
     let push = pushes.get(&body.id).filter(|_| body.is(PUSHED));
     let response = |push: &Push| Motion { linear: push.force * mover.inverse_mass, angular: *inertia * push.torque };
     push.map(response).unwrap_or_default()
@@ -103,27 +104,35 @@ fn follow_orbit(mover: &mut Mover, params: &Params) {
     mover.velocity = end;
 }
 
-pub(in crate::cpu) fn finish_step(state: &mut State, disturbed: &[bool], jointed: &[bool], params: &Params) {
+pub(in crate::cpu) fn finish_interval(state: &mut State, disturbed: &[bool], jointed: &[bool], params: &Params) {
     for ((body, mover), &disturbed) in state.bodies.iter_mut().zip(&mut state.movers).zip(disturbed) {
-        if is_moving(body) && (body.is(OVERFLOWED) || !moves_tamely(mover)) {
+        body.flags &= !(EDITED | RENEWED);
+        if !moves_in_interval(body, params) {
+            continue;
+        }
+        if body.is(OVERFLOWED) || !moves_tamely(mover) {
             stop_overflow(body, mover);
         }
-        if body.is(TARGETED) {
-            (mover.velocity, mover.spin) = (Vec3::ZERO, Vec3::ZERO);
-        }
-        body.flags &= !FOR_ONE_STEP;
         if body.is(ORBITS) {
             follow_orbit(mover, params);
         }
-        if is_moving(body) {
-            body.translate(mover.travel);
-            if !turns_in_substeps(body, mover, jointed[body.id as usize]) {
-                turn_body(body, mover.turn);
-            }
+        body.translate(mover.travel);
+        if !turns_in_substeps(body, mover, jointed[body.id as usize]) {
+            turn_body(body, mover.turn);
         }
         if body.is_awake() && params.rest_steps != 0 {
             count_rest(body, mover, disturbed, params);
         }
+    }
+}
+
+/// A push and a target last for one step.
+pub(in crate::cpu) fn end_step(state: &mut State) {
+    for (body, mover) in state.bodies.iter_mut().zip(&mut state.movers) {
+        if body.is(TARGETED) {
+            (mover.velocity, mover.spin) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        body.flags &= !(PUSHED | TARGETED);
     }
     state.pushes.clear();
     state.step += 1;

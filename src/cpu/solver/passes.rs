@@ -57,7 +57,8 @@ pub(in crate::cpu) fn solve(
 ) {
     let own_moments = Vec::from_iter(state.bodies.iter().map(|body| body.inverse_inertia));
     begin_steadying(state, joints, params);
-    for (body, mover) in state.bodies.iter().zip(&mut state.movers) {
+    let all = state.bodies.iter().zip(&mut state.movers);
+    for (body, mover) in all.filter(|(body, _)| body.is_awake() || !params.is_later_interval()) {
         let motion = |rate: Vec3| if body.is(KINEMATIC) { rate * params.dt } else { Vec3::ZERO };
         (mover.travel, mover.turn) = (motion(mover.velocity), motion(mover.spin));
     }
@@ -81,7 +82,7 @@ pub(in crate::cpu) fn solve(
             batches.iter().for_each(|batch| batch.store(state));
         }
     }
-    if !state.gauges.is_empty() {
+    if !state.gauges.is_empty() && !params.is_later_interval() {
         weigh_sleepers(state, params);
     }
     state.bodies.iter_mut().zip(own_moments).for_each(|(body, moments)| body.inverse_inertia = moments);

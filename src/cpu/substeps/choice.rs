@@ -56,26 +56,35 @@ impl Island {
     fn choose(&self, params: &Params) -> Substepping {
         let most = params.most_doublings;
         let before = ((2 * self.doublings_sum + self.size) / (2 * self.size)).min(most);
-        let pass_doublings = doublings_for(self.largest.passes / self.leniency(), MOST_PASS_DOUBLINGS);
+        let impacts = (self.largest.impacts as f32 / self.leniency()).min(1.0);
+        let interval_doublings = doublings_for(self.largest.intervals * impacts, most.min(MOST_PASS_DOUBLINGS))
+            .max(params.least_interval_doublings());
+        let in_intervals = interval_doublings > 0;
+        let turning = doublings_for(self.largest.passes / self.leniency(), MOST_PASS_DOUBLINGS);
+        let pass_doublings = if in_intervals { turning.min(most).max(interval_doublings) } else { turning };
         let need = self.need();
         let has_surplus = doublings_for(HALVING_MARGIN * need, most).max(pass_doublings) < before;
-        let falls = has_surplus && self.surplus_steps == SURPLUS_BITS;
+        let (falls, surplus_steps) = match self.surplus_steps {
+            steps if params.is_later_interval() => (false, steps),
+            steps if has_surplus && steps < SURPLUS_BITS => (false, steps + 1),
+            _ => (has_surplus, 0),
+        };
         let doublings = doublings_for(need, most).max(pass_doublings.min(most)).max(before - u32::from(falls));
         let is_unresolved =
             params.has_automatic_substeps != 0 && before == most && self.measured_need() > (1 << most) as f32;
         Substepping {
-            division: Division { doublings, pass_doublings },
-            surplus_steps: if has_surplus && !falls { self.surplus_steps + 1 } else { 0 },
+            division: Division { doublings, pass_doublings, in_intervals },
+            surplus_steps,
             is_reported: self.is_reported || is_unresolved,
         }
     }
 }
 
 /// By body. A manifold's go to its owner, and a joint's to its second body if that is dynamic.
-fn gather_needs(state: &State, joints: &JointOrder, params: &Params) -> Vec<Needs> {
+fn gather_needs(state: &State, joints: &JointOrder, in_stream: &[bool], params: &Params) -> Vec<Needs> {
     let mut all = vec![Needs::default(); state.bodies.len()];
     let is_solved = |contact: &&Contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake();
-    let needs_of = |contact: &Contact| needs::of_manifold(contact, state, &joints.jointed, params);
+    let needs_of = |contact: &Contact| needs::of_manifold(contact, state, &joints.jointed, in_stream, params);
     let owned = state.contacts.par_chunk_by(|one, other| one.a == other.a);
     let most =
         |own: &[Contact]| Some((own[0].a as usize, own.iter().filter(is_solved).map(needs_of).reduce(Needs::max)?));
@@ -93,8 +102,13 @@ fn gather_needs(state: &State, joints: &JointOrder, params: &Params) -> Vec<Need
 }
 
 /// Returns a notice for each island that has just run out of substeps.
-pub(in crate::cpu) fn choose_substeps(state: &mut State, joints: &JointOrder, params: &Params) -> Vec<Notice> {
-    let needs = gather_needs(state, joints, params);
+pub(in crate::cpu) fn choose_substeps(
+    state: &mut State,
+    joints: &JointOrder,
+    in_stream: &[bool],
+    params: &Params,
+) -> Vec<Notice> {
+    let needs = gather_needs(state, joints, in_stream, params);
     let mut islands = vec![Island::default(); state.bodies.len()];
     for (body, own) in state.bodies.iter().zip(&needs).filter(|(body, _)| body.is_awake()) {
         let (island, before) = (&mut islands[body.island as usize], body.substepping());

@@ -10,9 +10,9 @@ use crate::cpu::maths::{magnitude, median, unit_or};
 use crate::layout::{Body, Contact, Joint, Mover, Params, State};
 use crate::{
     ANCHORED, ANCHORED_SOFTNESS, BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAPSULE, COARSE_PER_METRE, COMPOSITE,
-    CONTACT_YIELD, CYLINDER, DYNAMIC, HINGE, HUGE, IMPACT_TOLERANCE, JOINT_YIELD, KINEMATIC, LARGEST_PREDICTION,
-    LEAST_UPRIGHT, MECHANISM_PASS_TURN, PLANE, POSITION_MOTOR, SATURATED, SPHERE, SPLIT_YIELD, SPRUNG,
-    STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
+    CONTACT_YIELD, CYLINDER, DYNAMIC, FAST_TRAVEL, HINGE, HUGE, IMPACT_TOLERANCE, JOINT_YIELD, KINEMATIC,
+    LARGEST_PREDICTION, LEAST_UPRIGHT, MECHANISM_PASS_TURN, PLANE, POSITION_MOTOR, SATURATED, SPHERE, SPLIT_YIELD,
+    SPRUNG, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -36,9 +36,14 @@ pub(super) struct Needs {
     pub starting_force: f32,
     /// The collision passes that turning shapes need.
     pub passes: f32,
+    /// The intervals in a step that keep an impact's bodies from being fast, where others follow them, and how many
+    /// manifolds need more than one.
+    pub intervals: f32,
+    pub impacts: u32,
 }
 
 impl Needs {
+    /// The larger of each need, and the sum of the impacts.
     pub fn max(self, other: Self) -> Self {
         Self {
             measured: self.measured.max(other.measured),
@@ -52,6 +57,8 @@ impl Needs {
             compliance: self.compliance.max(other.compliance),
             starting_force: self.starting_force.max(other.starting_force),
             passes: self.passes.max(other.passes),
+            intervals: self.intervals.max(other.intervals),
+            impacts: self.impacts + other.impacts,
         }
     }
 }
@@ -89,7 +96,13 @@ fn passes_for(body: &Body, mover: &Mover, is_jointed: bool, params: &Params) -> 
     spin.length() * params.dt / if is_mechanism { MECHANISM_PASS_TURN } else { TUMBLING_PASS_TURN }
 }
 
-pub(super) fn of_manifold(contact: &Contact, state: &State, jointed: &[bool], params: &Params) -> Needs {
+pub(super) fn of_manifold(
+    contact: &Contact,
+    state: &State,
+    jointed: &[bool],
+    in_stream: &[bool],
+    params: &Params,
+) -> Needs {
     let ids = contact.bodies();
     let ([a, b], [mover_a, mover_b]) = (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.movers[id]));
     let (normal, width) = (contact.normal, thinner_width([a, b]));
@@ -110,7 +123,7 @@ pub(super) fn of_manifold(contact: &Contact, state: &State, jointed: &[bool], pa
     let speed_a = (mover_a.velocity + mover_a.spin.cross(point.anchor)).dot(normal);
     let speed_b = -(mover_b.velocity + mover_b.spin.cross(point.anchor - contact.offset)).dot(normal);
     let approach = (speed_a + speed_b).max(0.0);
-    let is_closing = approach * params.dt - point.separation.max(0.0) > STRAIN_TOLERANCE * width;
+    let is_closing = approach * params.horizon - point.separation.max(0.0) > STRAIN_TOLERANCE * width;
     let mut predicted = need_for(compliance * weight);
     if is_closing && b.is(DYNAMIC) {
         // A mass M at speed v sinks v √(M / k) into a spring, and here k is about 1 / (response × substep²).
@@ -119,6 +132,9 @@ pub(super) fn of_manifold(contact: &Contact, state: &State, jointed: &[bool], pa
         predicted = predicted.max(depth / (IMPACT_TOLERANCE * width));
     }
 
+    // The bodies that fly with a jointed one are mostly those that it is joined to.
+    let is_followed = params.is_later_interval() || ids.iter().any(|&id| in_stream[id] && !jointed[id]);
+    let intervals = if is_closing && is_followed { approach * params.dt / (FAST_TRAVEL * width) } else { 0.0 };
     let measured = need_for(compliance * load);
     let mut needs = Needs {
         measured,
@@ -126,6 +142,8 @@ pub(super) fn of_manifold(contact: &Contact, state: &State, jointed: &[bool], pa
         closing_compliance: if is_closing { compliance } else { 0.0 },
         compliance,
         passes: passes_for(a, mover_a, jointed[ids[0]], params).max(passes_for(b, mover_b, jointed[ids[1]], params)),
+        intervals,
+        impacts: u32::from(intervals > 1.0),
         ..Needs::default()
     };
     let down = unit_or(params.gravity, Vec3::ZERO);

@@ -106,7 +106,7 @@ impl Buffers {
         self.bind_groups.clone()
     }
 
-    fn by_binding<'a>(&'a self, page: u32, task: &'a Buffer) -> [&'a Buffer; 30] {
+    fn by_binding<'a>(&'a self, page: u32, task: &'a Buffer) -> [&'a Buffer; 31] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -139,6 +139,7 @@ impl Buffers {
             &self.efforts,
             &self.efforts,
             &self.islands,
+            &self.interval_ends,
         ]
     }
 }

@@ -11,8 +11,8 @@ use wgpu::{Buffer, BufferUsages};
 use super::device::Device;
 use super::plan::Plan;
 use crate::layout::{
-    Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, Island, Joint, Manifold, Material, MaterialPair, Mover,
-    Node, Notice, Params, Partial, Pool, Shapes, State, Workspace,
+    Body, Bounds, Cell, Control, Footprint, Gauge, GridEntry, IntervalEnd, Island, Joint, Manifold, Material,
+    MaterialPair, Mover, Node, Notice, Params, Partial, Pool, Shapes, State, Workspace,
 };
 use crate::model::Result;
 use crate::{
@@ -51,6 +51,8 @@ pub(super) struct Buffers {
     pub bounds: Buffer,
     pub nodes: Buffer,
     islands: Buffer,
+    /// Empty until a step is divided.
+    pub interval_ends: Buffer,
     pub table: Buffer,
     block_totals: Buffer,
     grid: Buffer,
@@ -135,6 +137,7 @@ impl Buffers {
             bounds: array::<Bounds>(device, "bounds", body_count)?,
             nodes: array::<Node>(device, "nodes", body_count)?,
             islands: array::<Island>(device, "islands", body_count)?,
+            interval_ends: array::<IntervalEnd>(device, "interval ends", 0)?,
             table: array::<u32>(device, "table", plan.table_size())?,
             block_totals: array::<u32>(device, "block totals", most_blocks)?,
             grid: array::<GridEntry>(device, "grid", 2 * body_count)?,
@@ -194,6 +197,11 @@ impl Buffers {
             self.bind_groups.clear();
         }
         Ok(())
+    }
+
+    pub fn fit_interval_ends(&mut self, device: &Device, plan: &Plan) -> Result<()> {
+        let count = plan.params.body_count;
+        extend::<IntervalEnd>(device, &mut self.interval_ends, "interval ends", count, &mut self.bind_groups)
     }
 
     /// Steps in flight go on with the old buffers. The copy is queued behind them.

@@ -36,7 +36,8 @@ fn walls_take_at_most_30_dispatches_however_many_they_are() {
 
 fn dispatched(world: &mut World, kernel: &str) -> usize {
     world.finish().unwrap();
-    let commands = world.simulation().unwrap().resident.record_step(&Default::default()).unwrap();
+    let commands =
+        world.simulation().unwrap().resident.record_interval(0, Default::default(), &Default::default()).unwrap();
     commands.iter().filter(|command| command.as_dispatch().is_some_and(|own| own.kernel == kernel)).count()
 }
 
@@ -127,7 +128,7 @@ fn a_step_that_is_cut_into_submissions_gives_the_same_bits() {
     assert!(bits(&rig.run(5)) == bits(&Rig::new(&device(), &state, &settings).run(5)));
 
     let resident = &mut rig.simulation.resident;
-    let commands = resident.record_step(&Default::default()).unwrap();
+    let commands = resident.record_interval(0, Default::default(), &Default::default()).unwrap();
     let pieces = resident.submissions(&commands);
     assert_eq!(pieces.iter().map(|piece| piece.len()).sum::<usize>(), commands.len());
     assert!(pieces.iter().all(|piece| crate::gpu::commands::count_dispatches(piece) <= 4), "each is 4,096 at least");

@@ -4,6 +4,7 @@ mod batches;
 mod cores;
 mod faults;
 mod forces;
+mod intervals;
 mod parts;
 mod queue;
 #[path = "../../../tests/suite/random.rs"]

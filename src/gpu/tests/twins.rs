@@ -44,7 +44,7 @@ fn the_hash_the_sweep_and_brute_force_find_the_same_pairs() {
         let mut rig = Rig::new(&device, &state, &settings);
         // Later steps rely on the pairs kept from earlier ones.
         for _ in 0..25 {
-            let mut swept = find_pairs(&state, &swept_bounds(&state, &params), &params);
+            let mut swept = find_pairs(&state, &swept_bounds(&state, &params), &params).pairs;
             let after = rig.run(1);
             assert_eq!(after.contacts.iter().map(|contact| (contact.a, contact.b)).collect::<Vec<_>>(), swept);
             swept.retain(|&(_, b)| state.bodies[b as usize].shape != PLANE);

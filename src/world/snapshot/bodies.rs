@@ -34,7 +34,7 @@ pub(super) fn save(
     }
     let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = entry.dynamics;
     let moves = body.is_awake() || body.is(crate::KINEMATIC);
-    let Substepping { division: Division { doublings, pass_doublings }, surplus_steps, is_reported } =
+    let Substepping { division: Division { doublings, pass_doublings, .. }, surplus_steps, is_reported } =
         body.substepping();
     convert!(body => saved::Body {
         rotation, friction, restitution, world, layers, mask, rest_steps;
@@ -97,7 +97,7 @@ pub(super) fn load(saved: &saved::Body, count: usize, shapes: &[Prepared], state
     let flags = flags.fold(plain.flags & (DYNAMIC | crate::KINEMATIC | WATCHED), |flags, flag| flags | flag);
     let island = saved.island.unwrap_or(0);
     let mut body = Body { flags, island, rotation: saved.rotation, rest_steps: saved.rest_steps, ..plain };
-    let division = convert!(saved => Division { doublings, pass_doublings });
+    let division = convert!(saved => Division { doublings, pass_doublings; in_intervals: false });
     body.set_substepping(convert!(saved => Substepping { surplus_steps, is_reported; division: division }));
     body.move_to(Position::from_ticks(saved.position.into()));
     let [travel, turn] = saved.last_motion;

@@ -1,0 +1,130 @@
+//! Steps that are divided into intervals: the twin, and buffers that fill in the middle of one.
+
+use glam::{Quat, Vec3};
+
+use super::queue::{bits, with_binding_limit};
+use super::twins::assert_twins_agree;
+use super::{Random, Rig, device, new_device, state_of};
+use crate::layout::{Edit, Notice, State};
+use crate::model::{Body, Error, Settings, Shape};
+use crate::world::World;
+use crate::{ASLEEP, FREE_FLIGHT, IMPULSE, IN_INTERVALS};
+
+/// A wall, and grains of 2 cm that reach it in the first step. They fly too far apart to pair until they land.
+fn landing([layers, side]: [usize; 2], shape: fn(usize) -> Shape) -> Vec<Body> {
+    let mut random = Random::new(3);
+    let grain = |i: usize| {
+        let place = Vec3::from([i / side / side, i / side % side, i % side].map(|n| 0.026 * n as f32));
+        let place = place * Vec3::new(-1.0, 1.0, 1.0) - 0.03 * Vec3::X + random.vector(0.001);
+        Body::dynamic(shape(i)).at(place.as_dvec3()).velocity(8.5 * Vec3::X).events(0.0)
+    };
+    let wall = Body::fixed(Shape::cuboid([0.5, 2.0, 2.0])).at([0.5, 0.0, 0.0]);
+    [wall].into_iter().chain((0..layers * side * side).map(grain)).collect()
+}
+
+fn bead(_: usize) -> Shape {
+    Shape::sphere(0.01)
+}
+
+fn outcome(rig: &mut Rig) -> (Vec<[u32; 16]>, Vec<(u64, Notice)>) {
+    for body in 1..7 {
+        rig.simulation.edits.bodies.push(Edit { body, ..Edit::new(IMPULSE, Vec3::Y * 0.001) }.into());
+        rig.simulation.step().unwrap();
+    }
+    (bits(&rig.run(0)), rig.simulation.inbox.notices.drain(..).collect())
+}
+
+fn with_capacity(capacity: u32) -> Settings {
+    Settings { contact_capacity: Some(capacity), max_substeps: 64, ..Settings::default() }
+}
+
+#[test]
+fn the_twins_agree() {
+    let mut bodies = landing([4, 2], bead);
+    bodies[0] = Body::kinematic(Shape::cuboid([0.5, 2.0, 2.0])).at([0.5, 0.0, 0.0]).angular_velocity(Vec3::Y);
+    // Its bounds meet the grains', so it is rewound.
+    let rod = Body::dynamic(Shape::cuboid([0.002, 0.03, 0.004])).at([-0.05, -0.022, -0.022]).linear_damping(2.0);
+    bodies.push(rod.rotation(Quat::from_rotation_x(2.3)).angular_velocity([0.0, 3.0, 5.0]));
+    let mut world = assert_twins_agree(bodies, Settings::default(), 1);
+    assert!(world.simulation().unwrap().dispatches > 300, "the step was not divided");
+}
+
+#[test]
+fn a_buffer_that_fills_in_a_later_interval_changes_no_state_and_no_event() {
+    let mixed = |i: usize| if i.is_multiple_of(3) { Shape::cuboid([0.009; 3]) } else { bead(i) };
+    for shape in [bead, mixed] {
+        let state = state_of(&landing([10, 6], shape));
+        let mut ample = Rig::new(&device(), &state, &with_capacity(100_000));
+        let expected = outcome(&mut ample);
+        assert!(expected.1.len() > 500);
+
+        let mut tight = Rig::new(&device(), &state, &with_capacity(0));
+        assert!(outcome(&mut tight) == expected);
+        assert!(tight.simulation.replays > ample.simulation.replays + 2);
+
+        let mut paged = Rig::new(&with_binding_limit(250_000), &state, &with_capacity(0));
+        assert!(outcome(&mut paged) == expected);
+        assert!(paged.simulation.resident.plan.params.page_count > 1);
+    }
+}
+
+/// Two rows of grains glance off a wall into 60 sensors, which only a later interval finds.
+fn ricochet() -> State {
+    let grain = |i: u32| {
+        let grain = Body::dynamic(bead(0)).at([-0.03 - 0.03 * f64::from(i % 2), 0.0, 0.03 * f64::from(i / 2) - 1.0]);
+        grain.velocity([8.5, 8.5, 0.0]).restitution(1.0).friction(0.0)
+    };
+    let sensor = Body::fixed(Shape::cuboid([0.1, 0.1, 2.0])).at([-0.13, 0.2, 0.0]).sensor();
+    let wall = landing([0, 0], bead).remove(0).restitution(1.0);
+    state_of(&Vec::from_iter([wall].into_iter().chain((0..128).map(grain)).chain(vec![sensor; 60])))
+}
+
+#[test]
+fn a_page_can_be_split_in_a_later_interval() {
+    let mut rig = Rig::new(&with_binding_limit(720_000), &ricochet(), &with_capacity(0));
+    assert_eq!(rig.simulation.resident.plan.params.page_count, 1);
+    let expected = outcome(&mut Rig::new(&device(), &ricochet(), &with_capacity(100_000)));
+    assert!(expected.1.iter().filter(|(step, _)| *step == 1).count() > 5000);
+    assert!(outcome(&mut rig) == expected);
+    assert!(rig.simulation.resident.plan.params.page_count > 1);
+}
+
+#[test]
+fn a_step_that_meets_the_devices_limit_in_a_later_interval_ends_there() {
+    let state = ricochet();
+    let mut rig = Rig::new(&with_binding_limit(370_000), &state, &with_capacity(0));
+    let outcome = rig.simulation.step().and_then(|()| rig.simulation.finish());
+    assert!(matches!(outcome, Err(Error::Limit { .. })));
+    let ended = rig.run(0);
+    assert_eq!((rig.simulation.step_count(), ended.step), (1, 1));
+    for (before, after) in state.bodies.iter().zip(&ended.bodies).filter(|(body, _)| body.is_awake()) {
+        assert_eq!(after.flags & (ASLEEP | FREE_FLIGHT | IN_INTERVALS), 0);
+        assert!((0.01..0.14).contains(&before.offset_to(after).y) && after.position().x < -0.009);
+    }
+}
+
+#[test]
+fn a_gauge_has_all_the_momentum_that_the_grains_lose() {
+    for device in [None, Some(device())] {
+        let mut world = World::on_device(Settings { gravity: Vec3::ZERO, ..Settings::default() }, device).unwrap();
+        let bodies = landing([10, 3], bead).into_iter().map(|body| body.mass(0.01).restitution(0.3));
+        let handles = world.insert_all(bodies).unwrap();
+        world.add_gauge(handles[0]).unwrap();
+        (0..4).for_each(|_| world.step().unwrap());
+        let states = world.states().unwrap();
+        let lost = states[1..].iter().map(|(_, state)| 0.01 * (8.5 * Vec3::X - state.velocity)).sum::<Vec3>();
+        let [impulse, _] = world.gauged_impulse(handles[0]).unwrap();
+        assert!(lost.x > 7.0 && impulse.as_vec3().distance(lost) < 1e-3, "{impulse} of {lost}");
+    }
+}
+
+#[test]
+fn dividing_a_step_compiles_nothing_and_stops_after_the_landing() {
+    let mut rig = Rig::new(&new_device(), &state_of(&landing([4, 2], bead)), &Settings::default());
+    let compiled = rig.compiled().len();
+    let state = rig.run(1);
+    assert!(rig.simulation.dispatches > 300 && rig.compiled().len() == compiled);
+    assert!(!state.bodies.iter().any(|body| body.is(ASLEEP | FREE_FLIGHT | IN_INTERVALS)));
+    rig.run(30);
+    assert!(rig.simulation.dispatches <= 30);
+}
