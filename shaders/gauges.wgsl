@@ -47,11 +47,17 @@ fn weigh_manifolds(thread: Thread) {
     if is_done || (task.item != 0u && !has_rebounded) {
         return;
     }
+    weigh_manifold(index, share_for(doublings_of(flags)), task.item != 0u);
+}
+
+// This share of its stored impulses, or of its rebounds.
+fn weigh_manifold(index: u32, share: f32, is_rebound: bool) {
+    let head = head_of(index);
     let normal = normal_of(index);
     let centre = friction_point(index);
     var impulse = vec3f(0);
     var moment = vec3f(0);
-    if task.item == 0u {
+    if !is_rebound {
         impulse = friction_impulse_of(index);
         moment = cross(centre, impulse);
         if has_footprint(head.state) {
@@ -63,11 +69,10 @@ fn weigh_manifolds(thread: Thread) {
     }
     for (var k = 0u; k < point_count(head.state); k++) {
         let point = load_point(index, k);
-        let own = normal * select(bitcast<f32>(lists[separation_entry(index, k)]), point.impulse, task.item == 0u);
+        let own = normal * select(point.impulse, bitcast<f32>(lists[separation_entry(index, k)]), is_rebound);
         impulse += own;
         moment += cross(point.anchor, own);
     }
-    let share = share_for(doublings_of(flags));
     weigh(head.b, head.a, impulse * share, moment * share);
 }
 

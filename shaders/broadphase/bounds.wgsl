@@ -15,7 +15,7 @@ const BOUNDS_COMPOSITE: u32 = 128;
 // It has a drift, or had one in the last step.
 const BOUNDS_DRIFTS: u32 = 256;
 // The body's own flags, where the narrowphase has them at hand.
-const MIRRORED: u32 = EDITED | RENEWED | SENSOR | FREE_FLIGHT;
+const MIRRORED: u32 = EDITED | RENEWED | SENSOR | REWINDS;
 
 // A region has room for this share of the body's width on each side, and for this many more steps of its motion.
 const SKIN: f32 = 0.04;
@@ -188,7 +188,7 @@ fn activity_of(slot: u32, flags: u32) -> u32 {
 fn part_flags(slot: u32, activity: u32) -> u32 {
     let composite = is_composite(bodies[slot].shape);
     let is_fast = length(movers[slot].velocity) * params.horizon > FAST_TRAVEL * bodies[slot].width;
-    let roams = (activity & (BOUNDS_ACTIVE | FREE_FLIGHT)) != 0u && (composite || is_fast || slot < params.plane_count);
+    let roams = (activity & (BOUNDS_ACTIVE | REWINDS)) != 0u && (composite || is_fast || slot < params.plane_count);
     let history = bounds[slot].flags & BOUNDS_ROAMED;
     return select(0u, BOUNDS_COMPOSITE, composite) | select(0u, BOUNDS_ROAMS, roams) | history;
 }

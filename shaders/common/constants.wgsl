@@ -43,8 +43,8 @@ const SURPLUS_SHIFT: u32 = 26;
 const SURPLUS_BITS: u32 = 3;
 // Its island has been reported for needing more than `max_substeps`.
 const REPORTED: u32 = 268435456;
-// These two last within a step. Its island is ahead of the interval in hand, with no joint or anchored manifold.
-const FREE_FLIGHT: u32 = 0x40000000;
+// These two last within a step. Its island is ahead of the interval in hand, and can be taken back to join it.
+const REWINDS: u32 = 0x40000000;
 // Each of its island's collision passes is an interval of its own.
 const IN_INTERVALS: u32 = 0x80000000;
 const SUBSTEPPING_BITS: u32 = 0x9ff00000;
@@ -247,6 +247,8 @@ const SUBSTEP_LEVELS: u32 = 8;
 const MOST_PASS_DOUBLINGS: u32 = 4;
 // Intervals start and end on a clock that counts to this in a step.
 const WHOLE_STEP: u32 = 1 << MOST_PASS_DOUBLINGS;
+// An impact is hard above the speed of a fall of this many steps.
+const GENTLE_FALL: f32 = 2.0;
 // At the default softness and bias, a contact yields by this times dt × impulse / mass, and a joint by this times
 // substep × impulse / mass.
 const CONTACT_YIELD: f32 = 0.32;
@@ -428,6 +430,10 @@ const LARGEST_REST_SPEED: f32 = 0.02;
 const RESTLESS: u32 = 2;
 const SUPPORTED: u32 = 4;
 const ADRIFT: u32 = 8;
+// It has an anchored manifold, a joint, or an impact that is hard beside its bodies' weights.
+const HAS_SUPPORT: u32 = 65536;
+const HAS_JOINT: u32 = 131072;
+const HAS_IMPACT: u32 = 262144;
 // These three call for dispatches that a step can otherwise leave out. It has a manifold between two dynamic bodies, a
 // joint with no colour, or a body that may have two anchored manifolds.
 const HAS_CONTACTS: u32 = 8192;

@@ -137,9 +137,12 @@ struct IntervalEnd {
     end: u32,
     rotation: vec4f,
     velocity: vec3f,
+    marks: u32,
     spin: vec3f,
-    travel: vec3f,
-    turn: vec3f,
+    start_velocity: array<f32, 3>,
+    start_spin: array<f32, 3>,
+    travel: array<f32, 3>,
+    turn: array<f32, 3>,
 }
 
 struct Material {

@@ -9,7 +9,7 @@ const SPANS_PAGES: u32 = 4096;
 // In Island::batch_class.
 const NO_CLASS: u32 = 0xffffffffu;
 // A body's placement has its batch plus 1 in these bits, or 0 in a large island. Above them it has its island's
-// choice and FREE_FLIGHT, where Body::flags has them.
+// choice, where Body::flags has it.
 const BATCH_BITS: u32 = (1u << DOUBLINGS_SHIFT) - 1u;
 
 fn placement_of(slot: u32) -> u32 {
@@ -27,9 +27,8 @@ fn batch_of(placement: u32) -> u32 {
 // What an awake body adds to the marks of its island's root.
 fn batching_marks(slot: u32, root: u32) -> u32 {
     let serial_count = atomicLoad(&nodes[slot].serial_count);
-    let own = atomicLoad(&nodes[slot].marks);
-    var marks = (own & OPTIONAL_WORK) | select(0u, MAY_HAVE_SEAMS, serial_count > 1u);
-    marks |= select(0u, HELD, (own & SUPPORTED) != 0u || (JOINTS && atomicLoad(&nodes[slot].joint_count) != 0u));
+    var marks = atomicLoad(&nodes[slot].marks) & (OPTIONAL_WORK | HAS_SUPPORT | HAS_JOINT | HAS_IMPACT);
+    marks |= select(0u, MAY_HAVE_SEAMS, serial_count > 1u);
     marks |= select(0u, HAS_BUSY_BODY, serial_count > MOST_SERIAL_CONSTRAINTS);
     if params.page_count > 1u && slot / params.page_slots != root / params.page_slots {
         marks |= SPANS_PAGES;

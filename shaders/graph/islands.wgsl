@@ -37,7 +37,7 @@ fn join_islands(thread: Thread) {
         return;
     }
     let is_anchored = colour_of(head.state) == ANCHORED;
-    add_needs(head.a, needs_of_manifold(index, head), select(HAS_CONTACTS, SUPPORTED, is_anchored));
+    add_needs(head.a, needs_of_manifold(index, head), select(HAS_CONTACTS, SUPPORTED | HAS_SUPPORT, is_anchored));
     if colour_of(head.state) >= COLOURS {
         atomicAdd(&nodes[head.a].serial_count, 1u);
     }

@@ -104,7 +104,7 @@ fn survey_joints(@builtin(global_invocation_id) thread: vec3u) {
     if is_at_work(thread.x) {
         let owner = owner_of_joint(thread.x);
         let is_split = joint_colour(thread.x) == UNCOLOURED;
-        add_needs(owner, needs_of_joint(thread.x), select(0u, HAS_SPLIT_JOINTS, is_split));
+        add_needs(owner, needs_of_joint(thread.x), HAS_JOINT | select(0u, HAS_SPLIT_JOINTS, is_split));
         if is_split {
             atomicAdd(&nodes[owner].serial_count, 1u);
         }

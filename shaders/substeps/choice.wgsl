@@ -3,12 +3,15 @@
 // Marks on a root: a bit for each count of surplus steps that one of its bodies has, and whether one has been reported.
 const FIRST_SURPLUS_MARK: u32 = 64;
 const WAS_REPORTED: u32 = 1024;
+// And a bit for each count of intervals that one of its bodies has had in this step.
+const FIRST_INTERVALS_MARK: u32 = 1048576;
 // In Body::flags: the report will name this body, at the end of the step.
 const UNRESOLVED: u32 = 536870912;
 
 fn history_marks(flags: u32) -> u32 {
     let surplus = (FIRST_SURPLUS_MARK << ((flags >> SURPLUS_SHIFT) & SURPLUS_BITS)) & ~FIRST_SURPLUS_MARK;
-    return surplus | select(0u, WAS_REPORTED, (flags & REPORTED) != 0u);
+    let intervals = (FIRST_INTERVALS_MARK << interval_doublings_of(flags)) & ~FIRST_INTERVALS_MARK;
+    return surplus | intervals | select(0u, WAS_REPORTED, (flags & REPORTED) != 0u);
 }
 
 // The fewest that give this multiple.
@@ -38,8 +41,9 @@ fn choice_of(root: u32, count: u32) -> u32 {
     let most = params.most_doublings;
     let before = min((2u * atomicLoad(&islands[root].doublings_sum) + count) / (2u * count), most);
     let impacts = min(f32(atomicLoad(&islands[root].impacts)) / leniency, 1.0);
-    let interval_doublings =
-        max(doublings_for(needs.intervals * impacts, min(most, MOST_PASS_DOUBLINGS)), least_interval_doublings());
+    // Intervals do not lengthen within a step, or an island would be rewound again and again.
+    let least = max(least_interval_doublings(), firstLeadingBit((marks / FIRST_INTERVALS_MARK) | 1u));
+    let interval_doublings = max(doublings_for(needs.intervals * impacts, min(most, MOST_PASS_DOUBLINGS)), least);
     var pass_doublings = doublings_for(needs.passes / leniency, MOST_PASS_DOUBLINGS);
     if interval_doublings != 0u {
         pass_doublings = max(min(pass_doublings, most), interval_doublings);
@@ -122,8 +126,7 @@ fn adopt_choices(@builtin(global_invocation_id) thread: vec3u) {
         atomicAdd(&control.tallies[slot / params.page_slots].divided[doublings_in_interval(choice)], 1u);
     }
     if is_step_divided() {
-        bodies[slot].island = root;
-        placement |= select(0u, FREE_FLIGHT, (atomicLoad(&nodes[root].marks) & HELD) == 0u);
+        note_interval_start(slot, root);
     }
     if placement != 0u {
         atomicStore(&counts[placement_key(slot)], placement);

@@ -79,7 +79,7 @@ fn least_measured() -> f32 {
 fn add_needs(slot: u32, needs: Needs, marks: u32) {
     let has_needs = needs.measured > least_measured() || max(needs.passes, needs.intervals) > 1.0 || needs.top != 0u
         || params.joint_count != 0u;
-    add_marks(slot, marks | select(0u, HAS_NEEDS, has_needs));
+    add_marks(slot, marks | select(0u, HAS_NEEDS, has_needs) | select(0u, HAS_IMPACT, needs.has_impact));
     if has_needs {
         raise_needs(slot, needs);
         if needs.intervals > 1.0 {

@@ -17,6 +17,7 @@ struct Needs {
     starting_force: f32,
     passes: f32,
     intervals: f32,
+    has_impact: bool,
 }
 
 fn need_for(strain: f32) -> f32 {
@@ -101,6 +102,7 @@ fn needs_of_manifold(index: u32, head: Head) -> Needs {
             let impact = 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width);
             predicted = max(predicted, select(impact, 0.0, colour == ANCHORED));
             needs.closing_compliance = compliance;
+            needs.has_impact = approach > GENTLE_FALL * length(params.gravity) * params.dt;
             let intervals = approach * params.dt / (FAST_TRAVEL * width);
             if intervals > 1.0 && (is_later_interval() || is_followed(a) || is_followed(b)) {
                 needs.intervals = intervals;

@@ -77,7 +77,7 @@ fn take_interval(
     let broadphase::Pairs { mut pairs, in_stream } = broadphase::find_pairs(state, &bounds, params);
     pairs.retain(|&(a, b)| !links.are_joined(a, b));
     if params.is_later_interval() {
-        intervals.wake_rewound(state, &pairs, params);
+        intervals.join_rewound(state, &pairs, params);
         pairs.retain(|&(a, b)| broadphase::is_live(state, [a as usize, b as usize], params));
     }
     let keys = broadphase::with_parts(state, &pairs, &bounds, params);
@@ -92,15 +92,13 @@ fn take_interval(
         graph::fall_asleep(state, &disturbed, params);
     }
     let joints = joints::order_joints(state, settings.solver);
-    let unresolved = substeps::choose_substeps(state, &joints, &in_stream, params);
+    let (unresolved, marks) = substeps::choose_substeps(state, &joints, &in_stream, params);
     overrule(state);
-    let held = is_step_divided(state).then(|| graph::held_islands(state, &joints.jointed));
+    intervals.note_start(state, &marks);
     solver::solve(state, &joints, &changes.rebuilt, settings, params);
     solver::stop_at_scenery(state, &links, &joints.jointed, params);
     solver::finish_interval(state, &disturbed, &joints.jointed, params);
     let broken = joints::finish_joints(state, &joints, params);
-    if let Some(held) = held {
-        intervals.end_interval(state, &held, params);
-    }
+    intervals.end_interval(state, params);
     ([unresolved, broken].concat(), changes.parted)
 }

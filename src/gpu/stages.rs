@@ -115,11 +115,27 @@ impl Recorder<'_> {
         }
         self.for_list("admit_pairs", 0, |tally| tally.found + tally.found_parts);
         if self.plan.params.is_later_interval() {
-            self.for_records("find_rewound");
-            self.for_bodies("wake_rewound");
+            self.join_rewound();
         }
         if self.variant.shapes.has_parts() {
             self.for_records("check_parts");
+        }
+    }
+
+    fn join_rewound(&mut self) {
+        self.for_records("find_rewound");
+        self.for_bodies("wake_rewound");
+        self.for_records("rewind_impulses");
+        if self.plan.has_gauges {
+            self.for_records("rewind_gauges");
+        }
+    }
+
+    /// Each kernel that only a divided step runs, so that it is compiled.
+    pub fn kernels_for_intervals(&mut self) {
+        self.join_rewound();
+        for kernel in ["begin_interval", "rewind_bodies", "link_kept_pairs", "end_interval", "end_intervals"] {
+            self.once(kernel, 0, 1);
         }
     }
 

@@ -15,16 +15,6 @@ use crate::model::Result;
 
 /// With more, the slowest kernel alone would set the time.
 const MOST_COMPILERS: usize = 8;
-/// The kernels that only a divided step runs.
-const FOR_INTERVALS: [&str; 7] = [
-    "begin_interval",
-    "rewind_bodies",
-    "link_kept_pairs",
-    "find_rewound",
-    "wake_rewound",
-    "end_interval",
-    "end_intervals",
-];
 
 impl Resident {
     pub fn warm_up(&mut self) -> Result<()> {
@@ -46,8 +36,7 @@ impl Resident {
             });
             self.submit_while_compiling(&commands);
             if plan.params.most_doublings > 0 {
-                let commands =
-                    self.record(|recorder| FOR_INTERVALS.into_iter().for_each(|kernel| recorder.once(kernel, 0, 1)));
+                let commands = self.record(|recorder| recorder.kernels_for_intervals());
                 self.submit_while_compiling(&commands);
             }
         }

@@ -28,9 +28,14 @@ impl Division {
         self.substeps(least).div_ceil(1 << self.pass_doublings)
     }
 
+    /// Of the count of its intervals.
+    pub fn interval_doublings(self) -> u32 {
+        if self.in_intervals { self.pass_doublings } else { 0 }
+    }
+
     /// The share of the step that one of its intervals takes.
     pub fn interval_share(self) -> f32 {
-        if self.in_intervals { 1.0 / (1 << self.pass_doublings) as f32 } else { 1.0 }
+        1.0 / (1 << self.interval_doublings()) as f32
     }
 
     /// The substeps of each pass in an interval.

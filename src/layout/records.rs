@@ -112,12 +112,13 @@ records! {
         end: u32,
         rotation: Quat,
         velocity: Vec3,
-        _pad: u32,
+        /// Those of its island's root, and `REWINDS` if it can be.
+        marks: u32,
         spin: Vec3,
-        _pad_2: u32,
+        start_velocity: Vec3,
+        start_spin: Vec3,
         /// In all its intervals so far, as is `turn`.
         travel: Vec3,
-        _pad_3: u32,
         turn: Vec3,
         _end: u32,
     }

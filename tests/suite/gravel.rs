@@ -7,6 +7,8 @@ use crate::support::*;
 
 const WIDTH: f32 = 0.02;
 const SPEED: f32 = 8.5;
+/// A grain may go on for one interval after the one in front has stopped, and the least gap is a tenth of the width.
+const MOST_OVERLAP: f32 = SPEED / 60.0 / 16.0 / WIDTH - 0.1;
 
 /// Ten layers of a gram each, which fly along x towards `goal`.
 fn gravel(side: usize, shape: &Shape, goal: DVec3) -> Vec<Body> {
@@ -38,7 +40,7 @@ fn deepest_overlap(grains: &[BodyState]) -> f32 {
 #[track_caller]
 fn assert_piles_up(run: &mut Run, first: usize) -> Vec<BodyState> {
     for _ in 0..6 {
-        assert_at_most(deepest_overlap(&run.after(1)[first..]), 0.25);
+        assert_at_most(deepest_overlap(&run.after(1)[first..]), MOST_OVERLAP);
     }
     let states = run.after(0);
     let mean_speed = states[first..].iter().map(|grain| grain.velocity.x).sum::<f32>() / (states.len() - first) as f32;
@@ -83,6 +85,20 @@ on_both! {
         assert_piles_up(&mut Run::new(backend, weightless(), [wall(Body::fixed)].into_iter().chain(beads(9))), 1);
     }
 
+    fn a_loose_cloud_meets_the_grains_that_have_come_to_rest(backend: &Backend) {
+        let mut random = Random::new(1);
+        let grain = |i: u8| {
+            let place = Vec3::new(-4.0 - f32::from(i / 9), f32::from(i / 3 % 3), f32::from(i % 3)) * 2.5 * WIDTH;
+            let place = (place + random.vector(0.7 * WIDTH)).as_dvec3();
+            Body::dynamic(Shape::sphere(0.5 * WIDTH)).at(place).velocity(SPEED * Vec3::X)
+        };
+        let down_to_the_wall = settings(|settings| settings.gravity = G * Vec3::X);
+        let mut run = Run::new(backend, down_to_the_wall, [wall(Body::fixed)].into_iter().chain((0..180).map(grain)));
+        for _ in 0..8 {
+            assert_at_most(deepest_overlap(&run.after(1)[1..]), 0.15);
+        }
+    }
+
     fn a_block_that_stops_it_takes_its_momentum(backend: &Backend) {
         let mut run = Run::new(backend, weightless(), [wall(Body::dynamic).mass(2.0)].into_iter().chain(beads(4)));
         let states = assert_piles_up(&mut run, 1);
@@ -97,7 +113,7 @@ on_both! {
         let hinge = run.join(0, 1, Joint::hinge([0.5, 0.0, 0.0], Vec3::X).motor(motor));
         for step in 1..=6 {
             let states = run.after(1);
-            assert_at_most(deepest_overlap(&states[2..]), 0.25);
+            assert_at_most(deepest_overlap(&states[2..]), MOST_OVERLAP);
             assert_near(states[0].rotation.to_scaled_axis().x, step as f32 / 60.0, 1e-5);
             let turned = (states[1].rotation * states[0].rotation.conjugate()).to_scaled_axis().x;
             assert_near(run.world.joint_state(hinge).unwrap().position, turned, 1e-4);

@@ -10,7 +10,7 @@ use super::bounds::{drift_of, is_active, reaches_plane};
 use super::sweep_and_prune::{Entry, find_overlaps};
 use crate::cpu::parallel::each;
 use crate::layout::{Body, Params, Region, State};
-use crate::{ASLEEP, DRIFT_BITS, DRIFT_PAD, DYNAMIC, FREE_FLIGHT, KINEMATIC, PLANE, REMOVED, SENSOR};
+use crate::{ASLEEP, DRIFT_BITS, DRIFT_PAD, DYNAMIC, KINEMATIC, PLANE, REMOVED, REWINDS, SENSOR};
 
 pub(crate) struct Pairs {
     /// Those whose bounds overlap at the same moment, and of which a body is active or rewound, owner first, sorted.
@@ -81,9 +81,8 @@ pub(crate) fn paths_meet(a: &Region, drift_a: Vec3, b: &Region, drift_b: Vec3) -
 
 pub(crate) fn pair_of(state: &State, one: usize, other: usize) -> Option<(u32, u32)> {
     let (a, b) = (&state.bodies[one], &state.bodies[other]);
-    let active = [one, other]
-        .iter()
-        .any(|&id| state.bodies[id].is(FREE_FLIGHT) || is_active(&state.bodies[id], &state.movers[id]));
+    let active =
+        [one, other].iter().any(|&id| state.bodies[id].is(REWINDS) || is_active(&state.bodies[id], &state.movers[id]));
     (active && can_meet(a, b)).then(|| if owns(state, a, b) { (a.id, b.id) } else { (b.id, a.id) })
 }
 

@@ -22,13 +22,3 @@ pub(in crate::cpu) fn label_islands(state: &mut State) {
         body.island = find_root(&mut parents, body.id as usize) as u32;
     }
 }
-
-/// By label: whether an awake island has an anchored manifold or a joint.
-pub(in crate::cpu) fn held_islands(state: &State, jointed: &[bool]) -> Vec<bool> {
-    let mut held = vec![false; state.bodies.len()];
-    for [a, b] in edges(state) {
-        let [body, other] = if state.bodies[a].is(DYNAMIC) { [a, b] } else { [b, a] };
-        held[state.bodies[body].island as usize] |= jointed[body] || !state.bodies[other].is(DYNAMIC);
-    }
-    held
-}

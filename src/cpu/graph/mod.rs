@@ -5,5 +5,5 @@ mod islands;
 mod sleep;
 
 pub(super) use colouring::colour_manifolds;
-pub(super) use islands::{held_islands, label_islands};
+pub(super) use islands::label_islands;
 pub(super) use sleep::{count_rest, fall_asleep, wake_islands};

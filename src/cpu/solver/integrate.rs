@@ -29,7 +29,7 @@ pub(super) fn turns_in_substeps(body: &Body, mover: &Mover, is_jointed: bool) ->
 }
 
 /// What a body's force and torque add to its velocities in a second.
-pub(in crate::cpu) fn acceleration(body: &Body, mover: &Mover, inertia: &Mat3, pushes: &BTreeMap<u32, Push>) -> Motion {
+pub(super) fn acceleration(body: &Body, mover: &Mover, inertia: &Mat3, pushes: &BTreeMap<u32, Push>) -> Motion {
     let push = pushes.get(&body.id).filter(|_| body.is(PUSHED));
     let response = |push: &Push| Motion { linear: push.force * mover.inverse_mass, angular: *inertia * push.torque };
     push.map(response).unwrap_or_default()

@@ -15,7 +15,7 @@ mod sweep;
 pub(super) use contact::Context;
 pub(super) use friction::conveyed_velocity;
 pub(super) use guard::stop_at_scenery;
-pub(super) use integrate::{acceleration, end_step, finish_interval};
+pub(super) use integrate::{end_step, finish_interval};
 pub(super) use overflow::{are_tame, fate_of, sides_are_tame, stop_overflow};
 pub(super) use passes::solve;
 pub(super) use sides::{Row, Side, Sides};

@@ -19,6 +19,8 @@ struct Island {
     need_sum: u32,
     doublings_sum: u32,
     surplus_steps: u32,
+    /// The most that one of its bodies has had in this step.
+    interval_doublings: u32,
     is_reported: bool,
 }
 
@@ -57,8 +59,10 @@ impl Island {
         let most = params.most_doublings;
         let before = ((2 * self.doublings_sum + self.size) / (2 * self.size)).min(most);
         let impacts = (self.largest.impacts as f32 / self.leniency()).min(1.0);
-        let interval_doublings = doublings_for(self.largest.intervals * impacts, most.min(MOST_PASS_DOUBLINGS))
-            .max(params.least_interval_doublings());
+        // Intervals do not lengthen within a step, or an island would be rewound again and again.
+        let least = self.interval_doublings.max(params.least_interval_doublings());
+        let interval_doublings =
+            doublings_for(self.largest.intervals * impacts, most.min(MOST_PASS_DOUBLINGS)).max(least);
         let in_intervals = interval_doublings > 0;
         let turning = doublings_for(self.largest.passes / self.leniency(), MOST_PASS_DOUBLINGS);
         let pass_doublings = if in_intervals { turning.min(most).max(interval_doublings) } else { turning };
@@ -101,13 +105,13 @@ fn gather_needs(state: &State, joints: &JointOrder, in_stream: &[bool], params: 
     all
 }
 
-/// Returns a notice for each island that has just run out of substeps.
+/// Returns a notice for each island that has just run out of substeps, and the islands' marks by their labels.
 pub(in crate::cpu) fn choose_substeps(
     state: &mut State,
     joints: &JointOrder,
     in_stream: &[bool],
     params: &Params,
-) -> Vec<Notice> {
+) -> (Vec<Notice>, Vec<u32>) {
     let needs = gather_needs(state, joints, in_stream, params);
     let mut islands = vec![Island::default(); state.bodies.len()];
     for (body, own) in state.bodies.iter().zip(&needs).filter(|(body, _)| body.is_awake()) {
@@ -118,6 +122,7 @@ pub(in crate::cpu) fn choose_substeps(
             island.need_sum.wrapping_add((own.overall.min((1 << SUBSTEP_LEVELS) as f32) * NEED_UNITS) as u32);
         island.doublings_sum += before.division.doublings;
         island.surplus_steps = island.surplus_steps.max(before.surplus_steps);
+        island.interval_doublings = island.interval_doublings.max(before.division.interval_doublings());
         island.is_reported |= before.is_reported;
     }
     let choices = Vec::from_iter(islands.iter().map(|island| (island.size > 0).then(|| island.choose(params))));
@@ -130,5 +135,5 @@ pub(in crate::cpu) fn choose_substeps(
             notices.push(Notice { a: body.id, kind: OUT_OF_SUBSTEPS, ..Notice::default() });
         }
     }
-    notices
+    (notices, islands.iter().map(|island| island.largest.marks).collect())
 }

@@ -10,9 +10,10 @@ use crate::cpu::maths::{magnitude, median, unit_or};
 use crate::layout::{Body, Contact, Joint, Mover, Params, State};
 use crate::{
     ANCHORED, ANCHORED_SOFTNESS, BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAPSULE, COARSE_PER_METRE, COMPOSITE,
-    CONTACT_YIELD, CYLINDER, DYNAMIC, FAST_TRAVEL, HINGE, HUGE, IMPACT_TOLERANCE, JOINT_YIELD, KINEMATIC,
-    LARGEST_PREDICTION, LEAST_UPRIGHT, MECHANISM_PASS_TURN, PLANE, POSITION_MOTOR, SATURATED, SPHERE, SPLIT_YIELD,
-    SPRUNG, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
+    CONTACT_YIELD, CYLINDER, DYNAMIC, FAST_TRAVEL, GENTLE_FALL, HAS_IMPACT, HAS_JOINT, HAS_SUPPORT, HINGE, HUGE,
+    IMPACT_TOLERANCE, JOINT_YIELD, KINEMATIC, LARGEST_PREDICTION, LEAST_UPRIGHT, MECHANISM_PASS_TURN, PLANE,
+    POSITION_MOTOR, SATURATED, SPHERE, SPLIT_YIELD, SPRUNG, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN,
+    TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -40,10 +41,12 @@ pub(super) struct Needs {
     /// manifolds need more than one.
     pub intervals: f32,
     pub impacts: u32,
+    /// Of `HAS_SUPPORT`, `HAS_JOINT` and `HAS_IMPACT`.
+    pub marks: u32,
 }
 
 impl Needs {
-    /// The larger of each need, and the sum of the impacts.
+    /// The larger of each need, with all the impacts and marks.
     pub fn max(self, other: Self) -> Self {
         Self {
             measured: self.measured.max(other.measured),
@@ -59,6 +62,7 @@ impl Needs {
             passes: self.passes.max(other.passes),
             intervals: self.intervals.max(other.intervals),
             impacts: self.impacts + other.impacts,
+            marks: self.marks | other.marks,
         }
     }
 }
@@ -132,6 +136,7 @@ pub(super) fn of_manifold(
         predicted = predicted.max(depth / (IMPACT_TOLERANCE * width));
     }
 
+    let is_hard = is_closing && approach > GENTLE_FALL * params.gravity.length() * params.dt;
     // The bodies that fly with a jointed one are mostly those that it is joined to.
     let is_followed = params.is_later_interval() || ids.iter().any(|&id| in_stream[id] && !jointed[id]);
     let intervals = if is_closing && is_followed { approach * params.dt / (FAST_TRAVEL * width) } else { 0.0 };
@@ -144,6 +149,7 @@ pub(super) fn of_manifold(
         passes: passes_for(a, mover_a, jointed[ids[0]], params).max(passes_for(b, mover_b, jointed[ids[1]], params)),
         intervals,
         impacts: u32::from(intervals > 1.0),
+        marks: if b.is(DYNAMIC) { 0 } else { HAS_SUPPORT } | if is_hard { HAS_IMPACT } else { 0 },
         ..Needs::default()
     };
     let down = unit_or(params.gravity, Vec3::ZERO);
@@ -185,7 +191,7 @@ pub(super) fn of_joint(joint: &Joint, state: &State, counts: Option<[f32; 2]>, p
     if joint.has(SPRUNG) {
         overall = overall.max(joint.terms.stiffness.sqrt() * h / SWING_TOLERANCE);
     }
-    let mut needs = Needs { measured, overall, ..Needs::default() };
+    let mut needs = Needs { measured, overall, marks: HAS_JOINT, ..Needs::default() };
     if joint.has(VELOCITY_MOTOR | POSITION_MOTOR) {
         let (lever, speed) = match joint.kind() {
             HINGE => (a.radius.min(b.radius).max(width), movers[0].spin.distance(movers[1].spin)),

@@ -8,7 +8,7 @@ use super::{Random, Rig, device, new_device, state_of};
 use crate::layout::{Edit, Notice, State};
 use crate::model::{Body, Error, Settings, Shape};
 use crate::world::World;
-use crate::{ASLEEP, FREE_FLIGHT, IMPULSE, IN_INTERVALS};
+use crate::{ASLEEP, IMPULSE, IN_INTERVALS, REWINDS};
 
 /// A wall, and grains of 2 cm that reach it in the first step. They fly too far apart to pair until they land.
 fn landing([layers, side]: [usize; 2], shape: fn(usize) -> Shape) -> Vec<Body> {
@@ -98,7 +98,7 @@ fn a_step_that_meets_the_devices_limit_in_a_later_interval_ends_there() {
     let ended = rig.run(0);
     assert_eq!((rig.simulation.step_count(), ended.step), (1, 1));
     for (before, after) in state.bodies.iter().zip(&ended.bodies).filter(|(body, _)| body.is_awake()) {
-        assert_eq!(after.flags & (ASLEEP | FREE_FLIGHT | IN_INTERVALS), 0);
+        assert_eq!(after.flags & (ASLEEP | REWINDS | IN_INTERVALS), 0);
         assert!((0.01..0.14).contains(&before.offset_to(after).y) && after.position().x < -0.009);
     }
 }
@@ -119,12 +119,35 @@ fn a_gauge_has_all_the_momentum_that_the_grains_lose() {
 }
 
 #[test]
+fn a_ball_that_is_rewound_is_weighed_once_and_rolls_on_alike() {
+    for device in [None, Some(device())] {
+        let outcomes = [1, 5].map(|count| {
+            let mut world = World::on_device(Settings::default(), device.clone()).unwrap();
+            let slope = Body::fixed(Shape::plane()).at([-0.2, -0.4, 0.0]).rotation(Quat::from_rotation_x(0.2));
+            // The grains pass through a corner of its bounds.
+            let ball = Body::dynamic(Shape::sphere(0.2)).at([-0.21, -0.196, 0.0]).mass(1.0);
+            let [slope, ball] = [slope, ball].map(|body| world.insert(body).unwrap());
+            world.add_gauge(slope).unwrap();
+            (0..10).for_each(|_| world.step().unwrap());
+            let grains = landing([4, 1], bead).into_iter().take(count).map(|body| body.gravity_scale(0.0));
+            world.insert_all(grains).unwrap();
+            (0..2).for_each(|_| world.step().unwrap());
+            (world.gauged_impulse(slope).unwrap()[0], world.state(ball).unwrap())
+        });
+        let [(alone, own), (beside, state)] = outcomes;
+        assert_ne!(own, state, "it joined no interval");
+        assert!(alone.distance(beside) < 0.005 && alone.y > 1.8, "{alone} and {beside}");
+        assert!(own.velocity.distance(state.velocity) < 0.002 && own.position.distance(state.position) < 2e-4);
+    }
+}
+
+#[test]
 fn dividing_a_step_compiles_nothing_and_stops_after_the_landing() {
     let mut rig = Rig::new(&new_device(), &state_of(&landing([4, 2], bead)), &Settings::default());
     let compiled = rig.compiled().len();
     let state = rig.run(1);
     assert!(rig.simulation.dispatches > 300 && rig.compiled().len() == compiled);
-    assert!(!state.bodies.iter().any(|body| body.is(ASLEEP | FREE_FLIGHT | IN_INTERVALS)));
+    assert!(!state.bodies.iter().any(|body| body.is(ASLEEP | REWINDS | IN_INTERVALS)));
     rig.run(30);
     assert!(rig.simulation.dispatches <= 30);
 }

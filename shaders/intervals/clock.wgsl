@@ -1,0 +1,123 @@
+// Block time steps (Makino 1991). A step's pairs follow the velocities that it began with, so they lapse when an impact
+// stops one of several fast bodies. Such an island takes the step in intervals of dt / 2^p, each of which finds its
+// pairs afresh. An island that has already gone past an interval's start is ahead, and is marked ASLEEP until its turn.
+
+// On a fast body: its path crosses another's, so the two may meet if either is stopped.
+const IN_STREAM: u32 = 524288;
+
+// Whether the step's commands have later intervals, and whether this is one of them.
+fn is_step_divided() -> bool {
+    return params.recorded_interval_doublings != 0u;
+}
+
+fn is_later_interval() -> bool {
+    return params.interval_start != 0u;
+}
+
+// The host records an interval wherever any island may begin one.
+fn is_empty_interval() -> bool {
+    return is_later_interval() && all_is_still();
+}
+
+// An interval starts at a multiple of its own length.
+fn least_interval_doublings() -> u32 {
+    return MOST_PASS_DOUBLINGS - countTrailingZeros(params.interval_start | WHOLE_STEP);
+}
+
+// A kinematic body takes the whole step in the first interval.
+fn moves_in_interval(flags: u32) -> bool {
+    return is_awake(flags) || ((flags & KINEMATIC) != 0u && !is_later_interval());
+}
+
+// It is ahead and cannot be rewound, so a body that runs into it stops short.
+fn is_obstacle(flags: u32) -> bool {
+    return is_later_interval() && (flags & (ASLEEP | REWINDS)) == ASLEEP;
+}
+
+fn seconds_in(clock: u32) -> f32 {
+    return f32(clock) * (params.dt / f32(WHOLE_STEP));
+}
+
+// Once an awake body's island has chosen.
+fn note_interval_start(slot: u32, root: u32) {
+    let marks = atomicLoad(&nodes[root].marks);
+    bodies[slot].island = root;
+    interval_ends[slot].marks = marks | select(0u, REWINDS, can_rewind(marks, atomicLoad(&islands[root].size)));
+    interval_ends[slot].start_velocity = to_array(movers[slot].velocity);
+    interval_ends[slot].start_spin = to_array(movers[slot].spin);
+}
+
+// Keeps where the interval has taken each body.
+@compute @workgroup_size(WORKGROUP)
+fn end_interval(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || halted() || is_empty_interval() {
+        return;
+    }
+    let flags = bodies[slot].flags;
+    var kept = interval_ends[slot];
+    if !is_later_interval() {
+        kept.end = 0u;
+        kept.travel = to_array(vec3f(0));
+        kept.turn = to_array(vec3f(0));
+    }
+    if moves_in_interval(flags) {
+        kept.start = params.interval_start;
+        kept.end = params.interval_start + (WHOLE_STEP >> interval_doublings_of(flags));
+        kept.coarse = bodies[slot].coarse;
+        kept.fine = bodies[slot].fine;
+        kept.rotation = bodies[slot].rotation;
+        kept.velocity = movers[slot].velocity;
+        kept.spin = movers[slot].spin;
+        kept.travel = to_array(to_vector(kept.travel) + movers[slot].travel);
+        kept.turn = to_array(to_vector(kept.turn) + movers[slot].turn);
+    }
+    interval_ends[slot] = kept;
+    if is_awake(flags) {
+        bodies[slot].flags = flags | ASLEEP | (kept.marks & REWINDS);
+    }
+}
+
+fn restore_interval_end(slot: u32) {
+    let kept = interval_ends[slot];
+    bodies[slot].coarse = kept.coarse;
+    bodies[slot].fine = kept.fine;
+    bodies[slot].rotation = kept.rotation;
+    movers[slot].velocity = kept.velocity;
+    movers[slot].spin = kept.spin;
+}
+
+// Wakes the bodies whose last interval ends where this one starts.
+@compute @workgroup_size(WORKGROUP)
+fn begin_interval(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot < params.body_count && !halted() && interval_ends[slot].end == params.interval_start {
+        restore_interval_end(slot);
+        bodies[slot].flags &= ~(ASLEEP | REWINDS);
+        if all_is_still() {
+            atomicStore(&control.astir, 1u);
+        }
+    }
+}
+
+// Ends a divided step. Bounds that were last swept over an interval are swept again in the next step.
+@compute @workgroup_size(WORKGROUP)
+fn end_intervals(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || halted() {
+        return;
+    }
+    if slot == 0u {
+        control.step++;
+        control.tick = 0u;
+        atomicStore(&control.astir, 1u);
+    }
+    if interval_ends[slot].end != 0u {
+        restore_interval_end(slot);
+        movers[slot].travel = to_vector(interval_ends[slot].travel);
+        movers[slot].turn = to_vector(interval_ends[slot].turn);
+        bodies[slot].flags &= ~(ASLEEP | REWINDS | IN_INTERVALS);
+    }
+    end_step(slot, bodies[slot].flags);
+    bounds[slot].flags |= BOUNDS_ACTIVE;
+}

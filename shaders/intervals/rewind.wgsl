@@ -1,0 +1,122 @@
+// An island that is ahead is taken back along its path to the start of each later interval. It joins that interval if
+// a body that takes it comes near. Otherwise it is put back, and keeps every bit.
+
+// A linkage would open along its chords, and a large pile must not be solved again for every grain that strays.
+fn can_rewind(marks: u32, size: u32) -> bool {
+    return (marks & HAS_JOINT) == 0u && ((marks & HAS_SUPPORT) == 0u || size <= BATCH_BODIES);
+}
+
+// What its interval steadily added to its velocity and its spin. A hard impact is never undone.
+fn steady_changes(slot: u32, flags: u32, time: f32) -> mat2x3f {
+    let kept = interval_ends[slot];
+    if (flags & KINEMATIC) != 0u {
+        return mat2x3f(cross(kept.spin, kept.velocity) * select(0.0, time, (flags & ORBITS) != 0u), vec3f(0));
+    }
+    if (kept.marks & HAS_IMPACT) == 0u {
+        return mat2x3f(kept.velocity - to_vector(kept.start_velocity), kept.spin - to_vector(kept.start_spin));
+    }
+    let fall = params.gravity * bodies[slot].gravity_scale * freedom(flags, LOCKED_TRANSLATION) * time;
+    return mat2x3f(select(vec3f(0), fall, (kept.marks & HAS_SUPPORT) == 0u), vec3f(0));
+}
+
+// The direction of its angular momentum. Turning about that keeps both the momentum and the energy.
+fn momentum_axis(slot: u32) -> vec3f {
+    let moments = bodies[slot].inverse_inertia / largest(bodies[slot].inverse_inertia);
+    let rotation = bodies[slot].rotation;
+    return unit_or(rotate(rotation, rotate(conjugate(rotation), movers[slot].spin) / moments), vec3f(0));
+}
+
+// Kinematic bodies go back too. With a share s of an interval of time T undone, the path is the chord less
+// Δv T s (1 - s) / 2.
+@compute @workgroup_size(WORKGROUP)
+fn rewind_bodies(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || all_is_still() || halted() {
+        return;
+    }
+    let flags = bodies[slot].flags;
+    if (flags & (REWINDS | KINEMATIC)) == 0u {
+        return;
+    }
+    restore_interval_end(slot);
+    let time = seconds_in(interval_ends[slot].end - interval_ends[slot].start);
+    let share = lead_of(slot) / time;
+    let changes = steady_changes(slot, flags, time);
+    translate(slot, -share * (movers[slot].travel + 0.5 * (1.0 - share) * time * changes[0]));
+    movers[slot].velocity -= share * changes[0];
+    var turn = movers[slot].turn;
+    let is_free = (interval_ends[slot].marks & HAS_SUPPORT) == 0u && (flags & (7u * LOCKED_ROTATION)) == 0u;
+    if is_free && movers[slot].inverse_inertia < 0.0 {
+        turn = momentum_axis(slot) * dot(momentum_axis(slot), turn);
+        movers[slot].spin = rotate(rotation_by(-share * turn), movers[slot].spin);
+    } else {
+        movers[slot].spin -= share * changes[1];
+    }
+    bodies[slot].rotation = turned(bodies[slot].rotation, turn, -share);
+}
+
+// How far past the interval's start its last interval ends, in seconds.
+fn lead_of(slot: u32) -> f32 {
+    return seconds_in(interval_ends[slot].end - params.interval_start);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn find_rewound(thread: Thread) {
+    let index = first_item(thread);
+    if all_is_still() || !is_record(index) || (state_of(index) & IN_USE) == 0u || is_of_parts(index) {
+        return;
+    }
+    let head = head_of(index);
+    let activity = bounds[head.a].flags | bounds[head.b].flags;
+    let may_join = (activity & (BOUNDS_ACTIVE | REWINDS | SENSOR)) == (BOUNDS_ACTIVE | REWINDS);
+    if may_join && paths_meet(vec2u(head.a, head.b), swept_of(head.a), swept_of(head.b), activity, false) {
+        let rewound = select(head.a, head.b, (bounds[head.b].flags & REWINDS) != 0u);
+        add_marks(bodies[rewound].island, WAKE_UP);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn wake_rewound(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread.x;
+    if slot >= params.body_count || all_is_still() || halted() || (bodies[slot].flags & REWINDS) == 0u {
+        return;
+    }
+    if (atomicLoad(&nodes[bodies[slot].island].marks) & WAKE_UP) != 0u {
+        let kept = &interval_ends[slot];
+        let share = lead_of(slot) / seconds_in((*kept).end - (*kept).start);
+        (*kept).travel = to_array(to_vector((*kept).travel) - offset_to_point(slot, (*kept).coarse, (*kept).fine));
+        (*kept).turn = to_array(to_vector((*kept).turn) - share * movers[slot].turn);
+        bodies[slot].flags &= ~(ASLEEP | REWINDS);
+        bounds[slot].flags ^= BOUNDS_ASLEEP | REWINDS | BOUNDS_ACTIVE;
+    }
+}
+
+// The undivided substeps for which a manifold will bear its steady load a second time.
+fn substeps_repeated(index: u32) -> f32 {
+    if all_is_still() || !is_record(index) || point_count(state_of(index)) == 0u {
+        return 0.0;
+    }
+    let a = head_of(index).a;
+    if !is_awake(bodies[a].flags) || (interval_ends[a].marks & HAS_IMPACT) != 0u {
+        return 0.0;
+    }
+    return lead_of(a) / params.load_time;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn rewind_impulses(thread: Thread) {
+    let index = first_item(thread);
+    let substeps = substeps_repeated(index);
+    if substeps > 0.0 {
+        set_total_impulse(index, max(total_impulse_of(index) - substeps * load_of(index, state_of(index)), 0.0));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn rewind_gauges(thread: Thread) {
+    let index = first_item(thread);
+    let substeps = substeps_repeated(index);
+    if substeps > 0.0 && is_gauged(head_of(index)) {
+        weigh_manifold(index, -substeps, false);
+    }
+}

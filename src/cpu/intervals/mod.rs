@@ -1,0 +1,7 @@
+//! Block time steps. An island whose pairs may lapse takes the step in intervals, each of which finds them afresh.
+
+mod clock;
+mod rewind;
+
+pub(crate) use clock::is_step_divided;
+pub(super) use clock::{Intervals, is_obstacle, moves_in_interval};
