@@ -5,6 +5,13 @@ fn is_chosen(slot: u32) -> bool {
     return ((chosen.list[id / 32u] >> (id % 32u)) & 1u) != 0u;
 }
 
+// About how far it has gone since its manifolds were built.
+fn last_pass_travel(slot: u32) -> vec3f {
+    let share = last_pass_share(bodies[slot].flags);
+    let has_passes = pass_doublings_of(bodies[slot].flags) != 0u && params.model == CONSTRAINT;
+    return select(movers[slot].travel, movers[slot].velocity * (share * params.dt), has_passes);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;
@@ -24,7 +31,7 @@ fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
         sightings.list[first + k] = Sighting(
             bodies[head.a].coarse, bodies[head.a].id,
             bodies[head.a].fine, bodies[head.b].id,
-            point.anchor - movers[head.a].travel * last_pass_share(bodies[head.a].flags), point.separation,
+            point.anchor - last_pass_travel(head.a), point.separation,
             normal_of(index), share * total_impulse_of(index) / params.dt,
             share * friction_impulse_of(index) / params.load_time, colour_of(head.state) | (k << COUNT_SHIFT),
             parts_of(index).x,

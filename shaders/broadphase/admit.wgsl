@@ -17,6 +17,7 @@ fn admit_pairs(thread: Thread) {
             admit(key.xy, key.zw, select(0u, FRESH, renewed));
         }
     }
+    check_loops_finished();
 }
 
 fn admit(pair: vec2u, parts: vec2u, flags: u32) {

@@ -1,5 +1,5 @@
 // Sweeps each body's bounds along the step, and widens them into the region for which its pairs are kept.
-// A pair has a record exactly while the two regions meet, so only a body that leaves its region has to search.
+// A pair has a record whenever the two regions meet, so only a body that leaves its region has to search.
 
 // Awake, or driving.
 const BOUNDS_ACTIVE: u32 = 2;

@@ -1,5 +1,5 @@
-// The table: counters and lists that last for one step or interval, which begins by clearing them. src/gpu/table.rs sizes its
-// parts, which come in this order.
+// The table: counters and lists that last for one step or interval, which begins by clearing them. src/gpu/table.rs
+// sizes its parts, which come in this order.
 
 // 1. The counting sort of the grid's cells.
 // 2. That of the manifolds, page by page (`graph/order.wgsl`).

@@ -3,7 +3,7 @@
 
 // On an awake body that a driving one touches.
 const DISTURBED: u32 = 1;
-// On the root of a sleeping island.
+// On the root of an island that is asleep or rewound.
 const WAKE_UP: u32 = 16;
 
 fn disturb_on_contact(a: u32, b: u32, activity: u32) {

@@ -47,6 +47,11 @@ fn note_interval_start(slot: u32, root: u32) {
     interval_ends[slot].start_spin = to_array(movers[slot].spin);
 }
 
+// The first interval's motion keeps every bit, even the sign of a zero.
+fn added_to(earlier: array<f32, 3>, motion: vec3f) -> vec3f {
+    return select(motion, to_vector(earlier) + motion, is_later_interval());
+}
+
 // Keeps where the interval has taken each body.
 @compute @workgroup_size(WORKGROUP)
 fn end_interval(@builtin(global_invocation_id) thread: vec3u) {
@@ -56,11 +61,7 @@ fn end_interval(@builtin(global_invocation_id) thread: vec3u) {
     }
     let flags = bodies[slot].flags;
     var kept = interval_ends[slot];
-    if !is_later_interval() {
-        kept.end = 0u;
-        kept.travel = to_array(vec3f(0));
-        kept.turn = to_array(vec3f(0));
-    }
+    kept.end *= u32(is_later_interval());
     if moves_in_interval(flags) {
         kept.start = params.interval_start;
         kept.end = params.interval_start + (WHOLE_STEP >> interval_doublings_of(flags));
@@ -69,8 +70,8 @@ fn end_interval(@builtin(global_invocation_id) thread: vec3u) {
         kept.rotation = bodies[slot].rotation;
         kept.velocity = movers[slot].velocity;
         kept.spin = movers[slot].spin;
-        kept.travel = to_array(to_vector(kept.travel) + movers[slot].travel);
-        kept.turn = to_array(to_vector(kept.turn) + movers[slot].turn);
+        kept.travel = to_array(added_to(kept.travel, movers[slot].travel));
+        kept.turn = to_array(added_to(kept.turn, movers[slot].turn));
     }
     interval_ends[slot] = kept;
     if is_awake(flags) {

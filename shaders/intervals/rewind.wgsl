@@ -6,7 +6,8 @@ fn can_rewind(marks: u32, size: u32) -> bool {
     return (marks & HAS_JOINT) == 0u && ((marks & HAS_SUPPORT) == 0u || size <= BATCH_BODIES);
 }
 
-// What its interval steadily added to its velocity and its spin. A hard impact is never undone.
+// What its interval steadily added to its velocity and its spin. A hard impact is never undone, so beside one only what
+// gravity, damping and a force gave is.
 fn steady_changes(slot: u32, flags: u32, time: f32) -> mat2x3f {
     let kept = interval_ends[slot];
     if (flags & KINEMATIC) != 0u {
@@ -15,8 +16,14 @@ fn steady_changes(slot: u32, flags: u32, time: f32) -> mat2x3f {
     if (kept.marks & HAS_IMPACT) == 0u {
         return mat2x3f(kept.velocity - to_vector(kept.start_velocity), kept.spin - to_vector(kept.start_spin));
     }
-    let fall = params.gravity * bodies[slot].gravity_scale * freedom(flags, LOCKED_TRANSLATION) * time;
-    return mat2x3f(select(vec3f(0), fall, (kept.marks & HAS_SUPPORT) == 0u), vec3f(0));
+    var free = params.gravity * bodies[slot].gravity_scale - bodies[slot].linear_damping * kept.velocity;
+    if (flags & PUSHED) != 0u {
+        free += to_vector(workspaces[slot].force) * movers[slot].inverse_mass;
+    }
+    free *= freedom(flags, LOCKED_TRANSLATION) * time;
+    // A support may have taken up any part of that.
+    let followed = dot(kept.velocity - to_vector(kept.start_velocity), free) / max(dot(free, free), 1e-30);
+    return mat2x3f(free * select(1.0, saturate(followed), (kept.marks & HAS_SUPPORT) != 0u), vec3f(0));
 }
 
 // The direction of its angular momentum. Turning about that keeps both the momentum and the energy.

@@ -199,10 +199,12 @@ fn share_of_strength(own: vec3f, sum: vec3f, strength: f32) -> f32 {
 }
 
 // A joint passes on no more than it can bear, or a thread would stop a cannonball before it broke. Its load is averaged
-// over an undivided substep, so that the count does not decide what breaks it. `number` is the substep's.
+// over an undivided substep, so that the count does not decide what breaks it. `number` is the substep's, within
+// its interval.
 fn strain(index: u32, design: u32, rig: Rig, number: u32) {
     let joint = &joints[index];
-    if fract(f32(number) * load_share) == 0.0 {
+    let earlier = f32(params.interval_start * params.substeps) / f32(WHOLE_STEP);
+    if fract(earlier + f32(number) * load_share) == 0.0 {
         (*joint).impulse_sum = vec3f(0);
         (*joint).angular_sum = vec3f(0);
     }

@@ -1,4 +1,4 @@
-// Chooses between static and kinetic friction for each of the constraint solver's manifolds, once in a step.
+// Chooses between static and kinetic friction for each of the constraint solver's manifolds, once in an interval.
 
 // A contact slides if it slips and was at its limit, as a new one is. Slip alone may be the solver's own error.
 fn is_sliding(index: u32, head: Head, sliding: f32) -> bool {

@@ -37,7 +37,7 @@ fn try_body(slot: u32) {
             slide = probe_slide(body, centre);
         }
         let part = next_part(&cursor, slide);
-        let is_done = part == NO_PART || try_part(convex_of(body, part, centre), bodies[slot].id);
+        let is_done = part == NO_PART || try_part(convex_of(body, part, centre), slot);
         if is_done || !is_composite(body.shape) {
             break;
         }
@@ -45,9 +45,10 @@ fn try_body(slot: u32) {
 }
 
 // Returns whether the body's other parts no longer matter.
-fn try_part(convex: Convex, id: u32) -> bool {
+fn try_part(convex: Convex, slot: u32) -> bool {
+    let id = bodies[slot].id;
     if walker.purpose != OVERLAPPING {
-        let hit = cast_against(convex, id);
+        let hit = cast_against(convex, id, (bodies[slot].flags & DYNAMIC) != 0u);
         if hit.distance < answer.distance || (hit.distance == answer.distance && id < answer.body) {
             answer = hit;
         }
@@ -66,7 +67,7 @@ fn try_part(convex: Convex, id: u32) -> bool {
 
 // Newton's method on the distance to the shape. That is convex along a line, so no step passes the surface, and a
 // distance that has stopped falling never will. A miss is HUGE.
-fn cast_against(convex: Convex, id: u32) -> Answer {
+fn cast_against(convex: Convex, id: u32, is_dynamic: bool) -> Answer {
     let direction = rotate(conjugate(convex.rotation), probe.vector);
     var point = rotate(conjugate(convex.rotation), -convex.centre);
     // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is wider.
@@ -78,10 +79,11 @@ fn cast_against(convex: Convex, id: u32) -> Answer {
     var steps = 0u;
     loop {
         nearest = nearest_on_convex(convex, point, probe.radius > 0.0);
-        // A core that starts close to scenery shrinks, so that its body can still slide along, but only so far.
+        // A core that starts close to scenery shrinks, so that its body can still slide along, but only so far. It
+        // gets no nearer to a dynamic body, which no contact keeps off.
         let is_starting = walker.purpose == GUARDING && steps == 0u;
         if is_starting {
-            radius = clamp(CORE * nearest.distance, LEAST_CORE * radius, radius);
+            radius = clamp(select(CORE, 1.0, is_dynamic) * nearest.distance, LEAST_CORE * radius, radius);
         }
         let gap = nearest.distance - radius;
         let closing = -dot(nearest.normal, direction);

@@ -1,7 +1,16 @@
 //! Lists the contact points of chosen bodies, on request.
 
+use glam::Vec3;
+
 use crate::COUNT_SHIFT;
-use crate::layout::{Params, Sighting, State};
+use crate::layout::{Body, Mover, Params, Sighting, State};
+
+/// About how far it has gone since its manifolds were built.
+fn last_pass_travel(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
+    let share = params.divided(body.division()).last_pass_share();
+    let has_passes = body.division().pass_doublings > 0 && !params.is_force_model();
+    if has_passes { mover.velocity * (share * params.dt) } else { mover.travel }
+}
 
 /// `chosen` has a bit for each id.
 pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> Vec<Sighting> {
@@ -17,7 +26,7 @@ pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> V
                 a: contact.a,
                 fine: owner.fine,
                 b: contact.b,
-                offset: point.anchor - mover.travel * params.divided(owner.division()).last_pass_share(),
+                offset: point.anchor - last_pass_travel(owner, mover, params),
                 separation: point.separation,
                 normal: contact.normal,
                 normal_force: share * contact.total_impulse / params.dt,

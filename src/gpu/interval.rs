@@ -1,5 +1,5 @@
 //! The parts in which a step is submitted. Nearly every step is one. A step that islands divide has one for each time
-//! at which an interval may start (`shaders/intervals.wgsl`), and a last one that ends it.
+//! at which an interval may start (`shaders/intervals`), and a last one that ends it.
 
 use crate::WHOLE_STEP;
 use crate::layout::Control;

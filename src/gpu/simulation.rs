@@ -137,6 +137,13 @@ impl Simulation {
         if self.resident.settings.is_force_model() { self.pump(true) } else { Ok(()) }
     }
 
+    /// The same for work that is not submitted again after a replay. A divided step can halt with its bodies at
+    /// different times, so that has to finish too.
+    pub fn submit_whole_steps(&mut self) -> Result<()> {
+        let is_divided = self.flights.iter().any(|flight| flight.interval.doublings > 0);
+        if is_divided { self.pump(true) } else { self.submit_steps() }
+    }
+
     /// The states of these bodies after the last step so far will come to the inbox.
     pub fn request_states(&mut self, ids: Vec<u32>) -> Result<()> {
         let steps = [self.step_count(), self.finished + self.steps_in_flight() as u64];

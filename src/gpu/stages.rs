@@ -52,8 +52,8 @@ impl Recorder<'_> {
         self.solve_islands(schedule, extras.repack);
     }
 
-    /// Takes up an interval that halted for lack of substeps. The steps behind it have cleared the table, so this fills in
-    /// the grid and the joints' chains again, which the end of a step needs.
+    /// Takes up an interval that halted for lack of substeps. The steps behind it have cleared the table, so this fills
+    /// in the grid and the joints' chains again, which the end of a step needs.
     pub fn rest_of_interval(&mut self, schedule: &Schedule) {
         self.clear(&self.buffers.table, 0..4 * u64::from(self.plan.params.first_tie));
         self.skip([Stage::Edits, Stage::Bounds, Stage::Narrowphase, Stage::Colouring, Stage::Islands]);

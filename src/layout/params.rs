@@ -154,6 +154,11 @@ impl Params {
         if self.is_force_model() { 0.0 } else { self.dt }
     }
 
+    /// In undivided substeps.
+    pub fn substeps_before_interval(&self) -> f32 {
+        (self.dt / self.load_time).round() * self.interval_start as f32 / WHOLE_STEP as f32
+    }
+
     pub fn is_later_interval(&self) -> bool {
         self.interval_start != 0
     }

@@ -69,7 +69,7 @@ records! {
         inverse_inertia: f32,
         /// So far in this step or interval, as is `turn`.
         travel: Vec3,
-        /// The substeps by which it has moved in this step. In a force model, what is left of its leash.
+        /// The substeps by which it has moved in this interval. In a force model, what is left of its leash.
         elapsed: f32,
         turn: Vec3,
         /// The device's notes on what the solver has to do for the body in this step. In a force model its multiple of

@@ -104,16 +104,16 @@ impl PoseBuffer {
 
     /// Brings the buffer up to the world's last step, for whatever is submitted to the queue from now on.
     ///
-    /// For a world on the same device this is one dispatch, and only a force model waits for anything; edits since
-    /// the last step show once the world has been read or [finished](World::finish). Any other world, on the CPU for
-    /// example, is copied over.
+    /// For a world on the same device this is one dispatch. It waits only in a force model, or while a stream of fast
+    /// bodies is landing. Edits since the last step show once the world has been read or [finished](World::finish). Any
+    /// other world, on the CPU for example, is copied over.
     pub fn update(&mut self, world: &mut World) -> Result<()> {
         self.device.clone().0.guarded(|| self.fill(world))
     }
 
     fn fill(&mut self, world: &mut World) -> Result<()> {
         world.prepare()?;
-        world.engine.submit_steps()?;
+        world.engine.submit_whole_steps()?;
         let (device, count) = (&self.device.0, world.handles.entries().len());
         if (count * size_of::<Pose>()) as u64 > self.buffer.size() {
             self.buffer = device.allocate("poses", ((count + count / 4) * size_of::<Pose>()) as u64, USAGE)?;

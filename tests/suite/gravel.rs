@@ -108,7 +108,8 @@ on_both! {
 
     fn a_motor_on_a_moving_base_keeps_time_under_it(backend: &Backend) {
         let base = Body::kinematic(Shape::sphere(0.1)).at([3.0, 0.0, 0.0]).angular_velocity([1.0, 0.0, 0.0]);
-        let mut run = Run::new(backend, weightless(), [base, wall(Body::dynamic).mass(9.0)].into_iter().chain(beads(4)));
+        let disc = wall(Body::dynamic).mass(9.0);
+        let mut run = Run::new(backend, weightless(), [base, disc].into_iter().chain(beads(4)));
         let motor = Motor::velocity(2.0, 1e6);
         let hinge = run.join(0, 1, Joint::hinge([0.5, 0.0, 0.0], Vec3::X).motor(motor));
         for step in 1..=6 {
@@ -124,7 +125,8 @@ on_both! {
     fn bystanders_keep_every_bit(backend: &Backend) {
         // Gravel lands in the second step, and again once the stack has fallen asleep.
         let clouds = [0.0, -6.0].map(|x| gravel(3, &Shape::sphere(0.5 * WIDTH), DVec3::new(x, 30.0, 0.0))).concat();
-        let scene = clouds.into_iter().chain([wall(Body::fixed).at([0.5, 30.0, 0.0])]).map(|body| body.gravity_scale(0.0));
+        let high_wall = wall(Body::fixed).at([0.5, 30.0, 0.0]);
+        let scene = clouds.into_iter().chain([high_wall]).map(|body| body.gravity_scale(0.0));
         let (mut alone, mut beside) = (bystanders(backend, Vec::new()), bystanders(backend, scene.collect()));
         for _ in 0..10 {
             let own = alone.after(5);
@@ -160,6 +162,38 @@ on_both! {
         let first = run.after(1)[3];
         assert!(first.position.x < -0.03 && (0.035..0.045).contains(&first.position.y), "{first:?}");
         assert_at_most(run.after(1)[3].velocity.y, 0.1);
+    }
+
+    fn a_force_acts_once_on_bodies_that_collide_and_are_then_rewound(backend: &Backend) {
+        let grain = |x: f64| Body::dynamic(Shape::sphere(0.01)).at([x, 0.0, 0.0]).velocity(SPEED * Vec3::X);
+        // The grains pass through a corner of the first one's bounds.
+        let pushed = ball([-0.55, 0.45, 0.45]).mass(1.0).velocity(Vec3::Y);
+        let bodies = [pushed, ball([-0.55, 1.451, 0.45]).mass(1.0), wall(Body::fixed), grain(-0.06), grain(-0.09)];
+        let mut run = Run::new(backend, weightless(), bodies);
+        run.world.apply_force(run.handles[0], 60.0 * Vec3::Y).unwrap();
+        let states = run.after(1);
+        assert_near(states[0].velocity.y + states[1].velocity.y, 2.0, 1e-4);
+    }
+
+    fn a_weld_breaks_under_the_same_load_in_intervals(backend: &Backend) {
+        let grain = |x: f64| Body::dynamic(Shape::sphere(0.01)).at([x, 0.0, 0.0]).mass(1e-6).velocity(SPEED * Vec3::X);
+        for (force, holds) in [(90.0, true), (110.0, false)] {
+            let bodies = [post(), wall(Body::dynamic).mass(1.0), grain(-0.02), grain(-0.05)];
+            let mut run = Run::new(backend, weightless(), bodies);
+            let weld = run.join(0, 1, Joint::fixed([0.5, 0.0, 0.0]).break_force(100.0));
+            run.world.apply_force(run.handles[1], force * Vec3::Y).unwrap();
+            run.after(1);
+            run.world.take_events().unwrap();
+            assert_eq!(run.world.contains_joint(weld), holds, "under {force} N");
+        }
+    }
+
+    fn a_grain_that_has_landed_touches_the_wall_at_its_face(backend: &Backend) {
+        let mut run = Run::new(backend, weightless(), [wall(Body::fixed)].into_iter().chain(beads(2)));
+        run.after(2);
+        let points = run.world.contacts(run.handles[0]).unwrap();
+        let touching = points.iter().filter(|point| point.separation < 0.01 * WIDTH);
+        assert_at_most(largest(touching.map(|point| point.position.x.abs() as f32)), 0.1 * WIDTH);
     }
 
     fn events_give_the_impulse_of_all_the_intervals(backend: &Backend) {

@@ -2,7 +2,7 @@
 
 use rockfall::glam::{Quat, Vec3};
 use rockfall::interop::{PoseBuffer, SharedDevice, wgpu};
-use rockfall::{Backend, Scene, Settings};
+use rockfall::{Backend, Body, Scene, Settings, Shape};
 
 use crate::support::*;
 
@@ -80,6 +80,23 @@ fn the_pose_buffer_has_both_poses_by_index_wherever_the_world_runs() {
         poses.update(&mut run.world).unwrap();
         assert_ne!(poses.generation(), generation);
         assert_eq!(host.read(&poses)[added[99].index()].position, Vec3::new(20.0, 188.0, 0.0));
+    }
+}
+
+#[test]
+fn the_pose_buffer_never_shows_part_of_a_step() {
+    let host = Host::new();
+    let grain =
+        |i: i32| Body::dynamic(Shape::sphere(0.01)).at([i % 5, 1 + i / 25, i / 5 % 5].map(|n| 0.024 * f64::from(n)));
+    let gravel = (0..1000).map(|i| grain(i).velocity([0.0, -8.5, 0.0]));
+    let tight = settings(|settings| settings.contact_capacity = Some(0));
+    let mut run = Run::new(&Backend::Shared(host.shared.clone()), tight, gravel.chain([ground()]));
+    let mut poses = PoseBuffer::new(&host.shared);
+    for _ in 0..4 {
+        run.world.step().unwrap();
+        poses.update(&mut run.world).unwrap();
+        assert!(host.read(&poses).iter().all(|pose| pose.flags == 1), "a body is ahead, and shows as asleep");
+        run.world.finish().unwrap();
     }
 }
 

@@ -1,9 +1,11 @@
 //! Where each island has got to in a step. One that has already gone past an interval's start is ahead, and is marked
 //! `ASLEEP` until its turn.
 
+use glam::Vec3;
+
 use super::rewind::{can_rewind, rewind_body};
 use crate::layout::{Body, IntervalEnd, Mover, Params, State};
-use crate::{ASLEEP, IN_INTERVALS, KINEMATIC, REWINDS, WHOLE_STEP};
+use crate::{ASLEEP, IN_INTERVALS, KINEMATIC, PUSHED, REWINDS, WHOLE_STEP};
 
 /// By id: where each body's last interval took it. It stays empty in a step that no island divides.
 #[derive(Default)]
@@ -52,7 +54,10 @@ impl Intervals {
                 let (Body { coarse, fine, rotation, .. }, Mover { velocity, spin, .. }) = (*body, *mover);
                 let start = params.interval_start;
                 let end = start + (WHOLE_STEP >> body.division().interval_doublings());
-                let (travel, turn) = (kept.travel + mover.travel, kept.turn + mover.turn);
+                let (travel, turn) = match start {
+                    0 => (mover.travel, mover.turn),
+                    _ => (kept.travel + mover.travel, kept.turn + mover.turn),
+                };
                 *kept = IntervalEnd { coarse, start, fine, end, rotation, velocity, spin, travel, turn, ..*kept };
             }
             if body.is_awake() {
@@ -74,7 +79,8 @@ impl Intervals {
                 body.flags &= !(ASLEEP | REWINDS);
             } else if body.is(REWINDS | KINEMATIC) {
                 restore(body, mover, kept);
-                rewind_body(body, mover, kept, params);
+                let push = state.pushes.get(&body.id).filter(|_| body.is(PUSHED));
+                rewind_body(body, mover, kept, push.map_or(Vec3::ZERO, |push| push.force), params);
             }
         }
     }

@@ -22,18 +22,22 @@ fn time_and_lead(kept: &IntervalEnd, params: &Params) -> [f32; 2] {
     [kept.start, params.interval_start].map(|start| (kept.end - start) as f32 * (params.dt / WHOLE_STEP as f32))
 }
 
-/// What its interval steadily added to its velocity and its spin. A hard impact is never undone.
-fn steady_changes(body: &Body, kept: &IntervalEnd, time: f32, params: &Params) -> Motion {
-    let linear = if body.is(KINEMATIC) {
-        if body.is(ORBITS) { kept.spin.cross(kept.velocity) * time } else { Vec3::ZERO }
-    } else if kept.marks & HAS_IMPACT == 0 {
-        return Motion { linear: kept.velocity - kept.start_velocity, angular: kept.spin - kept.start_spin };
-    } else if kept.marks & HAS_SUPPORT == 0 {
-        params.gravity * body.gravity_scale * body.freedom(LOCKED_TRANSLATION) * time
-    } else {
-        Vec3::ZERO
-    };
-    Motion { linear, angular: Vec3::ZERO }
+/// What its interval steadily added to its velocity and its spin. A hard impact is never undone, so beside one only
+/// what gravity, damping and a force gave is. `pushed` is that force's acceleration.
+fn steady_changes(body: &Body, kept: &IntervalEnd, pushed: Vec3, time: f32, params: &Params) -> Motion {
+    if body.is(KINEMATIC) {
+        let linear = if body.is(ORBITS) { kept.spin.cross(kept.velocity) * time } else { Vec3::ZERO };
+        return Motion { linear, angular: Vec3::ZERO };
+    }
+    let change = Motion { linear: kept.velocity - kept.start_velocity, angular: kept.spin - kept.start_spin };
+    if kept.marks & HAS_IMPACT == 0 {
+        return change;
+    }
+    let acceleration = params.gravity * body.gravity_scale - body.linear_damping * kept.velocity + pushed;
+    let free = acceleration * body.freedom(LOCKED_TRANSLATION) * time;
+    // A support may have taken up any part of that.
+    let followed = (change.linear.dot(free) / free.length_squared().max(1e-30)).clamp(0.0, 1.0);
+    Motion { linear: if kept.marks & HAS_SUPPORT == 0 { free } else { free * followed }, angular: Vec3::ZERO }
 }
 
 /// The direction of its angular momentum. Turning about that keeps both the momentum and the energy.
@@ -43,9 +47,9 @@ fn momentum_axis(body: &Body, spin: Vec3) -> Vec3 {
 }
 
 /// With a share `s` of an interval of time `T` undone, the path is the chord less `Δv T s (1 − s) / 2`.
-pub(super) fn rewind_body(body: &mut Body, mover: &mut Mover, kept: &IntervalEnd, params: &Params) {
+pub(super) fn rewind_body(body: &mut Body, mover: &mut Mover, kept: &IntervalEnd, force: Vec3, params: &Params) {
     let [time, lead] = time_and_lead(kept, params);
-    let (share, changes) = (lead / time, steady_changes(body, kept, time, params));
+    let (share, changes) = (lead / time, steady_changes(body, kept, force * mover.inverse_mass, time, params));
     body.translate(-share * (mover.travel + 0.5 * (1.0 - share) * time * changes.linear));
     mover.velocity -= share * changes.linear;
     let mut turn = mover.turn;

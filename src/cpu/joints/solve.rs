@@ -153,7 +153,7 @@ impl Rows<'_> {
     /// asked of it.
     fn strain(&mut self, context: &Context) -> bool {
         let share = self.params.load_share();
-        if (context.substep as f32 * share).fract() == 0.0 {
+        if (self.params.substeps_before_interval() + context.substep as f32 * share).fract() == 0.0 {
             (self.joint.impulse_sum, self.joint.angular_sum) = Default::default();
         }
         let Joint { impulse, impulse_sum, angular_sum, terms, .. } = *self.joint;

@@ -1,4 +1,4 @@
-//! Chooses between static and kinetic friction for each of the constraint solver's manifolds, once in a step.
+//! Chooses between static and kinetic friction for each of the constraint solver's manifolds, once in an interval.
 
 use crate::cpu::maths::{Motion, relative_motion};
 use crate::cpu::solver::conveyed_velocity;

@@ -7,7 +7,9 @@ use crate::cpu::maths::{aligned_extents, sign_of};
 use crate::cpu::narrowphase::shapes_overlap;
 use crate::cpu::shapes::{Collider, Convex, Slide, triangle_normal};
 use crate::layout::{Answer, Body, Library, Position, Probe};
-use crate::{CAST_ITERATIONS, CAST_TOLERANCE, CORE, LEAST_CORE, NO_BODY, ROUNDING_PAD, TIE_TOLERANCE, TRIANGLE};
+use crate::{
+    CAST_ITERATIONS, CAST_TOLERANCE, CORE, DYNAMIC, LEAST_CORE, NO_BODY, ROUNDING_PAD, TIE_TOLERANCE, TRIANGLE,
+};
 
 pub(super) fn is_wanted(probe: &Probe, body: &Body) -> bool {
     body.layers & probe.mask != 0 && body.id != probe.ignored
@@ -45,7 +47,7 @@ impl Caster<'_> {
                 let centre = -body.offset_to_point(Position::from_words(coarse, fine)) - self.shift;
                 let motion = vector * (1.0001 * best.distance).min(centre.length() + body.radius + radius);
                 for part in parts_near(&Collider::new(body, self.shapes), centre, Vec3::splat(radius), motion) {
-                    let hit = self.cast_against(&part).map(|hit| Answer { body: body.id, ..hit });
+                    let hit = self.cast_against(&part, body.is(DYNAMIC)).map(|hit| Answer { body: body.id, ..hit });
                     best = hit.filter(|hit| (hit.distance, hit.body) < (best.distance, best.body)).unwrap_or(best);
                 }
             }
@@ -56,7 +58,7 @@ impl Caster<'_> {
 
     /// Newton's method on the distance to the shape. That is convex along a line, so no step passes the surface, and a
     /// distance that has stopped falling never will.
-    fn cast_against(&self, convex: &Convex) -> Option<Answer> {
+    fn cast_against(&self, convex: &Convex, is_dynamic: bool) -> Option<Answer> {
         let (direction, mut point) = (convex.local(self.probe.vector), convex.local(-convex.centre));
         // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is
         // wider.
@@ -65,9 +67,11 @@ impl Caster<'_> {
         let (mut radius, mut distance, mut steps) = (self.probe.radius, 0.0, 0);
         loop {
             let (mut normal, to_surface) = convex.nearest(point, self.probe.radius > 0.0);
-            // A core that starts close to scenery shrinks, so that its body can still slide along, but only so far.
+            // A core that starts close to scenery shrinks, so that its body can still slide along, but only so far. It
+            // gets no nearer to a dynamic body, which no contact keeps off.
             let is_starting = self.is_guard && steps == 0;
-            radius = if is_starting { (CORE * to_surface).clamp(LEAST_CORE * radius, radius) } else { radius };
+            let shrunk = if is_dynamic { to_surface } else { CORE * to_surface };
+            radius = if is_starting { shrunk.clamp(LEAST_CORE * radius, radius) } else { radius };
             let (gap, closing) = (to_surface - radius, -normal.dot(direction));
             if gap <= thickness + CAST_TOLERANCE * point.abs().dot(normal.abs()) || steps == CAST_ITERATIONS {
                 if is_thin && self.probe.radius == 0.0 {

@@ -2,13 +2,14 @@
 
 use glam::{Quat, Vec3};
 
+use super::parts::every_shape;
 use super::queue::{bits, with_binding_limit};
 use super::twins::assert_twins_agree;
 use super::{Random, Rig, device, new_device, state_of};
-use crate::layout::{Edit, Notice, State};
+use crate::layout::{Arrival, Contact, Edit, Notice, State};
 use crate::model::{Body, Error, Settings, Shape};
 use crate::world::World;
-use crate::{ASLEEP, IMPULSE, IN_INTERVALS, REWINDS};
+use crate::{ASLEEP, IMPULSE, IN_INTERVALS, REWINDS, cpu};
 
 /// A wall, and grains of 2 cm that reach it in the first step. They fly too far apart to pair until they land.
 fn landing([layers, side]: [usize; 2], shape: fn(usize) -> Shape) -> Vec<Body> {
@@ -47,6 +48,40 @@ fn the_twins_agree() {
     bodies.push(rod.rotation(Quat::from_rotation_x(2.3)).angular_velocity([0.0, 3.0, 5.0]));
     let mut world = assert_twins_agree(bodies, Settings::default(), 1);
     assert!(world.simulation().unwrap().dispatches > 300, "the step was not divided");
+}
+
+#[test]
+fn the_twins_agree_on_every_shape() {
+    let (mut state, settings) = (every_shape(33, 400), Settings { max_substeps: 8, ..Settings::default() });
+    let mut rig = Rig::new(&device(), &state, &settings);
+    let (mut divided, mut alike, mut lone, mut pairs) = (0, 0, 0, 0);
+    for _ in 0..20 {
+        cpu::step_with(&mut state, &settings, |state| divided += usize::from(cpu::is_step_divided(state)));
+        let gpu = rig.run(1);
+        assert!(gpu.contacts.is_sorted_by(|one, other| one.key() < other.key()), "a key has two records");
+        let has_twin = |own: &&Contact| gpu.contacts.binary_search_by_key(&own.key(), Contact::key).is_ok();
+        lone += gpu.contacts.len() + state.contacts.len() - 2 * state.contacts.iter().filter(has_twin).count();
+        pairs += gpu.contacts.len();
+        alike += gpu.movers.iter().zip(&state.movers).filter(|(a, b)| a.velocity.distance(b.velocity) < 1e-2).count();
+        state = gpu;
+    }
+    let figures = format!("{divided} divided steps, {alike} velocities alike, {lone} of {pairs} keys lone");
+    assert!(divided >= 5 && alike > 20 * 400 * 9 / 10 && lone < pairs / 200, "{figures}");
+}
+
+#[test]
+fn landings_in_another_world_change_no_bit() {
+    let alone = every_shape(34, 300);
+    let mut beside = alone.clone();
+    let wall = landing([0, 0], bead);
+    let grain = |i: u32| Body::dynamic(bead(0)).at([-0.03 - 0.03 * f64::from(i), 0.0, 0.0]).velocity(8.5 * Vec3::X);
+    for (id, body) in (alone.bodies.len() as u32..).zip(wall.into_iter().chain((0..100).map(grain))) {
+        let (body, shape) = (body.clone().world(1).gravity_scale(0.0), body.prepared());
+        beside.place(Arrival::new(id, id, &body, &shape, beside.shapes.word_of(&shape)));
+    }
+    let settings = Settings { max_substeps: 16, ..Settings::default() };
+    let [own, all] = [alone, beside].map(|state| bits(&Rig::new(&device(), &state, &settings).run(20)));
+    assert!(own == all[..own.len()]);
 }
 
 #[test]
@@ -136,7 +171,7 @@ fn a_ball_that_is_rewound_is_weighed_once_and_rolls_on_alike() {
         });
         let [(alone, own), (beside, state)] = outcomes;
         assert_ne!(own, state, "it joined no interval");
-        assert!(alone.distance(beside) < 0.005 && alone.y > 1.8, "{alone} and {beside}");
+        assert!(alone.distance(beside) < 0.005 && alone.y < -1.8, "{alone} and {beside}");
         assert!(own.velocity.distance(state.velocity) < 0.002 && own.position.distance(state.position) < 2e-4);
     }
 }

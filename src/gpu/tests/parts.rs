@@ -12,7 +12,7 @@ use crate::world::World;
 use crate::{CYLINDER, cpu};
 
 /// With conveyors, and fast bodies that ask for `ccd`.
-fn every_shape(seed: u32, count: usize) -> State {
+pub(super) fn every_shape(seed: u32, count: usize) -> State {
     let vary = |(index, body): (usize, Body)| match index % 9 {
         0 => body.surface_velocity([1.0, 0.0, 2.0]),
         4 if body.body_type == BodyType::Dynamic => Body { velocity: 12.0 * body.velocity, ..body.ccd() },

@@ -150,7 +150,7 @@ fn a_records_cells_are_in_the_order_of_nagas_columns() {
 fn the_parameters_have_nagas_fields_in_nagas_order() {
     let (size, fields) = layout_of(&validated(SIMULATION).0, "Params");
     assert_eq!(Params::min_size().get() as usize, size);
-    let params = Params { recorded_work: 7, ..Params::default() };
+    let params = Params { has_kept_pairs: 7, ..Params::default() };
     let printed = format!("{params:#?}");
     let names = printed
         .lines()

@@ -31,7 +31,8 @@ fn brute_force(state: &State, params: &Params) -> Vec<(u32, u32)> {
 
 #[test]
 fn the_hash_the_sweep_and_brute_force_find_the_same_pairs() {
-    let (device, settings) = (device(), Settings::default());
+    // Later intervals would add pairs of their own.
+    let (device, settings) = (device(), undivided());
     let params = Params::new(&settings);
     for (seed, centre) in [(1, DVec3::ZERO), (2, DVec3::new(-5000.0, 300.0, 9000.0)), (3, DVec3::ZERO)] {
         let mut state = state_of(&jumble(seed, 1200, centre));
@@ -65,7 +66,7 @@ pub(super) fn assert_valid_colouring(state: &State) {
 
 #[test]
 fn colourings_are_valid_and_identical() {
-    let settings = Settings::default();
+    let settings = Settings { max_substeps: 8, ..Settings::default() };
     let mut state = state_of(&jumble(3, 600, DVec3::ZERO));
     let mut rig = Rig::new(&device(), &state, &settings);
     let colours = |state: &State| state.contacts.iter().map(|contact| contact.colour).collect::<Vec<_>>();

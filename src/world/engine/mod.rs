@@ -219,9 +219,9 @@ impl Engine {
         Ok(())
     }
 
-    /// Whatever is submitted after this sees every step.
-    pub fn submit_steps(&mut self) -> Result<()> {
-        self.on_device(Simulation::submit_steps).map(drop)
+    /// Whatever is submitted after this sees every step, and no part of one.
+    pub fn submit_whole_steps(&mut self) -> Result<()> {
+        self.on_device(Simulation::submit_whole_steps).map(drop)
     }
 
     pub fn poll(&mut self) -> Result<()> {

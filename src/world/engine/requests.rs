@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::Engine;
 use crate::cpu;
-use crate::gpu::{Device, Resident};
+use crate::gpu::{Device, Resident, Simulation};
 use crate::layout::{Answer, Body, Gauge, Glimpse, Mover, Params, Partial, Pose, PoseMeasure, Probe, Sighting, State};
 use crate::model::Result;
 
@@ -41,7 +41,7 @@ impl Engine {
 
     /// The same, by way of the inbox. Only a force model waits for anything.
     pub fn request_glimpses(&mut self, ids: Vec<u32>) -> Result<()> {
-        self.submit_steps()?;
+        self.on_device(Simulation::submit_steps)?;
         if self.simulation().is_some() {
             return self.on_device(|simulation| simulation.request_states(ids)).map(drop);
         }
