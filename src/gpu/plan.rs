@@ -17,8 +17,10 @@ const SMALL_WORLD: u32 = 1024;
 const PAIRS_AT_START: u32 = 3;
 /// A spare slot was reserved in order to avoid hitches, so it has the pairs of a body in a moving pile.
 const PAIRS_RESERVED: u32 = 10;
-/// Pages are sized so that each body can own this many pairs before they have to be split.
-const PAIRS_BEFORE_SPLIT: u32 = 12;
+/// Pages are sized so that each body can own this many pairs before they have to be split. A poured pile has fewer,
+/// and each page adds dispatches.
+const PAIRS_BEFORE_SPLIT: u32 = 8;
+const PAIRS_RESERVED_BEFORE_SPLIT: u32 = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -53,11 +55,13 @@ impl Plan {
         plan.retune(settings);
         plan.enable(features);
 
-        let pages = (body_count * PAIRS_BEFORE_SPLIT).div_ceil(plan.max_capacity()).max(least_pages).min(MAX_PAGES);
+        let spare = count(|body| body.is(REMOVED));
+        let pairs = PAIRS_BEFORE_SPLIT * (body_count - spare) + PAIRS_RESERVED_BEFORE_SPLIT * spare;
+        let pages = pairs.div_ceil(plan.max_capacity()).max(least_pages).min(MAX_PAGES);
         let page_slots = body_count.div_ceil(pages).max(1).next_multiple_of(ORDER_BLOCK);
         plan.params.page_slots = page_slots;
         plan.params.page_count = body_count.div_ceil(page_slots).max(1);
-        let spare = count(|body| body.is(REMOVED)).min(page_slots);
+        let spare = spare.min(page_slots);
         let guess = PAIRS_AT_START * (page_slots - spare) + PAIRS_RESERVED * spare;
         let wanted = settings.contact_capacity.map_or(guess, |total| total / plan.params.page_count);
         plan.set_capacity(wanted.max(2).min(plan.max_capacity()));
