@@ -1,4 +1,4 @@
-// Block time steps (Makino 1991). A step's pairs follow the velocities that it began with, so they lapse when an impact
+// Block time steps. A step's pairs follow the velocities that it began with, so they lapse when an impact
 // stops one of several fast bodies. Such an island takes the step in intervals of dt / 2^p, each of which finds its
 // pairs afresh. An island that has already gone past an interval's start is ahead, and is marked ASLEEP until its turn.
 
@@ -61,7 +61,9 @@ fn end_interval(@builtin(global_invocation_id) thread: vec3u) {
     }
     let flags = bodies[slot].flags;
     var kept = interval_ends[slot];
-    kept.end *= u32(is_later_interval());
+    if !is_later_interval() {
+        kept.end = 0u;
+    }
     if moves_in_interval(flags) {
         kept.start = params.interval_start;
         kept.end = params.interval_start + (WHOLE_STEP >> interval_doublings_of(flags));
@@ -103,7 +105,7 @@ fn begin_interval(@builtin(global_invocation_id) thread: vec3u) {
 
 // Ends a divided step. Bounds that were last swept over an interval are swept again in the next step.
 @compute @workgroup_size(WORKGROUP)
-fn end_intervals(@builtin(global_invocation_id) thread: vec3u) {
+fn close_step(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread.x;
     if slot >= params.body_count || halted() {
         return;

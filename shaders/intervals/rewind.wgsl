@@ -6,24 +6,44 @@ fn can_rewind(marks: u32, size: u32) -> bool {
     return (marks & HAS_JOINT) == 0u && ((marks & HAS_SUPPORT) == 0u || size <= BATCH_BODIES);
 }
 
-// What its interval steadily added to its velocity and its spin. A hard impact is never undone, so beside one only what
-// gravity, damping and a force gave is.
+// It is free, and its moments are unequal.
+fn is_tumbling(slot: u32, flags: u32) -> bool {
+    let is_free = (interval_ends[slot].marks & HAS_SUPPORT) == 0u && (flags & (7u * LOCKED_ROTATION)) == 0u;
+    return is_free && movers[slot].inverse_inertia < 0.0;
+}
+
+// The linear and the angular acceleration that gravity, damping and a push give it.
+fn free_acceleration(slot: u32, flags: u32) -> mat2x3f {
+    var linear = params.gravity * bodies[slot].gravity_scale - bodies[slot].linear_damping * movers[slot].velocity;
+    var angular = -bodies[slot].angular_damping * movers[slot].spin;
+    if (flags & PUSHED) != 0u {
+        linear += to_vector(workspaces[slot].force) * movers[slot].inverse_mass;
+        angular += world_inverse_inertia(slot, bodies[slot].inverse_inertia) * to_vector(workspaces[slot].torque);
+    }
+    return mat2x3f(linear * freedom(flags, LOCKED_TRANSLATION), angular);
+}
+
+// The part of a `free` change that took effect, if the whole change was `real`. A support may have prevented it.
+fn unresisted(free: vec3f, real: vec3f, marks: u32) -> vec3f {
+    return free * select(1.0, saturate(dot(real, free) / max(dot(free, free), 1e-30)), (marks & HAS_SUPPORT) != 0u);
+}
+
+// What its interval steadily added to its velocity and its spin. That leaves out a hard impact, and precession.
 fn steady_changes(slot: u32, flags: u32, time: f32) -> mat2x3f {
     let kept = interval_ends[slot];
     if (flags & KINEMATIC) != 0u {
         return mat2x3f(cross(kept.spin, kept.velocity) * select(0.0, time, (flags & ORBITS) != 0u), vec3f(0));
     }
-    if (kept.marks & HAS_IMPACT) == 0u {
-        return mat2x3f(kept.velocity - to_vector(kept.start_velocity), kept.spin - to_vector(kept.start_spin));
+    var linear = kept.velocity - to_vector(kept.start_velocity);
+    var angular = kept.spin - to_vector(kept.start_spin);
+    let free = free_acceleration(slot, flags) * time;
+    if (kept.marks & HAS_IMPACT) != 0u {
+        linear = unresisted(free[0], linear, kept.marks);
     }
-    var free = params.gravity * bodies[slot].gravity_scale - bodies[slot].linear_damping * kept.velocity;
-    if (flags & PUSHED) != 0u {
-        free += to_vector(workspaces[slot].force) * movers[slot].inverse_mass;
+    if (kept.marks & HAS_IMPACT) != 0u || is_tumbling(slot, flags) {
+        angular = unresisted(free[1], angular, kept.marks);
     }
-    free *= freedom(flags, LOCKED_TRANSLATION) * time;
-    // A support may have taken up any part of that.
-    let followed = dot(kept.velocity - to_vector(kept.start_velocity), free) / max(dot(free, free), 1e-30);
-    return mat2x3f(free * select(1.0, saturate(followed), (kept.marks & HAS_SUPPORT) != 0u), vec3f(0));
+    return mat2x3f(linear, angular);
 }
 
 // The direction of its angular momentum. Turning about that keeps both the momentum and the energy.
@@ -51,13 +71,12 @@ fn rewind_bodies(@builtin(global_invocation_id) thread: vec3u) {
     let changes = steady_changes(slot, flags, time);
     translate(slot, -share * (movers[slot].travel + 0.5 * (1.0 - share) * time * changes[0]));
     movers[slot].velocity -= share * changes[0];
+    movers[slot].spin -= share * changes[1];
     var turn = movers[slot].turn;
-    let is_free = (interval_ends[slot].marks & HAS_SUPPORT) == 0u && (flags & (7u * LOCKED_ROTATION)) == 0u;
-    if is_free && movers[slot].inverse_inertia < 0.0 {
-        turn = momentum_axis(slot) * dot(momentum_axis(slot), turn);
+    if is_tumbling(slot, flags) {
+        let axis = momentum_axis(slot);
+        turn = axis * dot(axis, turn);
         movers[slot].spin = rotate(rotation_by(-share * turn), movers[slot].spin);
-    } else {
-        movers[slot].spin -= share * changes[1];
     }
     bodies[slot].rotation = turned(bodies[slot].rotation, turn, -share);
 }

@@ -70,7 +70,7 @@ impl Recorder<'_> {
         self.skip([Stage::Edits, Stage::Bounds, Stage::Broadphase, Stage::Narrowphase]);
         self.skip([Stage::Colouring, Stage::Islands, Stage::Order, Stage::Solve]);
         self.begin(Stage::Finish);
-        self.for_bodies("end_intervals");
+        self.for_bodies("close_step");
         self.give_notices();
     }
 
@@ -134,7 +134,7 @@ impl Recorder<'_> {
     /// Each kernel that only a divided step runs, so that it is compiled.
     pub fn kernels_for_intervals(&mut self) {
         self.join_rewound();
-        for kernel in ["begin_interval", "rewind_bodies", "link_kept_pairs", "end_interval", "end_intervals"] {
+        for kernel in ["begin_interval", "rewind_bodies", "link_kept_pairs", "end_interval", "close_step"] {
             self.once(kernel, 0, 1);
         }
     }

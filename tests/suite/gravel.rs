@@ -164,15 +164,17 @@ on_both! {
         assert_at_most(run.after(1)[3].velocity.y, 0.1);
     }
 
-    fn a_force_acts_once_on_bodies_that_collide_and_are_then_rewound(backend: &Backend) {
+    fn a_push_acts_once_on_bodies_that_collide_and_are_then_rewound(backend: &Backend) {
         let grain = |x: f64| Body::dynamic(Shape::sphere(0.01)).at([x, 0.0, 0.0]).velocity(SPEED * Vec3::X);
         // The grains pass through a corner of the first one's bounds.
         let pushed = ball([-0.55, 0.45, 0.45]).mass(1.0).velocity(Vec3::Y);
         let bodies = [pushed, ball([-0.55, 1.451, 0.45]).mass(1.0), wall(Body::fixed), grain(-0.06), grain(-0.09)];
         let mut run = Run::new(backend, weightless(), bodies);
         run.world.apply_force(run.handles[0], 60.0 * Vec3::Y).unwrap();
+        run.world.apply_torque(run.handles[0], 6.0 * Vec3::Y).unwrap();
         let states = run.after(1);
         assert_near(states[0].velocity.y + states[1].velocity.y, 2.0, 1e-4);
+        assert_near(states[0].angular_velocity.y + states[1].angular_velocity.y, 1.0, 1e-4);
     }
 
     fn a_weld_breaks_under_the_same_load_in_intervals(backend: &Backend) {

@@ -1,8 +1,6 @@
 //! Where each island has got to in a step. One that has already gone past an interval's start is ahead, and is marked
 //! `ASLEEP` until its turn.
 
-use glam::Vec3;
-
 use super::rewind::{can_rewind, rewind_body};
 use crate::layout::{Body, IntervalEnd, Mover, Params, State};
 use crate::{ASLEEP, IN_INTERVALS, KINEMATIC, PUSHED, REWINDS, WHOLE_STEP};
@@ -80,7 +78,7 @@ impl Intervals {
             } else if body.is(REWINDS | KINEMATIC) {
                 restore(body, mover, kept);
                 let push = state.pushes.get(&body.id).filter(|_| body.is(PUSHED));
-                rewind_body(body, mover, kept, push.map_or(Vec3::ZERO, |push| push.force), params);
+                rewind_body(body, mover, kept, push.copied().unwrap_or_default(), params);
             }
         }
     }

@@ -5,8 +5,9 @@ use glam::Vec3;
 
 use super::Intervals;
 use crate::cpu::gauges::Scales;
+use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, rotation_by, turned, unit_or};
-use crate::layout::{Body, IntervalEnd, Mover, Params, Position, State};
+use crate::layout::{Body, IntervalEnd, Mover, Params, Position, Push, State};
 use crate::{
     ASLEEP, BATCH_BODIES, HAS_IMPACT, HAS_JOINT, HAS_SUPPORT, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION, ORBITS,
     REWINDS, SENSOR, WHOLE_STEP,
@@ -22,22 +23,42 @@ fn time_and_lead(kept: &IntervalEnd, params: &Params) -> [f32; 2] {
     [kept.start, params.interval_start].map(|start| (kept.end - start) as f32 * (params.dt / WHOLE_STEP as f32))
 }
 
-/// What its interval steadily added to its velocity and its spin. A hard impact is never undone, so beside one only
-/// what gravity, damping and a force gave is. `pushed` is that force's acceleration.
-fn steady_changes(body: &Body, kept: &IntervalEnd, pushed: Vec3, time: f32, params: &Params) -> Motion {
+/// It is free, and its moments are unequal.
+fn is_tumbling(body: &Body, mover: &Mover, kept: &IntervalEnd) -> bool {
+    kept.marks & HAS_SUPPORT == 0 && !body.is(7 * LOCKED_ROTATION) && mover.inverse_inertia < 0.0
+}
+
+/// What gravity, damping and a push give it.
+fn free_acceleration(body: &Body, mover: &Mover, push: Push, params: &Params) -> Motion {
+    let pulled = params.gravity * body.gravity_scale - body.linear_damping * mover.velocity;
+    Motion {
+        linear: (pulled + push.force * mover.inverse_mass) * body.freedom(LOCKED_TRANSLATION),
+        angular: world_inverse_inertia(body) * push.torque - body.angular_damping * mover.spin,
+    }
+}
+
+/// The part of a `free` change that took effect, if the whole change was `real`. A support may have prevented it.
+fn unresisted(free: Vec3, real: Vec3, marks: u32) -> Vec3 {
+    let share = (real.dot(free) / free.length_squared().max(1e-30)).clamp(0.0, 1.0);
+    if marks & HAS_SUPPORT == 0 { free } else { free * share }
+}
+
+/// What its interval steadily added to its velocity and its spin. That leaves out a hard impact, and precession.
+fn steady_changes(body: &Body, mover: &Mover, kept: &IntervalEnd, push: Push, params: &Params) -> Motion {
+    let [time, _] = time_and_lead(kept, params);
     if body.is(KINEMATIC) {
         let linear = if body.is(ORBITS) { kept.spin.cross(kept.velocity) * time } else { Vec3::ZERO };
         return Motion { linear, angular: Vec3::ZERO };
     }
-    let change = Motion { linear: kept.velocity - kept.start_velocity, angular: kept.spin - kept.start_spin };
-    if kept.marks & HAS_IMPACT == 0 {
-        return change;
+    let mut change = Motion { linear: kept.velocity - kept.start_velocity, angular: kept.spin - kept.start_spin };
+    let free = free_acceleration(body, mover, push, params);
+    if kept.marks & HAS_IMPACT != 0 {
+        change.linear = unresisted(free.linear * time, change.linear, kept.marks);
     }
-    let acceleration = params.gravity * body.gravity_scale - body.linear_damping * kept.velocity + pushed;
-    let free = acceleration * body.freedom(LOCKED_TRANSLATION) * time;
-    // A support may have taken up any part of that.
-    let followed = (change.linear.dot(free) / free.length_squared().max(1e-30)).clamp(0.0, 1.0);
-    Motion { linear: if kept.marks & HAS_SUPPORT == 0 { free } else { free * followed }, angular: Vec3::ZERO }
+    if kept.marks & HAS_IMPACT != 0 || is_tumbling(body, mover, kept) {
+        change.angular = unresisted(free.angular * time, change.angular, kept.marks);
+    }
+    change
 }
 
 /// The direction of its angular momentum. Turning about that keeps both the momentum and the energy.
@@ -47,17 +68,17 @@ fn momentum_axis(body: &Body, spin: Vec3) -> Vec3 {
 }
 
 /// With a share `s` of an interval of time `T` undone, the path is the chord less `Δv T s (1 − s) / 2`.
-pub(super) fn rewind_body(body: &mut Body, mover: &mut Mover, kept: &IntervalEnd, force: Vec3, params: &Params) {
+pub(super) fn rewind_body(body: &mut Body, mover: &mut Mover, kept: &IntervalEnd, push: Push, params: &Params) {
     let [time, lead] = time_and_lead(kept, params);
-    let (share, changes) = (lead / time, steady_changes(body, kept, force * mover.inverse_mass, time, params));
+    let (share, changes) = (lead / time, steady_changes(body, mover, kept, push, params));
     body.translate(-share * (mover.travel + 0.5 * (1.0 - share) * time * changes.linear));
     mover.velocity -= share * changes.linear;
+    mover.spin -= share * changes.angular;
     let mut turn = mover.turn;
-    if kept.marks & HAS_SUPPORT == 0 && !body.is(7 * LOCKED_ROTATION) && mover.inverse_inertia < 0.0 {
-        turn = turn.project_onto_normalized(momentum_axis(body, mover.spin));
+    if is_tumbling(body, mover, kept) {
+        let axis = momentum_axis(body, mover.spin);
+        turn = axis * axis.dot(turn);
         mover.spin = rotation_by(-share * turn) * mover.spin;
-    } else {
-        mover.spin -= share * changes.angular;
     }
     body.rotation = turned(body.rotation, turn, -share);
 }
