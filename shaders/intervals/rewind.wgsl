@@ -95,7 +95,7 @@ fn find_rewound(thread: Thread) {
     let head = head_of(index);
     let activity = bounds[head.a].flags | bounds[head.b].flags;
     let may_join = (activity & (BOUNDS_ACTIVE | REWINDS | SENSOR)) == (BOUNDS_ACTIVE | REWINDS);
-    if may_join && paths_meet(vec2u(head.a, head.b), swept_of(head.a), swept_of(head.b), activity, false) {
+    if may_join && are_near(head.a, head.b, activity) {
         let rewound = select(head.a, head.b, (bounds[head.b].flags & REWINDS) != 0u);
         add_marks(bodies[rewound].island, WAKE_UP);
     }

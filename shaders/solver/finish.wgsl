@@ -15,7 +15,7 @@ fn follow_orbit(slot: u32) {
 
 // Commits the interval, and leaves the per-body scratch clear for the next. That ends the step, unless it is divided.
 @compute @workgroup_size(WORKGROUP)
-fn finish_step(@builtin(global_invocation_id) thread: vec3u) {
+fn finish_interval(@builtin(global_invocation_id) thread: vec3u) {
     var slot = thread.x;
     if halted() {
         return;

@@ -14,7 +14,6 @@ use crate::{BATCH_BODIES, JOINT_KEYS, OPTIONAL_WORK, SUBSTEP_LEVELS};
 const MEMORY: usize = 8;
 
 /// A step that comes back in several parts counts with the most that any of them had.
-#[derive(Clone)]
 pub(super) struct Forecast {
     /// The newest first.
     demands: VecDeque<Demand>,
@@ -48,7 +47,14 @@ impl Forecast {
 
     pub fn note(&mut self, step: u64, control: &Control, plan: &Plan) {
         let is_new_step = self.step.replace(step) != Some(step);
-        let foreseen_bodies = self.timetable(plan).bodies_from(0);
+        // A step that halted has ordered nothing, so the lengths of its colours have to be guessed.
+        let has_halted = control.lacks_substeps != 0;
+        let bodies: u32 = control.demand.bodies.iter().sum();
+        if has_halted && bodies > 2 * self.timetable(plan).bodies_from(0) {
+            let guess = bodies.min(plan.params.page_slots) / 2;
+            self.tallies.iter_mut().for_each(|tally| tally.by_colour = [guess; _]);
+        }
+
         let last = self.demands.front().copied().unwrap_or_default();
         let earlier = if is_new_step { None } else { self.demands.pop_front() };
         // Optional work is never forgotten, since a single contact that comes and goes can call for it.
@@ -56,13 +62,7 @@ impl Forecast {
         self.demands.push_front(demand);
         self.demands.truncate(MEMORY);
 
-        // It halted before it had ordered anything.
-        if control.lacks_substeps != 0 {
-            let bodies: u32 = control.demand.bodies.iter().sum();
-            if bodies > 2 * foreseen_bodies {
-                let guess = bodies.min(plan.params.page_slots) / 2;
-                self.tallies.iter_mut().for_each(|tally| tally.by_colour = [guess; _]);
-            }
+        if has_halted {
             return;
         }
         for (tally, last) in self.tallies.iter_mut().zip(control.tallies) {

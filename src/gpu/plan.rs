@@ -20,6 +20,7 @@ const PAIRS_RESERVED: u32 = 10;
 /// Pages are sized so that each body can own this many pairs before they have to be split. A poured pile has fewer,
 /// and each page adds dispatches.
 const PAIRS_BEFORE_SPLIT: u32 = 8;
+/// The same for a spare slot, since a split is a hitch.
 const PAIRS_RESERVED_BEFORE_SPLIT: u32 = 12;
 
 #[derive(Clone, Copy)]

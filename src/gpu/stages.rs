@@ -255,7 +255,7 @@ impl Recorder<'_> {
     fn finish(&mut self) {
         self.begin(Stage::Finish);
         self.for_bodies("stop_at_scenery");
-        self.for_bodies("finish_step");
+        self.for_bodies("finish_interval");
         self.for_joints("finish_joints");
         if self.plan.params.recorded_interval_doublings == 0 {
             return self.give_notices();

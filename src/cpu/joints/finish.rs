@@ -21,7 +21,7 @@ pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, para
         let division = joint.division(&state.bodies);
         let (time, substep) = (params.dt * division.interval_share(), params.divided(division).substep);
         let [(a, side_a), (b, side_b)] =
-            joint.bodies().map(|id| after(state.bodies[id], state.movers[id], time, params));
+            joint.bodies().map(|id| at_interval_end(state.bodies[id], state.movers[id], time, params));
         let sides = Sides { a: side_a, b: side_b };
         let (levers, offset) = (levers_of(joint, [&a, &b]), offset_of(joint, [&a, &b]));
         let rig = Stance::new(joint, levers, [a.rotation, b.rotation], offset, &sides, substep).rig(joint);
@@ -37,7 +37,7 @@ pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, para
 
 /// A body at the end of an interval of this time, with its motion in it. A kinematic one has its motion for the whole
 /// step, and stands at the end of that, or at the start of a later interval.
-fn after(mut body: Body, mut mover: Mover, time: f32, params: &Params) -> (Body, Side) {
+fn at_interval_end(mut body: Body, mut mover: Mover, time: f32, params: &Params) -> (Body, Side) {
     if body.is(KINEMATIC) {
         let lag = if params.is_later_interval() { time } else { time - params.dt } / params.dt;
         body.translate(mover.travel * lag);
