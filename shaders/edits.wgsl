@@ -185,7 +185,7 @@ fn set_target(slot: u32, arm: vec3f, edit: Edit) {
     change_flags(slot, HAS_PIVOT, HAS_TARGET);
 }
 
-// src/layout/change.rs says where the edit has the body's mass and the rest.
+// `Edit::setting_type` in `src/layout/body.rs` packs the body's mass, inertia, gravity scale and damping into the edit.
 fn set_type(slot: u32, edit: Edit) {
     change_flags(slot, DYNAMIC | KINEMATIC | HAS_PIVOT | HAS_TARGET | HAS_FORCE, edit.word | EDITED | CONTACTS_DIRTY);
     bodies[slot].inverse_inertia = edit.value;

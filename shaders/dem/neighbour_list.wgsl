@@ -14,8 +14,8 @@
 //   gap ≥ s_a + s_b
 //
 // The sum s_a + s_b is thus the skin of a conventional Verlet list. Each substep takes |Δx| + |Δθ| R from a dynamic
-// body's skin (`consume_skin`), and the batch ends as soon as one is negative. So a pair that is left out would have
-// had no contact points, and the skins change no result.
+// body's skin (`consume_skin` in `motion.wgsl`), and the batch ends as soon as one is negative. So a pair that is left
+// out would have had no contact points, and the skins change no result.
 
 import package::broadphase::bounds::skin_of;
 import package::common::bindings::{all_is_still, args, bodies, bounds, counters, is_contact_slot};

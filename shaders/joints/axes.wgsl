@@ -12,6 +12,9 @@
 //   C, J, K         a constraint's error, its Jacobian with dC/dt = J u, and its inverse effective mass J M⁻¹ Jᵀ
 //   λ, h            the accumulated impulse, and the substep
 //   E, [r]×         the 3 × 3 identity, and the matrix of the cross product with r
+//
+// λ is stored for an undivided substep h₀, and the inverse masses in `body_a` and `body_b` carry the factor
+// `substep_scale` = h / h₀ instead. So a force is λ / h₀, and a true effective mass is `substep_scale` / K.
 
 import package::common::bindings::{bodies, joints};
 import package::common::maths::{angle_of, compose, conjugate, limited, rotate, sign_of};

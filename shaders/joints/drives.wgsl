@@ -47,6 +47,7 @@ fn max_correction_speed(drive: Drive) -> f32 {
 
 // The fastest that the axis may approach a limit that is `gap` ahead and bears the impulse `load`. A positive gap is
 // speculative, and allows gap / h. A negative one is corrected at ρ × gap. The deflection under the load adds to both.
+// A speed away from the limit is then scaled by `recovery_factor`, and capped.
 fn max_approach_speed(drive: Drive, gap: f32, load: f32) -> f32 {
     let rigid = gap * select(joint_bias_rate(), 1.0 / substep(), gap > 0.0);
     let speed = rigid + joint_bias_rate() * deflection_of(drive, max(load, 0.0));
@@ -104,7 +105,7 @@ fn solve_motor(drive: Drive, target_speed: f32, max_force: f32, before: f32) -> 
 //   λ = −h (k (p + τ w − p_rest) + c w), with τ = h k h² / (m + k h²)
 // Here w is the speed after the impulse. The look-ahead τ makes the spring stable but also damps it, so τ nears h
 // (implicit Euler) only for a stiff spring, and a soft one keeps oscillating. The stiffness is capped at what one
-// iteration can carry. `mass` is the reduced mass that the spring's frequency is for.
+// iteration can carry. k and c are stored for each kilogram of `mass`, the two bodies' reduced mass.
 fn solve_spring(drive: Drive, joint_params: JointParams, mass: f32, before: f32) -> f32 {
     let h = substep();
     let stiffness = min(joint_params.stiffness * mass * h, drive.mass / (softness_scale * SOFTNESS_FOR_BIAS * h));

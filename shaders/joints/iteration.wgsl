@@ -1,5 +1,6 @@
 // The joints' part of a solver iteration. Their colours come before the contacts', and uncoloured joints share the
-// contacts' Jacobi sums.
+// contacts' Jacobi sums. Small islands call `solve_joints` from `solver/batch.wgsl`, and large ones from the kernel
+// here.
 
 import package::common::access::{select_bodies, solver_body_of};
 import package::common::bindings::{args, joints, params, solver_bodies};
@@ -14,6 +15,8 @@ import package::joints::solve::solve_joint;
 import package::substeps::division::{needs_warm_start, substep, substeps_moved_by};
 
 // For large islands: solves one colour or the uncoloured joints, or as a single workgroup all the later colours too.
+// `args.item` has the colour and the iteration's flags. A colour's joints are listed from the most doublings to the
+// fewest, so those that take this substep come first.
 @compute @workgroup_size(WORKGROUP)
 fn solve_joint_colours(thread: Thread) {
     begin_iteration(ITERATION_KIND, args.item, args.is_later_pass != 0u);

@@ -6,7 +6,8 @@
 //
 // ρ is the bias rate and s the softness. The fixed point is J u + γ λ = b, with γ = K s / (1 − s). The second term of
 // b, which only the linear rows have, keeps the anchors together on their curved paths. A relax iteration has b = 0 and
-// s = 0. The motor or spring, the limits and the cone are solved afterwards, in that order (`drives.wgsl`).
+// s = 0. An island that has doubled its substeps may use less than ρ in b (`correction_rate`). The motor or spring, the
+// limits and the cone are solved afterwards, in that order (`drives.wgsl`).
 
 import package::common::access::rotation_of;
 import package::common::bindings::{LOCKS, bodies, joints, params, solver_bodies};
@@ -181,6 +182,7 @@ fn solve_rows(index: u32, joint_flags: u32, axes: JointAxes, a: u32, b: u32) {
     }
     let linear = solve_linear_rows(axes, bias_velocity.velocity);
     var angular = RowBlock();
+    // Every kind of joint that constrains a rotation uses the last column.
     if any(axes.constrained_about[2] != vec3f(0)) {
         angular = solve_angular_rows(axes, bias_velocity.angular_velocity, linear);
     }
@@ -206,6 +208,7 @@ fn solve_rows(index: u32, joint_flags: u32, axes: JointAxes, a: u32, b: u32) {
         drive_impulses.x = solve_spring(drive, joint_params, mass, drive_impulses.x);
     }
     if (joint_flags & LIMITED) != 0u {
+        // A motor that pushes into its own limit cancels in this sum, which leaves the load from outside the joint.
         let load = drive_impulses.x + drive_impulses.y;
         drive_impulses.y = solve_limits(drive, joint_params.low, joint_params.high, drive_impulses.y, load);
     }

@@ -1,4 +1,4 @@
-//! The CPU back end. It has a CPU reference for each shader, under the same name, and this file lists a step's stages.
+//! The CPU back end. A shader's CPU reference has the shader's name, and this file lists a step's stages.
 
 mod body_flags;
 pub(crate) mod broadphase;

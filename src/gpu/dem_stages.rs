@@ -1,4 +1,5 @@
-//! One DEM batch of a force model, as a list of dispatches.
+//! One DEM batch of a force model, as a list of dispatches. `shaders/dem/batch.wgsl` describes a batch, and
+//! `shaders/dem/neighbour_list.wgsl` the Verlet skins.
 
 use super::recorder::Recorder;
 use super::stages::{CELLS, StepOptions};
@@ -22,6 +23,7 @@ impl Recorder<'_> {
         self.report_events();
     }
 
+    /// Only marks the pairs within their skins. The sort in `order` then gathers them into the list.
     fn neighbour_list(&mut self) {
         self.begin(Stage::Narrowphase);
         self.for_contact_slots("build_neighbour_list");
@@ -33,6 +35,7 @@ impl Recorder<'_> {
         self.clear(&self.buffers.table, 0..4 * u64::from(words));
     }
 
+    /// Turns the list of pairs into a sorted list for each body, so that a body can sum its forces without atomics.
     fn list_body_contacts(&mut self) {
         self.for_contact_slots("combine_materials");
         self.for_contact_slots("count_body_contacts");
@@ -42,8 +45,10 @@ impl Recorder<'_> {
         self.for_pages("begin_dem_batch", 0, self.layout.params.page_slots);
     }
 
+    /// A force model has no colours: `coloured` counts the listed pairs other than those of two plain spheres.
     fn substep(&mut self, substep: u32) {
         self.for_list("collide_neighbours", substep, |page_counts| page_counts.coloured);
+        // Hertz contact moves only spheres, whose pairs need no clipped manifold.
         if !self.variant.hertz {
             self.build_manifolds();
         }

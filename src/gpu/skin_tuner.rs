@@ -1,5 +1,6 @@
 //! Chooses the length of a force model's DEM batches, and the common part of its Verlet skins. Nothing here changes a
-//! result.
+//! result. `shaders/dem/neighbour_list.wgsl` defines the skins, and `report_speed` in `shaders/dem/batch.wgsl` measures
+//! the speeds.
 
 use crate::constants::{MAX_BATCH_SUBSTEPS, OWN_SKIN, SPEED_UNITS};
 use crate::layout::Counters;
@@ -20,11 +21,13 @@ const MAX_BODY_SUBSTEPS: u32 = 1 << 24;
 #[derive(Clone, Copy)]
 pub(super) struct BatchPlan {
     pub substep_count: u32,
+    /// The common skin, as a share of each body's width.
     pub skin: f32,
 }
 
 pub(super) struct SkinTuner {
-    /// The most that a body goes beyond its own skin, in widths a substep, as is `mean_speed`.
+    /// The most that any body went beyond the part of its skin that its own speed gave it. This and `mean_speed` are in
+    /// widths a substep.
     max_excess_speed: f32,
     mean_speed: f32,
     max_skin: f32,
@@ -37,6 +40,7 @@ impl Default for SkinTuner {
 }
 
 impl SkinTuner {
+    /// A typical skin for N substeps is `speed` × N, so N × skin = `BALANCE` gives N = √(`BALANCE` / `speed`).
     pub fn plan(&self, bodies: u32) -> BatchPlan {
         let speed = SLACK * self.max_excess_speed + OWN_SKIN * self.mean_speed;
         let best = (BALANCE / speed).sqrt().min(self.max_skin / speed) as u32;
