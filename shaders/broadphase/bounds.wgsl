@@ -34,11 +34,11 @@ fn skin_of(slot: u32, lever: f32) -> f32 {
         return 0.0;
     }
     if (bodies[slot].flags & DYNAMIC) != 0u {
-        let own_skin = OWN_SKIN * speed_in_widths(slot) * f32(params.batch_substeps);
+        let own_skin = OWN_SKIN * speed_in_widths(slot) * f32(params.dem_batch_substeps);
         return (params.skin + min(own_skin, MAX_OWN_SKIN)) * bodies[slot].width;
     }
-    let travel = length(solver_bodies[slot].velocity) * params.batch_time;
-    return travel + length(solver_bodies[slot].angular_velocity) * params.batch_time * (lever + travel);
+    let travel = length(solver_bodies[slot].velocity) * params.dem_batch_time;
+    return travel + length(solver_bodies[slot].angular_velocity) * params.dem_batch_time * (lever + travel);
 }
 
 // The speed of the body's surface, in widths a substep.

@@ -14,11 +14,10 @@ import package::constants::{
     ROTATION_USES_SKIN, SPEED_UNITS, SPHERE, SPLIT_COUNT_UNIT, WORKGROUP,
 };
 import package::dem::body_contacts::{body_contacts_of, is_static_entry};
-import package::dem::clock::{is_substep_due, substeps_in_batch};
+import package::dem::clock::{is_substep_due, set_skin_left, skin_left, substeps_in_batch};
 import package::solver::integrate::gravity_and_damping_of;
 
-// Sets each body's solver flags, gives it its full skin, and lists it for merging if it has several static contacts. In
-// a force model, `elapsed` holds the skin that is left.
+// Sets each body's solver flags, gives it its full skin, and lists it for merging if it has several static contacts.
 @compute @workgroup_size(WORKGROUP)
 fn begin_dem_batch(@builtin(global_invocation_id) thread: vec3u) {
     let slot = args.page * params.page_slots + thread.x;
@@ -33,7 +32,7 @@ fn begin_dem_batch(@builtin(global_invocation_id) thread: vec3u) {
         solver_flags |= select(0u, CUSTOM_GRAVITY_OR_DAMPING, any(gravity_and_damping_of(slot) != vec3f(1, 0, 0)));
         solver_flags |= select(0u, APPLIES_FORCE, (flags & HAS_FORCE) != 0u)
             | select(0u, ROTATION_USES_SKIN, bodies[slot].shape != SPHERE);
-        solver_bodies[slot].elapsed = skin_of(slot, 0.0);
+        set_skin_left(slot, skin_of(slot, 0.0));
         let body_contacts = body_contacts_of(slot);
         if body_contacts.end - body_contacts.item > 1u && is_static_entry(body_contacts.item + 1u) {
             lists[merge_list_entry(atomicAdd(&counters.list_counts[args.page].static_contacts, 1u))] = slot;
@@ -63,7 +62,7 @@ fn finish_dem_batch(@builtin(global_invocation_id) thread: vec3u) {
 // bodies at most, so its sum fits.
 fn report_speed(slot: u32) {
     let max_excess_speed =
-        max(params.skin - solver_bodies[slot].elapsed / bodies[slot].width, 0.0) / f32(substeps_in_batch());
+        max(params.skin - skin_left(slot) / bodies[slot].width, 0.0) / f32(substeps_in_batch());
     if atomicLoad(&counters.max_excess_speed) < bitcast<u32>(max_excess_speed) {
         atomicMax(&counters.max_excess_speed, bitcast<u32>(max_excess_speed));
     }

@@ -24,7 +24,9 @@ import package::constants::{
 };
 import package::constraint::divergence::{are_bounded, removal_reason, stop_divergence};
 import package::dem::body_contacts::body_contacts_of;
-import package::dem::clock::{ends_step, is_between_steps, is_last_substep, is_substep_due, stop_after_this_substep};
+import package::dem::clock::{
+    ends_step, is_between_steps, is_last_substep, is_substep_due, set_skin_left, skin_left, stop_after_this_substep,
+};
 import package::dem::contact_forces::own_inverse_inertia;
 import package::dem::wrenches::{WRENCH_CORRECTION, WRENCH_FORCE, WRENCH_TORQUE, wrench_vector};
 import package::solver::integrate::gravity_and_damping_of;
@@ -89,10 +91,13 @@ struct Motion {
 
 fn integrate_dynamic(slot: u32, solver_flags: u32) -> Motion {
     var sum = sum_wrenches(slot);
-    var forces = vec3f(1, 0, 0);
+    var gravity_and_damping = vec3f(1, 0, 0);
     if (solver_flags & CUSTOM_GRAVITY_OR_DAMPING) != 0u {
-        forces = gravity_and_damping_of(slot);
+        gravity_and_damping = gravity_and_damping_of(slot);
     }
+    let gravity_scale = gravity_and_damping.x;
+    let linear_damping = gravity_and_damping.y;
+    let angular_damping = gravity_and_damping.z;
     var next_solver_flags = solver_flags % SPLIT_COUNT_UNIT + sum.contact_count * SPLIT_COUNT_UNIT;
     if (solver_flags & APPLIES_FORCE) != 0u {
         sum.force += to_vector(solver_scratch[slot].force);
@@ -110,16 +115,18 @@ fn integrate_dynamic(slot: u32, solver_flags: u32) -> Motion {
     let velocity = (*solver_body).velocity;
     let angular_velocity = (*solver_body).angular_velocity;
     let mobility = (*solver_body).inverse_mass * freedom(solver_flags, LOCKED_TRANSLATION);
-    let acceleration = params.gravity * forces.x * freedom(solver_flags, LOCKED_TRANSLATION) - velocity * forces.y;
+    let acceleration =
+        params.gravity * gravity_scale * freedom(solver_flags, LOCKED_TRANSLATION) - velocity * linear_damping;
     var angular_change =
-        (own_inverse_inertia(slot) * sum.torque - angular_velocity * forces.z) * (h / (1.0 + h * forces.z));
+        (own_inverse_inertia(slot) * sum.torque - angular_velocity * angular_damping)
+            * (h / (1.0 + h * angular_damping));
     if MULTI_POINT && (*solver_body).inverse_inertia < 0.0 && (solver_flags & (7u * LOCKED_ROTATION)) == 0u {
         let rotation = bodies[slot].rotation;
         let inertia = largest(bodies[slot].inverse_inertia) / bodies[slot].inverse_inertia;
         angular_change += rotate(rotation, gyroscopic_midpoint(rotate(conjugate(rotation), angular_velocity), inertia));
     }
     let new_velocity =
-        add_dithered_vector(velocity, (sum.force * mobility + acceleration) * (h / (1.0 + h * forces.y)));
+        add_dithered_vector(velocity, (sum.force * mobility + acceleration) * (h / (1.0 + h * linear_damping)));
     let motion = Motion(
         new_velocity,
         add_dithered_vector(angular_velocity, angular_change),
@@ -158,8 +165,8 @@ fn consume_skin(slot: u32, solver_flags: u32, travel: vec3f, turn: vec3f) -> boo
     if (solver_flags & ROTATION_USES_SKIN) != 0u {
         path += length(turn) * bodies[slot].radius;
     }
-    let left = solver_bodies[slot].elapsed - path;
-    solver_bodies[slot].elapsed = left;
+    let left = skin_left(slot) - path;
+    set_skin_left(slot, left);
     return left >= 0.0;
 }
 

@@ -36,7 +36,7 @@ fn speed_change_of(drive: Drive, impulse: f32) -> f32 {
 
 // s K λ / ρ: how far the axis gives way under this impulse, with the softness and bias rate of `softness.wgsl`.
 fn deflection_of(drive: Drive, load: f32) -> f32 {
-    return softness_scale * params.joint_yield * speed_change_of(drive, load) * substep();
+    return softness_scale * params.joint_softness_per_bias * speed_change_of(drive, load) * substep();
 }
 
 // `max_push_speed`, which for an angle is taken at the radius of gyration.

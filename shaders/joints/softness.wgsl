@@ -11,7 +11,7 @@ var<private> softness_scale: f32;
 
 // s is proportional to ρ h, because warm starting sums the bias over time and long chains would otherwise oscillate.
 fn joint_softness() -> f32 {
-    return softness_scale * params.joint_yield * joint_bias_rate() * substep();
+    return softness_scale * params.joint_softness_per_bias * joint_bias_rate() * substep();
 }
 
 // ρ, in 1/s. It doubles with the island's substeps, and is 0 in every iteration but a solve.

@@ -1,8 +1,8 @@
 //! The colours of bodies that have none of their own.
 
 use super::shape_type::ShapeType;
-use crate::cpu::hash;
 use crate::model::BodyType;
+use crate::model::hash;
 
 const PALETTE: [[u8; 3]; 6] =
     [[226, 104, 64], [240, 178, 72], [52, 150, 152], [58, 96, 156], [236, 226, 204], [126, 166, 96]];

@@ -31,13 +31,6 @@ pub(super) fn sign_of(x: f32) -> f32 {
     if x < 0.0 { -1.0 } else { 1.0 }
 }
 
-/// Chris Wellons's lowbias32.
-pub(crate) fn hash(value: u32) -> u32 {
-    let x = (value ^ value >> 16).wrapping_mul(0x7feb_352d);
-    let x = (x ^ x >> 15).wrapping_mul(0x846c_a68b);
-    x ^ x >> 16
-}
-
 /// A linear and an angular part: velocities, or small displacements.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Motion {

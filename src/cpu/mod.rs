@@ -29,7 +29,6 @@ pub(crate) use contacts::list_contacts;
 pub(crate) use edits::apply_body_edit;
 pub(crate) use intervals::is_step_divided;
 pub(crate) use joints::{apply_joint_edit, inertia_for_load};
-pub(crate) use maths::hash;
 pub(crate) use poses::{export_forces, export_poses};
 pub(crate) use queries::{cast_queries, find_overlaps};
 pub(crate) use simulation::{CpuSimulation, poses};

@@ -178,8 +178,8 @@ impl DeviceState {
     pub(super) fn record_dem_batch(&mut self, dem_batch: BatchPlan) -> Result<Vec<Command>> {
         self.write_planes()?;
         let params = &mut self.layout.params;
-        (params.skin, params.batch_substeps) = (dem_batch.skin, dem_batch.substep_count);
-        params.batch_time = dem_batch.substep_count.next_power_of_two() as f32 * params.substep;
+        (params.skin, params.dem_batch_substeps) = (dem_batch.skin, dem_batch.substep_count);
+        params.dem_batch_time = dem_batch.substep_count.next_power_of_two() as f32 * params.substep;
         self.buffers.write_params(&self.device, params);
         self.buffers.fit_event_buffers(&self.device, &self.layout)?;
         self.has_query_grid = false;

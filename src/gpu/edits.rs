@@ -7,9 +7,9 @@ use super::buffers::{Attachment, LIST_HEADER};
 use super::device_state::DeviceState;
 use super::stages::EditCounts;
 use crate::constants::{BLAST_CELL, COARSE_PER_METRE, EVERY_BODY, EditKind};
-use crate::cpu::hash;
 use crate::layout::{BodyEdit, BodyInsert, Edit, EditList, JointEdit};
 use crate::model::Result;
+use crate::model::hash;
 
 /// The most grid cells that one blast lies in.
 const MAX_BLAST_CELLS: usize = 8;

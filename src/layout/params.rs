@@ -46,7 +46,7 @@ uniform! {
         softness: f32,
         joint_bias_rate: f32,
         /// A joint's softness for each unit of bias, if it has a colour. Jacobi needs twice as much.
-        joint_yield: f32,
+        joint_softness_per_bias: f32,
         /// The slop is negative for the default, which depends on the pair.
         slop: f32,
         max_push_speed: f32,
@@ -61,8 +61,8 @@ uniform! {
         /// The common Verlet skin: how far a dynamic body may go in a DEM batch, as a share of its width.
         skin: f32,
         /// The DEM batch lasts no longer than this, in seconds and in substeps.
-        batch_time: f32,
-        batch_substeps: u32,
+        dem_batch_time: f32,
+        dem_batch_substeps: u32,
         /// Whether a DEM batch also ends with each step, for its events.
         stops_each_step: u32,
         /// Whether pairs have their materials combined in full.
@@ -216,7 +216,7 @@ impl Params {
     pub fn with_settings(self, settings: &Settings) -> Self {
         let dt = settings.dt as f32;
         let joint_bias = (JOINT_BIAS * settings.baumgarte).min(MAX_JOINT_BIAS);
-        let sweeps = (settings.iterations + settings.relax_iterations) as f32;
+        let iterations = (settings.iterations + settings.relax_iterations) as f32;
         Self {
             gravity: settings.gravity,
             dt,
@@ -241,7 +241,7 @@ impl Params {
             bias_rate: settings.baumgarte / dt,
             softness: settings.softness,
             joint_bias_rate: joint_bias * settings.substep_count() as f32 / dt,
-            joint_yield: SOFTNESS_FOR_BIAS / sweeps,
+            joint_softness_per_bias: SOFTNESS_FOR_BIAS / iterations,
             slop: settings.slop.unwrap_or(-1.0),
             max_push_speed: settings.max_push_speed,
             restitution_threshold: settings.restitution_threshold,

@@ -17,15 +17,15 @@ impl Position {
     }
 
     pub fn metres(self) -> DVec3 {
-        self.ticks().as_dvec3() / UNITS_PER_METRE
+        self.to_fixed().as_dvec3() / UNITS_PER_METRE
     }
 
     pub fn offset_to(self, other: Self) -> Vec3 {
-        ((other.ticks() - self.ticks()).as_dvec3() / UNITS_PER_METRE).as_vec3()
+        ((other.to_fixed() - self.to_fixed()).as_dvec3() / UNITS_PER_METRE).as_vec3()
     }
 
     pub fn moved(self, travel: DVec3) -> Self {
-        Self::from_fixed(self.ticks().saturating_add((travel * UNITS_PER_METRE).round().as_i64vec3()))
+        Self::from_fixed(self.to_fixed().saturating_add((travel * UNITS_PER_METRE).round().as_i64vec3()))
     }
 
     pub fn from_fixed(units: I64Vec3) -> Self {
@@ -36,10 +36,10 @@ impl Position {
 
     /// Whether this is below the other along any axis.
     pub fn is_below(self, other: Self) -> bool {
-        self.ticks().cmplt(other.ticks()).any()
+        self.to_fixed().cmplt(other.to_fixed()).any()
     }
 
-    pub fn ticks(self) -> I64Vec3 {
+    pub fn to_fixed(self) -> I64Vec3 {
         (self.coarse.as_i64vec3() << 32) | self.fine.as_i64vec3()
     }
 }

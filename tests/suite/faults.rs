@@ -29,7 +29,9 @@ on_both!(
             assert_eq!(run.survivors_after(190), Run::new(backend, settings, stacked_balls()).after(190));
             let events = run.world.take_events().unwrap();
             let left = |place: usize| {
-                let is_own = |event: &Event| matches!(*event, Event::LeftRange { step: 186 | 187, body, .. } if body == run.handles[place]);
+                let own = run.handles[place];
+                let is_own =
+                    |event: &Event| matches!(*event, Event::LeftRange { step: 186 | 187, body, .. } if body == own);
                 events.iter().any(is_own)
             };
             assert!(events.len() == 2 && left(3) && left(4), "{events:?}");

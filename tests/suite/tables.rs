@@ -167,8 +167,9 @@ fn mistakes_in_a_dump_are_placed() {
 #[test]
 fn paraviews_export_of_our_own_frames_gives_the_bodies_back() {
     let saved = r#""radius","velocity:0","velocity:1","velocity:2","force:0","force:1","force:2","angular_velocity:0",
-        "angular_velocity:1","angular_velocity:2","rotation:0","rotation:1","rotation:2","rotation:3","mass","shape","id",
-        "serial","position:0","position:1","position:2""#.replace("\n        ", "");
+        "angular_velocity:1","angular_velocity:2","rotation:0","rotation:1","rotation:2","rotation:3","mass","shape",
+        "id","serial","position:0","position:1","position:2""#
+        .replace("\n        ", "");
     let viewed = format!(
         "Block Name,Point ID,{},Points_Magnitude",
         saved.replace('"', "").replace(':', "_").replace("position", "Points")

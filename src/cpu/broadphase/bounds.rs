@@ -36,8 +36,8 @@ pub(crate) fn drift_of(body: &Body, solver_body: &SolverBody, params: &Params) -
 /// The Verlet skin of a force model: how far a point at distance `lever` from the body's centre may move before the
 /// neighbour list is rebuilt. It is 0 with the constraint solver.
 pub(crate) fn skin_of(body: &Body, solver_body: &SolverBody, lever: f32, params: &Params) -> f32 {
-    let travel = solver_body.velocity.length() * params.batch_time;
-    let driven = travel + solver_body.angular_velocity.length() * params.batch_time * (lever + travel);
+    let travel = solver_body.velocity.length() * params.dem_batch_time;
+    let driven = travel + solver_body.angular_velocity.length() * params.dem_batch_time * (lever + travel);
     if body.is(BodyFlags::DYNAMIC) { params.skin * body.width } else { driven }
 }
 

@@ -116,7 +116,7 @@ fn owns(state: &State, a: &Body, b: &Body) -> bool {
 mod tests {
     use super::*;
     use crate::cpu::broadphase::bounds::aabbs_overlap;
-    use crate::cpu::maths::hash;
+    use crate::model::hash;
 
     /// The boxes are followed through the step in 2,000 moves.
     #[test]

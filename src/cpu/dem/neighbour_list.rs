@@ -38,8 +38,11 @@ fn substeps_for(state: &State, substep: f32) -> u32 {
 /// Adds to `ended` the contacts that are dropped while their last event was a beginning.
 pub(super) fn begin_dem_batch(state: &mut State, settings: &Settings, ended: &mut Vec<Contact>) -> DemBatch {
     let substep_count = substeps_for(state, settings.substep() as f32);
-    let params =
-        Params { skin: SKIN, batch_time: substep_count as f32 * settings.substep() as f32, ..Params::new(settings) };
+    let params = Params {
+        skin: SKIN,
+        dem_batch_time: substep_count as f32 * settings.substep() as f32,
+        ..Params::new(settings)
+    };
     let (bounds, combiner) = (swept_bounds(state, &params), MaterialCombiner::new(settings));
     let keys = with_parts(state, &find_pairs(state, &bounds, &params).pairs, &bounds, &params);
     let renewal = merge_contacts(state, keys, &params, |contact, _, state| {

@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 
 use crate::constants::{COLOUR_ROUNDS, COLOURS, PRIORITY_BITS, UNCOLOURED};
-use crate::cpu::maths::hash;
 use crate::layout::{Contact, State};
+use crate::model::hash;
 
 fn parts_hash(contact: &Contact) -> u32 {
     hash(hash(contact.parts[0]).wrapping_add(contact.parts[1]))

@@ -32,7 +32,7 @@ impl JointSolver<'_> {
 
     /// How far the axis gives way under this impulse, if it is as soft as an equality row.
     fn deflection_of(&self, drive: &Drive, load: f32) -> f32 {
-        self.softness_scale * self.params.joint_yield * drive.speed_change_of(load) * self.params.substep
+        self.softness_scale * self.params.joint_softness_per_bias * drive.speed_change_of(load) * self.params.substep
     }
 
     /// `max_push_speed`, which for an angle is taken at the radius of gyration.

@@ -6,7 +6,7 @@ use crate::constants::JOINT_RECOVERY;
 
 impl JointSolver<'_> {
     pub fn softness(&self) -> f32 {
-        self.softness_scale * self.params.joint_yield * self.bias_rate * self.params.substep
+        self.softness_scale * self.params.joint_softness_per_bias * self.bias_rate * self.params.substep
     }
 
     /// The fraction of the bias rate that corrects an error beyond the deflection under the load. At the full rate, a

@@ -6,9 +6,10 @@ use crate::constants::{
     BodyFlags, CAPSULE, COMPOSITE, CYLINDER, END_FACING, FAST_TRAVEL, MARGIN, RECYCLE_TRAVEL, SAME_NORMAL, SCATTER,
     SPHERE, TIE_TOLERANCE,
 };
-use crate::cpu::maths::{Motion, hash, relative_motion, turned};
+use crate::cpu::maths::{Motion, relative_motion, turned};
 use crate::cpu::shapes::{Collider, Convex};
 use crate::layout::{Body, Contact, Params, Point, State};
+use crate::model::hash;
 
 /// Two bodies as the narrowphase sees them.
 #[derive(Clone, Copy)]

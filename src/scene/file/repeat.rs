@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::values::{LenientU64, Numbers};
-use crate::cpu::hash;
+use crate::model::hash;
 use crate::model::{Body, Error, MAX_BODIES, Result, check_within};
 
 /// A grid of copies, in which x varies fastest, then z, then y, and then the world.

@@ -3,7 +3,7 @@
 
 use glam::{DVec3, Quat};
 
-use crate::cpu::hash;
+use crate::model::hash;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {

@@ -15,7 +15,7 @@ use super::World;
 use super::tickets::expect_reply;
 use crate::cpu;
 use crate::layout::{Params, State, Substepping};
-use crate::model::{Error, Result, Settings, check_within};
+use crate::model::{Error, Result, Settings, check_within, hash};
 use crate::simulation::{Read, Reply};
 pub use measure::Subject;
 use measure::{Gap, Quantity};
@@ -179,7 +179,7 @@ fn nudged(start: &State, trial: u32) -> State {
     for (body, solver_body) in state.bodies.iter_mut().zip(&mut state.solver_bodies).filter(|(body, _)| body.is_awake())
     {
         let [place, turn, velocity, angular_velocity] = [0, 1, 2, 3].map(|part| {
-            let bits = cpu::hash(cpu::hash(4 * trial + part).wrapping_add(body.id));
+            let bits = hash(hash(4 * trial + part).wrapping_add(body.id));
             share * (Vec3::from([0, 10, 20].map(|shift| (bits >> shift & 1023) as f32)) / 512.0 - 1.0)
         });
         body.move_to(body.centre().moved((place * body.radius).as_dvec3()));

@@ -163,7 +163,7 @@ impl HostState<'_> {
                 .force_sensors
                 .iter()
                 .map(|force_sensor| format::Gauge {
-                    origin: force_sensor.origin.ticks().into(),
+                    origin: force_sensor.origin.to_fixed().into(),
                     sums: force_sensor.sums,
                 })
                 .collect(),

@@ -177,7 +177,7 @@ pub(crate) fn save(
             model::BodyType::Kinematic => BodyType::Kinematic,
         },
         shape: shapes.shape(entry.shape, body.half_extents, entry.geometry.as_ref()),
-        position: body.centre().ticks().into(),
+        position: body.centre().to_fixed().into(),
         velocity: solver_body.velocity,
         angular_velocity: solver_body.angular_velocity,
         surface_velocity: surface_velocity.copied(),
