@@ -3,12 +3,15 @@
 
 import package::common::bindings::{all_is_still, args, bodies, counters, halted, is_contact_slot, params, raw_events};
 import package::common::body_flags::change_flags;
-import package::common::manifold::{deepest_point, header_of, is_of_parts, normal_of, report_of, set_state, state_of};
+import package::common::manifold::{
+    deepest_point, header_of, is_of_parts, normal_of, offset_of, report_of, set_state, state_of,
+};
+import package::common::position::offset_between;
 import package::common::table::NO_KEY;
 import package::common::threads::{Thread, first_item};
 import package::constants::{
-    BEGAN, CONSTRAINT, ENDED, HUGE, IN_CONTACT, NEAR, OUT_OF_SUBSTEPS, REPORT_SHIFT, SENSED_BY_A, SENSED_BY_B, SENSOR,
-    UNRESOLVED, WORKGROUP,
+    BEGAN, CONSTRAINT, ENDED, HUGE, IN_CONTACT, NEAR, OUT_OF_SUBSTEPS, PASSED_THROUGH, REPORT_SHIFT, SENSED_BY_A,
+    SENSED_BY_B, SENSOR, UNRESOLVED, WORKGROUP,
 };
 import package::constraint::divergence::removal_reason;
 import package::dem::clock::is_mid_step;
@@ -39,19 +42,27 @@ fn report_events(thread: Thread) {
         pair_contact = pair_contact_of(index, head);
     }
     let now = report_for(head, pair_contact);
+    var event = RawEvent();
+    event.a = bodies[head.a].id;
+    event.b = bodies[head.b].id;
     if now == before {
+        if now == 0u && pair_contact.index != NO_KEY && has_sensor(head) {
+            event.kind = sensor_report(head) | BEGAN | PASSED_THROUGH;
+            push_event(event);
+        }
         return;
     }
-    var event = RawEvent();
     if now == IN_CONTACT {
         event.coarse = bodies[head.a].coarse;
         event.fine = bodies[head.a].fine;
         event.offset = deepest_point(pair_contact.index, state_of(pair_contact.index)).anchor;
+        // A body that has bounced is far from the point by now, so that is taken on b, the static or the larger one.
+        if params.bounces != 0u && params.model == CONSTRAINT {
+            event.offset += offset_between(head.a, head.b) - offset_of(pair_contact.index);
+        }
         event.normal = normal_of(pair_contact.index);
         event.impulse = pair_contact.impulse;
     }
-    event.a = bodies[head.a].id;
-    event.b = bodies[head.b].id;
     event.kind = select(now | BEGAN, before, now == 0u);
     push_event(event);
     if (head.state & ENDED) != 0u {
@@ -61,6 +72,10 @@ fn report_events(thread: Thread) {
     }
 }
 
+fn sensor_report(head: ManifoldHeader) -> u32 {
+    return select(SENSED_BY_B, SENSED_BY_A, (bodies[head.a].flags & SENSOR) != 0u);
+}
+
 // A contact begins when its impulse passes either body's threshold, and lasts while it has any impulse or its gap is
 // within the slop.
 fn report_for(head: ManifoldHeader, pair_contact: PairContact) -> u32 {
@@ -68,7 +83,7 @@ fn report_for(head: ManifoldHeader, pair_contact: PairContact) -> u32 {
         return 0u;
     }
     if has_sensor(head) {
-        return select(SENSED_BY_B, SENSED_BY_A, (bodies[head.a].flags & SENSOR) != 0u);
+        return select(0u, sensor_report(head), pair_contact.separation == 0.0);
     }
     var touches = pair_contact.impulse > min(bodies[head.a].event_impulse, bodies[head.b].event_impulse);
     if report_of(head.state) != 0u {

@@ -3,24 +3,22 @@
 
 import package::common::bindings::{
     EXTENDED_FRICTION, args, bodies, force_sensors, is_contact_slot, lists, materials, neighbour_entry, params,
-    separation_entry,
 };
 import package::common::body_flags::is_awake;
 import package::common::manifold::{
-    colour_of, friction_impulse_of, has_extra_points, header_of, load_point, normal_of, point_count, twist_impulse_of,
+    colour_of, friction_impulse_of, has_extra_points, header_of, impact_friction_of, impact_impulse_of, impact_twist_of,
+    load_point, normal_of, point_count, twist_impulse_of,
 };
 import package::common::position::offset_to_point;
 import package::common::threads::{Thread, first_item};
-import package::constants::{FORCE_SENSOR_WORDS, LOADED, STATIC_CONTACT, WORKGROUP};
+import package::constants::{FORCE_SENSOR_WORDS, IMPACTED, LOADED, STATIC_CONTACT, WORKGROUP};
 import package::dem::neighbour_list::general_pair_range;
 import package::dem::wrenches::{WRENCH_FORCE, WRENCH_TORQUE, wrench_of, wrench_vector};
 import package::intervals::clock::is_later_interval;
 import package::layout::ManifoldHeader;
 import package::materials::combine::rolling_load_of;
 import package::materials::static_friction::friction_point;
-import package::substeps::division::{
-    doublings_in_interval, doublings_of, is_between_passes, scale_for_doublings, substeps_moved_by,
-};
+import package::substeps::division::{begins_later_pass, doublings_in_interval, doublings_of, scale_for_doublings};
 
 // Adds a float to one sum, a word at a time, and carries or borrows into the next word.
 fn add_to_force_sensor(force_sensor: u32, component: u32, value: f32) {
@@ -56,8 +54,8 @@ fn is_on_force_sensor(head: ManifoldHeader) -> bool {
         && materials[head.b].force_sensor != 0u;
 }
 
-// Runs after each substep of the constraint solver, and with `args.item` after restitution. A sleeping body goes on
-// exerting its stored load, which is counted in the first substeps of the step.
+// Runs after each substep of the constraint solver, and with `args.item` after the impact solver. A sleeping body goes
+// on exerting its stored load, which is counted in the first substeps of the step.
 @compute @workgroup_size(WORKGROUP)
 fn accumulate_wall_manifolds(thread: Thread) {
     let index = first_item(thread);
@@ -66,34 +64,31 @@ fn accumulate_wall_manifolds(thread: Thread) {
     }
     let head = header_of(index);
     let flags = select(0u, bodies[head.a].flags, is_awake(bodies[head.a].flags));
-    let has_restitution = is_awake(flags) && is_between_passes(substeps_moved_by(head.a), flags);
+    let is_impacted = (head.state & IMPACTED) != 0u && begins_later_pass(head.a);
     let is_done = doublings_in_interval(flags) < args.doublings || (flags == 0u && is_later_interval());
-    if is_done || (args.item != 0u && !has_restitution) {
+    if is_done || (args.item != 0u && !is_impacted) {
         return;
     }
-    accumulate_wall_manifold(index, scale_for_doublings(doublings_of(flags)), args.item != 0u);
+    let share = select(scale_for_doublings(doublings_of(flags)), 1.0, args.item != 0u);
+    accumulate_wall_manifold(index, share, args.item != 0u);
 }
 
-// Adds this fraction of a manifold's stored impulses, or of its restitution impulses.
-fn accumulate_wall_manifold(index: u32, share: f32, is_restitution: bool) {
+// Adds this fraction of a manifold's stored impulses, or of those of its impacts.
+fn accumulate_wall_manifold(index: u32, share: f32, is_of_impacts: bool) {
     let head = header_of(index);
     let normal = normal_of(index);
     let centre = friction_point(index);
-    var impulse = vec3f(0);
-    var moment = vec3f(0);
-    if !is_restitution {
-        impulse = friction_impulse_of(index);
-        moment = cross(centre, impulse);
-        if has_extra_points(head.state) {
-            moment += normal * twist_impulse_of(index);
-        }
-        if EXTENDED_FRICTION {
-            moment += rolling_load_of(index);
-        }
+    var impulse = select(friction_impulse_of(index), impact_friction_of(index), is_of_impacts);
+    var moment = cross(centre, impulse);
+    if has_extra_points(head.state) {
+        moment += normal * select(twist_impulse_of(index), impact_twist_of(index), is_of_impacts);
+    }
+    if EXTENDED_FRICTION && !is_of_impacts {
+        moment += rolling_load_of(index);
     }
     for (var k = 0u; k < point_count(head.state); k++) {
         let point = load_point(index, k);
-        let own = normal * select(point.impulse, bitcast<f32>(lists[separation_entry(index, k)]), is_restitution);
+        let own = normal * select(point.impulse, impact_impulse_of(index, k), is_of_impacts);
         impulse += own;
         moment += cross(point.anchor, own);
     }

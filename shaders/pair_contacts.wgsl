@@ -3,7 +3,7 @@
 import package::broadphase::pair_table::{add_to_chain, key_of, next_link, pair_head};
 import package::common::bindings::{all_is_still, bodies, check_loops_finished, is_contact_slot, pair_table};
 import package::common::manifold::{
-    deepest_point, has_earlier_parts, header_of, is_of_parts, point_count, state_of, total_impulse_of,
+    deepest_point, has_earlier_parts, header_of, is_of_parts, point_count, set_separation, state_of, total_impulse_of,
 };
 import package::common::table::NO_KEY;
 import package::common::threads::{Thread, first_item};
@@ -21,11 +21,23 @@ fn has_sensor(head: ManifoldHeader) -> bool {
     return ((bodies[head.a].flags | bodies[head.b].flags) & SENSOR) != 0u;
 }
 
-fn is_touching(index: u32, head: ManifoldHeader) -> bool {
+struct PairContact {
+    // The contact slot with the deepest point, or NO_KEY if none touches.
+    index: u32,
+    // With a sensor, this is 0 if the shapes overlap now, and 1 if they did only within the step.
+    separation: f32,
+    impulse: f32,
+}
+
+fn pair_contact_in(index: u32, head: ManifoldHeader) -> PairContact {
+    var own = PairContact(index, deepest_point(index, head.state).separation, total_impulse_of(index));
+    var touches = point_count(head.state) > 0u;
     if has_sensor(head) {
-        return contact_shapes_overlap(index);
+        touches = contact_shapes_overlap(index);
+        own.separation = f32(!touches);
     }
-    return point_count(head.state) > 0u || (head.state & TOUCHED) != 0u;
+    own.index = select(NO_KEY, index, touches || (head.state & TOUCHED) != 0u);
+    return own;
 }
 
 // Puts the contact slots of touching parts in a hash chain, where the slot of the whole pair finds them.
@@ -36,20 +48,15 @@ fn link_part_contacts(thread: Thread) {
         return;
     }
     let head = header_of(index);
-    if is_reported(head) && is_of_parts(index) && is_touching(index, head) {
-        add_to_chain(pair_head(head.a, head.b), index);
+    if is_reported(head) && is_of_parts(index) {
+        let own = pair_contact_in(index, head);
+        if own.index != NO_KEY {
+            add_to_chain(pair_head(head.a, head.b), index);
+        }
+        if has_sensor(head) {
+            set_separation(index, 0u, own.separation);
+        }
     }
-}
-
-struct PairContact {
-    // The contact slot with the deepest point, or NO_KEY if none touches.
-    index: u32,
-    separation: f32,
-    impulse: f32,
-}
-
-fn pair_contact_in(index: u32) -> PairContact {
-    return PairContact(index, deepest_point(index, state_of(index)).separation, total_impulse_of(index));
 }
 
 // A hash chain has no fixed order, so the impulses are summed as integers, in units of 1/65536 of the largest.
@@ -62,7 +69,8 @@ fn pair_contact_of_parts(head: ManifoldHeader) -> PairContact {
             if any(key_of(link - 1u).xy != vec2u(head.a, head.b)) {
                 continue;
             }
-            let own = pair_contact_in(link - 1u);
+            let part = link - 1u;
+            let own = PairContact(part, deepest_point(part, state_of(part)).separation, total_impulse_of(part));
             let is_tied = own.separation == deepest.separation && has_earlier_parts(own.index, deepest.index);
             if deepest.index == NO_KEY || own.separation < deepest.separation || is_tied {
                 deepest = own;
@@ -79,8 +87,5 @@ fn pair_contact_of(index: u32, head: ManifoldHeader) -> PairContact {
     if is_composite(bodies[head.a].shape) || is_composite(bodies[head.b].shape) {
         return pair_contact_of_parts(head);
     }
-    if is_touching(index, head) {
-        return pair_contact_in(index);
-    }
-    return PairContact(NO_KEY, HUGE, 0.0);
+    return pair_contact_in(index, head);
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use glam::DVec3;
 
-use crate::constants::BEGAN;
+use crate::constants::{BEGAN, PASSED_THROUGH};
 use crate::layout::{
     Body, BodyEdit, BodyInsert, BodyReadback, Compaction, ContactReadback, FatAabb, Features, Joint, JointEdit,
     PartialStats, Pose, PoseMeasure, Query, QueryHit, RawEvent, SharedGeometry, SolverBody, State, Vec4Slot,
@@ -167,10 +167,15 @@ pub(crate) struct Results {
 
 impl Results {
     /// Adds a step's events in a fixed order: the pairs that ended, those that began, the bodies that left, and the
-    /// joints that broke.
+    /// joints that broke. A body that passed through a sensor has its exit right after its entry.
     pub fn add_events(&mut self, step: u64, mut raw_events: Vec<RawEvent>) {
-        raw_events.sort_unstable_by_key(|event| (event.kind / BEGAN, event.a, event.b));
-        self.raw_events.extend(raw_events.into_iter().map(|event| (step, event)));
+        raw_events.sort_unstable_by_key(|event| ((event.kind & !PASSED_THROUGH) / BEGAN, event.a, event.b));
+        for event in raw_events {
+            self.raw_events.push_back((step, RawEvent { kind: event.kind & !PASSED_THROUGH, ..event }));
+            if event.kind & PASSED_THROUGH != 0 {
+                self.raw_events.push_back((step, RawEvent { kind: event.kind & !(PASSED_THROUGH | BEGAN), ..event }));
+            }
+        }
     }
 
     pub fn append(&mut self, later: &mut Self) {

@@ -89,17 +89,17 @@ fn set_angular_velocity(slot: u32, angular_velocity: vec3f) {
     }
 }
 
-// Adds one substep's translation and rotation to the body's deltas.
-fn add_motion(slot: u32, travel: vec3f, turn: vec3f) {
+// Adds a translation and a rotation to the body's deltas, and the substeps that they took.
+fn add_motion(slot: u32, travel: vec3f, turn: vec3f, substeps: f32) {
     if ON_CHIP {
         let solver_body = &chip_solver_bodies[place_in_batch(slot)];
         (*solver_body).delta_position += travel;
         (*solver_body).delta_rotation += turn;
-        (*solver_body).elapsed += 1.0;
+        (*solver_body).elapsed += substeps;
     } else {
         solver_bodies[slot].delta_position += travel;
         solver_bodies[slot].delta_rotation += turn;
-        solver_bodies[slot].elapsed += 1.0;
+        solver_bodies[slot].elapsed += substeps;
     }
 }
 

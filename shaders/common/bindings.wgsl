@@ -102,6 +102,8 @@ override IS_HERTZ: bool = false;
 // materials. All the lists but the first serve several stages in turn. The separations outlast a later collision pass
 // of another island.
 fn free_entry(index: u32) -> u32 { return index; }
+// Each contact slot in use leaves an entry spare at the far end of the free list.
+fn listed_entry(index: u32) -> u32 { return params.capacity - 1u - index; }
 fn stale_entry(index: u32) -> u32 { return params.capacity + index; }
 fn choice_entry(index: u32) -> u32 { return params.capacity + index; }
 fn order_entry(index: u32) -> u32 { return params.capacity + index; }
@@ -109,6 +111,7 @@ fn pending_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn rank_entry(index: u32) -> u32 { return 2u * params.capacity + index; }
 fn stale_convex_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
 fn key_entry(index: u32) -> u32 { return 3u * params.capacity + index; }
+fn impact_friction_entry(index: u32, axis: u32) -> u32 { return (2u + axis) * params.capacity + index; }
 fn separation_entry(index: u32, k: u32) -> u32 { return (4u + k) * params.capacity + index; }
 fn adjacency_rank_entry(index: u32, side: u32) -> u32 { return (2u + side) * params.capacity + index; }
 fn neighbour_entry(index: u32) -> u32 { return 4u * params.capacity + index; }

@@ -1,7 +1,8 @@
 // Accessors for a manifold, whose first point is in `manifolds` and the others in `extra_points`. Both are stored
 // in columns, so that neighbouring threads read neighbouring memory and a kernel moves only the fields that it uses.
 
-import package::common::bindings::{MULTI_POINT, PARTS, extra_points, manifolds};
+import package::common::bindings::{MULTI_POINT, PARTS, extra_points, impact_friction_entry, lists, manifolds};
+import package::common::maths::tangent_of;
 import package::constants::{BLOCK, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, REPORT_BITS, REPORT_SHIFT};
 import package::layout::ManifoldHeader;
 
@@ -9,7 +10,6 @@ struct Point {
     anchor: vec3f,
     separation: f32,
     impulse: f32,
-    restitution_speed: f32,
     built_separation: f32,
 }
 
@@ -57,13 +57,13 @@ fn parts_of(index: u32) -> vec2u {
     if !PARTS {
         return vec2u(0);
     }
-    let notes = &manifolds[index / BLOCK].restitution_parts[index % BLOCK];
+    let notes = &manifolds[index / BLOCK].impact_parts[index % BLOCK];
     return vec2u((*notes).part_a, (*notes).part_b);
 }
 
 fn set_parts(index: u32, parts: vec2u) {
-    manifolds[index / BLOCK].restitution_parts[index % BLOCK].part_a = parts.x;
-    manifolds[index / BLOCK].restitution_parts[index % BLOCK].part_b = parts.y;
+    manifolds[index / BLOCK].impact_parts[index % BLOCK].part_a = parts.x;
+    manifolds[index / BLOCK].impact_parts[index % BLOCK].part_b = parts.y;
 }
 
 // A pair with a composite in it has one contact slot for the whole, with no points, and one for each pair of parts.
@@ -112,9 +112,9 @@ fn first_point(index: u32, with_anchor: bool) -> Point {
     if with_anchor {
         anchor = (*block).anchor_friction[i].anchor;
     }
-    let notes = (*block).restitution_parts[i];
+    let notes = (*block).impact_parts[i];
     let separation = (*block).normals[i].separation;
-    return Point(anchor, separation, (*block).impulses[i].impulse, notes.restitution_speed, notes.built_separation);
+    return Point(anchor, separation, (*block).impulses[i].impulse, notes.built_separation);
 }
 
 fn other_point(index: u32, other: u32) -> Point {
@@ -124,7 +124,6 @@ fn other_point(index: u32, other: u32) -> Point {
         (*block).anchors[other][i].vector,
         (*block).anchors[other][i].separation,
         (*block).impulses[i].values[other],
-        (*block).restitution_speeds[i].values[other],
         (*block).built_separations[i].values[other],
     );
 }
@@ -137,30 +136,65 @@ fn set_other_impulse(index: u32, other: u32, value: f32) {
     extra_points[index / BLOCK].impulses[index % BLOCK].values[other] = value;
 }
 
-// Stores the two values of a point that change in every step: its separation and its speed for restitution.
-fn update_point(index: u32, k: u32, separation: f32, rebound: f32) {
-    let i = index % BLOCK;
+fn set_separation(index: u32, k: u32, separation: f32) {
     if MULTI_POINT && k > 0u {
-        extra_points[index / BLOCK].anchors[k - 1u][i].separation = separation;
-        extra_points[index / BLOCK].restitution_speeds[i].values[k - 1u] = rebound;
+        extra_points[index / BLOCK].anchors[k - 1u][index % BLOCK].separation = separation;
     } else {
-        manifolds[index / BLOCK].normals[i].separation = separation;
-        manifolds[index / BLOCK].restitution_parts[i].restitution_speed = rebound;
+        manifolds[index / BLOCK].normals[index % BLOCK].separation = separation;
     }
 }
 
 fn store_point(index: u32, k: u32, point: Point) {
     let i = index % BLOCK;
-    update_point(index, k, point.separation, point.restitution_speed);
+    set_separation(index, k, point.separation);
     if MULTI_POINT && k > 0u {
         extra_points[index / BLOCK].anchors[k - 1u][i].vector = point.anchor;
         extra_points[index / BLOCK].built_separations[i].values[k - 1u] = point.built_separation;
         set_other_impulse(index, k - 1u, point.impulse);
     } else {
         manifolds[index / BLOCK].anchor_friction[i].anchor = point.anchor;
-        manifolds[index / BLOCK].restitution_parts[i].built_separation = point.built_separation;
+        manifolds[index / BLOCK].impact_parts[i].built_separation = point.built_separation;
         set_first_impulse(index, point.impulse);
     }
+}
+
+// The impulses of the impacts in this collision pass, which count while the manifold is `IMPACTED`. None of them is
+// kept for warm starting.
+fn impact_impulse_of(index: u32, k: u32) -> f32 {
+    if MULTI_POINT && k > 0u {
+        return extra_points[index / BLOCK].impact_impulses[index % BLOCK].values[k - 1u];
+    }
+    return manifolds[index / BLOCK].impact_parts[index % BLOCK].impact_impulse;
+}
+
+fn set_impact_impulse(index: u32, k: u32, value: f32) {
+    if MULTI_POINT && k > 0u {
+        extra_points[index / BLOCK].impact_impulses[index % BLOCK].values[k - 1u] = value;
+    } else {
+        manifolds[index / BLOCK].impact_parts[index % BLOCK].impact_impulse = value;
+    }
+}
+
+fn impact_twist_of(index: u32) -> f32 { return extra_points[index / BLOCK].impact_impulses[index % BLOCK].twist; }
+
+fn set_impact_twist(index: u32, value: f32) {
+    extra_points[index / BLOCK].impact_impulses[index % BLOCK].twist = value;
+}
+
+fn tangents_of(index: u32) -> mat2x3f {
+    let tangent = tangent_of(normal_of(index));
+    return mat2x3f(tangent, cross(normal_of(index), tangent));
+}
+
+fn impact_friction_of(index: u32) -> vec3f {
+    let words = vec2u(lists[impact_friction_entry(index, 0u)], lists[impact_friction_entry(index, 1u)]);
+    return tangents_of(index) * bitcast<vec2f>(words);
+}
+
+fn set_impact_friction(index: u32, value: vec3f) {
+    let words = bitcast<vec2u>(value * tangents_of(index));
+    lists[impact_friction_entry(index, 0u)] = words.x;
+    lists[impact_friction_entry(index, 1u)] = words.y;
 }
 
 // The motion of a point of b relative to the same point of a, v_b + ω_b × r_b − v_a − ω_a × r_a. `anchor` is r_a, and

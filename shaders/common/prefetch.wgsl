@@ -43,5 +43,6 @@ fn prefetch_bounds(slot: u32) -> u32 {
 // As `prefetch_bounds`, with the body's `SolverScratch` and `GraphNode` in place of its `Bounds`.
 fn prefetch_scratch(slot: u32) -> u32 {
     let motion = bodies[slot].rotation.x + solver_bodies[slot].inverse_mass;
-    return after_loading(slot, motion + solver_scratch[slot].overlap + f32(atomicLoad(&graph_nodes[slot].marks)));
+    let marks = f32(atomicLoad(&graph_nodes[slot].marks));
+    return after_loading(slot, motion + solver_scratch[slot].free_velocity.x + marks);
 }

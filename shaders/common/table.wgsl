@@ -29,12 +29,27 @@ fn member_key(batch: u32, place: u32) -> u32 {
     return class_key((params.page_count + 1u) * BATCH_CLASSES) + batch * (BATCH_BODIES + 2u) + place;
 }
 
-// The kernel that solves batches has no binding to spare for `counters.loop_cut`.
+// The kernels that solve batches and impacts have no binding to spare for `counters.loop_cut`.
 fn loop_cut_key() -> u32 {
     return member_key(batch_total(), 0u);
 }
 
-// 5. Six columns of one word for each body, and then twelve words for each body. A force model has only the columns,
+// The last impact iteration that is known to have work: for the large islands, or for the batches that span pages.
+fn impacts_end_key(is_spanning: bool) -> u32 {
+    return loop_cut_key() + 1u + u32(is_spanning);
+}
+
+// The number of the impact iteration: for its constraints, and for its bodies.
+fn impact_iteration_key(is_for_bodies: bool) -> u32 {
+    return loop_cut_key() + 3u + u32(is_for_bodies);
+}
+
+// The lengths of a page's two lists for the impact solver: of bodies, and then of manifolds.
+fn listed_count_key(page: u32, list: u32) -> u32 {
+    return loop_cut_key() + 5u + 2u * page + list;
+}
+
+// 5. Nine columns of one word for each body, and then twelve words for each body. A force model has only the columns,
 // and needs them for the fifth.
 fn body_key(column: u32, slot: u32) -> u32 {
     return params.first_body_key + column * params.page_count * params.page_slots + slot;
@@ -54,9 +69,21 @@ fn divided_body_key(item: u32) -> u32 { return body_key(5u, args.page * params.p
 // Until the first of those lists is filled, its column has the head of the chain of contact slots that each body owns
 // (`broadphase/create_contacts.wgsl`).
 fn kept_head_key(slot: u32) -> u32 { return body_key(4u, slot); }
+// The impact solver's words (`solver/impacts`). Its clocks take a column that is free once the solve has begun.
+fn impact_progress_key(slot: u32) -> u32 { return body_key(6u, slot); }
+fn impact_restitution_key(slot: u32) -> u32 { return body_key(7u, slot); }
+fn listed_body_key(item: u32) -> u32 { return body_key(8u, args.page * params.page_slots + item); }
+fn impact_clock_key(slot: u32) -> u32 { return reported_key(slot); }
 // The colouring's proposals and the Jacobi sums use the twelve words in turn, and each leaves zeros for the other.
-fn proposal_key(slot: u32, colour: u32) -> u32 { return body_key(6u, 0u) + COLOURS * slot + colour; }
+fn proposal_key(slot: u32, colour: u32) -> u32 { return body_key(9u, 0u) + COLOURS * slot + colour; }
 fn sum_key(slot: u32, word: u32) -> u32 { return proposal_key(slot, word); }
+// So does a round of impacts before it has any sums, for the lead of the body's first hit and the count of its hits.
+fn lead_key(slot: u32) -> u32 { return sum_key(slot, 0u); }
+fn impact_count_key(slot: u32) -> u32 { return sum_key(slot, 1u); }
+// Motion clamping has two words that the solver no longer needs: the deepest overlap of the body's static contacts, and
+// the share of its motion that it gives up.
+fn static_overlap_key(slot: u32) -> u32 { return reported_key(slot); }
+fn clamped_share_key(slot: u32) -> u32 { return sum_key(slot, 0u); }
 
 // 6. The joints in the order in which they are solved, and then the chains of `joints/collision_filter.wgsl`.
 fn joint_order_key(place: u32) -> u32 {

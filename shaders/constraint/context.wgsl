@@ -6,8 +6,8 @@ import package::graph::batches::placement_of;
 import package::intervals::clock::is_step_divided;
 import package::substeps::division::{doublings_of, scale_for_doublings, substep_scale};
 
-// Whether substeps have relax iterations. Without them the solve iteration takes on friction and restitution, as in the
-// textbook Baumgarte method.
+// Whether substeps have relax iterations. Without them the solve iteration takes on friction, as in the textbook
+// Baumgarte method.
 override RELAXED: bool = true;
 
 // The kind of iteration that a kernel is compiled for.

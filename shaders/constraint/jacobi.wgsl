@@ -18,18 +18,21 @@ fn split_count_of(slot: u32) -> f32 {
     return f32(solver_body_of(slot).solver_flags / SPLIT_COUNT_UNIT);
 }
 
-fn load_body_pair(a: u32, b: u32, is_split: bool, state: u32) {
-    var split_count = vec2f(1);
+fn split_counts_of(a: u32, b: u32, is_split: bool) -> vec2f {
     if is_split {
-        split_count = vec2f(split_count_of(a), split_count_of(b));
+        return vec2f(split_count_of(a), split_count_of(b));
     }
-    body_a = load_constraint_body(a, split_count.x, state);
-    body_b = load_constraint_body(b, split_count.y, state);
+    return vec2f(1);
+}
+
+fn load_body_pair(a: u32, b: u32, split_counts: vec2f, state: u32) {
+    body_a = load_constraint_body(a, split_counts.x, state);
+    body_b = load_constraint_body(b, split_counts.y, state);
 }
 
 // Adds this constraint's Δv / n to the sums of whichever of `body_a` and `body_b` are dynamic. It is one loop because
 // atomics are slow to compile, and its count comes from a uniform so that it is not unrolled.
-fn add_to_jacobi_sums(a: u32, b: u32) {
+fn add_to_jacobi_sums(a: u32, b: u32, split_counts: vec2f) {
     var run = StridedRange(0u, 4u + params.zero, 1u);
     loop {
         let is_b = run.item >= 2u;
@@ -45,7 +48,7 @@ fn add_to_jacobi_sums(a: u32, b: u32) {
             );
             let change =
                 solved - select(solver_body_of(slot).velocity, solver_body_of(slot).angular_velocity, is_angular);
-            add_to_sum(slot, select(0u, 6u, is_angular), change / split_count_of(slot));
+            add_to_sum(slot, select(0u, 6u, is_angular), change / select(split_counts.x, split_counts.y, is_b));
         }
         if !advance(&run) { break; }
     }

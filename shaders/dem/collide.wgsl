@@ -39,7 +39,7 @@ fn with_count(state: u32, count: u32) -> u32 {
 fn store_closest_point(index: u32, closest: ClosestPoint, offset: vec3f) {
     set_normal(index, closest.normal);
     set_offset(index, offset);
-    store_point(index, 0u, Point(closest.anchor, closest.separation, 0.0, 0.0, closest.separation));
+    store_point(index, 0u, Point(closest.anchor, closest.separation, 0.0, closest.separation));
 }
 
 fn collide_with_sphere(index: u32, head: ManifoldHeader) {

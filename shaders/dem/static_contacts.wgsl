@@ -5,8 +5,8 @@ import package::common::bindings::{
     EXTENDED_FRICTION, args, bodies, check_loops_finished, counters, lists, merge_list_entry,
 };
 import package::common::manifold::{
-    first_point, friction_impulse_of, normal_of, offset_of, parts_of, point_count, set_friction_impulse, set_state,
-    state_of, update_point,
+    first_point, friction_impulse_of, normal_of, offset_of, parts_of, point_count, set_friction_impulse, set_separation,
+    set_state, state_of,
 };
 import package::common::threads::{StridedRange, Thread, first_item, stride_of};
 import package::constants::{HUGE, LOADED, REBUILT, ROUNDING_PAD, SLIDING, SNAP_ANGLE, SPHERE, TIE_TOLERANCE, WORKGROUP};
@@ -71,7 +71,7 @@ fn merge_sphere_contact(walls: StridedRange, own: u32, first: u32, radius: f32) 
             }
         }
     }
-    update_point(index, 0u, -overlap, 0.0);
+    set_separation(index, 0u, -overlap);
     if receiver != index {
         transfer_history(index, receiver);
     }

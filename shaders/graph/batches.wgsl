@@ -4,8 +4,9 @@
 import package::common::bindings::{counters, counts, graph_nodes, islands, params, solver_scratch};
 import package::common::table::{class_key, member_key, placement_key};
 import package::constants::{
-    BATCH_BODIES, BATCH_CLASSES, DOUBLINGS_BITS, DOUBLINGS_SHIFT, HAS_BUSY_BODY, HAS_IMPACT, HAS_JOINT, HAS_SUPPORT,
-    MAX_SINGLE_WORKGROUP_BODIES, MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, SIZE_CLASSES, SPANS_PAGES, SUBSTEP_LEVELS,
+    BATCH_BODIES, BATCH_CLASSES, CAN_BOUNCE, DOUBLINGS_BITS, DOUBLINGS_SHIFT, HAS_BOUNCE, HAS_BUSY_BODY,
+    HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_JOINT, HAS_LISTED_JOINTS, HAS_SUPPORT, MAX_SINGLE_WORKGROUP_BODIES,
+    MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, SIZE_CLASSES, SPANS_PAGES, SUBSTEP_LEVELS,
 };
 
 // No body of a batch owns more static contacts and uncoloured constraints than this, which bounds one lane's work in an
@@ -32,7 +33,8 @@ fn batch_of(placement: u32) -> u32 {
 // What an awake body adds to the marks of its island's root.
 fn batching_marks(slot: u32, root: u32) -> u32 {
     let serial_count = atomicLoad(&graph_nodes[slot].serial_count);
-    var marks = atomicLoad(&graph_nodes[slot].marks) & (OPTIONAL_WORK | HAS_SUPPORT | HAS_JOINT | HAS_IMPACT);
+    var marks = atomicLoad(&graph_nodes[slot].marks)
+        & (OPTIONAL_WORK | HAS_SUPPORT | HAS_JOINT | HAS_IMPACT | HAS_BOUNCE | HAS_ELASTIC_BOUNCE | CAN_BOUNCE);
     marks |= select(0u, MAY_HAVE_INTERNAL_EDGES, serial_count > 1u);
     marks |= select(0u, HAS_BUSY_BODY, serial_count > MAX_SERIAL_CONSTRAINTS);
     if params.page_count > 1u && slot / params.page_slots != root / params.page_slots {
@@ -48,7 +50,7 @@ fn islands_in_a_batch_log2(batch_class: u32) -> u32 {
 
 // Gives an island its class and its rank there, or counts it as large. The classes with the most substeps come first,
 // so that their workgroups start first.
-fn classify_island(root: u32, size: u32, doublings: u32) {
+fn classify_island(root: u32, size: u32, doublings: u32, impact_rounds: u32) {
     let marks = atomicLoad(&graph_nodes[root].marks);
     var batch_class = NO_CLASS;
     if size > BATCH_BODIES || (marks & HAS_BUSY_BODY) != 0u {
@@ -60,8 +62,17 @@ fn classify_island(root: u32, size: u32, doublings: u32) {
         atomicStore(&islands[root].rank, atomicAdd(&counts[class_key(batch_class)], 1u));
     }
     atomicStore(&islands[root].batch_class, batch_class);
+    if impact_rounds != 0u {
+        let kind = select(u32((marks & SPANS_PAGES) != 0u), 2u, batch_class == NO_CLASS);
+        atomicMax(&counters.demand.impact_rounds[kind], impact_rounds);
+    }
+    let has_lists = batch_class == NO_CLASS && impact_rounds > 1u;
+    if has_lists {
+        atomicAdd(&counters.demand.listed_bodies, size);
+    }
     // Optional work matters less for a small island, since a batch has all its iterations in one dispatch anyway.
-    let work = marks & select(MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, batch_class == NO_CLASS);
+    let optional = select(MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, batch_class == NO_CLASS);
+    let work = marks & (optional | select(0u, HAS_LISTED_JOINTS, has_lists));
     if (atomicLoad(&counters.demand.work) & work) != work {
         atomicOr(&counters.demand.work, work);
     }
@@ -69,11 +80,15 @@ fn classify_island(root: u32, size: u32, doublings: u32) {
 
 var<workgroup> class_batches: array<u32, BATCH_CLASSES>;
 
-// Whether the step's recorded commands cover the optional work, collision passes and intervals of every island, and the
-// substeps of the large ones.
+// Whether the step's recorded commands cover the optional work, impacts, collision passes and intervals of every
+// island, and the substeps of the large ones.
 fn choices_are_recorded() -> bool {
     var fits = (atomicLoad(&counters.demand.work) & ~params.recorded_work) == 0u;
     fits &= atomicLoad(&counters.demand.interval_doublings) <= params.recorded_interval_doublings;
+    let demand = &counters.demand.impact_rounds;
+    let impacts = vec3u(atomicLoad(&(*demand)[0]), atomicLoad(&(*demand)[1]), atomicLoad(&(*demand)[2]));
+    fits &= all(impacts <= params.recorded_impact_rounds);
+    fits &= atomicLoad(&counters.demand.listed_bodies) <= params.recorded_listed_bodies;
     var total = 0u;
     var for_one_workgroup = 0u;
     for (var doublings = 0u; doublings < SUBSTEP_LEVELS; doublings++) {

@@ -4,10 +4,11 @@ import package::common::bindings::{
     all_is_still, bodies, check_loops_finished, graph_nodes, halted, is_contact_slot, params,
 };
 import package::common::body_flags::is_awake;
-import package::common::manifold::{colour_of, header_of, point_count, state_of};
+import package::common::manifold::{colour_of, header_of, load_of, point_count, state_of};
 import package::common::threads::{StridedRange, Thread, advance, first_item};
 import package::constants::{
-    COLOURS, HAS_CONTACTS, HAS_NEEDS, HAS_SUPPORT, ISLAND_REDUCTION_RUN, STATIC_CONTACT, SUPPORTED, WORKGROUP,
+    BEARS_LOAD, COLOURS, HAS_CONTACTS, HAS_NEEDS, HAS_SUPPORT, ISLAND_REDUCTION_RUN, STATIC_CONTACT, SUPPORTED,
+    WORKGROUP,
 };
 import package::graph::batches::batching_marks;
 import package::graph::colouring::clear_proposals;
@@ -30,6 +31,10 @@ fn join_islands(thread: Thread) {
     }
     let is_static_contact = colour_of(head.state) == STATIC_CONTACT;
     add_needs(head.a, needs_of_manifold(index, head), select(HAS_CONTACTS, SUPPORTED | HAS_SUPPORT, is_static_contact));
+    if params.bounces != 0u && load_of(index, head.state) > 0.0 {
+        add_marks(head.a, BEARS_LOAD);
+        add_marks(select(head.b, head.a, is_static_contact), BEARS_LOAD);
+    }
     if colour_of(head.state) >= COLOURS {
         atomicAdd(&graph_nodes[head.a].serial_count, 1u);
     }

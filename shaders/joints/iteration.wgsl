@@ -8,7 +8,7 @@ import package::common::threads::{StridedRange, Thread, advance, is_empty, range
 import package::constants::{AND_LATER_COLOURS, COLOURS, COLOUR_BITS, SUBSTEP_LEVELS, WARM_START, WORKGROUP};
 import package::constraint::body_pair::{LOAD_ALL, body_a, body_b, load_static_body, store_velocities};
 import package::constraint::context::{ITERATION_KIND, begin_iteration, iteration_kind, set_substep_scale};
-import package::constraint::jacobi::{add_to_jacobi_sums, load_body_pair, splits_masses};
+import package::constraint::jacobi::{add_to_jacobi_sums, load_body_pair, split_counts_of, splits_masses};
 import package::joints::graph::owner_of_joint;
 import package::joints::order::{joint_at, joint_start};
 import package::joints::solve::solve_joint;
@@ -42,7 +42,6 @@ fn solve_joints(places: StridedRange, colour: u32) {
     }
 }
 
-// Any number of one colour's joints may share a body that is not dynamic, so such a body is never written.
 fn iterate_joint(index: u32, is_split: bool) {
     let a = joints[index].a;
     let b = joints[index].b;
@@ -52,7 +51,8 @@ fn iterate_joint(index: u32, is_split: bool) {
         return;
     }
     set_substep_scale(owner);
-    load_body_pair(a, b, is_split, LOAD_ALL);
+    let split_counts = split_counts_of(a, b, is_split);
+    load_body_pair(a, b, split_counts, LOAD_ALL);
     let elapsed = solver_body_of(owner).elapsed * substep();
     if solver_bodies[a].inverse_mass == 0.0 {
         body_a = load_static_body(a, elapsed);
@@ -60,11 +60,15 @@ fn iterate_joint(index: u32, is_split: bool) {
     if solver_bodies[b].inverse_mass == 0.0 {
         body_b = load_static_body(b, elapsed);
     }
-    if !solve_joint(index, a, b, select(1.0, 2.0, is_split), substeps_moved_by(owner)) {
-        return;
+    if solve_joint(index, a, b, select(1.0, 2.0, is_split), substeps_moved_by(owner)) {
+        store_joint_result(a, b, is_split, split_counts);
     }
+}
+
+// Any number of one colour's joints may share a body that is not dynamic, so such a body is never written.
+fn store_joint_result(a: u32, b: u32, is_split: bool, split_counts: vec2f) {
     if is_split {
-        add_to_jacobi_sums(a, b);
+        add_to_jacobi_sums(a, b, split_counts);
         return;
     }
     if body_a.inverse_mass != 0.0 {

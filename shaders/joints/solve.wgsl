@@ -48,13 +48,18 @@ fn rotation_now(slot: u32, side: ConstraintBody) -> vec4f {
     return rotation_of(slot);
 }
 
+fn current_axes_of(index: u32, a: u32, b: u32) -> JointAxes {
+    let joint_flags = joints[index].flags;
+    let offset = joints[index].offset + body_b.delta_position - body_a.delta_position;
+    let frames = joint_frames_of(index, joint_flags, rotation_now(a, body_a), rotation_now(b, body_b), offset);
+    return joint_axes_of(index, joint_flags, frames);
+}
+
 // Returns false on divergence. `moves` is the number of substeps by which the joint's island has moved.
 fn solve_joint(index: u32, a: u32, b: u32, own_softness_scale: f32, moves: u32) -> bool {
     softness_scale = own_softness_scale;
     let joint_flags = joints[index].flags;
-    let offset = joints[index].offset + body_b.delta_position - body_a.delta_position;
-    let frames = joint_frames_of(index, joint_flags, rotation_now(a, body_a), rotation_now(b, body_b), offset);
-    let axes = joint_axes_of(index, joint_flags, frames);
+    let axes = current_axes_of(index, a, b);
     accumulated = JointImpulse(joints[index].impulse, joints[index].moment_a, joints[index].moment_b);
     drive_impulses = vec3f(0);
     if has_drives(joint_flags) {
@@ -170,9 +175,13 @@ fn is_unlocked_dynamic(slot: u32, side: ConstraintBody) -> bool {
     return side.inverse_mass != 0.0 && (solver_bodies[slot].solver_flags & LOCK_BITS) == 0u;
 }
 
-fn solve_rows(index: u32, joint_flags: u32, axes: JointAxes, a: u32, b: u32) {
+fn choose_rank_tolerance(a: u32, b: u32) {
     let has_unlocked_body = !LOCKS || is_unlocked_dynamic(a, body_a) || is_unlocked_dynamic(b, body_b);
     rank_tolerance = select(RANK_TOLERANCE_WITH_LOCKS, RANK_TOLERANCE, has_unlocked_body);
+}
+
+fn solve_rows(index: u32, joint_flags: u32, axes: JointAxes, a: u32, b: u32) {
+    choose_rank_tolerance(a, b);
     if iteration_kind == SOLVE {
         replace_joint_impulse(reproject_impulse(axes));
     }

@@ -4,7 +4,7 @@
 import package::broadphase::bounds::activity_of;
 import package::common::bindings::bodies;
 import package::common::manifold::{
-    Point, first_point, has_extra_points, header_of, load_point, point_count, set_centre, set_rotation_a,
+    Point, first_point, has_extra_points, header_of, load_point, offset_of, point_count, set_centre, set_rotation_a,
     set_rotation_b, set_twist_impulse, store_point,
 };
 import package::common::maths::rotate;
@@ -35,7 +35,9 @@ fn build_manifold(index: u32, pair: Pair, normal: vec3f, gap: f32, axes: vec4f, 
         store_point(index, k, new_point(pair, ClosestPoint(normal, polygon[k].xyz, polygon[k].w), impulse));
     }
     if polygon_size == 0u {
-        store_point(index, 0u, Point(first_point(index, true).anchor, 0.0, 0.0, 0.0, clearance_of(pair, gap)));
+        // The step's event may still want the last point, which stays where it was on b.
+        let anchor = first_point(index, true).anchor + pair.offset - offset_of(index);
+        store_point(index, 0u, Point(anchor, 0.0, 0.0, clearance_of(pair, gap)));
     }
     set_frame(index, pair, normal, keep);
     if !keep || !has_extra_points(state) || polygon_size < 2u {

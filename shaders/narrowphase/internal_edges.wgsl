@@ -161,7 +161,7 @@ fn remove_internal_edges(thread: Thread) {
             lists[candidate_entry(index)] = u32(hidden);
         } else if hidden {
             set_state(index, state_of(index) & ~(COUNT_BITS << COUNT_SHIFT));
-            store_point(index, 0u, Point(first_point(index, true).anchor, 0.0, 0.0, 0.0, 0.0));
+            store_point(index, 0u, Point(first_point(index, true).anchor, 0.0, 0.0, 0.0));
         }
     }
     check_loops_finished();

@@ -10,8 +10,8 @@ import package::common::manifold::{
 import package::common::maths::{conjugate, hash, largest, rotate, turned};
 import package::common::position::offset_between;
 import package::constants::{
-    CAPSULE, CCD, CONSTRAINT, CYLINDER, DYNAMIC, END_FACING, FAST_TRAVEL, HUGE, MARGIN, RECYCLE_TRAVEL, SAME_NORMAL,
-    SCATTER, SPHERE, TIE_TOLERANCE,
+    BOX, CAPSULE, CCD, CONSTRAINT, CYLINDER, DYNAMIC, END_FACING, FAST_TRAVEL, HUGE, MARGIN, RECYCLE_TRAVEL,
+    SAME_NORMAL, SCATTER, SPHERE, TIE_TOLERANCE,
 };
 import package::intervals::clock::min_interval_doublings;
 import package::materials::combine::restitution_of;
@@ -93,13 +93,12 @@ fn travel_so_far(a: u32, b: u32) -> vec3f {
 fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
     let width = min(bodies[a].width, bodies[b].width);
-    let between_dynamic = select(HUGE, FAST_TRAVEL * width, ((bodies[a].flags | bodies[b].flags) & CCD) != 0u);
-    let fast_travel = select(FAST_TRAVEL * bodies[a].width, between_dynamic, (bodies[b].flags & DYNAMIC) != 0u);
+    let fast_travel = FAST_TRAVEL * select(bodies[a].width, width, (bodies[b].flags & DYNAMIC) != 0u);
     var times = vec2f(params.horizon, params.substep * scale_for_doublings(min_interval_doublings()));
     if args.is_later_pass != 0u {
         times = vec2f(pass_time(bodies[a].flags), params.substep * scale_for_doublings(doublings_of(bodies[a].flags)));
     }
-    return Pair(
+    var pair = Pair(
         load_collider(a),
         collider_in_pass(a, b, load_collider(b)),
         scattered_offset(a, b, width) + travel_so_far(a, b),
@@ -112,6 +111,14 @@ fn load_pair(index: u32, a: u32, b: u32) -> Pair {
         0.0,
         0u,
     );
+    // Two slow dynamic bodies need their time of impact only for the normal that they bounce along. That of two boxes
+    // hardly changes on the way.
+    let bounces = pair.restitution > 0.0 && (pair.a.shape != BOX || pair.b.shape != BOX);
+    let has_ccd = ((bodies[a].flags | bodies[b].flags) & CCD) != 0u;
+    if (bodies[b].flags & DYNAMIC) != 0u && !bounces && !has_ccd && travel_in_step(pair) <= fast_travel {
+        pair.fast_travel = HUGE;
+    }
+    return pair;
 }
 
 // The closing speed at the point r: −n · (v_b + ω_b × (r − offset) − v_a − ω_a × r).
@@ -154,17 +161,11 @@ fn clearance_of(pair: Pair, separation: f32) -> f32 {
     return max(separation - MARGIN * pair.width - length(pair.fall), 0.0);
 }
 
-// The separating speed that restitution aims for: e × the closing speed, or 0 up to the threshold.
-fn restitution_speed(pair: Pair, closest: ClosestPoint) -> f32 {
-    let approach = approach_speed(pair, closest);
-    return select(0.0, pair.restitution * approach, approach > params.restitution_threshold);
-}
-
 // The gap s at the time of impact t is carried back to the start of the step, s₀ = s + t × closing speed, so that the
 // solver closes it at that time.
 fn new_point(pair: Pair, closest: ClosestPoint, impulse: f32) -> Point {
     let separation = closest.separation + max(approach_speed(pair, closest), 0.0) * pair.time;
-    return Point(closest.anchor, separation, impulse, restitution_speed(pair, closest), closest.separation);
+    return Point(closest.anchor, separation, impulse, closest.separation);
 }
 
 // Whether the contact points travel over b with a (see FOLLOWS). On a round surface they stay where the normal passes

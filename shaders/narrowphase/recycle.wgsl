@@ -6,12 +6,12 @@
 
 import package::common::manifold::{
     first_point, load_point, normal_of, offset_of, point_count, relative_motion, rotation_a_of, rotation_b_of,
-    update_point,
+    set_separation,
 };
 import package::common::maths::{compose, conjugate, sign_of};
 import package::common::threads::{StridedRange, advance, is_empty};
 import package::constants::RECYCLE_TRAVEL;
-import package::narrowphase::pair::{ClosestPoint, Pair, max_point_motion, restitution_speed, travel_in_step};
+import package::narrowphase::pair::{Pair, max_point_motion, travel_in_step};
 
 // The small rotation from one orientation to another, as a vector.
 fn turn_between(before: vec4f, after: vec4f) -> vec3f {
@@ -39,8 +39,7 @@ fn recycle(index: u32, state: u32, pair: Pair) -> bool {
     loop {
         let point = load_point(index, run.item);
         let moved = relative_motion(vec3f(0), turn_a, travel, turn_b, point.anchor, offset);
-        let closest = ClosestPoint(normal, point.anchor, point.built_separation + dot(normal, moved));
-        update_point(index, run.item, closest.separation, restitution_speed(pair, closest));
+        set_separation(index, run.item, point.built_separation + dot(normal, moved));
         if !advance(&run) { break; }
     }
     return true;

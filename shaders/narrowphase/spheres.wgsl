@@ -1,12 +1,15 @@
 // Closed-form collision of a sphere with a sphere, box, plane, capsule or cylinder. The contact point does not rotate
 // with the sphere, so it is never recycled.
 
-import package::common::manifold::{first_point, store_point};
+import package::common::bindings::params;
+import package::common::manifold::{first_point, point_count, store_point};
 import package::common::maths::{conjugate, rotate};
 import package::constants::{CYLINDER, FOLLOWS, SPHERE};
 import package::layout::ManifoldHeader;
 import package::narrowphase::pair::{ClosestPoint, Pair, follows, is_within_reach, keeps_impulses, new_point, set_frame};
-import package::narrowphase::time_of_impact::{advanced_by, has_missed, safe_advance_time, should_advance};
+import package::narrowphase::time_of_impact::{
+    advanced_by, has_missed, is_late_bounce, safe_advance_time, should_advance,
+};
 import package::shapes::nearest::{Nearest, nearest_on_shape, nearest_on_sphere};
 import package::shapes::shape_pool::Collider;
 
@@ -37,6 +40,14 @@ fn sphere_closest_point(a: Collider, b: Collider, offset: vec3f) -> ClosestPoint
 fn collide_sphere(index: u32, head: ManifoldHeader, at_start: Pair) -> u32 {
     var pair = at_start;
     var closest = sphere_closest_point(pair.a, pair.b, pair.offset);
+    if point_count(head.state) == 0u && is_late_bounce(pair, closest) {
+        let earlier = advanced_by(pair, -params.dt);
+        let then = sphere_closest_point(earlier.a, earlier.b, earlier.offset);
+        if then.separation > 0.0 {
+            pair = earlier;
+            closest = then;
+        }
+    }
     // Few pairs need a time of impact, and the others should not pay for entering a loop.
     if should_advance(pair, closest) {
         loop {

@@ -3,8 +3,9 @@
 //   Δt = gap / (an upper bound on the closing speed),
 // and its manifold is built where that ends. A hit then has its true normal, and a miss gives no ghost contact.
 
+import package::common::bindings::params;
 import package::common::maths::turned;
-import package::constants::{HUGE, TIE_TOLERANCE, TOI_ITERATIONS};
+import package::constants::{FAST_TOI_GAP, HUGE, TIE_TOLERANCE, TOI_ITERATIONS};
 import package::narrowphase::pair::{ClosestPoint, Pair, approach_speed, lever_of_b, travel_in_step};
 
 // How fast the gap can close. For a fast pair the bound is
@@ -28,7 +29,8 @@ fn time_left(pair: Pair) -> f32 {
 // Whether to advance the pair again. Once begun, the advancement runs to the end of its time. Otherwise the pose at
 // which it stopped would depend on the rounding of the first gap.
 fn should_advance(pair: Pair, closest: ClosestPoint) -> bool {
-    if pair.fast_travel == HUGE || closest.separation <= TIE_TOLERANCE * pair.width
+    let share = select(1.0, FAST_TOI_GAP, pair.toi_iterations != 0u && travel_in_step(pair) > pair.fast_travel);
+    if pair.fast_travel == HUGE || closest.separation <= share * TIE_TOLERANCE * pair.width
         || pair.toi_iterations == TOI_ITERATIONS {
         return false;
     }
@@ -56,4 +58,11 @@ fn advanced_by(pair: Pair, time: f32) -> Pair {
 fn has_missed(pair: Pair, closest: ClosestPoint) -> bool {
     return pair.toi_iterations > 0u && closest.separation > TIE_TOLERANCE * pair.width
         && max_closing_speed(pair, closest) <= 0.0;
+}
+
+// Whether a pair that has had no point may have hit in the last step, after one of its bodies was struck. Its search
+// then starts a step back, so that it still bounces along the normal at which it touched.
+fn is_late_bounce(pair: Pair, closest: ClosestPoint) -> bool {
+    return pair.restitution > 0.0 && pair.fast_travel != HUGE && closest.separation < -TIE_TOLERANCE * pair.width
+        && approach_speed(pair, closest) * params.dt > -closest.separation;
 }

@@ -1,7 +1,10 @@
 // The state of the scene query that a thread is running, which the traversal and the shape tests share.
 
+import package::common::bindings::bodies;
+import package::constants::DYNAMIC;
 import package::layout::{Query, QueryHit};
 import package::shapes::shape_pool::Convex;
+import package::substeps::division::mean_velocity_of;
 
 var<private> query: Query;
 // For a cast, the nearest hit so far.
@@ -29,3 +32,11 @@ struct GridDda {
 }
 
 var<private> dda: GridDda;
+
+// In motion clamping, dynamic bodies that are slower than this are obstacles too.
+var<private> overtaking_speed: f32;
+
+fn is_overtaken(slot: u32) -> bool {
+    return (bodies[slot].flags & DYNAMIC) != 0u && length(mean_velocity_of(slot)) < overtaking_speed
+        && slot != query.ignored;
+}

@@ -13,16 +13,17 @@ import package::intervals::clock::is_obstacle;
 import package::joints::collision_filter::are_joined;
 import package::layout::QueryHit;
 import package::narrowphase::overlap::shapes_overlap;
-import package::queries::query::{CLAMPING_MOTION, OVERLAPPING, best_hit, dda, query};
+import package::queries::query::{CLAMPING_MOTION, OVERLAPPING, best_hit, dda, is_overtaken, overtaking_speed, query};
 import package::shapes::bvh::{NO_PART, SweptAabb, bvh_cursor, next_part};
 import package::shapes::nearest::{Nearest, nearest_on_convex};
 import package::shapes::shape_pool::{Collider, Convex, convex_of, is_composite, still_collider, triangle_normal};
 import package::shapes::support::extents_of;
+import package::substeps::division::mean_velocity_of;
 
 fn passes_filter(slot: u32) -> bool {
     let flags = bodies[slot].flags;
     if dda.purpose == CLAMPING_MOTION {
-        let stays = is_obstacle(flags) || ((flags & DYNAMIC) == 0u && is_still(slot));
+        let stays = is_obstacle(flags) || is_overtaken(slot) || ((flags & DYNAMIC) == 0u && is_still(slot));
         let is_solid = (flags & (REMOVED | SENSOR)) == 0u;
         return stays && is_solid && can_collide(query.ignored, slot) && !are_joined(query.ignored, slot);
     }
@@ -68,7 +69,11 @@ fn test_body(slot: u32) {
 fn test_part(convex: Convex, slot: u32) -> bool {
     let id = bodies[slot].id;
     if dda.purpose != OVERLAPPING {
-        let hit = cast_against(convex, id, (bodies[slot].flags & DYNAMIC) != 0u);
+        var hit = cast_against(convex, id, (bodies[slot].flags & DYNAMIC) != 0u);
+        if dda.purpose == CLAMPING_MOTION && is_overtaken(slot) {
+            // A body that moves away at u is caught up with after d / (1 − u / v).
+            hit.distance /= max(1.0 - max(dot(mean_velocity_of(slot), query.vector), 0.0) / overtaking_speed, 1e-6);
+        }
         if hit.distance < best_hit.distance || (hit.distance == best_hit.distance && id < best_hit.body) {
             best_hit = hit;
         }

@@ -13,7 +13,9 @@ import package::constants::{HUGE, MAX_CAST_DISTANCE, NO_BODY, ROUNDING_PAD, WORK
 import package::intervals::clock::blocks_motion;
 import package::layout::QueryHit;
 import package::queries::grid::{CellRange, span_of};
-import package::queries::query::{CASTING, CLAMPING_MOTION, GridDda, OVERLAPPING, best_hit, dda, query};
+import package::queries::query::{
+    CASTING, CLAMPING_MOTION, GridDda, OVERLAPPING, best_hit, dda, overtaking_speed, query,
+};
 import package::queries::shapes::test_body;
 import package::shapes::bvh::inverse_direction_of;
 import package::shapes::shape_pool::{Collider, Convex, convex_of};
@@ -71,8 +73,7 @@ fn traverse_grid(purpose: u32, shape: Convex, member: u32, team: u32) {
         test_body(plane);
     }
     // Large bodies go first: they are few, and a hit on one shortens the traversal among the small ones.
-    var levels =
-        select(atomicLoad(&counters.occupied_levels), atomicLoad(&counters.static_levels), purpose == CLAMPING_MOTION);
+    var levels = select(atomicLoad(&counters.occupied_levels), atomicLoad(&counters.static_levels), is_static_only());
     if levels != 0u {
         loop {
             let level = firstLeadingBit(levels);
@@ -80,6 +81,10 @@ fn traverse_grid(purpose: u32, shape: Convex, member: u32, team: u32) {
             if levels == 0u { break; }
         }
     }
+}
+
+fn is_static_only() -> bool {
+    return dda.purpose == CLAMPING_MOTION && overtaking_speed == 0.0;
 }
 
 // The slab test: the distances at which the query's AABB enters and leaves a box. It misses if the first is the
@@ -166,7 +171,7 @@ fn body_in_path(index: u32, row: u32) -> u32 {
         return NO_BODY;
     }
     let ends = slab_interval((*entry).low, (*entry).high);
-    if ends.x > ends.y || (dda.purpose == CLAMPING_MOTION && !blocks_motion(bodies[(*entry).slot].flags)) {
+    if ends.x > ends.y || (is_static_only() && !blocks_motion(bodies[(*entry).slot].flags)) {
         return NO_BODY;
     }
     return (*entry).slot;

@@ -7,10 +7,10 @@ import package::common::bindings::{JOINTS, args, counts, loops_were_cut, params,
 import package::common::table::{loop_cut_key, member_key};
 import package::common::threads::{StridedRange, Thread, advance, interleaved_group, is_empty};
 import package::constants::{
-    BATCH_BODIES, BODY_PHASE, ENDS_SUBSTEP, FIRST_MANIFOLD_PHASE, RELAX, RESTITUTION, SOLVE, SPLIT_JOINT_PHASE,
-    THEN_MOVE, UNCOLOURED, WARM_START, WARM_START_INTERVAL, WORKGROUP,
+    BATCH_BODIES, BODY_PHASE, ENDS_SUBSTEP, FIRST_MANIFOLD_PHASE, RELAX, SOLVE, SPLIT_JOINT_PHASE, THEN_MOVE,
+    UNCOLOURED, WARM_START, WARM_START_INTERVAL, WORKGROUP,
 };
-import package::constraint::context::{ITERATION_KIND, begin_iteration};
+import package::constraint::context::begin_iteration;
 import package::graph::batches::placement_of;
 import package::graph::colouring::COLOURING;
 import package::graph::order::{batch_key, order_start};
@@ -86,8 +86,7 @@ fn load_batch(number: u32, lane: u32) -> Batch {
     return workgroupUniformLoad(&shared_batch);
 }
 
-// Runs `args.substeps` whole substeps, or if that is 0, the phases `args.phases` of a single iteration. Restitution has
-// a kernel variant of its own, so that worlds without it do not compile it.
+// Runs `args.substeps` whole substeps, or if that is 0, the phases `args.phases` of a single iteration.
 @compute @workgroup_size(WORKGROUP)
 fn solve_batches(thread: Thread) {
     // A batch takes long to solve, so batches are dealt out to workgroups one by one.
@@ -97,16 +96,29 @@ fn solve_batches(thread: Thread) {
     }
     substep_scale = scale_for_doublings(batch.doublings);
     run_substeps(batch, thread.lane);
-    var run = StridedRange(thread.lane, batch.count, WORKGROUP);
+    store_batch(batch, thread.lane);
+    note_loop_cut();
+}
+
+fn store_batch(batch: Batch, lane: u32) {
+    var run = StridedRange(lane, batch.count, WORKGROUP);
     if !is_empty(run) {
         loop {
             copy_from_chip(place_of_member(batch, run.item));
             if !advance(&run) { break; }
         }
     }
+}
+
+fn note_loop_cut() {
     if loops_were_cut() {
         atomicStore(&counts[loop_cut_key()], 1u);
     }
+}
+
+// A batch that spans pages is loaded once for each page.
+fn is_on_page(slot: u32) -> bool {
+    return slot - args.page * params.page_slots < params.page_slots;
 }
 
 // Iteration 0 of a substep is the warm start, which only some substeps need. The solve and relax iterations follow. All
@@ -121,11 +133,7 @@ fn run_substeps(batch: Batch, lane: u32) {
         let kind = select(select(RELAX, SOLVE, iteration <= params.iterations), WARM_START, iteration == 0u);
         let flags = select(0u, THEN_MOVE, iteration == params.iterations) | select(0u, ENDS_SUBSTEP, iteration == last);
         let is_single = args.substeps == 0u;
-        let chosen = select(
-            min(select(kind, args.iteration_kind, is_single), RELAX),
-            RESTITUTION,
-            ITERATION_KIND == RESTITUTION,
-        );
+        let chosen = min(select(kind, args.iteration_kind, is_single), RELAX);
         begin_iteration(chosen, select(flags, args.item, is_single), number != 0u);
         iterate_batch(batch, lane);
         iteration++;
@@ -156,8 +164,7 @@ fn iterate_batch(batch: Batch, lane: u32) {
     if !is_empty(run) {
         loop {
             let slot = select_place(place_of_member(batch, run.item));
-            // A batch that spans pages comes here once for each page.
-            if slot - args.page * params.page_slots < params.page_slots {
+            if is_on_page(slot) {
                 solve_body(slot, solver_body_of(slot).solver_flags);
             }
             if !advance(&run) { break; }
@@ -173,7 +180,7 @@ fn iterate_phase(phase: u32, lane: u32) {
     let run = StridedRange(phase_ranges[phase].x + lane, phase_ranges[phase].y, WORKGROUP);
     if !JOINTS || !is_joint_phase(phase) {
         solve_manifolds(run, colour_of_phase(phase));
-    } else if ITERATION_KIND != RESTITUTION {
+    } else {
         solve_joints(run, colour_of_phase(phase));
     }
 }

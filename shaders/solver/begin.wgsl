@@ -7,19 +7,21 @@ import package::common::bindings::{
 };
 import package::common::body_flags::is_awake;
 import package::common::inertia::update_world_inertia;
+import package::common::maths::{rotate, rotation_by};
 import package::common::prefetch::prefetch_scratch;
 import package::common::table::static_body_key;
 import package::common::threads::is_empty;
 import package::constants::{
     ACCELERATES, ANISOTROPIC_INERTIA, APPLIES_FORCE, BATCHED, CUSTOM_GRAVITY_OR_DAMPING, HAS_FORCE, HAS_STATIC_CONTACTS,
-    IN_PASSES, JOINTED, LOCK_BITS, SPLIT_COUNT_UNIT, WORKGROUP,
+    IN_PASSES, JOINTED, LOCK_BITS, ROTATES_IN_SUBSTEPS, ROTATION_LOCKS, SPLIT_COUNT_UNIT, WORKGROUP,
 };
 import package::graph::batches::{is_batched, placement_of};
 import package::graph::colouring::clear_proposals;
 import package::graph::order::{sort_static_contacts, static_list};
 import package::intervals::clock::moves_in_interval;
 import package::joints::inertia_inflation::begin_inertia_inflation;
-import package::solver::integrate::{gravity_and_damping_of, integrate_velocity};
+import package::solver::impacts::progress::begin_impacts;
+import package::solver::integrate::{gravity_and_damping_of, integrate_velocity, rotate_body};
 import package::substeps::choice::note_choice;
 import package::substeps::division::{
     begins_later_pass, doublings_in_interval, doublings_of, pass_doublings_of, scale_for_doublings, substep_scale,
@@ -27,7 +29,8 @@ import package::substeps::division::{
 };
 
 // Runs before the substeps of each collision pass. A later pass has ordered the manifolds of every island that has
-// substeps left.
+// substeps left. In a world with restitution it runs again after the impact solver, with an `args.item` of 1, and only
+// then integrates.
 @compute @workgroup_size(WORKGROUP)
 fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     var slot = args.page * params.page_slots + thread.x;
@@ -36,7 +39,7 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     }
     let flags = bodies[slot].flags;
     if !is_awake(flags) {
-        if args.is_later_pass == 0u {
+        if args.is_later_pass == 0u && args.item == 0u {
             begin_inactive(slot, flags);
         }
         return;
@@ -46,6 +49,29 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     }
     slot = prefetch_scratch(slot);
     substep_scale = scale_for_doublings(doublings_of(flags));
+    let begins_pass = args.is_later_pass == 0u || begins_later_pass(slot);
+    var solver_flags = solver_bodies[slot].solver_flags;
+    if args.item == 0u {
+        solver_flags = begin_body(slot, flags, begins_pass);
+    } else if begins_pass && (solver_flags & ROTATES_IN_SUBSTEPS) != 0u {
+        rotate_by_shift(slot, solver_flags);
+    }
+    if !begins_pass {
+        return;
+    }
+    // If a body has a locked axis, its world inertia is updated only here.
+    if (MULTI_POINT || LOCKS) && (solver_flags & ANISOTROPIC_INERTIA) != 0u {
+        update_world_inertia(slot, solver_flags);
+    }
+    if args.item == params.bounces {
+        integrate_velocity(slot, solver_flags, vec3f(0), vec3f(0));
+    } else {
+        begin_impacts(slot, solver_flags);
+    }
+}
+
+// Returns the body's solver flags.
+fn begin_body(slot: u32, flags: u32, begins_pass: bool) -> u32 {
     var solver_flags: u32;
     if args.is_later_pass == 0u {
         solver_flags = begin_step(slot, flags);
@@ -55,17 +81,24 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
     clear_proposals(slot);
     solver_flags |= (SPLIT_COUNT_UNIT * take_split_count(slot, solver_flags)) | list_static_contacts(slot);
     solver_bodies[slot].solver_flags = solver_flags;
-    if args.is_later_pass == 0u || begins_later_pass(slot) {
-        if (solver_flags & IN_PASSES) != 0u {
-            solver_scratch[slot].earlier_delta_position = solver_bodies[slot].delta_position;
-            solver_scratch[slot].earlier_delta_rotation = solver_bodies[slot].delta_rotation;
-            solver_scratch[slot].earlier_substeps_moved = substeps_moved_by(slot);
+    if begins_pass && (solver_flags & IN_PASSES) != 0u {
+        solver_scratch[slot].earlier_delta_position = solver_bodies[slot].delta_position;
+        solver_scratch[slot].earlier_delta_rotation = solver_bodies[slot].delta_rotation;
+        solver_scratch[slot].earlier_substeps_moved = substeps_moved_by(slot);
+    }
+    return solver_flags;
+}
+
+// Applies the rotation by which its impacts have shifted the body. If the moments differ, the angular velocity turns
+// too, which keeps the energy.
+fn rotate_by_shift(slot: u32, solver_flags: u32) {
+    let earlier = select(vec3f(0), solver_scratch[slot].earlier_delta_rotation, args.is_later_pass != 0u);
+    let turn = solver_bodies[slot].delta_rotation - earlier;
+    if any(turn != vec3f(0)) {
+        rotate_body(slot, turn);
+        if (solver_flags & (ANISOTROPIC_INERTIA | ROTATION_LOCKS)) == ANISOTROPIC_INERTIA {
+            solver_bodies[slot].angular_velocity = rotate(rotation_by(turn), solver_bodies[slot].angular_velocity);
         }
-        // If a body has a locked axis, its world inertia is updated only here.
-        if (MULTI_POINT || LOCKS) && (solver_flags & ANISOTROPIC_INERTIA) != 0u {
-            update_world_inertia(slot, solver_flags);
-        }
-        integrate_velocity(slot, solver_flags, vec3f(0), vec3f(0));
     }
 }
 

@@ -10,28 +10,28 @@
 // with v* = −C / h. For an overlap, a solve iteration has the Baumgarte bias v* = β / dt × max(−C − slop, 0), which
 // `solve_point` scales and caps. A relax iteration has neither that bias nor softness.
 
-import package::common::bindings::{EXTENDED_FRICTION, bodies, lists, params, separation_entry};
+import package::common::bindings::{EXTENDED_FRICTION, lists, params, separation_entry, solver_scratch};
 import package::common::manifold::{
-    Point, centre_of, first_point, friction_impulse_of, friction_of, has_extra_points, load_of, load_point, normal_of,
-    offset_of, other_point, point_count, set_first_impulse, set_friction_impulse, set_other_impulse, set_total_impulse,
-    set_twist_impulse, total_impulse_of, twist_impulse_of,
+    Point, centre_of, first_point, friction_impulse_of, friction_of, has_extra_points, header_of, load_of, load_point,
+    normal_of, offset_of, other_point, point_count, set_first_impulse, set_friction_impulse, set_other_impulse,
+    set_total_impulse, set_twist_impulse, total_impulse_of, twist_impulse_of,
 };
 import package::common::threads::{StridedRange, advance};
-import package::constants::{ENDS_SUBSTEP, FOLLOWS, RELAX, RESTITUTION, SOFTNESS_ONSET, SOLVE, THEN_MOVE, WARM_START};
+import package::constants::{
+    AFTER_IMPACTS, ENDS_SUBSTEP, EXPONENT_BITS, FOLLOWS, IMPACTED, PLAN_SIZE_SHIFT, RELAX, SOFTNESS_ONSET, SOLVE,
+    THEN_MOVE, WARM_START,
+};
 import package::constraint::body_pair::{
     Row, apply_impulse, body_a, body_b, displacement_along, impulse_for, inverse_effective_mass_of, new_row, row_at,
 };
 import package::constraint::context::{
-    ITERATION_KIND, RELAXED, is_first_substep, iteration_flags, iteration_kind, needs_angular_terms, solves_friction,
+    RELAXED, is_first_substep, iteration_flags, iteration_kind, needs_angular_terms, solves_friction,
 };
 import package::intervals::clock::is_later_interval;
 import package::layout::ManifoldHeader;
 import package::materials::combine::{friction_coefficients_of, rolling_load_of, set_rolling_load};
 import package::solver::friction::{ContactFrame, solve_rolling, solve_sliding, solve_twist};
-import package::solver::restitution::solve_restitution;
-import package::substeps::division::{
-    begins_later_pass, is_between_passes, needs_warm_start, substep, substep_scale, substeps_moved_by,
-};
+import package::substeps::division::{begins_later_pass, needs_warm_start, scale_for_doublings, substep, substep_scale};
 
 // What an iteration needs of a manifold, one word from each column. These are loaded first, so that their cache misses
 // overlap.
@@ -83,11 +83,8 @@ fn solve_manifold(index: u32, head: ManifoldHeader, preloaded: Preloaded, softne
             begin_manifold(index, head.state);
         }
         if is_first_substep || needs_warm_start(head.a) {
-            warm_start(index, head.state, preloaded, is_first_substep || begins_later_pass(head.a));
-        }
-    } else if ITERATION_KIND == RESTITUTION {
-        if is_between_passes(substeps_moved_by(head.a), bodies[head.a].flags) {
-            solve_restitution(index, head.state);
+            let fills_cache = (is_first_substep || begins_later_pass(head.a)) && (head.state & AFTER_IMPACTS) == 0u;
+            warm_start(index, head.state, preloaded, fills_cache);
         }
     } else {
         solve_contact(index, head, preloaded, softness);
@@ -95,7 +92,7 @@ fn solve_manifold(index: u32, head: ManifoldHeader, preloaded: Preloaded, softne
 }
 
 fn begin_manifold(index: u32, state: u32) {
-    if !is_later_interval() {
+    if !is_later_interval() && (state & IMPACTED) == 0u {
         set_total_impulse(index, 0.0);
     }
     if params.warm_start == 0u {
@@ -103,13 +100,13 @@ fn begin_manifold(index: u32, state: u32) {
     }
 }
 
-fn warm_start(index: u32, state: u32, preloaded: Preloaded, begins_pass: bool) {
+fn warm_start(index: u32, state: u32, preloaded: Preloaded, fills_cache: bool) {
     let normal = normal_of(index);
     var offset = offset_of(index);
     if (state & FOLLOWS) != 0u {
         offset += offset_shift();
     }
-    if begins_pass {
+    if fills_cache {
         cache_separation(index, 0u, preloaded.separation);
     }
     var centre = first_point(index, true).anchor;
@@ -120,7 +117,7 @@ fn warm_start(index: u32, state: u32, preloaded: Preloaded, begins_pass: bool) {
         var run = StridedRange(1u, point_count(state), 1u);
         loop {
             let point = other_point(index, run.item - 1u);
-            if begins_pass {
+            if fills_cache {
                 cache_separation(index, run.item, point.separation);
             }
             force += normal * point.impulse;
@@ -177,40 +174,58 @@ fn advance_frame(index: u32, state: u32, frame: ptr<function, ContactFrame>) {
     }
 }
 
+// The cap on the bias. Along a row of overlapping bodies the pushes would add up. So two dynamic bodies have half the
+// setting, less the speed that their centre of mass already has along the normal.
+fn max_push_speed_along(normal: vec3f) -> f32 {
+    let share_of_a = body_b.inverse_mass / (body_a.inverse_mass + body_b.inverse_mass);
+    let speed = abs(dot(normal, mix(body_b.velocity, body_a.velocity, share_of_a)));
+    return select(0.5 * params.max_push_speed - speed, params.max_push_speed, body_b.inverse_mass == 0.0);
+}
+
+// However fast they go, two of an island's n bodies may part at 2 / n of the setting. Even a row of all n then gives
+// its ends no more than the setting.
+fn min_push_speed_of(slot: u32) -> f32 {
+    let exponent = (solver_scratch[slot].island_plan >> PLAN_SIZE_SHIFT) & EXPONENT_BITS;
+    return params.max_push_speed * min(2.0 * scale_for_doublings(exponent), 1.0);
+}
+
 // Solves one point's normal row, and returns its new accumulated impulse.
-fn solve_point(index: u32, k: u32, frame: ContactFrame, point: Point) -> f32 {
+fn solve_point(index: u32, state: u32, k: u32, frame: ContactFrame, point: Point) -> f32 {
     let row = row_at(frame.normal, point.anchor, frame.offset);
     let separation = current_separation(index, k, point.separation, row, frame);
     // Speculative contact: a gap may close within the substep, but no more, and the row is rigid.
     var target_speed = -max(separation, 0.0) / substep();
-    let softness =
-        select(0.0, frame.softness, iteration_kind == SOLVE && separation <= SOFTNESS_ONSET * frame.slop);
+    let touches = separation <= SOFTNESS_ONSET * frame.slop;
+    let softness = select(0.0, frame.softness, iteration_kind == SOLVE && touches);
     if iteration_kind == SOLVE && separation <= 0.0 {
         // The bias doubles with the substeps, but only for the overlap that the load explains. The rest is corrected at
         // the undivided rate, or a rise in the count of substeps would release energy.
         let undivided = params.bias_rate * max(-separation - frame.slop, 0.0);
         let yield_speed = softness / (1.0 - softness) * point.impulse * inverse_effective_mass_of(row);
         // A soft row gives way at σ / (1 − σ) × λ K, so a cap below that would let a loaded contact sink for ever.
-        target_speed =
-            min(min(undivided / substep_scale, yield_speed + undivided), max(params.max_push_speed, yield_speed));
-        if !RELAXED && point.separation <= 0.0 {
-            target_speed = max(target_speed, point.restitution_speed);
+        target_speed = min(undivided / substep_scale, yield_speed + undivided);
+        let cap = max(frame.max_push_speed, yield_speed);
+        if target_speed > cap {
+            target_speed = min(target_speed, max(cap, min_push_speed_of(header_of(index).a)));
         }
     }
-    let impulse = max(impulse_for(row, target_speed, point.impulse) * (1.0 - softness), 0.0);
+    // A relax iteration would brake for the next substep, and so spoil a bounce that is due in the next pass.
+    let waits = iteration_kind == RELAX && (state & AFTER_IMPACTS) != 0u && point.impulse == 0.0 && !touches;
+    let impulse = select(max(impulse_for(row, target_speed, point.impulse) * (1.0 - softness), 0.0), 0.0, waits);
     apply_impulse(row, impulse - point.impulse);
     return impulse;
 }
 
 // Solves the points after the first. Returns Σ λ and Σ λ × (distance from the centre), which limit friction.
-fn solve_other_points(index: u32, others: u32, frame: ContactFrame, centre: vec3f) -> vec2f {
+fn solve_other_points(index: u32, state: u32, frame: ContactFrame, centre: vec3f) -> vec2f {
+    let others = point_count(state) - 1u;
     var sums = vec2f(0);
     var run = StridedRange(0u, others, 1u);
     loop {
         let k = select(run.item, others - 1u - run.item, iteration_kind == RELAX);
         var point = other_point(index, k);
         point.separation = stored_separation(index, k + 1u);
-        let impulse = solve_point(index, k + 1u, frame, point);
+        let impulse = solve_point(index, state, k + 1u, frame, point);
         set_other_impulse(index, k, impulse);
         sums += impulse * vec2f(1.0, distance(point.anchor, centre));
         if !advance(&run) { break; }
@@ -222,7 +237,10 @@ fn solve_other_points(index: u32, others: u32, frame: ContactFrame, centre: vec3
 // a fixed order gives a stack.
 fn solve_contact(index: u32, head: ManifoldHeader, preloaded: Preloaded, softness: f32) {
     let state = head.state;
-    var frame = ContactFrame(normal_of(index), vec3f(0), head.slop, softness, 0.0);
+    var frame = ContactFrame(normal_of(index), vec3f(0), head.slop, softness, 0.0, 0.0);
+    if iteration_kind == SOLVE {
+        frame.max_push_speed = max_push_speed_along(frame.normal);
+    }
     if needs_angular_terms(state) {
         frame.offset = offset_of(index);
     }
@@ -239,13 +257,13 @@ fn solve_contact(index: u32, head: ManifoldHeader, preloaded: Preloaded, softnes
             centre = centre_of(index);
         }
         if iteration_kind == RELAX {
-            sums = solve_other_points(index, point_count(state) - 1u, frame, centre);
+            sums = solve_other_points(index, state, frame, centre);
         }
     }
-    let impulse = solve_point(index, 0u, frame, first);
+    let impulse = solve_point(index, state, 0u, frame, first);
     set_first_impulse(index, impulse);
     if iteration_kind == SOLVE && has_extra_points(state) {
-        sums = solve_other_points(index, point_count(state) - 1u, frame, centre);
+        sums = solve_other_points(index, state, frame, centre);
     }
     if !solves_friction() {
         return;
@@ -262,7 +280,7 @@ fn solve_contact(index: u32, head: ManifoldHeader, preloaded: Preloaded, softnes
             solve_rolling(rolling_load_of(index), friction_coefficients_of(index).rolling * sums.x),
         );
     }
-    set_friction_impulse(index, solve_sliding(index, frame, centre, limits.x));
+    set_friction_impulse(index, solve_sliding(index, frame, centre, friction_impulse_of(index), limits.x));
     if (iteration_flags & ENDS_SUBSTEP) != 0u {
         set_total_impulse(index, preloaded.total_impulse + sums.x * substep_scale);
     }

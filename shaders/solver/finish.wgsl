@@ -6,7 +6,7 @@ import package::common::body_flags::{change_flags, is_awake};
 import package::common::maths::{rotate, rotation_by};
 import package::common::position::translate;
 import package::common::prefetch::prefetch_bounds;
-import package::common::table::loop_cut_key;
+import package::common::table::{clamped_share_key, loop_cut_key};
 import package::constants::{
     ANISOTROPIC_INERTIA, BOUNDS_ACTIVE, CONTACTS_DIRTY, EDITED, HAS_DIVERGED, HAS_FORCE, HAS_PIVOT, HAS_TARGET, JOINTED,
     ROTATES_IN_SUBSTEPS, WORKGROUP,
@@ -15,6 +15,7 @@ import package::constraint::divergence::{has_diverged, stop_divergence};
 import package::graph::islands::clear_node;
 import package::graph::sleep::update_sleep_timer;
 import package::intervals::clock::{is_empty_interval, is_step_divided, moves_in_interval};
+import package::shapes::shape_pool::is_composite;
 import package::solver::integrate::rotate_body;
 
 // The solver moved a pivoting kinematic body along its tangent. This integrates the true arc, by Simpson's rule.
@@ -24,6 +25,22 @@ fn follow_orbit(slot: u32) {
     let end = rotate(rotation_by(solver_bodies[slot].delta_rotation), start);
     solver_bodies[slot].delta_position = (start + 4.0 * middle + end) * (params.dt / 6.0);
     solver_bodies[slot].velocity = end;
+}
+
+// Takes back the motion that `clamp_motion` has ruled out. A convex body keeps its whole rotation, which is how a rod
+// that has dug in gets free.
+fn apply_clamp(slot: u32) {
+    let share = bitcast<f32>(atomicLoad(&counts[clamped_share_key(slot)]));
+    if share == 0.0 {
+        return;
+    }
+    solver_bodies[slot].delta_position *= 1.0 - share;
+    if is_composite(bodies[slot].shape) {
+        if (solver_bodies[slot].solver_flags & ROTATES_IN_SUBSTEPS) != 0u {
+            rotate_body(slot, solver_bodies[slot].delta_rotation * -share);
+        }
+        solver_bodies[slot].delta_rotation *= 1.0 - share;
+    }
 }
 
 // Commits the interval, and leaves the per-body scratch clear for the next. That ends the step, unless it is divided.
@@ -55,6 +72,7 @@ fn finish_interval(@builtin(global_invocation_id) thread: vec3u) {
         change_flags(slot, EDITED | CONTACTS_DIRTY, 0u);
     }
     if moves_in_interval(flags) {
+        apply_clamp(slot);
         if has_diverged(slot) || (flags & HAS_DIVERGED) != 0u {
             stop_divergence(slot);
         }

@@ -10,7 +10,7 @@
 // accumulated impulse.
 
 import package::common::bindings::LOCKS;
-import package::common::manifold::{friction_impulse_of, header_of};
+import package::common::manifold::header_of;
 import package::common::maths::{largest, limited, tangent_of};
 import package::constants::FRICTION_REGULARISATION;
 import package::constraint::body_pair::{
@@ -28,6 +28,7 @@ struct ContactFrame {
     softness: f32,
     // The correction that the separations need when they are linearised about `offset`.
     separation: f32,
+    max_push_speed: f32,
 }
 
 fn solve_twist(normal: vec3f, before: f32, limit: f32) -> f32 {
@@ -50,8 +51,7 @@ fn solve_rolling(before: vec3f, limit: f32) -> vec3f {
     return impulse;
 }
 
-fn solve_sliding(index: u32, frame: ContactFrame, centre: vec3f, limit: f32) -> vec3f {
-    let accumulated = friction_impulse_of(index);
+fn solve_sliding(index: u32, frame: ContactFrame, centre: vec3f, accumulated: vec3f, limit: f32) -> vec3f {
     let conveyed = surface_velocity_of(header_of(index).b) - surface_velocity_of(header_of(index).a);
     let tangent = tangent_of(frame.normal);
     let u = row_at(tangent, centre, frame.offset);

@@ -75,7 +75,7 @@ fn then_rotate(change: vec4f, rates: vec3f, momentum: vec3f) -> vec4f {
 
 fn integrate_pose(slot: u32, solver_flags: u32) {
     let turn = solver_body_of(slot).angular_velocity * substep();
-    add_motion(slot, solver_body_of(slot).velocity * substep(), turn);
+    add_motion(slot, solver_body_of(slot).velocity * substep(), turn, 1.0);
     // A lock takes up the gyroscopic torque.
     if MULTI_POINT && (solver_flags & (ANISOTROPIC_INERTIA | (7u * LOCKED_ROTATION))) == ANISOTROPIC_INERTIA {
         integrate_gyroscopic(slot, solver_flags);

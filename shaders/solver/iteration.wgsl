@@ -2,9 +2,10 @@
 // body's static contacts. `batch.wgsl` runs it for small islands, and `large.wgsl` for the others.
 
 import package::common::access::{ON_CHIP, select_bodies};
-import package::common::bindings::{JOINTS, MULTI_POINT, bodies, lists, order_entry, params, solver_scratch};
+import package::common::bindings::{JOINTS, MULTI_POINT, bodies, counts, lists, order_entry, params, solver_scratch};
 import package::common::manifold::{deepest_point, has_extra_points, header_of, point_count, set_total_impulse};
 import package::common::prefetch::{prefetch_extra_points, prefetch_geometry};
+import package::common::table::static_overlap_key;
 import package::common::threads::{StridedRange, advance, is_empty};
 import package::constants::{
     DOUBLINGS_BITS, ENDS_SUBSTEP, HAS_STATIC_CONTACTS, IN_LATER_PASSES, IN_PASSES, JOINTED, RELAX, SOLVE,
@@ -17,7 +18,9 @@ import package::constraint::context::{
     RELAXED, has_common_substep_scale, iteration_flags, iteration_kind, set_substep_scale, solves_friction,
 };
 import package::constraint::divergence::{are_bounded, mark_diverged, mark_either_diverged, velocities_are_bounded};
-import package::constraint::jacobi::{add_to_jacobi_sums, apply_jacobi_sums, load_body_pair, splits_masses};
+import package::constraint::jacobi::{
+    add_to_jacobi_sums, apply_jacobi_sums, load_body_pair, split_counts_of, splits_masses,
+};
 import package::graph::order::static_list;
 import package::joints::inertia_inflation::raise_inertia;
 import package::layout::ManifoldHeader;
@@ -52,7 +55,8 @@ fn iterate_manifold(listed: u32, is_split: bool) {
         substep_scale = scale_for_doublings((head.state >> STATE_DOUBLINGS_SHIFT) & DOUBLINGS_BITS);
     }
     select_bodies(head.a, head.b);
-    load_body_pair(head.a, head.b, is_split, state);
+    let split_counts = split_counts_of(head.a, head.b, is_split);
+    load_body_pair(head.a, head.b, split_counts, state);
     if (head.state & IN_LATER_PASSES) != 0u {
         body_a = since_pass_began(head.a, body_a);
         body_b = since_pass_began(head.b, body_b);
@@ -62,7 +66,7 @@ fn iterate_manifold(listed: u32, is_split: bool) {
         return;
     }
     if is_split {
-        add_to_jacobi_sums(head.a, head.b);
+        add_to_jacobi_sums(head.a, head.b, split_counts);
     } else {
         store_velocities(head.a, body_a, state);
         store_velocities(head.b, body_b, state);
@@ -145,6 +149,6 @@ fn solve_static_contacts(slot: u32, solver_flags: u32) {
     }
     store_velocities(slot, body_a, LOAD_ALL);
     if iteration_kind == WARM_START {
-        solver_scratch[slot].overlap = overlap;
+        atomicStore(&counts[static_overlap_key(slot)], bitcast<u32>(overlap));
     }
 }

@@ -1,13 +1,15 @@
 // Motion clamping, the last defence against tunnelling. The narrowphase finds times of impact from the velocities
 // before the solve, and a body that is struck or deflected in the step goes elsewhere. So each fast body casts a sphere
 // from within each of its parts along its actual path. It stops where that hits static geometry, or an island that is
-// ahead and cannot be rewound, and keeps its velocity for the next step.
+// ahead and cannot be rewound, and keeps its velocity for the next step. A body that has strayed from the path
+// that the broadphase searched also stops at the dynamic bodies that it would overtake.
 
 import package::common::bindings::{
-    all_is_still, bodies, check_loops_finished, halted, params, solver_bodies, solver_scratch,
+    all_is_still, bodies, bounds, check_loops_finished, halted, params, solver_bodies, starts,
 };
 import package::common::body_flags::is_awake;
 import package::common::maths::{compose, rotate, rotation_by, unit_or};
+import package::common::table::{clamped_share_key, static_overlap_key};
 import package::common::threads::{Thread, first_item};
 import package::constants::{
     CHORD_ANGLE, CORE, FAST_TRAVEL, HAS_STATIC_CONTACTS, MAX_CHORDS, NO_BODY, ROTATES_IN_SUBSTEPS, SENSOR,
@@ -15,11 +17,10 @@ import package::constants::{
 };
 import package::constraint::divergence::has_bounded_motion;
 import package::layout::{Query, QueryHit};
-import package::queries::query::{CLAMPING_MOTION, best_hit, query};
+import package::queries::query::{CLAMPING_MOTION, best_hit, overtaking_speed, query};
 import package::queries::traversal::traverse_grid;
 import package::shapes::shape_pool::{Collider, convex_of, inner_radius, is_composite, part_count, still_collider};
-import package::solver::integrate::rotate_body;
-import package::substeps::division::{interval_doublings_of, scale_for_doublings};
+import package::substeps::division::{interval_doublings_of, mean_velocity_of, scale_for_doublings};
 
 // The angle through which a composite's parts move about its centre. Rotation does not move a convex body's centre.
 fn swept_angle(slot: u32) -> f32 {
@@ -30,30 +31,34 @@ fn needs_clamping(slot: u32) -> bool {
     // A body that already overlaps static geometry can tunnel with less travel.
     var safe_travel = FAST_TRAVEL * bodies[slot].width * scale_for_doublings(interval_doublings_of(bodies[slot].flags));
     if (solver_bodies[slot].solver_flags & HAS_STATIC_CONTACTS) != 0u {
-        safe_travel = max(safe_travel - solver_scratch[slot].overlap, TIE_TOLERANCE * safe_travel);
+        safe_travel = max(safe_travel - bitcast<f32>(starts[static_overlap_key(slot)]), TIE_TOLERANCE * safe_travel);
     }
     let is_fast = length(solver_bodies[slot].delta_position) + swept_angle(slot) * bodies[slot].radius > safe_travel;
     return is_fast && is_awake(bodies[slot].flags) && (bodies[slot].flags & SENSOR) == 0u;
 }
 
+// Whether the body has left the path along which the broadphase searched.
+fn has_strayed(slot: u32) -> bool {
+    let travel = solver_bodies[slot].delta_position;
+    let drift = bounds[slot].drift;
+    let nearest = drift * saturate(dot(travel, drift) / max(dot(drift, drift), 1e-30));
+    return distance(travel, nearest) > FAST_TRAVEL * bodies[slot].width;
+}
+
+// Bodies read each other's motion here, so `finish_interval` applies the result.
 @compute @workgroup_size(WORKGROUP)
 fn clamp_motion(thread: Thread) {
     let slot = first_item(thread);
     if slot >= params.body_count || all_is_still() || halted() || !needs_clamping(slot) || !has_bounded_motion(slot) {
         return;
     }
+    if has_strayed(slot) {
+        overtaking_speed = length(mean_velocity_of(slot));
+    }
     let has_turned = (solver_bodies[slot].solver_flags & ROTATES_IN_SUBSTEPS) != 0u;
     var body = still_collider(slot);
     body.rotation = compose(rotation_by(solver_bodies[slot].delta_rotation * -f32(has_turned)), body.rotation);
-    let fraction = toi_fraction(slot, body);
-    solver_bodies[slot].delta_position *= fraction;
-    // A convex body keeps its whole rotation, which is how a rod that has dug in gets free.
-    if fraction < 1.0 && is_composite(body.shape) {
-        if has_turned {
-            rotate_body(slot, solver_bodies[slot].delta_rotation * (fraction - 1.0));
-        }
-        solver_bodies[slot].delta_rotation *= fraction;
-    }
+    starts[clamped_share_key(slot)] = bitcast<u32>(1.0 - toi_fraction(slot, body));
     check_loops_finished();
 }
 

@@ -1,7 +1,9 @@
 // Adaptive substepping: each island chooses its substeps, collision passes and intervals from the needs at its root
 // (`needs.wgsl`).
 
-import package::common::bindings::{all_is_still, args, bodies, counters, counts, graph_nodes, halted, islands, params};
+import package::common::bindings::{
+    all_is_still, args, bodies, counters, counts, graph_nodes, halted, islands, params, solver_scratch,
+};
 import package::common::body_flags::{change_flags, is_awake};
 import package::common::table::{divided_body_key, placement_key, reported_key};
 import package::constants::{
@@ -14,6 +16,7 @@ import package::graph::batches::{NO_CLASS, classify_island, is_batched, join_bat
 import package::graph::sleep::{fall_asleep, is_ready_to_sleep};
 import package::graph::union_find::root_of;
 import package::intervals::clock::{is_later_interval, is_step_divided, min_interval_doublings, note_interval_start};
+import package::substeps::bounces::{impact_rounds_for, island_plan_for, keep_falling_speed};
 import package::substeps::division::{doublings_in_interval, doublings_of, interval_doublings_of, pass_doublings_of};
 import package::substeps::gather::needs_at;
 import package::substeps::needs::need_for;
@@ -53,7 +56,7 @@ fn choice_of(root: u32, count: u32) -> u32 {
     let before = min((2u * atomicLoad(&islands[root].doublings_sum) + count) / (2u * count), most);
     let impacts = min(f32(atomicLoad(&islands[root].impacts)) / tolerance_scale, 1.0);
     // Intervals do not lengthen within a step, or an island would be rewound again and again.
-    let least = max(min_interval_doublings(), firstLeadingBit((marks / FIRST_INTERVALS_MARK) | 1u));
+    let least = max(min_interval_doublings(), firstLeadingBit(((marks / FIRST_INTERVALS_MARK) & 31u) | 1u));
     let interval_doublings = max(doublings_for(needs.intervals * impacts, min(most, MAX_PASS_DOUBLINGS)), least);
     var pass_doublings = doublings_for(needs.passes / tolerance_scale, MAX_PASS_DOUBLINGS);
     if interval_doublings != 0u {
@@ -86,7 +89,8 @@ fn choose_substeps(@builtin(global_invocation_id) thread: vec3u) {
     if !is_ready_to_sleep(root) {
         let size = atomicLoad(&islands[root].size);
         choice = choice_of(root, size);
-        classify_island(root, size, doublings_in_interval(choice));
+        let impact_rounds = impact_rounds_for(atomicLoad(&graph_nodes[root].marks), size, choice);
+        classify_island(root, size, doublings_in_interval(choice), impact_rounds);
     }
     atomicStore(&islands[root].choice, choice);
     if (choice & IN_INTERVALS) != 0u {
@@ -110,6 +114,7 @@ fn adopt_choices(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     if choice != (bodies[slot].flags & SUBSTEPPING_BITS) {
+        keep_falling_speed(slot, choice);
         change_flags(slot, SUBSTEPPING_BITS, choice);
     }
     var placement = choice;
@@ -119,6 +124,7 @@ fn adopt_choices(@builtin(global_invocation_id) thread: vec3u) {
     } else if doublings_in_interval(choice) != 0u {
         atomicAdd(&counters.list_counts[slot / params.page_slots].divided[doublings_in_interval(choice)], 1u);
     }
+    solver_scratch[slot].island_plan = island_plan_for(slot, root, choice);
     if is_step_divided() {
         note_interval_start(slot, root);
     }

@@ -1,11 +1,13 @@
 // How an island divides a step into substeps and collision passes. `flags` are those of one of its bodies.
 
 import package::common::access::solver_body_of;
-import package::common::bindings::{args, bodies, counters, params};
+import package::common::bindings::{args, bodies, counters, counts, params, solver_bodies};
 import package::common::body_flags::is_awake;
 import package::common::maths::small_quotient;
+import package::common::table::listed_count_key;
 import package::constants::{
-    CONSTRAINT, DOUBLINGS_BITS, DOUBLINGS_SHIFT, IN_INTERVALS, PASS_DOUBLINGS_SHIFT, WARM_START_INTERVAL, WORKGROUP,
+    CONSTRAINT, DOUBLINGS_BITS, DOUBLINGS_SHIFT, IN_INTERVALS, KINEMATIC, PASS_DOUBLINGS_SHIFT, REWINDS,
+    WARM_START_INTERVAL, WORKGROUP,
 };
 import package::intervals::clock::is_later_interval;
 
@@ -105,5 +107,16 @@ fn begin_later_pass(@builtin(local_invocation_index) page: u32) {
         (*page_counts).earlier_static_contacts
             = max((*page_counts).earlier_static_contacts, atomicExchange(&(*page_counts).static_contacts, 0u));
         atomicStore(&(*page_counts).stale_convex, 0u);
+        atomicStore(&counts[listed_count_key(page, 0u)], 0u);
+        atomicStore(&counts[listed_count_key(page, 1u)], 0u);
     }
+}
+
+// A body's mean velocity in the interval that has just been solved.
+fn mean_velocity_of(slot: u32) -> vec3f {
+    let flags = bodies[slot].flags;
+    if is_awake(flags) {
+        return solver_bodies[slot].delta_position / interval_time(flags);
+    }
+    return select(vec3f(0), solver_bodies[slot].velocity, (flags & (KINEMATIC | REWINDS)) != 0u);
 }

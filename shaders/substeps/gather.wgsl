@@ -2,7 +2,7 @@
 
 import package::common::bindings::{MULTI_POINT, graph_nodes, islands, params};
 import package::constants::{
-    CRUSHING_STRAIN, HALVING_MARGIN, HAS_IMPACT, HAS_JOINT, HAS_NEEDS, HAS_SPLIT_JOINTS, NEED_UNITS, STRAIN_TOLERANCE,
+    CRUSHING_STRAIN, HALVING_MARGIN, HAS_JOINT, HAS_NEEDS, HAS_SPLIT_JOINTS, NEED_UNITS, STRAIN_TOLERANCE,
     SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP,
 };
 import package::graph::union_find::add_marks;
@@ -87,7 +87,7 @@ fn min_measured_need() -> f32 {
 fn add_needs(slot: u32, needs: Needs, marks: u32) {
     let has_needs = needs.measured > min_measured_need() || max(needs.passes, needs.intervals) > 1.0 || needs.top != 0u
         || params.joint_count != 0u;
-    add_marks(slot, marks | select(0u, HAS_NEEDS, has_needs) | select(0u, HAS_IMPACT, needs.has_impact));
+    add_marks(slot, marks | select(0u, HAS_NEEDS, has_needs) | needs.marks);
     if has_needs {
         raise_needs(slot, needs);
         if needs.intervals > 1.0 {

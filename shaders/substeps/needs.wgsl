@@ -10,9 +10,10 @@ import package::common::manifold::{
 };
 import package::common::maths::{conjugate, largest, magnitude, median, rotate, unit_or};
 import package::constants::{
-    BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD, CYLINDER, FAST_TRAVEL,
-    HARD_IMPACT_FALL_STEPS, HAS_SPRING, HINGE, HUGE, IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, JOINT_KIND_BITS,
-    JOINT_YIELD, KINEMATIC, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, PLANE,
+    BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAN_BOUNCE, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD, CYLINDER,
+    DYNAMIC, FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HAS_BOUNCE, HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_SPRING, HINGE, HUGE,
+    IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, JOINTED_PASS_TRAVEL, JOINT_KIND_BITS, JOINT_YIELD, KINEMATIC,
+    MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
     POSITION_MOTOR, SPHERE, SPHERE_SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE,
     SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
 };
@@ -20,7 +21,9 @@ import package::intervals::clock::is_later_interval;
 import package::joints::graph::joint_colour;
 import package::joints::inertia_inflation::inertia_for_load;
 import package::layout::ManifoldHeader;
+import package::materials::combine::restitution_of;
 import package::shapes::shape_pool::kind_of;
+import package::substeps::bounces::expected_impact_speed;
 
 // Mirrors `Needs` in src/cpu/substeps/needs.rs, which documents the fields.
 struct Needs {
@@ -36,7 +39,7 @@ struct Needs {
     starting_force: f32,
     passes: f32,
     intervals: f32,
-    has_impact: bool,
+    marks: u32,
 }
 
 fn need_for(strain: f32) -> f32 {
@@ -71,15 +74,24 @@ fn passes_for(slot: u32, angular_velocity: vec3f) -> f32 {
     if kind == CAPSULE || kind == CYLINDER || kind == PLANE {
         turning = cross(angular_velocity, rotate(bodies[slot].rotation, vec3f(0, 1, 0)));
     }
-    let is_driven = atomicLoad(&graph_nodes[slot].joint_count) != 0u || (bodies[slot].flags & KINEMATIC) != 0u;
+    let is_driven = has_joint(slot) || (bodies[slot].flags & KINEMATIC) != 0u;
     let is_mechanism = is_driven || kind == COMPOSITE;
     return length(turning) * params.dt / select(TUMBLING_PASS_TURN, MECHANISM_PASS_TURN, is_mechanism);
+}
+
+fn has_joint(slot: u32) -> bool {
+    return atomicLoad(&graph_nodes[slot].joint_count) != 0u;
 }
 
 // Whether other fast bodies may run into this one if it stops. A jointed body does not count, since the bodies that fly
 // with it are mostly those that it is joined to.
 fn is_followed(slot: u32) -> bool {
-    return (atomicLoad(&graph_nodes[slot].marks) & IN_STREAM) != 0u && atomicLoad(&graph_nodes[slot].joint_count) == 0u;
+    return (atomicLoad(&graph_nodes[slot].marks) & IN_STREAM) != 0u && !has_joint(slot);
+}
+
+// Whether an impact sets a free body going where no search has looked.
+fn may_hit_again(a: u32, b: u32) -> bool {
+    return (bodies[b].flags & DYNAMIC) != 0u && !has_joint(a) && !has_joint(b);
 }
 
 fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
@@ -103,6 +115,16 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
 
     var needs = Needs();
     var predicted = need_for(compliance * weight);
+    var bounce_speed = 0.0;
+    if params.bounces != 0u {
+        let restitution = restitution_of(index, a, b);
+        if restitution > 0.0 {
+            bounce_speed = expected_impact_speed(index, head, width);
+        }
+        needs.marks = select(0u, CAN_BOUNCE, restitution + bodies[a].restitution > 0.0)
+            | select(0u, HAS_BOUNCE | HAS_IMPACT, bounce_speed > 0.0)
+            | select(0u, HAS_ELASTIC_BOUNCE, bounce_speed > 0.0 && restitution > NEARLY_ELASTIC);
+    }
     if (head.state & IN_MOTION) != 0u {
         var point = first_point(index, false);
         var speeds = vec2f(dot(solver_bodies[a].velocity, normal), -dot(solver_bodies[b].velocity, normal));
@@ -122,12 +144,19 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
             let impact = 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width);
             predicted = max(predicted, select(impact, 0.0, colour == STATIC_CONTACT));
             needs.closing_compliance = compliance;
-            needs.has_impact = approach > HARD_IMPACT_FALL_STEPS * length(params.gravity) * params.dt;
+            let is_hard = approach > HARD_IMPACT_FALL_STEPS * length(params.gravity) * params.dt;
+            needs.marks |= select(0u, HAS_IMPACT, is_hard);
             let intervals = approach * params.dt / (FAST_TRAVEL * width);
-            if intervals > 1.0 && (is_later_interval() || is_followed(a) || is_followed(b)) {
+            if intervals > 1.0 && (is_later_interval() || may_hit_again(a, b) || is_followed(a) || is_followed(b)) {
                 needs.intervals = intervals;
             }
         }
+    }
+    if bounce_speed > 0.0 {
+        let travel = bounce_speed * params.dt / width;
+        needs.intervals = max(needs.intervals, travel / FAST_TRAVEL);
+        // The impact solver shifts bodies against their motors and limits, by up to the travel in a collision pass.
+        needs.passes = max(needs.passes, select(0.0, travel / JOINTED_PASS_TRAVEL, has_joint(a) || has_joint(b)));
     }
 
     needs.measured = need_for(compliance * load);

@@ -29,6 +29,9 @@ constants! {
     const DRIFT_BITS: u32 = 12;
     const DRIFT_PAD: i32 = 3;
     const TOI_ITERATIONS: u32 = 48;
+    /// The search aims at half of `TIE_TOLERANCE`. That of a fast pair goes on to this share of it, or an iteration
+    /// more or less would turn its normal noticeably.
+    const FAST_TOI_GAP: f32 = 0.55;
     /// As shares of the width: how far behind a triangle's plane a body may start and still slide up it, and how far a
     /// time-of-impact search goes on into an edge.
     const RAMP_TOLERANCE: f32 = 0.005;

@@ -37,6 +37,12 @@ constants! {
     const FIRST_SURPLUS_MARK: u32 = 1 << 6;
     /// The same for the counts of intervals that its bodies have had in this step.
     const FIRST_INTERVALS_MARK: u32 = 1 << 20;
+
+    /// `IslandPlan` begins with the slot of the island's root. Then come two exponents of 2: twice the island's rounds
+    /// of impacts, or 0 for none, and its size, rounded up.
+    const PLAN_ROUNDS_SHIFT: u32 = 22;
+    const PLAN_SIZE_SHIFT: u32 = 26;
+    const EXPONENT_BITS: u32 = 15;
 }
 
 flags! {
@@ -65,7 +71,7 @@ flags! {
         const SENSOR = 1 << 15;
         const REPORTS_EVENTS = 1 << 16;
         const HAS_SURFACE_VELOCITY = 1 << 17;
-        /// The body gets a time of impact against dynamic bodies too.
+        /// The body gets a time of impact against dynamic bodies even when it is slow.
         const CCD = 1 << 18;
         /// The body's motion is no longer finite, so the end of the step removes it.
         const HAS_DIVERGED = 1 << 19;
@@ -167,15 +173,24 @@ flags! {
         const SLIDING = 1 << 21;
         /// The points travel over b with a, so their lever arms on b change within the pass.
         const FOLLOWS = 1 << 22;
-        /// The contact bore a load in an earlier collision pass.
+        /// The contact bore a load in an earlier collision pass. With a sensor: the shapes overlapped within the step.
         const TOUCHED = 1 << 23;
         /// Once the manifold is ordered: its island has later collision passes.
         const IN_LATER_PASSES = 1 << 27;
         /// The bodies move past each other fast enough for an impact or a rotation to call for substeps.
         const IN_MOTION = 1 << 28;
+        /// The impact solver has run in this collision pass, and has filled the separation cache.
+        const AFTER_IMPACTS = 1 << 29;
+        /// The manifold has a hit in the current round.
+        const IMPACTING = 1 << 30;
+        /// The manifold has had a hit in this collision pass, so its impact impulses count.
+        const IMPACTED = 1 << 31;
     }
     aliases {
-        const OF_LAST_STEP = REBUILT | FOLLOWS | TOUCHED | IN_MOTION;
+        const OF_LAST_STEP = REBUILT | FOLLOWS | TOUCHED | IN_MOTION | AFTER_IMPACTS | IMPACTING | IMPACTED;
+        /// In the constraint model, which has no use for the bit otherwise: the impact solver's last search found a
+        /// hit.
+        const HAS_HIT = LOADED;
     }
 
     /// `GraphNode::marks`: what a step finds out about a body, and gathers at the root of its island.
@@ -209,12 +224,22 @@ flags! {
         const HAS_IMPACT = 1 << 18;
         /// A fast body's path crosses another's, so that the two may collide if either is stopped.
         const IN_STREAM = 1 << 19;
+        /// A contact is expected to bounce in this interval.
+        const HAS_BOUNCE = 1 << 25;
+        /// A contact or its owner has some restitution.
+        const CAN_BOUNCE = 1 << 26;
+        /// A contact of this body bore a load in the last substep. Only worlds with restitution note it.
+        const BEARS_LOAD = 1 << 27;
+        /// A contact that is `NEARLY_ELASTIC` is expected to bounce.
+        const HAS_ELASTIC_BOUNCE = 1 << 28;
         /// Only in `IntervalEnd::marks`: the island can be rewound. The shaders copy it as the body flag `REWINDS`.
         const CAN_REWIND = BodyFlags::REWINDS.bits();
     }
     aliases {
         /// These call for dispatches that a step can otherwise leave out.
         const OPTIONAL_WORK = HAS_CONTACTS | HAS_SPLIT_JOINTS | MAY_HAVE_INTERNAL_EDGES;
+        /// Only in `Demand::work`: a large island with more than one round of impacts has a joint.
+        const HAS_LISTED_JOINTS = HAS_JOINT;
     }
 
     /// `Joint::flags`.
@@ -240,9 +265,12 @@ flags! {
         const AND_LATER_COLOURS = 1 << 5;
         const ENDS_SUBSTEP = 1 << 6;
     }
-    aliases {
-        /// On a restitution iteration, which never ends a substep: it carries on from the one before.
-        const CONTINUES = ENDS_SUBSTEP;
+
+    /// `SolverScratch::island_plan`.
+    struct IslandPlan(fields = (1 << PLAN_SIZE_SHIFT) - 1 + (EXPONENT_BITS << PLAN_SIZE_SHIFT)) {
+        /// A contact or a joint holds the body, so it is not taken to fall while it waits for a hit.
+        const HELD = 1 << 30;
+        const ISLAND_HAS_JOINT = 1 << 31;
     }
 
     /// `Pose::flags`. Users' shaders depend on these.

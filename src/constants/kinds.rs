@@ -47,7 +47,6 @@ kinds! {
         SOLVE = 1,
         /// Without the bias.
         RELAX = 2,
-        RESTITUTION = 3,
     }
 }
 
@@ -75,4 +74,6 @@ constants! {
     const DIVERGED: u32 = 32;
     const JOINT_BROKE: u32 = 64;
     const OUT_OF_SUBSTEPS: u32 = 128;
+    /// Added to an entry into a sensor if the body left again in the same step.
+    const PASSED_THROUGH: u32 = 256;
 }

@@ -5,6 +5,7 @@ mod declare;
 mod dem;
 mod flags;
 mod graph;
+mod impacts;
 mod joints;
 mod kinds;
 mod layout;
@@ -16,6 +17,7 @@ pub(crate) use collision::*;
 pub(crate) use dem::*;
 pub(crate) use flags::*;
 pub(crate) use graph::*;
+pub(crate) use impacts::*;
 pub(crate) use joints::*;
 pub(crate) use kinds::*;
 pub(crate) use layout::*;
@@ -30,6 +32,7 @@ pub(crate) fn wgsl() -> String {
         dem::constants_wgsl(),
         flags::constants_wgsl(),
         graph::constants_wgsl(),
+        impacts::constants_wgsl(),
         joints::constants_wgsl(),
         kinds::constants_wgsl(),
         layout::constants_wgsl(),

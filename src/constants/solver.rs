@@ -13,7 +13,6 @@ constants! {
     /// Added to the diagonal of friction's 2 x 2 system, which locks can make singular. It slows convergence by as
     /// much.
     const FRICTION_REGULARISATION: f32 = 1e-4;
-    const RESTITUTION_POINT_ITERATIONS: u32 = 8;
     const GYROSCOPIC_ITERATIONS: u32 = 3;
     /// A turn is built from a small one that is doubled this many times.
     const TURN_DOUBLINGS: u32 = 3;

@@ -1,16 +1,18 @@
 //! The raw events: which contacts began and ended in the step, and which bodies left the world.
 
+use glam::Vec3;
+
 use super::constraint::removal_reason;
 use super::edits::remove_body;
 use super::pair_contacts::{PairContact, pair_contact_of};
-use crate::constants::{BEGAN, BodyFlags, IN_CONTACT, SENSED_BY_A, SENSED_BY_B};
+use crate::constants::{BEGAN, BodyFlags, IN_CONTACT, PASSED_THROUGH, SENSED_BY_A, SENSED_BY_B};
 use crate::layout::{Body, Contact, Params, RawEvent, State};
 
 fn event_of(contact: &Contact, kind: u32) -> RawEvent {
     RawEvent { a: contact.a, b: contact.b, kind, ..RawEvent::default() }
 }
 
-pub(super) fn report_events(state: &mut State, ended: &[Contact]) -> Vec<RawEvent> {
+pub(super) fn report_events(state: &mut State, ended: &[Contact], params: &Params) -> Vec<RawEvent> {
     if !state.features.events {
         return Vec::new();
     }
@@ -21,10 +23,20 @@ pub(super) fn report_events(state: &mut State, ended: &[Contact]) -> Vec<RawEven
         let [a, b] = whole.bodies().map(|id| &state.bodies[id]);
         let now = pair_contact.map_or(0, |pair_contact| report_for(whole, pair_contact, a, b));
         match (std::mem::replace(&mut whole.report, now), now, pair_contact) {
+            (0, 0, Some(_)) if let Some(report) = sensor_report(a, b) => {
+                raw_events.push(event_of(whole, report | BEGAN | PASSED_THROUGH))
+            }
             (before, now, _) if before == now => {}
             (before, 0, _) => raw_events.push(event_of(whole, before)),
-            (_, IN_CONTACT, Some(PairContact { deepest, normal, impulse })) => {
-                let (coarse, fine, offset) = (a.coarse, a.fine, deepest.anchor);
+            (_, IN_CONTACT, Some(PairContact { deepest, normal, offset, impulse })) => {
+                // A body that has bounced is far from the point by now, so that is taken on b, the static or the larger
+                // one.
+                let since = if state.features.bounces && !params.is_force_model() {
+                    a.offset_to(b) - offset
+                } else {
+                    Vec3::ZERO
+                };
+                let (coarse, fine, offset) = (a.coarse, a.fine, deepest.anchor + since);
                 raw_events.push(RawEvent { coarse, fine, offset, normal, impulse, ..event_of(whole, now | BEGAN) });
             }
             _ => raw_events.push(event_of(whole, now | BEGAN)),
@@ -34,12 +46,19 @@ pub(super) fn report_events(state: &mut State, ended: &[Contact]) -> Vec<RawEven
     raw_events
 }
 
+fn sensor_report(a: &Body, b: &Body) -> Option<u32> {
+    [(a, SENSED_BY_A), (b, SENSED_BY_B)]
+        .into_iter()
+        .find_map(|(body, report)| body.is(BodyFlags::SENSOR).then_some(report))
+}
+
 /// A contact begins when its impulse passes either body's threshold, and lasts while it has any impulse or its gap is
 /// within the slop.
 fn report_for(contact: &Contact, pair_contact: PairContact, a: &Body, b: &Body) -> u32 {
+    if let Some(report) = sensor_report(a, b) {
+        return if pair_contact.deepest.separation == 0.0 { report } else { 0 };
+    }
     let touches = match contact.report {
-        _ if a.is(BodyFlags::SENSOR) => return SENSED_BY_A,
-        _ if b.is(BodyFlags::SENSOR) => return SENSED_BY_B,
         0 => pair_contact.impulse > a.event_impulse.min(b.event_impulse),
         _ => pair_contact.impulse > 0.0 || pair_contact.deepest.separation <= contact.slop,
     };

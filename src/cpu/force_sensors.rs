@@ -32,12 +32,4 @@ impl WallImpulseAccumulator<'_> {
         }
         self.accumulate_wall_impulse(contact, bodies, impulse * share, moment * share);
     }
-
-    /// Adds this fraction of the restitution impulses of the contact's points.
-    pub fn accumulate_restitution(&mut self, contact: &Contact, bodies: &[Body], restitutions: [f32; 4], share: f32) {
-        for (point, restitution) in contact.points().iter().zip(restitutions) {
-            let impulse = contact.normal * restitution * share;
-            self.accumulate_wall_impulse(contact, bodies, impulse, point.anchor.cross(impulse));
-        }
-    }
 }

@@ -65,7 +65,7 @@ fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce
     }
     intervals.end_step(state);
     solver::end_step(state);
-    [raw_events, events::report_events(state, &ended), events::remove_out_of_bounds(state, &params)].concat()
+    [raw_events, events::report_events(state, &ended, &params), events::remove_out_of_bounds(state, &params)].concat()
 }
 
 /// Takes one interval, which is nearly always the whole step. Returns its raw events, and the contacts that it dropped
@@ -97,11 +97,21 @@ fn take_interval(
         graph::fall_asleep(state, &kept_awake, params);
     }
     let joints = joints::order_joints(state, settings.solver);
+    let doublings = Vec::from_iter(state.bodies.iter().map(|body| body.division().doublings));
     let (unresolved, marks) = substeps::choose_substeps(state, &joints, &in_stream, params);
     overrule(state);
+    let plans = substeps::ImpactPlans::new(state, &marks, &joints.jointed);
+    let drifts = solver::drifts_of(state, params);
+    plans.keep_falling_speeds(state, &doublings, params);
     intervals.note_start(state, &marks);
-    solver::solve(state, &joints, &changes.rebuilt, settings, params);
-    solver::clamp_motion(state, &links, &joints.jointed, params);
+    solver::solve(state, &joints, &changes.rebuilt, &plans, settings, params);
+    solver::clamp_motion(state, &links, &joints.jointed, &drifts, params);
+    if state.features.events {
+        let has_rotated = |state: &State, id: usize| {
+            solver::rotates_in_substeps(&state.bodies[id], &state.solver_bodies[id], joints.jointed[id])
+        };
+        narrowphase::sweep_sensors(state, has_rotated, params);
+    }
     solver::finish_interval(state, &kept_awake, &joints.jointed, params);
     let broken = joints::finish_joints(state, &joints, params);
     intervals.end_interval(state, params);

@@ -9,33 +9,37 @@ use crate::layout::{Contact, Point, State};
 
 #[derive(Clone, Copy)]
 pub(super) struct PairContact {
+    /// With a sensor, its separation is 0 if the shapes overlap now, and 1 if they did only within the step.
     pub deepest: Point,
-    /// The normal at the deepest point.
+    /// The normal and the bodies' offset, in the manifold of the deepest point.
     pub normal: Vec3,
+    pub offset: Vec3,
     pub impulse: f32,
 }
 
-fn is_touching(contact: &Contact, state: &State) -> bool {
+fn pair_contact_in(contact: &Contact, state: &State) -> Option<PairContact> {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
+    let mut own = PairContact {
+        deepest: contact.deepest_point(),
+        normal: contact.normal,
+        offset: contact.offset,
+        impulse: contact.total_impulse,
+    };
     if !a.is(BodyFlags::SENSOR) && !b.is(BodyFlags::SENSOR) {
-        return (contact.count > 0 || contact.has_touched)
-            && (a.is(BodyFlags::REPORTS_EVENTS) || b.is(BodyFlags::REPORTS_EVENTS));
+        let is_reported = a.is(BodyFlags::REPORTS_EVENTS) || b.is(BodyFlags::REPORTS_EVENTS);
+        return (is_reported && (contact.count > 0 || contact.has_touched)).then_some(own);
     }
     let [one, other] = [a, b].map(|body| Collider::new(body, &state.shapes));
-    (contact.is_of_parts() || ![one.kind, other.kind].contains(&COMPOSITE))
-        && shapes_overlap(&one.convex(contact.parts[0], Vec3::ZERO), &other.convex(contact.parts[1], a.offset_to(b)))
+    let overlaps = (contact.is_of_parts() || ![one.kind, other.kind].contains(&COMPOSITE))
+        && shapes_overlap(&one.convex(contact.parts[0], Vec3::ZERO), &other.convex(contact.parts[1], a.offset_to(b)));
+    own.deepest.separation = f32::from(!overlaps);
+    (overlaps || contact.has_touched).then_some(own)
 }
 
 /// `contacts` are all those of one pair. Returns `None` if the bodies do not touch, or if neither is a sensor or
 /// reports events.
 pub(super) fn pair_contact_of(contacts: &[Contact], state: &State) -> Option<PairContact> {
-    let touching = contacts.iter().filter(|contact| is_touching(contact, state));
-    let own = |contact: &Contact| PairContact {
-        deepest: contact.deepest_point(),
-        normal: contact.normal,
-        impulse: contact.total_impulse,
-    };
-    touching.map(own).reduce(|one, other| PairContact {
+    contacts.iter().filter_map(|contact| pair_contact_in(contact, state)).reduce(|one, other| PairContact {
         impulse: one.impulse + other.impulse,
         ..if other.deepest.separation < one.deepest.separation { other } else { one }
     })

@@ -35,7 +35,7 @@ impl Recorder<'_> {
         let Some(groups) = self.timetable.spanning_batches(self.doublings) else { return };
         let params = self.layout.params;
         let first_batch = params.page_count * params.page_batches;
-        let joint_colours = if kind == IterationKind::RESTITUTION { 0 } else { params.joint_colours };
+        let joint_colours = params.joint_colours;
         for phase in 0..=BODY_PHASE {
             let pages = match phase {
                 ..FIRST_MANIFOLD_PHASE => u32::from(self.variant.colouring && phase < joint_colours),
@@ -58,12 +58,7 @@ impl Recorder<'_> {
     }
 
     fn on_chip(&mut self, args: DispatchArgs, groups: u32) {
-        let iteration = if args.iteration_kind == IterationKind::RESTITUTION {
-            IterationKind::RESTITUTION
-        } else {
-            IterationKind::SOLVE
-        };
-        let variant = Variant { on_chip: true, iteration, ..self.variant };
+        let variant = Variant { on_chip: true, ..self.variant };
         self.push("solve_batches", variant, DispatchArgs { doublings: self.doublings, ..args }, groups);
     }
 }

@@ -93,6 +93,7 @@ impl BufferLayout {
     pub fn enable(&mut self, features: Features) {
         (self.features, self.reservation) = (features, self.reservation.with(0, 0, features));
         self.params.combines_materials = (features.extended_friction || self.params.is_force_model()).into();
+        self.params.bounces = features.bounces.into();
         self.params.stops_each_step = features.events.into();
     }
 

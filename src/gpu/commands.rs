@@ -27,6 +27,26 @@ pub(super) enum Command {
     /// Starts a stage. Stages share a compute pass unless they are being timed.
     Begin(Stage),
     Dispatch(Dispatch),
+    Repeat(Repeat),
+}
+
+/// Iterations that are too many to record in case they are needed. They are submitted a few at a time, for as long as
+/// the device has work for them.
+pub(super) struct Repeat {
+    /// One iteration.
+    pub dispatches: Vec<Dispatch>,
+    pub iterations: Range<u32>,
+    /// The word of the table that has the number of the last iteration known to have work.
+    pub end_key: u32,
+}
+
+impl Repeat {
+    /// An iteration for each of these numbers.
+    pub fn commands(&self, iterations: impl Iterator<Item = u32>) -> Vec<Command> {
+        let numbered =
+            |item| self.dispatches.iter().map(move |own| Dispatch { args: DispatchArgs { item, ..own.args }, ..*own });
+        iterations.flat_map(numbered).map(Command::Dispatch).collect()
+    }
 }
 
 pub(super) struct Dispatch {
@@ -39,6 +59,8 @@ pub(super) struct Dispatch {
 impl Dispatch {
     pub fn work(&self, iterations_in_a_substep: u32) -> u64 {
         let for_each_group = match self.variant.on_chip {
+            // Few batches have impacts, and few of those take all their iterations.
+            true if self.kernel == "solve_impacts" => BATCH_WORK * u64::from(self.args.substeps.div_ceil(16)),
             true => BATCH_WORK * u64::from(self.args.substeps * iterations_in_a_substep).max(1),
             false if HEAVY_KERNELS.contains(&self.kernel) => HEAVY_WORK * u64::from(WORKGROUP),
             false => WORKGROUP.into(),

@@ -58,7 +58,8 @@ impl StepQueue {
             timer,
             &mut self.staging_pool,
             &mut EditList::default(),
-        )?;
+        )
+        .await?;
         self.host_time += submission.encoded_at - start;
         self.submissions.push_back(submission);
         self.dem_batches.plans.push_back(plan);

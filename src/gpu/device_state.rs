@@ -165,7 +165,7 @@ impl DeviceState {
         self.timetable = self.forecasts[usize::from(start > 0)].timetable(&self.layout);
         self.timetable.describe_in(&mut params);
         self.set_params(params);
-        Ok(Schedule::new(&self.settings, self.layout.features))
+        Ok(Schedule::new(&self.settings))
     }
 
     fn set_params(&mut self, params: Params) {

@@ -21,15 +21,16 @@ impl DeviceState {
         pieces
     }
 
-    pub(super) fn encode(&mut self, commands: &[Command], timer: Option<&Timer>) -> Vec<wgpu::CommandEncoder> {
-        let mut stage = None;
-        self.split_into_submissions(commands)
-            .into_iter()
-            .map(|piece| self.encode_piece(piece, timer, &mut stage))
-            .collect()
+    /// `stage` is the one that is under way, which may take several passes.
+    pub(super) fn encode(
+        &mut self,
+        commands: &[Command],
+        timer: Option<&Timer>,
+        stage: &mut Option<Stage>,
+    ) -> Vec<wgpu::CommandEncoder> {
+        self.split_into_submissions(commands).into_iter().map(|piece| self.encode_piece(piece, timer, stage)).collect()
     }
 
-    /// `stage` is the one that is under way, which may take several passes.
     fn encode_piece(
         &mut self,
         commands: &[Command],
@@ -51,6 +52,8 @@ impl DeviceState {
                         pass = Some(begin_pass(&mut encoder, Some(timer.writes(*next, true))));
                     }
                 }
+                // `Submission::submit` runs these.
+                Command::Repeat(_) => {}
                 Command::Dispatch(Dispatch { kernel, variant, args, groups }) => {
                     let kernel = self.device.kernels.get(kernel);
                     let writes = || timer.zip(*stage).map(|(timer, stage)| timer.writes(stage, false));
@@ -66,7 +69,7 @@ impl DeviceState {
     }
 
     pub(super) fn submit_commands(&mut self, commands: &[Command]) {
-        for encoder in self.encode(commands, None) {
+        for encoder in self.encode(commands, None, &mut None) {
             self.device.queue.submit([encoder.finish()]);
         }
     }

@@ -17,7 +17,7 @@ use crate::model::{Error, Result};
 /// What a kernel needs in order to pass bodies from lane to lane across a barrier. Without it, naga's SPIR-V and GLSL
 /// let a lane read what was there before.
 pub(super) const COHERENCE: wgpu::Features = wgpu::Features::MEMORY_DECORATION_COHERENT;
-const KERNELS_WITH_BARRIERS: [&str; 2] = ["solve_colours", "solve_joint_colours"];
+const KERNELS_WITH_BARRIERS: [&str; 3] = ["solve_colours", "solve_joint_colours", "solve_impacts"];
 const TESTED: &str = "the shaders are built in, and tests validate every kernel";
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.

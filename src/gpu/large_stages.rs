@@ -1,7 +1,7 @@
 //! The dispatches of one iteration over the large islands.
 
 use super::recorder::Recorder;
-use crate::constants::{COLOURS, IslandMarks, IterationFlags, IterationKind, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP};
+use crate::constants::{COLOURS, IslandMarks, IterationFlags, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP};
 use crate::layout::Iteration;
 
 /// One workgroup solves this many manifolds sooner than a dispatch for each colour would.
@@ -18,7 +18,7 @@ impl Recorder<'_> {
         }
         let params = self.layout.params;
         self.variant.iteration = kind;
-        let has_joints = params.joint_count > 0 && kind != IterationKind::RESTITUTION;
+        let has_joints = params.joint_count > 0;
         if has_joints && self.variant.colouring {
             self.joint_colours(flags);
         }

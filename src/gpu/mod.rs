@@ -17,6 +17,7 @@ mod device_state;
 mod edits;
 mod encoding;
 mod forecast;
+mod impact_stages;
 mod interval;
 mod joint_slots;
 mod kernels;

@@ -10,7 +10,7 @@ use super::kernels::Variant;
 use super::timetable::Timetable;
 use super::timing::Stage;
 use crate::constants::WORKGROUP;
-use crate::layout::{DispatchArgs, ListCounts};
+use crate::layout::{DispatchArgs, ListCounts, Params};
 
 /// No thread of a striding kernel gets more items than this, however wrong the estimate.
 const MAX_ITEMS_PER_THREAD: u32 = 128;
@@ -59,11 +59,16 @@ impl Recorder<'_> {
 
     /// Dispatches a kernel that strides over a list whose length only the device knows.
     pub fn for_list(&mut self, kernel: &'static str, item: u32, last_length: impl Fn(&ListCounts) -> u32) {
-        let min_threads = (self.layout.params.page_slots / 16).max(self.layout.params.capacity / MAX_ITEMS_PER_THREAD);
         for page in 0..self.layout.params.page_count {
-            let length = last_length(&self.list_counts[page as usize]).min(self.layout.params.capacity);
-            self.dispatch(kernel, page, item, min_threads.max(length + length / 8));
+            self.dispatch(kernel, page, item, self.threads_for(last_length(&self.list_counts[page as usize])));
         }
+    }
+
+    /// The threads for a page's list, from its last known length.
+    pub fn threads_for(&self, last_length: u32) -> u32 {
+        let Params { page_slots, capacity, .. } = self.layout.params;
+        let length = last_length.min(capacity);
+        (page_slots / 16).max(capacity / MAX_ITEMS_PER_THREAD).max(length + length / 8)
     }
 
     /// Dispatches a thread for each joint, unless the world has never had one.

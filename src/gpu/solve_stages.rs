@@ -17,9 +17,6 @@ impl Recorder<'_> {
         let min_substeps = self.layout.params.substeps;
         let count = min_substeps << self.timetable.max_doublings();
         let later_passes = self.timetable.later_passes(min_substeps);
-        let ends_pass = |end: u32| {
-            later_passes.contains(&end) || (end.is_multiple_of(min_substeps) && (end / min_substeps).is_power_of_two())
-        };
         self.begin_pass();
         let mut waiting = 0;
         for substep in 0..count {
@@ -33,20 +30,11 @@ impl Recorder<'_> {
             self.is_later_pass = false;
             schedule.substep.iter().for_each(|&iteration| self.iteration(iteration));
             let end = substep + 1;
-            let restitution = if ends_pass(end) { &schedule.restitution[..] } else { &[] };
-            restitution.iter().for_each(|&iteration| self.iteration(iteration));
-
             if end == count || later_passes.contains(&end) || end - waiting == self.timetable.batch_substeps {
-                self.catch_up(
-                    waiting..end,
-                    if (waiting + 1..=end).any(ends_pass) { &schedule.restitution } else { &[] },
-                );
+                self.catch_up(waiting..end);
                 waiting = end;
             }
             self.sum_wall_impulses(false);
-            if !restitution.is_empty() {
-                self.sum_wall_impulses(true);
-            }
         }
         self.doublings = 0;
     }
@@ -67,12 +55,11 @@ impl Recorder<'_> {
     }
 
     /// Takes the batches through the substeps that the large islands have had since the last call.
-    fn catch_up(&mut self, substeps: Range<u32>, restitution: &[Iteration]) {
+    fn catch_up(&mut self, substeps: Range<u32>) {
         if self.timetable.batch_substeps > 0 {
             self.enter_substep(substeps.start);
             self.is_later_pass = false;
             self.solve_batches(substeps.len() as u32);
-            restitution.iter().for_each(|&iteration| self.iterate_batches(iteration));
         }
     }
 
@@ -89,9 +76,18 @@ impl Recorder<'_> {
     fn begin_pass(&mut self) {
         let params = self.layout.params;
         self.for_pages("begin_solve", 0, params.page_slots);
-        if !self.timetable.has(IslandMarks::MAY_HAVE_INTERNAL_EDGES) {
-            return;
+        if self.timetable.has(IslandMarks::MAY_HAVE_INTERNAL_EDGES) {
+            self.remove_internal_edges();
         }
+        if self.layout.features.bounces {
+            self.impacts();
+            self.sum_wall_impulses(true);
+            self.for_pages("begin_solve", 1, params.page_slots);
+        }
+    }
+
+    fn remove_internal_edges(&mut self) {
+        let params = self.layout.params;
         self.for_pages("mark_edge_candidates", 0, params.page_slots);
         // A body on a mesh can touch hundreds of triangles.
         let on_meshes = if self.variant.shapes.has_parts() { params.capacity } else { 0 };
@@ -100,9 +96,9 @@ impl Recorder<'_> {
         }
     }
 
-    fn sum_wall_impulses(&mut self, is_restitution: bool) {
+    fn sum_wall_impulses(&mut self, is_of_impacts: bool) {
         if self.layout.has_force_sensors {
-            self.for_pages("accumulate_wall_manifolds", is_restitution.into(), self.layout.params.capacity);
+            self.for_pages("accumulate_wall_manifolds", is_of_impacts.into(), self.layout.params.capacity);
         }
     }
 }

@@ -262,6 +262,9 @@ impl Recorder<'_> {
     fn finish(&mut self) {
         self.begin(Stage::Finish);
         self.for_bodies("clamp_motion");
+        if self.layout.features.events {
+            self.for_contact_slots("sweep_sensors");
+        }
         self.for_bodies("finish_interval");
         self.for_joints("finish_joints");
         if self.layout.params.recorded_interval_doublings == 0 {

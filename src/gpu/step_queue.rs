@@ -239,7 +239,8 @@ impl StepQueue {
         self.device_state.device.compile(&commands).await;
         let start = Instant::now();
         let submission =
-            Submission::submit(&mut self.device_state, interval, &commands, timer, &mut self.staging_pool, edits)?;
+            Submission::submit(&mut self.device_state, interval, &commands, timer, &mut self.staging_pool, edits)
+                .await?;
         self.host_time += submission.encoded_at - start;
         self.submissions.push_back(submission);
         (self.next, self.unfinished) = (interval.next(), None);

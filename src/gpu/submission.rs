@@ -3,12 +3,13 @@
 
 use web_time::Instant;
 
-use super::commands::Command;
+use super::commands::{Command, Repeat};
 use super::device::Device;
 use super::device_state::DeviceState;
 use super::interval::Interval;
 use super::readback::{Readback, StagingPool};
 use super::timing::{TIMESTAMP_BYTES, Timer};
+use crate::constants::NEXT_ITERATION;
 use crate::layout::{Counters, EditList, RawEvent};
 use crate::model::Result;
 
@@ -32,8 +33,9 @@ pub(super) struct StepResult {
 }
 
 impl Submission {
-    /// Encodes and submits the commands. The submission takes the edits, unless this fails.
-    pub fn submit(
+    /// Encodes and submits the commands. The submission takes the edits, unless this fails. It is pending only if
+    /// the commands have a [`Repeat`].
+    pub async fn submit(
         device_state: &mut DeviceState,
         interval: Interval,
         commands: &[Command],
@@ -44,8 +46,32 @@ impl Submission {
         let bytes = device_state.layout.max_events().min(device_state.layout.params.event_capacity) as usize
             * size_of::<RawEvent>();
         let raw_events = Vec::from_iter(device_state.buffers.pages.iter().map(|page| (page.raw_events.clone(), bytes)));
-        let staging = staging_pool.take(&device_state.device, (EVENTS_OFFSET + bytes * raw_events.len()) as u64)?;
-        let mut encoders = device_state.encode(commands, timer);
+        let size = (EVENTS_OFFSET + bytes * raw_events.len()) as u64;
+        let (mut staging, mut stage, mut first) = (staging_pool.take(&device_state.device, size)?, None, 0);
+        let mut encoders = Vec::new();
+        for (index, command) in commands.iter().enumerate() {
+            let Command::Repeat(repeat @ Repeat { iterations, end_key, .. }) = command else { continue };
+            encoders.extend(device_state.encode(&commands[first..index], timer, &mut stage));
+            first = index + 1;
+            let mut next = iterations.start;
+            while next < iterations.end {
+                let DeviceState { device, buffers, .. } = device_state;
+                encoders.drain(..).for_each(|encoder| _ = device.queue.submit([encoder.finish()]));
+                let mut copy = device.encoder();
+                copy.copy_buffer_to_buffer(&buffers.table, 4 * u64::from(*end_key), &staging, 0, 4);
+                let read = |bytes: &[u8]| bytemuck::pod_read_unaligned::<u32>(&bytes[..4]);
+                let end = Readback::send(device, copy.finish(), staging).open(device, staging_pool, read).await?;
+                // The pool has just had the buffer back, so this allocates nothing.
+                staging = staging_pool.take(device, size)?;
+                if end < next {
+                    break;
+                }
+                let more = next..(next + next / 2).min(iterations.end);
+                next = more.end;
+                encoders = device_state.encode(&repeat.commands(more.map(|_| NEXT_ITERATION)), timer, &mut stage);
+            }
+        }
+        encoders.extend(device_state.encode(&commands[first..], timer, &mut stage));
         let DeviceState { device, buffers, .. } = device_state;
         let mut last = encoders.pop().unwrap_or_else(|| device.encoder());
         last.copy_buffer_to_buffer(&buffers.counters, 0, &staging, TIMESTAMP_BYTES, buffers.counters.size());

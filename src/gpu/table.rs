@@ -28,13 +28,19 @@ impl Params {
         self.first_joint_key = (self.cell_blocks() + self.order_blocks()) * SCAN_BLOCK;
         self.first_class_key = self.first_joint_key + self.joint_blocks() * SCAN_BLOCK;
         let classes = 2 * (page_count + 1) * BATCH_CLASSES;
-        self.first_body_key = self.first_class_key + classes + self.batch_total() * (BATCH_BODIES + 2) + 1;
+        self.first_body_key =
+            self.first_class_key + classes + self.batch_total() * (BATCH_BODIES + 2) + 5 + 2 * page_count;
         self.first_joint_place =
             self.first_body_key + (BODY_WORDS - (1 - has_islands) * COLOURS) * page_count * page_slots;
         self.joint_heads = joint_count.next_power_of_two();
         self.first_summary = self.first_joint_place + 4 * joint_count + self.joint_heads;
         self.first_adjacency =
             self.first_summary + 3 * ((body_count >> CROWD_BITS) + (body_count >> (2 * CROWD_BITS)) + 2);
+    }
+
+    /// The word that tells how far the impacts of the large islands go, or those of the batches that span pages.
+    pub(super) fn impacts_end_key(&self, is_spanning: bool) -> u32 {
+        self.first_body_key - 2 * self.page_count - 4 + u32::from(is_spanning)
     }
 
     fn batch_total(&self) -> u32 {

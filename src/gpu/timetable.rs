@@ -10,7 +10,9 @@ use glam::UVec2;
 use super::buffer_layout::BufferLayout;
 use super::commands::BATCH_WORK;
 use super::device::MAX_WORK;
-use crate::constants::{BATCH_BODIES, IslandMarks, MAX_SINGLE_WORKGROUP_BODIES, SUBSTEP_LEVELS};
+use crate::constants::{
+    BATCH_BODIES, IslandMarks, MAX_LISTED_BODIES, MAX_SINGLE_WORKGROUP_BODIES, SUBSTEP_LEVELS, USUAL_ROUNDS,
+};
 use crate::layout::{Demand, Division, Params};
 
 /// The most iterations in one dispatch for batches. Mesa 22.3 ends a thread's loops after 65,535 turns, and an
@@ -39,6 +41,7 @@ impl Timetable {
         // Substeps that fit in the first dispatch cost nothing to have ready.
         let free_doublings = (batch_substeps / params.substeps).max(1).ilog2().min(params.max_doublings);
         demand.batch_levels[0] = demand.batch_levels[0].max(free_doublings + 1);
+        demand.impact_rounds[0] = demand.impact_rounds[0].max(USUAL_ROUNDS);
         // A later collision pass can bring contacts that no island has foreseen.
         if demand.pass_doublings.iter().any(|&doublings| doublings > 0) {
             demand.work |= IslandMarks::HAS_CONTACTS | IslandMarks::MAY_HAVE_INTERNAL_EDGES;
@@ -51,6 +54,7 @@ impl Timetable {
     pub fn for_warm_up(layout: &BufferLayout) -> Self {
         let mut demand = Demand { pass_doublings: [1; _], work: IslandMarks::OPTIONAL_WORK, ..Demand::default() };
         demand.bodies[0] = u32::from(layout.params.body_count > BATCH_BODIES || layout.features.shapes.has_parts());
+        demand.impact_rounds[2] = 1;
         Self::new(demand, layout)
     }
 
@@ -76,6 +80,20 @@ impl Timetable {
 
     pub fn spanning_batches(&self, doublings: u32) -> Option<u32> {
         (doublings < self.demand.batch_levels[1]).then_some(self.demand.batches[1])
+    }
+
+    /// For a page's batches, for those that span pages, and for large islands.
+    pub fn impact_rounds(&self) -> [u32; 3] {
+        self.demand.impact_rounds
+    }
+
+    pub fn listed_bodies(&self) -> u32 {
+        self.demand.listed_bodies
+    }
+
+    /// Whether one workgroup may take their impacts. The device halts a step in which they have become too many.
+    pub fn has_few_listed_bodies(&self) -> bool {
+        self.demand.listed_bodies <= MAX_LISTED_BODIES / 2
     }
 
     /// The most doublings of any island.
@@ -106,6 +124,8 @@ impl Timetable {
     pub fn describe_in(&self, params: &mut Params) {
         params.recorded_batches = UVec2::from(self.demand.batches);
         params.recorded_batch_levels = UVec2::from(self.demand.batch_levels);
+        params.recorded_impact_rounds = self.demand.impact_rounds.into();
+        params.recorded_listed_bodies = if self.has_few_listed_bodies() { MAX_LISTED_BODIES } else { u32::MAX };
         params.recorded_levels = self.levels();
         // Past this, the last known lengths of the colours would say too little.
         params.recorded_bodies = (2 * self.bodies_from(0) + MAX_SINGLE_WORKGROUP_BODIES).next_power_of_two();

@@ -21,9 +21,8 @@ impl DeviceState {
             self.layout.features = features;
             self.timetable = Timetable::for_warm_up(&self.layout);
             self.buffers.fit_event_buffers(&self.device, &self.layout)?;
-            let mut schedule = Schedule::new(&self.settings, features);
+            let mut schedule = Schedule::new(&self.settings);
             schedule.substep.dedup_by_key(|iteration| iteration.kind);
-            schedule.restitution.truncate(1);
             let commands = self.record(|recorder| match layout.params.is_force_model() {
                 true => recorder.dem_batch(1, options),
                 false => recorder.interval(&schedule, options),

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::declare::columns;
 use super::{
-    AnchorFriction, ExtraPointValues, Impulses, ManifoldHeader, OffsetTotalImpulse, RestitutionParts, VectorSeparation,
+    AnchorFriction, ExtraPointValues, ImpactParts, Impulses, ManifoldHeader, OffsetTotalImpulse, VectorSeparation,
 };
 use crate::constants::{
     BLOCK, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, CYLINDER, ContactFlags, REPORT_BITS, REPORT_SHIFT, SPHERE,
@@ -20,8 +20,6 @@ pub(crate) struct Point {
     /// The normal impulse, accumulated over one substep, in the units of `Params::load_time`. In a force model this and
     /// the contact's other loads are forces.
     pub impulse: f32,
-    /// The speed of approach times the restitution, or 0 below the threshold.
-    pub restitution_speed: f32,
     /// The separation when the manifold was built, which may be several steps ago. If the manifold has no points, the
     /// first one's holds how far the bodies could then travel without making any.
     pub built_separation: f32,
@@ -73,7 +71,8 @@ pub(crate) struct Contact {
     pub material: CombinedMaterial,
     /// Scratch: the points travel over b with a, so their lever arms on b change within the pass.
     pub follows: bool,
-    /// Whether the contact bore a load in an earlier collision pass. That counts only until the step ends.
+    /// Whether the contact bore a load in an earlier collision pass, or its sensor overlapped within the step. That
+    /// counts only until the step ends.
     pub has_touched: bool,
 }
 
@@ -82,7 +81,7 @@ columns! {
     struct Manifold in ManifoldColumns {
         headers: ManifoldHeader,
         anchor_friction: AnchorFriction,
-        restitution_parts: RestitutionParts,
+        impact_parts: ImpactParts,
         normals: VectorSeparation,
         impulses: Impulses,
         offsets: OffsetTotalImpulse,
@@ -93,7 +92,7 @@ columns! {
         anchors: [VectorSeparation; 3],
         impulses: ExtraPointValues,
         centres: Vec4,
-        restitution_speeds: ExtraPointValues,
+        impact_impulses: ExtraPointValues,
         built_separations: ExtraPointValues,
         rotations_a: Quat,
         rotations_b: Quat,
@@ -189,12 +188,12 @@ impl Contact {
             | ContactFlags::from_bits_retain(
                 self.report << REPORT_SHIFT | (self.count as u32) << COUNT_SHIFT | self.colour,
             );
-        let [Point { anchor, separation, impulse, restitution_speed, built_separation }, others @ ..] = self.points;
+        let [Point { anchor, separation, impulse, built_separation }, others @ ..] = self.points;
         let manifold = Manifold {
             headers: ManifoldHeader { a: self.a, b: self.b, state, slop: self.slop },
             anchor_friction: AnchorFriction { anchor, friction: self.friction },
-            restitution_parts: RestitutionParts {
-                restitution_speed,
+            impact_parts: ImpactParts {
+                impact_impulse: 0.0,
                 built_separation,
                 part_a: self.parts[0],
                 part_b: self.parts[1],
@@ -207,7 +206,7 @@ impl Contact {
             anchors: others.map(|point| VectorSeparation { vector: point.anchor, separation: point.separation }),
             impulses: ExtraPointValues { values: others.map(|point| point.impulse), twist: self.twist_impulse },
             centres: self.centre.extend(0.0),
-            restitution_speeds: ExtraPointValues { values: others.map(|point| point.restitution_speed), twist: 0.0 },
+            impact_impulses: ExtraPointValues::default(),
             built_separations: ExtraPointValues { values: others.map(|point| point.built_separation), twist: 0.0 },
             rotations_a: self.rotation_a,
             rotations_b: self.rotation_b,
@@ -218,15 +217,13 @@ impl Contact {
     /// Returns `None` for a contact slot that only caches a pair.
     pub fn from_records(manifold: &Manifold, extra: &ExtraPoints) -> Option<Self> {
         let ManifoldHeader { a, b, state, slop } = manifold.headers;
-        let RestitutionParts { restitution_speed, built_separation, part_a, part_b } = manifold.restitution_parts;
+        let ImpactParts { built_separation, part_a, part_b, .. } = manifold.impact_parts;
         let (anchor, separation) = (manifold.anchor_friction.anchor, manifold.normals.separation);
-        let first =
-            Point { anchor, separation, impulse: manifold.impulses.impulse, restitution_speed, built_separation };
+        let first = Point { anchor, separation, impulse: manifold.impulses.impulse, built_separation };
         let other = |k: usize| Point {
             anchor: extra.anchors[k].vector,
             separation: extra.anchors[k].separation,
             impulse: extra.impulses.values[k],
-            restitution_speed: extra.restitution_speeds.values[k],
             built_separation: extra.built_separations.values[k],
         };
         let count = (state.bits() >> COUNT_SHIFT & COUNT_BITS) as usize;

@@ -3,8 +3,8 @@
 use glam::{IVec3, Quat, UVec2, UVec3, Vec3, Vec4};
 
 use crate::constants::{
-    BLOCK, BodyFlags, BoundsFlags, ContactFlags, EditKind, IslandMarks, IterationKind, JointEditKind, JointFlags,
-    JointStatus, PoseFlags,
+    BLOCK, BodyFlags, BoundsFlags, ContactFlags, EditKind, IslandMarks, IslandPlan, IterationKind, JointEditKind,
+    JointFlags, JointStatus, PoseFlags,
 };
 
 /// A type that a record's field may have.
@@ -43,7 +43,7 @@ macro_rules! types {
 }
 
 types! {
-    u32, BodyFlags, BoundsFlags, ContactFlags, IslandMarks, JointFlags, PoseFlags => "u32", false;
+    u32, BodyFlags, BoundsFlags, ContactFlags, IslandPlan, IslandMarks, JointFlags, PoseFlags => "u32", false;
     EditKind, IterationKind, JointEditKind, JointStatus => "u32", false;
     f32 => "f32", false;
     UVec2 => "vec2u", false;

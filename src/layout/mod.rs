@@ -37,7 +37,7 @@ pub(crate) use params::Params;
 pub(crate) use planes::{Plane, PlaneTree};
 pub(crate) use records::*;
 pub(crate) use retune::contacts_need_retuning;
-pub(crate) use schedule::{Iteration, Schedule};
+pub(crate) use schedule::{Iteration, Schedule, impact_iterations_for, impact_sweeps_for};
 pub(crate) use shape_pool::{Compaction, ShapePool, SharedGeometry, cells_of};
 
 /// Every record that the shaders share.

@@ -50,6 +50,7 @@ uniform! {
         /// The slop is negative for the default, which depends on the pair.
         slop: f32,
         max_push_speed: f32,
+        /// The threshold is negative for the default, likewise.
         restitution_threshold: f32,
         warm_start: u32,
         /// Steps of rest before sleep, or 0 if nothing sleeps.
@@ -67,6 +68,8 @@ uniform! {
         stops_each_step: u32,
         /// Whether pairs have their materials combined in full.
         combines_materials: u32,
+        /// Whether any pair may have restitution.
+        bounces: u32,
         material_pair_count: u32,
         body_count: u32,
         /// The first cell and the node count of the tree of planes, which follows the shapes.
@@ -106,9 +109,12 @@ uniform! {
         event_capacity: u32,
         /// A 0 that no compiler can see, for `shaders/common/prefetch.wgsl` and `shaders/constraint/jacobi.wgsl`.
         zero: u32,
-        /// What the step's commands have room for, as in [`Demand`](super::Demand). The next two are for large islands.
+        /// What the step's commands have room for, as in [`Demand`](super::Demand). `recorded_levels` and
+        /// `recorded_bodies` are for large islands.
         recorded_batches: UVec2,
         recorded_batch_levels: UVec2,
+        recorded_impact_rounds: UVec3,
+        recorded_listed_bodies: u32,
         recorded_levels: u32,
         recorded_bodies: u32,
         /// Three bits of pass doublings for each number of doublings, and the doublings from which on a single
@@ -244,7 +250,7 @@ impl Params {
             joint_softness_per_bias: SOFTNESS_FOR_BIAS / iterations,
             slop: settings.slop.unwrap_or(-1.0),
             max_push_speed: settings.max_push_speed,
-            restitution_threshold: settings.restitution_threshold,
+            restitution_threshold: settings.restitution_threshold.unwrap_or(-1.0),
             warm_start: settings.warm_start.into(),
             rest_steps: if settings.sleep { (REST_TIME / settings.dt).round().max(2.0) as u32 } else { 0 },
             has_bounds: settings.bounds.is_some().into(),

@@ -4,7 +4,7 @@
 use glam::{IVec3, Quat, UVec3, Vec3};
 
 use super::declare::records;
-use crate::constants::{BoundsFlags, ContactFlags, IslandMarks, IterationKind, JointFlags, JointStatus};
+use crate::constants::{BoundsFlags, ContactFlags, IslandMarks, IslandPlan, IterationKind, JointFlags, JointStatus};
 use crate::constants::{COLOURS, FORCE_SENSOR_WORDS, JOINT_KEYS, LEVELS, MAX_PAGES, SUBSTEP_LEVELS};
 
 records! {
@@ -53,15 +53,16 @@ records! {
         inertia_products: Vec3,
         /// The limit that inertia inflation sets for this step, if the body is `JOINTED`.
         max_inverse_inertia: f32,
-        /// The substep's velocities before any contact acted.
+        /// The substep's velocities before any contact acted. In the impact solver, those before the round.
         free_velocity: Vec3,
-        /// The deepest overlap of the body's static contacts, at the start of the step.
-        overlap: f32,
+        /// The rounds that the impact solver may still begin in this collision pass.
+        rounds_left: u32,
         free_angular_velocity: Vec3,
         /// The body's motion in the collision passes before this one, if it is `IN_PASSES`.
         earlier_substeps_moved: u32,
         earlier_delta_position: Vec3,
-        _pad: u32,
+        /// What the solver needs to know of the body's island.
+        island_plan: IslandPlan,
         earlier_delta_rotation: Vec3,
         /// These two count while the body has `HAS_FORCE`, and are state, not scratch.
         force: Vec3 as packed,
@@ -222,8 +223,9 @@ records! {
         friction: f32,
     }
 
-    struct RestitutionParts {
-        restitution_speed: f32,
+    struct ImpactParts {
+        /// Scratch: the first point's normal impulse from the impacts of this collision pass.
+        impact_impulse: f32,
         built_separation: f32,
         part_a: u32,
         part_b: u32,
@@ -375,6 +377,10 @@ records! {
         work: IslandMarks as atomic,
         /// The most interval doublings of any island.
         interval_doublings: u32 as atomic,
+        /// The most rounds of impacts of any island: in a page's batch, in a batch that spans pages, and large.
+        impact_rounds: [u32; 3] as atomic,
+        /// The bodies of the large islands that have more than one round.
+        listed_bodies: u32 as atomic,
     }
 
     /// Every counter and flag. Each step or interval clears the fields from `occupied_levels` on.

@@ -238,8 +238,8 @@ impl Body {
         Self { sensor: true, ..self }
     }
 
-    /// Turns on continuous collision detection against other dynamic bodies, for when either is fast. Every body has it
-    /// against static and kinematic ones anyway.
+    /// Turns on continuous collision detection against other dynamic bodies even when both are slow. Every fast pair
+    /// has it anyway.
     #[doc(alias = "bullet")]
     pub fn ccd(self) -> Self {
         Self { ccd: true, ..self }

@@ -69,8 +69,9 @@ pub struct Settings {
     pub softness: f32,
     /// The cap on the Baumgarte speed, in m/s.
     pub max_push_speed: f32,
-    /// The speed of approach below which an impact does not bounce, in m/s.
-    pub restitution_threshold: f32,
+    /// The speed of approach below which an impact does not bounce, in m/s. `None` follows the bodies' size and
+    /// gravity: it is the speed of a fall through 5% of the thinner body's width, and a tenth of that sideways.
+    pub restitution_threshold: Option<f32>,
     /// Whether a step starts from the impulses of the one before.
     pub warm_start: bool,
     /// Whether bodies that rest together fall asleep.
@@ -108,7 +109,7 @@ impl Default for Settings {
             slop: None,
             softness: 0.06,
             max_push_speed: 3.0,
-            restitution_threshold: 1.0,
+            restitution_threshold: None,
             warm_start: true,
             sleep: true,
             stiffness: None,
@@ -206,6 +207,6 @@ impl Settings {
         check_within("slop", self.slop.unwrap_or(0.0), 0.0..=1e3)?;
         check_within("softness", self.softness, 0.0..=0.99)?;
         check_within("max_push_speed", self.max_push_speed, 0.0..=1e6)?;
-        check_within("restitution_threshold", self.restitution_threshold, 0.0..=1e6)
+        check_within("restitution_threshold", self.restitution_threshold.unwrap_or(0.0), 0.0..=1e6)
     }
 }

@@ -14,6 +14,7 @@ mod forces;
 mod fuzz;
 mod geometry;
 mod gravel;
+mod impacts;
 mod imports;
 mod infos;
 mod interop;

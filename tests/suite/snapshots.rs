@@ -25,6 +25,13 @@ fn every_feature() -> Scene {
     Scene::load(format!("{FIXTURES}/version_1.json")).unwrap()
 }
 
+/// The scene that a fixture was saved from. The snapshot keeps the restitution threshold that was the default then.
+fn scene_as_saved(name: &str) -> Scene {
+    let mut scene = Scene::load(format!("{FIXTURES}/{name}.json")).unwrap();
+    scene.settings.restitution_threshold = Some(1.0);
+    scene
+}
+
 on_both!(
     fn a_resumed_run_matches_the_uninterrupted_one_bit_for_bit(backend: &Backend) {
         let (_folder, path) = scratch();
@@ -63,7 +70,7 @@ on_both!(
     fn the_version_2_file_opens_whole(backend: &Backend) {
         let mut loaded = Playback::load(format!("{FIXTURES}/version_2.rock"), backend.clone()).unwrap();
         assert_eq!((loaded.world().step_count(), loaded.world().state_hash().unwrap()), (40, VERSION_2_HASH));
-        let mut fresh = Scene::load(format!("{FIXTURES}/version_2.json")).unwrap().start(backend.clone()).unwrap();
+        let mut fresh = scene_as_saved("version_2").start(backend.clone()).unwrap();
         assert_eq!(loaded.world().settings(), fresh.world().settings());
         advance(&mut fresh, 41);
         advance(&mut loaded, 1);
@@ -80,7 +87,7 @@ on_both!(
     // Joint kinds and the fields of an emitter's body are stored under the model's names, so a rename there fails here.
     fn the_version_2_file_with_every_name_opens_whole(backend: &Backend) {
         let mut loaded = Playback::load(format!("{FIXTURES}/version_2_names.rock"), backend.clone()).unwrap();
-        let scene = Scene::load(format!("{FIXTURES}/version_2_names.json")).unwrap();
+        let scene = scene_as_saved("version_2_names");
         assert_eq!((advance(&mut loaded, 0), loaded.world().settings()), (NAMES_HASH, &scene.settings));
         let mut fresh = scene.start(backend.clone()).unwrap();
         advance(&mut fresh, 35);
@@ -112,7 +119,7 @@ on_both!(
     }
 
     fn the_version_1_file_of_grains_opens_whole(backend: &Backend) {
-        let scene = Scene::load(format!("{FIXTURES}/version_1_grains.json")).unwrap();
+        let scene = scene_as_saved("version_1_grains");
         let mut loaded = Playback::load(format!("{FIXTURES}/version_1_grains.rock"), backend.clone()).unwrap();
         assert_eq!((advance(&mut loaded, 0), loaded.world().settings()), (GRAINS_HASH, &scene.settings));
         let mut fresh = scene.start(backend.clone()).unwrap();

@@ -46,7 +46,7 @@ on_both!(
     fn the_restitution_threshold_is_a_setting(backend: &Backend) {
         for (threshold, expected) in [(1.0, 0.1), (0.05, 0.2)] {
             let mut settings = weightless();
-            settings.restitution_threshold = threshold;
+            settings.restitution_threshold = Some(threshold);
             let balls =
                 [ball([-1.1, 0.0, 0.0]).velocity([0.2, 0.0, 0.0]), ball([0.0; 3])].map(|ball| ball.restitution(1.0));
             assert_near(Run::new(backend, settings, balls).after(60)[1].velocity.x, expected, 0.01);

@@ -8,12 +8,9 @@ mod pairs;
 mod parts;
 mod sweep_and_prune;
 
-pub(crate) use bounds::{is_active, is_driving, skin_of, step_motion, swept_bounds};
+pub(crate) use bounds::{drift_of, is_active, is_driving, skin_of, step_motion, swept_bounds};
 pub(super) use create_contacts::{ContactOrigin, merge_contacts};
 pub(crate) use pairs::{Pairs, can_collide, find_pairs, is_live};
-pub(crate) use parts::with_parts;
 #[cfg(test)]
-pub(crate) use {
-    bounds::drift_of,
-    pairs::{moving_aabbs_overlap, pair_of},
-};
+pub(crate) use pairs::{moving_aabbs_overlap, pair_of};
+pub(crate) use parts::with_parts;

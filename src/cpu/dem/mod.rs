@@ -40,7 +40,7 @@ pub(super) fn step(state: &mut State, settings: &Settings) -> Vec<RawEvent> {
     }
     state.external_forces.clear();
     state.step += 1;
-    let mut raw_events = events::report_events(state, &ended);
+    let mut raw_events = events::report_events(state, &ended, &params);
     let removals = events::remove_out_of_bounds(state, &params);
     state.dem_batch.take_if(|_| !removals.is_empty());
     raw_events.extend(removals);

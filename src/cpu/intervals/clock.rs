@@ -1,6 +1,8 @@
 //! Tracks how far each island has got in a step. One that has already gone past an interval's start is "ahead", and is
 //! marked `ASLEEP` until its turn. The CPU reference of `shaders/intervals/clock.wgsl`.
 
+use glam::Vec3;
+
 use crate::constants::{BATCH_BODIES, BodyFlags, IslandMarks};
 use crate::layout::{Body, IntervalEnd, Params, SolverBody, State};
 
@@ -48,5 +50,18 @@ impl Intervals {
             kept.marks = marks[island] | IslandMarks::CAN_REWIND.when(can_rewind(marks[island], sizes[island]));
             (kept.start_velocity, kept.start_angular_velocity) = (solver_body.velocity, solver_body.angular_velocity);
         }
+    }
+}
+
+/// The time that a body takes in this interval. One that is not awake takes the whole step.
+pub(in crate::cpu) fn interval_time(body: &Body, params: &Params) -> f32 {
+    params.dt * if body.is_awake() { body.division().interval_fraction() } else { 1.0 }
+}
+
+/// A body's mean velocity in the interval that has just been solved.
+pub(in crate::cpu) fn mean_velocity_of(body: &Body, solver_body: &SolverBody, params: &Params) -> Vec3 {
+    match body.is_awake() {
+        true => solver_body.delta_position / interval_time(body, params),
+        false => solver_body.velocity * f32::from(body.is(BodyFlags::KINEMATIC | BodyFlags::REWINDS)),
     }
 }

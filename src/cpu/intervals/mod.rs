@@ -6,4 +6,4 @@ mod clock;
 mod rewind;
 
 pub(crate) use clock::is_step_divided;
-pub(super) use clock::{Intervals, is_obstacle, moves_in_interval};
+pub(super) use clock::{Intervals, interval_time, is_obstacle, mean_velocity_of, moves_in_interval};

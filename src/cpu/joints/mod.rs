@@ -16,4 +16,4 @@ pub(super) use finish::finish_joints;
 pub(super) use graph::{JointLinks, JointOrder, link_joints, order_joints};
 pub(crate) use inertia_inflation::inertia_for_load;
 pub(super) use inertia_inflation::{begin_inertia_inflation, raise_inertia};
-pub(super) use solve::solve_joint;
+pub(super) use solve::{project_velocities, solve_joint};

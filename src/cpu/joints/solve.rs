@@ -12,7 +12,39 @@ use crate::constants::{
 };
 use crate::cpu::constraint::{BodyPair, ConstraintBody, Context, velocities_are_bounded};
 use crate::cpu::maths::{Motion, limited, magnitude, rotation_by, unit_or};
-use crate::layout::{Body, Iteration, Joint};
+use crate::layout::{Body, Iteration, Joint, Params};
+
+/// The joint's present axes, and the tolerance for the rank of its rows.
+fn current_axes_of(joint: &Joint, body_pair: &BodyPair, [a, b]: [&Body; 2], substep: f32) -> (JointAxes, f32) {
+    // The stored rotation of a jointed dynamic body is up to date. Any other body's is that of the step's start.
+    let rotation = |(body, side): (&Body, &ConstraintBody)| {
+        if body.is(BodyFlags::DYNAMIC) {
+            body.rotation
+        } else {
+            rotation_by(side.delta_rotation.into()) * body.rotation
+        }
+    };
+    let offset = joint.offset + Vec3::from(body_pair.b.delta_position - body_pair.a.delta_position);
+    let rotations = [(a, &body_pair.a), (b, &body_pair.b)].map(rotation);
+    let axes = JointFrames::new(joint, levers_of(joint, [a, b]), rotations, offset, body_pair, substep).axes(joint);
+    // One dynamic body with no locked axis makes all of a joint's rows independent, however much heavier it is than the
+    // other.
+    let has_unlocked_body = [a, b].iter().any(|body| body.is(BodyFlags::DYNAMIC) && !body.is(BodyFlags::LOCK_BITS));
+    (axes, if has_unlocked_body { RANK_TOLERANCE } else { RANK_TOLERANCE_WITH_LOCKS })
+}
+
+/// Makes the joint's equality rows hold, `J v = 0`, for the impact solver.
+pub(in crate::cpu) fn project_velocities(
+    mut joint: Joint,
+    body_pair: &mut BodyPair,
+    bodies: [&Body; 2],
+    params: &Params,
+) {
+    let (axes, rank_tolerance) = current_axes_of(&joint, body_pair, bodies, params.load_time);
+    let (joint, constrained) = (&mut joint, Vec::new());
+    JointSolver { joint, body_pair, axes, rank_tolerance, constrained, params, bias_rate: 0.0, softness_scale: 1.0 }
+        .solve_equality_rows(Vec3::ZERO, Vec3::ZERO);
+}
 
 /// The third argument is `1/m_a + 1/m_b`, before any mass splitting.
 pub(in crate::cpu) fn solve_joint(
@@ -22,25 +54,8 @@ pub(in crate::cpu) fn solve_joint(
     is_split: bool,
     context: &Context,
 ) {
-    let ([a, b], kind) = (context.bodies, context.iteration.kind);
-    // The stored rotation of a jointed dynamic body is up to date. Any other body's is that of the step's start.
-    let rotation = |(body, side): (&Body, &ConstraintBody)| {
-        if body.is(BodyFlags::DYNAMIC) {
-            body.rotation
-        } else {
-            rotation_by(side.delta_rotation.into()) * body.rotation
-        }
-    };
-    let (offset, rotations) = (
-        joint.offset + Vec3::from(body_pair.b.delta_position - body_pair.a.delta_position),
-        [(a, &body_pair.a), (b, &body_pair.b)].map(rotation),
-    );
-    let axes = JointFrames::new(joint, levers_of(joint, [a, b]), rotations, offset, body_pair, context.params.substep)
-        .axes(joint);
-    // One dynamic body with no locked axis makes all of a joint's rows independent, however much heavier it is than the
-    // other.
-    let has_unlocked_body = [a, b].iter().any(|body| body.is(BodyFlags::DYNAMIC) && !body.is(BodyFlags::LOCK_BITS));
-    let rank_tolerance = if has_unlocked_body { RANK_TOLERANCE } else { RANK_TOLERANCE_WITH_LOCKS };
+    let kind = context.iteration.kind;
+    let (axes, rank_tolerance) = current_axes_of(joint, body_pair, context.bodies, context.params.substep);
     let (params, softness_scale) = (context.params, if is_split { 2.0 } else { 1.0 });
     let bias_rate = f32::from(kind == IterationKind::SOLVE) * params.joint_bias_rate;
     let mass = inverse_effective_mass.recip() / params.substep_scale();

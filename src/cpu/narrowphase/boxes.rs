@@ -56,7 +56,7 @@ pub(super) struct BoxTest {
     gaps: [Vec3; 2],
     edge: EdgeAxis,
     /// The axis with the greatest separation of all, which is `gap`.
-    normal: Vec3,
+    pub normal: Vec3,
     pub gap: f32,
 }
 

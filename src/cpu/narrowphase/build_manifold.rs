@@ -13,14 +13,15 @@ pub(super) fn build_manifold(contact: &mut Contact, pair: &Pair, normal: Vec3, g
     corners.retain(|corner| pair.is_within_reach(closest(corner)));
     reduce_to_four(&mut corners, normal, TIE_TOLERANCE * pair.width);
 
+    // The step's event may still want the last point, which stays where it was on b.
+    let anchor = contact.points[0].anchor + pair.offset - contact.offset;
     let keep = pair.set_frame(contact, normal);
     let impulses = inherited_impulses(if keep { contact.points() } else { &[] }, &corners);
     for (k, corner) in corners.iter().enumerate() {
         contact.points[k] = pair.new_point(closest(corner), impulses[k]);
     }
     if corners.is_empty() {
-        contact.points[0] =
-            Point { anchor: contact.points[0].anchor, built_separation: pair.clearance(gap), ..Point::default() };
+        contact.points[0] = Point { anchor, built_separation: pair.clearance(gap), ..Point::default() };
     }
     if !keep || contact.count < 2 || corners.len() < 2 {
         contact.twist_impulse = 0.0;

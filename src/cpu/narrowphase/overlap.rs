@@ -12,18 +12,28 @@ use crate::cpu::maths::unit_or;
 use crate::cpu::shapes::Convex;
 use crate::layout::has_closed_form;
 
+/// The normal from a to b, and the gap along it. One above `max_distance` may be less than the true gap. For an
+/// overlap, only the sign has a meaning.
+pub(super) fn gap_between(a: &Convex, b: &Convex, max_distance: f32) -> (Vec3, f32) {
+    let closest = if has_closed_form([a.kind, b.kind]) {
+        sphere_closest_point(a, b)
+    } else if a.kind.max(b.kind) <= PLANE {
+        let test = test_boxes(a, b);
+        return (b.rotation * test.normal, test.gap);
+    } else if b.kind == PLANE
+        && let Some((face_point, _)) = reference_face_of(a, b)
+    {
+        face_point
+    } else {
+        let convex_radius = a.convex_radius() + b.convex_radius();
+        let size = a.half_extents.max_element().min(b.half_extents.max_element());
+        let guess = unit_or(b.centre - a.centre, Vec3::NEG_Y);
+        let of_cores = gjk(a, &crop_box(b, a), guess, false, size, max_distance + convex_radius);
+        return (of_cores.normal, of_cores.separation - convex_radius);
+    };
+    (closest.normal, closest.separation)
+}
+
 pub(in crate::cpu) fn shapes_overlap(a: &Convex, b: &Convex) -> bool {
-    if has_closed_form([a.kind, b.kind]) {
-        return sphere_closest_point(a, b).separation <= 0.0;
-    }
-    if a.kind.max(b.kind) <= PLANE {
-        return test_boxes(a, b).gap <= 0.0;
-    }
-    if b.kind == PLANE {
-        return reference_face_of(a, b).is_some_and(|(face_point, _)| face_point.separation <= 0.0);
-    }
-    let (convex_radius, size) =
-        (a.convex_radius() + b.convex_radius(), a.half_extents.max_element().min(b.half_extents.max_element()));
-    let guess = unit_or(b.centre - a.centre, Vec3::NEG_Y);
-    gjk(a, &crop_box(b, a), guess, false, size, convex_radius).separation <= convex_radius
+    gap_between(a, b, 0.0).1 <= 0.0
 }

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::constants::{
-    BodyFlags, CAPSULE, COMPOSITE, CYLINDER, END_FACING, FAST_TRAVEL, MARGIN, RECYCLE_TRAVEL, SAME_NORMAL, SCATTER,
-    SPHERE, TIE_TOLERANCE,
+    BOX, BodyFlags, CAPSULE, COMPOSITE, CYLINDER, END_FACING, FAST_TRAVEL, MARGIN, RECYCLE_TRAVEL, SAME_NORMAL,
+    SCATTER, SPHERE, TIE_TOLERANCE,
 };
 use crate::cpu::maths::{Motion, relative_motion, turned};
 use crate::cpu::shapes::{Collider, Convex};
@@ -21,7 +21,7 @@ pub(super) struct Pair<'a> {
     pub offset: Vec3,
     b_may_turn: bool,
     pub width: f32,
-    restitution: f32,
+    pub restitution: f32,
     /// How far gravity can move either body in the step.
     pub fall: Vec3,
     /// The travel in a step above which the pair is fast. `None` turns its time of impact off.
@@ -86,11 +86,10 @@ impl<'a> Pair<'a> {
             },
         });
         let width = a.width.min(b.width);
-        let between_dynamic = (a.is(BodyFlags::CCD) || b.is(BodyFlags::CCD)).then_some(FAST_TRAVEL * width);
-        let fast_travel = if b.is(BodyFlags::DYNAMIC) { between_dynamic } else { Some(FAST_TRAVEL * a.width) };
+        let fast_travel = FAST_TRAVEL * if b.is(BodyFlags::DYNAMIC) { width } else { a.width };
         let step = params.step_horizon();
         let (colliders, travel) = colliders_at(state, contact, elapsed);
-        Self {
+        let mut pair = Self {
             a: colliders[0],
             b: colliders[1],
             motion_a,
@@ -100,11 +99,19 @@ impl<'a> Pair<'a> {
             width,
             restitution: contact.material.restitution_or_damping,
             fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * step * step,
-            fast_travel: fast_travel.filter(|_| !params.is_force_model()),
+            fast_travel: (!params.is_force_model()).then_some(fast_travel),
             time: 0.0,
             toi_iterations: 0,
             params,
+        };
+        // Two slow dynamic bodies need their time of impact only for the normal that they bounce along. That of two
+        // boxes hardly changes on the way.
+        let bounces = pair.restitution > 0.0 && [a.shape, b.shape] != [BOX; 2];
+        let has_ccd = a.is(BodyFlags::CCD) || b.is(BodyFlags::CCD);
+        if b.is(BodyFlags::DYNAMIC) && !bounces && !has_ccd && pair.travel_in_step() <= fast_travel {
+            pair.fast_travel = None;
         }
+        pair
     }
 
     pub fn parts(&self, [of_a, of_b]: [u32; 2]) -> [Convex<'a>; 2] {
@@ -141,23 +148,12 @@ impl<'a> Pair<'a> {
         closest.separation < MARGIN * self.width + closing + closest.normal.dot(self.fall).abs()
     }
 
-    pub fn restitution_speed(&self, closest: ClosestPoint) -> f32 {
-        let approach = self.approach_speed(closest);
-        if approach > self.params.restitution_threshold { self.restitution * approach } else { 0.0 }
-    }
-
     /// The gap at the time of impact is carried back to the start of the step, so that the solver closes it at that
     /// time.
     pub fn new_point(&self, closest: ClosestPoint, impulse: f32) -> Point {
         let (anchor, separation) =
             (closest.anchor, closest.separation + self.approach_speed(closest).max(0.0) * self.time);
-        Point {
-            anchor,
-            separation,
-            impulse,
-            restitution_speed: self.restitution_speed(closest),
-            built_separation: closest.separation,
-        }
+        Point { anchor, separation, impulse, built_separation: closest.separation }
     }
 
     /// Whether the contact points travel over b with a. On a round surface they stay where the normal passes through

@@ -3,7 +3,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::pair::{ClosestPoint, Pair};
+use super::pair::Pair;
 use crate::constants::RECYCLE_TRAVEL;
 use crate::cpu::maths::{Motion, relative_motion, sign_of};
 use crate::layout::Contact;
@@ -25,8 +25,6 @@ pub(super) fn recycle(contact: &mut Contact, pair: &Pair) -> bool {
     }
     for point in &mut contact.points[..contact.count] {
         point.separation = point.built_separation + normal.dot(relative_motion(moved_a, moved_b, point.anchor, offset));
-        point.restitution_speed =
-            pair.restitution_speed(ClosestPoint { normal, anchor: point.anchor, separation: point.separation });
     }
     true
 }

@@ -31,13 +31,21 @@ pub(super) fn sphere_closest_point(a: &Convex, b: &Convex) -> ClosestPoint {
 }
 
 pub(super) fn collide_sphere(contact: &mut Contact, mut pair: Pair) {
-    let closest = loop {
+    let closest_of = |pair: &Pair| {
         let [a, b] = pair.parts([0; 2]);
-        let closest = sphere_closest_point(&a, &b);
-        if !pair.try_advance(closest) {
-            break closest;
-        }
+        sphere_closest_point(&a, &b)
     };
+    let mut closest = closest_of(&pair);
+    if contact.count == 0 && pair.is_late_bounce(closest) {
+        let mut earlier = pair;
+        earlier.advance_by(-pair.params.dt);
+        if closest_of(&earlier).separation > 0.0 {
+            (pair, closest) = (earlier, closest_of(&earlier));
+        }
+    }
+    while pair.try_advance(closest) {
+        closest = closest_of(&pair);
+    }
     if pair.has_missed(closest) || !pair.is_within_reach(closest) {
         contact.count = 0;
         return;

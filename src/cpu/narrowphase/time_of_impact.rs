@@ -2,7 +2,7 @@
 //! touches, and its manifold is built there. The CPU reference of `narrowphase/time_of_impact.wgsl`.
 
 use super::pair::{ClosestPoint, Pair};
-use crate::constants::{TIE_TOLERANCE, TOI_ITERATIONS};
+use crate::constants::{FAST_TOI_GAP, TIE_TOLERANCE, TOI_ITERATIONS};
 use crate::cpu::maths::turned;
 
 impl Pair<'_> {
@@ -22,7 +22,9 @@ impl Pair<'_> {
         let (gap, tolerance) = (closest.separation, TIE_TOLERANCE * self.width);
         // The last relax iteration brakes for what the next substep would hit, so the search includes that substep.
         let time_left = self.params.horizon + self.params.substep - self.time;
-        let may_move = self.fast_travel.is_some() && gap > tolerance && self.toi_iterations < TOI_ITERATIONS;
+        let is_fast = self.fast_travel.is_some_and(|fast| self.travel_in_step() > fast);
+        let share = if self.toi_iterations != 0 && is_fast { FAST_TOI_GAP } else { 1.0 };
+        let may_move = self.fast_travel.is_some() && gap > share * tolerance && self.toi_iterations < TOI_ITERATIONS;
         // Once begun, the advancement runs to the end of its time. Otherwise the pose at which it stopped would depend
         // on the rounding of the first gap.
         let needed = if self.toi_iterations == 0 { gap } else { 0.0 };
@@ -45,6 +47,15 @@ impl Pair<'_> {
         self.toi_iterations > 0
             && closest.separation > TIE_TOLERANCE * self.width
             && self.max_closing_speed(closest) <= 0.0
+    }
+
+    /// Whether a pair that has had no point may have hit in the last step, after one of its bodies was struck. Its
+    /// search then starts a step back, so that it still bounces along the normal at which it touched.
+    pub fn is_late_bounce(&self, closest: ClosestPoint) -> bool {
+        self.restitution > 0.0
+            && self.fast_travel.is_some()
+            && closest.separation < -TIE_TOLERANCE * self.width
+            && self.approach_speed(closest) * self.params.dt > -closest.separation
     }
 
     pub fn may_touch(&self, closest: ClosestPoint) -> bool {

@@ -97,7 +97,7 @@ pub(in crate::cpu) fn update_for_later_pass(
 fn keeping_total(contact: &mut Contact, update: impl FnOnce(&mut Contact) -> bool) -> bool {
     let so_far = if contact.count > 0 || contact.has_touched { contact.total_impulse } else { 0.0 };
     let is_rebuilt = update(contact);
-    (contact.total_impulse, contact.has_touched) = (so_far, so_far > 0.0);
+    (contact.total_impulse, contact.has_touched) = (so_far, contact.has_touched || so_far > 0.0);
     is_rebuilt
 }
 

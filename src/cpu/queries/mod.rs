@@ -17,7 +17,7 @@ pub(crate) fn cast_queries(state: &State, queries: &[Query]) -> Vec<QueryHit> {
     let tree = QueryBvh::new(state, |_| true);
     let cast = |(index, query): (u32, &Query)| {
         let caster = Caster { query, shift: Vec3::ZERO, is_motion_clamp: false, shapes: &state.shapes };
-        QueryHit { query: index, ..caster.first_hit(&tree, |body| passes_filter(query, body)) }
+        QueryHit { query: index, ..caster.first_hit(&tree, |body| passes_filter(query, body).then_some(1.0)) }
     };
     (0..).zip(queries).map(cast).collect()
 }

@@ -41,17 +41,21 @@ pub(in crate::cpu) struct Caster<'a> {
 }
 
 impl Caster<'_> {
-    pub fn first_hit(&self, tree: &QueryBvh, passes_filter: impl Fn(&Body) -> bool) -> QueryHit {
+    /// `closing_share` gives `None` for a body that the cast passes through. Otherwise it is the share of the cast's
+    /// speed at which the two close, which is 1 unless the body moves away.
+    pub fn first_hit(&self, tree: &QueryBvh, closing_share: impl Fn(&Body) -> Option<f32>) -> QueryHit {
         let Query { coarse, fine, vector, radius, reach, .. } = *self.query;
         let mut best = QueryHit { distance: reach, body: NO_BODY, ..QueryHit::default() };
         tree.walk(self.query, self.shift, vector, Vec3::splat(radius), |body| {
-            if passes_filter(body) {
+            if let Some(share) = closing_share(body) {
                 let centre = -body.offset_to_point(Position::from_words(coarse, fine)) - self.shift;
                 let motion = vector * (1.0001 * best.distance).min(centre.length() + body.radius + radius);
                 for part in parts_near(&Collider::new(body, self.shapes), centre, Vec3::splat(radius), motion) {
-                    let hit = self
-                        .cast_against(&part, body.is(BodyFlags::DYNAMIC))
-                        .map(|hit| QueryHit { body: body.id, ..hit });
+                    let hit = self.cast_against(&part, body.is(BodyFlags::DYNAMIC)).map(|hit| QueryHit {
+                        body: body.id,
+                        distance: hit.distance / share,
+                        ..hit
+                    });
                     best = hit.filter(|hit| (hit.distance, hit.body) < (best.distance, best.body)).unwrap_or(best);
                 }
             }

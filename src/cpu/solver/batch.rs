@@ -28,8 +28,7 @@ pub(super) struct Group {
 
 pub(super) enum Rows {
     Joint(Joint),
-    /// A manifold, with its accumulated restitution impulses.
-    Manifold(Contact, [f32; 4]),
+    Manifold(Contact),
 }
 
 pub(super) struct Constraint {
@@ -102,7 +101,7 @@ impl Batch {
         let constraint = |&Entry { is_joint, index, .. }: &Entry| {
             let (bodies, rows) = match is_joint {
                 true => (state.joints[index].bodies(), Rows::Joint(state.joints[index])),
-                false => (state.contacts[index].bodies(), Rows::Manifold(state.contacts[index], [0.0; 4])),
+                false => (state.contacts[index].bodies(), Rows::Manifold(state.contacts[index])),
             };
             let members = bodies.map(|id| state.bodies[id].is(BodyFlags::DYNAMIC).then_some(places[id].1));
             Constraint { index, bodies, members, rows }
@@ -114,6 +113,10 @@ impl Batch {
             uncoloured: start(SPLIT_PHASE)..start(STATIC_PHASE),
             joints: (0..entries.len()).filter(|&place| entries[place].is_joint).collect(),
         };
+        for island in batch.members.chunk_by_mut(|one, other| one.body.island == other.body.island) {
+            let size = island.len() as u32;
+            island.iter_mut().for_each(|member| member.island_size = size);
+        }
         for constraint in &batch.constraints[batch.uncoloured.clone()] {
             constraint.members.iter().flatten().for_each(|&place| batch.members[place].split_count += 1.0);
         }
@@ -128,7 +131,7 @@ impl Batch {
         for Constraint { index, rows, .. } in &self.constraints {
             match rows {
                 Rows::Joint(joint) => state.joints[*index] = *joint,
-                Rows::Manifold(contact, _) => state.contacts[*index] = *contact,
+                Rows::Manifold(contact) => state.contacts[*index] = *contact,
             }
         }
     }

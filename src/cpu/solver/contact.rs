@@ -4,21 +4,14 @@
 use glam::Vec3;
 
 use super::friction::{solve_rolling, solve_sliding, solve_twist};
-use super::restitution::solve_restitution;
-use crate::constants::{IterationFlags, IterationKind, SOFTNESS_ONSET, STATIC_CONTACT, STATIC_SOFTNESS};
+use crate::constants::{EXPONENT_BITS, IterationFlags, IterationKind, SOFTNESS_ONSET, STATIC_CONTACT, STATIC_SOFTNESS};
 use crate::cpu::constraint::{BodyPair, Context};
+use crate::cpu::materials::surface_velocity_of;
 use crate::layout::Contact;
 
-/// `restitution_impulses` accumulate over the restitution iterations of a collision pass.
-pub(super) fn solve_manifold(
-    contact: &mut Contact,
-    restitution_impulses: &mut [f32; 4],
-    body_pair: &mut BodyPair,
-    context: &Context,
-) {
+pub(super) fn solve_manifold(contact: &mut Contact, body_pair: &mut BodyPair, context: &Context) {
     match context.iteration.kind {
         IterationKind::WARM_START => warm_start(contact, body_pair, context),
-        IterationKind::RESTITUTION => solve_restitution(contact, restitution_impulses, body_pair, context),
         _ => solve_contact(contact, body_pair, context),
     }
 }
@@ -52,13 +45,14 @@ struct ContactFrame {
     offset: Vec3,
     /// The correction that the separations need when they are linearised about `offset`.
     separation: f32,
+    max_push_speed: f32,
 }
 
 /// Points that travel over b have their lever arms taken at the middle of the substep, so a body that rides on b moves
 /// along the chord of its arc. Separations are linearised about the middle of the collision pass so far.
 fn advance_frame(contact: &Contact, body_pair: &mut BodyPair, context: &Context) -> ContactFrame {
     if !contact.follows {
-        return ContactFrame { offset: contact.offset, separation: 0.0 };
+        return ContactFrame { offset: contact.offset, separation: 0.0, max_push_speed: 0.0 };
     }
     let travel = Vec3::from(body_pair.b.delta_position - body_pair.a.delta_position);
     let stride = Vec3::from(body_pair.b.velocity - body_pair.a.velocity) * context.params.substep;
@@ -73,7 +67,21 @@ fn advance_frame(contact: &Contact, body_pair: &mut BodyPair, context: &Context)
     ContactFrame {
         offset: contact.offset + shift,
         separation: (shift - 0.5 * travel).cross(contact.normal).dot(body_pair.b.delta_rotation.into()),
+        max_push_speed: 0.0,
     }
+}
+
+/// The cap on the bias. Along a row of overlapping bodies the pushes would add up. So two dynamic bodies have half the
+/// setting, less the speed that their centre of mass already has along the normal. However fast they go, two of an
+/// island's n bodies may part at 2 / n of the setting.
+fn max_push_speed_along(normal: Vec3, BodyPair { a, b }: &BodyPair, context: &Context) -> f32 {
+    let most = context.params.max_push_speed;
+    if b.inverse_mass == 0.0 {
+        return most;
+    }
+    let velocity = b.velocity.lerp(a.velocity, b.inverse_mass / (a.inverse_mass + b.inverse_mass));
+    let least = (2.0 / context.island_size.next_power_of_two().min(1 << EXPONENT_BITS) as f32).min(1.0);
+    (0.5 * most - velocity.dot(normal.into()).abs()).max(least * most)
 }
 
 fn solve_point(contact: &mut Contact, k: usize, frame: ContactFrame, body_pair: &mut BodyPair, context: &Context) {
@@ -83,7 +91,8 @@ fn solve_point(contact: &mut Contact, k: usize, frame: ContactFrame, body_pair: 
     // Speculative contact: a gap may close within the substep, but no more, and the row is rigid.
     let mut target_speed = -separation.max(0.0) / params.substep;
     let mut softness = 0.0;
-    if context.iteration.kind == IterationKind::SOLVE && separation <= SOFTNESS_ONSET * contact.slop {
+    let touches = separation <= SOFTNESS_ONSET * contact.slop;
+    if context.iteration.kind == IterationKind::SOLVE && touches {
         softness = params.softness * if contact.colour == STATIC_CONTACT { STATIC_SOFTNESS } else { 1.0 };
     }
     if context.iteration.kind == IterationKind::SOLVE && separation <= 0.0 {
@@ -92,11 +101,11 @@ fn solve_point(contact: &mut Contact, k: usize, frame: ContactFrame, body_pair: 
         let bias = params.bias_rate * (-separation - contact.slop).max(0.0);
         let yield_speed = softness / (1.0 - softness) * point.impulse * body_pair.coupling(&row, &row);
         // A soft row gives way at σ / (1 − σ) × λ K, so a cap below that would let a loaded contact sink for ever.
-        target_speed =
-            bias.min(yield_speed + bias * params.substep_scale()).min(params.max_push_speed.max(yield_speed));
-        if !context.relaxed && point.separation <= 0.0 {
-            target_speed = target_speed.max(point.restitution_speed);
-        }
+        target_speed = bias.min(yield_speed + bias * params.substep_scale()).min(frame.max_push_speed.max(yield_speed));
+    }
+    // A relax iteration would brake for the next substep, and so spoil a bounce that is due in the next pass.
+    if context.iteration.kind == IterationKind::RELAX && context.after_impacts && point.impulse == 0.0 && !touches {
+        return;
     }
     let impulse = (body_pair.impulse_for(&row, target_speed, point.impulse) * (1.0 - softness)).max(0.0);
     body_pair.apply_impulse(&row, impulse - point.impulse);
@@ -106,7 +115,10 @@ fn solve_point(contact: &mut Contact, k: usize, frame: ContactFrame, body_pair: 
 /// Solves the normal rows and then friction. A relax iteration visits the points in reverse, which cancels the lean
 /// that a fixed order gives a stack.
 fn solve_contact(contact: &mut Contact, body_pair: &mut BodyPair, context: &Context) {
-    let frame = advance_frame(contact, body_pair, context);
+    let mut frame = advance_frame(contact, body_pair, context);
+    if context.iteration.kind == IterationKind::SOLVE {
+        frame.max_push_speed = max_push_speed_along(contact.normal, body_pair, context);
+    }
     for i in 0..contact.count {
         solve_point(
             contact,
@@ -123,12 +135,15 @@ fn solve_contact(contact: &mut Contact, body_pair: &mut BodyPair, context: &Cont
     if contact.count > 1 {
         let moment: f32 =
             contact.points().iter().map(|point| point.impulse * point.anchor.distance(contact.centre)).sum();
-        solve_twist(contact, body_pair, contact.friction * moment);
+        contact.twist_impulse =
+            solve_twist(contact.normal, body_pair, contact.twist_impulse, contact.friction * moment);
     }
     if contact.material.rolling > 0.0 {
         solve_rolling(contact, body_pair, contact.material.rolling * load);
     }
-    solve_sliding(contact, frame.offset, body_pair, contact.friction * load, context);
+    let conveyed = surface_velocity_of(context.bodies, context.surface_velocities);
+    contact.friction_impulse =
+        solve_sliding(contact, frame.offset, body_pair, conveyed, contact.friction_impulse, contact.friction * load);
     if context.iteration.flags.intersects(IterationFlags::ENDS_SUBSTEP) {
         contact.total_impulse += load * context.params.substep_scale();
     }

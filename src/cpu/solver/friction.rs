@@ -4,17 +4,17 @@
 use glam::{Vec2, Vec3};
 
 use crate::constants::FRICTION_REGULARISATION;
-use crate::cpu::constraint::{BodyPair, Context, Row};
-use crate::cpu::materials::surface_velocity_of;
+use crate::cpu::constraint::{BodyPair, Row};
 use crate::cpu::maths::{limited, tangent_of};
 use crate::layout::Contact;
 
-pub(super) fn solve_twist(contact: &mut Contact, body_pair: &mut BodyPair, limit: f32) {
-    let row = body_pair.new_row(Vec3::ZERO, contact.normal, contact.normal);
-    let before = contact.twist_impulse;
-    contact.twist_impulse =
+/// Returns the new accumulated impulse, as does [`solve_sliding`].
+pub(super) fn solve_twist(normal: Vec3, body_pair: &mut BodyPair, before: f32, limit: f32) -> f32 {
+    let row = body_pair.new_row(Vec3::ZERO, normal, normal);
+    let impulse =
         (before - body_pair.speed_along(&row) / body_pair.coupling(&row, &row).max(1e-30)).max(-limit).min(limit);
-    body_pair.apply_impulse(&row, contact.twist_impulse - before);
+    body_pair.apply_impulse(&row, impulse - before);
+    impulse
 }
 
 pub(super) fn solve_rolling(contact: &mut Contact, body_pair: &mut BodyPair, limit: f32) {
@@ -29,19 +29,19 @@ pub(super) fn solve_rolling(contact: &mut Contact, body_pair: &mut BodyPair, lim
     body_pair.apply_impulse(&body_pair.new_row(Vec3::ZERO, change, change), 1.0);
 }
 
+/// `conveyed` is the surface velocity of b less that of a.
 pub(super) fn solve_sliding(
-    contact: &mut Contact,
+    contact: &Contact,
     offset: Vec3,
     body_pair: &mut BodyPair,
+    conveyed: Vec3,
+    accumulated: Vec3,
     limit: f32,
-    context: &Context,
-) {
-    let conveyed = surface_velocity_of(context.bodies, context.surface_velocities);
+) -> Vec3 {
     let tangent = tangent_of(contact.normal);
     let u = body_pair.row_at(tangent, contact.centre, offset);
     let v = body_pair.row_at(contact.normal.cross(tangent), contact.centre, offset);
-    let before =
-        Vec2::new(contact.friction_impulse.dot(u.direction.into()), contact.friction_impulse.dot(v.direction.into()));
+    let before = Vec2::new(accumulated.dot(u.direction.into()), accumulated.dot(v.direction.into()));
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.
     let k = Vec3::new(body_pair.coupling(&u, &u), body_pair.coupling(&v, &v), body_pair.coupling(&u, &v));
@@ -58,5 +58,5 @@ pub(super) fn solve_sliding(
     }
     body_pair.apply_impulse(&u, impulse.x - before.x);
     body_pair.apply_impulse(&v, impulse.y - before.y);
-    contact.friction_impulse = (u.direction * impulse.x + v.direction * impulse.y).into();
+    (u.direction * impulse.x + v.direction * impulse.y).into()
 }

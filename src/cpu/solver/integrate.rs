@@ -13,13 +13,13 @@ use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, median, rotation_by};
 use crate::layout::{Body, ExternalForce, Params, SolverBody, State};
 
-fn has_anisotropic_inertia(solver_body: &SolverBody) -> bool {
+pub(super) fn has_anisotropic_inertia(solver_body: &SolverBody) -> bool {
     solver_body.inverse_inertia < 0.0
 }
 
 /// The gyroscopic term, joints and collision passes need a body's rotation within the step. Other bodies rotate once,
 /// at its end.
-pub(super) fn rotates_in_substeps(body: &Body, solver_body: &SolverBody, is_jointed: bool) -> bool {
+pub(in crate::cpu) fn rotates_in_substeps(body: &Body, solver_body: &SolverBody, is_jointed: bool) -> bool {
     body.is(BodyFlags::DYNAMIC)
         && (has_anisotropic_inertia(solver_body) || is_jointed || body.division().pass_doublings > 0)
 }

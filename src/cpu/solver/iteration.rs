@@ -5,22 +5,25 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use glam::{Mat3, Vec3A};
+use glam::{Mat3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::batch::{Batch, Constraint, Rows};
 use super::contact::{clear_impulses, solve_manifold};
+use super::impacts::{Impact, ImpactSolver};
 use super::member::Member;
-use crate::constants::{IterationFlags, IterationKind, WARM_START_INTERVAL};
+use crate::constants::{IterationFlags, WARM_START_INTERVAL};
 use crate::cpu::constraint::{BodyPair, ConstraintBody, Context, diverged_end, velocities_are_bounded};
 use crate::cpu::force_sensors::WallImpulseAccumulator;
 use crate::cpu::joints::solve_joint;
 use crate::cpu::parallel::each_mut;
-use crate::layout::{Iteration, Params, Schedule, State};
+use crate::cpu::substeps::ImpactPlans;
+use crate::layout::{Contact, Iteration, Params, Schedule, State};
 
 /// What all the batches of a collision pass share.
 pub(super) struct Pass<'a> {
     pub state: &'a State,
+    pub plans: &'a ImpactPlans<'a>,
     /// The parameters for these islands' division of the step.
     pub params: &'a Params,
     pub schedule: &'a Schedule,
@@ -39,6 +42,7 @@ struct Progress {
 
 impl Pass<'_> {
     pub fn run(&self, batch: &mut Batch) {
+        let impacts = if self.state.features.bounces { self.solve_impacts(batch) } else { Vec::new() };
         let mut progress = Progress { substep: self.substeps.start, substeps_moved: self.substeps.start };
         for substep in self.substeps.clone() {
             progress.substep = substep;
@@ -55,25 +59,40 @@ impl Pass<'_> {
                     progress.substeps_moved += 1;
                 }
             }
-            self.accumulate_wall_impulses(batch, false);
+            self.accumulate_wall_impulses(batch);
             raise_inertias(batch);
         }
-        self.schedule.restitution.iter().for_each(|&iteration| self.iteration(batch, iteration, progress));
-        self.accumulate_wall_impulses(batch, true);
+        for (place, impact) in impacts {
+            if let Rows::Manifold(contact) = &mut batch.constraints[place].rows {
+                contact.total_impulse += impact.impulses.iter().sum::<f32>();
+            }
+        }
     }
 
-    /// Adds the impulses of the substep, or of restitution, to the wall force sensors.
-    fn accumulate_wall_impulses(&self, batch: &Batch, is_restitution: bool) {
+    /// Runs the impact solver, and adds its impulses to the wall force sensors.
+    fn solve_impacts(&self, batch: &mut Batch) -> Vec<(usize, Impact)> {
+        let Self { state, plans, params, .. } = *self;
+        let impacts = ImpactSolver { state, plans, params, substeps: self.substeps.clone() }.solve(batch);
+        let Some(wall_impulses) = &self.wall_impulses else { return impacts };
+        let mut wall_impulses = wall_impulses.lock().unwrap_or_else(PoisonError::into_inner);
+        for (place, Impact { impulses, friction, twist, .. }) in &impacts {
+            if let Rows::Manifold(contact) = batch.constraints[*place].rows {
+                let mut struck =
+                    Contact { friction_impulse: *friction, twist_impulse: *twist, rolling_load: Vec3::ZERO, ..contact };
+                struck.points.iter_mut().zip(impulses).for_each(|(point, impulse)| point.impulse = *impulse);
+                wall_impulses.accumulate_substep(&struck, &state.bodies, 1.0);
+            }
+        }
+        impacts
+    }
+
+    /// Adds the impulses of the substep to the wall force sensors.
+    fn accumulate_wall_impulses(&self, batch: &Batch) {
         let Some(wall_impulses) = &self.wall_impulses else { return };
-        let (mut wall_impulses, share) =
-            (wall_impulses.lock().unwrap_or_else(PoisonError::into_inner), self.params.substep_scale());
+        let mut wall_impulses = wall_impulses.lock().unwrap_or_else(PoisonError::into_inner);
         for constraint in &batch.constraints[batch.uncoloured.end..] {
-            match &constraint.rows {
-                Rows::Manifold(contact, restitution_impulses) if is_restitution => {
-                    wall_impulses.accumulate_restitution(contact, &self.state.bodies, *restitution_impulses, share)
-                }
-                Rows::Manifold(contact, _) => wall_impulses.accumulate_substep(contact, &self.state.bodies, share),
-                Rows::Joint(_) => {}
+            if let Rows::Manifold(contact) = &constraint.rows {
+                wall_impulses.accumulate_substep(contact, &self.state.bodies, self.params.substep_scale());
             }
         }
     }
@@ -174,16 +193,15 @@ impl Pass<'_> {
         let context = Context {
             iteration,
             relaxed: self.params.relax_iterations > 0,
+            after_impacts: ends[0].is_some_and(|member| member.after_impacts),
+            island_size: ends[0].map_or(1, |member| member.island_size),
             substep: at.substep,
             params: self.params,
             bodies: [body(0), body(1)],
             surface_velocities: &self.state.surface_velocities,
         };
         match &mut own.rows {
-            Rows::Manifold(contact, restitution_impulses) => {
-                solve_manifold(contact, restitution_impulses, &mut body_pair, &context)
-            }
-            Rows::Joint(_) if iteration.kind == IterationKind::RESTITUTION => {}
+            Rows::Manifold(contact) => solve_manifold(contact, &mut body_pair, &context),
             Rows::Joint(joint) => solve_joint(
                 joint,
                 &mut body_pair,
@@ -196,7 +214,7 @@ impl Pass<'_> {
             return Some(body_pair);
         }
         match &mut own.rows {
-            Rows::Manifold(contact, _) => clear_impulses(contact),
+            Rows::Manifold(contact) => clear_impulses(contact),
             Rows::Joint(joint) => joint.clear_impulses(),
         }
         // A kinematic body has no member to mark. The end of the step finds its divergence anyway.

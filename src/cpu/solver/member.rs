@@ -6,11 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use glam::{DVec3, Mat3, Vec3};
 
-use super::integrate::{acceleration, begin_substep, integrate_pose, integrate_velocity};
+use super::integrate::{
+    acceleration, begin_substep, has_anisotropic_inertia, integrate_pose, integrate_velocity, rotate_body,
+    rotates_in_substeps,
+};
 use crate::constants::BodyFlags;
 use crate::cpu::joints::raise_inertia;
 use crate::cpu::locks::world_inverse_inertia;
-use crate::cpu::maths::Motion;
+use crate::cpu::maths::{Motion, rotation_by};
 use crate::layout::{Body, ExternalForce, Params, SolverBody};
 
 pub(super) struct Member {
@@ -30,18 +33,33 @@ pub(super) struct Member {
     /// The substep's velocities before any constraint acted.
     free: Motion,
     is_jointed: bool,
+    /// Whether the impact solver has run on its island in this collision pass.
+    pub after_impacts: bool,
+    pub island_size: u32,
     has_diverged: AtomicBool,
 }
 
 impl Member {
     pub fn new(body: Body, solver_body: SolverBody, is_jointed: bool) -> Self {
-        let (velocities, split_count, sums, free, has_diverged) = Default::default();
+        let (velocities, split_count, sums, free, after_impacts, island_size, has_diverged) = Default::default();
         let (inertia, earlier) = (
             world_inverse_inertia(&body),
             Motion { linear: solver_body.delta_position, angular: solver_body.delta_rotation },
         );
-        let member =
-            Self { body, solver_body, velocities, inertia, earlier, split_count, sums, free, is_jointed, has_diverged };
+        let member = Self {
+            body,
+            solver_body,
+            velocities,
+            inertia,
+            earlier,
+            split_count,
+            sums,
+            free,
+            is_jointed,
+            after_impacts,
+            island_size,
+            has_diverged,
+        };
         member.set_velocities(solver_body.velocity, solver_body.angular_velocity);
         member
     }
@@ -60,6 +78,32 @@ impl Member {
     pub fn set_velocities(&self, velocity: Vec3, angular_velocity: Vec3) {
         let words: [u32; 6] = bytemuck::cast([velocity, angular_velocity]);
         self.velocities.iter().zip(words).for_each(|(shared, word)| shared.store(word, Relaxed));
+    }
+
+    pub fn velocities(&self) -> Motion {
+        let SolverBody { velocity, angular_velocity, .. } = self.solver_body();
+        Motion { linear: velocity, angular: angular_velocity }
+    }
+
+    pub fn shift(&mut self, travel: Vec3, turn: Vec3) {
+        self.solver_body.delta_position += travel;
+        self.solver_body.delta_rotation += turn;
+    }
+
+    /// Applies the rotation by which its impacts have shifted the body. If the moments differ, the angular velocity
+    /// turns too, which keeps the energy.
+    pub fn end_impacts(&mut self) {
+        self.after_impacts = true;
+        self.update(|Self { body, solver_body, inertia, earlier, is_jointed, .. }| {
+            let turn = solver_body.delta_rotation - earlier.angular;
+            if turn != Vec3::ZERO && rotates_in_substeps(body, solver_body, *is_jointed) {
+                rotate_body(body, turn);
+                if has_anisotropic_inertia(solver_body) && !body.is(BodyFlags::ROTATION_LOCKS) {
+                    solver_body.angular_velocity = rotation_by(turn) * solver_body.angular_velocity;
+                }
+                *inertia = world_inverse_inertia(body);
+            }
+        });
     }
 
     pub fn mark_diverged(&self) {

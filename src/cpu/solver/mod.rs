@@ -3,13 +3,13 @@
 mod batch;
 mod contact;
 mod friction;
+mod impacts;
 mod integrate;
 mod iteration;
 mod member;
 mod motion_clamp;
 mod passes;
-mod restitution;
 
-pub(super) use integrate::{end_step, finish_interval};
-pub(super) use motion_clamp::clamp_motion;
+pub(super) use integrate::{end_step, finish_interval, rotates_in_substeps};
+pub(super) use motion_clamp::{clamp_motion, drifts_of};
 pub(super) use passes::solve;

@@ -1,5 +1,6 @@
 //! Motion clamping, the last defence against tunnelling. Each fast body casts a sphere from within each of its parts
-//! along its actual path, and stops where that hits static geometry or an island that is ahead. The CPU reference of
+//! along its actual path, and stops where that hits static geometry or an island that is ahead. One that has
+//! strayed also stops at the dynamic bodies that it would overtake. The CPU reference of
 //! `shaders/solver/motion_clamp.wgsl`.
 
 use glam::Vec3;
@@ -9,9 +10,9 @@ use crate::constants::{
     BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, MAX_CHORDS, NO_BODY, STATIC_CONTACT, TIE_TOLERANCE,
 };
 use crate::cpu::body_flags::is_still;
-use crate::cpu::broadphase::can_collide;
+use crate::cpu::broadphase::{can_collide, drift_of};
 use crate::cpu::constraint::has_bounded_motion;
-use crate::cpu::intervals::is_obstacle;
+use crate::cpu::intervals::{interval_time, is_obstacle, mean_velocity_of};
 use crate::cpu::joints::JointLinks;
 use crate::cpu::maths::{rotation_by, unit_or};
 use crate::cpu::queries::{Caster, QueryBvh};
@@ -31,7 +32,25 @@ fn needs_clamping(body: &Body, solver_body: &SolverBody, overlap: f32) -> bool {
     is_fast && body.is_awake() && !body.is(BodyFlags::SENSOR) && has_bounded_motion(solver_body)
 }
 
-pub(in crate::cpu) fn clamp_motion(state: &mut State, links: &JointLinks, jointed: &[bool], params: &Params) {
+/// By id: the path along which the broadphase has searched for each fast body. It must be taken before the solve.
+pub(in crate::cpu) fn drifts_of(state: &State, params: &Params) -> Vec<Vec3> {
+    state.bodies.iter().zip(&state.solver_bodies).map(|(body, own)| drift_of(body, own, params)).collect()
+}
+
+/// The body's mean speed if it has strayed from that path, and otherwise 0. Slower dynamic bodies stop it too.
+fn overtaking_speed_of(body: &Body, travel: Vec3, drift: Vec3, params: &Params) -> f32 {
+    let nearest = drift * (travel.dot(drift) / drift.length_squared().max(1e-30)).clamp(0.0, 1.0);
+    let has_strayed = travel.distance(nearest) > FAST_TRAVEL * body.width;
+    if has_strayed { travel.length() / interval_time(body, params) } else { 0.0 }
+}
+
+pub(in crate::cpu) fn clamp_motion(
+    state: &mut State,
+    links: &JointLinks,
+    jointed: &[bool],
+    drifts: &[Vec3],
+    params: &Params,
+) {
     let mut overlaps = vec![0.0_f32; state.bodies.len()];
     for contact in state.contacts.iter().filter(|contact| contact.count > 0 && contact.colour == STATIC_CONTACT) {
         overlaps[contact.a as usize] = overlaps[contact.a as usize].max(-contact.deepest_point().separation);
@@ -43,9 +62,27 @@ pub(in crate::cpu) fn clamp_motion(state: &mut State, links: &JointLinks, jointe
         return;
     }
     let is_stationary = |body: &Body| !body.is(BodyFlags::DYNAMIC) && is_still(&state.solver_bodies[body.id as usize]);
-    let obstacles = QueryBvh::new(state, |body| is_stationary(body) || is_obstacle(body, params));
-    let fractions =
-        Vec::from_iter(fast.into_iter().map(|id| (id, toi_fraction(id, jointed[id], &obstacles, links, state))));
+    let velocity_of = |body: &Body| mean_velocity_of(body, &state.solver_bodies[body.id as usize], params);
+    let blocks = |body: &Body, overtaking_speed: f32| {
+        let speed = velocity_of(body).length();
+        is_stationary(body) || is_obstacle(body, params) || (body.is(BodyFlags::DYNAMIC) && speed < overtaking_speed)
+    };
+    let speed_of =
+        |id: usize| overtaking_speed_of(&state.bodies[id], state.solver_bodies[id].delta_position, drifts[id], params);
+    let fastest = fast.iter().map(|&id| speed_of(id)).fold(0.0, f32::max);
+    let obstacles = QueryBvh::new(state, |body| blocks(body, fastest));
+    let fraction_of = |id: usize| {
+        let (body, speed) = (&state.bodies[id], speed_of(id));
+        let closing_share = |other: &Body, direction: Vec3| {
+            let meets = other.id != body.id && can_collide(body, other) && !links.are_joined(body.id, other.id);
+            // A body that moves away at u is caught up with after d / (1 − u / v).
+            let away = velocity_of(other).dot(direction).max(0.0);
+            let share = if blocks(other, 0.0) { 1.0 } else { (1.0 - away / speed).max(1e-6) };
+            (meets && blocks(other, speed)).then_some(share)
+        };
+        (id, toi_fraction(id, jointed[id], &obstacles, closing_share, state))
+    };
+    let fractions = Vec::from_iter(fast.into_iter().map(fraction_of));
     for (id, fraction) in fractions.into_iter().filter(|(_, fraction)| *fraction < 1.0) {
         let (body, solver_body) = (&mut state.bodies[id], &mut state.solver_bodies[id]);
         solver_body.delta_position *= fraction;
@@ -60,7 +97,13 @@ pub(in crate::cpu) fn clamp_motion(state: &mut State, links: &JointLinks, jointe
 }
 
 /// The fraction of its motion that the body can make before the first hit. Each part's arc is cast as chords.
-fn toi_fraction(id: usize, is_jointed: bool, obstacles: &QueryBvh, links: &JointLinks, state: &State) -> f32 {
+fn toi_fraction(
+    id: usize,
+    is_jointed: bool,
+    obstacles: &QueryBvh,
+    closing_share: impl Fn(&Body, Vec3) -> Option<f32>,
+    state: &State,
+) -> f32 {
     let (body, solver_body) = (&state.bodies[id], &state.solver_bodies[id]);
     let mut collider = Collider::new(body, &state.shapes);
     if rotates_in_substeps(body, solver_body, is_jointed) {
@@ -87,8 +130,7 @@ fn toi_fraction(id: usize, is_jointed: bool, obstacles: &QueryBvh, links: &Joint
                 ..Query::default()
             };
             let caster = Caster { query: &query, shift, is_motion_clamp: true, shapes: &state.shapes };
-            let hit =
-                caster.first_hit(obstacles, |other| can_collide(body, other) && !links.are_joined(body.id, other.id));
+            let hit = caster.first_hit(obstacles, |other| closing_share(other, query.vector));
             (hit.body != NO_BODY).then(|| (chord + hit.distance / query.reach.max(1e-30)) / chords)
         })
     };

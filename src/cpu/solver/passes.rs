@@ -15,6 +15,7 @@ use crate::cpu::graph::colour_manifolds;
 use crate::cpu::joints::{JointOrder, begin_inertia_inflation};
 use crate::cpu::narrowphase::{remove_internal_edges, update_for_later_pass};
 use crate::cpu::parallel::each;
+use crate::cpu::substeps::ImpactPlans;
 use crate::layout::{Contact, Division, Key, Params, Schedule, State};
 use crate::model::{Settings, Solver};
 
@@ -42,6 +43,7 @@ pub(in crate::cpu) fn solve(
     state: &mut State,
     joints: &JointOrder,
     rebuilt: &HashSet<Key>,
+    plans: &ImpactPlans,
     settings: &Settings,
     params: &Params,
 ) {
@@ -54,7 +56,7 @@ pub(in crate::cpu) fn solve(
             (motion(solver_body.velocity), motion(solver_body.angular_velocity));
     }
 
-    let schedule = Schedule::new(settings, state.features);
+    let schedule = Schedule::new(settings);
     for (division, group) in groups(state, joints) {
         let divided = params.divided(division);
         for substeps in division.passes(params.substeps) {
@@ -68,7 +70,7 @@ pub(in crate::cpu) fn solve(
             let wall_impulses = (!force_sensors.is_empty()).then(|| {
                 Mutex::new(WallImpulseAccumulator { materials: &state.materials, force_sensors: &mut force_sensors })
             });
-            let pass = Pass { state, params: &divided, schedule: &schedule, substeps, wall_impulses };
+            let pass = Pass { state, plans, params: &divided, schedule: &schedule, substeps, wall_impulses };
             batches.par_iter_mut().for_each(|batch| pass.run(batch));
             state.force_sensors = force_sensors;
             batches.iter().for_each(|batch| batch.store(state));

@@ -6,11 +6,13 @@
 
 use glam::Vec3;
 
+use super::bounces::expected_impact_speed;
 use crate::constants::{
     BENDING_TOLERANCE, BUCKLING_TOLERANCE, BodyFlags, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD, CYLINDER,
-    FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HINGE, HUGE, IMPACT_TOLERANCE, IslandMarks, JOINT_YIELD, JointFlags,
-    MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, PLANE, SPHERE, SPLIT_YIELD,
-    STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED,
+    FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HINGE, HUGE, IMPACT_TOLERANCE, IslandMarks, JOINT_YIELD, JOINTED_PASS_TRAVEL,
+    JointFlags, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
+    SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN,
+    TURN_TOLERANCE, UNCOLOURED,
 };
 use crate::cpu::joints::inertia_for_load;
 use crate::cpu::maths::{magnitude, median, unit_or};
@@ -38,11 +40,11 @@ pub(super) struct Needs {
     pub starting_force: f32,
     /// The collision passes that rotating shapes need.
     pub passes: f32,
-    /// The intervals in a step that keep an impact's bodies from being fast, where other bodies follow them, and the
-    /// count of manifolds that need more than one.
+    /// The intervals in a step that keep an impact's bodies from being fast, where they may hit again or be hit, and
+    /// the count of manifolds that need more than one.
     pub intervals: f32,
     pub impacts: u32,
-    /// Any of `HAS_SUPPORT`, `HAS_JOINT` and `HAS_IMPACT`.
+    /// What the constraints tell of supports, joints, impacts and bounces.
     pub marks: IslandMarks,
 }
 
@@ -145,7 +147,13 @@ pub(super) fn of_manifold(
     let is_hard = is_closing && approach > HARD_IMPACT_FALL_STEPS * params.gravity.length() * params.dt;
     // A jointed body does not count, since the bodies that fly with it are mostly those that it is joined to.
     let is_followed = params.is_later_interval() || ids.iter().any(|&id| in_stream[id] && !jointed[id]);
-    let intervals = if is_closing && is_followed { approach * params.dt / (FAST_TRAVEL * width) } else { 0.0 };
+    let has_joint = ids.iter().any(|&id| jointed[id]);
+    // The impact may set a free body going where no search has looked.
+    let may_hit_again = b.is(BodyFlags::DYNAMIC) && !has_joint;
+    let restitution = contact.material.restitution_or_damping;
+    let bounce_speed = if restitution > 0.0 { expected_impact_speed(contact, state, width, params) } else { 0.0 };
+    let speed = bounce_speed.max(if is_closing && (is_followed || may_hit_again) { approach } else { 0.0 });
+    let intervals = speed * params.dt / (FAST_TRAVEL * width);
     let measured = need_for(compliance * load);
     let mut needs = Needs {
         measured,
@@ -160,9 +168,17 @@ pub(super) fn of_manifold(
         )),
         intervals,
         impacts: u32::from(intervals > 1.0),
-        marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC)) | IslandMarks::HAS_IMPACT.when(is_hard),
+        marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
+            | IslandMarks::HAS_IMPACT.when(is_hard)
+            | IslandMarks::CAN_BOUNCE.when(restitution + a.restitution > 0.0)
+            | (IslandMarks::HAS_BOUNCE | IslandMarks::HAS_IMPACT).when(bounce_speed > 0.0)
+            | IslandMarks::HAS_ELASTIC_BOUNCE.when(bounce_speed > 0.0 && restitution > NEARLY_ELASTIC),
         ..Needs::default()
     };
+    if has_joint {
+        // The impact solver shifts bodies against their motors and limits, by up to the travel in a collision pass.
+        needs.passes = needs.passes.max(bounce_speed * params.dt / width / JOINTED_PASS_TRAVEL);
+    }
     let down = unit_or(params.gravity, Vec3::ZERO);
     if contact.count > 1 && b.is(BodyFlags::DYNAMIC) && weight > 0.0 && normal.dot(down).abs() > MIN_UPRIGHT_COSINE {
         // A column of n bodies, each of height l on a face of breadth s, buckles by yield × l × n² / s².

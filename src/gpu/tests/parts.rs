@@ -90,11 +90,11 @@ fn capacities_pages_and_uploads_change_nothing_for_parts() {
     let (state, settings) = (every_shape(32, 600), |capacity| Settings {
         contact_capacity: Some(capacity),
         max_substeps: 16,
-        ..Settings::default()
+        ..super::reference::undivided()
     });
     let mut ample = Fixture::new(&device(), &state, &settings(100_000));
     let halfway = run_with_edits(&mut ample);
-    let mut tight = Fixture::new(&with_binding_limit(1_000_000), &state, &settings(0));
+    let mut tight = Fixture::new(&with_binding_limit(700_000), &state, &settings(0));
     assert!(bits(&run_with_edits(&mut tight)) == bits(&halfway));
     assert!(tight.step_queue.replays > 0 && tight.step_queue.device_state.layout.params.page_count > 1);
     assert!(bits(&Fixture::new(&device(), &halfway, &settings(0)).run(20)) == bits(&ample.run(20)));

@@ -43,8 +43,12 @@ pub(super) fn run_with_edits(fixture: &mut Fixture) -> State {
 fn capacities_and_pages_change_nothing() {
     for solver in [Solver::Pgs, Solver::Jacobi] {
         let state = state_of(&random_bodies(21, 1100, DVec3::ZERO));
-        let settings =
-            |capacity| Settings { solver, contact_capacity: Some(capacity), max_substeps: 16, ..Settings::default() };
+        let settings = |capacity| Settings {
+            solver,
+            contact_capacity: Some(capacity),
+            max_substeps: 16,
+            ..super::reference::undivided()
+        };
         let mut ample = Fixture::new(&device(), &state, &settings(100_000));
         let expected = bits(&run_with_edits(&mut ample));
 
@@ -219,4 +223,22 @@ fn a_bullet_pairs_only_with_what_is_on_its_path() {
     let contacts = Fixture::new(&device(), &state, &Settings::default()).run(1).contacts;
     let met = Vec::from_iter(contacts.iter().filter(|contact| contact.a == 1000).map(|contact| contact.b));
     assert!((0..10).all(|along| met.contains(&(111 * along))) && met.len() <= 64, "{met:?}");
+}
+
+/// Rows of 100 balls are small islands, and those of 200 are large. With small pages both kinds span several.
+#[test]
+fn impacts_pass_along_rows_alike_in_any_pages() {
+    let ball = |row: i32, place: i32| {
+        let ball = Body::dynamic(Shape::sphere(0.5)).at([f64::from(place), 0.0, 2.0 * f64::from(row)]);
+        ball.restitution(1.0).friction(0.0).velocity(Vec3::X * f32::from(place == 0))
+    };
+    let balls = (0..8).flat_map(|row| (0..100 + 100 * (row % 2)).map(move |place| ball(row, place)));
+    let (state, settings) = (state_of(&Vec::from_iter(balls)), Settings { gravity: Vec3::ZERO, ..Settings::default() });
+    let expected = Fixture::new(&device(), &state, &settings).run(2);
+    assert_eq!(expected.solver_bodies.iter().filter(|own| own.velocity.x > 0.9999).count(), 8);
+    assert!(expected.solver_bodies[299].velocity.x > 0.9999);
+
+    let mut paged = Fixture::new(&with_binding_limit(200_000), &state, &settings);
+    assert!(bits(&paged.run(2)) == bits(&expected));
+    assert!(paged.step_queue.device_state.layout.params.page_count > 3);
 }

@@ -137,9 +137,9 @@ fn assert_stages_agree(mut world: World, steps: usize, tolerance: f32, is_smooth
 }
 
 /// Some of the random bodies are crushed between kinematic ones. Hundreds of substeps would magnify their rounding past
-/// any bound.
+/// any bound, and so would the long chains of bounces that a low threshold allows.
 pub(super) fn undivided() -> Settings {
-    Settings { max_substeps: 4, ..Settings::default() }
+    Settings { max_substeps: 4, restitution_threshold: Some(1.0), ..Settings::default() }
 }
 
 #[test]
@@ -256,5 +256,22 @@ fn statistics_match_the_reference() {
         (gpu.residual.into(), cpu.residual.into()),
     ] {
         assert!(b > 0.0 && (a / b - 1.0).abs() < 1e-4, "{a} and {b}");
+    }
+}
+
+#[test]
+fn impacts_match_the_reference() {
+    // Under Jacobi the cradle's joints have no colour.
+    for (name, solver, steps) in
+        [("pool", Solver::Pgs, 60), ("cradle", Solver::Pgs, 25), ("cradle", Solver::Jacobi, 25)]
+    {
+        let scene = crate::Scene::built_in(name, None).unwrap();
+        let mut world = World::on_device(Settings { solver, ..scene.settings }, Some(device())).unwrap();
+        let handles = world.insert_all(scene.bodies).unwrap();
+        for ([a, b], joint) in scene.joints {
+            world.insert_joint(handles[a], handles[b], joint).unwrap();
+        }
+        scene.actions.iter().for_each(|action| action.effect.apply(&mut world, handles[action.body]).unwrap());
+        compared(&mut world, steps, 5.0 * TOLERANCE);
     }
 }

@@ -4,6 +4,7 @@ mod blocks;
 mod bridge;
 mod bullets;
 mod car;
+mod cradle;
 mod dominoes;
 mod drum;
 mod galton;
@@ -13,6 +14,7 @@ mod granular;
 mod gripper;
 mod marbles;
 mod net;
+mod pool;
 mod ragdolls;
 mod rockfall;
 mod standard;
@@ -49,7 +51,7 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltInScene { name, description: "", bodies, steps, seen_from: BuiltInScene::DEFAULT_VIEW, builder }
 }
 
-const BUILT_IN: [BuiltInScene; 28] = [
+const BUILT_IN: [BuiltInScene; 30] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
@@ -67,6 +69,8 @@ const BUILT_IN: [BuiltInScene; 28] = [
         .seen_from(24.0, 12.0),
     scene("gears", 4, 240, gears::build).showing("a train of toothed gears under load").seen_from(16.0, 14.0),
     scene("blocks", 54, 300, blocks::build).showing("a tower of toy blocks that loses one").seen_from(52.0, 14.0),
+    scene("cradle", 15, 600, cradle::build).showing("Newton's cradles").seen_from(24.0, 18.0),
+    scene("pool", 16, 480, pool::build).showing("a break on a pool table").seen_from(20.0, 48.0),
     scene("hourglass", 4000, 8000, granular::hourglass).showing("sand in an hourglass").seen_from(20.0, 10.0),
     scene("heap", 4000, 16_000, granular::heap).showing("sand poured into a heap").seen_from(20.0, 14.0),
     scene("mixer", 3000, 16_000, granular::mixer).showing("beads and pellets in a mixing drum").seen_from(18.0, 10.0),

@@ -51,10 +51,8 @@ pub(super) struct SettingsEntry {
     /// The cap on the Baumgarte speed (m/s).
     #[cfg_attr(test, schemars(range(min = 0, max = 1e6), extend("default" = Settings::default().max_push_speed)))]
     max_push_speed: Option<f32>,
-    /// Slower impacts do not bounce (m/s).
-    #[cfg_attr(test, schemars(range(min = 0, max = 1e6)))]
-    #[cfg_attr(test, schemars(extend("default" = Settings::default().restitution_threshold)))]
-    restitution_threshold: Option<f32>,
+    /// Slower impacts do not bounce (m/s). The default, "auto", follows the bodies' size and gravity.
+    restitution_threshold: Option<Threshold>,
     /// Whether a step starts from the last step's impulses.
     #[cfg_attr(test, schemars(extend("default" = Settings::default().warm_start)))]
     warm_start: Option<bool>,
@@ -130,6 +128,24 @@ impl TryFrom<Value> for Substeps {
     }
 }
 
+/// A speed, or `None` for "auto".
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(try_from = "Value")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(test, schemars(extend("anyOf" = [{"type": "number", "minimum": 0, "maximum": 1e6}, {"const": "auto"}])))]
+struct Threshold(Option<f32>);
+
+impl TryFrom<Value> for Threshold {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        if value.is_number() || is_auto(&value) {
+            return Ok(Self(value.as_f64().map(|speed| speed as f32)));
+        }
+        Err(format!("must be a speed in m/s or \"auto\", not {value}"))
+    }
+}
+
 fn is_auto(value: &Value) -> bool {
     value.as_str().is_some_and(|word| word.eq_ignore_ascii_case("auto"))
 }
@@ -170,7 +186,7 @@ impl SettingsEntry {
             slop: self.slop.or(base.slop),
             softness: self.softness.unwrap_or(base.softness),
             max_push_speed: self.max_push_speed.unwrap_or(base.max_push_speed),
-            restitution_threshold: self.restitution_threshold.unwrap_or(base.restitution_threshold),
+            restitution_threshold: self.restitution_threshold.map_or(base.restitution_threshold, |given| given.0),
             warm_start: self.warm_start.unwrap_or(base.warm_start),
             sleep: self.sleep.unwrap_or(base.sleep && model.is_none_or(|model| model == ContactModel::Constraint)),
             stiffness: self.stiffness.or(base.stiffness),
@@ -203,7 +219,7 @@ impl From<&Scene> for SettingsEntry {
             slop: settings.slop,
             softness: Some(settings.softness),
             max_push_speed: Some(settings.max_push_speed),
-            restitution_threshold: Some(settings.restitution_threshold),
+            restitution_threshold: settings.restitution_threshold.map(|speed| Threshold(Some(speed))),
             warm_start: Some(settings.warm_start),
             sleep: Some(settings.sleep),
             bounds: settings.bounds.map(|[low, high]| Bounds { low: Numbers(low.into()), high: Numbers(high.into()) }),

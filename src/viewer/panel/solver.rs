@@ -130,9 +130,8 @@ fn contacts(ui: &mut Ui, settings: &mut Settings) {
     row(ui, "Slop (m)", |ui| optional(ui, &mut settings.slop, 0.005, 0.0..=0.05, "by each body's size"));
     row(ui, "Softness", |ui| ui.add(slider(&mut settings.softness, 0.0..=0.5)));
     row(ui, "Push cap (m/s)", |ui| ui.add(slider(&mut settings.max_push_speed, 0.0..=20.0)));
-    row(ui, "Bounce above", |ui| {
-        ui.add(slider(&mut settings.restitution_threshold, 0.0..=5.0))
-            .on_hover_text("Slower impacts do not bounce (m/s)")
+    row(ui, "Bounce (m/s)", |ui| {
+        optional(ui, &mut settings.restitution_threshold, 1.0, 0.0..=5.0, "by size and gravity")
     });
 }
 

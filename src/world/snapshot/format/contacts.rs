@@ -66,6 +66,7 @@ table! {
         anchor: Vec3,
         separation: f32,
         impulse: f32,
+        /// Unused: it never carried anything from one step to the next.
         rebound: f32,
         built_separation: f32,
     }
@@ -107,13 +108,10 @@ fn has_its_parts(contact: &layout::Contact, a: &Body, b: &Body, state: &State) -
 }
 
 fn is_finite(contact: &layout::Contact) -> bool {
-    let points = contact.points.iter().flat_map(|point| {
-        [
-            point.anchor,
-            Vec3::new(point.separation, point.impulse, point.restitution_speed),
-            Vec3::splat(point.built_separation),
-        ]
-    });
+    let points = contact
+        .points
+        .iter()
+        .flat_map(|point| [point.anchor, Vec3::new(point.separation, point.impulse, point.built_separation)]);
     let layout::Contact {
         normal, offset, centre, friction_impulse, rolling_load, twist_impulse, total_impulse, ..
     } = *contact;
@@ -123,14 +121,13 @@ fn is_finite(contact: &layout::Contact) -> bool {
 
 pub(crate) fn save(contact: &layout::Contact, state: &State) -> Contact {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
-    let point =
-        |&layout::Point { anchor, separation, impulse, restitution_speed, built_separation }: &layout::Point| Point {
-            anchor,
-            separation,
-            impulse,
-            rebound: restitution_speed,
-            built_separation,
-        };
+    let point = |&layout::Point { anchor, separation, impulse, built_separation }: &layout::Point| Point {
+        anchor,
+        separation,
+        impulse,
+        rebound: 0.0,
+        built_separation,
+    };
     let is_recycled = !(has_closed_form([a.shape, b.shape])
         || a.is(BodyFlags::SENSOR)
         || b.is(BodyFlags::SENSOR)
@@ -197,8 +194,8 @@ fn restore(saved: Contact) -> Result<layout::Contact> {
             ..contact
         };
         for (place, point) in contact.points.iter_mut().zip(points) {
-            let Point { anchor, separation, impulse, rebound, built_separation } = point;
-            *place = layout::Point { anchor, separation, impulse, restitution_speed: rebound, built_separation };
+            let Point { anchor, separation, impulse, built_separation, .. } = point;
+            *place = layout::Point { anchor, separation, impulse, built_separation };
         }
     }
     Ok(contact)

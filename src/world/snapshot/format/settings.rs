@@ -24,7 +24,7 @@ pub(crate) struct Settings {
     slop: Option<f32>,
     softness: f32,
     max_push_speed: f32,
-    restitution_threshold: f32,
+    restitution_threshold: Option<f32>,
     warm_start: bool,
     sleep: bool,
     bounds: Option<[DVec3; 2]>,
