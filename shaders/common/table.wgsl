@@ -2,7 +2,7 @@
 // sizes its parts, which come in this order.
 
 import package::common::bindings::{args, params};
-import package::constants::{BATCH_BODIES, BATCH_CLASSES, COLOURS, SCAN_BLOCK};
+import package::constants::{BATCH_BODIES, BATCH_CLASSES, COLOURS, SCAN_BLOCK, SPLIT_COUNT_UNIT};
 
 // Stands for no entry, wherever a key or an index is expected.
 const NO_KEY: u32 = 0xffffffffu;
@@ -49,7 +49,7 @@ fn listed_count_key(page: u32, list: u32) -> u32 {
     return loop_cut_key() + 5u + 2u * page + list;
 }
 
-// 5. Nine columns of one word for each body, and then twelve words for each body. A force model has only the columns,
+// 5. Six columns of one word for each body, and then twelve words for each body. A force model has only the columns,
 // and needs them for the fifth.
 fn body_key(column: u32, slot: u32) -> u32 {
     return params.first_body_key + column * params.page_count * params.page_slots + slot;
@@ -57,7 +57,8 @@ fn body_key(column: u32, slot: u32) -> u32 {
 
 // Where and how the body is solved (`graph/batches.wgsl`).
 fn placement_key(slot: u32) -> u32 { return body_key(0u, slot); }
-// This word is not 0 if the body's motion has diverged.
+// This word has the next bit if the body's motion has diverged.
+const DIVERGED_BIT: u32 = SPLIT_COUNT_UNIT / 2u;
 fn diverged_key(slot: u32) -> u32 { return body_key(1u, slot); }
 // The bits of the inertia that the body's joints need, as an f32.
 fn min_inertia_key(slot: u32) -> u32 { return body_key(2u, slot); }
@@ -69,13 +70,13 @@ fn divided_body_key(item: u32) -> u32 { return body_key(5u, args.page * params.p
 // Until the first of those lists is filled, its column has the head of the chain of contact slots that each body owns
 // (`broadphase/create_contacts.wgsl`).
 fn kept_head_key(slot: u32) -> u32 { return body_key(4u, slot); }
-// The impact solver's words (`solver/impacts`). Its clocks take a column that is free once the solve has begun.
-fn impact_progress_key(slot: u32) -> u32 { return body_key(6u, slot); }
-fn impact_restitution_key(slot: u32) -> u32 { return body_key(7u, slot); }
-fn listed_body_key(item: u32) -> u32 { return body_key(8u, args.page * params.page_slots + item); }
+// The impact solver (`solver/impacts`) has the other bits of the second column, and borrows two that are idle while it
+// runs. It leaves zeros in the first of those.
+fn impact_progress_key(slot: u32) -> u32 { return diverged_key(slot); }
+fn impact_restitution_key(slot: u32) -> u32 { return min_inertia_key(slot); }
 fn impact_clock_key(slot: u32) -> u32 { return reported_key(slot); }
 // The colouring's proposals and the Jacobi sums use the twelve words in turn, and each leaves zeros for the other.
-fn proposal_key(slot: u32, colour: u32) -> u32 { return body_key(9u, 0u) + COLOURS * slot + colour; }
+fn proposal_key(slot: u32, colour: u32) -> u32 { return body_key(6u, 0u) + COLOURS * slot + colour; }
 fn sum_key(slot: u32, word: u32) -> u32 { return proposal_key(slot, word); }
 // So does a round of impacts before it has any sums, for the lead of the body's first hit and the count of its hits.
 fn lead_key(slot: u32) -> u32 { return sum_key(slot, 0u); }

@@ -5,7 +5,7 @@ import package::common::access::{ON_CHIP, solver_body_of};
 import package::common::bindings::{bodies, counts, params, solver_bodies};
 import package::common::body_flags::{change_flags, is_moving};
 import package::common::position::is_out_of_bounds;
-import package::common::table::diverged_key;
+import package::common::table::{DIVERGED_BIT, diverged_key};
 import package::constants::{COARSE_RANGE, DIVERGED, DIVERGENCE_LIMIT, DYNAMIC, HAS_DIVERGED, LEFT_BOUNDS, LEFT_RANGE};
 import package::constraint::body_pair::{body_a, body_b};
 
@@ -31,7 +31,7 @@ fn velocities_are_bounded() -> bool {
 }
 
 fn mark_diverged(slot: u32) {
-    atomicStore(&counts[diverged_key(slot)], 1u);
+    atomicOr(&counts[diverged_key(slot)], DIVERGED_BIT);
 }
 
 // Marks the body whose motion had already diverged, or else the lighter one.
@@ -41,7 +41,7 @@ fn mark_either_diverged(a: u32, b: u32) {
 }
 
 fn has_diverged(slot: u32) -> bool {
-    return atomicLoad(&counts[diverged_key(slot)]) != 0u || !has_bounded_motion(slot);
+    return (atomicLoad(&counts[diverged_key(slot)]) & DIVERGED_BIT) != 0u || !has_bounded_motion(slot);
 }
 
 fn stop_divergence(slot: u32) {

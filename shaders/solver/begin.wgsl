@@ -64,6 +64,9 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
         update_world_inertia(slot, solver_flags);
     }
     if args.item == params.bounces {
+        if (solver_flags & IN_PASSES) != 0u {
+            solver_scratch[slot].earlier_substeps_moved = substeps_moved_by(slot);
+        }
         integrate_velocity(slot, solver_flags, vec3f(0), vec3f(0));
     } else {
         begin_impacts(slot, solver_flags);
@@ -84,7 +87,6 @@ fn begin_body(slot: u32, flags: u32, begins_pass: bool) -> u32 {
     if begins_pass && (solver_flags & IN_PASSES) != 0u {
         solver_scratch[slot].earlier_delta_position = solver_bodies[slot].delta_position;
         solver_scratch[slot].earlier_delta_rotation = solver_bodies[slot].delta_rotation;
-        solver_scratch[slot].earlier_substeps_moved = substeps_moved_by(slot);
     }
     return solver_flags;
 }

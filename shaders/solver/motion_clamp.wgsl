@@ -1,7 +1,7 @@
 // Motion clamping, the last defence against tunnelling. The narrowphase finds times of impact from the velocities
 // before the solve, and a body that is struck or deflected in the step goes elsewhere. So each fast body casts a sphere
 // from within each of its parts along its actual path. It stops where that hits static geometry, or an island that is
-// ahead and cannot be rewound, and keeps its velocity for the next step. A body that has strayed from the path
+// ahead and cannot be rewound, and keeps its velocity for the next step. A convex body that has strayed from the path
 // that the broadphase searched also stops at the dynamic bodies that it would overtake.
 
 import package::common::bindings::{
@@ -52,7 +52,8 @@ fn clamp_motion(thread: Thread) {
     if slot >= params.body_count || all_is_still() || halted() || !needs_clamping(slot) || !has_bounded_motion(slot) {
         return;
     }
-    if has_strayed(slot) {
+    // A composite may be interlocked with its neighbours, and stopping it alone would pull it through them.
+    if has_strayed(slot) && !is_composite(bodies[slot].shape) {
         overtaking_speed = length(mean_velocity_of(slot));
     }
     let has_turned = (solver_bodies[slot].solver_flags & ROTATES_IN_SUBSTEPS) != 0u;

@@ -38,7 +38,7 @@ constants! {
     const SPLIT_JOINT_PHASE: u32 = FIRST_MANIFOLD_PHASE + UNCOLOURED + 1;
     const BODY_PHASE: u32 = SPLIT_JOINT_PHASE + 1;
     /// The table has this many words for each body (`common/table.wgsl`).
-    const BODY_WORDS: u32 = 9 + COLOURS;
+    const BODY_WORDS: u32 = 6 + COLOURS;
     /// An island's bodies are reduced in runs of this many slots.
     const ISLAND_REDUCTION_RUN: u32 = 8;
 

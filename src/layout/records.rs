@@ -55,10 +55,11 @@ records! {
         max_inverse_inertia: f32,
         /// The substep's velocities before any contact acted. In the impact solver, those before the round.
         free_velocity: Vec3,
-        /// The rounds that the impact solver may still begin in this collision pass.
-        rounds_left: u32,
+        /// An entry in the page's list of bodies for the impact solver. It is not about this body.
+        listed_body: u32,
         free_angular_velocity: Vec3,
-        /// The body's motion in the collision passes before this one, if it is `IN_PASSES`.
+        /// The body's motion in the collision passes before this one, if it is `IN_PASSES`. While the impact solver
+        /// runs, the first of these counts its rounds.
         earlier_substeps_moved: u32,
         earlier_delta_position: Vec3,
         /// What the solver needs to know of the body's island.

@@ -1,6 +1,6 @@
 //! Impacts that pass through several bodies, or come several to a step, at default settings.
 
-use rockfall::glam::{DVec3, Vec3};
+use rockfall::glam::{DVec3, Quat, Vec3};
 use rockfall::{Backend, Body, BodyState, Event, Joint, Settings, Shape};
 
 use crate::support::*;
@@ -295,3 +295,23 @@ on_both!(
         assert_eq!(crossings(&mut run, 2), [(1, true), (1, false)]);
     }
 );
+
+/// The links whip about, so they stray from their paths while they lie within each other.
+#[test]
+fn stopping_stray_bodies_does_not_part_interlocked_links() {
+    let sides = [-0.025, 0.025].map(|x| (Shape::capsule(0.06, 0.01), [x, 0.0, 0.0], Quat::IDENTITY));
+    let ends = [-0.06, 0.06].map(|y| (Shape::capsule(0.025, 0.01), [0.0, y, 0.0], turn([0.0, 0.0, 1.0], 90.0)));
+    let (shape, lean) = (Shape::compound([sides, ends].concat()), turn([0.0, 0.0, 1.0], 30.0));
+    for nudge in [0.0, 0.001, 0.002, 0.003, 0.004, 0.005] {
+        let link = |place: u8| {
+            let body = match place {
+                0 => Body::fixed(shape.clone()),
+                _ => Body::dynamic(shape.clone()).density(7800.0).velocity([0.0, 0.0, nudge]),
+            };
+            let rotation = lean * turn([0.0, 1.0, 0.0], 90.0 * f32::from(place));
+            body.at((lean * Vec3::new(0.0, -0.1 * f32::from(place), 0.0)).as_dvec3()).rotation(rotation)
+        };
+        let states = Run::new(&Backend::Cpu, Settings::default(), (0..11).map(link)).after(360);
+        states.windows(2).for_each(|pair| assert_at_most(pair[0].position.distance(pair[1].position), 0.11));
+    }
+}

@@ -3,7 +3,7 @@
 
 import package::common::access::ON_CHIP;
 import package::common::bindings::{args, counts, params, solver_scratch};
-import package::common::table::{impact_clock_key, impact_progress_key, listed_body_key, listed_count_key};
+import package::common::table::{DIVERGED_BIT, impact_clock_key, impact_progress_key, listed_count_key};
 import package::constants::{BATCHED, EXPONENT_BITS, ISLAND_HAS_JOINT, PLAN_ROUNDS_SHIFT, SPLIT_COUNT_UNIT};
 
 // The phases. A body that has no impact to solve is `IMPACTS_DONE`.
@@ -15,8 +15,8 @@ const REBOUNDING: u32 = 4;
 const SETTLING: u32 = 5;
 const PHASE_BITS: u32 = 7;
 // The rest of a progress word. A root has a bit for even iterations and one for odd ones, which say that a constraint
-// of its island has more to do. Then come the sweeps so far in this phase, and in units of `SPLIT_COUNT_UNIT` the
-// constraints among which the body's mass is split in this round.
+// of its island has more to do. Then come the sweeps so far in this phase, `DIVERGED_BIT`, and in units of
+// `SPLIT_COUNT_UNIT` the constraints among which the body's mass is split in this round.
 const UNSETTLED: u32 = 8;
 const IN_BATCH: u32 = 32;
 const SWEEP_UNIT: u32 = 64;
@@ -40,6 +40,14 @@ fn impact_split_count_of(slot: u32) -> f32 {
 
 fn impact_rounds_of(slot: u32) -> u32 {
     return (1u << ((solver_scratch[slot].island_plan >> PLAN_ROUNDS_SHIFT) & EXPONENT_BITS)) / 2u;
+}
+
+fn rounds_left_of(slot: u32) -> u32 {
+    return solver_scratch[slot].earlier_substeps_moved;
+}
+
+fn set_rounds_left(slot: u32, rounds: u32) {
+    solver_scratch[slot].earlier_substeps_moved = rounds;
 }
 
 fn planned_root_of(slot: u32) -> u32 {
@@ -96,10 +104,12 @@ fn listed_count(list: u32) -> u32 {
 
 fn begin_impacts(slot: u32, solver_flags: u32) {
     if impact_rounds_of(slot) != 0u {
-        solver_scratch[slot].rounds_left = impact_rounds_of(slot);
-        atomicStore(&counts[impact_progress_key(slot)], FINDING | select(0u, IN_BATCH, (solver_flags & BATCHED) != 0u));
+        set_rounds_left(slot, impact_rounds_of(slot));
+        let progress = FINDING | select(0u, IN_BATCH, (solver_flags & BATCHED) != 0u);
+        atomicStore(&counts[impact_progress_key(slot)], progress | (progress_of(slot) & DIVERGED_BIT));
     }
     if is_listed(slot) && (solver_flags & BATCHED) == 0u {
-        atomicStore(&counts[listed_body_key(atomicAdd(&counts[listed_count_key(args.page, 0u)], 1u))], slot);
+        let item = atomicAdd(&counts[listed_count_key(args.page, 0u)], 1u);
+        solver_scratch[args.page * params.page_slots + item].listed_body = slot;
     }
 }

@@ -16,8 +16,8 @@
 import package::common::access::{ON_CHIP, add_motion, select_place, solver_body_of};
 import package::common::bindings::{JOINTS, args, counts, listed_entry, lists, order_entry, params, solver_scratch};
 import package::common::table::{
-    NO_KEY, impact_count_key, impact_iteration_key, impact_progress_key, impact_restitution_key, impacts_end_key,
-    lead_key, listed_body_key, member_key,
+    DIVERGED_BIT, NO_KEY, impact_count_key, impact_iteration_key, impact_progress_key, impact_restitution_key,
+    impacts_end_key, lead_key, member_key,
 };
 import package::common::threads::{StridedRange, Thread, advance, interleaved_group, is_empty, range_of};
 import package::constants::{
@@ -36,7 +36,7 @@ import package::solver::impacts::joint::iterate_impact_joint;
 import package::solver::impacts::progress::{
     COMPRESSING, FINDING, IMPACTS_DONE, IN_BATCH, PHASE_BITS, REBOUNDING, SELECTING, SETTLING, SWEEP_UNIT, clock_of,
     deciding_body_of, impact_iteration, impact_phase_of, impact_rounds_of, is_in_jointed_island, is_unsettled,
-    listed_count, progress_of, set_clock, unsettled_bit,
+    listed_count, progress_of, rounds_left_of, set_clock, set_rounds_left, unsettled_bit,
 };
 
 // The last iteration after which a body of the workgroup had more to do, plus 1.
@@ -172,7 +172,7 @@ fn iterate_impact_bodies(batch: Batch, thread: Thread) {
         loop {
             var slot = run.item;
             if uses_lists() {
-                slot = atomicLoad(&counts[listed_body_key(run.item)]);
+                slot = solver_scratch[first + run.item].listed_body;
             } else if ON_CHIP {
                 slot = select_place(place_of_member(batch, run.item));
             }
@@ -196,7 +196,7 @@ fn next_impact_phase(slot: u32, phase: u32, sweeps: u32) -> u32 {
     let most_sweeps = select(0u, min(impact_rounds_of(slot) / 2u, MAX_IMPACT_SWEEPS), is_unsettled(slot));
     switch phase {
         case FINDING {
-            return select(IMPACTS_DONE, SELECTING, is_unsettled(slot) && solver_scratch[slot].rounds_left != 0u);
+            return select(IMPACTS_DONE, SELECTING, is_unsettled(slot) && rounds_left_of(slot) != 0u);
         }
         case SELECTING, COMPRESSING { return select(REBOUNDING, COMPRESSING, sweeps < most_sweeps); }
         default { return select(FINDING, SETTLING, sweeps < most_sweeps / 4u); }
@@ -208,13 +208,13 @@ fn next_impact_phase(slot: u32, phase: u32, sweeps: u32) -> u32 {
 fn end_impact_iteration(slot: u32) -> bool {
     let progress = progress_of(slot);
     let phase = progress & PHASE_BITS;
-    let sweeps = progress % SPLIT_COUNT_UNIT / SWEEP_UNIT + u32(phase == COMPRESSING || phase == SETTLING);
+    let sweeps = progress % DIVERGED_BIT / SWEEP_UNIT + u32(phase == COMPRESSING || phase == SETTLING);
     let next = next_impact_phase(slot, phase, sweeps);
     var split_count = progress / SPLIT_COUNT_UNIT;
     if phase == FINDING {
         end_search(slot, next == SELECTING);
     } else if phase == SELECTING {
-        solver_scratch[slot].rounds_left--;
+        set_rounds_left(slot, rounds_left_of(slot) - 1u);
         split_count = begin_round(slot);
     } else if split_count != 0u {
         apply_jacobi_sums(slot, progress);
@@ -223,7 +223,7 @@ fn end_impact_iteration(slot: u32) -> bool {
         }
     }
     // Other bodies are still reading the root's bit for this iteration.
-    let kept = progress & (IN_BATCH | unsettled_bit());
+    let kept = progress & (IN_BATCH | DIVERGED_BIT | unsettled_bit());
     let counters = select(0u, sweeps * SWEEP_UNIT, next == phase) + split_count * SPLIT_COUNT_UNIT;
     atomicStore(&counts[impact_progress_key(slot)], kept | next | counters);
     return next != IMPACTS_DONE;

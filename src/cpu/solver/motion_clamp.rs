@@ -41,7 +41,8 @@ pub(in crate::cpu) fn drifts_of(state: &State, params: &Params) -> Vec<Vec3> {
 fn overtaking_speed_of(body: &Body, travel: Vec3, drift: Vec3, params: &Params) -> f32 {
     let nearest = drift * (travel.dot(drift) / drift.length_squared().max(1e-30)).clamp(0.0, 1.0);
     let has_strayed = travel.distance(nearest) > FAST_TRAVEL * body.width;
-    if has_strayed { travel.length() / interval_time(body, params) } else { 0.0 }
+    // A composite may be interlocked with its neighbours, and stopping it alone would pull it through them.
+    if has_strayed && body.kind() != COMPOSITE { travel.length() / interval_time(body, params) } else { 0.0 }
 }
 
 pub(in crate::cpu) fn clamp_motion(

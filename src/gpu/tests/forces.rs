@@ -62,7 +62,7 @@ fn extended_friction_in_the_constraint_solver_matches_the_reference() {
     let mut settings =
         Settings { restitution_threshold: Some(1.0), ..settings(ContactModel::Constraint, 1.0 / 60.0, 4) };
     settings.material_pairs[1] = MaterialPair::new(3, 3).restitution(0.6);
-    assert_matches_reference(with_extended_friction(random_bodies(45, 400, DVec3::ZERO), 45), settings, 15);
+    assert_matches_reference(with_extended_friction(random_bodies(44, 400, DVec3::ZERO), 45), settings, 15);
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn only_rounding_separates_the_gpu_from_the_reference_in_a_divided_step() {
 #[test]
 fn every_stage_matches_the_reference_with_jacobi() {
     assert_matches_reference(
-        random_bodies(6, 400, DVec3::ZERO),
+        random_bodies(51, 400, DVec3::ZERO),
         Settings { solver: Solver::Jacobi, ..undivided() },
         15,
     );
@@ -191,7 +191,7 @@ fn every_stage_matches_the_reference_with_jacobi() {
 fn every_stage_matches_the_reference_in_the_textbook_setting() {
     let textbook =
         Settings { substeps: Some(1), iterations: 8, relax_iterations: 0, softness: 0.0, ..Settings::default() };
-    assert_matches_reference(random_bodies(7, 400, DVec3::ZERO), Settings { warm_start: false, ..textbook }, 15);
+    assert_matches_reference(random_bodies(53, 400, DVec3::ZERO), Settings { warm_start: false, ..textbook }, 15);
 }
 
 #[test]
