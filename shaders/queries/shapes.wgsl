@@ -13,19 +13,27 @@ import package::intervals::clock::is_obstacle;
 import package::joints::collision_filter::are_joined;
 import package::layout::QueryHit;
 import package::narrowphase::overlap::shapes_overlap;
-import package::queries::query::{CLAMPING_MOTION, OVERLAPPING, best_hit, dda, is_overtaken, overtaking_speed, query};
+import package::queries::query::{
+    CLAMPING_MOTION, LeaderHit, OVERLAPPING, best_hit, dda, is_overtaken, leader_hit, may_lead, nearer_leader,
+    overtaking_speed, query,
+};
 import package::shapes::bvh::{NO_PART, SweptAabb, bvh_cursor, next_part};
 import package::shapes::nearest::{Nearest, nearest_on_convex};
 import package::shapes::shape_pool::{Collider, Convex, convex_of, is_composite, still_collider, triangle_normal};
 import package::shapes::support::extents_of;
 import package::substeps::division::mean_velocity_of;
 
+fn stops_motion(slot: u32) -> bool {
+    let flags = bodies[slot].flags;
+    return is_obstacle(flags) || is_overtaken(slot) || ((flags & DYNAMIC) == 0u && is_still(slot));
+}
+
 fn passes_filter(slot: u32) -> bool {
     let flags = bodies[slot].flags;
     if dda.purpose == CLAMPING_MOTION {
-        let stays = is_obstacle(flags) || is_overtaken(slot) || ((flags & DYNAMIC) == 0u && is_still(slot));
         let is_solid = (flags & (REMOVED | SENSOR)) == 0u;
-        return stays && is_solid && can_collide(query.ignored, slot) && !are_joined(query.ignored, slot);
+        return (stops_motion(slot) || may_lead(slot)) && is_solid && can_collide(query.ignored, slot)
+            && !are_joined(query.ignored, slot);
     }
     let is_seen = (bodies[slot].layers & query.mask) != 0u && bodies[slot].world == query.world;
     return (flags & (REMOVED | SENSOR)) == 0u && is_seen && bodies[slot].id != query.ignored;
@@ -70,7 +78,11 @@ fn test_part(convex: Convex, slot: u32) -> bool {
     let id = bodies[slot].id;
     if dda.purpose != OVERLAPPING {
         var hit = cast_against(convex, id, (bodies[slot].flags & DYNAMIC) != 0u);
-        if dda.purpose == CLAMPING_MOTION && is_overtaken(slot) {
+        if dda.purpose == CLAMPING_MOTION && may_lead(slot) {
+            leader_hit = nearer_leader(leader_hit, LeaderHit(hit.distance, id, slot));
+            hit.distance = select(HUGE, hit.distance, is_overtaken(slot));
+        }
+        if dda.purpose == CLAMPING_MOTION && is_overtaken(slot) && hit.distance < HUGE {
             // A body that moves away at u is caught up with after d / (1 − u / v).
             hit.distance /= max(1.0 - max(dot(mean_velocity_of(slot), query.vector), 0.0) / overtaking_speed, 1e-6);
         }

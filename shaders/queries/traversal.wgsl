@@ -14,7 +14,7 @@ import package::intervals::clock::blocks_motion;
 import package::layout::QueryHit;
 import package::queries::grid::{CellRange, span_of};
 import package::queries::query::{
-    CASTING, CLAMPING_MOTION, GridDda, OVERLAPPING, best_hit, dda, overtaking_speed, query,
+    CASTING, CLAMPING_MOTION, GridDda, OVERLAPPING, best_hit, dda, is_seeking_leader, overtaking_speed, query,
 };
 import package::queries::shapes::test_body;
 import package::shapes::bvh::inverse_direction_of;
@@ -84,7 +84,7 @@ fn traverse_grid(purpose: u32, shape: Convex, member: u32, team: u32) {
 }
 
 fn is_static_only() -> bool {
-    return dda.purpose == CLAMPING_MOTION && overtaking_speed == 0.0;
+    return dda.purpose == CLAMPING_MOTION && overtaking_speed == 0.0 && !is_seeking_leader;
 }
 
 // The slab test: the distances at which the query's AABB enters and leaves a box. It misses if the first is the

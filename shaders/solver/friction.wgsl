@@ -52,7 +52,7 @@ fn solve_rolling(before: vec3f, limit: f32) -> vec3f {
 }
 
 fn solve_sliding(index: u32, frame: ContactFrame, centre: vec3f, accumulated: vec3f, limit: f32) -> vec3f {
-    let conveyed = surface_velocity_of(header_of(index).b) - surface_velocity_of(header_of(index).a);
+    let surface_velocity = surface_velocity_of(header_of(index).b) - surface_velocity_of(header_of(index).a);
     let tangent = tangent_of(frame.normal);
     let u = row_at(tangent, centre, frame.offset);
     let v = row_at(cross(frame.normal, tangent), centre, frame.offset);
@@ -63,7 +63,7 @@ fn solve_sliding(index: u32, frame: ContactFrame, centre: vec3f, accumulated: ve
     let coupling = angular_coupling(u, v) + select(0.0, linear_coupling(u, v), LOCKS);
     let k = vec3f(inverse_effective_mass_of(u), inverse_effective_mass_of(v), coupling) * scale
         + FRICTION_REGULARISATION * vec3f(1, 1, 0);
-    let slip = (vec2f(speed_along(u), speed_along(v)) + conveyed * mat2x3f(u.direction, v.direction)) * scale;
+    let slip = (vec2f(speed_along(u), speed_along(v)) + surface_velocity * mat2x3f(u.direction, v.direction)) * scale;
     let determinant = max(k.x * k.y - k.z * k.z, 1e-6);
     var impulse = before - vec2f(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;
     if length(impulse) > limit {

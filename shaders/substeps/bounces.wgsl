@@ -4,9 +4,9 @@ import package::common::bindings::{bodies, graph_nodes, islands, params, solver_
 import package::common::locks::freedom;
 import package::common::manifold::{load_point, normal_of, offset_of, point_count, relative_motion};
 import package::constants::{
-    BEARS_LOAD, CAN_BOUNCE, ELASTIC_IMPACT_WORK, ELASTIC_ROUNDS_PER_BODY, EXPONENT_BITS, HAS_BOUNCE, HAS_ELASTIC_BOUNCE,
-    HAS_JOINT, HELD, ISLAND_HAS_JOINT, LOCKED_TRANSLATION, MAX_REST_SPEED, MAX_ROUNDS, MIN_ELASTIC_ROUNDS,
-    MIN_THRESHOLD, MIN_THRESHOLD_GRAVITY, PLAN_ROUNDS_SHIFT, PLAN_SIZE_SHIFT, REST_SPEED, SMALL_ELASTIC_ROUNDS,
+    AMPLE_ELASTIC_ROUNDS, BEARS_LOAD, CAN_BOUNCE, ELASTIC_ROUNDS_PER_BODY, EXPONENT_BITS, HAS_BOUNCE,
+    HAS_ELASTIC_BOUNCE, HAS_JOINT, HELD, ISLAND_HAS_JOINT, LOCKED_TRANSLATION, MAX_REST_SPEED, MAX_ROUNDS,
+    MIN_ELASTIC_ROUNDS, MIN_THRESHOLD, MIN_THRESHOLD_GRAVITY, PLAN_ROUNDS_SHIFT, PLAN_SIZE_SHIFT, REST_SPEED,
     THRESHOLD_DROP, USUAL_IMPACT_WORK, USUAL_ROUNDS,
 };
 import package::layout::ManifoldHeader;
@@ -46,7 +46,8 @@ fn expected_impact_speed(index: u32, head: ManifoldHeader, width: f32) -> f32 {
 }
 
 // A later collision pass can bring a bounce that the first one does not foresee. A large pile in turmoil always has
-// more impacts, so its count of rounds falls with its size. The count is a power of two.
+// more impacts, so its count of rounds falls with its size, unless it would lose much energy by that. The count is a
+// power of two.
 fn impact_rounds_for(marks: u32, size: u32, choice: u32) -> u32 {
     if (marks & (HAS_BOUNCE | select(0u, CAN_BOUNCE, pass_doublings_of(choice) != 0u))) == 0u {
         return 0u;
@@ -55,8 +56,8 @@ fn impact_rounds_for(marks: u32, size: u32, choice: u32) -> u32 {
     if (marks & HAS_ELASTIC_BOUNCE) == 0u {
         return clamp(USUAL_IMPACT_WORK / rounded / rounded, 1u, USUAL_ROUNDS);
     }
-    let most = clamp(ELASTIC_IMPACT_WORK / rounded, MIN_ELASTIC_ROUNDS, MAX_ROUNDS);
-    return min(max(ELASTIC_ROUNDS_PER_BODY * rounded, SMALL_ELASTIC_ROUNDS), most);
+    let ample = clamp(ELASTIC_ROUNDS_PER_BODY * rounded, MIN_ELASTIC_ROUNDS, AMPLE_ELASTIC_ROUNDS);
+    return max(ample, min(rounded, MAX_ROUNDS));
 }
 
 // Whether a contact or a joint holds the body, so that it is not taken to fall.

@@ -40,6 +40,12 @@ constants! {
     const CORE: f32 = 0.75;
     /// That core shrinks to no less than this share of its size, when it starts close.
     const MIN_CORE: f32 = 0.25;
+    /// A body that moves sideways by less than this share of the thinner width is still in its follower's way.
+    const LANE_WIDTH: f32 = 0.25;
+    /// A fast body looks this many times its travel ahead for a leader, since that may be coming towards it.
+    const LEADER_LOOK_AHEAD: f32 = 2.0;
+    /// The most bodies ahead of it that a fast body takes into account.
+    const MAX_LEADERS: u32 = 1024;
     /// A part's arc is followed by chords of this many radians, and no more than this many.
     const CHORD_ANGLE: f32 = 0.25;
     const MAX_CHORDS: f32 = 16.0;

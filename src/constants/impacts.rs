@@ -15,16 +15,20 @@ constants! {
     const USUAL_ROUNDS: u32 = 32;
     const USUAL_IMPACT_WORK: u32 = 1 << 21;
     /// A bounce with more restitution than this passes through many more bodies before it dies away. An island that has
-    /// one takes the second constant for each body, and no fewer than the third.
+    /// one takes the second constant for each body, but from the third to the fourth in all.
     const NEARLY_ELASTIC: f32 = 0.85;
-    const ELASTIC_ROUNDS_PER_BODY: u32 = 8;
-    const SMALL_ELASTIC_ROUNDS: u32 = 64;
-    /// That count is limited to this many over n, but not to less than the second constant, and to the third.
-    const ELASTIC_IMPACT_WORK: u32 = 1 << 16;
-    const MIN_ELASTIC_ROUNDS: u32 = 8;
-    const MAX_ROUNDS: u32 = 256;
+    const ELASTIC_ROUNDS_PER_BODY: u32 = 4;
+    const MIN_ELASTIC_ROUNDS: u32 = 64;
+    const AMPLE_ELASTIC_ROUNDS: u32 = 256;
+    /// A larger one has a round for each body, which takes an impact to the end of a row, up to this many.
+    const MAX_ROUNDS: u32 = 1 << 14;
     /// Compression takes no more sweeps than this, or than half the count of rounds. Settling has a quarter as many.
-    const MAX_IMPACT_SWEEPS: u32 = 32;
+    const MAX_IMPACT_SWEEPS: u32 = 120;
+    /// Friction converges slowly, and keeps no energy anyway. In an island of n bodies, a manifold that has some asks for
+    /// this many sweeps over n at most, but from the second constant to the third. So does a joint.
+    const FRICTION_SWEEP_WORK: u32 = 1 << 15;
+    const MIN_FRICTION_SWEEPS: u32 = 4;
+    const MAX_FRICTION_SWEEPS: u32 = 32;
     /// The iterations of an island that has a single round: find, select, rebound and find.
     const SINGLE_ROUND_ITERATIONS: u32 = 4;
     /// The most times that an iteration goes over the points of one manifold.

@@ -33,15 +33,16 @@ pub(super) enum Command {
 /// Iterations that are too many to record in case they are needed. They are submitted a few at a time, for as long as
 /// the device has work for them.
 pub(super) struct Repeat {
-    /// One iteration.
+    /// These take `stride` iterations.
     pub dispatches: Vec<Dispatch>,
+    pub stride: u32,
     pub iterations: Range<u32>,
     /// The word of the table that has the number of the last iteration known to have work.
     pub end_key: u32,
 }
 
 impl Repeat {
-    /// An iteration for each of these numbers.
+    /// The dispatches once for each of these numbers of a first iteration.
     pub fn commands(&self, iterations: impl Iterator<Item = u32>) -> Vec<Command> {
         let numbered =
             |item| self.dispatches.iter().map(move |own| Dispatch { args: DispatchArgs { item, ..own.args }, ..*own });

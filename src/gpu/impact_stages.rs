@@ -8,8 +8,8 @@ use super::commands::{Command, Dispatch, Repeat};
 use super::kernels::Variant;
 use super::recorder::Recorder;
 use crate::constants::{
-    BODY_PHASE, COLOURS, FIRST_MANIFOLD_PHASE, IslandMarks, MAX_LISTED_BODIES, MIN_ELASTIC_ROUNDS,
-    SINGLE_ROUND_ITERATIONS, SPLIT_JOINT_PHASE, UNCOLOURED, WORKGROUP,
+    BODY_PHASE, COLOURS, FIRST_MANIFOLD_PHASE, IslandMarks, MAX_LISTED_BODIES, SINGLE_ROUND_ITERATIONS,
+    SPLIT_JOINT_PHASE, UNCOLOURED, USUAL_ROUNDS, WORKGROUP,
 };
 use crate::layout::{DispatchArgs, Params, impact_iterations_for};
 
@@ -20,6 +20,8 @@ const SPHERE_BATCH_ITERATIONS: u32 = 512;
 const LARGE_ITERATIONS: u32 = 32;
 /// Most impacts are over in this many iterations.
 const FIRST_ITERATIONS: u32 = 16;
+/// This many rounds are recorded in case they are needed, even if each phase is a dispatch.
+const FEW_ROUNDS: u32 = 8;
 /// A body in a pile has about this many manifolds.
 const MANIFOLDS_PER_BODY: u32 = 4;
 
@@ -61,10 +63,23 @@ impl Recorder<'_> {
         };
         let is_few = few_contacts && (!has_joints || joint_count <= MAX_LISTED_BODIES / 2);
         if is_few && page_count == 1 && self.device.kernels.are_coherent {
-            return self
-                .looping(iterations, LARGE_ITERATIONS, has_joints)
-                .into_iter()
-                .for_each(|args| self.push_impacts(false, args, 1));
+            let usual = impact_iterations_for(USUAL_ROUNDS).next_multiple_of(LARGE_ITERATIONS);
+            let recorded = iterations.end.min(iterations.start + usual);
+            for args in self.looping(iterations.start..recorded, LARGE_ITERATIONS, has_joints) {
+                self.push_impacts(false, args, 1);
+            }
+            if recorded < iterations.end {
+                let looping = self.looping(0..LARGE_ITERATIONS, LARGE_ITERATIONS, has_joints);
+                let dispatches = looping.into_iter().map(|args| self.impact_dispatch(false, args, 1)).collect();
+                let (iterations, end_key) = (recorded..iterations.end, self.layout.params.impacts_end_key(false));
+                self.commands.push(Command::Repeat(Repeat {
+                    dispatches,
+                    stride: LARGE_ITERATIONS,
+                    iterations,
+                    end_key,
+                }));
+            }
+            return;
         }
         let dispatch = |args: DispatchArgs| {
             let (counts, listed) = (&self.list_counts[args.page as usize], self.timetable.listed_bodies());
@@ -84,9 +99,9 @@ impl Recorder<'_> {
 
     /// Records the iterations, or only the first few if they are many. The rest then follow as they are needed.
     fn repeat(&mut self, dispatches: Vec<Dispatch>, Range { start, end }: Range<u32>, is_spanning: bool) {
-        let recorded = if end > impact_iterations_for(MIN_ELASTIC_ROUNDS) { FIRST_ITERATIONS } else { end };
+        let recorded = if end > impact_iterations_for(FEW_ROUNDS) { FIRST_ITERATIONS } else { end };
         let end_key = self.layout.params.impacts_end_key(is_spanning);
-        let repeat = Repeat { dispatches, iterations: recorded..end, end_key };
+        let repeat = Repeat { dispatches, stride: 1, iterations: recorded..end, end_key };
         self.commands.extend(repeat.commands(start..recorded));
         if recorded < end {
             self.commands.push(Command::Repeat(repeat));

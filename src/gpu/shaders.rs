@@ -120,6 +120,7 @@ pub(super) const SIMULATION_MODULES: Modules = modules![
     "solver/integrate",
     "solver/finish",
     "solver/motion_clamp",
+    "solver/following",
     "joints/axes",
     "joints/kinds/ball",
     "joints/kinds/hinge",

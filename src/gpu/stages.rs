@@ -262,6 +262,7 @@ impl Recorder<'_> {
     fn finish(&mut self) {
         self.begin(Stage::Finish);
         self.for_bodies("clamp_motion");
+        self.for_bodies("follow_leaders");
         if self.layout.features.events {
             self.for_contact_slots("sweep_sensors");
         }

@@ -14,6 +14,8 @@ use crate::layout::{Counters, EditList, RawEvent};
 use crate::model::Result;
 
 const EVENTS_OFFSET: usize = TIMESTAMP_BYTES as usize + size_of::<Counters>();
+/// The most iterations of a [`Repeat`] that are encoded at once.
+const MAX_REPEATED: u32 = 1024;
 
 pub(super) struct Submission {
     /// The step's edits, kept in case it has to be replayed.
@@ -50,7 +52,7 @@ impl Submission {
         let (mut staging, mut stage, mut first) = (staging_pool.take(&device_state.device, size)?, None, 0);
         let mut encoders = Vec::new();
         for (index, command) in commands.iter().enumerate() {
-            let Command::Repeat(repeat @ Repeat { iterations, end_key, .. }) = command else { continue };
+            let Command::Repeat(repeat @ Repeat { iterations, end_key, stride, .. }) = command else { continue };
             encoders.extend(device_state.encode(&commands[first..index], timer, &mut stage));
             first = index + 1;
             let mut next = iterations.start;
@@ -66,9 +68,9 @@ impl Submission {
                 if end < next {
                     break;
                 }
-                let more = next..(next + next / 2).min(iterations.end);
-                next = more.end;
-                encoders = device_state.encode(&repeat.commands(more.map(|_| NEXT_ITERATION)), timer, &mut stage);
+                let count = (next / 2).min(MAX_REPEATED).min(iterations.end - next).div_ceil(*stride);
+                next += count * stride;
+                encoders = device_state.encode(&repeat.commands((0..count).map(|_| NEXT_ITERATION)), timer, &mut stage);
             }
         }
         encoders.extend(device_state.encode(&commands[first..], timer, &mut stage));

@@ -61,7 +61,7 @@ fn crossings(run: &mut Run, steps: usize) -> Vec<(u64, bool)> {
 on_both!(
     fn a_row_sends_off_as_many_balls_as_strike_it(backend: &Backend) {
         for (count, strikers, gap, speed) in
-            [(5, 1, 0.0, 3.0), (5, 2, 0.0, 3.0), (5, 3, 0.001, 0.1), (200, 1, 0.0, 3.0)]
+            [(5, 1, 0.0, 3.0), (5, 2, 0.0, 3.0), (5, 3, 0.001, 0.1), (200, 1, 0.0, 3.0), (600, 1, 0.0, 3.0)]
         {
             let ball = |index: usize| {
                 let strikes = f32::from(index < strikers);
@@ -76,8 +76,8 @@ on_both!(
     }
 
     fn a_break_keeps_its_energy_and_its_symmetry(backend: &Backend) {
-        // The larger rack is a large island.
-        for rows in [5, 17] {
+        // The larger racks are large islands.
+        for rows in [5, 17, 45] {
             let states = Run::new(backend, weightless(), rack(rows)).after(6);
             assert_near(states.iter().map(|state| state.velocity.length_squared()).sum(), 64.0, 0.05);
             assert_near(states.iter().map(|state| state.velocity.x).sum(), 8.0, 1e-3);
@@ -90,13 +90,22 @@ on_both!(
         }
     }
 
+    fn a_close_packed_block_keeps_its_energy(backend: &Backend) {
+        let cells =
+            (0..1728).map(|index| [index % 12, index / 12 % 12, index / 144]).filter(|[x, y, z]| (x + y + z) % 2 == 0);
+        let packed = cells.map(|cell| elastic(0.5, cell.map(|k| f64::from(k) * 0.5f64.sqrt())));
+        let striker = elastic(0.5, [-1.05, 4.24, 4.25]).velocity([20.0, 0.0, 0.0]);
+        let states = Run::new(backend, weightless(), packed.chain([striker])).after(5);
+        assert_near(states.iter().map(|state| state.velocity.length_squared()).sum(), 400.0, 1.0);
+    }
+
     fn random_elastic_clusters_keep_energy_and_momentum(backend: &Backend) {
         for seed in 0..12 {
             let (bodies, masses) =
                 cluster(seed, [8, 30, 100, 300][seed as usize % 4], [1.0, 10.0, 100.0][seed as usize % 3]);
             let mut run = Run::new(backend, weightless(), bodies);
             let [before, after] = [0, 15].map(|steps| energy_and_momentum(&run.after(steps), &masses));
-            assert_at_most(0.99, after.0 / before.0);
+            assert_at_most(0.995, after.0 / before.0);
             assert_at_most(after.0 / before.0, 1.0001);
             assert_at_most(after.1.distance(before.1), 1e-5 * masses.iter().sum::<f32>());
         }
@@ -170,17 +179,45 @@ on_both!(
     }
 
     // A step has no intervals with a fixed count of substeps, and they are too long for the faster shots.
-    fn past_the_bound_on_hits_a_struck_ball_stops_at_the_next(backend: &Backend) {
+    fn past_the_bound_on_hits_bodies_keep_their_order(backend: &Backend) {
+        let slabs = [-0.015, 0.015].map(|y| (Shape::cuboid([0.03, 0.015, 0.03]), [0.0, y, 0.0], Quat::IDENTITY));
+        // Each row has its places, how many of its first bodies are shot, and the mass of the very first.
+        let rows: [(&[f64], usize, f32); 5] = [
+            (&[-0.3, 0.0, 0.2], 1, 1.0),
+            (&[-0.3, 0.0, 0.2], 1, 100.0),
+            (&[-0.3, 0.0], 1, 100.0),
+            (&[-0.3, 0.0, 0.06, 0.12, 0.4, 0.7], 1, 1.0),
+            (&[-0.9, -0.7, -0.5, -0.3], 4, 1.0),
+        ];
         for (substeps, speed) in [(Some(4), 60.0), (None, 600.0), (None, 3000.0)] {
-            for restitution in [0.0, 0.5, 1.0] {
-                let row = [-0.3, 0.0, 0.2].map(|x| elastic(0.03, [x, 0.0, 0.0]).restitution(restitution));
-                let [striker, struck, next] = row;
-                let mut settings = weightless();
-                settings.substeps = substeps;
-                let mut run = Run::new(backend, settings, [striker.velocity([speed, 0.0, 0.0]), struck, next]);
-                for _ in 0..6 {
-                    let states = run.after(1);
-                    assert_at_most(states[0].position.x.max(states[1].position.x), states[2].position.x);
+            let (mut bodies, mut lanes) = (Vec::new(), Vec::new());
+            for shape in [Shape::sphere(0.03), Shape::cuboid([0.03; 3]), Shape::compound(slabs.clone())] {
+                for (restitution, (places, shot, mass)) in
+                    [0.0, 0.5, 1.0].into_iter().flat_map(|e| rows.map(|row| (e, row)))
+                {
+                    let row = places.iter().enumerate().map(|(index, &x)| {
+                        let body =
+                            Body::dynamic(shape.clone()).at([x, 0.0, 0.0]).mass(if index == 0 { mass } else { 1.0 });
+                        body.velocity([speed * f32::from(index < shot), 0.0, 0.0])
+                    });
+                    let wall = Body::fixed(Shape::cuboid([0.01, 20.0, 20.0])).at([1.0, 0.0, 0.0]);
+                    let (first, world) = (bodies.len(), lanes.len() as u32);
+                    bodies
+                        .extend(row.chain([wall]).map(|body| body.restitution(restitution).friction(0.0).world(world)));
+                    lanes.push(first..bodies.len());
+                }
+            }
+            let mut settings = weightless();
+            settings.substeps = substeps;
+            let mut run = Run::new(backend, settings, bodies);
+            for _ in 0..4 {
+                let states = run.after(1);
+                for (lane, pair) in
+                    lanes.iter().flat_map(|lane| states[lane.clone()].windows(2).map(move |pair| (lane, pair)))
+                {
+                    // Bodies that have been knocked out of line may pass each other.
+                    let offset = pair[1].position - pair[0].position;
+                    assert!(offset.x > 0.0 || offset.y.hypot(offset.z) > 0.02, "{speed} m/s, {lane:?}: {offset}");
                 }
             }
         }

@@ -14,7 +14,7 @@ import package::common::manifold::{
     set_total_impulse, total_impulse_of,
 };
 import package::common::maths::magnitude;
-import package::common::table::{impact_count_key, impact_restitution_key, lead_key, listed_count_key};
+import package::common::table::{impact_count_key, impact_restitution_key, priority_key, listed_count_key};
 import package::constants::{
     AFTER_IMPACTS, FOLLOWS, HAS_HIT, IMPACTED, IMPACTING, IMPACT_CONVERGENCE, IMPACT_POINT_ITERATIONS, STATIC_CONTACT,
     TIE_TOLERANCE,
@@ -30,8 +30,9 @@ import package::materials::combine::restitution_of;
 import package::materials::static_friction::friction_point;
 import package::solver::friction::{ContactFrame, solve_sliding, solve_twist};
 import package::solver::impacts::progress::{
-    COMPRESSING, FINDING, IMPACTS_DONE, REBOUNDING, SELECTING, clock_of, deciding_body_of, impact_iteration,
-    impact_phase_of, impact_split_count_of, is_in_jointed_island, is_listed, lead_of, mark_unsettled,
+    COMPRESSING, FINDING, IMPACTS_DONE, REBOUNDING, SELECTING, clock_of, deciding_body_of, has_sweeps_for_friction,
+    hit_priority_of, impact_iteration, impact_phase_of, impact_split_count_of, is_in_jointed_island, is_listed,
+    mark_unsettled,
 };
 import package::solver::impacts::time::{Approach, approach_of, hit_of};
 import package::substeps::division::is_first_pass;
@@ -79,7 +80,7 @@ fn iterate_impact(index: u32) {
         if velocities_are_bounded() {
             add_to_jacobi_sums(head.a, head.b, split_counts);
         }
-        if has_more {
+        if has_more && (friction_of(index) == 0.0 || has_sweeps_for_friction(head.a)) {
             mark_unsettled(head.a);
         }
     }
@@ -97,30 +98,30 @@ fn load_impact_body(slot: u32, split_count: f32) -> ConstraintBody {
 // The search comes last in a collision pass, so it leaves the separations for the first solve iteration.
 fn find_hits(index: u32, head: ManifoldHeader, approach: Approach, selects: bool) {
     let other = select(head.b, head.a, body_b.inverse_mass == 0.0);
-    var earliest_lead = 0.0;
+    var earliest_priority = 0.0;
     if selects {
-        earliest_lead = bitcast<f32>(max(atomicLoad(&counts[lead_key(head.a)]), atomicLoad(&counts[lead_key(other)])));
+        earliest_priority = bitcast<f32>(max(atomicLoad(&counts[priority_key(head.a)]), atomicLoad(&counts[priority_key(other)])));
     }
     // What `advance_frame` adds to a separation.
     let travel = select(vec3f(0), body_b.delta_position - body_a.delta_position, (head.state & FOLLOWS) != 0u);
     let by_frame = -0.5 * dot(cross(travel, normal_of(index)), body_b.delta_rotation);
-    var own_lead = 0.0;
+    var own_priority = 0.0;
     for (var k = 0u; k < point_count(head.state); k++) {
         let point = load_point(index, k);
         let row = row_at(normal_of(index), point.anchor, offset_of(index));
         let separation = point.separation + displacement_along(row);
         let hit = hit_of(approach, row, separation, point.impulse > 0.0);
-        let lead = max(lead_of(hit.time), 0.0);
-        let takes_part = lead > 0.0 && (earliest_lead - lead) * hit.speed <= TIE_TOLERANCE * approach.width;
-        own_lead = max(own_lead, select(0.0, lead, takes_part));
+        let priority = max(hit_priority_of(hit.time), 0.0);
+        let takes_part = priority > 0.0 && (earliest_priority - priority) * hit.speed <= TIE_TOLERANCE * approach.width;
+        own_priority = max(own_priority, select(0.0, priority, takes_part));
         set_round_impulse(index, k, select(separation + by_frame, select(IDLE_POINT, 0.0, takes_part), selects));
     }
 
     var state = (head.state & ~(IMPACTING | select(0u, IMPACTED, impact_iteration == 0u))) | AFTER_IMPACTS;
     if !selects {
-        state = select(state & ~HAS_HIT, state | HAS_HIT, own_lead > 0.0);
+        state = select(state & ~HAS_HIT, state | HAS_HIT, own_priority > 0.0);
     }
-    if own_lead > 0.0 {
+    if own_priority > 0.0 {
         state |= IMPACTING;
         let restitution = bitcast<u32>(restitution_of(index, head.a, head.b));
         for (var end = 0u; end <= u32(other != head.a); end++) {
@@ -129,7 +130,7 @@ fn find_hits(index: u32, head: ManifoldHeader, approach: Approach, selects: bool
                 atomicAdd(&counts[impact_count_key(slot)], 1u);
                 atomicMax(&counts[impact_restitution_key(deciding_body_of(slot))], restitution);
             } else {
-                atomicMax(&counts[lead_key(deciding_body_of(slot))], bitcast<u32>(own_lead));
+                atomicMax(&counts[priority_key(deciding_body_of(slot))], bitcast<u32>(own_priority));
             }
         }
         mark_unsettled(head.a);
@@ -189,7 +190,7 @@ fn solve_impact(index: u32, head: ManifoldHeader, approach: Approach, phase: u32
     let momentum = (length(body_a.velocity) + length(body_b.velocity)) / (body_a.inverse_mass + body_b.inverse_mass);
     var must_rebound = phase == REBOUNDING;
     var has_changed = false;
-    var turns = 0u;
+    var iterations = 0u;
     loop {
         var change = 0.0;
         var sums = vec2f(0);
@@ -216,15 +217,15 @@ fn solve_impact(index: u32, head: ManifoldHeader, approach: Approach, phase: u32
             set_impact_friction(index, friction);
             change += magnitude(friction - before);
         }
-        turns++;
+        iterations++;
         let has_converged = change <= IMPACT_CONVERGENCE * (sums.x + momentum);
-        has_changed |= !has_converged && (is_shared || turns == IMPACT_POINT_ITERATIONS);
-        if has_converged || turns == IMPACT_POINT_ITERATIONS {
+        has_changed |= !has_converged && (is_shared || iterations == IMPACT_POINT_ITERATIONS);
+        if has_converged || iterations == IMPACT_POINT_ITERATIONS {
             if !must_rebound { break; }
             rebound(index, head);
             must_rebound = false;
             has_changed = is_in_jointed_island(head.a);
-            turns = 0u;
+            iterations = 0u;
         }
     }
     return has_changed;

@@ -14,7 +14,9 @@ import package::joints::graph::owner_of_joint;
 import package::joints::iteration::store_joint_result;
 import package::joints::rows::{solve_angular_rows, solve_linear_rows};
 import package::joints::solve::{choose_rank_tolerance, current_axes_of};
-import package::solver::impacts::progress::{SELECTING, impact_phase_of, impact_split_count_of, mark_unsettled};
+import package::solver::impacts::progress::{
+    SELECTING, has_sweeps_for_friction, impact_phase_of, impact_split_count_of, mark_unsettled,
+};
 import package::substeps::division::{doublings_of, scale_for_doublings};
 
 fn iterate_impact_joint(index: u32, is_split: bool) {
@@ -38,8 +40,8 @@ fn iterate_impact_joint(index: u32, is_split: bool) {
         select(vec2f(1), vec2f(impact_split_count_of(a), impact_split_count_of(b)), is_dynamic & vec2(is_split));
     let h = params.substep * scale_for_doublings(doublings_of(bodies[owner].flags));
     let elapsed = solver_body_of(owner).elapsed * h;
-    body_a = load_linked_body(a, split_counts.x, elapsed);
-    body_b = load_linked_body(b, split_counts.y, elapsed);
+    body_a = load_jointed_body(a, split_counts.x, elapsed);
+    body_b = load_jointed_body(b, split_counts.y, elapsed);
     let before_a = body_a;
     let before_b = body_b;
     project_velocities(index, a, b);
@@ -49,14 +51,14 @@ fn iterate_impact_joint(index: u32, is_split: bool) {
     let radii = select(vec2f(0), vec2f(bodies[a].radius, bodies[b].radius), is_dynamic);
     let change = surface_speed(body_a, before_a, radii.x) + surface_speed(body_b, before_b, radii.y);
     let speed = surface_speed(body_a, ConstraintBody(), radii.x) + surface_speed(body_b, ConstraintBody(), radii.y);
-    if change > IMPACT_CONVERGENCE * speed {
+    if change > IMPACT_CONVERGENCE * speed && has_sweeps_for_friction(owner) {
         mark_unsettled(owner);
     }
     store_joint_result(a, b, is_split, split_counts);
 }
 
 // The joint keeps the geometry with which the collision pass began.
-fn load_linked_body(slot: u32, split_count: f32, elapsed: f32) -> ConstraintBody {
+fn load_jointed_body(slot: u32, split_count: f32, elapsed: f32) -> ConstraintBody {
     if solver_bodies[slot].inverse_mass == 0.0 {
         return load_static_body(slot, elapsed);
     }

@@ -4,7 +4,10 @@
 import package::common::access::ON_CHIP;
 import package::common::bindings::{args, counts, params, solver_scratch};
 import package::common::table::{DIVERGED_BIT, impact_clock_key, impact_progress_key, listed_count_key};
-import package::constants::{BATCHED, EXPONENT_BITS, ISLAND_HAS_JOINT, PLAN_ROUNDS_SHIFT, SPLIT_COUNT_UNIT};
+import package::constants::{
+    BATCHED, EXPONENT_BITS, FRICTION_SWEEP_WORK, ISLAND_HAS_JOINT, MAX_FRICTION_SWEEPS, MIN_FRICTION_SWEEPS,
+    PLAN_ROUNDS_SHIFT, PLAN_SIZE_SHIFT, SPLIT_COUNT_UNIT,
+};
 
 // The phases. A body that has no impact to solve is `IMPACTS_DONE`.
 const IMPACTS_DONE: u32 = 0;
@@ -78,8 +81,17 @@ fn mark_unsettled(slot: u32) {
     }
 }
 
-// A time's lead is 2 dt less that time. It is positive, so its bits compare as it does, and the earliest is the most.
-fn lead_of(time: f32) -> f32 {
+// Whether a joint, or a manifold with friction, may still ask for another sweep in this phase.
+fn has_sweeps_for_friction(slot: u32) -> bool {
+    let size_exponent = (solver_scratch[slot].island_plan >> PLAN_SIZE_SHIFT) & EXPONENT_BITS;
+    let most = clamp(FRICTION_SWEEP_WORK >> size_exponent, MIN_FRICTION_SWEEPS, MAX_FRICTION_SWEEPS);
+    let phase = progress_of(slot) & PHASE_BITS;
+    let sweeps = progress_of(slot) % DIVERGED_BIT / SWEEP_UNIT + 1u;
+    return phase == REBOUNDING || sweeps < select(most, most / 4u, phase == SETTLING);
+}
+
+// A time's priority is 2 dt less that time. It is positive, so its bits compare as it does, and the earliest is the most.
+fn hit_priority_of(time: f32) -> f32 {
     return 2.0 * params.dt - time;
 }
 

@@ -17,7 +17,7 @@ import package::common::access::{ON_CHIP, add_motion, select_place, solver_body_
 import package::common::bindings::{JOINTS, args, counts, listed_entry, lists, order_entry, params, solver_scratch};
 import package::common::table::{
     DIVERGED_BIT, NO_KEY, impact_count_key, impact_iteration_key, impact_progress_key, impact_restitution_key,
-    impacts_end_key, lead_key, member_key,
+    impacts_end_key, priority_key, member_key,
 };
 import package::common::threads::{StridedRange, Thread, advance, interleaved_group, is_empty, range_of};
 import package::constants::{
@@ -39,8 +39,9 @@ import package::solver::impacts::progress::{
     listed_count, progress_of, rounds_left_of, set_clock, set_rounds_left, unsettled_bit,
 };
 
-// The last iteration after which a body of the workgroup had more to do, plus 1.
+// The last of the dispatch's iterations after which a body of the workgroup had more to do, counted from 1.
 var<workgroup> last_busy_iteration: atomic<u32>;
+var<private> first_impact_iteration: u32;
 
 // Runs the phases `args.phases` of `args.substeps` iterations, from number `args.item` on. All manifolds share one
 // phase. A workgroup takes a batch if `ON_CHIP`, and otherwise the dispatch takes all the large islands.
@@ -50,7 +51,8 @@ fn solve_impacts(thread: Thread) {
         atomicStore(&last_busy_iteration, 0u);
     }
     workgroupBarrier();
-    impact_iteration = count_impact_iteration(thread);
+    first_impact_iteration = count_impact_iteration(thread);
+    impact_iteration = first_impact_iteration;
     var batch = Batch();
     var phases = args.phases;
     if ON_CHIP {
@@ -65,7 +67,7 @@ fn solve_impacts(thread: Thread) {
         phases &= batch.phases | (1u << FIRST_MANIFOLD_PHASE) | (1u << BODY_PHASE);
     }
     begin_iteration(RELAX, 0u, false);
-    var number = args.item;
+    var taken = 0u;
     loop {
         for (var left = phases; left != 0u; left &= left - 1u) {
             run_impact_phase(firstTrailingBit(left), batch, thread);
@@ -73,17 +75,19 @@ fn solve_impacts(thread: Thread) {
             workgroupBarrier();
         }
         impact_iteration++;
-        number++;
-        if workgroupUniformLoad(&last_busy_iteration) != number || number == args.item + args.substeps { break; }
+        taken++;
+        if workgroupUniformLoad(&last_busy_iteration) != taken || taken == args.substeps { break; }
     }
     if ON_CHIP {
         store_batch(batch, thread.lane);
+    } else if args.substeps > 1u && thread.lane == 0u {
+        atomicStore(&counts[impact_iteration_key(false)], first_impact_iteration + args.substeps);
     }
     note_loop_cut();
 }
 
 // Returns the number of the dispatch's first iteration. The manifolds' dispatch and the bodies' leave it for each
-// other.
+// other, and a workgroup that takes whole iterations leaves it for the next.
 fn count_impact_iteration(thread: Thread) -> u32 {
     let is_for_bodies = args.phases == 1u << BODY_PHASE;
     var number = args.item;
@@ -183,7 +187,7 @@ fn iterate_impact_bodies(batch: Batch, thread: Thread) {
         }
     }
     if is_busy {
-        atomicStore(&last_busy_iteration, impact_iteration + 1u);
+        atomicStore(&last_busy_iteration, impact_iteration - first_impact_iteration + 1u);
         let is_in_page = ON_CHIP && args.first_batch < params.page_count * params.page_batches;
         if !is_in_page && atomicLoad(&counts[impacts_end_key(ON_CHIP)]) <= impact_iteration {
             atomicStore(&counts[impacts_end_key(ON_CHIP)], impact_iteration + 1u);
@@ -230,8 +234,8 @@ fn end_impact_iteration(slot: u32) -> bool {
 }
 
 fn end_search(slot: u32, has_round: bool) {
-    let lead = atomicLoad(&counts[lead_key(deciding_body_of(slot))]);
-    atomicStore(&counts[lead_key(slot)], select(0u, lead, has_round));
+    let priority = atomicLoad(&counts[priority_key(deciding_body_of(slot))]);
+    atomicStore(&counts[priority_key(slot)], select(0u, priority, has_round));
     atomicStore(&counts[impact_restitution_key(slot)], 0u);
     if impact_iteration == 0u {
         set_clock(slot, -params.dt);
@@ -240,10 +244,10 @@ fn end_search(slot: u32, has_round: bool) {
 
 // Returns the body's split count, which is 0 if it has no part in the round.
 fn begin_round(slot: u32) -> u32 {
-    let lead = bitcast<f32>(take_word(lead_key(slot)));
+    let priority = bitcast<f32>(take_word(priority_key(slot)));
     let split_count = max(take_word(impact_count_key(slot)), u32(is_in_jointed_island(slot)));
     if split_count != 0u {
-        set_clock(slot, 2.0 * params.dt - lead);
+        set_clock(slot, 2.0 * params.dt - priority);
         solver_scratch[slot].free_velocity = solver_body_of(slot).velocity;
         solver_scratch[slot].free_angular_velocity = solver_body_of(slot).angular_velocity;
     }

@@ -21,7 +21,7 @@ struct Approach {
     earliest: f32,
     horizon: f32,
     // The speed that a body may gain although it is taken to be held.
-    doubt: f32,
+    speed_margin: f32,
     threshold: f32,
     width: f32,
 }
@@ -72,6 +72,6 @@ fn hit_of(approach: Approach, row: Row, separation: f32, is_loaded: bool) -> Hit
     let within = min(max(time, approach.earliest), approach.horizon);
     let final_speed = speed + approach.pull * within;
     // The solver would stop a late point dead, so one that is nearly due hits at the end of the pass.
-    let latest = approach.horizon * (IMPACT_LOOK_AHEAD + approach.doubt / max(final_speed, approach.threshold));
+    let latest = approach.horizon * (IMPACT_LOOK_AHEAD + approach.speed_margin / max(final_speed, approach.threshold));
     return Hit(select(HUGE, within, final_speed > approach.threshold && time <= latest), final_speed);
 }

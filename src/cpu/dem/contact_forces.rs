@@ -178,8 +178,8 @@ fn compute_contact_force(contact: &mut Contact, state: &State, params: &Params) 
     let tangent = tangent_of(normal);
     let tangent_inverse_mass =
         0.5 * (inverse_mass_at(tangent, centre) + inverse_mass_at(normal.cross(tangent), centre));
-    let conveyed = surface_velocity_of([one.0, other.0], &state.surface_velocities);
-    let motion = b.velocity_at(centre - offset) - a.velocity_at(centre) + conveyed;
+    let surface_velocity = surface_velocity_of([one.0, other.0], &state.surface_velocities);
+    let motion = b.velocity_at(centre - offset) - a.velocity_at(centre) + surface_velocity;
     let friction =
         frame.tangential_force(contact, motion, tangent_inverse_mass.max(body_pair.min_inverse_effective_mass()));
     let couple = twisting_torque(contact, &body_pair, &frame, centre)

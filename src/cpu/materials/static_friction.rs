@@ -20,8 +20,8 @@ pub(in crate::cpu) fn choose_friction(state: &mut State, params: &Params) {
             .bodies()
             .map(|id| Motion { linear: solver_bodies[id].velocity, angular: solver_bodies[id].angular_velocity });
         let motion = relative_motion(a, b, contact.centre, contact.offset);
-        let conveyed = surface_velocity_of(contact.bodies().map(|id| &bodies[id]), surface_velocities);
-        let slip = contact.normal.cross(motion + conveyed).length();
+        let surface_velocity = surface_velocity_of(contact.bodies().map(|id| &bodies[id]), surface_velocities);
+        let slip = contact.normal.cross(motion + surface_velocity).length();
         let width = bodies[contact.a as usize].width.min(bodies[contact.b as usize].width);
         let min_slip = GRAVITY_SLIP * params.gravity.length() * params.dt + MIN_SLIP * width;
         if slip <= min_slip || contact.friction_impulse.length() < 0.99 * contact.material.sliding * load {

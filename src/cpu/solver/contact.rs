@@ -141,9 +141,15 @@ fn solve_contact(contact: &mut Contact, body_pair: &mut BodyPair, context: &Cont
     if contact.material.rolling > 0.0 {
         solve_rolling(contact, body_pair, contact.material.rolling * load);
     }
-    let conveyed = surface_velocity_of(context.bodies, context.surface_velocities);
-    contact.friction_impulse =
-        solve_sliding(contact, frame.offset, body_pair, conveyed, contact.friction_impulse, contact.friction * load);
+    let surface_velocity = surface_velocity_of(context.bodies, context.surface_velocities);
+    contact.friction_impulse = solve_sliding(
+        contact,
+        frame.offset,
+        body_pair,
+        surface_velocity,
+        contact.friction_impulse,
+        contact.friction * load,
+    );
     if context.iteration.flags.intersects(IterationFlags::ENDS_SUBSTEP) {
         contact.total_impulse += load * context.params.substep_scale();
     }

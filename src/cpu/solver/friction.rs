@@ -29,12 +29,12 @@ pub(super) fn solve_rolling(contact: &mut Contact, body_pair: &mut BodyPair, lim
     body_pair.apply_impulse(&body_pair.new_row(Vec3::ZERO, change, change), 1.0);
 }
 
-/// `conveyed` is the surface velocity of b less that of a.
+/// `surface_velocity` is the surface velocity of b less that of a.
 pub(super) fn solve_sliding(
     contact: &Contact,
     offset: Vec3,
     body_pair: &mut BodyPair,
-    conveyed: Vec3,
+    surface_velocity: Vec3,
     accumulated: Vec3,
     limit: f32,
 ) -> Vec3 {
@@ -47,7 +47,7 @@ pub(super) fn solve_sliding(
     let k = Vec3::new(body_pair.coupling(&u, &u), body_pair.coupling(&v, &v), body_pair.coupling(&u, &v));
     let scale = (k.x + k.y + body_pair.min_inverse_effective_mass()).recip();
     let k = k * scale + FRICTION_REGULARISATION * Vec3::new(1.0, 1.0, 0.0);
-    let slip_along = |row: &Row| body_pair.speed_along(row) + conveyed.dot(row.direction.into());
+    let slip_along = |row: &Row| body_pair.speed_along(row) + surface_velocity.dot(row.direction.into());
     let slip = Vec2::new(slip_along(&u), slip_along(&v)) * scale;
     let determinant = (k.x * k.y - k.z * k.z).max(1e-6);
     let mut impulse = before - Vec2::new(k.y * slip.x - k.z * slip.y, k.x * slip.y - k.z * slip.x) / determinant;

@@ -2,6 +2,7 @@
 
 mod batch;
 mod contact;
+mod following;
 mod friction;
 mod impacts;
 mod integrate;

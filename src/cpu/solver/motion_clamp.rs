@@ -4,10 +4,13 @@
 //! `shaders/solver/motion_clamp.wgsl`.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
+use super::following::{Obstacle, follow_leaders, seeks_leader};
 use super::integrate::{rotate_body, rotates_in_substeps};
 use crate::constants::{
-    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, MAX_CHORDS, NO_BODY, STATIC_CONTACT, TIE_TOLERANCE,
+    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, MAX_CHORDS, NO_BODY, STATIC_CONTACT,
+    TIE_TOLERANCE,
 };
 use crate::cpu::body_flags::is_still;
 use crate::cpu::broadphase::{can_collide, drift_of};
@@ -15,6 +18,7 @@ use crate::cpu::constraint::has_bounded_motion;
 use crate::cpu::intervals::{interval_time, is_obstacle, mean_velocity_of};
 use crate::cpu::joints::JointLinks;
 use crate::cpu::maths::{rotation_by, unit_or};
+use crate::cpu::parallel::each;
 use crate::cpu::queries::{Caster, QueryBvh};
 use crate::cpu::shapes::Collider;
 use crate::layout::{Body, Params, Query, SolverBody, State};
@@ -41,8 +45,12 @@ pub(in crate::cpu) fn drifts_of(state: &State, params: &Params) -> Vec<Vec3> {
 fn overtaking_speed_of(body: &Body, travel: Vec3, drift: Vec3, params: &Params) -> f32 {
     let nearest = drift * (travel.dot(drift) / drift.length_squared().max(1e-30)).clamp(0.0, 1.0);
     let has_strayed = travel.distance(nearest) > FAST_TRAVEL * body.width;
-    // A composite may be interlocked with its neighbours, and stopping it alone would pull it through them.
-    if has_strayed && body.kind() != COMPOSITE { travel.length() / interval_time(body, params) } else { 0.0 }
+    if has_strayed { travel.length() / interval_time(body, params) } else { 0.0 }
+}
+
+/// A composite may be interlocked with an awake neighbour, and stopping it alone would pull it through that.
+fn may_interlock(body: &Body, other: &Body) -> bool {
+    body.kind() == COMPOSITE && other.is_awake() && body.offset_to(other).length() < body.radius + other.radius
 }
 
 pub(in crate::cpu) fn clamp_motion(
@@ -71,20 +79,29 @@ pub(in crate::cpu) fn clamp_motion(
     let speed_of =
         |id: usize| overtaking_speed_of(&state.bodies[id], state.solver_bodies[id].delta_position, drifts[id], params);
     let fastest = fast.iter().map(|&id| speed_of(id)).fold(0.0, f32::max);
-    let obstacles = QueryBvh::new(state, |body| blocks(body, fastest));
-    let fraction_of = |id: usize| {
+    let seeks = |id: usize| seeks_leader(&state.bodies[id], &state.solver_bodies[id]);
+    let any_seeks = fast.iter().any(|&id| seeks(id));
+    let obstacles = QueryBvh::new(state, |body| blocks(body, fastest) || (any_seeks && body.is_awake()));
+    let clamp = |&id: &usize| {
         let (body, speed) = (&state.bodies[id], speed_of(id));
+        let meets =
+            |other: &Body| other.id != body.id && can_collide(body, other) && !links.are_joined(body.id, other.id);
         let closing_share = |other: &Body, direction: Vec3| {
-            let meets = other.id != body.id && can_collide(body, other) && !links.are_joined(body.id, other.id);
             // A body that moves away at u is caught up with after d / (1 − u / v).
             let away = velocity_of(other).dot(direction).max(0.0);
             let share = if blocks(other, 0.0) { 1.0 } else { (1.0 - away / speed).max(1e-6) };
-            (meets && blocks(other, speed)).then_some(share)
+            (meets(other) && blocks(other, speed) && !may_interlock(body, other)).then_some(share)
         };
-        (id, toi_fraction(id, jointed[id], &obstacles, closing_share, state))
+        let fraction = first_hit(id, jointed[id], &obstacles, closing_share, state).map_or(HUGE, |hit| hit.fraction);
+        let may_lead = |other: &Body, _| {
+            let is_level = other.division().interval_doublings() == body.division().interval_doublings();
+            (other.is_awake() && is_level && meets(other)).then_some(1.0)
+        };
+        let leader = seeks(id).then(|| first_hit(id, jointed[id], &obstacles, may_lead, state)).flatten();
+        (id, (fraction.min(1.0), leader.filter(|leader| leader.fraction <= fraction)))
     };
-    let fractions = Vec::from_iter(fast.into_iter().map(fraction_of));
-    for (id, fraction) in fractions.into_iter().filter(|(_, fraction)| *fraction < 1.0) {
+    let clamps = each(&fast).map(clamp).collect();
+    for (id, fraction) in follow_leaders(&clamps, state).into_iter().filter(|(_, fraction)| *fraction < 1.0) {
         let (body, solver_body) = (&mut state.bodies[id], &mut state.solver_bodies[id]);
         solver_body.delta_position *= fraction;
         // A convex body keeps its whole rotation, which is how a rod that has dug in gets free.
@@ -97,14 +114,14 @@ pub(in crate::cpu) fn clamp_motion(
     }
 }
 
-/// The fraction of its motion that the body can make before the first hit. Each part's arc is cast as chords.
-fn toi_fraction(
+/// The first body that this one hits. Each part's arc is cast as chords.
+fn first_hit(
     id: usize,
     is_jointed: bool,
     obstacles: &QueryBvh,
     closing_share: impl Fn(&Body, Vec3) -> Option<f32>,
     state: &State,
-) -> f32 {
+) -> Option<Obstacle> {
     let (body, solver_body) = (&state.bodies[id], &state.solver_bodies[id]);
     let mut collider = Collider::new(body, &state.shapes);
     if rotates_in_substeps(body, solver_body, is_jointed) {
@@ -112,6 +129,7 @@ fn toi_fraction(
     }
     let (Body { coarse, fine, world, .. }, chords) =
         (*body, (swept_angle(body, solver_body) / CHORD_ANGLE).ceil().clamp(1.0, MAX_CHORDS));
+    let look_ahead = if seeks_leader(body, solver_body) { LEADER_LOOK_AHEAD } else { 1.0 };
     let of_part = |part: u32| {
         let core = collider.convex(part, Vec3::ZERO);
         let place = |chord: f32| {
@@ -126,14 +144,15 @@ fn toi_fraction(
                 fine,
                 world,
                 vector: unit_or(path, Vec3::Y),
-                reach: path.length(),
+                reach: path.length() * if chord + 1.0 == chords { look_ahead } else { 1.0 },
                 radius,
                 ..Query::default()
             };
             let caster = Caster { query: &query, shift, is_motion_clamp: true, shapes: &state.shapes };
             let hit = caster.first_hit(obstacles, |other| closing_share(other, query.vector));
-            (hit.body != NO_BODY).then(|| (chord + hit.distance / query.reach.max(1e-30)) / chords)
+            let fraction = (chord + hit.distance / path.length().max(1e-30)) / chords;
+            (hit.body != NO_BODY).then_some(Obstacle { fraction, id: hit.body as usize })
         })
     };
-    collider.part_numbers().filter_map(of_part).fold(1.0, f32::min)
+    collider.part_numbers().filter_map(of_part).min_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.id.cmp(&b.id)))
 }

@@ -4,9 +4,9 @@
 use glam::Vec3;
 
 use crate::constants::{
-    BodyFlags, ELASTIC_IMPACT_WORK, ELASTIC_ROUNDS_PER_BODY, IslandMarks, MAX_REST_SPEED, MAX_ROUNDS,
-    MIN_ELASTIC_ROUNDS, MIN_THRESHOLD, MIN_THRESHOLD_GRAVITY, REST_SPEED, SMALL_ELASTIC_ROUNDS, THRESHOLD_DROP,
-    USUAL_IMPACT_WORK, USUAL_ROUNDS,
+    AMPLE_ELASTIC_ROUNDS, BodyFlags, ELASTIC_ROUNDS_PER_BODY, IslandMarks, MAX_REST_SPEED, MAX_ROUNDS,
+    MIN_ELASTIC_ROUNDS, MIN_THRESHOLD, MIN_THRESHOLD_GRAVITY, REST_SPEED, THRESHOLD_DROP, USUAL_IMPACT_WORK,
+    USUAL_ROUNDS,
 };
 use crate::cpu::maths::{Motion, relative_motion};
 use crate::layout::{Body, Contact, Division, Params, Point, State};
@@ -77,7 +77,7 @@ impl<'a> ImpactPlans<'a> {
     }
 
     /// A later collision pass can bring a bounce that the first one does not foresee. A large pile in turmoil always
-    /// has more impacts, so its count of rounds falls with its size.
+    /// has more impacts, so its count of rounds falls with its size, unless it would lose much energy by that.
     pub fn rounds(&self, island: u32, size: u32, division: Division) -> u32 {
         let wanted = IslandMarks::HAS_BOUNCE | IslandMarks::CAN_BOUNCE.when(division.pass_doublings != 0);
         if !self.marks[island as usize].intersects(wanted) {
@@ -87,7 +87,6 @@ impl<'a> ImpactPlans<'a> {
         if !self.marks[island as usize].contains(IslandMarks::HAS_ELASTIC_BOUNCE) {
             return (USUAL_IMPACT_WORK / rounded / rounded).clamp(1, USUAL_ROUNDS);
         }
-        let most = (ELASTIC_IMPACT_WORK / rounded).clamp(MIN_ELASTIC_ROUNDS, MAX_ROUNDS);
-        (ELASTIC_ROUNDS_PER_BODY * rounded).max(SMALL_ELASTIC_ROUNDS).min(most)
+        (ELASTIC_ROUNDS_PER_BODY * rounded).clamp(MIN_ELASTIC_ROUNDS, AMPLE_ELASTIC_ROUNDS).max(rounded.min(MAX_ROUNDS))
     }
 }

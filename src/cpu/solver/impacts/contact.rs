@@ -32,18 +32,18 @@ impl Impact {
     }
 
     /// Solves the normal rows that take part, and friction. Returns whether the phase needs another sweep: a manifold
-    /// that shares its bodies with no other is exact in one. `conveyed` is the two bodies' relative surface velocity.
+    /// that shares its bodies with no other is exact in one. `surface_velocity` is that of a relative to b.
     pub(super) fn solve(
         &mut self,
         contact: &Contact,
         body_pair: &mut BodyPair,
         target_speed: f32,
-        conveyed: Vec3,
+        surface_velocity: Vec3,
         is_shared: bool,
     ) -> bool {
         let BodyPair { a, b } = &*body_pair;
         let momentum = (a.velocity.length() + b.velocity.length()) / (a.inverse_mass + b.inverse_mass);
-        for turn in 0..IMPACT_POINT_ITERATIONS {
+        for iteration in 0..IMPACT_POINT_ITERATIONS {
             let (mut change, mut sums) = (0.0, Vec2::ZERO);
             for (k, point) in contact.points().iter().enumerate() {
                 if let Some(impulse) = &mut self.in_round[k] {
@@ -61,11 +61,11 @@ impl Impact {
                 if contact.count > 1 {
                     self.twist = solve_twist(contact.normal, body_pair, self.twist, limits.y);
                 }
-                self.friction = solve_sliding(contact, contact.offset, body_pair, conveyed, before, limits.x);
+                self.friction = solve_sliding(contact, contact.offset, body_pair, surface_velocity, before, limits.x);
                 change += magnitude(self.friction - before);
             }
             if change <= IMPACT_CONVERGENCE * (sums.x + momentum) {
-                return is_shared && turn > 0;
+                return is_shared && iteration > 0;
             }
         }
         true

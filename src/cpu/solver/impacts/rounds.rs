@@ -8,7 +8,10 @@ use rayon::prelude::*;
 
 use super::contact::Impact;
 use super::time::{Approach, Hit};
-use crate::constants::{BodyFlags, IMPACT_CONVERGENCE, JointFlags, TIE_TOLERANCE};
+use crate::constants::{
+    BodyFlags, FRICTION_SWEEP_WORK, IMPACT_CONVERGENCE, JointFlags, MAX_FRICTION_SWEEPS, MIN_FRICTION_SWEEPS,
+    TIE_TOLERANCE,
+};
 use crate::cpu::constraint::{BodyPair, ConstraintBody, velocities_are_bounded};
 use crate::cpu::joints::project_velocities;
 use crate::cpu::materials::surface_velocity_of;
@@ -30,12 +33,12 @@ pub(in crate::cpu::solver) struct ImpactSolver<'a> {
 
 /// A body's part in the rounds.
 #[derive(Clone, Copy, Default)]
-struct Progress {
+struct RoundState {
     /// The time of its last hit.
     clock: f32,
-    /// In this round: the lead of its first hit, the highest restitution of those that tie with it, and the constraints
+    /// In this round: the priority of its first hit, the highest restitution of those that tie with it, and the constraints
     /// among which its mass is split.
-    lead: f32,
+    priority: f32,
     restitution: f32,
     split_count: u32,
     /// Its velocities before the round, and the Jacobi sums of an iteration.
@@ -49,9 +52,25 @@ struct Manifold<'a> {
     constraint: &'a Constraint,
     contact: &'a Contact,
     impact: Impact,
+    /// Whether the last search found a hit.
+    has_hit: bool,
 }
 
-struct Link<'a> {
+/// A manifold that takes part in a round, with what stays the same in all its sweeps.
+struct Selected {
+    index: usize,
+    target_speed: f32,
+    surface_velocity: Vec3,
+    is_shared: bool,
+}
+
+/// Whether a sweep has left any constraint with more to do, and any manifold that has no friction.
+struct Unsettled {
+    any: bool,
+    frictionless: bool,
+}
+
+struct IslandJoint<'a> {
     constraint: &'a Constraint,
     joint: &'a Joint,
     is_split: bool,
@@ -62,10 +81,12 @@ struct Island<'a> {
     /// The bodies, and the place of the first in the batch.
     members: &'a mut [Member],
     first: usize,
-    progress: Vec<Progress>,
+    states: Vec<RoundState>,
+    /// The bodies that take part in the round.
+    active: Vec<usize>,
     manifolds: Vec<Manifold<'a>>,
     /// In solve order. A joint that can break is left to the substeps, since only they measure its load.
-    links: Vec<Link<'a>>,
+    joints: Vec<IslandJoint<'a>>,
     has_joint: bool,
     rounds: u32,
 }
@@ -80,9 +101,17 @@ impl ImpactSolver<'_> {
             let rounds = self.plans.rounds(label, size as u32, members[0].body.division());
             island_of.resize(first + size, (rounds > 0).then_some(islands.len()));
             if rounds > 0 {
-                let progress = vec![Progress { clock: -self.params.dt, ..Progress::default() }; size];
-                let (manifolds, links, has_joint) = (Vec::new(), Vec::new(), self.plans.has_joint(label));
-                islands.push(Island { solver: self, members, first, progress, manifolds, links, has_joint, rounds });
+                islands.push(Island {
+                    solver: self,
+                    members,
+                    first,
+                    states: vec![RoundState { clock: -self.params.dt, ..RoundState::default() }; size],
+                    active: Vec::new(),
+                    manifolds: Vec::new(),
+                    joints: Vec::new(),
+                    has_joint: self.plans.has_joint(label),
+                    rounds,
+                });
             }
         }
         for (place, constraint) in constraints.iter().enumerate() {
@@ -91,12 +120,15 @@ impl ImpactSolver<'_> {
             };
             match &constraint.rows {
                 Rows::Manifold(contact) => {
-                    islands[island].manifolds.push(Manifold { place, constraint, contact, impact: Impact::default() })
+                    let manifold = Manifold { place, constraint, contact, impact: Impact::default(), has_hit: true };
+                    islands[island].manifolds.push(manifold)
                 }
                 Rows::Joint(joint) if joint.has(JointFlags::BREAKABLE) => {}
-                Rows::Joint(joint) => {
-                    islands[island].links.push(Link { constraint, joint, is_split: uncoloured.contains(&place) })
-                }
+                Rows::Joint(joint) => islands[island].joints.push(IslandJoint {
+                    constraint,
+                    joint,
+                    is_split: uncoloured.contains(&place),
+                }),
             }
         }
         islands.iter_mut().for_each(Island::solve);
@@ -108,14 +140,16 @@ impl ImpactSolver<'_> {
 impl Island<'_> {
     fn solve(&mut self) {
         let most_sweeps = impact_sweeps_for(self.rounds);
+        let rounded_size = self.members.len().next_power_of_two() as u32;
+        let with_friction = (FRICTION_SWEEP_WORK / rounded_size).clamp(MIN_FRICTION_SWEEPS, MAX_FRICTION_SWEEPS);
         for _ in 0..self.rounds {
             let selected = self.select(self.find_hits());
             if selected.is_empty() {
                 break;
             }
-            self.sweep_until_settled(&selected, most_sweeps);
-            if self.sweep(&selected, true) {
-                self.sweep_until_settled(&selected, most_sweeps / 4);
+            self.sweep_until_settled(&selected, most_sweeps, with_friction);
+            if self.sweep(&selected, true).any {
+                self.sweep_until_settled(&selected, most_sweeps / 4, with_friction / 4);
             }
             self.end_round();
         }
@@ -127,7 +161,7 @@ impl Island<'_> {
         constraint.members.map(|place| Some(place? - self.first))
     }
 
-    /// The body whose progress decides which of this body's hits comes next. Joints carry an impulse through a whole
+    /// The body that decides which of this body's hits comes next. Joints carry an impulse through a whole
     /// island at once, so such an island decides as one.
     fn deciding_body_of(&self, member: usize) -> usize {
         if self.has_joint { 0 } else { member }
@@ -150,7 +184,7 @@ impl Island<'_> {
                 (side.delta_position, side.delta_rotation) = Default::default();
                 return side;
             };
-            let (member, split_count) = (&self.members[own], if is_split { self.progress[own].split_count } else { 1 });
+            let (member, split_count) = (&self.members[own], if is_split { self.states[own].split_count } else { 1 });
             let mut side = ConstraintBody::new(&member.body, &member.solver_body(), member.inertia, split_count as f32);
             side.delta_position -= Vec3A::from(member.earlier.linear);
             side.delta_rotation -= Vec3A::from(member.earlier.angular);
@@ -167,7 +201,7 @@ impl Island<'_> {
             let free = params.gravity * body.freedom(BodyFlags::LOCKED_TRANSLATION);
             let pull = contact.normal.dot(free) * body.gravity_scale;
             gravity += if plans.held[body.id as usize] { Vec2::Y * pull.abs() } else { Vec2::X * sign * pull };
-            (earliest, width) = (earliest.max(self.progress[own].clock), width.min(body.width));
+            (earliest, width) = (earliest.max(self.states[own].clock), width.min(body.width));
         }
         let horizon = params.substep * substeps.len() as f32;
         Approach {
@@ -176,7 +210,7 @@ impl Island<'_> {
             earliest,
             horizon,
             dt: params.dt,
-            doubt: 0.5 * gravity.y * (horizon + params.substep),
+            speed_margin: 0.5 * gravity.y * (horizon + params.substep),
             threshold: restitution_threshold_of(self.bodies_of(constraint), contact.normal, width, params),
             width,
         }
@@ -195,35 +229,42 @@ impl Island<'_> {
             });
             hits.iter().any(Option::is_some).then_some((index, hits, approach.width))
         };
-        each(&self.manifolds).enumerate().filter_map(hits_of).collect()
+        // A search finds what it did before, unless the last round has moved one of the bodies.
+        let may_hit = |(_, manifold): &(usize, &Manifold)| {
+            let has_moved = |own: usize| self.states[own].split_count > 0;
+            manifold.has_hit || self.ends_of(manifold.constraint).into_iter().flatten().any(has_moved)
+        };
+        each(&self.manifolds).enumerate().filter(may_hit).filter_map(hits_of).collect()
     }
 
     /// Begins a round with the points that tie with the earliest hit of both their bodies. Returns their manifolds.
-    fn select(&mut self, found: Vec<(usize, [Option<Hit>; 4], f32)>) -> Vec<usize> {
-        self.progress.iter_mut().for_each(|own| *own = Progress { clock: own.clock, ..Progress::default() });
+    fn select(&mut self, found: Vec<(usize, [Option<Hit>; 4], f32)>) -> Vec<Selected> {
+        self.manifolds.iter_mut().for_each(|manifold| manifold.has_hit = false);
+        self.states.iter_mut().for_each(|own| *own = RoundState { clock: own.clock, ..RoundState::default() });
         let ends_of =
             |island: &Self, index: usize| island.ends_of(island.manifolds[index].constraint).into_iter().flatten();
         for (index, hits, _) in &found {
+            self.manifolds[*index].has_hit = true;
             for own in ends_of(self, *index) {
                 let deciding = self.deciding_body_of(own);
-                let lead = &mut self.progress[deciding].lead;
-                *lead = hits.iter().flatten().fold(*lead, |most, hit| most.max(hit.lead));
+                let priority = &mut self.states[deciding].priority;
+                *priority = hits.iter().flatten().fold(*priority, |most, hit| most.max(hit.priority));
             }
         }
         let mut selected = Vec::new();
         for (index, hits, width) in found {
-            let leads = ends_of(self, index).map(|own| self.progress[self.deciding_body_of(own)].lead);
-            let earliest = leads.fold(0.0, f32::max);
-            let ties = |hit: &Hit| (earliest - hit.lead) * hit.speed <= TIE_TOLERANCE * width;
+            let priorities = ends_of(self, index).map(|own| self.states[self.deciding_body_of(own)].priority);
+            let earliest = priorities.fold(0.0, f32::max);
+            let ties = |hit: &Hit| (earliest - hit.priority) * hit.speed <= TIE_TOLERANCE * width;
             let in_round = hits.map(|hit| hit.filter(ties).map(|_| 0.0));
             if in_round != [None; 4] {
                 self.manifolds[index].impact.in_round = in_round;
                 selected.push(index);
                 for own in ends_of(self, index) {
                     let (deciding, material) = (self.deciding_body_of(own), self.manifolds[index].contact.material);
-                    self.progress[own].split_count += 1;
-                    self.progress[deciding].restitution =
-                        self.progress[deciding].restitution.max(material.restitution_or_damping);
+                    self.states[own].split_count += 1;
+                    self.states[deciding].restitution =
+                        self.states[deciding].restitution.max(material.restitution_or_damping);
                 }
             }
         }
@@ -232,72 +273,82 @@ impl Island<'_> {
         // at a body, those with a lower restitution wait for a later round.
         selected.retain(|&index| {
             let restitution = self.manifolds[index].contact.material.restitution_or_damping;
-            ends_of(self, index).all(|own| self.progress[self.deciding_body_of(own)].restitution == restitution)
+            ends_of(self, index).all(|own| self.states[self.deciding_body_of(own)].restitution == restitution)
         });
-        selected
+        selected.into_iter().map(|index| self.prepare(index)).collect()
+    }
+
+    fn prepare(&self, index: usize) -> Selected {
+        let manifold = &self.manifolds[index];
+        let (approach, bodies) = (self.approach_of(manifold), self.bodies_of(manifold.constraint));
+        let states = || self.ends_of(manifold.constraint).into_iter().flatten().map(|own| &self.states[own]);
+        Selected {
+            index,
+            target_speed: approach.pull * (states().next().map_or(0.0, |own| own.clock) + approach.half_substep),
+            surface_velocity: surface_velocity_of(bodies, &self.solver.state.surface_velocities),
+            is_shared: self.has_joint || states().any(|own| own.split_count > 1),
+        }
     }
 
     fn begin_round(&mut self) {
-        for link in self.links.iter().filter(|link| link.is_split) {
-            self.ends_of(link.constraint).into_iter().flatten().for_each(|own| self.progress[own].split_count += 1);
+        for joint in self.joints.iter().filter(|joint| joint.is_split) {
+            self.ends_of(joint.constraint).into_iter().flatten().for_each(|own| self.states[own].split_count += 1);
         }
+        self.active.clear();
         for own in 0..self.members.len() {
-            let lead = self.progress[self.deciding_body_of(own)].lead;
-            let progress = &mut self.progress[own];
-            progress.split_count = progress.split_count.max(self.has_joint.into());
-            if progress.split_count > 0 {
-                (progress.clock, progress.before) =
-                    (2.0 * self.solver.params.dt - lead, self.members[own].velocities());
+            let priority = self.states[self.deciding_body_of(own)].priority;
+            let state = &mut self.states[own];
+            state.split_count = state.split_count.max(self.has_joint.into());
+            if state.split_count > 0 {
+                (state.clock, state.before) = (2.0 * self.solver.params.dt - priority, self.members[own].velocities());
+                self.active.push(own);
             }
         }
     }
 
-    fn sweep_until_settled(&mut self, selected: &[usize], most: u32) {
-        for _ in 0..most {
-            if !self.sweep(selected, false) {
+    fn sweep_until_settled(&mut self, selected: &[Selected], most: u32, with_friction: u32) {
+        for sweeps in 1..=most {
+            let unsettled = self.sweep(selected, false);
+            if !(unsettled.frictionless || (unsettled.any && sweeps < with_friction)) {
                 break;
             }
         }
     }
 
-    /// One iteration over the joints and the selected manifolds. Returns whether the phase needs another. A
-    /// rebound comes after a last sweep of compression.
-    fn sweep(&mut self, selected: &[usize], rebounds: bool) -> bool {
-        let mut is_unsettled = rebounds && self.has_joint;
-        for index in 0..self.links.len() {
-            is_unsettled |= self.solve_link(index);
+    /// One iteration over the joints and the selected manifolds. A rebound comes after a last sweep of compression.
+    fn sweep(&mut self, selected: &[Selected], rebounds: bool) -> Unsettled {
+        let mut unsettled = Unsettled { any: rebounds && self.has_joint, frictionless: false };
+        for index in 0..self.joints.len() {
+            unsettled.any |= self.solve_joint(index);
         }
-        let solve = |&index: &usize| {
+        let solve = |&Selected { index, target_speed, surface_velocity, is_shared }: &Selected| {
             let Manifold { constraint, contact, mut impact, .. } = self.manifolds[index];
-            let (mut body_pair, approach) =
-                (self.body_pair_of(constraint, true), self.approach_of(&self.manifolds[index]));
-            let mut ends = self.ends_of(constraint).into_iter().flatten().map(|own| &self.progress[own]).peekable();
-            let target_speed = approach.pull * (ends.peek().map_or(0.0, |own| own.clock) + approach.half_substep);
-            let is_shared = self.has_joint || ends.any(|own| own.split_count > 1);
-            let conveyed = surface_velocity_of(self.bodies_of(constraint), &self.solver.state.surface_velocities);
+            let mut body_pair = self.body_pair_of(constraint, true);
             if rebounds {
-                impact.solve(contact, &mut body_pair, target_speed, conveyed, is_shared);
+                impact.solve(contact, &mut body_pair, target_speed, surface_velocity, is_shared);
                 impact.rebound(contact, &mut body_pair);
             }
-            (impact.solve(contact, &mut body_pair, target_speed, conveyed, is_shared), impact, body_pair)
+            (impact.solve(contact, &mut body_pair, target_speed, surface_velocity, is_shared), impact, body_pair)
         };
         let results: Vec<_> = each(selected).map(solve).collect();
-        for (&index, (has_more, impact, body_pair)) in selected.iter().zip(results) {
+        for (&Selected { index, .. }, (has_more, impact, body_pair)) in selected.iter().zip(results) {
             self.manifolds[index].impact = impact;
             self.store(self.manifolds[index].constraint, &body_pair, true);
-            is_unsettled |= has_more;
+            unsettled.any |= has_more;
+            unsettled.frictionless |= has_more && self.manifolds[index].contact.friction == 0.0;
         }
-        for (member, progress) in self.members.iter().zip(&mut self.progress).filter(|(_, own)| own.split_count > 0) {
-            let (now, [linear, angular]) = (member.velocities(), std::mem::take(&mut progress.sums));
+        for &own in &self.active {
+            let (member, [linear, angular]) = (&self.members[own], std::mem::take(&mut self.states[own].sums));
+            let now = member.velocities();
             member.set_velocities(now.linear + linear.as_vec3(), now.angular + angular.as_vec3());
         }
-        is_unsettled
+        unsettled
     }
 
     /// Makes a joint's equality rows hold, with the geometry that the collision pass began with. Returns whether that
     /// changed much.
-    fn solve_link(&mut self, index: usize) -> bool {
-        let Link { constraint, joint, is_split } = self.links[index];
+    fn solve_joint(&mut self, index: usize) -> bool {
+        let IslandJoint { constraint, joint, is_split } = self.joints[index];
         let (mut body_pair, ends) = (self.body_pair_of(constraint, is_split), self.ends_of(constraint));
         let elapsed = self.solver.substeps.start as f32 * self.solver.params.substep;
         for (side, own) in [&mut body_pair.a, &mut body_pair.b].into_iter().zip(ends) {
@@ -326,10 +377,10 @@ impl Island<'_> {
         for (own, side) in self.ends_of(constraint).into_iter().zip([&body_pair.a, &body_pair.b]) {
             let Some(own) = own else { continue };
             let [linear, angular] = [side.velocity, side.angular_velocity].map(Vec3::from);
-            let (now, progress) = (self.members[own].velocities(), &mut self.progress[own]);
+            let (now, state) = (self.members[own].velocities(), &mut self.states[own]);
             if is_split {
-                progress.sums[0] += ((linear - now.linear) / progress.split_count as f32).as_dvec3();
-                progress.sums[1] += ((angular - now.angular) / progress.split_count as f32).as_dvec3();
+                state.sums[0] += ((linear - now.linear) / state.split_count as f32).as_dvec3();
+                state.sums[1] += ((angular - now.angular) / state.split_count as f32).as_dvec3();
             } else {
                 self.members[own].set_velocities(linear, angular);
             }
@@ -338,10 +389,9 @@ impl Island<'_> {
 
     /// The substeps start from time 0 with the final velocities, so a change Δv at time t shifts its body by `−t Δv`.
     fn end_round(&mut self) {
-        for (member, own) in self.members.iter_mut().zip(&self.progress).filter(|(_, own)| own.split_count > 0) {
-            let now = member.velocities();
-            member
-                .shift((now.linear - own.before.linear) * -own.clock, (now.angular - own.before.angular) * -own.clock);
+        for &own in &self.active {
+            let (now, RoundState { before, clock, .. }) = (self.members[own].velocities(), self.states[own]);
+            self.members[own].shift((now.linear - before.linear) * -clock, (now.angular - before.angular) * -clock);
         }
     }
 }

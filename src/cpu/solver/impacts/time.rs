@@ -13,7 +13,7 @@ pub(super) struct Approach {
     pub horizon: f32,
     pub dt: f32,
     /// The speed that a body may gain although it is taken to be held.
-    pub doubt: f32,
+    pub speed_margin: f32,
     pub threshold: f32,
     pub width: f32,
 }
@@ -21,7 +21,7 @@ pub(super) struct Approach {
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
     /// `2 dt` less the time of the hit. The shaders need a positive number whose largest is the earliest.
-    pub lead: f32,
+    pub priority: f32,
     pub speed: f32,
 }
 
@@ -42,7 +42,7 @@ impl Approach {
         let within = time.max(self.earliest).min(self.horizon);
         let speed = speed + self.pull * within;
         // The solver would stop a late point dead, so one that is nearly due hits at the end of the pass.
-        let is_due = time <= self.horizon * (IMPACT_LOOK_AHEAD + self.doubt / speed);
-        (speed > self.threshold && is_due).then_some(Hit { lead: 2.0 * self.dt - within, speed })
+        let is_due = time <= self.horizon * (IMPACT_LOOK_AHEAD + self.speed_margin / speed);
+        (speed > self.threshold && is_due).then_some(Hit { priority: 2.0 * self.dt - within, speed })
     }
 }
