@@ -11,8 +11,8 @@ import package::common::position::offset_to_point;
 import package::constants::{
     ANGULAR_IMPULSE, ASLEEP, BLAST, BLAST_CELL, CONTACTS_DIRTY, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT, HAS_FORCE,
     HAS_PIVOT, HAS_SURFACE_VELOCITY, HAS_TARGET, IMPULSE, IMPULSE_AT, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION,
-    PLACE, REMOVE, REMOVED, REPLACE, SET_ANGULAR_VELOCITY, SET_FRICTION, SET_LAYERS, SET_MASK, SET_POSE,
-    SET_RESTITUTION, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY, TORQUE, WORKGROUP,
+    PLACE, REMOVE, REMOVED, REPLACE, SET_ANGULAR_VELOCITY, SET_DYNAMICS, SET_FRICTION, SET_LAYERS, SET_MASK,
+    SET_POSE, SET_RESTITUTION, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY, TORQUE, WORKGROUP,
 };
 import package::constraint::divergence::{are_bounded, stop_divergence};
 import package::layout::{Edit, SolverBody};
@@ -116,6 +116,7 @@ fn apply_edit(slot: u32, edit: Edit) {
         case SET_POSE { set_pose(slot, edit); }
         case SET_TARGET { set_target(slot, arm, edit); }
         case SET_TYPE { set_type(slot, edit); }
+        case SET_DYNAMICS { set_dynamics(slot, edit); }
         case SET_VELOCITY {
             solver_bodies[slot].velocity = edit.value;
             change_flags(slot, HAS_PIVOT | HAS_TARGET, 0u);
@@ -185,19 +186,24 @@ fn set_target(slot: u32, arm: vec3f, edit: Edit) {
     change_flags(slot, HAS_PIVOT, HAS_TARGET);
 }
 
-// `Edit::setting_type` in `src/layout/body.rs` packs the body's mass, inertia, gravity scale and damping into the edit.
 fn set_type(slot: u32, edit: Edit) {
     change_flags(slot, DYNAMIC | KINEMATIC | HAS_PIVOT | HAS_TARGET | HAS_FORCE, edit.word | EDITED | CONTACTS_DIRTY);
+    if edit.word == 0u {
+        solver_bodies[slot] = SolverBody();
+    }
+    set_dynamics(slot, edit);
+}
+
+// `Edit::setting_dynamics` in `src/layout/body.rs` packs the mass, inertia, gravity scale and damping into the edit.
+fn set_dynamics(slot: u32, edit: Edit) {
     bodies[slot].inverse_inertia = edit.value;
     bodies[slot].gravity_scale = edit.rotation.y;
     bodies[slot].linear_damping = edit.rotation.z;
     bodies[slot].angular_damping = edit.rotation.w;
-    let is_even = all(edit.value == edit.value.yzx) && (bodies[slot].flags & (7u * LOCKED_ROTATION)) == 0u;
-    if edit.word == 0u {
-        solver_bodies[slot] = SolverBody();
-    }
+    let flags = bodies[slot].flags;
+    let is_even = all(edit.value == edit.value.yzx) && (flags & (7u * LOCKED_ROTATION)) == 0u;
     solver_bodies[slot].inverse_mass = edit.rotation.x;
-    solver_bodies[slot].inverse_inertia = select(-1.0, edit.value.x, is_even || edit.word != DYNAMIC);
+    solver_bodies[slot].inverse_inertia = select(-1.0, edit.value.x, is_even || (flags & DYNAMIC) == 0u);
 }
 
 fn add_momentum(slot: u32, linear: vec3f, angular: vec3f) {

@@ -24,16 +24,16 @@ mod world;
 pub use appearance::{BodyInfo, JointInfo, ShapeInfo, ShapePart, ShapeType, Surface, Tessellation, Triangles};
 pub use glam;
 pub use model::{
-    Blast, Body, BodyHandle, BodyState, BodyType, ContactModel, ContactPoint, DeviceUsage, Error, Event, Hit, Joint,
-    JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading, Result, Settings, Shape, Solver,
-    Statistics, check_within,
+    Blast, Body, BodyHandle, BodyState, BodyType, ContactModel, ContactPoint, DeviceUsage, Error, Event, Hit, Inertia,
+    Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading, Result, Settings, Shape,
+    ShapeCast, Solver, Statistics, check_within,
 };
 pub use scene::{
     Amount, BuiltInScene, Emitter, Playback, Probe, ProbeRow, Region, Scene, SceneReport, SceneSource, Shortfall, Sink,
     Sizes,
 };
 pub use world::compare::{Comparison, Difference, Subject};
-pub use world::{Backend, Ticket, WallImpulse, World, interop};
+pub use world::{Backend, Checkpoint, Ticket, WallImpulse, World, interop};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -44,6 +44,9 @@ pub(crate) trait Simulation: Any + wgpu::WasmNotSendSync {
     /// The steps whose events have all come to the [`Results`].
     fn finished_steps(&self) -> u64;
 
+    /// A back end on the same device that starts from this state.
+    fn restarted(&self, state: State, settings: Settings) -> Box<dyn Simulation>;
+
     /// The back end's device, or `None` on the CPU.
     fn device(&self) -> Option<&DeviceInfo>;
 
@@ -120,6 +123,7 @@ pub(crate) enum Read {
     Contacts(Vec<u32>),
     /// One hit for each query. The reply is `Hits`, as it is for `Overlaps`.
     Casts(Vec<Query>),
+    ShapeCasts(Vec<Query>),
     /// A hit for each body that a query overlaps, in no order.
     Overlaps(Vec<Query>),
     Statistics,

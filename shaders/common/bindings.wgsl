@@ -93,6 +93,8 @@ override PARTS: bool = true;
 // Whether any body has a surface velocity, and whether there is any joint.
 override CONVEYORS: bool = true;
 override JOINTS: bool = true;
+// Whether any joint has a PD drive, a passive term or a gear.
+override TRANSMISSIONS: bool = true;
 // Whether any body has static or rolling friction, or a named material.
 override EXTENDED_FRICTION: bool = true;
 // Whether the force model is Hertz's, and not the linear one.

@@ -78,11 +78,12 @@ fn impact_clock_key(slot: u32) -> u32 { return reported_key(slot); }
 // The colouring's proposals and the Jacobi sums use the twelve words in turn, and each leaves zeros for the other.
 fn proposal_key(slot: u32, colour: u32) -> u32 { return body_key(6u, 0u) + COLOURS * slot + colour; }
 fn sum_key(slot: u32, word: u32) -> u32 { return proposal_key(slot, word); }
-// So does a round of impacts before it has any sums, for the priority of the body's first hit and the count of its hits.
+// So does a round of impacts before it has any sums, for the priority of the body's first hit and the count of its
+// hits.
 fn priority_key(slot: u32) -> u32 { return sum_key(slot, 0u); }
 fn impact_count_key(slot: u32) -> u32 { return sum_key(slot, 1u); }
-// Motion clamping has words that the solver no longer needs. They are the deepest overlap of the body's static contacts,
-// and the share of its motion that it gives up, in all and for its own cast alone.
+// Motion clamping has words that the solver no longer needs. They are the deepest overlap of the body's static
+// contacts, and the share of its motion that it gives up, in all and for its own cast alone.
 fn static_overlap_key(slot: u32) -> u32 { return reported_key(slot); }
 fn clamped_share_key(slot: u32) -> u32 { return sum_key(slot, 0u); }
 fn own_share_key(slot: u32) -> u32 { return sum_key(slot, 1u); }

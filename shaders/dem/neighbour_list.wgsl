@@ -18,7 +18,7 @@
 // out would have had no contact points, and the skins change no result.
 
 import package::broadphase::bounds::skin_of;
-import package::common::bindings::{all_is_still, args, bodies, bounds, counters, is_contact_slot};
+import package::common::bindings::{MULTI_POINT, all_is_still, args, bodies, bounds, counters, is_contact_slot};
 import package::common::manifold::{header_of, parts_of, set_state, state_of};
 import package::common::position::offset_between;
 import package::common::threads::{StridedRange, Thread, first_item, range_of};
@@ -35,7 +35,8 @@ import package::shapes::shape_pool::{kind_of_part, still_collider};
 // SPHERE_SPHERE for two dynamic spheres with no locks or surface velocity, 0 for any other pair with a sphere in it,
 // and otherwise USES_EXTRA_POINTS.
 fn kind_of_pair(index: u32, a: u32, b: u32) -> u32 {
-    let is_plain = ((bodies[a].flags | bodies[b].flags) & (HAS_SURFACE_VELOCITY | LOCK_BITS)) == 0u;
+    let is_plain = ((bodies[a].flags | bodies[b].flags) & (HAS_SURFACE_VELOCITY | LOCK_BITS)) == 0u
+        && has_equal_moments(a) && has_equal_moments(b);
     if bodies[a].shape == SPHERE && bodies[b].shape == SPHERE && is_plain && (bodies[b].flags & DYNAMIC) != 0u {
         return SPHERE_SPHERE;
     }
@@ -91,4 +92,8 @@ fn general_pair_range(thread: Thread) -> StridedRange {
 
 fn sphere_pair_range(thread: Thread) -> StridedRange {
     return range_of(thread, counters.list_counts[args.page].coloured, select(0u, neighbour_count(), is_substep_due()));
+}
+
+fn has_equal_moments(slot: u32) -> bool {
+    return !MULTI_POINT || all(bodies[slot].inverse_inertia == bodies[slot].inverse_inertia.yzx);
 }

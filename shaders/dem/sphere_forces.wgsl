@@ -54,8 +54,7 @@ fn compute_sphere_force(place: u32, index: u32) {
         (*b).velocity - (*a).velocity + cross(normal, angular_velocity_a * levers.x + angular_velocity_b * levers.y);
     let approach = -dot(motion, normal);
     let inverse_masses = vec2f((*a).inverse_mass, (*b).inverse_mass);
-    // A solid sphere has I = 2/5 m R².
-    let inverse_inertias = 2.5 * inverse_masses / (radii * radii);
+    let inverse_inertias = vec2f((*a).inverse_inertia, (*b).inverse_inertia);
     let inverse_effective_mass = inverse_masses.x + inverse_masses.y;
 
     let law = normal_law_of(index);

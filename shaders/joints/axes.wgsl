@@ -20,7 +20,7 @@ import package::common::bindings::{bodies, joints};
 import package::common::maths::{angle_of, compose, conjugate, limited, rotate, sign_of};
 import package::common::position::{moved_by, offset_between, offset_to_point};
 import package::constants::{
-    BALL, DISTANCE, DYNAMIC, FAST_TURN, HAS_CONE, JOINT_KIND_BITS, KINEMATIC, LIMITED, MAX_ANCHOR_SHIFT,
+    BALL, DISTANCE, DYNAMIC, FAST_TURN, HAS_CONE, JOINT_KIND_BITS, KINEMATIC, LIMITED, MAX_ANCHOR_SHIFT, PASSIVE,
 };
 import package::constraint::body_pair::{body_a, body_b};
 import package::layout::Position;
@@ -64,7 +64,8 @@ struct JointAxes {
     constrained_along: mat3x3f,
     constrained_about: mat3x3f,
     gap: vec3f,
-    // The angular rows' C, as a vector in world axes. The `gap` above is that of the linear rows.
+    // The angular rows' C, as a vector in world axes. The `gap` above is that of the linear rows. A ball joint
+    // with passive terms has the rotation vector of b's frame from a's here.
     angular_error: vec3f,
     // (dJ/dt) u: the acceleration of the linear error if the velocities stay as they are.
     gap_acceleration: vec3f,
@@ -75,9 +76,9 @@ struct JointAxes {
 
 const ALL_AXES = mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1);
 
-// A ball joint with no limits has no axis, no position and no torque.
+// A ball joint with no limits and no passive terms has no axis, no position and no torque.
 fn is_plain_ball(joint_flags: u32) -> bool {
-    return (joint_flags & (JOINT_KIND_BITS | LIMITED | HAS_CONE)) == BALL;
+    return (joint_flags & (JOINT_KIND_BITS | LIMITED | HAS_CONE | PASSIVE)) == BALL;
 }
 
 fn needs_orientations(joint_flags: u32) -> bool {
@@ -173,6 +174,13 @@ fn point_constraint(frames: JointFrames) -> JointAxes {
 fn misalignment_of(frames: JointFrames) -> vec3f {
     let change = compose(frames.frame_b, conjugate(frames.frame_a));
     return 2.0 * sign_of(change.w) * change.xyz;
+}
+
+// The same rotation vector, exactly.
+fn rotation_between(frames: JointFrames) -> vec3f {
+    let change = compose(frames.frame_b, conjugate(frames.frame_a));
+    let sine = max(length(change.xyz), 1e-12);
+    return change.xyz * (2.0 * sign_of(change.w) * angle_of(sine, abs(change.w)) / sine);
 }
 
 // The twist about the joint's axis, from −π to π: 2 atan(p.x / p.w), with p = q_a⁻¹ q_b.

@@ -10,6 +10,7 @@ import package::constraint::context::{iteration_flags, iteration_kind};
 import package::joints::axes::{FreeAxis, JointAxes};
 import package::joints::rows::{RowBlock, apply_joint_impulse, effective_mass_of, joint_row, orthogonalise_to_block};
 import package::joints::softness::{joint_bias_rate, recovery_factor, softness_scale};
+import package::joints::transmission::transmission;
 import package::layout::JointParams;
 import package::substeps::division::{substep, substep_scale};
 
@@ -21,12 +22,14 @@ struct Drive {
     motion: Row,
     position: f32,
     moved: f32,
+    // The share of an impulse that reaches the bodies. Passive terms take the rest, and add to `mass` (`passive.wgsl`).
+    share: f32,
 }
 
 fn drive_of(axes: JointAxes, motion: FreeAxis, linear: RowBlock, angular: RowBlock) -> Drive {
     let plain = joint_row(axes, motion.along, motion.about, 0.0);
     let own = orthogonalise_to_block(orthogonalise_to_block(plain, linear), angular);
-    return Drive(own.row, effective_mass_of(own), plain.row, motion.position, motion.moved);
+    return Drive(own.row, effective_mass_of(own), plain.row, motion.position, motion.moved, 1.0);
 }
 
 // The change of speed that this impulse makes.
@@ -62,7 +65,7 @@ fn solve_limits(drive: Drive, low: f32, high: f32, before: f32, load: f32) -> f3
     let lower_impulse = before + (-max_approach_speed(drive, drive.position - low, load) - speed) * drive.mass;
     let upper_impulse = before + (max_approach_speed(drive, high - drive.position, -load) - speed) * drive.mass;
     let impulse = select(0.0, max(lower_impulse, 0.0) + min(upper_impulse, 0.0), drive.mass > 0.0);
-    apply_joint_impulse(drive.row, impulse - before);
+    apply_joint_impulse(drive.row, (impulse - before) * drive.share);
     return impulse;
 }
 
@@ -97,7 +100,32 @@ fn motor_position_bias(index: u32, drive: Drive, joint_params: JointParams, load
 fn solve_motor(drive: Drive, target_speed: f32, max_force: f32, before: f32) -> f32 {
     let limit = max_force * params.load_time;
     let impulse = clamp(before + (target_speed - speed_along(drive.motion)) * drive.mass, -limit, limit);
-    apply_joint_impulse(drive.row, impulse - before);
+    apply_joint_impulse(drive.row, (impulse - before) * drive.share);
+    return impulse;
+}
+
+// The impulses of a spring k and a damper c, for each unit of position and of speed, between bodies of the effective
+// mass m. They have the look-ahead τ of `solve_spring`. A stiffness beyond what one iteration can carry is capped,
+// which leaves the axis as rigid as an equality row. The damping falls with it, so that the time c / k is kept.
+fn implicit_gains(stiffness: f32, damping: f32, mass: f32) -> vec2f {
+    let h = substep();
+    let wanted = vec2f(stiffness, damping) * params.load_time;
+    let most = mass / (softness_scale * SOFTNESS_FOR_BIAS * h);
+    let gains = select(wanted, vec2f(most, wanted.y * (most / max(wanted.x, 1e-30))), wanted.x > most);
+    return gains + vec2f(0.0, gains.x * h * (gains.x * h / max(mass + gains.x * h, 1e-30)));
+}
+
+// A PD drive with the added force F: λ = clamp(h₀ (F + k (p_target − p₀) + (k τ + c) (w_target − w)), ±F_max h₀). p₀ is
+// the position at the start of the substep, and `own_mass` is m without any passive terms.
+fn solve_pd(drive: Drive, joint_params: JointParams, own_mass: f32, before: f32) -> f32 {
+    let terms = transmission.params;
+    let gains = implicit_gains(terms.motor_stiffness, terms.motor_damping, own_mass);
+    let state = vec2f(transmission.start_position[0], speed_along(drive.motion));
+    let errors = vec2f(joint_params.target_position, joint_params.speed) - state;
+    let residual = terms.motor_force * params.load_time + dot(gains, errors) - before;
+    let limit = joint_params.max_force * params.load_time;
+    let impulse = clamp(before + residual * (drive.mass / max(drive.mass + gains.y, 1e-30)), -limit, limit);
+    apply_joint_impulse(drive.row, (impulse - before) * drive.share);
     return impulse;
 }
 

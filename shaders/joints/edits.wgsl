@@ -1,11 +1,20 @@
 // Applies the host's edits to joints, after those to bodies. They come sorted by joint, and the thread at a joint's
 // first edit applies all of them, in order.
 
-import package::common::bindings::{bodies, check_loops_finished, halted, joint_edits, joints};
-import package::common::maths::{compose, conjugate, rotate};
+import package::common::bindings::{TRANSMISSIONS, bodies, check_loops_finished, halted, joint_edits, joints};
+import package::common::fixed::to_metres;
+import package::common::maths::{compose, conjugate, rotate, to_array};
 import package::common::position::{offset_from, offset_to_point};
-import package::constants::{ACTIVE, CREATE, DRIVEN, FREE, HAS_CONE, LIMITED, UPDATE, WORKGROUP};
+import package::constants::{
+    ACTIVE, BALL, CREATE, DESTROY, FREE, GEARED, HAS_CONE, HAS_SPRING, IN_LOCAL_FRAMES, JOINT_KIND_BITS,
+    LIMITED, MOTORS, PASSIVE, UPDATE, WORKGROUP,
+};
 import package::joints::axes::{anchor_position, is_plain_ball};
+import package::joints::measure::measure_joint;
+import package::joints::transmission::{
+    driver_of, set_gear_impulse, set_transmission_params, store_transmission, stored_resistance_of,
+    transmission, transmission_of,
+};
 import package::layout::{Joint, JointEdit};
 
 @compute @workgroup_size(WORKGROUP)
@@ -18,27 +27,60 @@ fn apply_joint_edits(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     for (var i = thread.x; i < joint_edits.count && joint_edits.list[i].slot == index; i++) {
-        let edit = joint_edits.list[i];
-        switch edit.kind {
-            case CREATE { joints[index] = create_joint(edit); }
-            case UPDATE { update_joint(edit); }
-            default { joints[index].status = FREE; }
-        }
+        apply_joint_edit(joint_edits.list[i]);
     }
     check_loops_finished();
 }
 
-// The edit gives the anchors and the axis in world coordinates, and the joint keeps them in each body's own axes.
+fn apply_joint_edit(edit: JointEdit) {
+    let index = edit.slot;
+    if edit.kind == DESTROY {
+        joints[index].status = FREE;
+        return;
+    }
+    let was_passive = edit.kind != CREATE && (joints[index].flags & PASSIVE) != 0u;
+    if edit.kind == CREATE {
+        joints[index] = create_joint(edit);
+        if TRANSMISSIONS {
+            joints[index + 1u] = Joint();
+        }
+    }
+    if edit.kind == CREATE || edit.kind == UPDATE {
+        update_joint(edit);
+    }
+    let starts_rotor = TRANSMISSIONS && (edit.flags & PASSIVE) != 0u && !(edit.kind == UPDATE && was_passive);
+    if !starts_rotor && (edit.flags & IN_LOCAL_FRAMES) == 0u {
+        return;
+    }
+    let motion = measure_joint(index);
+    if (edit.flags & IN_LOCAL_FRAMES) != 0u {
+        joints[index].position = motion.position;
+    }
+    if starts_rotor {
+        transmission = transmission_of(index);
+        let is_ball = (edit.flags & JOINT_KIND_BITS) == BALL;
+        transmission.rotor_speed = to_array(select(vec3f(motion.speed, 0, 0), motion.spin, is_ball));
+        store_transmission(index);
+    }
+}
+
+// The joint keeps its anchors and its frames in each body's own axes.
 fn create_joint(edit: JointEdit) -> Joint {
-    let into_a = conjugate(bodies[edit.a].rotation);
-    let into_b = conjugate(bodies[edit.b].rotation);
     var joint = Joint();
     joint.id = edit.joint;
     joint.a = edit.a;
     joint.b = edit.b;
-    joint.flags = edit.flags;
     joint.status = ACTIVE;
     joint.position = edit.position;
+    if (edit.flags & IN_LOCAL_FRAMES) != 0u {
+        joint.anchor_a = to_metres(edit.anchor_a.coarse, edit.anchor_a.fine);
+        joint.anchor_b = to_metres(edit.anchor_b.coarse, edit.anchor_b.fine);
+        joint.frame_a = edit.frame_a;
+        joint.frame_b = edit.frame_b;
+        return joint;
+    }
+    let into_a = conjugate(bodies[edit.a].rotation);
+    let into_b = conjugate(bodies[edit.b].rotation);
     joint.anchor_a = rotate(into_a, offset_to_point(edit.a, edit.anchor_a.coarse, edit.anchor_a.fine));
     joint.anchor_b = rotate(into_b, offset_to_point(edit.b, edit.anchor_b.coarse, edit.anchor_b.fine));
     if dot(joint.anchor_a, joint.anchor_a) >= dot(joint.anchor_b, joint.anchor_b) {
@@ -46,26 +88,41 @@ fn create_joint(edit: JointEdit) -> Joint {
     } else {
         joint.anchor_remainder = offset_from(anchor_position(edit.b, joint.anchor_b), edit.anchor_b);
     }
-    joint.frame_a = compose(into_a, edit.frame);
-    joint.frame_b = compose(into_b, edit.frame);
-    joint.params = edit.params;
+    joint.frame_a = compose(into_a, edit.frame_a);
+    joint.frame_b = compose(into_b, edit.frame_b);
     return joint;
 }
 
 // A drive that is switched off must not be warm started.
 fn update_joint(edit: JointEdit) {
     let joint = &joints[edit.slot];
-    if (((*joint).flags ^ edit.flags) & DRIVEN) != 0u {
+    if (((*joint).flags ^ edit.flags) & (MOTORS | HAS_SPRING)) != 0u {
         (*joint).lag = 0.0;
         (*joint).driven_mass = 0.0;
     }
-    (*joint).flags = edit.flags;
+    let motor_impulse = (*joint).drive_impulse - stored_resistance_of(edit.slot).w;
+    if TRANSMISSIONS {
+        update_transmission(edit);
+    }
+    (*joint).flags = edit.flags & ~IN_LOCAL_FRAMES;
     (*joint).params = edit.params;
-    (*joint).drive_impulse *= f32((edit.flags & DRIVEN) != 0u);
+    (*joint).drive_impulse =
+        motor_impulse * f32((edit.flags & (MOTORS | HAS_SPRING)) != 0u) + stored_resistance_of(edit.slot).w;
     (*joint).limit_impulse *= f32((edit.flags & LIMITED) != 0u);
     (*joint).cone_impulse *= f32((edit.flags & HAS_CONE) != 0u);
     if is_plain_ball(edit.flags) {
         (*joint).position = 0.0;
         (*joint).torque = vec3f(0);
     }
+}
+
+fn update_transmission(edit: JointEdit) {
+    transmission = transmission_of(edit.slot);
+    let keeps_gear = (joints[edit.slot].flags & edit.flags & GEARED) != 0u
+        && driver_of(edit.slot) == edit.transmission.driver;
+    set_gear_impulse(edit.slot, transmission.gear_impulse * f32(keeps_gear));
+    transmission.passive_impulse *= f32((edit.flags & PASSIVE) != 0u);
+    transmission.friction_impulse *= f32((edit.flags & PASSIVE) != 0u);
+    store_transmission(edit.slot);
+    set_transmission_params(edit.slot, edit.transmission);
 }

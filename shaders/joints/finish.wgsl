@@ -1,11 +1,11 @@
 // Stores each joint's position and torque for users to read, and reports the joints that broke. It runs after the
 // interval has been committed.
 
-import package::common::bindings::{bodies, joint_copies, joints, params, selection};
+import package::common::bindings::{bodies, joints, params};
 import package::common::maths::{sign_of, turned};
 import package::common::table::batch_total;
 import package::constants::{
-    BROKEN, FREE, HUGE, JOINT_BROKE, KINEMATIC, MOTOR_SATURATION, POSITION_MOTOR, VELOCITY_MOTOR, WORKGROUP,
+    BROKEN, FREE, HUGE, JOINT_BROKE, KINEMATIC, MOTOR_SATURATION, PD_MOTOR, POSITION_MOTOR, VELOCITY_MOTOR, WORKGROUP,
 };
 import package::constraint::body_pair::{ConstraintBody, LOAD_ALL, body_a, body_b, load_constraint_body};
 import package::constraint::context::set_substep_scale;
@@ -15,7 +15,8 @@ import package::joints::axes::{is_plain_ball, joint_frames_of, joint_offset};
 import package::joints::graph::owner_of_joint;
 import package::joints::kinds::joint_axes_of;
 import package::joints::order::{joint_at, joint_batch_key, joint_start};
-import package::joints::solve::angular_impulse;
+import package::joints::solve::{angular_impulse, ball_resistance};
+import package::joints::transmission::{motor_impulse_of, stored_resistance_of};
 import package::layout::RawEvent;
 import package::substeps::division::interval_time;
 
@@ -52,10 +53,13 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
     let drives = vec3f((*joint).drive_impulse, (*joint).limit_impulse, (*joint).cone_impulse);
     if (joint_flags & POSITION_MOTOR) != 0u {
         estimate_driven_mass(index, axes.free.moved / time, time);
+    } else if (joint_flags & PD_MOTOR) != 0u {
+        (*joint).lag = axes.free.moved / time;
     } else {
         (*joint).lag = select(0.0, (*joint).lag - axes.free.moved, (joint_flags & VELOCITY_MOTOR) != 0u);
     }
     (*joint).position = axes.free.position;
+    ball_resistance = stored_resistance_of(index).xyz;
     (*joint).torque = angular_impulse(axes, (*joint).impulse, (*joint).moment_b, drives) / params.load_time;
 }
 
@@ -75,17 +79,9 @@ fn estimate_driven_mass(index: u32, speed: f32, time: f32) {
     let joint = &joints[index];
     let before = max((*joint).lag * sign_of(speed), 0.0);
     if abs(speed) > before {
-        let force = (*joint).drive_impulse * sign_of(speed) / params.load_time;
+        let force = motor_impulse_of(index) * sign_of(speed) / params.load_time;
         let added = select(0.0, force * time, force > MOTOR_SATURATION * (*joint).params.max_force);
         (*joint).driven_mass = min(((*joint).driven_mass * before + added) / max(abs(speed), 1e-12), HUGE);
     }
     (*joint).lag = speed;
-}
-
-// Copies the selected joints for a readback.
-@compute @workgroup_size(WORKGROUP)
-fn gather_joints(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x < selection.header.x {
-        joint_copies[thread.x] = joints[selection.list[thread.x]];
-    }
 }

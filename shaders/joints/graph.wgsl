@@ -6,14 +6,17 @@ import package::common::bindings::{
 import package::common::body_flags::is_awake;
 import package::common::maths::largest;
 import package::constants::{
-    ACTIVE, BALL, BOUNDS_ACTIVE, BOUNDS_DRIVING, COLLIDES, COLOUR_BITS, COUPLING_UNITS, DISTANCE, DYNAMIC, FREE,
-    JOINT_KIND_BITS, MAX_COUPLING, POSITION_MOTOR, REMOVED, SERVO_GAIN, SUPPORTED, UNCOLOURED, VELOCITY_MOTOR,
-    WORKGROUP,
+    ACTIVE, BALL, BOUNDS_ACTIVE, BOUNDS_DRIVING, COLLIDES, COLOUR_BITS, COUPLING_UNITS, DISTANCE, DYNAMIC, FREE, GEARED,
+    JOINT_KIND_BITS, MAX_COUPLING, PD_MOTOR, POSITION_MOTOR, REMOVED, SERVO_GAIN, SETTLED_ERROR, SUPPORTED, UNCOLOURED,
+    VELOCITY_MOTOR, WORKGROUP,
 };
 import package::graph::colouring::COLOURING;
 import package::graph::sleep::wake_on_contact;
 import package::graph::union_find::unite;
 import package::joints::collision_filter::insert_jointed_pair;
+import package::joints::transmission::{
+    driver_of, gear_inverse_masses_of, is_gear_engaged, transmission_params_of, transmits,
+};
 
 fn is_joint_active(index: u32) -> bool {
     return index < params.joint_count && !all_is_still() && !halted() && joints[index].status == ACTIVE;
@@ -30,13 +33,17 @@ fn owner_of_joint(index: u32) -> u32 {
     return select(joints[index].a, joints[index].b, (bodies[joints[index].b].flags & DYNAMIC) != 0u);
 }
 
+fn joint_coupling_of(index: u32) -> u32 {
+    let at_a = atomicLoad(&graph_nodes[joints[index].a].joint_coupling);
+    return max(at_a, atomicLoad(&graph_nodes[joints[index].b].joint_coupling));
+}
+
 // A joint keeps the host's colour unless Gauss-Seidel would be unstable at one of its bodies. It then goes to Jacobi.
 fn joint_colour(index: u32) -> u32 {
-    let coupling =
-        max(
-            atomicLoad(&graph_nodes[joints[index].a].joint_coupling),
-            atomicLoad(&graph_nodes[joints[index].b].joint_coupling),
-        );
+    var coupling = joint_coupling_of(index);
+    if is_gear_engaged(index) {
+        coupling = max(coupling, joint_coupling_of(driver_of(index)));
+    }
     let is_stable = f32(coupling) <= MAX_COUPLING * COUPLING_UNITS;
     return select(UNCOLOURED, joints[index].flags & COLOUR_BITS, COLOURING && is_stable);
 }
@@ -58,9 +65,16 @@ fn couplings_of(index: u32, a: u32, b: u32) -> vec2u {
     return vec2u(couplings * COUPLING_UNITS + 0.5);
 }
 
-// Whether the joint's motor is running at its set speed. However slow that is, the bodies must not sleep.
+// Whether the joint's motor is running at its set speed, or is a PD drive that pushes or has yet to settle. However
+// slow that is, the bodies must not sleep.
 fn is_motor_running(index: u32) -> bool {
     let joint_flags = joints[index].flags;
+    if transmits(joint_flags, PD_MOTOR) {
+        let terms = transmission_params_of(index);
+        let is_settling = terms.motor_damping * abs(joints[index].lag) > SETTLED_ERROR * terms.motor_stiffness;
+        let pushes = terms.motor_force != 0.0 || joints[index].params.speed != 0.0;
+        return select(pushes, is_settling, terms.motor_stiffness > 0.0);
+    }
     if (joint_flags & (VELOCITY_MOTOR | POSITION_MOTOR)) == 0u {
         return false;
     }
@@ -68,6 +82,25 @@ fn is_motor_running(index: u32) -> bool {
     let is_far =
         SERVO_GAIN * abs(joint_params.target_position - joints[index].position) > joint_params.speed * params.substep;
     return joint_params.speed != 0.0 && ((joint_flags & VELOCITY_MOTOR) != 0u || is_far);
+}
+
+// Whether a body has left the world's bounds, or was set aside.
+fn has_lost_a_body(index: u32) -> bool {
+    return ((bodies[joints[index].a].flags | bodies[joints[index].b].flags) & REMOVED) != 0u;
+}
+
+// Frees a joint whose driver is gone. Otherwise the two wake each other.
+fn link_gear(index: u32) {
+    let driver = driver_of(index);
+    if joints[driver].status != ACTIVE || has_lost_a_body(driver) {
+        joints[index].flags &= ~GEARED;
+    } else if params.rest_steps != 0u && args.item == 0u && is_gear_engaged(index) {
+        let own = owner_of_joint(index);
+        let activity = bounds[own].flags | bounds[owner_of_joint(driver)].flags;
+        if (activity & BOUNDS_ACTIVE) != 0u && (bodies[own].flags & DYNAMIC) != 0u {
+            wake_on_contact(own, owner_of_joint(driver), activity);
+        }
+    }
 }
 
 // Frees the joints of removed bodies, fills the collision filter, and wakes bodies through their joints. It wakes none
@@ -80,10 +113,12 @@ fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     }
     let a = joints[index].a;
     let b = joints[index].b;
-    // A body left the world's bounds, or was set aside.
-    if ((bodies[a].flags | bodies[b].flags) & REMOVED) != 0u {
+    if has_lost_a_body(index) {
         joints[index].status = FREE;
         return;
+    }
+    if transmits(joints[index].flags, GEARED) {
+        link_gear(index);
     }
     if (joints[index].flags & COLLIDES) == 0u {
         insert_jointed_pair(index, a, b);
@@ -108,10 +143,20 @@ fn unite_jointed_bodies(@builtin(global_invocation_id) thread: vec3u) {
     add_joint_coupling(b, couplings.y);
     if (bodies[a].flags & bodies[b].flags & DYNAMIC) != 0u {
         unite(a, b);
-        check_loops_finished();
     } else {
         atomicOr(&graph_nodes[owner_of_joint(thread.x)].marks, SUPPORTED);
     }
+    if is_gear_engaged(thread.x) {
+        let driver = driver_of(thread.x);
+        let inverse_masses = gear_inverse_masses_of(thread.x);
+        let shares = vec4u(inverse_masses / max(dot(inverse_masses, vec4f(1)), 1e-30) * COUPLING_UNITS + 0.5);
+        add_joint_coupling(a, shares.x);
+        add_joint_coupling(b, shares.y);
+        add_joint_coupling(joints[driver].a, shares.z);
+        add_joint_coupling(joints[driver].b, shares.w);
+        unite(owner_of_joint(thread.x), owner_of_joint(driver));
+    }
+    check_loops_finished();
 }
 
 fn add_joint_coupling(slot: u32, coupling: u32) {

@@ -2,17 +2,19 @@
 // contacts' Jacobi sums. Small islands call `solve_joints` from `solver/batch.wgsl`, and large ones from the kernel
 // here.
 
-import package::common::access::{select_bodies, solver_body_of};
-import package::common::bindings::{args, joints, params, solver_bodies};
+import package::common::access::select_bodies;
+import package::common::bindings::{args, joints, params};
 import package::common::threads::{StridedRange, Thread, advance, is_empty, range_of};
 import package::constants::{AND_LATER_COLOURS, COLOURS, COLOUR_BITS, SUBSTEP_LEVELS, WARM_START, WORKGROUP};
-import package::constraint::body_pair::{LOAD_ALL, body_a, body_b, load_static_body, store_velocities};
 import package::constraint::context::{ITERATION_KIND, begin_iteration, iteration_kind, set_substep_scale};
-import package::constraint::jacobi::{add_to_jacobi_sums, load_body_pair, split_counts_of, splits_masses};
+import package::constraint::jacobi::splits_masses;
+import package::joints::bodies::{load_joint_bodies, store_joint_result};
+import package::joints::gear::solve_gear;
 import package::joints::graph::owner_of_joint;
 import package::joints::order::{joint_at, joint_start};
 import package::joints::solve::solve_joint;
-import package::substeps::division::{needs_warm_start, substep, substeps_moved_by};
+import package::joints::transmission::is_gear_engaged;
+import package::substeps::division::{needs_warm_start, substeps_moved_by};
 
 // For large islands: solves one colour or the uncoloured joints, or as a single workgroup all the later colours too.
 // `args.item` has the colour and the iteration's flags. A colour's joints are listed from the most doublings to the
@@ -51,30 +53,12 @@ fn iterate_joint(index: u32, is_split: bool) {
         return;
     }
     set_substep_scale(owner);
-    let split_counts = split_counts_of(a, b, is_split);
-    load_body_pair(a, b, split_counts, LOAD_ALL);
-    let elapsed = solver_body_of(owner).elapsed * substep();
-    if solver_bodies[a].inverse_mass == 0.0 {
-        body_a = load_static_body(a, elapsed);
-    }
-    if solver_bodies[b].inverse_mass == 0.0 {
-        body_b = load_static_body(b, elapsed);
-    }
-    if solve_joint(index, a, b, select(1.0, 2.0, is_split), substeps_moved_by(owner)) {
+    let split_counts = load_joint_bodies(index, is_split);
+    let moves = substeps_moved_by(owner);
+    if solve_joint(index, a, b, select(1.0, 2.0, is_split), moves) {
         store_joint_result(a, b, is_split, split_counts);
     }
-}
-
-// Any number of one colour's joints may share a body that is not dynamic, so such a body is never written.
-fn store_joint_result(a: u32, b: u32, is_split: bool, split_counts: vec2f) {
-    if is_split {
-        add_to_jacobi_sums(a, b, split_counts);
-        return;
-    }
-    if body_a.inverse_mass != 0.0 {
-        store_velocities(a, body_a, LOAD_ALL);
-    }
-    if body_b.inverse_mass != 0.0 {
-        store_velocities(b, body_b, LOAD_ALL);
+    if is_gear_engaged(index) {
+        solve_gear(index, is_split, moves);
     }
 }

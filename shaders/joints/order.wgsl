@@ -9,6 +9,7 @@ import package::graph::batches::{batch_of, is_batched, placement_of};
 import package::joints::axes::joint_offset;
 import package::joints::graph::{is_joint_awake, joint_colour, owner_of_joint};
 import package::joints::inertia_inflation::{inertia_for_load, min_inertias_of, request_inertia, set_min_inertias};
+import package::joints::transmission::{driver_of, is_gear_engaged};
 import package::substeps::division::doublings_in_interval;
 
 // Large islands go by colour, and within that the most substeps come first. Small ones go by batch and colour.
@@ -51,6 +52,18 @@ fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
     set_min_inertias(index, minimum);
     mark_jointed((*joint).a, joint_colour(index), last.x, minimum.x);
     mark_jointed((*joint).b, joint_colour(index), last.y, minimum.y);
+    if is_gear_engaged(index) && joint_colour(index) == UNCOLOURED {
+        count_split_joint((*joint).a);
+        count_split_joint((*joint).b);
+        count_split_joint(joints[driver_of(index)].a);
+        count_split_joint(joints[driver_of(index)].b);
+    }
+}
+
+fn count_split_joint(slot: u32) {
+    if (bodies[slot].flags & DYNAMIC) != 0u {
+        atomicAdd(&graph_nodes[slot].joint_split_count, 1u);
+    }
 }
 
 fn mark_jointed(slot: u32, colour: u32, last_inertia: f32, min_inertia: f32) {
@@ -60,7 +73,7 @@ fn mark_jointed(slot: u32, colour: u32, last_inertia: f32, min_inertia: f32) {
     atomicMax(&graph_nodes[slot].last_inertia, bitcast<u32>(last_inertia));
     request_inertia(slot, min_inertia);
     if colour == UNCOLOURED {
-        atomicAdd(&graph_nodes[slot].joint_split_count, 1u);
+        count_split_joint(slot);
     }
 }
 

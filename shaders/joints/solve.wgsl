@@ -6,35 +6,41 @@
 //
 // ρ is the bias rate and s the softness. The fixed point is J u + γ λ = b, with γ = K s / (1 − s). The second term of
 // b, which only the linear rows have, keeps the anchors together on their curved paths. A relax iteration has b = 0 and
-// s = 0. An island that has doubled its substeps may use less than ρ in b (`correction_rate`). The motor or spring, the
-// limits and the cone are solved afterwards, in that order (`drives.wgsl`).
+// s = 0. An island that has doubled its substeps may use less than ρ in b (`correction_rate`). The passive terms
+// (`passive.wgsl`), the motor or spring, the limits and the cone (`drives.wgsl`) are solved afterwards, in that order.
 
 import package::common::access::rotation_of;
 import package::common::bindings::{LOCKS, bodies, joints, params, solver_bodies};
-import package::common::maths::{compose, limited, magnitude, rotation_by, unit_or};
+import package::common::maths::{compose, limited, magnitude, rotation_by, to_array, unit_or};
 import package::constants::{
-    BREAKABLE, BREAKING_LOAD, BROKEN, DRIVEN, ENDS_SUBSTEP, HAS_CONE, HAS_SPRING, LIMITED, LOCK_BITS, NO_LIMIT,
-    POSITION_MOTOR, RANK_TOLERANCE, RANK_TOLERANCE_WITH_LOCKS, RELAX, SOLVE, THEN_MOVE, VELOCITY_MOTOR, WARM_START,
-    WHOLE_STEP,
+    BALL, BREAKABLE, BREAKING_LOAD, BROKEN, DRIVEN, ENDS_SUBSTEP, HAS_CONE, HAS_SPRING, JOINT_KIND_BITS, LIMITED,
+    LOCK_BITS, NO_LIMIT, PASSIVE, PD_MOTOR, POSITION_MOTOR, RANK_TOLERANCE, RANK_TOLERANCE_WITH_LOCKS, RELAX, SOLVE,
+    THEN_MOVE, VELOCITY_MOTOR, WARM_START, WHOLE_STEP,
 };
 import package::constraint::body_pair::{
-    ConstraintBody, body_a, body_b, inverse_effective_mass_of, new_row, velocity_per_impulse,
+    ConstraintBody, body_a, body_b, inverse_effective_mass_of, new_row, speed_along, velocity_per_impulse,
 };
 import package::constraint::context::{iteration_flags, iteration_kind};
 import package::constraint::divergence::{mark_either_diverged, velocities_are_bounded};
 import package::joints::axes::{JointAxes, joint_frames_of};
-import package::joints::drives::{drive_of, motor_position_bias, servo_speed, solve_limits, solve_motor, solve_spring};
+import package::joints::drives::{
+    drive_of, motor_position_bias, servo_speed, solve_limits, solve_motor, solve_pd, solve_spring,
+};
 import package::joints::inertia_inflation::{inertia_for_load, request_more_inertia};
 import package::joints::kinds::joint_axes_of;
+import package::joints::passive::{answer_impulse, solve_ball_passive, solve_passive};
 import package::joints::rows::{
     JointImpulse, RowBlock, accumulated, apply_joint_impulse, joint_row, rank_tolerance, replace_joint_impulse,
     solve_angular_rows, solve_linear_rows,
 };
 import package::joints::softness::{joint_bias_rate, joint_softness, recovery_factor, softness_scale};
+import package::joints::transmission::{resistance_of, store_transmission, transmission, transmission_of, transmits};
 import package::substeps::division::{substep, substep_scale};
 
-// The accumulated impulses of the joint's motor or spring (x), its limits (y) and its cone (z).
+// The accumulated impulses of the joint's motor, spring and passive terms (x), its limits (y) and its cone (z).
 var<private> drive_impulses: vec3f;
+// A ball joint's passive terms have no one axis, so their impulse is here instead.
+var<private> ball_resistance: vec3f;
 
 fn has_drives(joint_flags: u32) -> bool {
     return (joint_flags & (DRIVEN | LIMITED | HAS_CONE)) != 0u;
@@ -65,6 +71,10 @@ fn solve_joint(index: u32, a: u32, b: u32, own_softness_scale: f32, moves: u32) 
     if has_drives(joint_flags) {
         drive_impulses = vec3f(joints[index].drive_impulse, joints[index].limit_impulse, joints[index].cone_impulse);
     }
+    if transmits(joint_flags, PASSIVE | PD_MOTOR) {
+        transmission = transmission_of(index);
+    }
+    ball_resistance = resistance_of(joint_flags, transmission).xyz;
 
     if iteration_kind == WARM_START {
         let last = reproject_impulse(axes);
@@ -85,6 +95,9 @@ fn solve_joint(index: u32, a: u32, b: u32, own_softness_scale: f32, moves: u32) 
     if !is_bounded {
         accumulated = JointImpulse();
         drive_impulses = vec3f(0);
+        transmission.passive_impulse = vec3f(0);
+        transmission.friction_impulse = vec3f(0);
+        transmission.rotor_speed = to_array(vec3f(0));
         mark_either_diverged(a, b);
     } else if (iteration_flags & ENDS_SUBSTEP) != 0u {
         let angular = angular_impulse(axes, accumulated.impulse, accumulated.moment_b, drive_impulses);
@@ -100,13 +113,16 @@ fn solve_joint(index: u32, a: u32, b: u32, own_softness_scale: f32, moves: u32) 
         joints[index].limit_impulse = drive_impulses.y;
         joints[index].cone_impulse = drive_impulses.z;
     }
+    if transmits(joint_flags, PASSIVE | PD_MOTOR) {
+        store_transmission(index);
+    }
     return is_bounded;
 }
 
 // The angular impulse about the anchor, projected onto the axes about which the joint can now exert one.
 fn angular_impulse(axes: JointAxes, impulse: vec3f, moment_b: vec3f, drives: vec3f) -> vec3f {
     let constrained = axes.constrained_about * ((moment_b - cross(axes.lever_b, impulse)) * axes.constrained_about);
-    return constrained + axes.free.about * (drives.x + drives.y) + axes.swing.about * drives.z;
+    return constrained + axes.free.about * (drives.x + drives.y) + axes.swing.about * drives.z + ball_resistance;
 }
 
 // Projects the accumulated impulse onto the current rows. The bodies have moved since it was found, and the stale
@@ -123,7 +139,7 @@ fn reproject_impulse(axes: JointAxes) -> JointImpulse {
 fn apply_softness(axes: JointAxes) {
     let free = drive_impulses.x + drive_impulses.y;
     let along = axes.free.along * free;
-    let about = axes.free.about * free + axes.swing.about * drive_impulses.z;
+    let about = axes.free.about * free + axes.swing.about * drive_impulses.z + ball_resistance;
     let moment_a = accumulated.moment_a - cross(axes.lever_a, along) - about;
     let moment_b = accumulated.moment_b - cross(axes.lever_b, along) - about;
     apply_joint_impulse(new_row(accumulated.impulse - along, moment_a, moment_b), -joint_softness());
@@ -134,6 +150,9 @@ fn scale_impulses(share: f32) {
         JointImpulse(accumulated.impulse * share, accumulated.moment_a * share, accumulated.moment_b * share)
     );
     drive_impulses *= share;
+    ball_resistance *= share;
+    transmission.passive_impulse *= share;
+    transmission.friction_impulse *= share;
 }
 
 // The cap on the linear bias: `max_push_speed` + 2 γ |λ|. Softness lets the joint open at γ |λ|, so a cap below that
@@ -198,32 +217,58 @@ fn solve_rows(index: u32, joint_flags: u32, axes: JointAxes, a: u32, b: u32) {
     if iteration_kind == SOLVE {
         apply_softness(axes);
     }
-    if !has_drives(joint_flags) {
-        return;
+    if has_drives(joint_flags) {
+        solve_drives(index, joint_flags, axes, linear, angular);
+    }
+}
+
+fn solve_drives(index: u32, joint_flags: u32, axes: JointAxes, linear: RowBlock, angular: RowBlock) {
+    let joint_params = joints[index].params;
+    let is_ball = (joint_flags & JOINT_KIND_BITS) == BALL;
+    let plain = drive_of(axes, axes.free, linear, angular);
+    let before = vec2f(drive_impulses.x - resistance_of(joint_flags, transmission).w, drive_impulses.y);
+    if transmits(joint_flags, PASSIVE | PD_MOTOR) && iteration_kind == SOLVE {
+        transmission.start_position = to_array(select(vec3f(plain.position, 0, 0), axes.angular_error, is_ball));
+    }
+    var drive = plain;
+    if transmits(joint_flags, PASSIVE) && is_ball {
+        solve_ball_passive(axes, linear);
+    } else if transmits(joint_flags, PASSIVE) {
+        drive = solve_passive(plain);
     }
 
-    let joint_params = joints[index].params;
-    let drive = drive_of(axes, axes.free, linear, angular);
+    var motor = before.x;
     if (joint_flags & (VELOCITY_MOTOR | POSITION_MOTOR)) != 0u {
-        var target_speed = servo_speed(drive, joint_params, joints[index].driven_mass, drive_impulses.x);
+        var target_speed = servo_speed(drive, joint_params, joints[index].driven_mass, motor);
         if (joint_flags & VELOCITY_MOTOR) != 0u {
-            target_speed = joint_params.speed + motor_position_bias(index, drive, joint_params, drive_impulses.x);
+            target_speed = joint_params.speed + motor_position_bias(index, drive, joint_params, motor);
         }
-        drive_impulses.x = solve_motor(drive, target_speed, joint_params.max_force, drive_impulses.x);
+        motor = solve_motor(drive, target_speed, joint_params.max_force, motor);
+    } else if transmits(joint_flags, PD_MOTOR) {
+        motor = solve_pd(drive, joint_params, plain.mass, motor);
     }
     // A spring's force depends on the position at the substep's start, so a relax iteration leaves it alone.
     if (joint_flags & HAS_SPRING) != 0u && iteration_kind == SOLVE {
-        let mass = 1.0 / (solver_bodies[a].inverse_mass + solver_bodies[b].inverse_mass) / substep_scale;
-        drive_impulses.x = solve_spring(drive, joint_params, mass, drive_impulses.x);
+        let inverse_mass = solver_bodies[joints[index].a].inverse_mass + solver_bodies[joints[index].b].inverse_mass;
+        motor = solve_spring(drive, joint_params, 1.0 / inverse_mass / substep_scale, motor);
     }
+    answer_impulse(drive, motor - before.x);
     if (joint_flags & LIMITED) != 0u {
         // A motor that pushes into its own limit cancels in this sum, which leaves the load from outside the joint.
-        let load = drive_impulses.x + drive_impulses.y;
-        drive_impulses.y = solve_limits(drive, joint_params.low, joint_params.high, drive_impulses.y, load);
+        let load = motor + resistance_of(joint_flags, transmission).w + before.y;
+        drive_impulses.y = solve_limits(drive, joint_params.low, joint_params.high, before.y, load);
+        answer_impulse(drive, drive_impulses.y - before.y);
     }
     if (joint_flags & HAS_CONE) != 0u {
         let swing = drive_of(axes, axes.swing, linear, angular);
         drive_impulses.z = solve_limits(swing, -NO_LIMIT, joint_params.cone, drive_impulses.z, drive_impulses.z);
+    }
+
+    drive_impulses.x = motor + resistance_of(joint_flags, transmission).w;
+    ball_resistance = resistance_of(joint_flags, transmission).xyz;
+    if transmits(joint_flags, PASSIVE) && (iteration_flags & ENDS_SUBSTEP) != 0u {
+        let spin = body_b.angular_velocity - body_a.angular_velocity;
+        transmission.rotor_speed = to_array(select(vec3f(speed_along(plain.motion), 0, 0), spin, is_ball));
     }
 }
 

@@ -16,10 +16,11 @@ var<private> best_hit: QueryHit;
 const CASTING: u32 = 0;
 const OVERLAPPING: u32 = 1;
 const CLAMPING_MOTION: u32 = 2;
+const CASTING_SHAPE: u32 = 3;
 
 struct GridDda {
     purpose: u32,
-    // The shape of an overlap query, about its own centre.
+    // The shape of an overlap or a shape cast, about its own centre.
     shape: Convex,
     // The offset from the query's position to that centre.
     shift: vec3f,
@@ -34,6 +35,10 @@ struct GridDda {
 }
 
 var<private> dda: GridDda;
+
+fn has_shape(purpose: u32) -> bool {
+    return purpose == OVERLAPPING || purpose == CASTING_SHAPE;
+}
 
 // In motion clamping, dynamic bodies that are slower than this are obstacles too.
 var<private> overtaking_speed: f32;

@@ -1,4 +1,4 @@
-// Tests one scene query against one body: a ray cast, a sphere cast or an overlap.
+// Tests one scene query against one body: a cast of a ray, a sphere or a shape, or an overlap.
 
 import package::broadphase::pairs::can_collide;
 import package::common::bindings::{PARTS, bodies, hits};
@@ -14,9 +14,10 @@ import package::joints::collision_filter::are_joined;
 import package::layout::QueryHit;
 import package::narrowphase::overlap::shapes_overlap;
 import package::queries::query::{
-    CLAMPING_MOTION, LeaderHit, OVERLAPPING, best_hit, dda, is_overtaken, leader_hit, may_lead, nearer_leader,
-    overtaking_speed, query,
+    CASTING_SHAPE, CLAMPING_MOTION, LeaderHit, OVERLAPPING, best_hit, dda, has_shape, is_overtaken, leader_hit,
+    may_lead, nearer_leader, overtaking_speed, query,
 };
+import package::queries::shape_cast::cast_shape_against;
 import package::shapes::bvh::{NO_PART, SweptAabb, bvh_cursor, next_part};
 import package::shapes::nearest::{Nearest, nearest_on_convex};
 import package::shapes::shape_pool::{Collider, Convex, convex_of, is_composite, still_collider, triangle_normal};
@@ -44,10 +45,10 @@ fn passes_filter(slot: u32) -> bool {
 fn query_swept_aabb(body: Collider, centre: vec3f) -> SweptAabb {
     let into_body = conjugate(body.rotation);
     var extents = vec3f(query.radius);
-    if dda.purpose == OVERLAPPING {
+    if has_shape(dda.purpose) {
         extents = aligned_extents(axes_of(into_body), extents_of(dda.shape));
     }
-    let distance = min(1.0001 * best_hit.distance, length(centre) + body.radius + query.radius);
+    let distance = min(1.0001 * best_hit.distance, length(centre) + body.radius + length(extents));
     extents += 4.0 * ROUNDING_PAD * (length(centre) + body.radius);
     return SweptAabb(rotate(into_body, -centre), extents, rotate(into_body, dda.direction) * distance, vec3f(0));
 }
@@ -77,14 +78,19 @@ fn test_body(slot: u32) {
 fn test_part(convex: Convex, slot: u32) -> bool {
     let id = bodies[slot].id;
     if dda.purpose != OVERLAPPING {
-        var hit = cast_against(convex, id, (bodies[slot].flags & DYNAMIC) != 0u);
+        var hit: QueryHit;
+        if dda.purpose == CASTING_SHAPE {
+            hit = cast_shape_against(convex, id);
+        } else {
+            hit = cast_against(convex, id, (bodies[slot].flags & DYNAMIC) != 0u);
+        }
         if dda.purpose == CLAMPING_MOTION && may_lead(slot) {
             leader_hit = nearer_leader(leader_hit, LeaderHit(hit.distance, id, slot));
             hit.distance = select(HUGE, hit.distance, is_overtaken(slot));
         }
         if dda.purpose == CLAMPING_MOTION && is_overtaken(slot) && hit.distance < HUGE {
             // A body that moves away at u is caught up with after d / (1 − u / v).
-            hit.distance /= max(1.0 - max(dot(mean_velocity_of(slot), query.vector), 0.0) / overtaking_speed, 1e-6);
+            hit.distance /= max(1.0 - max(dot(mean_velocity_of(slot), query.direction), 0.0) / overtaking_speed, 1e-6);
         }
         if hit.distance < best_hit.distance || (hit.distance == best_hit.distance && id < best_hit.body) {
             best_hit = hit;
@@ -97,7 +103,7 @@ fn test_part(convex: Convex, slot: u32) -> bool {
     // Every hit is counted, even if it does not fit, so that the host can repeat the query with a larger buffer.
     let place = atomicAdd(&hits.count, 1u);
     if place < arrayLength(&hits.list) {
-        hits.list[place] = QueryHit(vec3f(0), 0.0, best_hit.query, id, 0.0);
+        hits.list[place] = QueryHit(vec3f(0), 0.0, best_hit.query, id, vec3f(0));
     }
     return true;
 }
@@ -107,7 +113,7 @@ fn test_part(convex: Convex, slot: u32) -> bool {
 // The distance is convex along a line, so no step passes the surface, and a distance that has stopped falling never
 // falls again. A miss has the distance HUGE.
 fn cast_against(convex: Convex, id: u32, is_dynamic: bool) -> QueryHit {
-    let direction = rotate(conjugate(convex.rotation), query.vector);
+    let direction = rotate(conjugate(convex.rotation), query.direction);
     var point = rotate(conjugate(convex.rotation), -convex.centre);
     // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is wider.
     let is_thin = PARTS && convex.kind == TRIANGLE;
@@ -148,5 +154,6 @@ fn cast_against(convex: Convex, id: u32, is_dynamic: bool) -> QueryHit {
     if is_thin && query.radius == 0.0 {
         nearest.normal = triangle_normal(convex.corners) * -sign_of(dot(triangle_normal(convex.corners), direction));
     }
-    return QueryHit(rotate(convex.rotation, nearest.normal), distance, best_hit.query, id, nearest.distance);
+    let normal = rotate(convex.rotation, nearest.normal);
+    return QueryHit(normal, distance, best_hit.query, id, -normal * nearest.distance);
 }

@@ -14,7 +14,8 @@ import package::intervals::clock::blocks_motion;
 import package::layout::QueryHit;
 import package::queries::grid::{CellRange, span_of};
 import package::queries::query::{
-    CASTING, CLAMPING_MOTION, GridDda, OVERLAPPING, best_hit, dda, is_seeking_leader, overtaking_speed, query,
+    CASTING, CASTING_SHAPE, CLAMPING_MOTION, GridDda, OVERLAPPING, best_hit, dda, has_shape, is_seeking_leader,
+    overtaking_speed, query,
 };
 import package::queries::shapes::test_body;
 import package::shapes::bvh::inverse_direction_of;
@@ -30,6 +31,15 @@ fn cast_queries(thread: Thread) {
     }
 }
 
+@compute @workgroup_size(WORKGROUP)
+fn cast_shapes(thread: Thread) {
+    let index = first_item(thread);
+    if index < queries.count {
+        run_query(index, CASTING_SHAPE, 0u, 1u);
+        hits.list[index] = best_hit;
+    }
+}
+
 // A team has 2 to the power `args.item` threads.
 @compute @workgroup_size(WORKGROUP)
 fn find_overlaps(thread: Thread) {
@@ -41,10 +51,10 @@ fn find_overlaps(thread: Thread) {
 
 fn run_query(index: u32, purpose: u32, member: u32, team: u32) {
     query = queries.list[index];
-    best_hit = QueryHit(vec3f(0), query.reach, index, NO_BODY, 0.0);
+    best_hit = QueryHit(vec3f(0), query.reach, index, NO_BODY, vec3f(0));
     var shape = Convex();
-    if purpose == OVERLAPPING {
-        let collider = Collider(query.shape, query.vector, 0.0, query.rotation, vec3f(0), vec3f(0));
+    if has_shape(purpose) {
+        let collider = Collider(query.shape, query.half_extents, 0.0, query.rotation, vec3f(0), vec3f(0));
         shape = convex_of(collider, query.part, vec3f(0));
     }
     traverse_grid(purpose, shape, member, team);
@@ -56,9 +66,9 @@ fn run_query(index: u32, purpose: u32, member: u32, team: u32) {
 // Tests the planes and then each grid level. The shape's centre is relative to the query's position.
 fn traverse_grid(purpose: u32, shape: Convex, member: u32, team: u32) {
     let centre = to_metres(query.coarse, query.fine) + shape.centre;
-    let direction = select(query.vector, vec3f(0), purpose == OVERLAPPING);
+    let direction = query.direction;
     let pad = 2.0 * ROUNDING_PAD * abs(centre);
-    let reach = select(vec3f(query.radius), extents_of(shape), purpose == OVERLAPPING) + pad;
+    let reach = select(vec3f(query.radius), extents_of(shape), has_shape(purpose)) + pad;
     let entry_count = starts[params.cell_count];
     let inverse_direction = inverse_direction_of(direction);
     dda = GridDda(purpose, shape, shape.centre, centre, reach, direction, inverse_direction, member, team, entry_count);

@@ -13,8 +13,8 @@ import package::common::table::{clamped_share_key, leader_fraction_key, leader_k
 import package::common::threads::{Thread, first_item};
 import package::constants::{CORE, FAST_TRAVEL, LANE_WIDTH, MAX_LEADERS, SPHERE, WORKGROUP};
 
-// Whether a leader that has made `moved` of its travel still blocks a body that goes along `direction`. It does if it is
-// in line with that body, or has hardly turned or moved sideways.
+// Whether a leader that has made `moved` of its travel still blocks a body that goes along `direction`. It does if it
+// is in line with that body, or has hardly turned or moved sideways.
 fn is_in_the_way(follower: u32, leader: u32, moved: vec3f, direction: vec3f) -> bool {
     let widths = vec2f(bodies[follower].width, bodies[leader].width);
     let miss = length(cross(offset_between(follower, leader) + moved, direction));

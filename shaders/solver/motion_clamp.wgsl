@@ -93,9 +93,9 @@ fn toi_fraction(slot: u32, body: Collider) -> f32 {
             let end = (chord + 1.0) / chords;
             let path = solver_bodies[slot].delta_position * end
                 + rotate(rotation_by(solver_bodies[slot].delta_rotation * end), arm) - core.centre;
-            query.vector = unit_or(path, vec3f(0, 1, 0));
+            query.direction = unit_or(path, vec3f(0, 1, 0));
             let reach = length(path) * select(1.0, LEADER_LOOK_AHEAD, is_seeking_leader && chord + 1.0 == chords);
-            best_hit = QueryHit(vec3f(0), reach, 0u, NO_BODY, 0.0);
+            best_hit = QueryHit(vec3f(0), reach, 0u, NO_BODY, vec3f(0));
             leader_hit = LeaderHit(HUGE, NO_BODY, NO_BODY);
             traverse_grid(CLAMPING_MOTION, core, 0u, 1u);
             if leader_hit.distance < reach {

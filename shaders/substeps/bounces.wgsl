@@ -85,5 +85,6 @@ fn island_plan_for(slot: u32, root: u32, choice: u32) -> u32 {
     let rounds = impact_rounds_for(marks, size, choice);
     let exponents = min(firstLeadingBit(vec2u(2u * rounds + 1u, 2u * size - 1u)), vec2u(EXPONENT_BITS));
     return root | (exponents.x << PLAN_ROUNDS_SHIFT) | (exponents.y << PLAN_SIZE_SHIFT)
-        | select(0u, HELD, params.bounces != 0u && is_held(slot)) | select(0u, ISLAND_HAS_JOINT, (marks & HAS_JOINT) != 0u);
+        | select(0u, HELD, params.bounces != 0u && is_held(slot))
+        | select(0u, ISLAND_HAS_JOINT, (marks & HAS_JOINT) != 0u);
 }

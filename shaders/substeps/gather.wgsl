@@ -1,14 +1,16 @@
 // Reduces the needs of each island's manifolds and joints with atomics, first to their bodies and then to its root.
 
-import package::common::bindings::{MULTI_POINT, graph_nodes, islands, params};
+import package::common::bindings::{MULTI_POINT, graph_nodes, islands, joints, params};
 import package::constants::{
     CRUSHING_STRAIN, HALVING_MARGIN, HAS_JOINT, HAS_NEEDS, HAS_SPLIT_JOINTS, NEED_UNITS, STRAIN_TOLERANCE,
-    SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP,
+    SUBSTEP_LEVELS, TRANSMITS, UNCOLOURED, WORKGROUP,
 };
 import package::graph::union_find::add_marks;
 import package::joints::graph::{is_joint_awake, joint_colour, owner_of_joint};
+import package::joints::transmission::transmits;
 import package::substeps::division::doublings_of;
 import package::substeps::needs::{Needs, needs_of_joint};
+import package::substeps::transmission_needs::with_transmission_needs;
 
 // Loads every need but `overall`.
 fn needs_at(slot: u32) -> Needs {
@@ -104,7 +106,11 @@ fn gather_joint_needs(@builtin(global_invocation_id) thread: vec3u) {
     if is_joint_awake(thread.x) {
         let owner = owner_of_joint(thread.x);
         let is_split = joint_colour(thread.x) == UNCOLOURED;
-        add_needs(owner, needs_of_joint(thread.x), HAS_JOINT | select(0u, HAS_SPLIT_JOINTS, is_split));
+        var needs = needs_of_joint(thread.x);
+        if transmits(joints[thread.x].flags, TRANSMITS) {
+            needs = with_transmission_needs(thread.x, needs);
+        }
+        add_needs(owner, needs, HAS_JOINT | select(0u, HAS_SPLIT_JOINTS, is_split));
         if is_split {
             atomicAdd(&graph_nodes[owner].serial_count, 1u);
         }

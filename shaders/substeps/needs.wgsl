@@ -20,6 +20,7 @@ import package::constants::{
 import package::intervals::clock::is_later_interval;
 import package::joints::graph::joint_colour;
 import package::joints::inertia_inflation::inertia_for_load;
+import package::joints::transmission::motor_impulse_of;
 import package::layout::ManifoldHeader;
 import package::materials::combine::restitution_of;
 import package::shapes::shape_pool::kind_of;
@@ -232,7 +233,7 @@ fn needs_of_joint(index: u32) -> Needs {
         let remaining =
             select(HUGE, abs(terms.target_position - joints[index].position), (design & POSITION_MOTOR) != 0u);
         let start_travel = lever * (min(abs(terms.speed) * params.dt, remaining) - speed * params.dt);
-        let is_stalled = abs(joints[index].drive_impulse) > MOTOR_SATURATION * terms.max_force * params.load_time;
+        let is_stalled = abs(motor_impulse_of(index)) > MOTOR_SATURATION * terms.max_force * params.load_time;
         needs.motor_force = terms.max_force / lever;
         needs.starting_force = select(0.0, needs.motor_force, start_travel > IMPACT_TOLERANCE * width && !is_stalled);
     }

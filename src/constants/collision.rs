@@ -76,6 +76,8 @@ constants! {
     /// steps.
     const CAST_TOLERANCE: f32 = 1e-6;
     const CAST_ITERATIONS: u32 = 32;
+    /// A cast shape stops this share of the smaller size short of a body, where GJK still finds a good normal.
+    const SHAPE_CAST_GAP: f32 = 2e-4;
     const NO_BODY: u32 = 0xffffffff;
     /// No unit vector is further than this from a mean of others, so a node of planes with this spread rules nothing
     /// out.

@@ -252,9 +252,20 @@ flags! {
         const BREAKABLE = 1 << 12;
         /// The two bodies collide with each other.
         const COLLIDES = 1 << 13;
+        /// A PD drive, or a plain force.
+        const PD_MOTOR = 1 << 14;
+        /// The joint has a stiffness, a damping, an armature or friction.
+        const PASSIVE = 1 << 15;
+        /// The joint follows another, its driver. The device clears this once the driver is gone.
+        const GEARED = 1 << 16;
+        /// Only in a `JointEdit`: the anchors and the frames are in the bodies' own axes, not in the world.
+        const IN_LOCAL_FRAMES = 1 << 17;
     }
     aliases {
-        const DRIVEN = VELOCITY_MOTOR | POSITION_MOTOR | HAS_SPRING;
+        const MOTORS = VELOCITY_MOTOR | POSITION_MOTOR | PD_MOTOR;
+        const DRIVEN = MOTORS | HAS_SPRING | PASSIVE;
+        /// These use the joint's `Transmission`.
+        const TRANSMITS = PD_MOTOR | PASSIVE | GEARED;
     }
 
     /// What follows an iteration of the solver. They sit above the colour in `DispatchArgs::item`.

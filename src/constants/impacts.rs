@@ -24,8 +24,8 @@ constants! {
     const MAX_ROUNDS: u32 = 1 << 14;
     /// Compression takes no more sweeps than this, or than half the count of rounds. Settling has a quarter as many.
     const MAX_IMPACT_SWEEPS: u32 = 120;
-    /// Friction converges slowly, and keeps no energy anyway. In an island of n bodies, a manifold that has some asks for
-    /// this many sweeps over n at most, but from the second constant to the third. So does a joint.
+    /// Friction converges slowly, and keeps no energy anyway. In an island of n bodies, a manifold that has some asks
+    /// for this many sweeps over n at most, but from the second constant to the third. So does a joint.
     const FRICTION_SWEEP_WORK: u32 = 1 << 15;
     const MIN_FRICTION_SWEEPS: u32 = 4;
     const MAX_FRICTION_SWEEPS: u32 = 32;

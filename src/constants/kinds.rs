@@ -25,12 +25,16 @@ kinds! {
         FORCE_AT = 18,
         TORQUE = 19,
         SET_SURFACE_VELOCITY = 20,
+        SET_DYNAMICS = 21,
     }
 
     struct JointEditKind {
         CREATE = 0,
         UPDATE = 1,
         DESTROY = 2,
+        /// The velocity of one of the bodies has been set, so the rotor of the joint's armature takes the joint's
+        /// speed.
+        MATCH_ROTOR = 3,
     }
 
     struct JointStatus {

@@ -48,6 +48,7 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
         EditKind::SET_POSE => set_pose(body, solver_body, edit),
         EditKind::SET_TARGET => set_target(body, solver_body, arm, edit),
         EditKind::SET_TYPE => set_type(body, solver_body, edit),
+        EditKind::SET_DYNAMICS => body.set_dynamics(solver_body, edit.dynamics()),
         EditKind::SET_VELOCITY => {
             (solver_body.velocity, body.flags) =
                 (edit.value, body.flags & !(BodyFlags::HAS_PIVOT | BodyFlags::HAS_TARGET))

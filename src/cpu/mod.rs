@@ -30,7 +30,7 @@ pub(crate) use edits::apply_body_edit;
 pub(crate) use intervals::is_step_divided;
 pub(crate) use joints::{apply_joint_edit, inertia_for_load};
 pub(crate) use poses::{export_forces, export_poses};
-pub(crate) use queries::{cast_queries, find_overlaps};
+pub(crate) use queries::{cast_queries, cast_shapes, find_overlaps};
 pub(crate) use simulation::{CpuSimulation, poses};
 pub(crate) use statistics::measure;
 

@@ -47,9 +47,12 @@ impl CpuSimulation {
                 let readback = |&id: &u32| state.bodies[id as usize].readback(&state.solver_bodies[id as usize]);
                 Reply::Bodies(state.step, ids.iter().map(readback).collect())
             }
-            Read::Joints(ids) => Reply::Joints(ids.iter().map(|&id| state.joints[id as usize]).collect()),
+            Read::Joints(ids) => {
+                Reply::Joints(ids.iter().map(|&id| super::joints::gather_joint(id as usize, state)).collect())
+            }
             Read::Contacts(selection) => Reply::Contacts(super::list_contacts(state, selection, &params())),
             Read::Casts(queries) => Reply::Hits(super::cast_queries(state, queries)),
+            Read::ShapeCasts(queries) => Reply::Hits(super::cast_shapes(state, queries)),
             Read::Overlaps(queries) => Reply::Hits(super::find_overlaps(state, queries)),
             Read::Statistics => Reply::Statistics(super::measure(state, &params())),
             &Read::ForceSensor(index) => Reply::ForceSensor(Box::new(state.force_sensors[index])),
@@ -111,6 +114,10 @@ impl Simulation for CpuSimulation {
 
     fn finished_steps(&self) -> u64 {
         self.state.step
+    }
+
+    fn restarted(&self, state: State, settings: Settings) -> Box<dyn Simulation> {
+        Box::new(Self::new(state, settings))
     }
 
     fn device(&self) -> Option<&DeviceInfo> {

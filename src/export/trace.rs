@@ -83,6 +83,8 @@ struct Frame {
 #[derive(Serialize)]
 struct TracedJoint {
     position: f32,
+    velocity: f32,
+    effort: f32,
     force: Vec3,
     torque: Vec3,
 }
@@ -109,7 +111,13 @@ fn write_frame(
         angular_velocity,
     };
     let bodies = states.iter().map(|state| state.map(traced)).collect();
-    let traced = |JointState { position, force, torque, .. }| TracedJoint { position, force, torque };
+    let traced = |JointState { position, velocity, effort, force, torque, .. }| TracedJoint {
+        position,
+        velocity,
+        effort,
+        force,
+        torque,
+    };
     let joints = joints.iter().map(|joint| joint.map(traced)).collect();
     serde_json::to_writer(&mut *output, &Frame { step, time, bodies, joints })?;
     writeln!(output)

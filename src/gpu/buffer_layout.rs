@@ -75,7 +75,7 @@ impl BufferLayout {
                 .zip(&state.joints)
                 .fold(layout.reservation, |reservation, (id, joint)| reservation.with_joint(id, joint.flags)),
         );
-        check_joint_count(layout.reservation.joints as usize, binding_limit)?;
+        check_joint_count(layout.reservation.joints as usize, layout.features, binding_limit)?;
         let max_words = binding_limit.max(wgpu::Limits::default().max_storage_buffer_binding_size) / 4;
         if u64::from(layout.table_size()) > max_words {
             let what = format!("the {} counters of this many bodies and pairs", layout.table_size());
@@ -103,7 +103,7 @@ impl BufferLayout {
 
     pub fn reserve_joints(&mut self, reservation: Reservation) {
         self.reservation = reservation;
-        self.params.joint_count = reservation.joints;
+        self.params.joint_count = reservation.joints * self.features.joint_stride();
         self.params.joint_colours = reservation.joint_colours;
         self.params.lay_out_table();
     }
@@ -127,13 +127,14 @@ impl BufferLayout {
     }
 
     pub fn variant(&self) -> Variant {
-        let Features { shapes, locks, conveyors, extended_friction, joints, .. } = self.features;
+        let Features { shapes, locks, conveyors, extended_friction, joints, transmissions, .. } = self.features;
         Variant {
             shapes,
             locks,
             conveyors,
             extended_friction,
             joints,
+            transmissions,
             on_chip: false,
             hertz: self.params.model == HERTZ,
             colouring: self.solver == Solver::Pgs && !self.params.is_force_model(),
@@ -194,8 +195,8 @@ pub(crate) fn check_body_count(count: usize, binding_limit: u64) -> Result<()> {
     if count as u64 > limit { Err(over_limit(format!("{count} bodies"), limit, binding_limit)) } else { Ok(()) }
 }
 
-pub(crate) fn check_joint_count(count: usize, binding_limit: u64) -> Result<()> {
-    let limit = binding_limit / size_of::<Joint>() as u64;
+pub(crate) fn check_joint_count(count: usize, features: Features, binding_limit: u64) -> Result<()> {
+    let limit = binding_limit / u64::from(features.joint_stride()) / size_of::<Joint>() as u64;
     if count as u64 > limit { Err(over_limit(format!("{count} joints"), limit, binding_limit)) } else { Ok(()) }
 }
 

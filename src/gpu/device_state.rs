@@ -76,8 +76,8 @@ impl DeviceState {
         let buffers = Buffers::new(device, &layout, state)?;
         device.write(&buffers.material_pairs, 0, &MaterialPair::table(settings));
         transfer::upload_bodies(device, &buffers, &slots, state).await?;
-        let joint_slots = JointSlots::new(&state.joints, waiting, &slots);
-        joint_slots.upload(device, &buffers, &slots, &state.joints);
+        let joint_slots = JointSlots::new(state, waiting, &slots);
+        joint_slots.upload(device, &buffers, &slots, state);
         let pools = transfer::upload_contacts(device, &buffers, &layout, &contacts);
         device.check()?;
         let mut device_state = Self {
@@ -205,16 +205,10 @@ impl DeviceState {
             State { step, features: self.layout.features, bodies, solver_bodies, contacts, ..State::default() };
         state.ordinals = transfer::download_ordinals(&self.device, &self.buffers, &self.slots).await?;
         transfer::download_scratch(&self.device, &self.buffers, &self.slots, &mut state).await?;
-        let joints =
-            self.joint_slots.download(&self.device, &self.buffers, &self.slots, self.layout.params.joint_count).await?;
+        let joint_count = self.layout.params.joint_count;
+        self.joint_slots.download(&self.device, &self.buffers, &self.slots, joint_count, &mut state).await?;
         let materials = self.slots.read_by_id(&self.device, &self.buffers.materials).await?;
-        Ok(State {
-            shapes: self.shapes.clone(),
-            joints,
-            materials,
-            force_sensors: self.force_sensors().await?,
-            ..state
-        })
+        Ok(State { shapes: self.shapes.clone(), materials, force_sensors: self.force_sensors().await?, ..state })
     }
 
     /// Lays the same world out in this many pages. That may be between two intervals of a step.

@@ -111,7 +111,9 @@ impl DeviceState {
         }
         let in_slots = |edit: &JointEdit| {
             let [a, b] = [edit.a, edit.b].map(|id| self.slots.of_id[id as usize]);
-            JointEdit { a, b, slot: self.joint_slots.of(edit.joint), ..*edit }
+            let mut edit = JointEdit { a, b, slot: self.joint_slots.of(edit.joint), ..*edit };
+            edit.transmission.driver = self.joint_slots.of(edit.transmission.driver);
+            edit
         };
         let mut edits = Vec::from_iter(edits.iter().map(in_slots));
         edits.sort_by_key(|edit| edit.slot);

@@ -28,6 +28,7 @@ pub(crate) struct Variant {
     pub conveyors: bool,
     pub extended_friction: bool,
     pub joints: bool,
+    pub transmissions: bool,
     pub on_chip: bool,
     pub hertz: bool,
     pub colouring: bool,
@@ -36,13 +37,14 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    const NAMES: [&str; 12] = [
+    const NAMES: [&str; 13] = [
         "MULTI_POINT",
         "CONVEX",
         "PARTS",
         "CONVEYORS",
         "EXTENDED_FRICTION",
         "JOINTS",
+        "TRANSMISSIONS",
         "ON_CHIP",
         "IS_HERTZ",
         "LOCKS",
@@ -52,7 +54,7 @@ impl Variant {
     ];
 
     fn values(self) -> Values {
-        let Self { shapes, conveyors, extended_friction, joints, on_chip, .. } = self;
+        let Self { shapes, conveyors, extended_friction, joints, transmissions, on_chip, .. } = self;
         let Self { hertz, locks, colouring, relaxed, iteration, .. } = self;
         let [multi_point, convex, parts] = [shapes.is_multi_point(), shapes >= Shapes::Convex, shapes.has_parts()];
         [
@@ -62,6 +64,7 @@ impl Variant {
             conveyors.into(),
             extended_friction.into(),
             joints.into(),
+            transmissions.into(),
             on_chip.into(),
             hertz.into(),
             locks.into(),

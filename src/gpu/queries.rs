@@ -14,10 +14,10 @@ const MAX_TEAM: u32 = 1024;
 
 impl DeviceState {
     /// Returns a hit for each query.
-    pub async fn cast_queries(&mut self, queries: &[Query]) -> Result<Vec<QueryHit>> {
+    pub async fn cast(&mut self, kernel: &'static str, queries: &[Query]) -> Result<Vec<QueryHit>> {
         let mut hits = Vec::with_capacity(queries.len());
         for batch in queries.chunks(self.max_queries()) {
-            let list = self.submit_queries("cast_queries", 0, batch, batch.len()).await?;
+            let list = self.submit_queries(kernel, 0, batch, batch.len()).await?;
             self.count_hits(&list).await?;
             hits.extend(self.device.read_at::<QueryHit>(&list, LIST_HEADER, batch.len()).await?);
         }

@@ -194,8 +194,15 @@ impl Residency {
 
     /// Returns `None` if the reply is to come later, from the step queue.
     async fn read(&mut self, ticket: u64, read: Read) -> Result<Option<Reply>> {
-        if matches!(read, Read::Prepare | Read::Casts(_) | Read::Overlaps(_) | Read::StageTimes | Read::ExportPoses(..))
-        {
+        if matches!(
+            read,
+            Read::Prepare
+                | Read::Casts(_)
+                | Read::ShapeCasts(_)
+                | Read::Overlaps(_)
+                | Read::StageTimes
+                | Read::ExportPoses(..)
+        ) {
             self.upload().await?;
         }
         if !matches!(read, Read::Prepare | Read::LatestBodies(_) | Read::ExportPoses(..) | Read::Usage) {

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::device::Device;
 use super::residency::{Residency, Task};
 use super::waiting::poll_once;
+use crate::cpu::CpuSimulation;
 use crate::layout::State;
 use crate::model::{Error, Result, Settings};
 use crate::simulation::{DeviceInfo, Progress, Read, Results, Simulation, StateEdit};
@@ -167,6 +168,13 @@ impl Simulation for GpuSimulation {
 
     fn finished_steps(&self) -> u64 {
         self.finished_steps
+    }
+
+    fn restarted(&self, state: State, settings: Settings) -> Box<dyn Simulation> {
+        match &self.device {
+            Some(device) => Box::new(Self::new(device.clone(), state, settings)),
+            None => Box::new(CpuSimulation::new(state, settings)),
+        }
     }
 
     fn device(&self) -> Option<&DeviceInfo> {

@@ -127,6 +127,7 @@ impl StepQueue {
         reserved.is_multi_point() >= wanted.shapes.is_multi_point()
             && reserved.has_parts() >= wanted.shapes.has_parts()
             && layout.has_material_columns() >= wanted.extended_friction
+            && layout.features.transmissions == wanted.transmissions
     }
 
     /// New features need [their buffers](Self::has_buffers_for), and no step in flight.

@@ -79,14 +79,18 @@ impl Dynamics {
 }
 
 impl Edit {
-    pub fn setting_type(body_type: BodyType, dynamics: Dynamics) -> Self {
-        let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } =
-            dynamics.as_type(body_type);
+    pub fn setting_dynamics(dynamics: Dynamics) -> Self {
+        let Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping } = dynamics;
         let rotation = Quat::from_xyzw(inverse_mass, gravity_scale, linear_damping, angular_damping);
-        Self { rotation, word: type_flags(body_type).bits(), ..Self::new(EditKind::SET_TYPE, inverse_inertia) }
+        Self { rotation, ..Self::new(EditKind::SET_DYNAMICS, inverse_inertia) }
     }
 
-    /// The values that a `SET_TYPE` carries.
+    pub fn setting_type(body_type: BodyType, dynamics: Dynamics) -> Self {
+        let word = type_flags(body_type).bits();
+        Self { kind: EditKind::SET_TYPE, word, ..Self::setting_dynamics(dynamics.as_type(body_type)) }
+    }
+
+    /// The values that a `SET_DYNAMICS` or a `SET_TYPE` carries.
     pub fn dynamics(&self) -> Dynamics {
         let [inverse_mass, gravity_scale, linear_damping, angular_damping] = self.rotation.to_array();
         Dynamics { inverse_mass, inverse_inertia: self.value, gravity_scale, linear_damping, angular_damping }

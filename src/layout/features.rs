@@ -1,12 +1,14 @@
 //! The parts of the engine that only some worlds pay for.
 
+use glam::Vec3;
+
 use super::BodyInsert;
 use crate::constants::{BOX, BodyFlags, COMPOSITE, PLANE};
 
 /// The kinds of shape that the kernels handle. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Shapes {
-    /// Every contact has a sphere in it, and so one point.
+    /// Every contact has a sphere in it, and so one point, and every dynamic body has equal moments of inertia.
     #[default]
     Spheres,
     Boxes,
@@ -26,6 +28,12 @@ impl Shapes {
             ..=PLANE => Self::Spheres,
             _ => Self::Convex,
         }
+    }
+
+    /// For a body with these inverse moments of inertia, which are 0 unless it is dynamic.
+    pub fn of_body(kind: u32, inverse_inertia: Vec3) -> Self {
+        let for_inertia = if inverse_inertia == Vec3::splat(inverse_inertia.x) { Self::Spheres } else { Self::Boxes };
+        Self::of(kind, inverse_inertia != Vec3::ZERO).max(for_inertia)
     }
 
     pub fn is_multi_point(self) -> bool {
@@ -48,19 +56,27 @@ pub(crate) struct Features {
     /// Static and rolling friction, and named materials.
     pub extended_friction: bool,
     pub joints: bool,
+    /// PD drives, passive terms and gears.
+    pub transmissions: bool,
 }
 
 impl Features {
     pub fn of(BodyInsert { body, material, .. }: &BodyInsert) -> Self {
         Self {
-            shapes: Shapes::of(body.kind(), body.is(BodyFlags::DYNAMIC)),
+            shapes: Shapes::of_body(body.kind(), body.inverse_inertia),
             locks: body.is(BodyFlags::LOCK_BITS),
             conveyors: body.is(BodyFlags::HAS_SURFACE_VELOCITY),
             bounces: body.restitution > 0.0 || material.number != 0,
             events: body.is(BodyFlags::SENSOR | BodyFlags::REPORTS_EVENTS),
             extended_friction: material.extended_friction(),
             joints: false,
+            transmissions: false,
         }
+    }
+
+    /// The slots that each joint takes on the device.
+    pub fn joint_stride(self) -> u32 {
+        1 + u32::from(self.transmissions)
     }
 
     pub fn with(self, other: Self) -> Self {
@@ -72,6 +88,7 @@ impl Features {
             events: self.events || other.events,
             extended_friction: self.extended_friction || other.extended_friction,
             joints: self.joints || other.joints,
+            transmissions: self.transmissions || other.transmissions,
         }
     }
 }

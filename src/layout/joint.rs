@@ -2,12 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Quat, Vec3};
 
-use super::{Body, Division, Joint, JointEdit, JointParams, Position};
-use crate::constants::{BodyFlags, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT};
+use super::{Body, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
+use crate::constants::{BALL, BodyFlags, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT};
 use crate::model::geometry::PrincipalFrame;
-use crate::model::{self, JointState, Motor};
+use crate::model::{self, Gear, JointKind, JointState, Motor, Passive};
 
 fn flags_of(given: &model::Joint, colour: u32) -> JointFlags {
     let motor = given.motor.filter(|motor| motor.max_force > 0.0);
@@ -15,7 +15,9 @@ fn flags_of(given: &model::Joint, colour: u32) -> JointFlags {
         (given.range().is_some(), JointFlags::LIMITED),
         (given.cone.is_some(), JointFlags::HAS_CONE),
         (motor.is_some_and(|motor| motor.target.is_none()), JointFlags::VELOCITY_MOTOR),
-        (motor.is_some_and(|motor| motor.target.is_some()), JointFlags::POSITION_MOTOR),
+        (motor.is_some_and(|motor| motor.target.is_some() && motor.gains.is_none()), JointFlags::POSITION_MOTOR),
+        (motor.is_some_and(|motor| motor.gains.is_some()), JointFlags::PD_MOTOR),
+        (given.passive.acts(), JointFlags::PASSIVE),
         (given.spring.is_some(), JointFlags::HAS_SPRING),
         (given.break_force.min(given.break_torque).is_finite(), JointFlags::BREAKABLE),
         (given.collide, JointFlags::COLLIDES),
@@ -28,39 +30,125 @@ fn flags_of(given: &model::Joint, colour: u32) -> JointFlags {
 
 fn params_of(given: &model::Joint) -> JointParams {
     let [low, high] = given.range().unwrap_or_default().map(|limit| limit.clamp(-NO_LIMIT, NO_LIMIT));
-    let Motor { target, speed, max_force } = given.motor.unwrap_or(Motor::OFF);
+    let Motor { target, speed, max_force, gains, feedforward: [velocity, _] } = given.motor.unwrap_or(Motor::OFF);
     let [frequency, damping_ratio] = given.spring.unwrap_or_default();
     JointParams {
         low,
         high,
         cone: given.cone.unwrap_or(0.0),
         target_position: target.unwrap_or(given.rest_length()),
-        speed: speed.min(HUGE),
+        speed: if gains.is_some() { velocity } else { speed.min(HUGE) },
         max_force: max_force.min(HUGE),
         stiffness: (TAU * frequency).powi(2),
         damping: 2.0 * damping_ratio * TAU * frequency,
         break_force: given.break_force.min(HUGE),
         break_torque: given.break_torque.min(HUGE),
-        ..JointParams::default()
+    }
+}
+
+fn transmission_params_of(given: &model::Joint) -> TransmissionParams {
+    let Motor { gains, feedforward: [_, motor_force], .. } = given.motor.unwrap_or(Motor::OFF);
+    let ([motor_stiffness, motor_damping], Passive { stiffness, rest, damping, armature, friction }) =
+        (gains.unwrap_or_default(), given.passive);
+    let unused = TransmissionParams::default();
+    TransmissionParams {
+        motor_stiffness,
+        motor_damping,
+        motor_force,
+        stiffness,
+        rest,
+        damping,
+        armature,
+        friction,
+        ..unused
     }
 }
 
 impl JointEdit {
-    /// The description must be valid.
+    /// The description must be valid. A `CREATE` also has to be [placed](Self::placed).
     pub fn new(kind: JointEditKind, joint: u32, [a, b]: [u32; 2], given: &model::Joint, colour: u32) -> Self {
+        let (flags, params, transmission) = (flags_of(given, colour), params_of(given), transmission_params_of(given));
+        Self { joint, kind, flags, a, b, params, transmission, ..Self::default() }
+    }
+
+    /// Adds the anchors and the frames. `shapes` are the principal frames of the two bodies.
+    pub fn placed(mut self, given: &model::Joint, shapes: [PrincipalFrame; 2]) -> Self {
+        let axis = given.axis.unwrap_or(Vec3::X).as_dvec3().normalize();
+        let (frame, start) = (DQuat::from_rotation_arc(DVec3::X, axis), f64::from(given.position));
+        let mut ends = [(given.anchor, frame), (given.anchor_b.unwrap_or(given.anchor), frame)];
+        if let Some(frames) = given.frames {
+            for (((anchor, frame), (origin, rotation)), shape) in ends.iter_mut().zip(frames).zip(shapes) {
+                let (rotation, into_body) = (rotation.as_dquat().normalize(), shape.rotation.as_dquat().conjugate());
+                (*anchor, *frame) =
+                    (into_body * (origin + rotation * *anchor - shape.centre), into_body * rotation * *frame);
+            }
+            self.flags |= JointFlags::IN_LOCAL_FRAMES;
+        } else if given.kind == JointKind::Slider {
+            ends[0].0 -= axis * start;
+        } else {
+            ends[0].1 *= DQuat::from_rotation_x(-start);
+        }
+        [self.anchor_a, self.anchor_b] = ends.map(|(anchor, _)| Position::new(anchor));
+        [self.frame_a, self.frame_b] = ends.map(|(_, frame)| frame.as_quat());
+        Self { position: given.position + given.separation(), ..self }
+    }
+
+    /// Makes the joint follow the one with this id.
+    pub fn geared(self, driver: u32, Gear { ratio, offset }: Gear) -> Self {
+        let transmission = TransmissionParams { ratio, offset, driver, ..self.transmission };
+        Self { flags: self.flags | JointFlags::GEARED, transmission, ..self }
+    }
+}
+
+/// On the device a transmission takes the slot after its joint's, as a joint that is `FREE`, because the solver's
+/// kernels have no binding to spare. `shaders/joints/transmission.wgsl` has the same conversions.
+impl Transmission {
+    pub fn to_slot(self) -> Joint {
+        let TransmissionParams { motor_stiffness, motor_damping, motor_force, ratio, .. } = self.params;
+        let TransmissionParams { stiffness, rest, damping, armature, friction, offset, driver, .. } = self.params;
+        Joint {
+            frame_a: Quat::from_xyzw(motor_stiffness, motor_damping, motor_force, ratio),
+            frame_b: Quat::from_xyzw(stiffness, rest, damping, armature),
+            offset: Vec3::new(friction, offset, 0.0),
+            id: driver,
+            impulse: self.passive_impulse,
+            drive_impulse: self.gear_impulse,
+            moment_a: self.friction_impulse,
+            moment_b: self.rotor_speed,
+            torque: self.start_position,
+            ..Joint::default()
+        }
+    }
+
+    pub fn from_slot(slot: &Joint) -> Self {
+        let mut params = TransmissionParams { driver: slot.id, ..TransmissionParams::default() };
+        [params.motor_stiffness, params.motor_damping, params.motor_force, params.ratio] = slot.frame_a.to_array();
+        [params.stiffness, params.rest, params.damping, params.armature] = slot.frame_b.to_array();
+        [params.friction, params.offset, _] = slot.offset.to_array();
         Self {
-            joint,
-            kind,
-            flags: flags_of(given, colour),
-            position: given.separation(),
-            a,
-            b,
-            frame: DQuat::from_rotation_arc(DVec3::X, given.axis.unwrap_or(Vec3::X).as_dvec3().normalize()).as_quat(),
-            anchor_a: Position::new(given.anchor),
-            anchor_b: Position::new(given.anchor_b.unwrap_or(given.anchor)),
-            params: params_of(given),
+            params,
+            passive_impulse: slot.impulse,
+            gear_impulse: slot.drive_impulse,
+            friction_impulse: slot.moment_a,
+            rotor_speed: slot.moment_b,
+            start_position: slot.torque,
             ..Self::default()
         }
+    }
+
+    /// The impulse of the passive terms and of friction: on a ball joint, and along the free axis of any other.
+    pub fn resistance(&self, joint: &Joint) -> (Vec3, f32) {
+        let sum = self.passive_impulse + self.friction_impulse;
+        if joint.kind() == BALL { (sum, 0.0) } else { (Vec3::ZERO, sum.x) }
+    }
+
+    /// The motor's part of the joint's `drive_impulse`.
+    pub fn motor_impulse(&self, joint: &Joint) -> f32 {
+        if joint.has(JointFlags::MOTORS) { joint.drive_impulse - self.resistance(joint).1 } else { 0.0 }
+    }
+
+    pub fn scale_passive_impulses(&mut self, scale: f32) {
+        (self.passive_impulse, self.friction_impulse) = (self.passive_impulse * scale, self.friction_impulse * scale);
     }
 }
 
@@ -116,6 +204,8 @@ impl Joint {
         let anchor = |frame: PrincipalFrame, anchor: Vec3| frame.centre.as_vec3() + frame.rotation * anchor;
         JointState {
             position: self.position,
+            velocity: self.velocity,
+            effort: self.motor_impulse / substep,
             force: self.impulse / substep,
             torque: self.torque,
             local_anchors: [anchor(frames[0], self.anchor_a), anchor(frames[1], self.anchor_b)],

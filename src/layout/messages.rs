@@ -3,7 +3,7 @@
 use glam::{IVec3, Quat, UVec3, Vec3};
 
 use super::declare::records;
-use super::{JointParams, Position};
+use super::{JointParams, Position, TransmissionParams};
 use crate::constants::{BodyFlags, EditKind, JointEditKind, JointFlags, PoseFlags};
 
 records! {
@@ -35,10 +35,13 @@ records! {
         /// The joint's slot on the device.
         slot: u32,
         _pad: u32,
-        frame: Quat,
+        frame_a: Quat,
+        frame_b: Quat,
         anchor_a: Position,
         anchor_b: Position,
+        transmission: TransmissionParams,
         params: JointParams,
+        _end: [u32; 3],
     }
 
     /// An entry of the [`PoseBuffer`](crate::interop::PoseBuffer). Users' shaders depend on this layout.
@@ -121,17 +124,19 @@ records! {
         mask: u32,
         fine: UVec3,
         world: u32,
-        /// A cast's direction, or a shape's half extents.
-        vector: Vec3,
+        /// A cast's unit direction. An overlap has none.
+        direction: Vec3,
         radius: f32,
         rotation: Quat,
-        /// How far the sphere is cast.
+        half_extents: Vec3,
+        /// How far the sphere or the shape is cast.
         reach: f32,
         /// An id, or `NO_BODY`.
         ignored: u32,
         shape: u32,
         /// A composite takes a query for each of its parts.
         part: u32,
+        _pad: u32,
     }
 
     /// A body that a query met.
@@ -141,8 +146,9 @@ records! {
         query: u32,
         /// An id, or `NO_BODY`.
         body: u32,
-        /// The distance from the body's surface to the centre of the cast sphere, along the normal.
-        gap: f32,
-        _pad: u32,
+        _pad: [u32; 2],
+        /// The point on the body's surface, from where the cast has taken the query's position.
+        point: Vec3,
+        _end: u32,
     }
 }

@@ -107,6 +107,8 @@ pub(crate) struct State {
     pub spare_contacts: Vec<Contact>,
     /// By id.
     pub joints: Vec<Joint>,
+    /// By joint id. The list may end early, and the remaining joints then have the default.
+    pub transmissions: Vec<Transmission>,
     /// What the CPU's force models know of `contacts`. It changes no result, and any edit ends it.
     pub dem_batch: Option<DemBatch>,
     /// Where the CPU's blasts find the bodies. It changes no result, and a step ends it.
@@ -124,6 +126,17 @@ impl State {
         self.set_material(id, material);
         self.blast_targets.note_move(&body);
         (self.features, self.dem_batch) = (self.features.with(Features::of(&new_body)), None);
+    }
+
+    pub fn transmission(&self, id: usize) -> Transmission {
+        self.transmissions.get(id).copied().unwrap_or_default()
+    }
+
+    pub fn set_transmission(&mut self, id: usize, transmission: Transmission) {
+        if self.features.transmissions {
+            self.transmissions.resize(self.transmissions.len().max(id + 1), Transmission::default());
+            self.transmissions[id] = transmission;
+        }
     }
 
     pub fn material(&self, id: usize) -> Material {

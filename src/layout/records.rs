@@ -270,7 +270,41 @@ records! {
         damping: f32,
         break_force: f32,
         break_torque: f32,
-        _pad: [u32; 2],
+    }
+
+    /// What users may change of a `Transmission`.
+    struct TransmissionParams {
+        /// A PD drive's gains, and the force that it adds. Its targets and its limit are in `JointParams`.
+        motor_stiffness: f32,
+        motor_damping: f32,
+        motor_force: f32,
+        /// The passive terms.
+        stiffness: f32,
+        rest: f32,
+        damping: f32,
+        armature: f32,
+        friction: f32,
+        /// A gear keeps the joint at `ratio` times the position of the joint `driver`, plus `offset`.
+        ratio: f32,
+        offset: f32,
+        driver: u32,
+    }
+
+    /// What only some joints have: a PD drive, passive terms, or a gear. Its vectors are in world axes for a ball
+    /// joint. A hinge or a slider uses only their x, and counts their impulses in its `drive_impulse` too.
+    struct Transmission {
+        params: TransmissionParams,
+        _pad: u32,
+        /// The impulse of the spring, the damper and the armature.
+        passive_impulse: Vec3,
+        /// The gear's impulse along this joint's free axis.
+        gear_impulse: f32,
+        friction_impulse: Vec3,
+        /// The speed of the armature's rotor, which is the joint's at the end of the last substep.
+        rotor_speed: Vec3 as packed,
+        /// Scratch: the joint's position when the substep began.
+        start_position: Vec3 as packed,
+        _end: [u32; 3],
     }
 
     /// The first half is all that a plain ball joint needs.
@@ -294,7 +328,7 @@ records! {
         /// The impulse on b, accumulated over one substep, with its moments about the two centres. It includes the next
         /// three.
         impulse: Vec3,
-        /// The impulse of the motor or the spring.
+        /// The impulse of the motor or the spring, with that of any passive terms.
         drive_impulse: f32,
         moment_a: Vec3,
         limit_impulse: f32,
@@ -302,12 +336,15 @@ records! {
         cone_impulse: f32,
         /// The torque on b, about its anchor, after the last step.
         torque: Vec3,
-        /// How far a velocity motor is behind where its speed should have taken it. For a position motor, its speed.
+        /// How far a velocity motor is behind where its speed should have taken it. For any other motor, its speed.
         lag: f32,
         /// The two frames turn x to the joint's axis, and are the same in the world where its position is 0.
         frame_a: Quat,
         frame_b: Quat,
         params: JointParams,
+        /// Only in a readback: the rate of change of `position`, and the motor's part of `drive_impulse`.
+        velocity: f32,
+        motor_impulse: f32,
         /// What rounding took from the longer of the two anchors, in world axes.
         anchor_remainder: Vec3,
         /// The mass or the inertia that a position motor has felt behind it.

@@ -18,6 +18,10 @@ impl State {
         let scale = after.load_time / before.load_time;
         self.dem_batch = None;
         self.joints.iter_mut().for_each(|joint| joint.scale_impulses(scale));
+        for transmission in &mut self.transmissions {
+            transmission.scale_passive_impulses(scale);
+            transmission.gear_impulse *= scale;
+        }
         for contact in &mut self.contacts {
             contact.points.iter_mut().for_each(|point| point.impulse *= scale);
             contact.friction_impulse *= scale;

@@ -1,11 +1,13 @@
 //! The description of a rigid body, its builder methods and its validation.
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 
 use super::check::{
-    MASSES, MAX_DISTANCE, MAX_SPEED, check_friction, check_restitution, check_rotation, check_vector, check_within,
+    MASSES, MAX_DISTANCE, MAX_SPEED, check_damping, check_friction, check_gravity_scale, check_restitution,
+    check_rotation, check_vector, check_within,
 };
 use super::geometry::CookedShape;
+use super::inertia::{check_inertia, with_mass_distribution};
 use super::{Error, Material, Result, Shape};
 
 /// What moves a body.
@@ -40,6 +42,9 @@ pub struct Body {
     pub(crate) pivot: Option<DVec3>,
     pub(crate) density: f32,
     pub(crate) mass: Option<f32>,
+    /// The entries xx, yy, zz, xy, xz and yz of the tensor.
+    pub(crate) inertia: Option<[f32; 6]>,
+    pub(crate) centre_of_mass: Option<DVec3>,
     pub(crate) friction: f32,
     pub(crate) restitution: f32,
     pub(crate) material: Material,
@@ -72,6 +77,8 @@ impl Body {
             pivot: None,
             density: 1000.0,
             mass: None,
+            inertia: None,
+            centre_of_mass: None,
             friction: 0.5,
             restitution: 0.0,
             material: Material::default(),
@@ -148,6 +155,25 @@ impl Body {
     /// Sets the mass, in kg, whatever the volume.
     pub fn mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
+    }
+
+    /// Sets the moments of inertia about the shape's own x, y and z axes through the centre of mass, in kg·m². The body
+    /// also needs a [`mass`](Self::mass).
+    pub fn inertia(self, moments: impl Into<Vec3>) -> Self {
+        self.inertia_tensor(Mat3::from_diagonal(moments.into()))
+    }
+
+    /// Sets the [inertia](Self::inertia) as a whole tensor. Only its symmetric part counts.
+    pub fn inertia_tensor(self, tensor: Mat3) -> Self {
+        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = tensor;
+        Self { inertia: Some([x.x, y.y, z.z, x.y.midpoint(y.x), x.z.midpoint(z.x), y.z.midpoint(z.y)]), ..self }
+    }
+
+    /// Puts the centre of mass at this point of the shape's frame, which may be outside the shape. Without an
+    /// [`inertia`](Self::inertia), the body has the one that its shape has about its own centre.
+    #[doc(alias = "center_of_mass")]
+    pub fn centre_of_mass(self, centre: impl Into<DVec3>) -> Self {
+        Self { centre_of_mass: Some(centre.into()), ..self }
     }
 
     /// Sets the coefficient of friction. A pair of bodies takes the geometric mean.
@@ -270,9 +296,9 @@ impl Body {
         cooked.map_err(|error| error.within("shape"))
     }
 
-    /// The body's cooked shape. The body must be valid.
+    /// The body's cooked shape, about its own centre of mass and with its own inertia. The body must be valid.
     pub(crate) fn cooked(&self) -> CookedShape {
-        self.checked_shape().unwrap_or_default()
+        with_mass_distribution(self.checked_shape().unwrap_or_default(), self)
     }
 
     /// The world pose of the centre of mass and the principal axes.
@@ -287,7 +313,8 @@ impl Body {
             return self;
         }
         let position = self.position + self.rotation.as_dquat().normalize() * local_origin;
-        Self { position, shape: self.shape.shifted(-local_origin), ..self }
+        let centre_of_mass = self.centre_of_mass.map(|centre| centre - local_origin);
+        Self { position, centre_of_mass, shape: self.shape.shifted(-local_origin), ..self }
     }
 
     pub(crate) fn initial_velocity(&self) -> Vec3 {
@@ -299,7 +326,7 @@ impl Body {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        self.checked_shape()?;
+        check_inertia(self, &self.checked_shape()?)?;
         check_vector("position", self.position, MAX_DISTANCE)?;
         check_rotation(self.rotation)?;
         for (place, velocity) in [("velocity", self.velocity), ("angular_velocity", self.angular_velocity)] {
@@ -313,9 +340,9 @@ impl Body {
         check_friction(self.friction)?;
         check_restitution(self.restitution)?;
         self.material.validate(self.friction)?;
-        check_within("linear_damping", self.linear_damping, 0.0..=1e6)?;
-        check_within("angular_damping", self.angular_damping, 0.0..=1e6)?;
-        check_within("gravity_scale", self.gravity_scale, -1e3..=1e3)?;
+        check_damping("linear_damping", self.linear_damping)?;
+        check_damping("angular_damping", self.angular_damping)?;
+        check_gravity_scale(self.gravity_scale)?;
         check_within("events", self.event_impulse.unwrap_or(0.0), 0.0..=f32::INFINITY)?;
         self.validate_mass()
     }

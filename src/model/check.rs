@@ -48,6 +48,14 @@ pub(crate) fn check_restitution(restitution: f32) -> Result<()> {
     check_within("restitution", restitution, 0.0..=1.0)
 }
 
+pub(crate) fn check_damping(place: &str, damping: f32) -> Result<()> {
+    check_within(place, damping, 0.0..=1e6)
+}
+
+pub(crate) fn check_gravity_scale(scale: f32) -> Result<()> {
+    check_within("gravity_scale", scale, -1e3..=1e3)
+}
+
 /// The advice for an unknown word: the nearest known one if any is close, and otherwise all of them.
 pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word.to_lowercase(), name);

@@ -2,12 +2,12 @@
 //! result is cached.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
 
 use super::check::{MAX_DISTANCE, SIZES};
-use super::geometry::{CompositeBuilder, CookedShape, Geometry, Hull, Mesh, is_far};
+use super::geometry::{CompositeBuilder, CookedShape, Geometry, Hull, Mesh, PrincipalFrame, is_far};
 use super::{Error, Result, Shape, compound};
 
 const MAX_NESTING: u32 = 16;
@@ -27,6 +27,8 @@ pub(crate) struct Custom {
     cooked: [OnceLock<Result<Arc<Geometry>, [String; 2]>>; 2],
     /// The geometry of a surface that was centred, moved back into the user's frame.
     uncentred: OnceLock<Arc<Geometry>>,
+    /// The solid about the last centre of mass and principal axes that a body gave it.
+    reframed: Mutex<Option<Arc<Geometry>>>,
     /// A mesh's repaired triangles, if they are closed.
     closed: OnceLock<Option<Mesh>>,
 }
@@ -85,8 +87,18 @@ impl Custom {
         let nested = || children.iter().filter_map(|(shape, ..)| shape.as_custom());
         let depth = nested().map(|child| child.depth + 1).max().unwrap_or(0);
         let has_mesh = matches!(desc, ShapeDesc::Mesh(_)) || nested().any(|child| child.has_mesh);
-        let (cooked, uncentred, closed) = Default::default();
-        Self { definition: Definition::Given(desc), offset, source_file, depth, has_mesh, cooked, uncentred, closed }
+        let (cooked, uncentred, reframed, closed) = Default::default();
+        Self {
+            definition: Definition::Given(desc),
+            offset,
+            source_file,
+            depth,
+            has_mesh,
+            cooked,
+            uncentred,
+            reframed,
+            closed,
+        }
     }
 
     /// A mesh, or with no triangles a hull. One that is far from its origin is centred before it is rounded to `f32`.
@@ -119,13 +131,14 @@ impl Custom {
             Definition::Given(_) => (self.clone(), matrix),
             Definition::Transformed { original, matrix: earlier, .. } => (original.clone(), matrix * *earlier),
         };
-        let (desc, cooked, uncentred, closed) = Default::default();
+        let (desc, cooked, uncentred, reframed, closed) = Default::default();
         Self {
             definition: Definition::Transformed { original, matrix, desc },
             offset,
             source_file,
             cooked,
             uncentred,
+            reframed,
             closed,
             ..**self
         }
@@ -175,6 +188,13 @@ impl Custom {
             builder.add(&geometry.into(), DVec3::ZERO, DQuat::IDENTITY)?;
         }
         Ok(self.uncentred.get_or_init(|| Arc::new(builder.assemble(None))).clone())
+    }
+
+    /// Copies of a body share the result of `reframe`.
+    pub(super) fn reframed(&self, frame: PrincipalFrame, reframe: impl FnOnce() -> Arc<Geometry>) -> Arc<Geometry> {
+        let mut last = self.reframed.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|geometry| geometry.frame != frame);
+        last.get_or_insert_with(reframe).clone()
     }
 
     fn cook(&self, as_solid: bool) -> Result<Geometry> {

@@ -1,12 +1,9 @@
-//! The description of a joint, its builder methods and its validation.
+//! The description of a joint, and its builder methods.
 
-use std::f32::consts::PI;
-
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::check::{MAX_DISTANCE, SIZES, check_vector, check_within};
-use super::{Error, Motor, Result};
+use super::Motor;
 use crate::constants::{BALL, DISTANCE, FIXED, HINGE, SLIDER};
 
 /// What a joint leaves free.
@@ -50,6 +47,10 @@ impl JointKind {
         }
     }
 
+    pub(crate) fn has_one_freedom(self) -> bool {
+        matches!(self, Self::Hinge | Self::Slider)
+    }
+
     /// The keys that every joint of this kind needs beside its anchor.
     pub(crate) fn needed_keys(self) -> &'static [&'static str] {
         match self {
@@ -60,10 +61,40 @@ impl JointKind {
     }
 }
 
+/// What resists a joint's free motion by itself.
+// Snapshots store these under their names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Passive {
+    pub stiffness: f32,
+    pub rest: f32,
+    pub damping: f32,
+    pub armature: f32,
+    pub friction: f32,
+}
+
+impl Passive {
+    pub fn terms(&self) -> [(&'static str, f32); 4] {
+        let Self { stiffness, damping, armature, friction, .. } = *self;
+        [("stiffness", stiffness), ("damping", damping), ("armature", armature), ("friction", friction)]
+    }
+
+    pub fn acts(&self) -> bool {
+        self.terms().iter().any(|&(_, value)| value != 0.0)
+    }
+}
+
+/// Holds a joint's position at `ratio` times that of another, its driver, plus `offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Gear {
+    pub ratio: f32,
+    pub offset: f32,
+}
+
 /// Describes a joint, for [`World::insert_joint`](crate::World::insert_joint).
 ///
 /// Anchors and axes are in the world, as the bodies stand when the joint is inserted. Its angle or travel is then 0,
-/// and measures `b` relative to `a`.
+/// and measures `b` relative to `a`. [`frames`](Self::frames) and [`starting_at`](Self::starting_at) change that.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Joint {
@@ -71,9 +102,14 @@ pub struct Joint {
     pub(crate) anchor: DVec3,
     pub(crate) anchor_b: Option<DVec3>,
     pub(crate) axis: Option<Vec3>,
+    /// The frames on a and on b that the anchors and the axis are in, unless they are in the world.
+    pub(crate) frames: Option<[(DVec3, Quat); 2]>,
+    /// The angle or the travel when the joint is made.
+    pub(crate) position: f32,
     pub(crate) limits: Option<[f32; 2]>,
     pub(crate) cone: Option<f32>,
     pub(crate) motor: Option<Motor>,
+    pub(crate) passive: Passive,
     pub(crate) length: Option<f32>,
     pub(crate) rope: bool,
     /// The frequency and the damping ratio.
@@ -91,9 +127,12 @@ impl Joint {
             anchor,
             anchor_b: None,
             axis: None,
+            frames: None,
+            position: 0.0,
             limits: None,
             cone: None,
             motor: None,
+            passive: Passive::default(),
             length: None,
             rope: false,
             spring: None,
@@ -155,6 +194,21 @@ impl Joint {
         Self { axis: Some(axis.into()), ..self }
     }
 
+    /// Gives the joint by a frame on each body: a position and a rotation in that body's own frame. The anchor and the
+    /// axis are then in these frames and not in the world, and the joint's position is 0 where the two coincide.
+    ///
+    /// The bodies may stand at any angle or travel, which becomes the joint's. Any other mismatch is pulled shut.
+    #[doc(alias = "local_frame")]
+    pub fn frames(self, a: (impl Into<DVec3>, Quat), b: (impl Into<DVec3>, Quat)) -> Self {
+        Self { frames: Some([(a.0.into(), a.1), (b.0.into(), b.1)]), ..self }
+    }
+
+    /// The angle of a hinge or the travel of a slider as the bodies stand, in place of 0. With [`frames`](Self::frames)
+    /// it only chooses a hinge's whole turns.
+    pub fn starting_at(self, position: f32) -> Self {
+        Self { position, ..self }
+    }
+
     /// Limits a hinge's angle, which counts whole turns, a slider's travel, a ball joint's twist, or the length of a
     /// spring. A rod with limits is free between them. Either may be infinite.
     pub fn limits(self, low: f32, high: f32) -> Self {
@@ -170,6 +224,34 @@ impl Joint {
     /// Drives a hinge or a slider.
     pub fn motor(self, motor: Motor) -> Self {
         Self { motor: Some(motor), ..self }
+    }
+
+    /// Gives a hinge, a slider or a ball joint a spring, in N·m/rad or N/m. It pulls towards the
+    /// [rest position](Self::rest), or on a ball joint towards the orientation in which the joint was made.
+    pub fn stiffness(self, stiffness: f32) -> Self {
+        Self { passive: Passive { stiffness, ..self.passive }, ..self }
+    }
+
+    /// The position at which the [spring](Self::stiffness) of a hinge or a slider has no force; by default 0.
+    pub fn rest(self, rest: f32) -> Self {
+        Self { passive: Passive { rest, ..self.passive }, ..self }
+    }
+
+    /// Resists the free motion of a hinge, a slider or a ball joint in proportion to its speed, in N·m·s/rad or N·s/m.
+    pub fn damping(self, damping: f32) -> Self {
+        Self { passive: Passive { damping, ..self.passive }, ..self }
+    }
+
+    /// Adds an inertia to the free motion of a hinge or a ball joint, or a mass to that of a slider. A rotor behind a
+    /// gearbox adds its own inertia times the square of the ratio.
+    pub fn armature(self, armature: f32) -> Self {
+        Self { passive: Passive { armature, ..self.passive }, ..self }
+    }
+
+    /// The torque that it takes to turn a hinge or a ball joint, or the force that it takes to move a slider.
+    #[doc(alias = "frictionloss")]
+    pub fn friction(self, friction: f32) -> Self {
+        Self { passive: Passive { friction, ..self.passive }, ..self }
     }
 
     /// The length of a rod, a rope or a spring at rest, in place of the distance between its anchors.
@@ -198,6 +280,11 @@ impl Joint {
         Self { tag, ..self }
     }
 
+    /// Whether the joint needs a `Transmission`, even with no gear.
+    pub(crate) fn has_transmission(&self) -> bool {
+        self.passive.acts() || self.motor.is_some_and(|motor| motor.gains.is_some())
+    }
+
     pub(crate) fn separation(&self) -> f32 {
         self.anchor_b.map_or(0.0, |anchor_b| anchor_b.distance(self.anchor) as f32)
     }
@@ -209,94 +296,5 @@ impl Joint {
     /// The joint's limits. A rope's upper limit is its length.
     pub(crate) fn range(&self) -> Option<[f32; 2]> {
         if self.rope { Some([f32::NEG_INFINITY, self.rest_length()]) } else { self.limits }
-    }
-
-    /// Checks, from their indices and world numbers, that the two bodies are distinct and in one world.
-    pub(crate) fn check_bodies([a, b]: [usize; 2], worlds: [u32; 2]) -> Result<()> {
-        let problem = match worlds {
-            _ if a == b => format!("body {a} cannot be joined to itself"),
-            [one, other] if one != other => format!("it is in world {other}, and `a` is in world {one}"),
-            _ => return Ok(()),
-        };
-        Err(Error::invalid("b", problem))
-    }
-
-    pub(crate) fn validate(&self) -> Result<()> {
-        self.check_keys()?;
-        check_vector("anchor", self.anchor, MAX_DISTANCE)?;
-        check_vector("anchor_b", self.anchor_b.unwrap_or_default(), MAX_DISTANCE)?;
-        if let Some(axis) = self.axis.filter(|axis| !(1e-12..=1e12).contains(&axis.length())) {
-            return Err(Error::invalid("axis", format!("must be a finite direction that is not zero, not {axis}")));
-        }
-        self.limits.map_or(Ok(()), |limits| self.check_limits(limits))?;
-        check_within("cone", self.cone.unwrap_or(0.0), 0.0..=PI)?;
-        self.motor.unwrap_or(Motor::OFF).validate().map_err(|error| error.within("motor"))?;
-        check_within("length", self.length.unwrap_or(0.0), 0.0..=*SIZES.end())?;
-        let is_rod = self.kind == JointKind::Distance && self.range().is_none() && self.spring.is_none();
-        if is_rod && self.rest_length() < *SIZES.start() {
-            return Err(Error::invalid("length", "a rod of no length has no direction; use a ball joint"));
-        }
-        let [frequency, damping_ratio] = self.spring.unwrap_or_default();
-        check_within("spring.frequency", frequency, 0.0..=1e6)?;
-        check_within("spring.damping_ratio", damping_ratio, 0.0..=1e3)?;
-        check_within("break_force", self.break_force, 1e-20..=f32::INFINITY)?;
-        check_within("break_torque", self.break_torque, 1e-20..=f32::INFINITY)
-    }
-
-    /// Checks that the joint has every key that its kind needs, and none that would be ignored.
-    fn check_keys(&self) -> Result<()> {
-        let (name, is_distance) = (self.kind.name(), self.kind == JointKind::Distance);
-        let has_one_freedom = matches!(self.kind, JointKind::Hinge | JointKind::Slider);
-        let unused = [
-            ("anchor_b", self.anchor_b.is_some() && !is_distance),
-            ("length", self.length.is_some() && !is_distance),
-            ("rope", self.rope && !is_distance),
-            ("spring", self.spring.is_some() && !is_distance),
-            ("motor", self.motor.is_some() && !has_one_freedom),
-            ("cone", self.cone.is_some() && self.kind != JointKind::Ball),
-            ("limits", self.limits.is_some() && self.kind == JointKind::Fixed),
-        ];
-        if let Some((key, _)) = unused.into_iter().find(|(_, is_unused)| *is_unused) {
-            return Err(Error::invalid(key, format!("has no meaning for a {name} joint")));
-        }
-        let is_limited_ball = self.kind == JointKind::Ball && (self.cone.is_some() || self.limits.is_some());
-        let needs = |key: &str| self.kind.needed_keys().contains(&key);
-        let (place, problem) = match self {
-            Self { rope: true, limits: Some(_), .. } => ("limits", "a rope's limit is its `length`".into()),
-            Self { rope: true, spring: Some(_), .. } => ("spring", "a rope cannot be a spring too".into()),
-            Self { length: Some(_), limits: Some(_), spring: None, .. } => {
-                ("length", "has no meaning between `limits` without a spring".into())
-            }
-            Self { anchor_b: None, .. } if needs("anchor_b") => ("anchor_b", format!("is needed by a {name} joint")),
-            Self { axis: None, .. } if needs("axis") => ("axis", format!("is needed by a {name} joint")),
-            Self { axis: None, .. } if is_limited_ball => ("axis", "is needed for a cone or limits".into()),
-            _ => return Ok(()),
-        };
-        Err(Error::invalid(place, problem))
-    }
-
-    fn check_limits(&self, [low, high]: [f32; 2]) -> Result<()> {
-        let problem = match self.kind {
-            _ if low > high => "are reversed: the lower comes first",
-            _ if !(low < 1e6 && high > -1e6) => "must be numbers that leave room within 1e6 of 0",
-            JointKind::Ball if low >= PI || high <= -PI => "leave no room between -π and π, where a twist is",
-            JointKind::Distance if high < 0.0 => "are lengths, so the upper cannot be negative",
-            _ => return Ok(()),
-        };
-        Err(Error::invalid("limits", format!("[{low:?}, {high:?}] {problem}")))
-    }
-
-    /// Validates an update, which must not change what was fixed when the joint was inserted.
-    pub(crate) fn check_update(&self, old: &Self) -> Result<()> {
-        let fixed = [
-            ("type", self.kind == old.kind),
-            ("anchor", (self.anchor, self.anchor_b) == (old.anchor, old.anchor_b)),
-            ("axis", self.axis == old.axis),
-            ("tag", self.tag == old.tag),
-        ];
-        match fixed.into_iter().find(|(_, is_same)| !is_same) {
-            Some((key, _)) => Err(Error::invalid(key, "cannot be changed; remove the joint and insert another")),
-            None => self.validate(),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! Spatial queries: ray casts, sphere casts and overlap tests. None of them finds a sensor.
+//! Spatial queries: casts of rays, spheres and shapes, and overlap tests. None of them finds a sensor.
 
 use glam::{DVec3, Quat, Vec3};
 
@@ -62,7 +62,7 @@ impl Ray {
     }
 }
 
-/// The first body that a [`Ray`] hits.
+/// The first body that a [`Ray`] or a [`ShapeCast`] hits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
@@ -115,10 +115,54 @@ impl Overlap {
     /// Validates the query, and cooks its shape.
     pub(crate) fn cooked(&self) -> Result<CookedShape> {
         if self.shape.is_plane() {
-            return Err(Error::invalid("shape", "an overlap cannot be a plane; use a large box"));
+            return Err(Error::invalid("shape", "a query cannot be a plane; use a large box"));
         }
         check_vector("position", self.position, MAX_DISTANCE)?;
         check_rotation(self.rotation)?;
         self.shape.cooked(true).map_err(|error| error.within("shape"))
+    }
+}
+
+/// A shape that moves along a line without turning, for [`World::cast_shapes`](crate::World::cast_shapes).
+///
+/// One that starts in a body hits it at the distance 0, at its own centre, with a normal against its direction.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+#[doc(alias = "sweep")]
+pub struct ShapeCast {
+    pub(crate) start: Overlap,
+    pub(crate) direction: Vec3,
+    pub(crate) max_distance: f32,
+}
+
+impl ShapeCast {
+    /// Takes the shapes that an [`Overlap`] takes, and the direction and the distance that a [`Ray`] takes.
+    pub fn new(shape: Shape, position: impl Into<DVec3>, direction: impl Into<Vec3>, max_distance: f32) -> Self {
+        Self { start: Overlap::new(shape, position), direction: direction.into(), max_distance }
+    }
+
+    /// Sets the shape's orientation.
+    pub fn rotation(self, rotation: Quat) -> Self {
+        Self { start: self.start.rotation(rotation), ..self }
+    }
+
+    /// Hits only bodies that are on one of these [layers](crate::Body::layers); by default all.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { start: self.start.mask(mask), ..self }
+    }
+
+    /// Looks in this [numbered world](crate::Body::world), in place of 0.
+    pub fn world(self, world: u32) -> Self {
+        Self { start: self.start.world(world), ..self }
+    }
+
+    /// Leaves out one body, such as the one that is asking.
+    pub fn ignoring(self, body: BodyHandle) -> Self {
+        Self { start: self.start.ignoring(body), ..self }
+    }
+
+    /// Validates the query, and cooks its shape.
+    pub(crate) fn cooked(&self) -> Result<CookedShape> {
+        Ray::new(DVec3::ZERO, self.direction, self.max_distance).validate().and_then(|()| self.start.cooked())
     }
 }

@@ -12,7 +12,8 @@ pub struct BodyState {
     pub position: Vec3,
     /// The origin of its shape, without that rounding. The solver holds positions to about a picometre.
     pub precise_position: DVec3,
-    /// The centre of mass. It differs from the position only for a hull, a compound or a dynamic mesh.
+    /// The centre of mass. It differs from the position only for a hull, a compound, a dynamic mesh, or a body that
+    /// was [given one](crate::Body::centre_of_mass).
     pub centre_of_mass: DVec3,
     /// The orientation.
     pub rotation: Quat,
@@ -42,6 +43,11 @@ pub struct JointState {
     /// A hinge's angle with its whole turns, a slider's travel, or a distance joint's length. For a ball joint with a
     /// cone or limits it is the twist, and for any other joint 0.
     pub position: f32,
+    /// The rate of change of `position`, from the bodies' present velocities.
+    pub velocity: f32,
+    /// The motor's force, or on a hinge its torque, in the last substep. It is positive if it raises `position`.
+    #[doc(alias = "motor_force")]
+    pub effort: f32,
     /// The force on `b`, in newtons and in the world's axes, with that of the motor and the limits. `a` bears the
     /// opposite.
     pub force: Vec3,

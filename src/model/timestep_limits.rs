@@ -66,6 +66,10 @@ impl TimestepLimits {
         }
     }
 
+    pub fn with_mass(self, mass: f32) -> Self {
+        Self { mass, rayleigh_time: self.rayleigh_time.map(|time| time * f64::from(mass / self.mass).sqrt()), ..self }
+    }
+
     /// The maximum and the advised substep for a dynamic body, if a stiffness limits it.
     fn substeps(&self, settings: &Settings) -> Option<[f64; 2]> {
         match settings.contact_model {

@@ -3,7 +3,7 @@
 use super::Scene;
 use super::action::body_at;
 use super::flow::{Emitter, Probe, Sink, check_intervals};
-use crate::model::{Body, Joint, Result, Settings};
+use crate::model::{Body, Error, Gear, Joint, Result, Settings};
 
 /// Building a scene in code. Each addition is checked, and returns its index among its kind. Whatever concerns the
 /// whole scene, such as two probes with one name, is checked by [`start`](Self::start).
@@ -22,6 +22,19 @@ impl Scene {
     pub fn add_joint(&mut self, a: usize, b: usize, joint: Joint) -> Result<usize> {
         Joint::check_bodies([a, b], [body_at("a", a, &self.bodies)?.world, body_at("b", b, &self.bodies)?.world])?;
         joint.validate().map(|()| push(&mut self.joints, ([a, b], joint)))
+    }
+
+    /// Makes the joint with one index [follow](crate::World::follow) the joint with another.
+    pub fn follow(&mut self, joint: usize, driver: usize, ratio: f32, offset: f32) -> Result<()> {
+        let described = |index: usize| {
+            let problem = || format!("there is no joint {index}: the scene has {}, counted from 0", self.joints.len());
+            let ([a, _], joint) = self.joints.get(index).ok_or_else(|| Error::invalid("follows.joint", problem()))?;
+            Ok::<_, Error>((index, joint.kind, self.bodies[*a].world))
+        };
+        let gear = Gear { ratio, offset };
+        gear.validate([described(joint)?, described(driver)?])?;
+        self.gears.insert(joint, (driver, gear));
+        Ok(())
     }
 
     /// Adds an emitter.

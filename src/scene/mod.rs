@@ -15,6 +15,7 @@ mod source;
 mod table;
 mod text;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use built_in::BuiltInScene;
@@ -23,7 +24,7 @@ pub use playback::Playback;
 pub use report::SceneReport;
 pub use source::SceneSource;
 
-use crate::model::{Body, Error, Joint, Result, Settings, suggest};
+use crate::model::{Body, Error, Gear, Joint, Result, Settings, suggest};
 use crate::world::Backend;
 use action::{Action, TimedAction};
 use finalise::LimitSource;
@@ -51,6 +52,8 @@ pub struct Scene {
     pub(crate) labels: Box<Labels>,
     /// Each joint with the indices of its two bodies.
     pub(crate) joints: Vec<([usize; 2], Joint)>,
+    /// By the index of each joint that follows another: the index of that one, and their gear.
+    pub(crate) gears: BTreeMap<usize, (usize, Gear)>,
     pub(crate) actions: Vec<Action>,
     pub(crate) timed_actions: Vec<TimedAction>,
     pub(crate) flows: Box<Flows>,
@@ -124,7 +127,12 @@ impl Scene {
     /// Moves the origin of each body whose shape is far from it, such as a mesh in map coordinates, to that shape. The
     /// shapes stay where they are in the world, and the bodies' poses can then be drawn in `f32`.
     #[must_use]
-    pub fn centred(self) -> Self {
+    pub fn centred(mut self) -> Self {
+        for (ends, joint) in &mut self.joints {
+            for ((position, _), &end) in joint.frames.iter_mut().flatten().zip(&*ends) {
+                *position -= self.bodies[end].cooked().local_origin();
+            }
+        }
         Self { bodies: self.bodies.into_iter().map(Body::centred).collect(), ..self }
     }
 

@@ -40,7 +40,10 @@ impl Playback {
         let described = (!scene.flows.is_empty()).then(|| scene.bodies.clone());
         let handles = world.insert_all(scene.bodies)?;
         let joints = scene.joints.into_iter().map(|([a, b], joint)| world.insert_joint(handles[a], handles[b], joint));
-        let joints = joints.collect::<Result<_>>()?;
+        let joints = joints.collect::<Result<Vec<_>>>()?;
+        for (joint, (driver, gear)) in scene.gears {
+            world.follow(joints[joint], joints[driver], gear.ratio, gear.offset)?;
+        }
         let flows =
             described.map(|bodies| FlowState::start(*scene.flows, &mut world, &bodies, &handles)).transpose()?;
         let (actions, timed_actions) = (scene.actions.into(), scene.timed_actions.into());

@@ -89,7 +89,7 @@ impl Controls {
         self.watches.retain(|watch| watch.path == self.source.name && watch.path != source.name);
         self.watches.extend(source.is_file().then(|| FileWatch::new(source.name.clone())));
         self.loading = Some(source.name.display().to_string());
-        self.command(Command::Open(source, scene));
+        self.command(Command::Open(source, scene.map(Box::new)));
     }
 
     /// Reloads a watched file that has been saved, and returns whether there was one.

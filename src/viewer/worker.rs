@@ -17,7 +17,7 @@ use super::session::{OwnWorld, Session, SettingsOverride};
 
 pub(super) enum Command {
     /// The scene is given if it has been read already.
-    Open(SceneSource, Option<Scene>),
+    Open(SceneSource, Option<Box<Scene>>),
     /// Shows the program's own world. The source holds only its title.
     Adopt(SceneSource, Box<OwnWorld>),
     Reset,
@@ -147,6 +147,7 @@ impl WorkerState {
 
     fn execute(&mut self, command: Command, on_cpu: bool, events: &mut Vec<WorkerEvent>) -> Result<()> {
         if let Command::Open(source, scene) = command {
+            let scene = scene.map(|scene| *scene);
             let scene = scene.map_or_else(|| source.load(), Ok)?;
             // The panel's overrides survive a new body count, or a save that left the file's settings alone.
             let own = SettingsOverride::of(&scene.settings);

@@ -39,7 +39,7 @@ impl World {
         })
     }
 
-    /// Changes what moves the bodies. A dynamic one has the mass that it was described with, and a static one stops.
+    /// Changes what moves the bodies. A dynamic one has the mass that it was last given, and a static one stops.
     /// Their contacts end and begin afresh.
     pub fn set_type(&mut self, bodies: impl AsRef<[BodyHandle]>, body_type: BodyType) -> Result<()> {
         let mut features = Features::default();
@@ -48,7 +48,7 @@ impl World {
             if body_type == BodyType::Dynamic {
                 check_mass(entry)?;
                 entry.timestep_limits.check(body_type, self.settings())?;
-                features.shapes = features.shapes.max(Shapes::of(entry.shape, true));
+                features.shapes = features.shapes.max(Shapes::of_body(entry.shape, entry.dynamics.inverse_inertia));
             }
         }
         self.engine.enable(features)?;
@@ -57,6 +57,7 @@ impl World {
             if entry.body_type != body_type {
                 self.edit(&[body], Edit::setting_type(body_type, entry.dynamics), |_| Ok(()))?;
                 self.handles.set_type(body, body_type);
+                self.match_rotors_to(&[body])?;
                 if body_type == BodyType::Dynamic {
                     self.recolour_joints_of(body)?;
                 }
@@ -78,7 +79,8 @@ impl World {
     /// Sets the velocity of dynamic or kinematic bodies. One with a [pivot](crate::Body::pivot) leaves it.
     pub fn set_velocity(&mut self, bodies: impl AsRef<[BodyHandle]>, velocity: impl Into<Vec3>) -> Result<()> {
         let edit = Edit::new(EditKind::SET_VELOCITY, velocity.into());
-        self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))
+        self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))?;
+        self.match_rotors_to(bodies.as_ref())
     }
 
     /// Sets the angular velocity of dynamic or kinematic bodies, in rad/s about the world's axes.
@@ -88,7 +90,8 @@ impl World {
         angular_velocity: impl Into<Vec3>,
     ) -> Result<()> {
         let edit = Edit::new(EditKind::SET_ANGULAR_VELOCITY, angular_velocity.into());
-        self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))
+        self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))?;
+        self.match_rotors_to(bodies.as_ref())
     }
 
     /// Starts, changes or stops [conveyors](crate::Body::surface_velocity).
@@ -177,7 +180,7 @@ impl Edit {
     }
 }
 
-fn check_mass(entry: &Entry) -> Result<()> {
+pub(super) fn check_mass(entry: &Entry) -> Result<()> {
     if entry.shape == PLANE {
         return Err(Error::invalid("type", "a plane has no mass, so it must be static or kinematic"));
     }

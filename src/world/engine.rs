@@ -15,10 +15,11 @@ const MAX_SHAPE_BYTES: u64 = 1 << 30;
 
 pub(super) struct Engine {
     pub simulation: Box<dyn Simulation>,
-    /// These three are as the back end will have them once it has taken every edit.
+    /// These four are as the back end will have them once it has taken every edit.
     pub settings: Settings,
     pub shapes: ShapePool,
     force_sensor_count: u32,
+    pub has_transmissions: bool,
     /// The bodies whose joints have been edited since the edits last took effect.
     pub joint_dirty_bodies: HashSet<u32>,
 }
@@ -26,12 +27,26 @@ pub(super) struct Engine {
 impl Engine {
     /// With no device, the back end is the CPU.
     pub fn new(settings: Settings, state: State, device: Option<Device>) -> Self {
-        let (shapes, force_sensor_count) = (state.shapes.clone(), state.force_sensors.len() as u32);
-        let simulation: Box<dyn Simulation> = match device {
-            Some(device) => Box::new(GpuSimulation::new(device, state, settings.clone())),
-            None => Box::new(CpuSimulation::new(state, settings.clone())),
-        };
-        Self { simulation, settings, shapes, force_sensor_count, joint_dirty_bodies: HashSet::new() }
+        Self::around(settings, state, |state, settings| match device {
+            Some(device) => Box::new(GpuSimulation::new(device, state, settings)),
+            None => Box::new(CpuSimulation::new(state, settings)),
+        })
+    }
+
+    /// An engine on the same device that starts from this state.
+    pub fn restarted(&self, settings: Settings, state: State) -> Self {
+        Self::around(settings, state, |state, settings| self.simulation.restarted(state, settings))
+    }
+
+    fn around(settings: Settings, state: State, start: impl FnOnce(State, Settings) -> Box<dyn Simulation>) -> Self {
+        Self {
+            shapes: state.shapes.clone(),
+            force_sensor_count: state.force_sensors.len() as u32,
+            has_transmissions: state.features.transmissions,
+            joint_dirty_bodies: HashSet::new(),
+            simulation: start(state, settings.clone()),
+            settings,
+        }
     }
 
     fn binding_limit(&self) -> Option<u64> {
@@ -43,9 +58,13 @@ impl Engine {
         self.binding_limit().map_or(Ok(()), |limit| check_body_count(count, limit))
     }
 
-    pub fn check_joint_count(&self, count: usize) -> Result<()> {
+    /// Makes ready for this many ids of joints, of which some may need `transmissions`.
+    pub fn allow_joints(&mut self, count: usize, transmissions: bool) -> Result<()> {
         self.simulation.check()?;
-        self.binding_limit().map_or(Ok(()), |limit| check_joint_count(count, limit))
+        let transmissions = transmissions || self.has_transmissions;
+        let features = Features { joints: true, transmissions, ..Features::default() };
+        self.binding_limit().map_or(Ok(()), |limit| check_joint_count(count, features, limit))?;
+        self.enable(features).map(|()| self.has_transmissions = transmissions)
     }
 
     pub fn enable(&mut self, features: Features) -> Result<()> {
@@ -63,7 +82,6 @@ impl Engine {
 
     /// Must come before any edit of a joint. It wakes the joint's bodies, once for all the edits before a step.
     pub fn wake_ends(&mut self, bodies: [u32; 2]) -> Result<()> {
-        self.enable(Features { joints: true, ..Features::default() })?;
         for body in bodies {
             if self.joint_dirty_bodies.insert(body) {
                 self.edit_body(Edit { kind: EditKind::WAKE, body, ..Edit::default() }.into())?;

@@ -142,6 +142,11 @@ impl Handles {
         self.entries[handle.index()].body_type = body_type;
     }
 
+    pub fn set_dynamics(&mut self, handle: BodyHandle, dynamics: Dynamics, timestep_limits: TimestepLimits) {
+        let entry = &mut self.entries[handle.index()];
+        (entry.dynamics, entry.timestep_limits) = (dynamics, timestep_limits);
+    }
+
     pub fn set_layers(&mut self, handle: BodyHandle, layers: u32, mask: u32) {
         self.entries[handle.index()].meets_its_like = layers & mask != 0;
     }

@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
 use super::ids::{Retired, is_free, new_generation};
-use crate::constants::{COLOURS, UNCOLOURED};
-use crate::model::{BodyHandle, Error, Joint, JointHandle, MAX_JOINTS, Result};
+use crate::constants::{COLOURS, JointEditKind, UNCOLOURED};
+use crate::layout::JointEdit;
+use crate::model::{BodyHandle, Error, Gear, Joint, JointHandle, MAX_JOINTS, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct JointEntry {
@@ -19,6 +20,16 @@ pub(super) struct JointEntry {
     pub bodies: [BodyHandle; 2],
     pub colour: u32,
     pub description: Joint,
+    pub driver: Option<Driver>,
+}
+
+/// The joint that another follows. Their gear is solved with the follower, whose colour therefore has to be free at the
+/// driver's bodies too. That stays so once the driver is gone, since the host may hear of that sooner or later.
+#[derive(Clone, Copy)]
+pub(super) struct Driver {
+    pub joint: JointHandle,
+    pub bodies: [u32; 2],
+    pub gear: Gear,
 }
 
 impl JointEntry {
@@ -26,8 +37,18 @@ impl JointEntry {
         self.bodies.map(|body| body.id)
     }
 
-    fn ends(&self, id: u32) -> [(u32, u32, u32); 2] {
-        self.ids().map(|body| (body, self.colour, id))
+    fn keeps_id(&self, step: u64) -> bool {
+        !self.removed.is_some_and(|removed| is_free(removed, step))
+    }
+
+    /// The bodies that solving the joint changes.
+    pub fn solved_bodies(&self) -> impl Iterator<Item = u32> + use<> {
+        self.ids().into_iter().chain(self.driver.into_iter().flat_map(|driver| driver.bodies))
+    }
+
+    fn ends(&self, id: u32) -> impl Iterator<Item = (u32, u32, u32)> + use<> {
+        let colour = self.colour;
+        self.solved_bodies().map(move |body| (body, colour, id))
     }
 }
 
@@ -36,14 +57,17 @@ pub(super) struct JointGraph {
     /// By id. A removed joint keeps its entry until the id is used again.
     entries: Vec<JointEntry>,
     retired: Retired,
-    /// A body, a colour and a joint, twice for each entry.
+    /// A body, a colour and a joint, for each of an entry's solved bodies.
     ends: BTreeSet<(u32, u32, u32)>,
+    /// The id of a driver and of a follower, for each gear that there has been.
+    gears: BTreeSet<(u32, u32)>,
 }
 
 impl JointGraph {
     pub fn restore(entries: Vec<JointEntry>) -> Self {
         let retired = Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed)));
-        Self { ends: (0..).zip(&entries).flat_map(|(id, entry)| entry.ends(id)).collect(), retired, entries }
+        let gears = (0..).zip(&entries).filter_map(|(id, entry)| Some((entry.driver?.joint.id, id))).collect();
+        Self { ends: (0..).zip(&entries).flat_map(|(id, entry)| entry.ends(id)).collect(), gears, retired, entries }
     }
 
     pub fn entries(&self) -> &[JointEntry] {
@@ -62,22 +86,51 @@ impl JointGraph {
     /// The joints of a body that have these colours and whose ids are not yet free.
     fn at(&self, body: u32, [first, last]: [u32; 2], step: u64) -> impl Iterator<Item = u32> {
         let ids = self.ends.range((body, first, 0)..=(body, last, u32::MAX)).map(|&(.., id)| id);
-        ids.filter(move |&id| !self.entries[id as usize].removed.is_some_and(|removed| is_free(removed, step)))
+        ids.filter(move |&id| self.entries[id as usize].keeps_id(step))
     }
 
-    /// A body's joints, with those that were removed in the last few steps, in order of id.
-    pub fn of_body(&self, body: u32, step: u64) -> Vec<u32> {
+    /// The joints whose solve changes a body, with those that were removed in the last few steps, in order of id.
+    pub fn solved_with(&self, body: u32, step: u64) -> Vec<u32> {
         let mut ids = Vec::from_iter(self.at(body, [0, UNCOLOURED], step));
         ids.sort_unstable();
         ids
     }
 
+    /// Those of them that are the body's own.
+    pub fn of_body(&self, body: u32, step: u64) -> Vec<u32> {
+        let mut ids = self.solved_with(body, step);
+        ids.retain(|&id| self.entries[id as usize].ids().contains(&body));
+        ids
+    }
+
+    /// The joints that follow this one, with those that were removed in the last few steps.
+    pub fn followers_of(&self, id: u32, step: u64) -> impl Iterator<Item = &JointEntry> {
+        let handle = self.last_of(id);
+        let entries = self.gears.range((id, 0)..=(id, u32::MAX)).map(|&(_, other)| &self.entries[other as usize]);
+        entries.filter(move |entry| entry.keeps_id(step) && entry.driver.is_some_and(|driver| driver.joint == handle))
+    }
+
+    /// The joint then has to be [coloured](Self::colour) again.
+    pub fn set_driver(&mut self, id: u32, driver: Option<Driver>) {
+        self.entries[id as usize].ends(id).for_each(|end| _ = self.ends.remove(&end));
+        self.entries[id as usize].driver = driver;
+        self.gears.extend(driver.map(|driver| (driver.joint.id, id)));
+    }
+
+    /// The edit that tells a back end what the joint now is.
+    pub fn edit_of(&self, kind: JointEditKind, id: u32) -> JointEdit {
+        let entry = &self.entries[id as usize];
+        let edit = JointEdit::new(kind, id, entry.ids(), &entry.description, entry.colour);
+        let driver = entry.driver.filter(|driver| self.get(driver.joint).is_ok());
+        driver.map_or(edit, |driver| edit.geared(driver.joint.id, driver.gear))
+    }
+
     /// Gives a joint the lowest colour that no other has at either of its dynamic bodies.
     pub fn colour(&mut self, id: u32, is_dynamic: impl Fn(u32) -> bool, step: u64) {
         let entry = self.entries[id as usize];
-        entry.ends(id).iter().for_each(|end| _ = self.ends.remove(end));
+        entry.ends(id).for_each(|end| _ = self.ends.remove(&end));
         let is_taken = |colour: u32| {
-            entry.ids().into_iter().any(|body| is_dynamic(body) && self.at(body, [colour; 2], step).next().is_some())
+            entry.solved_bodies().any(|body| is_dynamic(body) && self.at(body, [colour; 2], step).next().is_some())
         };
         let colour = (0..COLOURS).find(|&colour| !is_taken(colour)).unwrap_or(UNCOLOURED);
         self.entries[id as usize].colour = colour;
@@ -87,9 +140,16 @@ impl JointGraph {
     /// Returns the new joint's id. The joint has yet to be [coloured](Self::colour).
     pub fn insert(&mut self, bodies: [BodyHandle; 2], description: Joint, step: u64) -> u32 {
         let id = self.retired.free_ids(step).next().unwrap_or(self.entries.len() as u32);
-        let entry = JointEntry { generation: new_generation(), removed: None, bodies, colour: UNCOLOURED, description };
+        let entry = JointEntry {
+            generation: new_generation(),
+            removed: None,
+            bodies,
+            colour: UNCOLOURED,
+            description,
+            driver: None,
+        };
         if let Some(old) = self.retired.fill(&mut self.entries, id, entry) {
-            old.ends(id).iter().for_each(|end| _ = self.ends.remove(end));
+            old.ends(id).for_each(|end| _ = self.ends.remove(&end));
         }
         id
     }

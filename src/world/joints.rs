@@ -1,10 +1,11 @@
 //! Adding, changing, removing and reading joints.
 
+use super::joint_graph::{Driver, JointEntry};
 use super::tickets::expect_reply;
 use super::{Ticket, World};
 use crate::constants::{JointEditKind, JointStatus};
-use crate::layout::{JointEdit, Params};
-use crate::model::{BodyHandle, BodyType, Error, Joint, JointHandle, JointState, Result};
+use crate::layout::Params;
+use crate::model::{BodyHandle, BodyType, Error, Gear, Joint, JointHandle, JointState, Result};
 use crate::simulation::{Read, Reply, StateEdit};
 
 /// Joints. Changes to them travel with the next step, as [edits](#edits) do, and wake their bodies.
@@ -19,21 +20,21 @@ impl World {
         self.confirm_steps()?;
         Joint::check_bodies([a.index(), b.index()], [self.handles.get(a)?.world, self.handles.get(b)?.world])?;
         let step = self.step_count();
-        self.engine.check_joint_count(self.joints.id_count_with(1, step)?)?;
+        self.engine.allow_joints(self.joints.id_count_with(1, step)?, joint.has_transmission())?;
         self.engine.wake_ends([a.id, b.id])?;
         let id = self.joints.insert([a, b], joint, step);
         self.colour_joint(JointEditKind::CREATE, id)?;
         Ok(self.joints.last_of(id))
     }
 
-    /// Changes a joint's limits, motor, length, spring, strength or whether its bodies collide. Its anchors and its
-    /// axis stay as they are.
+    /// Changes anything of a joint but its kind, its anchors, its axis, its frames, its starting position and its tag.
     pub fn change_joint(&mut self, joint: JointHandle, change: impl FnOnce(Joint) -> Joint) -> Result<()> {
         let entry = *self.joints.get(joint)?;
         let changed = change(entry.description);
         changed.check_update(&entry.description)?;
         // A control loop that sets the same motor in every step must not keep its machine awake.
         if changed != entry.description {
+            self.engine.allow_joints(self.joints.entries().len(), changed.has_transmission())?;
             self.engine.wake_ends(entry.ids())?;
             self.joints.update(joint.id, changed);
             self.send_joint(JointEditKind::UPDATE, joint.id)?;
@@ -41,11 +42,40 @@ impl World {
         Ok(())
     }
 
+    /// Gears a hinge or a slider to another: its position is kept at `ratio` times the driver's, plus `offset`. Each
+    /// feels the other's load. A joint has one driver at most, and is free again once that is gone.
+    #[doc(alias = "mimic", alias = "gear")]
+    pub fn follow(&mut self, joint: JointHandle, driver: JointHandle, ratio: f32, offset: f32) -> Result<()> {
+        // A gear to a joint that has broken would still take a colour, and so change later results.
+        self.confirm_steps()?;
+        let (entries, gear) = ([*self.joints.get(joint)?, *self.joints.get(driver)?], Gear { ratio, offset });
+        let world_of = |entry: &JointEntry| self.handles.entries()[entry.bodies[0].index()].world;
+        gear.validate(
+            [0, 1].map(|end| ([joint, driver][end].index(), entries[end].description.kind, world_of(&entries[end]))),
+        )?;
+        self.engine.allow_joints(self.joints.entries().len(), true)?;
+        self.engine.wake_ends(entries[1].ids())?;
+        self.set_driver(joint, Some(Driver { joint: driver, bodies: entries[1].ids(), gear }))
+    }
+
+    /// Frees a joint from the one that it [follows](Self::follow).
+    pub fn stop_following(&mut self, joint: JointHandle) -> Result<()> {
+        self.confirm_steps()?;
+        self.set_driver(joint, None)
+    }
+
+    fn set_driver(&mut self, joint: JointHandle, driver: Option<Driver>) -> Result<()> {
+        self.joints.get(joint)?;
+        self.wake_with_gears(joint.id)?;
+        self.joints.set_driver(joint.id, driver);
+        self.colour_joint(JointEditKind::UPDATE, joint.id)
+    }
+
     /// Removes one joint, or a list. Removing or [replacing](Self::replace) a body removes its joints too.
     pub fn remove_joints(&mut self, joints: impl AsRef<[JointHandle]>) -> Result<()> {
         joints.as_ref().iter().try_for_each(|&joint| self.joints.get(joint).map(drop))?;
         for joint in joints.as_ref() {
-            self.engine.wake_ends(self.joints.entries()[joint.index()].ids())?;
+            self.wake_with_gears(joint.id)?;
             self.joints.remove(joint.id, self.step_count());
             self.send_joint(JointEditKind::DESTROY, joint.id)?;
         }
@@ -112,17 +142,33 @@ impl World {
     /// Joints that have just broken wake their bodies too, since the host may or may not have had their events.
     pub(super) fn remove_joints_of(&mut self, body: BodyHandle) -> Result<()> {
         for id in self.joints.of_body(body.id, self.step_count()) {
-            self.engine.wake_ends(self.joints.entries()[id as usize].ids())?;
+            self.wake_with_gears(id)?;
         }
         self.remove_joints(self.joints_of(body)?)
     }
 
+    /// Wakes the bodies of a joint, of its driver and of its followers, since a gear that ends no longer wakes them.
+    fn wake_with_gears(&mut self, id: u32) -> Result<()> {
+        let entry = self.joints.entries()[id as usize];
+        let mut pairs = Vec::from_iter(std::iter::once(entry.ids()).chain(entry.driver.map(|driver| driver.bodies)));
+        pairs.extend(self.joints.followers_of(id, self.step_count()).map(JointEntry::ids));
+        pairs.into_iter().try_for_each(|pair| self.engine.wake_ends(pair))
+    }
+
     /// Only dynamic bodies need their joints' colours to differ, so one that becomes dynamic needs new colours.
     pub(super) fn recolour_joints_of(&mut self, body: BodyHandle) -> Result<()> {
-        self.joints
-            .of_body(body.id, self.step_count())
-            .into_iter()
-            .try_for_each(|id| self.colour_joint(JointEditKind::UPDATE, id))
+        let joints = self.joints.solved_with(body.id, self.step_count());
+        joints.into_iter().try_for_each(|id| self.colour_joint(JointEditKind::UPDATE, id))
+    }
+
+    /// A velocity that is set holds for the armatures of the bodies' joints too, or those would take most of it back.
+    pub(super) fn match_rotors_to(&mut self, bodies: &[BodyHandle]) -> Result<()> {
+        if !self.engine.has_transmissions {
+            return Ok(());
+        }
+        let mut joints = Vec::from_iter(bodies.iter().flat_map(|body| self.joints.of_body(body.id, self.step_count())));
+        joints.retain(|&id| self.joints.entries()[id as usize].description.passive.armature > 0.0);
+        joints.into_iter().try_for_each(|id| self.send_joint(JointEditKind::MATCH_ROTOR, id))
     }
 
     fn colour_joint(&mut self, kind: JointEditKind, id: u32) -> Result<()> {
@@ -132,8 +178,11 @@ impl World {
     }
 
     fn send_joint(&mut self, kind: JointEditKind, id: u32) -> Result<()> {
-        let entry = &self.joints.entries()[id as usize];
-        let edit = JointEdit::new(kind, id, entry.ids(), &entry.description, entry.colour);
+        let (entry, mut edit) = (&self.joints.entries()[id as usize], self.joints.edit_of(kind, id));
+        if kind == JointEditKind::CREATE {
+            let frames = entry.ids().map(|id| self.handles.entries()[id as usize].frame().unwrap_or_default());
+            edit = edit.placed(&entry.description, frames);
+        }
         self.engine.simulation.apply(StateEdit::Joint(edit))
     }
 }

@@ -2,8 +2,10 @@
 
 mod backend;
 mod bodies;
+mod checkpoint;
 pub(crate) mod compare;
 mod contacts;
+mod dynamics;
 mod edits;
 mod engine;
 mod events;
@@ -27,6 +29,7 @@ use std::time::Duration;
 use glam::DVec3;
 
 pub use backend::Backend;
+pub use checkpoint::Checkpoint;
 pub(crate) use edits::check_velocity;
 use engine::Engine;
 pub use force_sensors::WallImpulse;
@@ -191,9 +194,10 @@ impl World {
 
     /// [`finish`](Self::finish), without waiting.
     ///
-    /// Three edits have to know which bodies the steps so far have removed: [`insert_joint`](Self::insert_joint),
-    /// [`set_settings`](Self::set_settings), and in a force model [`insert`](Self::insert). Taking this answer makes
-    /// those bodies' handles stale, and from then until the next step the three do not wait either.
+    /// A few edits have to know what the steps so far have removed: [`insert_joint`](Self::insert_joint),
+    /// [`follow`](Self::follow), [`stop_following`](Self::stop_following), [`set_settings`](Self::set_settings), and in
+    /// a force model [`insert`](Self::insert). Taking this answer makes those handles stale, and from then until the
+    /// next step these edits do not wait either.
     pub fn request_finish(&mut self) -> Result<Ticket<()>> {
         let step = self.step_count();
         self.engine.joint_dirty_bodies.clear();

@@ -245,3 +245,16 @@ pub fn seeds(usually: u32) -> std::ops::Range<u32> {
 pub fn is_long_run() -> bool {
     std::env::var_os("ROCKFALL_SEEDS").is_some()
 }
+
+/// A disc of 1 kg and 0.02 kg·m² about z.
+pub fn rotor(position: impl Into<DVec3>) -> Body {
+    Body::dynamic(Shape::cylinder(0.01, 0.2)).rotation(turn([1.0, 0.0, 0.0], 90.0)).mass(1.0).at(position)
+}
+
+/// Takes these steps on the GPU, and each of them again on the CPU reference.
+#[track_caller]
+pub fn assert_back_ends_agree(world: &mut World, steps: usize) {
+    let mut comparison = rockfall::Comparison::new(1e-3).unwrap();
+    (0..steps).for_each(|_| comparison.step(world).unwrap());
+    assert!(comparison.passes(), "{comparison:#?}");
+}

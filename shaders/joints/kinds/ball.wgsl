@@ -13,13 +13,17 @@
 //
 // The first t is undefined when the axes are parallel and the second when they are opposed, so there each is set to 0.
 
+import package::common::bindings::TRANSMISSIONS;
 import package::common::maths::{angle_of, rotate};
-import package::constants::{MIN_SWING, MIN_TWIST_COSINE};
-import package::joints::axes::{FreeAxis, JointAxes, JointFrames, is_plain_ball, point_constraint, twist_of};
+import package::constants::{HAS_CONE, LIMITED, MIN_SWING, MIN_TWIST_COSINE, PASSIVE};
+import package::joints::axes::{FreeAxis, JointAxes, JointFrames, point_constraint, rotation_between, twist_of};
 
 fn ball_axes(frames: JointFrames, joint_flags: u32) -> JointAxes {
     var axes = point_constraint(frames);
-    if !is_plain_ball(joint_flags) {
+    if TRANSMISSIONS && (joint_flags & PASSIVE) != 0u {
+        axes.angular_error = rotation_between(frames);
+    }
+    if (joint_flags & (LIMITED | HAS_CONE)) != 0u {
         let axis_a = rotate(frames.frame_a, vec3f(1, 0, 0));
         let axis_b = rotate(frames.frame_b, vec3f(1, 0, 0));
         let cosine = dot(axis_a, axis_b);

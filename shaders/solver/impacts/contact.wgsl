@@ -100,7 +100,8 @@ fn find_hits(index: u32, head: ManifoldHeader, approach: Approach, selects: bool
     let other = select(head.b, head.a, body_b.inverse_mass == 0.0);
     var earliest_priority = 0.0;
     if selects {
-        earliest_priority = bitcast<f32>(max(atomicLoad(&counts[priority_key(head.a)]), atomicLoad(&counts[priority_key(other)])));
+        let of_a = atomicLoad(&counts[priority_key(head.a)]);
+        earliest_priority = bitcast<f32>(max(of_a, atomicLoad(&counts[priority_key(other)])));
     }
     // What `advance_frame` adds to a separation.
     let travel = select(vec3f(0), body_b.delta_position - body_a.delta_position, (head.state & FOLLOWS) != 0u);

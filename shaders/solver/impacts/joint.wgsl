@@ -1,6 +1,6 @@
 // A joint's part in a round (`rounds.wgsl`): its equality rows are made to hold, J v = 0, so that a hit feels the mass
-// of the whole linkage. Motors and limits are left to the substeps. So is a joint that can break, since only they
-// measure its load.
+// of the whole linkage. Motors, limits, passive terms and gears are left to the substeps. So is a joint that can break,
+// since only they measure its load.
 
 import package::common::access::{select_bodies, solver_body_of};
 import package::common::bindings::{args, bodies, counts, joints, params, solver_bodies, solver_scratch};
@@ -10,8 +10,8 @@ import package::constraint::body_pair::{
     ConstraintBody, LOAD_ALL, body_a, body_b, load_constraint_body, load_static_body,
 };
 import package::constraint::divergence::velocities_are_bounded;
+import package::joints::bodies::store_joint_result;
 import package::joints::graph::owner_of_joint;
-import package::joints::iteration::store_joint_result;
 import package::joints::rows::{solve_angular_rows, solve_linear_rows};
 import package::joints::solve::{choose_rank_tolerance, current_axes_of};
 import package::solver::impacts::progress::{

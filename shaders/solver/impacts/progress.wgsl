@@ -90,7 +90,8 @@ fn has_sweeps_for_friction(slot: u32) -> bool {
     return phase == REBOUNDING || sweeps < select(most, most / 4u, phase == SETTLING);
 }
 
-// A time's priority is 2 dt less that time. It is positive, so its bits compare as it does, and the earliest is the most.
+// A time's priority is 2 dt less that time. It is positive, so its bits compare as it does, and the earliest is the
+// most.
 fn hit_priority_of(time: f32) -> f32 {
     return 2.0 * params.dt - time;
 }

@@ -37,6 +37,10 @@ impl ConstraintBody {
         }
     }
 
+    pub fn at_rest(self) -> Self {
+        Self { velocity: Vec3A::ZERO, angular_velocity: Vec3A::ZERO, ..self }
+    }
+
     #[inline]
     pub fn velocity_at(&self, lever: Vec3) -> Vec3 {
         (self.velocity + self.angular_velocity.cross(lever.into())).into()

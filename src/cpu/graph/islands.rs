@@ -1,13 +1,15 @@
 //! Islands: the sets of awake bodies that contacts and joints connect.
 
 use crate::constants::BodyFlags;
+use crate::cpu::joints::gear_edge_of;
 use crate::layout::State;
 use crate::model::find_root;
 
-/// The two bodies of each manifold and each joint that is solved.
+/// The two bodies of each manifold and each joint that is solved, and two for each gear.
 pub(super) fn edges(state: &State) -> impl Iterator<Item = [usize; 2]> {
     let touching = state.contacts.iter().filter(|contact| contact.count > 0).map(|contact| contact.bodies());
-    let jointed = state.joints.iter().filter(|joint| joint.is_joint_awake(&state.bodies)).map(|joint| joint.bodies());
+    let joints = state.joints.iter().filter(|joint| joint.is_joint_awake(&state.bodies));
+    let jointed = joints.flat_map(|joint| std::iter::once(joint.bodies()).chain(gear_edge_of(joint, state)));
     touching.filter(|&[a, _]| state.bodies[a].is_awake()).chain(jointed)
 }
 

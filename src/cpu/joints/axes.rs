@@ -4,7 +4,7 @@
 use glam::{Mat3, Quat, Vec3};
 
 use crate::constants::{BodyFlags, FAST_TURN, MAX_ANCHOR_SHIFT};
-use crate::cpu::constraint::BodyPair;
+use crate::cpu::constraint::{BodyPair, Row};
 use crate::cpu::maths::{limited, sign_of};
 use crate::layout::{Body, Joint};
 
@@ -48,12 +48,20 @@ pub(super) struct JointAxes {
     pub constrained_along: Mat3,
     pub constrained_about: Mat3,
     pub gap: Vec3,
+    /// A ball joint with passive terms has the rotation vector of b's frame from a's here.
     pub angular_error: Vec3,
     /// `(dJ/dt) u`: the acceleration of the linear error if the velocities stay as they are.
     pub gap_acceleration: Vec3,
     /// The axis of the limits, motor or spring, and that of a ball joint's cone limit.
     pub free: FreeAxis,
     pub swing: FreeAxis,
+}
+
+impl JointAxes {
+    /// The row for a translation `along` one direction and a rotation `about` another.
+    pub fn row(&self, body_pair: &BodyPair, along: Vec3, about: Vec3) -> Row {
+        body_pair.new_row(along, self.lever_a.cross(along) + about, self.lever_b.cross(along) + about)
+    }
 }
 
 impl FreeAxis {
@@ -162,6 +170,13 @@ impl JointFrames {
     pub fn misalignment(&self) -> Vec3 {
         let change = self.frame_b * self.frame_a.conjugate();
         2.0 * sign_of(change.w) * change.xyz()
+    }
+
+    /// The same rotation vector, exactly.
+    pub fn rotation_between(&self) -> Vec3 {
+        let change = self.frame_b * self.frame_a.conjugate();
+        let sine = change.xyz().length().max(1e-12);
+        change.xyz() * (2.0 * sign_of(change.w) * sine.atan2(change.w.abs()) / sine)
     }
 
     /// The twist about the joint's axis, from −π to π.

@@ -1,7 +1,7 @@
 //! Limits, motors and springs, which act on a joint's free axis. Each `solve_` method returns its new accumulated
 //! impulse. `shaders/joints/drives.wgsl` has the equations.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::axes::FreeAxis;
 use super::rows::{JointRow, JointSolver};
@@ -10,11 +10,13 @@ use crate::cpu::constraint::Row;
 use crate::cpu::maths::sign_of;
 use crate::layout::Iteration;
 
-struct Drive {
+pub(super) struct Drive {
     /// The row that impulses are applied along. It is orthogonal to the equality rows, so it disturbs none of them.
-    row: Row,
-    mass: f32,
-    speed: f32,
+    pub row: Row,
+    /// The effective mass of the two bodies, and the same with the passive terms.
+    own_mass: f32,
+    pub mass: f32,
+    pub speed: f32,
 }
 
 impl Drive {
@@ -25,14 +27,22 @@ impl Drive {
 }
 
 impl JointSolver<'_> {
-    fn drive_of(&self, motion: FreeAxis) -> Drive {
-        let JointRow { row, mass, .. } = self.orthogonalised_row(motion.along, motion.about, 0.0);
-        Drive { row, mass, speed: self.body_pair.speed_along(&self.plain_row(motion.along, motion.about)) }
+    pub fn drive_of(&self, motion: FreeAxis) -> Drive {
+        let JointRow { row, mass: own_mass, .. } = self.orthogonalised_row(motion.along, motion.about, 0.0);
+        let mass = if own_mass > 0.0 { own_mass + self.passive_mass } else { 0.0 };
+        Drive { row, own_mass, mass, speed: self.body_pair.speed_along(&self.plain_row(motion.along, motion.about)) }
+    }
+
+    /// The passive terms take their share of an impulse at once, and the rest reaches the bodies.
+    pub fn apply_drive_impulse(&mut self, drive: &Drive, impulse: f32) {
+        let share = if self.passive_mass > 0.0 { drive.own_mass / (drive.own_mass + self.passive_mass) } else { 1.0 };
+        self.apply_joint_impulse(&drive.row, impulse * share);
+        self.transmission.passive_impulse.x -= impulse * (1.0 - share);
     }
 
     /// How far the axis gives way under this impulse, if it is as soft as an equality row.
     fn deflection_of(&self, drive: &Drive, load: f32) -> f32 {
-        self.softness_scale * self.params.joint_softness_per_bias * drive.speed_change_of(load) * self.params.substep
+        self.soft.scale * self.params.joint_softness_per_bias * drive.speed_change_of(load) * self.params.substep
     }
 
     /// `max_push_speed`, which for an angle is taken at the radius of gyration.
@@ -46,14 +56,14 @@ impl JointSolver<'_> {
         let drive = self.drive_of(motion);
         // A positive gap is speculative: it may close within the substep, but no more.
         let max_approach_speed = |gap: f32, load: f32| {
-            let rigid = gap * if gap > 0.0 { self.params.substep.recip() } else { self.bias_rate };
-            let speed = rigid + self.bias_rate * self.deflection_of(&drive, load.max(0.0));
-            speed.max(speed * self.recovery_factor()).max(-self.max_correction_speed(&drive, motion))
+            let rigid = gap * if gap > 0.0 { self.params.substep.recip() } else { self.soft.bias_rate };
+            let speed = rigid + self.soft.bias_rate * self.deflection_of(&drive, load.max(0.0));
+            speed.max(speed * self.soft.recovery_factor).max(-self.max_correction_speed(&drive, motion))
         };
         let lower_impulse = before + (-max_approach_speed(motion.position - low, load) - drive.speed) * drive.mass;
         let upper_impulse = before + (max_approach_speed(high - motion.position, -load) - drive.speed) * drive.mass;
         let impulse = if drive.mass > 0.0 { lower_impulse.max(0.0) + upper_impulse.min(0.0) } else { 0.0 };
-        self.apply_joint_impulse(&drive.row, impulse - before);
+        self.apply_drive_impulse(&drive, impulse - before);
         impulse
     }
 
@@ -83,7 +93,9 @@ impl JointSolver<'_> {
         self.joint.lag = lag
             + free.moved
             + if iteration.flags.intersects(IterationFlags::THEN_MOVE) { joint_params.speed * h } else { 0.0 };
-        (self.bias_rate * (lag - self.deflection_of(drive, self.joint.drive_impulse))).max(-max_speed).min(max_speed)
+        (self.soft.bias_rate * (lag - self.deflection_of(drive, self.joint.drive_impulse)))
+            .max(-max_speed)
+            .min(max_speed)
     }
 
     pub fn solve_motor(&mut self, iteration: Iteration) -> f32 {
@@ -95,7 +107,30 @@ impl JointSolver<'_> {
         };
         let limit = self.joint.params.max_force * self.params.load_time;
         let impulse = (before + (target_speed - drive.speed) * drive.mass).max(-limit).min(limit);
-        self.apply_joint_impulse(&drive.row, impulse - before);
+        self.apply_drive_impulse(&drive, impulse - before);
+        impulse
+    }
+
+    /// The impulses of a spring and a damper, for each unit of position and of speed. A stiffness beyond what one
+    /// iteration can carry is capped, and the damping falls with it.
+    pub fn implicit_gains(&self, stiffness: f32, damping: f32, mass: f32) -> Vec2 {
+        let (h, wanted) = (self.params.substep, Vec2::new(stiffness, damping) * self.params.load_time);
+        let most = mass / (self.soft.scale * SOFTNESS_FOR_BIAS * h);
+        let gains = if wanted.x > most { Vec2::new(most, wanted.y * (most / wanted.x)) } else { wanted };
+        gains + Vec2::Y * (gains.x * h * (gains.x * h / (mass + gains.x * h).max(1e-30)))
+    }
+
+    /// `λ = h (F + k (p_target − p₀) + (k τ + c) (w_target − w))`, within the motor's largest force.
+    pub fn solve_pd(&mut self) -> f32 {
+        let (drive, before) = (self.drive_of(self.axes.free), self.joint.drive_impulse);
+        let (terms, targets) = (self.transmission.params, self.joint.params);
+        let gains = self.implicit_gains(terms.motor_stiffness, terms.motor_damping, drive.own_mass);
+        let errors =
+            Vec2::new(targets.target_position - self.transmission.start_position.x, targets.speed - drive.speed);
+        let residual = terms.motor_force * self.params.load_time + gains.dot(errors) - before;
+        let limit = targets.max_force * self.params.load_time;
+        let impulse = (before + residual * (drive.mass / (drive.mass + gains.y).max(1e-30))).max(-limit).min(limit);
+        self.apply_drive_impulse(&drive, impulse - before);
         impulse
     }
 
@@ -105,8 +140,7 @@ impl JointSolver<'_> {
     pub fn solve_spring(&mut self, mass: f32) -> f32 {
         let (drive, before) = (self.drive_of(self.axes.free), self.joint.drive_impulse);
         let (joint_params, h) = (self.joint.params, self.params.substep);
-        let stiffness =
-            (joint_params.stiffness * mass * h).min(drive.mass / (self.softness_scale * SOFTNESS_FOR_BIAS * h));
+        let stiffness = (joint_params.stiffness * mass * h).min(drive.mass / (self.soft.scale * SOFTNESS_FOR_BIAS * h));
         let look_ahead = h * stiffness * h / (drive.mass + stiffness * h).max(1e-30);
         let damping = stiffness * look_ahead + joint_params.damping * mass * h;
         let residual =

@@ -1,22 +1,42 @@
 //! Applies the host's edits to joints.
 
+use glam::Vec3;
+
+use super::measure::measure_joint;
 use crate::constants::{BALL, JointEditKind, JointFlags, JointStatus};
-use crate::layout::{Joint, JointEdit, State};
+use crate::layout::{Joint, JointEdit, State, Transmission};
 
 pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     let id = edit.joint as usize;
-    match edit.kind {
-        JointEditKind::CREATE => {
-            state.joints.resize(state.joints.len().max(id + 1), Joint::default());
-            state.joints[id] = create_joint(edit, state);
-        }
-        JointEditKind::UPDATE => update_joint(&mut state.joints[id], edit),
-        _ => state.joints[id].status = JointStatus::FREE,
+    state.joints.resize(state.joints.len().max(id + 1), Joint::default());
+    let (mut joint, mut transmission) = match edit.kind {
+        JointEditKind::CREATE => (create_joint(edit, state), Transmission::default()),
+        JointEditKind::DESTROY => return state.joints[id].status = JointStatus::FREE,
+        _ => (state.joints[id], state.transmission(id)),
+    };
+    let keeps_rotor = edit.kind == JointEditKind::UPDATE && joint.has(JointFlags::PASSIVE);
+    if edit.kind != JointEditKind::MATCH_ROTOR {
+        update_joint(&mut joint, &mut transmission, edit);
     }
+    if edit.flags.intersects(JointFlags::IN_LOCAL_FRAMES) {
+        joint.position = measure_joint(&joint, state).position;
+    }
+    if edit.flags.intersects(JointFlags::PASSIVE) && !keeps_rotor {
+        let motion = measure_joint(&joint, state);
+        transmission.rotor_speed = if joint.kind() == BALL { motion.spin } else { Vec3::X * motion.speed };
+    }
+    state.joints[id] = joint;
+    state.set_transmission(id, transmission);
 }
 
-/// The edit gives the anchors and the axis in world coordinates, and the joint keeps them in each body's own axes.
+/// The joint keeps its anchors and its frames in each body's own axes.
 fn create_joint(edit: &JointEdit, state: &State) -> Joint {
+    let JointEdit { joint: id, a, b, position, frame_a, frame_b, .. } = *edit;
+    let plain = Joint { id, a, b, status: JointStatus::ACTIVE, position, frame_a, frame_b, ..Joint::default() };
+    if edit.flags.intersects(JointFlags::IN_LOCAL_FRAMES) {
+        let [anchor_a, anchor_b] = [edit.anchor_a, edit.anchor_b].map(|anchor| anchor.metres().as_vec3());
+        return Joint { anchor_a, anchor_b, ..plain };
+    }
     let [a, b] = [edit.a, edit.b].map(|id| &state.bodies[id as usize]);
     let (into_a, into_b) = (a.rotation.conjugate(), b.rotation.conjugate());
     let (anchor_a, anchor_b) = (into_a * a.offset_to_point(edit.anchor_a), into_b * b.offset_to_point(edit.anchor_b));
@@ -26,32 +46,32 @@ fn create_joint(edit: &JointEdit, state: &State) -> Joint {
         (b, anchor_b, edit.anchor_b)
     };
     Joint {
-        id: edit.joint,
-        a: edit.a,
-        b: edit.b,
-        flags: edit.flags,
-        status: JointStatus::ACTIVE,
-        position: edit.position,
         anchor_a,
         anchor_b,
         anchor_remainder: far.centre().moved((far.rotation * anchor).as_dvec3()).offset_to(point),
-        frame_a: into_a * edit.frame,
-        frame_b: into_b * edit.frame,
-        params: edit.params,
-        ..Joint::default()
+        frame_a: into_a * frame_a,
+        frame_b: into_b * frame_b,
+        ..plain
     }
 }
 
 /// A drive that is switched off must not be warm started.
-fn update_joint(joint: &mut Joint, edit: &JointEdit) {
-    if (joint.flags ^ edit.flags).intersects(JointFlags::DRIVEN) {
+fn update_joint(joint: &mut Joint, transmission: &mut Transmission, edit: &JointEdit) {
+    let drives = JointFlags::MOTORS | JointFlags::HAS_SPRING;
+    if (joint.flags ^ edit.flags).intersects(drives) {
         (joint.lag, joint.driven_mass) = (0.0, 0.0);
     }
-    (joint.flags, joint.params) = (edit.flags, edit.params);
-    joint.drive_impulse *= f32::from(joint.has(JointFlags::DRIVEN));
+    let motor_impulse = joint.drive_impulse - transmission.resistance(joint).1;
+    let keeps_gear = (joint.flags & edit.flags).intersects(JointFlags::GEARED)
+        && transmission.params.driver == edit.transmission.driver;
+    (joint.flags, joint.params, transmission.params) =
+        (edit.flags & !JointFlags::IN_LOCAL_FRAMES, edit.params, edit.transmission);
+    transmission.gear_impulse *= f32::from(keeps_gear);
+    transmission.scale_passive_impulses(f32::from(joint.has(JointFlags::PASSIVE)));
+    joint.drive_impulse = motor_impulse * f32::from(joint.has(drives)) + transmission.resistance(joint).1;
     joint.limit_impulse *= f32::from(joint.has(JointFlags::LIMITED));
     joint.cone_impulse *= f32::from(joint.has(JointFlags::HAS_CONE));
-    if joint.kind() == BALL && !joint.has(JointFlags::LIMITED | JointFlags::HAS_CONE) {
+    if joint.kind() == BALL && !joint.has(JointFlags::LIMITED | JointFlags::HAS_CONE | JointFlags::PASSIVE) {
         (joint.position, joint.torque) = Default::default();
     }
 }

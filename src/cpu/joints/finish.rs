@@ -12,7 +12,7 @@ use crate::layout::{Body, Joint, Params, RawEvent, SolverBody, State};
 pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, params: &Params) -> Vec<RawEvent> {
     let mut raw_events = Vec::new();
     for &(id, _) in &joints.awake_joints {
-        let joint = &mut state.joints[id];
+        let (transmission, joint) = (state.transmission(id), &mut state.joints[id]);
         if joint.status == JointStatus::BROKEN {
             joint.status = JointStatus::FREE;
             raw_events.push(RawEvent { a: id as u32, kind: JOINT_BROKE, ..RawEvent::default() });
@@ -26,11 +26,14 @@ pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, para
         let (levers, offset) = (levers_of(joint, [&a, &b]), offset_of(joint, [&a, &b]));
         let axes = JointFrames::new(joint, levers, [a.rotation, b.rotation], offset, &body_pair, substep).axes(joint);
         if joint.has(JointFlags::POSITION_MOTOR) {
-            estimate_driven_mass(joint, &axes, time, params);
+            estimate_driven_mass(joint, transmission.motor_impulse(joint), &axes, time, params);
+        } else if joint.has(JointFlags::PD_MOTOR) {
+            joint.lag = axes.free.moved / time;
         } else {
             joint.lag = if joint.has(JointFlags::VELOCITY_MOTOR) { joint.lag - axes.free.moved } else { 0.0 };
         }
-        (joint.position, joint.torque) = (axes.free.position, axes.angular_impulse(joint) / params.load_time);
+        (joint.position, joint.torque) =
+            (axes.free.position, axes.angular_impulse(joint, &transmission) / params.load_time);
     }
     raw_events
 }
@@ -50,11 +53,11 @@ fn at_interval_end(mut body: Body, mut solver_body: SolverBody, time: f32, param
 
 /// A position motor has to brake all that it has set moving, but its row knows only two bodies. So the driven mass is
 /// measured: it is the impulse that the motor gave at full force, divided by the speed that resulted.
-fn estimate_driven_mass(joint: &mut Joint, axes: &JointAxes, time: f32, params: &Params) {
+fn estimate_driven_mass(joint: &mut Joint, motor_impulse: f32, axes: &JointAxes, time: f32, params: &Params) {
     let speed = axes.free.moved / time;
     let before = (joint.lag * speed.signum()).max(0.0);
     if speed.abs() > before {
-        let force = joint.drive_impulse * speed.signum() / params.load_time;
+        let force = motor_impulse * speed.signum() / params.load_time;
         let added = if force > MOTOR_SATURATION * joint.params.max_force { force * time } else { 0.0 };
         joint.driven_mass = ((joint.driven_mass * before + added) / speed.abs().max(1e-12)).min(HUGE);
     }

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::axes::offset_of;
+use super::transmission::{driver_of, gear_inverse_masses_of};
 use crate::constants::{
-    BALL, BodyFlags, COUPLING_UNITS, DISTANCE, JointFlags, JointStatus, MAX_COUPLING, SERVO_GAIN, UNCOLOURED,
+    BALL, BodyFlags, COUPLING_UNITS, DISTANCE, JointFlags, JointStatus, MAX_COUPLING, SERVO_GAIN, SETTLED_ERROR,
+    UNCOLOURED,
 };
 use crate::cpu::broadphase::is_active;
 use crate::layout::{Joint, State};
@@ -24,25 +26,53 @@ impl JointLinks {
     }
 }
 
-/// Whether the joint's motor is running at its set speed. However slow that is, the bodies must not sleep.
-fn is_motor_running(joint: &Joint, substep: f32) -> bool {
+/// Whether the joint's motor is running at its set speed, or is a PD drive that pushes or has yet to settle. However
+/// slow that is, the bodies must not sleep.
+fn is_motor_running(joint: &Joint, state: &State, substep: f32) -> bool {
+    if joint.has(JointFlags::PD_MOTOR) {
+        let terms = state.transmission(joint.id as usize).params;
+        return match terms.motor_stiffness > 0.0 {
+            true => terms.motor_damping * joint.lag.abs() > SETTLED_ERROR * terms.motor_stiffness,
+            false => terms.motor_force != 0.0 || joint.params.speed != 0.0,
+        };
+    }
     let is_far = SERVO_GAIN * (joint.params.target_position - joint.position).abs() > joint.params.speed * substep;
     joint.params.speed != 0.0
         && (joint.has(JointFlags::VELOCITY_MOTOR) || (joint.has(JointFlags::POSITION_MOTOR) && is_far))
 }
 
+/// A dynamic body of the joint and one of its driver, which its gear keeps in one island.
+pub(in crate::cpu) fn gear_edge_of(joint: &Joint, state: &State) -> Option<[usize; 2]> {
+    let owner = |joint: &Joint| joint.bodies().into_iter().rfind(|&id| state.bodies[id].is(BodyFlags::DYNAMIC));
+    let driver = driver_of(joint, state)?;
+    Some([owner(joint)?, owner(driver)?])
+}
+
 pub(in crate::cpu) fn link_joints(state: &mut State, substep: f32) -> JointLinks {
     let mut links = JointLinks::default();
-    for joint in state.joints.iter_mut().filter(|joint| joint.status == JointStatus::ACTIVE) {
-        let [a, b] = joint.bodies().map(|id| &state.bodies[id]);
-        if a.is(BodyFlags::REMOVED) || b.is(BodyFlags::REMOVED) {
+    for joint in &mut state.joints {
+        if joint.status == JointStatus::ACTIVE
+            && joint.bodies().iter().any(|&id| state.bodies[id].is(BodyFlags::REMOVED))
+        {
             joint.status = JointStatus::FREE;
-            continue;
         }
-        links.filtered.extend((!joint.has(JointFlags::COLLIDES)).then_some([a.id.min(b.id), a.id.max(b.id)]));
-        if joint.bodies().iter().any(|&id| is_active(&state.bodies[id], &state.solver_bodies[id])) {
-            links.active.push((joint.bodies(), is_motor_running(joint, substep)));
+    }
+    for (id, transmission) in state.transmissions.iter().enumerate() {
+        if state.joints[id].has(JointFlags::GEARED)
+            && state.joints[transmission.params.driver as usize].status != JointStatus::ACTIVE
+        {
+            state.joints[id].flags &= !JointFlags::GEARED;
         }
+    }
+    let has_active = |pair: &[usize; 2]| pair.iter().any(|&id| is_active(&state.bodies[id], &state.solver_bodies[id]));
+    for joint in state.joints.iter().filter(|joint| joint.status == JointStatus::ACTIVE) {
+        links
+            .filtered
+            .extend((!joint.has(JointFlags::COLLIDES)).then_some([joint.a.min(joint.b), joint.a.max(joint.b)]));
+        if has_active(&joint.bodies()) {
+            links.active.push((joint.bodies(), is_motor_running(joint, state, substep)));
+        }
+        links.active.extend(gear_edge_of(joint, state).filter(has_active).map(|pair| (pair, false)));
     }
     links
 }
@@ -81,13 +111,23 @@ pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver) -> JointOr
     for &id in &ids {
         let joint = &mut state.joints[id];
         joint.offset = offset_of(joint, joint.bodies().map(|id| &state.bodies[id]));
-        let ends = joint.bodies().into_iter().zip(couplings_of(&state.joints[id], state));
+        let joint = &state.joints[id];
+        let of_gear = driver_of(joint, state).into_iter().flat_map(|driver| {
+            let inverse_masses = gear_inverse_masses_of(joint, driver, state);
+            let sum = inverse_masses.iter().sum::<f32>().max(1e-30);
+            [joint.bodies(), driver.bodies()]
+                .into_iter()
+                .flatten()
+                .zip(inverse_masses.map(|own| (own / sum * COUPLING_UNITS + 0.5) as u32))
+        });
+        let ends = joint.bodies().into_iter().zip(couplings_of(joint, state)).chain(of_gear);
         for (body, coupling) in ends.filter(|&(body, _)| state.bodies[body].is(BodyFlags::DYNAMIC)) {
             (counts[body], couplings[body]) = (counts[body] + 1, couplings[body] + coupling);
         }
     }
     let colour_of = |joint: &Joint| {
-        let is_stable = joint.bodies().iter().all(|&body| couplings[body] as f32 <= MAX_COUPLING * COUPLING_UNITS);
+        let mut bodies = std::iter::once(joint).chain(driver_of(joint, state)).flat_map(Joint::bodies);
+        let is_stable = bodies.all(|body| couplings[body] as f32 <= MAX_COUPLING * COUPLING_UNITS);
         if solver == Solver::Pgs && is_stable { joint.colour() } else { UNCOLOURED }
     };
     let awake_joints = ids.into_iter().map(|id| (id, colour_of(&state.joints[id]))).collect();

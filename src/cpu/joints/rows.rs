@@ -5,8 +5,9 @@
 use glam::Vec3;
 
 use super::axes::JointAxes;
+use super::softness::JointSoftness;
 use crate::cpu::constraint::{BodyPair, Row};
-use crate::layout::{Joint, Params};
+use crate::layout::{Joint, Params, Transmission};
 
 #[derive(Clone, Copy)]
 pub(super) struct JointRow {
@@ -26,15 +27,16 @@ pub(super) struct JointSolver<'a> {
     /// The equality rows that have been solved so far.
     pub constrained: Vec<JointRow>,
     pub params: &'a Params,
-    /// In 1/s. It is 0 in every iteration but a solve.
-    pub bias_rate: f32,
-    /// 2 under Jacobi, which needs twice the softness to be stable, and otherwise 1.
-    pub softness_scale: f32,
+    pub soft: JointSoftness,
+    /// The default, unless the joint has one.
+    pub transmission: &'a mut Transmission,
+    /// What the passive terms add to the mass of the free axis, once they are solved.
+    pub passive_mass: f32,
 }
 
 impl JointSolver<'_> {
     pub fn plain_row(&self, along: Vec3, about: Vec3) -> Row {
-        self.body_pair.new_row(along, self.axes.lever_a.cross(along) + about, self.axes.lever_b.cross(along) + about)
+        self.axes.row(self.body_pair, along, about)
     }
 
     /// The row for this motion, less its projection onto each solved row. An impulse along it leaves their speeds

@@ -7,7 +7,7 @@ use super::boxes::test_boxes;
 use super::convex::{crop_box, reference_face_of};
 use super::gjk::gjk;
 use super::spheres::sphere_closest_point;
-use crate::constants::PLANE;
+use crate::constants::{HUGE, PLANE};
 use crate::cpu::maths::unit_or;
 use crate::cpu::shapes::Convex;
 use crate::layout::has_closed_form;
@@ -36,4 +36,22 @@ pub(super) fn gap_between(a: &Convex, b: &Convex, max_distance: f32) -> (Vec3, f
 
 pub(in crate::cpu) fn shapes_overlap(a: &Convex, b: &Convex) -> bool {
     gap_between(a, b, 0.0).1 <= 0.0
+}
+
+/// The normal from a to b, the point of a that is nearest to b, and the gap, which is not positive if they overlap. The
+/// centre of a must be at the origin. `size` is the smaller shape's, and `direction` serves as a first guess.
+pub(in crate::cpu) fn closest_point_between(a: &Convex, b: &Convex, size: f32, direction: Vec3) -> (Vec3, Vec3, f32) {
+    let closest = if has_closed_form([a.kind, b.kind]) {
+        sphere_closest_point(a, b)
+    } else if b.kind == PLANE
+        && let Some((face_point, _)) = reference_face_of(a, b)
+    {
+        face_point
+    } else {
+        let piece = crop_box(b, a);
+        let of_cores = gjk(a, &piece, unit_or(piece.centre, direction), false, size, HUGE);
+        let anchor = of_cores.anchor + of_cores.normal * a.convex_radius();
+        return (of_cores.normal, anchor, of_cores.separation - a.convex_radius() - b.convex_radius());
+    };
+    (closest.normal, closest.anchor, closest.separation)
 }

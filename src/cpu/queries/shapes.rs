@@ -17,7 +17,12 @@ pub(super) fn passes_filter(query: &Query, body: &Body) -> bool {
 }
 
 /// The parts of a body at `centre` that a swept box may overlap. The box's extents are in the body's axes.
-fn parts_near<'a>(body: &Collider<'a>, centre: Vec3, extents: Vec3, motion: Vec3) -> impl Iterator<Item = Convex<'a>> {
+pub(super) fn parts_near<'a>(
+    body: &Collider<'a>,
+    centre: Vec3,
+    extents: Vec3,
+    motion: Vec3,
+) -> impl Iterator<Item = Convex<'a>> {
     let (into_body, extents) =
         (body.rotation.conjugate(), extents + 4.0 * ROUNDING_PAD * (centre.length() + body.radius));
     let swept_box = SweptAabb { centre: into_body * -centre, extents, motion: into_body * motion, normal: Vec3::ZERO };
@@ -44,12 +49,12 @@ impl Caster<'_> {
     /// `closing_share` gives `None` for a body that the cast passes through. Otherwise it is the share of the cast's
     /// speed at which the two close, which is 1 unless the body moves away.
     pub fn first_hit(&self, tree: &QueryBvh, closing_share: impl Fn(&Body) -> Option<f32>) -> QueryHit {
-        let Query { coarse, fine, vector, radius, reach, .. } = *self.query;
+        let Query { coarse, fine, direction, radius, reach, .. } = *self.query;
         let mut best = QueryHit { distance: reach, body: NO_BODY, ..QueryHit::default() };
-        tree.walk(self.query, self.shift, vector, Vec3::splat(radius), |body| {
+        tree.walk(self.query, self.shift, direction, Vec3::splat(radius), |body| {
             if let Some(share) = closing_share(body) {
                 let centre = -body.offset_to_point(Position::from_words(coarse, fine)) - self.shift;
-                let motion = vector * (1.0001 * best.distance).min(centre.length() + body.radius + radius);
+                let motion = direction * (1.0001 * best.distance).min(centre.length() + body.radius + radius);
                 for part in parts_near(&Collider::new(body, self.shapes), centre, Vec3::splat(radius), motion) {
                     let hit = self.cast_against(&part, body.is(BodyFlags::DYNAMIC)).map(|hit| QueryHit {
                         body: body.id,
@@ -67,7 +72,7 @@ impl Caster<'_> {
     /// Newton's method on the distance d to the shape: t ← t + (d − r) / (−n · u). The distance is convex along a line,
     /// so no step passes the surface, and a distance that has stopped falling never falls again.
     fn cast_against(&self, convex: &Convex, is_dynamic: bool) -> Option<QueryHit> {
-        let (direction, mut point) = (convex.local(self.query.vector), convex.local(-convex.centre));
+        let (direction, mut point) = (convex.local(self.query.direction), convex.local(-convex.centre));
         // A triangle has no inside to show that rounding has passed it, so the steps stop short and the tolerance is
         // wider.
         let is_thin = convex.kind == TRIANGLE;
@@ -88,7 +93,8 @@ impl Caster<'_> {
                 // Only rounding takes a step past the surface.
                 let overshoot = if steps > 0 { (-gap).max(0.0) } else { 0.0 };
                 let (distance, gap) = (distance - overshoot, to_surface + overshoot);
-                let hit = QueryHit { normal: convex.rotation * normal, distance, gap, ..QueryHit::default() };
+                let outward = convex.rotation * normal;
+                let hit = QueryHit { normal: outward, distance, point: -outward * gap, ..QueryHit::default() };
                 return (!is_starting || (closing >= TIE_TOLERANCE && to_surface >= 0.0)).then_some(hit);
             }
             if gap > closing.max(0.0) * (1.0001 * self.query.reach - distance) + thickness {

@@ -7,9 +7,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::member::Member;
-use crate::constants::{BodyFlags, FIRST_MANIFOLD_PHASE, STATIC_CONTACT, UNCOLOURED};
+use crate::constants::{BodyFlags, FIRST_MANIFOLD_PHASE, JointFlags, STATIC_CONTACT, UNCOLOURED};
+use crate::cpu::joints::driver_of;
 use crate::cpu::parallel::{MIN_ITEMS, each};
-use crate::layout::{Contact, Joint, State};
+use crate::layout::{Contact, Joint, State, Transmission};
 
 /// In an iteration, the joints' colours and then the manifolds' colours come before these two phases.
 const SPLIT_PHASE: u32 = FIRST_MANIFOLD_PHASE + UNCOLOURED;
@@ -38,6 +39,21 @@ pub(super) struct Constraint {
     /// The indices of its dynamic bodies in `Batch::members`.
     pub members: [Option<usize>; 2],
     pub rows: Rows,
+    pub transmission: Option<Box<JointTransmission>>,
+}
+
+pub(super) struct JointTransmission {
+    pub record: Transmission,
+    /// If the joint's gear is engaged, the indices of its driver's dynamic bodies in `Batch::members`.
+    pub driver_members: Option<[Option<usize>; 2]>,
+}
+
+impl Constraint {
+    /// The members that the row of its gear changes. One that both joints share is there twice.
+    pub fn gear_members(&self) -> impl Iterator<Item = usize> + use<> {
+        let (own, driver) = (self.members, self.transmission.as_ref().and_then(|it| it.driver_members));
+        driver.into_iter().flat_map(move |driver| [own, driver]).flatten().flatten()
+    }
 }
 
 pub(super) struct Batch {
@@ -103,8 +119,13 @@ impl Batch {
                 true => (state.joints[index].bodies(), Rows::Joint(state.joints[index])),
                 false => (state.contacts[index].bodies(), Rows::Manifold(state.contacts[index])),
             };
-            let members = bodies.map(|id| state.bodies[id].is(BodyFlags::DYNAMIC).then_some(places[id].1));
-            Constraint { index, bodies, members, rows }
+            let members_of =
+                |bodies: [usize; 2]| bodies.map(|id| state.bodies[id].is(BodyFlags::DYNAMIC).then_some(places[id].1));
+            let transmission = (is_joint && state.joints[index].has(JointFlags::TRANSMITS)).then(|| {
+                let driver_members = driver_of(&state.joints[index], state).map(|driver| members_of(driver.bodies()));
+                Box::new(JointTransmission { record: state.transmission(index), driver_members })
+            });
+            Constraint { index, bodies, members: members_of(bodies), rows, transmission }
         };
         let mut batch = Self {
             members: each(ids).map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], jointed[id])).collect(),
@@ -118,7 +139,12 @@ impl Batch {
             island.iter_mut().for_each(|member| member.island_size = size);
         }
         for constraint in &batch.constraints[batch.uncoloured.clone()] {
-            constraint.members.iter().flatten().for_each(|&place| batch.members[place].split_count += 1.0);
+            constraint
+                .members
+                .into_iter()
+                .flatten()
+                .chain(constraint.gear_members())
+                .for_each(|place| batch.members[place].split_count += 1.0);
         }
         batch
     }
@@ -128,7 +154,8 @@ impl Batch {
             let id = member.body.id as usize;
             (state.bodies[id], state.solver_bodies[id]) = (member.final_body(), member.solver_body());
         }
-        for Constraint { index, rows, .. } in &self.constraints {
+        for Constraint { index, rows, transmission, .. } in &self.constraints {
+            transmission.iter().for_each(|own| state.set_transmission(*index, own.record));
             match rows {
                 Rows::Joint(joint) => state.joints[*index] = *joint,
                 Rows::Manifold(contact) => state.contacts[*index] = *contact,

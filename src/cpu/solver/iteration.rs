@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use glam::{Mat3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::batch::{Batch, Constraint, Rows};
+use super::batch::{Batch, Constraint, JointTransmission, Rows};
 use super::contact::{clear_impulses, solve_manifold};
 use super::impacts::{Impact, ImpactSolver};
 use super::member::Member;
@@ -18,7 +18,7 @@ use crate::cpu::force_sensors::WallImpulseAccumulator;
 use crate::cpu::joints::solve_joint;
 use crate::cpu::parallel::each_mut;
 use crate::cpu::substeps::ImpactPlans;
-use crate::layout::{Contact, Iteration, Params, Schedule, State};
+use crate::layout::{Contact, Iteration, Params, Schedule, State, Transmission};
 
 /// What all the batches of a collision pass share.
 pub(super) struct Pass<'a> {
@@ -34,8 +34,8 @@ pub(super) struct Pass<'a> {
 
 /// How far a batch has come.
 #[derive(Clone, Copy)]
-struct Progress {
-    substep: u32,
+pub(super) struct Progress {
+    pub substep: u32,
     /// The count of substeps for which the bodies' poses have been integrated.
     substeps_moved: u32,
 }
@@ -112,7 +112,15 @@ impl Pass<'_> {
             }
         };
         for colour in colours {
-            each_mut(&mut constraints[colour.clone()]).for_each(|constraint| gauss_seidel(constraint, members));
+            each_mut(&mut constraints[colour.clone()]).for_each(|constraint| {
+                gauss_seidel(constraint, members);
+                if constraint.transmission.is_some() {
+                    for (place, change) in self.solve_gear(constraint, members, false, iteration, at) {
+                        let now = members[place].velocities();
+                        members[place].set_velocities(now.linear + change.linear, now.angular + change.angular);
+                    }
+                }
+            });
         }
 
         let split = &mut constraints[uncoloured.clone()];
@@ -127,10 +135,15 @@ impl Pass<'_> {
                 });
             }
         }
+        for constraint in split.iter_mut().filter(|constraint| constraint.transmission.is_some()) {
+            for (place, change) in self.solve_gear(constraint, members, true, iteration, at) {
+                let now = members[place].velocities();
+                members[place].add_to_jacobi_sums(now.linear + change.linear, now.angular + change.angular);
+            }
+        }
         split
             .iter()
-            .flat_map(|constraint| constraint.members)
-            .flatten()
+            .flat_map(|constraint| constraint.members.into_iter().flatten().chain(constraint.gear_members()))
             .for_each(|place| members[place].apply_jacobi_sums());
 
         let static_contacts = constraints[uncoloured.end..].chunk_by_mut(|one, other| one.bodies[0] == other.bodies[0]);
@@ -140,17 +153,14 @@ impl Pass<'_> {
 
     /// A joint sees the motion since the step began, and a manifold the motion since it was built.
     #[inline(always)]
-    fn constraint_body(
+    pub(super) fn constraint_body(
         &self,
-        constraint: &Constraint,
-        end: usize,
-        members: &[Member],
+        (id, member): (usize, Option<&Member>),
+        is_joint: bool,
         is_split: bool,
         at: Progress,
     ) -> ConstraintBody {
-        let is_joint = matches!(constraint.rows, Rows::Joint(_));
-        let Some(member) = constraint.members[end].map(|place| &members[place]) else {
-            let id = constraint.bodies[end];
+        let Some(member) = member else {
             let mut side = ConstraintBody::new(&self.state.bodies[id], &self.state.solver_bodies[id], Mat3::ZERO, 1.0);
             let time =
                 (at.substeps_moved - if is_joint { 0 } else { self.substeps.start }) as f32 * self.params.substep;
@@ -181,12 +191,12 @@ impl Pass<'_> {
         iteration: Iteration,
         at: Progress,
     ) -> Option<BodyPair> {
-        let mut body_pair = BodyPair {
-            a: self.constraint_body(own, 0, members, is_split, at),
-            b: self.constraint_body(own, 1, members, is_split, at),
-        };
         let member = |end: usize| own.members[end].map(|place| &members[place]);
-        let (ids, ends) = (own.bodies, [member(0), member(1)]);
+        let (ids, ends, is_joint) = (own.bodies, [member(0), member(1)], matches!(own.rows, Rows::Joint(_)));
+        let mut body_pair = BodyPair {
+            a: self.constraint_body((ids[0], ends[0]), is_joint, is_split, at),
+            b: self.constraint_body((ids[1], ends[1]), is_joint, is_split, at),
+        };
         let body = |end: usize| ends[end].map_or(&self.state.bodies[ids[end]], |member| &member.body);
         let solver_body =
             |end: usize| ends[end].map_or_else(|| self.state.solver_bodies[ids[end]], Member::solver_body);
@@ -204,6 +214,7 @@ impl Pass<'_> {
             Rows::Manifold(contact) => solve_manifold(contact, &mut body_pair, &context),
             Rows::Joint(joint) => solve_joint(
                 joint,
+                own.transmission.as_mut().map_or(&mut Transmission::default(), |own| &mut own.record),
                 &mut body_pair,
                 solver_body(0).inverse_mass + solver_body(1).inverse_mass,
                 is_split,
@@ -216,6 +227,9 @@ impl Pass<'_> {
         match &mut own.rows {
             Rows::Manifold(contact) => clear_impulses(contact),
             Rows::Joint(joint) => joint.clear_impulses(),
+        }
+        if let Some(JointTransmission { record, .. }) = own.transmission.as_deref_mut() {
+            (record.passive_impulse, record.friction_impulse, record.rotor_speed) = Default::default();
         }
         // A kinematic body has no member to mark. The end of the step finds its divergence anyway.
         ends[diverged_end(&[solver_body(0), solver_body(1)])].into_iter().for_each(Member::mark_diverged);

@@ -4,6 +4,7 @@ mod batch;
 mod contact;
 mod following;
 mod friction;
+mod gears;
 mod impacts;
 mod integrate;
 mod iteration;

@@ -143,13 +143,13 @@ fn first_hit(
                 coarse,
                 fine,
                 world,
-                vector: unit_or(path, Vec3::Y),
+                direction: unit_or(path, Vec3::Y),
                 reach: path.length() * if chord + 1.0 == chords { look_ahead } else { 1.0 },
                 radius,
                 ..Query::default()
             };
             let caster = Caster { query: &query, shift, is_motion_clamp: true, shapes: &state.shapes };
-            let hit = caster.first_hit(obstacles, |other| closing_share(other, query.vector));
+            let hit = caster.first_hit(obstacles, |other| closing_share(other, query.direction));
             let fraction = (chord + hit.distance / path.length().max(1e-30)) / chords;
             (hit.body != NO_BODY).then_some(Obstacle { fraction, id: hit.body as usize })
         })

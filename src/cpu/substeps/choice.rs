@@ -4,10 +4,11 @@
 use rayon::prelude::*;
 
 use super::needs::{self, Needs, need_for};
+use super::transmission_needs::needs_of_transmission;
 use crate::constants::{
-    BodyFlags, COARSE_PER_METRE, CRUSHING_STRAIN, HALVING_MARGIN, IslandMarks, MAX_PASS_DOUBLINGS, MAX_PREDICTED_NEED,
-    MEAN_STRAIN_TOLERANCE, NEED_UNITS, OUT_OF_SUBSTEPS, SMALL_ISLAND, STRAIN_TOLERANCE, SUBSTEP_LEVELS, SURPLUS_BITS,
-    UNCOLOURED,
+    BodyFlags, COARSE_PER_METRE, CRUSHING_STRAIN, HALVING_MARGIN, IslandMarks, JointFlags, MAX_PASS_DOUBLINGS,
+    MAX_PREDICTED_NEED, MEAN_STRAIN_TOLERANCE, NEED_UNITS, OUT_OF_SUBSTEPS, SMALL_ISLAND, STRAIN_TOLERANCE,
+    SUBSTEP_LEVELS, SURPLUS_BITS, UNCOLOURED,
 };
 use crate::cpu::joints::JointOrder;
 use crate::layout::{Contact, Division, Params, RawEvent, State, Substepping};
@@ -103,6 +104,9 @@ fn gather_needs(state: &State, joints: &JointOrder, in_stream: &[bool], params: 
         let own = &mut all[if state.bodies[b].is(BodyFlags::DYNAMIC) { b } else { a }];
         let counts = (colour == UNCOLOURED).then(|| [a, b].map(|id| joints.counts[id] as f32));
         *own = own.max(needs::of_joint(joint, state, counts, params));
+        if joint.has(JointFlags::TRANSMITS) {
+            *own = own.max(needs_of_transmission(joint, state, params));
+        }
     }
     all
 }

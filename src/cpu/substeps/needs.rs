@@ -88,7 +88,7 @@ fn height_of(body: &Body, down: Vec3) -> u32 {
 }
 
 /// The smaller width among whichever of the two bodies are dynamic.
-fn thinner_width(bodies: [&Body; 2]) -> f32 {
+pub(super) fn thinner_width(bodies: [&Body; 2]) -> f32 {
     bodies.iter().filter(|body| body.is(BodyFlags::DYNAMIC)).map(|body| body.width).fold(HUGE, f32::min)
 }
 
@@ -235,7 +235,8 @@ pub(super) fn of_joint(joint: &Joint, state: &State, counts: Option<[f32; 2]>, p
             HUGE
         };
         let start_travel = lever * ((joint.params.speed.abs() * params.dt).min(remaining) - speed * params.dt);
-        let is_stalled = joint.drive_impulse.abs() > MOTOR_SATURATION * joint.params.max_force * params.load_time;
+        let is_stalled = state.transmission(joint.id as usize).motor_impulse(joint).abs()
+            > MOTOR_SATURATION * joint.params.max_force * params.load_time;
         needs.motor_force = joint.params.max_force / lever;
         needs.starting_force =
             if start_travel > IMPACT_TOLERANCE * width && !is_stalled { needs.motor_force } else { 0.0 };

@@ -170,6 +170,7 @@ fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
         conveyors: false,
         bounces: true,
         events: true,
+        transmissions: false,
         extended_friction: false,
         joints: false,
     };

@@ -44,8 +44,22 @@ impl CompositeBuilder {
     /// Builds the composite, which must not be empty. One with any triangle has no `mass`, and stays in the user's
     /// frame.
     pub fn assemble(self, mass: Option<MassProperties>) -> Geometry {
-        let Self { surface: Mesh { vertices, triangles }, solids } = self;
         let (frame, unit_inertia) = mass.map_or((PrincipalFrame::default(), Vec3::INFINITY), MassProperties::principal);
+        self.assemble_in(frame, mass.map_or(f32::INFINITY, |mass| mass.volume as f32), unit_inertia)
+    }
+
+    /// A solid shape as a composite whose solver frame is this one.
+    pub fn reframed(shape: &CookedShape, frame: PrincipalFrame) -> Geometry {
+        // The solids are placed about the new centre at once, since the user's origin may be too far away for `f32`.
+        let own = shape.frame();
+        let placed = |solid: &Solid| solid.placed(own.centre - frame.centre, own.rotation.as_dquat());
+        let builder = Self { solids: shape.solids().iter().map(placed).collect(), ..Self::default() };
+        let centred = PrincipalFrame { centre: DVec3::ZERO, ..frame };
+        Geometry { frame, ..builder.assemble_in(centred, shape.properties.volume, shape.properties.unit_inertia) }
+    }
+
+    fn assemble_in(self, frame: PrincipalFrame, volume: f32, unit_inertia: Vec3) -> Geometry {
+        let Self { surface: Mesh { vertices, triangles }, solids } = self;
         let inverse = frame.rotation.as_dquat().conjugate();
         let mut parts = Parts {
             list: triangles.into_iter().map(Part::Triangle).chain((0..solids.len() as u32).map(Part::Solid)).collect(),
@@ -54,7 +68,7 @@ impl CompositeBuilder {
             tree: Vec::new(),
         };
         parts.sort();
-        let properties = parts.build_tree(mass.map_or(f32::INFINITY, |mass| mass.volume as f32), unit_inertia);
+        let properties = parts.build_tree(volume, unit_inertia);
         Geometry { frame, properties, content: Content::Parts(parts) }
     }
 }

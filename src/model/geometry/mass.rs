@@ -22,6 +22,20 @@ fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
+/// The rotation whose axes make a symmetric tensor diagonal, and that diagonal, by Jacobi's eigenvalue method.
+pub(crate) fn principal_axes(tensor: DMat3) -> (DQuat, DVec3) {
+    let (mut rotation, mut turned) = (DQuat::IDENTITY, tensor);
+    for axis in (0..3).cycle().take(36) {
+        let (p, q) = ((axis + 1) % 3, (axis + 2) % 3);
+        let (product, along_p, along_q) = (turned.col(p)[q], turned.col(p)[p], turned.col(q)[q]);
+        if product.abs() > NEGLIGIBLE * (along_p + along_q).abs() {
+            rotation *= DQuat::from_axis_angle(DVec3::AXES[axis], 0.5 * (2.0 * product / (along_p - along_q)).atan());
+            turned = DMat3::from_quat(rotation).transpose() * tensor * DMat3::from_quat(rotation);
+        }
+    }
+    (rotation, turned.diagonal())
+}
+
 impl MassProperties {
     /// The properties of the solid that the triangles enclose, summed over signed tetrahedra with their apex at `near`,
     /// which is any point close by. The triangles must all be wound outwards or all inwards.
@@ -66,21 +80,11 @@ impl MassProperties {
         self.first / self.volume
     }
 
-    /// The principal frame, and the principal moments of inertia for one kilogram, by Jacobi's eigenvalue method.
+    /// The principal frame, and the principal moments of inertia for one kilogram.
     pub fn principal(self) -> (PrincipalFrame, Vec3) {
         let centre = self.centre();
         let spread = self.second * self.volume.recip() - outer(centre, centre);
-        let (mut rotation, mut turned) = (DQuat::IDENTITY, spread);
-        for axis in (0..3).cycle().take(36) {
-            let (p, q) = ((axis + 1) % 3, (axis + 2) % 3);
-            let (product, along_p, along_q) = (turned.col(p)[q], turned.col(p)[p], turned.col(q)[q]);
-            if product.abs() > NEGLIGIBLE * (along_p + along_q) {
-                rotation *=
-                    DQuat::from_axis_angle(DVec3::AXES[axis], 0.5 * (2.0 * product / (along_p - along_q)).atan());
-                turned = DMat3::from_quat(rotation).transpose() * spread * DMat3::from_quat(rotation);
-            }
-        }
-        let (x, y, z) = (turned.x_axis.x, turned.y_axis.y, turned.z_axis.z);
+        let (rotation, DVec3 { x, y, z }) = principal_axes(spread);
         // A symmetric shape's centre is exactly its origin, or its reported positions would carry the rounding.
         let centre = DVec3::select(centre.abs().cmplt(DVec3::splat(1e-12 * (x + y + z).sqrt())), DVec3::ZERO, centre);
         let frame = PrincipalFrame { centre: centre.as_vec3().as_dvec3(), rotation: rotation.as_quat() };

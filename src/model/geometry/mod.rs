@@ -24,6 +24,7 @@ use glam::{DVec3, Quat, Vec3};
 use crate::constants::{BOX, CAPSULE, CYLINDER, SPHERE};
 pub(crate) use builder::CompositeBuilder;
 pub(crate) use hull::Hull;
+pub(crate) use mass::principal_axes;
 pub(crate) use mesh::Mesh;
 pub(crate) use parts::{Part, Parts, Solid};
 pub(crate) use union::Union;

@@ -49,6 +49,12 @@ pub(super) struct BodyEntry {
     /// The mass (kg), in place of `density`.
     #[cfg_attr(test, schemars(range(min = 1e-15, max = 1e18)))]
     mass: Option<f32>,
+    /// [xx, yy, zz] or [xx, yy, zz, xy, xz, yz] (kg m²), about the centre of mass and in the shape's frame. It needs
+    /// `mass`.
+    #[cfg_attr(test, schemars(length(min = 3, max = 6)))]
+    inertia: Option<Vec<f32>>,
+    /// The centre of mass, in the shape's frame (m).
+    centre_of_mass: Option<Numbers<f64, 3>>,
     friction: Option<f32>,
     static_friction: Option<f32>,
     rolling_friction: Option<f32>,
@@ -93,6 +99,14 @@ pub(super) struct BodyEntry {
     pub table: Option<Box<TableEntry>>,
 }
 
+fn inertia_entries(given: &[f32]) -> Result<[f32; 6]> {
+    match *given {
+        [xx, yy, zz] => Ok([xx, yy, zz, 0.0, 0.0, 0.0]),
+        [xx, yy, zz, xy, xz, yz] => Ok([xx, yy, zz, xy, xz, yz]),
+        _ => Err(Error::invalid("inertia", format!("needs 3 or 6 numbers, not {}", given.len()))),
+    }
+}
+
 impl BodyEntry {
     /// How many bodies there will be with this entry's, before any is made. A table counts as one.
     pub fn count_after(&self, before: usize) -> Result<usize> {
@@ -131,6 +145,8 @@ impl BodyEntry {
             pivot: self.pivot.map(|pivot| pivot.0.into()),
             density: self.density.unwrap_or(plain.density),
             mass: self.mass,
+            inertia: self.inertia.as_deref().map(inertia_entries).transpose()?,
+            centre_of_mass: self.centre_of_mass.map(|centre| centre.0.into()),
             friction: self.friction.unwrap_or(plain.friction),
             restitution: self.restitution.unwrap_or(plain.restitution),
             material: Material {
@@ -183,6 +199,8 @@ impl BodyEntry {
             pivot: body.pivot.map(|pivot| Numbers(pivot.into())),
             density: unless(body.density, plain.density).filter(|_| body.mass.is_none()),
             mass: body.mass,
+            inertia: body.inertia.map(|entries| entries[..if entries[3..] == [0.0; 3] { 3 } else { 6 }].to_vec()),
+            centre_of_mass: body.centre_of_mass.map(|centre| Numbers(centre.into())),
             friction: unless(body.friction, plain.friction),
             restitution: unless(body.restitution, plain.restitution),
             material: unless(body.material.number, 0).map(|number| material_name(number, materials).into()),

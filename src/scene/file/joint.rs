@@ -1,22 +1,25 @@
 //! An entry of a scene file's `joints`.
 
+use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
+use super::motor::{MotorEntry, finite, nonzero};
 use super::options::Tag;
 use super::reference::{IndexOrName, Names};
 #[cfg(test)]
 use super::schema;
 use super::values::{Numbers, look_up};
-use crate::model::{Body, Error, Joint, JointKind, Motor, Result};
+use crate::model::{Body, Error, Gear, Joint, JointKind, Passive, Result};
+use crate::scene::Scene;
 use crate::scene::action::body_at;
 
 #[serde_with::skip_serializing_none]
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a joint: an object with `type`, `a`, `b` and `anchor`")]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "joint"))]
-#[cfg_attr(test, schemars(extend("allOf" = schema::needed_by_type(&JointKind::NAMES, JointKind::needed_keys))))]
+#[cfg_attr(test, schemars(extend("allOf" = needed_keys())))]
 pub(super) struct JointEntry {
-    /// A name for error messages.
+    /// A name for `follows` and for error messages.
     name: Option<String>,
     /// The kind of joint, which says what stays free.
     #[cfg_attr(test, schemars(extend("enum" = schema::words(&JointKind::NAMES))))]
@@ -25,12 +28,19 @@ pub(super) struct JointEntry {
     a: IndexOrName,
     /// The other body's name or index.
     b: IndexOrName,
-    /// The joint's point in the world, as the bodies start.
-    anchor: Numbers<f64, 3>,
+    /// The joint's point in the world, as the bodies start. With frames it is in those, and may be left out.
+    anchor: Option<Numbers<f64, 3>>,
     /// The end of a distance joint on `b`.
     anchor_b: Option<Numbers<f64, 3>>,
-    /// The joint's axis in the world, as the bodies start.
+    /// The joint's axis in the world, as the bodies start, or in the frames.
     axis: Option<Numbers<f32, 3>>,
+    /// The joint's frame on `a`, in that body's own frame.
+    frame_a: Option<FrameEntry>,
+    /// The joint's frame on `b`. The joint's position is 0 where the two coincide.
+    frame_b: Option<FrameEntry>,
+    /// A hinge's angle or a slider's travel as the bodies start.
+    #[cfg_attr(test, schemars(extend("default" = 0)))]
+    position: Option<f32>,
     /// The low and the high limit, in radians or metres. null leaves an end open.
     limits: Option<Numbers<Option<f32>, 2>>,
     /// A ball joint's largest swing (rad).
@@ -38,6 +48,23 @@ pub(super) struct JointEntry {
     cone: Option<f32>,
     /// A motor for a hinge or a slider.
     motor: Option<MotorEntry>,
+    /// A passive spring on the free motion (N m/rad or N/m).
+    #[cfg_attr(test, schemars(range(min = 0)))]
+    stiffness: Option<f32>,
+    /// The position at which that spring has no force.
+    #[cfg_attr(test, schemars(extend("default" = 0)))]
+    rest: Option<f32>,
+    /// A damper on the free motion (N m s/rad or N s/m).
+    #[cfg_attr(test, schemars(range(min = 0)))]
+    damping: Option<f32>,
+    /// An inertia (kg m²), or on a slider a mass (kg), that is added to the free motion.
+    #[cfg_attr(test, schemars(range(min = 0)))]
+    armature: Option<f32>,
+    /// The torque (N m), or on a slider the force (N), that the free motion takes.
+    #[cfg_attr(test, schemars(range(min = 0)))]
+    friction: Option<f32>,
+    /// A gear: the hinge or the slider whose position this one follows.
+    follows: Option<FollowsEntry>,
     /// The length of a rod, a rope, or a spring at rest (m).
     #[cfg_attr(test, schemars(range(min = 0)))]
     length: Option<f32>,
@@ -59,21 +86,38 @@ pub(super) struct JointEntry {
     tag: Option<Tag>,
 }
 
+#[cfg(test)]
+fn needed_keys() -> Vec<serde_json::Value> {
+    let placed = ["anchor", "frame_a", "frame_b"].map(|key| serde_json::json!({ "required": [key] }));
+    let mut needed = schema::needed_by_type(&JointKind::NAMES, JointKind::needed_keys);
+    needed.push(serde_json::json!({ "anyOf": placed }));
+    needed
+}
+
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Copy, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a motor: an object with `velocity` or `position`, and `max_force`")]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "motor"))]
-struct MotorEntry {
-    /// The speed to hold (m/s or rad/s).
-    velocity: Option<f32>,
-    /// The travel or the angle to go to.
-    position: Option<f32>,
-    /// The limit on the speed, on the way to `position`.
-    #[cfg_attr(test, schemars(range(min = 0)))]
-    max_speed: Option<f32>,
-    /// The limit on the force (N), or on a hinge's torque (N m).
-    #[cfg_attr(test, schemars(range(min = 0)))]
-    max_force: Option<f32>,
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a frame: an object with `position` and `rotation`")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "frame"))]
+struct FrameEntry {
+    /// The frame's origin (m).
+    position: Option<Numbers<f64, 3>>,
+    /// A quaternion [x, y, z, w], of any length.
+    rotation: Option<Numbers<f32, 4>>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a gear: an object with `joint` and `ratio`")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "follows"))]
+struct FollowsEntry {
+    /// The other joint's name or index.
+    joint: IndexOrName,
+    /// This joint's position is `ratio` times the other's, plus `offset`.
+    #[cfg_attr(test, schemars(extend("default" = 1)))]
+    ratio: Option<f32>,
+    /// This joint's position where the other's is 0.
+    #[cfg_attr(test, schemars(extend("default" = 0)))]
+    offset: Option<f32>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -89,35 +133,41 @@ struct SpringEntry {
     damping_ratio: f32,
 }
 
-fn finite(value: f32) -> Option<f32> {
-    value.is_finite().then_some(value)
-}
-
-impl MotorEntry {
-    fn into_motor(self) -> Result<Motor> {
-        let max_force = self.max_force.unwrap_or(f32::INFINITY);
-        match (self.velocity, self.position, self.max_speed) {
-            (Some(velocity), None, None) => Ok(Motor::velocity(velocity, max_force)),
-            (None, Some(target), speed) => Ok(Motor::position(target, speed.unwrap_or(f32::INFINITY), max_force)),
-            (Some(_), None, Some(_)) => Err(Error::invalid("motor.max_speed", "goes with `position`, not `velocity`")),
-            _ => Err(Error::invalid("motor", "needs one of `velocity` and `position`")),
+/// Adds the joints to a scene that has its bodies. A joint may follow one that comes after it.
+pub(super) fn add_joints(scene: &mut Scene, entries: &[JointEntry], body_names: &Names) -> Result<()> {
+    let within = |index: usize| {
+        move |error: Error| {
+            error.within(format_args!("joints[{index}]")).naming("joint", entries[index].name.as_deref())
         }
+    };
+    let mut names = Names::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let joint = entry.ends(body_names, &scene.bodies).and_then(|ends| Ok((ends, entry.described()?)));
+        scene.joints.push(joint.map_err(within(index))?);
+        entry.name.iter().for_each(|name| names.entry(name.clone()).or_default().push(index));
     }
+    for (index, entry) in entries.iter().enumerate() {
+        let Some(FollowsEntry { joint, ratio, offset }) = &entry.follows else { continue };
+        let driver = joint.resolve_among(["joint", "joints"], "follows.joint", &names);
+        driver
+            .and_then(|driver| scene.follow(index, driver, ratio.unwrap_or(1.0), offset.unwrap_or(0.0)))
+            .map_err(within(index))?;
+    }
+    Ok(())
 }
 
-impl From<Motor> for MotorEntry {
-    fn from(Motor { target, speed, max_force }: Motor) -> Self {
-        let (velocity, max_speed) = if target.is_some() { (None, finite(speed)) } else { (Some(speed), None) };
-        Self { velocity, position: target, max_speed, max_force: finite(max_force) }
+impl FrameEntry {
+    fn pose(self) -> (DVec3, Quat) {
+        let rotation = self.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0));
+        (self.position.map_or(DVec3::ZERO, |position| position.0.into()), rotation)
+    }
+
+    fn new((position, rotation): (DVec3, Quat)) -> Self {
+        Self { position: Some(Numbers(position.into())), rotation: Some(Numbers(rotation.into())) }
     }
 }
 
 impl JointEntry {
-    pub fn into_joint(self, index: usize, names: &Names, bodies: &[Body]) -> Result<([usize; 2], Joint)> {
-        let joint = self.ends(names, bodies).and_then(|ends| Ok((ends, self.described()?)));
-        joint.map_err(|error| error.within(format_args!("joints[{index}]")).naming("joint", self.name.as_deref()))
-    }
-
     fn ends(&self, names: &Names, bodies: &[Body]) -> Result<[usize; 2]> {
         let (a, b) = (self.a.resolve("a", names)?, self.b.resolve("b", names)?);
         let worlds = [body_at("a", a, bodies)?.world, body_at("b", b, bodies)?.world];
@@ -125,13 +175,24 @@ impl JointEntry {
     }
 
     fn described(&self) -> Result<Joint> {
-        let plain = Joint::new(look_up("type", &self.r#type, &JointKind::NAMES)?, self.anchor.0.into());
+        let frames = self
+            .frame_a
+            .or(self.frame_b)
+            .map(|_| [self.frame_a, self.frame_b].map(|frame| frame.unwrap_or_default().pose()));
+        let anchor = self.anchor.map(|anchor| anchor.0.into()).or(frames.map(|_| DVec3::ZERO));
+        let anchor = anchor.ok_or_else(|| Error::invalid("anchor", "is needed, or `frame_a` and `frame_b`"))?;
+        let plain = Joint::new(look_up("type", &self.r#type, &JointKind::NAMES)?, anchor);
+        let [stiffness, rest, damping, armature, friction] =
+            [self.stiffness, self.rest, self.damping, self.armature, self.friction].map(Option::unwrap_or_default);
         let open = |Numbers([low, high]): Numbers<Option<f32>, 2>| {
             [low.unwrap_or(f32::NEG_INFINITY), high.unwrap_or(f32::INFINITY)]
         };
         let joint = Joint {
             anchor_b: self.anchor_b.map(|anchor| anchor.0.into()),
             axis: self.axis.map(|axis| axis.0.into()),
+            frames,
+            position: self.position.unwrap_or(plain.position),
+            passive: Passive { stiffness, rest, damping, armature, friction },
             limits: self.limits.map(open),
             cone: self.cone,
             motor: self.motor.map(MotorEntry::into_motor).transpose()?,
@@ -146,17 +207,30 @@ impl JointEntry {
         };
         joint.validate().map(|()| joint)
     }
-}
 
-/// Leaves out the keys that have their defaults.
-impl From<&([usize; 2], Joint)> for JointEntry {
-    fn from(&([a, b], joint): &([usize; 2], Joint)) -> Self {
+    /// The entry for a scene's joint, without the keys that have their defaults.
+    pub fn new(scene: &Scene, index: usize) -> Self {
+        let ([a, b], joint) = scene.joints[index];
+        let follows = |&(driver, Gear { ratio, offset }): &(usize, Gear)| FollowsEntry {
+            joint: driver.into(),
+            ratio: Some(ratio),
+            offset: nonzero(offset),
+        };
         Self {
             name: None,
             r#type: joint.kind.name().into(),
             a: a.into(),
             b: b.into(),
-            anchor: Numbers(joint.anchor.into()),
+            anchor: Some(Numbers(joint.anchor.into())),
+            frame_a: joint.frames.map(|[frame, _]| FrameEntry::new(frame)),
+            frame_b: joint.frames.map(|[_, frame]| FrameEntry::new(frame)),
+            position: nonzero(joint.position),
+            stiffness: nonzero(joint.passive.stiffness),
+            rest: nonzero(joint.passive.rest),
+            damping: nonzero(joint.passive.damping),
+            armature: nonzero(joint.passive.armature),
+            friction: nonzero(joint.passive.friction),
+            follows: scene.gears.get(&index).map(follows),
             anchor_b: joint.anchor_b.map(|anchor| Numbers(anchor.into())),
             axis: joint.axis.map(|axis| Numbers(axis.into())),
             limits: joint.limits.map(|limits| Numbers(limits.map(finite))),

@@ -8,6 +8,7 @@ mod emitter;
 mod expand;
 mod joint;
 mod material;
+mod motor;
 mod options;
 mod probe;
 mod reference;
@@ -40,7 +41,7 @@ use action::ActionEntry;
 use body::BodyEntry;
 use emitter::EmitterEntry;
 use expand::expand;
-use joint::JointEntry;
+use joint::{JointEntry, add_joints};
 use material::{MaterialEntry, Materials, PairEntry, material_name};
 use probe::ProbeEntry;
 use region::SinkEntry;
@@ -154,9 +155,7 @@ impl Document {
             source_map.record(first..scene.bodies.len(), name, rows);
         }
         let names = &source_map.names;
-        let joints = self.joints.into_iter().enumerate();
-        scene.joints =
-            joints.map(|(index, entry)| entry.into_joint(index, names, &scene.bodies)).collect::<Result<_>>()?;
+        add_joints(scene, &self.joints, names)?;
         shape_cache.stop_sharing();
         scene.flows.emitters =
             each("emitters", self.emitters, |index, entry| entry.into_emitter(index, &mut shape_cache, &materials))?;
@@ -180,7 +179,7 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     write!(output, "{{\n  \"version\": {VERSION},\n  \"settings\": {settings}")?;
     write_materials(scene, output)?;
     write_bodies(scene, output)?;
-    write_any(output, "joints", scene.joints.iter().map(JointEntry::from))?;
+    write_any(output, "joints", (0..scene.joints.len()).map(|index| JointEntry::new(scene, index)))?;
     let timed = scene.timed_actions.iter().map(ActionEntry::from);
     write_any(output, "actions", scene.actions.iter().map(ActionEntry::from).chain(timed))?;
     let Flows { emitters, sinks, probes, .. } = &*scene.flows;

@@ -1,4 +1,4 @@
-//! How an action, a joint or a probe names a body.
+//! How an action, a joint or a probe names a body, and a gear a joint.
 
 use std::collections::HashMap;
 
@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::values::LenientU64;
 use crate::model::{Error, Result, suggest};
 
-/// The indices of the bodies that have each name.
+/// The indices of the bodies, or of the joints, that have each name.
 pub(super) type Names = HashMap<String, Vec<usize>>;
 
 #[derive(Deserialize, Serialize)]
-#[serde(untagged, expecting = "expected a body's index (a whole number from 0) or its name")]
+#[serde(untagged, expecting = "expected an index (a whole number from 0) or a name")]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub(super) enum IndexOrName {
     Index(LenientU64),
@@ -34,14 +34,19 @@ impl IndexOrName {
     }
 
     pub fn resolve(&self, place: &str, names: &Names) -> Result<usize> {
+        self.resolve_among(["body", "bodies"], place, names)
+    }
+
+    /// `thing` and `things` are what the names belong to.
+    pub fn resolve_among(&self, [thing, things]: [&str; 2], place: &str, names: &Names) -> Result<usize> {
         let name = match self {
             Self::Index(index) => return Ok(index.narrow(place)? as usize),
             Self::Name(name) => name,
         };
         let problem = match names.get(name).map(Vec::as_slice) {
             Some(&[index]) => return Ok(index),
-            Some(several) => format!("{} bodies are named `{name}`; give an index", several.len()),
-            None => not_named("body", name, names.keys()),
+            Some(several) => format!("{} {things} are named `{name}`; give an index", several.len()),
+            None => not_named(thing, name, names.keys()),
         };
         Err(Error::invalid(place, problem))
     }

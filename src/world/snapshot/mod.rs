@@ -9,16 +9,14 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::checkpoint::Saved;
 use super::engine::Engine;
-use super::events::retire;
 use super::handles::Handles;
 use super::joint_graph::JointGraph;
-use super::tickets::expect_reply;
 use super::{Backend, Ticket, World};
 use crate::gpu::Device;
 use crate::layout::{Features, Params, Position, Shapes, SharedGeometry, State, WallForceSensor, cells_of};
 use crate::model::{Error, Event, MAX_BODIES, Result, Settings, check_within};
-use crate::simulation::{Read, Reply};
 use format::values::MAX_COUNT;
 pub(crate) use format::values::convert;
 use format::{Contents, PlaybackState, bodies, contacts, joints, shapes};
@@ -52,17 +50,10 @@ impl World {
 
     /// [`snapshot`](Self::snapshot), without waiting. Steps and edits that come after the request do not show in it.
     pub fn request_snapshot(&mut self) -> Result<Ticket<Vec<u8>>> {
-        let (mut handles, mut joints) = (self.handles.clone(), self.joints.clone());
-        let (settings, epoch) = (self.settings().clone(), self.epoch);
-        self.request(Read::State, move |world, reply| {
-            expect_reply!(Reply::State(state) = reply);
-            for (step, event) in world.removals_pending_at_request().filter(|(step, _)| *step <= state.step) {
-                retire(&mut handles, &mut joints, *step, event);
-            }
-            let events = &world.events[..world.events.partition_point(|event| event.step() <= state.step)];
+        self.request_copy(|Saved { state, settings, handles, joints, events, epoch, .. }| {
             encode(
                 &HostState { handles: &handles, joints: &joints, settings: &settings, epoch }
-                    .contents(&state, events, None),
+                    .contents(&state, &events, None),
             )
         })
     }
@@ -146,7 +137,14 @@ impl HostState<'_> {
             step: state.step,
             epoch: self.epoch,
             shape_level: shape_level as u8,
-            features: format::Features { locks, conveyors, bounces, events, grips: extended_friction },
+            features: format::Features {
+                locks,
+                conveyors,
+                bounces,
+                events,
+                grips: extended_friction,
+                transmissions: state.features.transmissions,
+            },
             shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
             bodies,
             next_ordinals: self.handles.next_ordinals().clone(),
@@ -156,7 +154,8 @@ impl HostState<'_> {
                 .entries()
                 .iter()
                 .zip(&state.joints)
-                .map(|(entry, record)| joints::save(entry, record))
+                .enumerate()
+                .map(|(id, (entry, record))| joints::save(entry, record, &state.transmission(id)))
                 .collect(),
             events: events_so_far.iter().map(|&event| event.into()).collect(),
             gauges: state
@@ -218,9 +217,10 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
     check_within("bodies", contents.bodies.len(), 0..=MAX_BODIES)?;
 
     check_within("shape_level", contents.shape_level.into(), 0..=Shapes::ALL.len() - 1)?;
-    let format::Features { locks, conveyors, bounces, events, grips: extended_friction } = contents.features;
+    let format::Features { locks, conveyors, bounces, events, grips: extended_friction, transmissions } =
+        contents.features;
     let (shapes, joints) = (Shapes::ALL[usize::from(contents.shape_level)], !contents.joints.is_empty());
-    let features = Features { shapes, locks, conveyors, bounces, events, extended_friction, joints };
+    let features = Features { shapes, locks, conveyors, bounces, events, extended_friction, joints, transmissions };
     let mut state = State { step: contents.step, features, ..State::default() };
     let force_sensor =
         |saved: &format::Gauge| WallForceSensor { origin: Position::from_fixed(saved.origin.into()), sums: saved.sums };

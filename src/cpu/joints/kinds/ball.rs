@@ -8,8 +8,12 @@ use crate::cpu::joints::axes::{FreeAxis, JointAxes, JointFrames};
 use crate::layout::Joint;
 
 pub(super) fn axes(frames: &JointFrames, joint: &Joint) -> JointAxes {
+    let mut axes = frames.point_constraint();
+    if joint.has(JointFlags::PASSIVE) {
+        axes.angular_error = frames.rotation_between();
+    }
     if !joint.has(JointFlags::LIMITED | JointFlags::HAS_CONE) {
-        return frames.point_constraint();
+        return axes;
     }
     let (axis_a, axis_b) = (frames.frame_a * Vec3::X, frames.frame_b * Vec3::X);
     let (cosine, bend) = (axis_a.dot(axis_b), axis_a.cross(axis_b));
@@ -18,6 +22,6 @@ pub(super) fn axes(frames: &JointFrames, joint: &Joint) -> JointAxes {
     JointAxes {
         free: FreeAxis::about(twisting, frames.twist()),
         swing: FreeAxis::about(if sine > MIN_SWING { bend / sine } else { Vec3::ZERO }, sine.atan2(cosine)),
-        ..frames.point_constraint()
+        ..axes
     }
 }

@@ -36,8 +36,8 @@ pub(in crate::cpu::solver) struct ImpactSolver<'a> {
 struct RoundState {
     /// The time of its last hit.
     clock: f32,
-    /// In this round: the priority of its first hit, the highest restitution of those that tie with it, and the constraints
-    /// among which its mass is split.
+    /// In this round: the priority of its first hit, the highest restitution of those that tie with it, and the
+    /// constraints among which its mass is split.
     priority: f32,
     restitution: f32,
     split_count: u32,

@@ -42,6 +42,10 @@ pub(super) struct ShapeEntry {
     vertices: Option<Box<[Numbers<f64, 3>]>>,
     /// The triangles of a mesh, as indices of vertices from 0.
     triangles: Option<Box<[Numbers<LenientU64, 3>]>>,
+    /// The rows of a height field (m). Each runs along x, and they follow each other along z.
+    heights: Option<Box<[Box<[f32]>]>>,
+    /// The size of a height field's cells along x and along z (m).
+    spacing: Option<Numbers<f32, 2>>,
     /// The shapes that make up a compound.
     children: Option<Box<[ChildEntry]>>,
     /// A hull or a mesh from STL, OBJ, glTF or GLB, relative to this file.
@@ -81,7 +85,7 @@ enum Scale {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
-#[serde(try_from = "String", rename_all = "lowercase")]
+#[serde(try_from = "String", rename_all = "snake_case")]
 enum Kind {
     #[default]
     Sphere,
@@ -92,9 +96,10 @@ enum Kind {
     Hull,
     Mesh,
     Compound,
+    HeightField,
 }
 
-const KINDS: [(&str, Kind); 8] = [
+const KINDS: [(&str, Kind); 9] = [
     ("sphere", Kind::Sphere),
     ("box", Kind::Box),
     ("plane", Kind::Plane),
@@ -103,6 +108,7 @@ const KINDS: [(&str, Kind); 8] = [
     ("hull", Kind::Hull),
     ("mesh", Kind::Mesh),
     ("compound", Kind::Compound),
+    ("height_field", Kind::HeightField),
 ];
 
 /// The type is checked as it is read, so that an unknown shape is refused for its type and not for its keys.
@@ -128,6 +134,7 @@ impl Kind {
             Self::Hull => (&["points"], transforms),
             Self::Mesh => (&["vertices", "triangles"], transforms),
             Self::Compound => (&["children"], &[]),
+            Self::HeightField => (&["heights", "spacing"], &[]),
         }
     }
 }
@@ -149,7 +156,7 @@ impl ShapeEntry {
         let (needed, optional) = self.r#type.keys(self.file.is_some());
         let keys = presence!(
             self: radius, half_height, half_extents, points, vertices, triangles, children, file, offset, scale,
-                units, up
+                units, up, heights, spacing
         );
         let source = match (optional.is_empty(), &self.file) {
             (true, _) => "",

@@ -43,7 +43,7 @@ impl<'a> ShapeCache<'a> {
             Kind::Plane => Ok(Shape::plane()),
             Kind::Capsule => Ok(Shape::capsule(size(entry.half_height), size(entry.radius))),
             Kind::Cylinder => Ok(Shape::cylinder(size(entry.half_height), size(entry.radius))),
-            Kind::Hull | Kind::Mesh | Kind::Compound => {
+            Kind::Hull | Kind::Mesh | Kind::Compound | Kind::HeightField => {
                 let key = key_of(entry)?;
                 let shape = self.made.get(&key).cloned().map_or_else(|| self.make_custom(entry), Ok)?;
                 Ok(self.made.entry(key).or_insert(shape).clone())
@@ -52,6 +52,9 @@ impl<'a> ShapeCache<'a> {
     }
 
     fn make_custom(&mut self, entry: &ShapeEntry) -> Result<Shape> {
+        if let Some((heights, spacing)) = entry.heights.as_deref().zip(entry.spacing) {
+            return Shape::height_field(heights, spacing.0);
+        }
         if let Some(children) = &entry.children {
             let child = |(index, child)| {
                 self.make_child(child).map_err(|error| error.within(format_args!("children[{index}].shape")))

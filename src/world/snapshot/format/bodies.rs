@@ -104,6 +104,10 @@ pub(super) struct Template {
     surface_velocity: Vec3,
     density: f32,
     mass: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    inertia: Option<[f32; 6]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    centre_of_mass: Option<DVec3>,
     friction: f32,
     restitution: f32,
     #[serde(with = "As::<FromInto<Material>>")]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::values::convert;
 use crate::model::{BodyHandle, JointHandle};
 
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Handle {
     pub index: u32,

@@ -74,6 +74,8 @@ pub(crate) struct Features {
     pub events: bool,
     /// Static or rolling friction, or a named material.
     pub grips: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transmissions: bool,
 }
 
 /// A wall force sensor: the impulse on a wall, and its moment about a point.
