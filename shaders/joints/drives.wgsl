@@ -106,23 +106,26 @@ fn solve_motor(drive: Drive, target_speed: f32, max_force: f32, before: f32) -> 
 
 // The impulses of a spring k and a damper c, for each unit of position and of speed, between bodies of the effective
 // mass m. They have the look-ahead τ of `solve_spring`. A stiffness beyond what one iteration can carry is capped,
-// which leaves the axis as rigid as an equality row. The damping falls with it, so that the time c / k is kept.
-fn implicit_gains(stiffness: f32, damping: f32, mass: f32) -> vec2f {
+// which leaves the axis as rigid as an equality row. The damping falls with it, so that the time c / k is kept, and
+// z has the share of both that is left.
+fn implicit_gains(stiffness: f32, damping: f32, mass: f32) -> vec3f {
     let h = substep();
     let wanted = vec2f(stiffness, damping) * params.load_time;
     let most = mass / (softness_scale * SOFTNESS_FOR_BIAS * h);
-    let gains = select(wanted, vec2f(most, wanted.y * (most / max(wanted.x, 1e-30))), wanted.x > most);
-    return gains + vec2f(0.0, gains.x * h * (gains.x * h / max(mass + gains.x * h, 1e-30)));
+    let kept = select(1.0, most / max(wanted.x, 1e-30), wanted.x > most);
+    let gains = wanted * kept;
+    return vec3f(gains.x, gains.y + gains.x * h * (gains.x * h / max(mass + gains.x * h, 1e-30)), kept);
 }
 
 // A PD drive with the added force F: λ = clamp(h₀ (F + k (p_target − p₀) + (k τ + c) (w_target − w)), ±F_max h₀). p₀ is
-// the position at the start of the substep, and `own_mass` is m without any passive terms.
+// the position at the start of the substep, and `own_mass` is m without any passive terms. F falls with a capped k,
+// or the drive would come to rest elsewhere.
 fn solve_pd(drive: Drive, joint_params: JointParams, own_mass: f32, before: f32) -> f32 {
     let terms = transmission.params;
     let gains = implicit_gains(terms.motor_stiffness, terms.motor_damping, own_mass);
     let state = vec2f(transmission.start_position[0], speed_along(drive.motion));
     let errors = vec2f(joint_params.target_position, joint_params.speed) - state;
-    let residual = terms.motor_force * params.load_time + dot(gains, errors) - before;
+    let residual = terms.motor_force * params.load_time * gains.z + dot(gains.xy, errors) - before;
     let limit = joint_params.max_force * params.load_time;
     let impulse = clamp(before + residual * (drive.mass / max(drive.mass + gains.y, 1e-30)), -limit, limit);
     apply_joint_impulse(drive.row, (impulse - before) * drive.share);

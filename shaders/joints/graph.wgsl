@@ -4,19 +4,17 @@ import package::common::bindings::{
     all_is_still, args, bodies, bounds, check_loops_finished, graph_nodes, halted, joints, params, solver_bodies,
 };
 import package::common::body_flags::is_awake;
-import package::common::maths::largest;
+import package::common::maths::{largest, to_vector};
 import package::constants::{
     ACTIVE, BALL, BOUNDS_ACTIVE, BOUNDS_DRIVING, COLLIDES, COLOUR_BITS, COUPLING_UNITS, DISTANCE, DYNAMIC, FREE, GEARED,
-    JOINT_KIND_BITS, MAX_COUPLING, PD_MOTOR, POSITION_MOTOR, REMOVED, SERVO_GAIN, SETTLED_ERROR, SUPPORTED, UNCOLOURED,
-    VELOCITY_MOTOR, WORKGROUP,
+    JOINT_KIND_BITS, MAX_COUPLING, PASSIVE, PD_MOTOR, POSITION_MOTOR, REMOVED, SERVO_GAIN, SETTLED_ERROR, SUPPORTED,
+    UNCOLOURED, VELOCITY_MOTOR, WORKGROUP,
 };
 import package::graph::colouring::COLOURING;
 import package::graph::sleep::wake_on_contact;
 import package::graph::union_find::unite;
 import package::joints::collision_filter::insert_jointed_pair;
-import package::joints::transmission::{
-    driver_of, gear_inverse_masses_of, is_gear_engaged, transmission_params_of, transmits,
-};
+import package::joints::transmission::{driver_of, gear_inverse_masses_of, is_gear_engaged, transmission_of, transmits};
 
 fn is_joint_active(index: u32) -> bool {
     return index < params.joint_count && !all_is_still() && !halted() && joints[index].status == ACTIVE;
@@ -65,15 +63,25 @@ fn couplings_of(index: u32, a: u32, b: u32) -> vec2u {
     return vec2u(couplings * COUPLING_UNITS + 0.5);
 }
 
-// Whether the joint's motor is running at its set speed, or is a PD drive that pushes or has yet to settle. However
-// slow that is, the bodies must not sleep.
+// Whether a PD drive or a passive spring has yet to settle. Its dampers c hold it c w / k from where it will. With no
+// stiffness k, a force or a target velocity never lets it.
+fn is_settling(index: u32) -> bool {
+    let own = transmission_of(index);
+    let is_pd = (joints[index].flags & PD_MOTOR) != 0u;
+    let stiffness = own.params.stiffness + select(0.0, own.params.motor_stiffness, is_pd);
+    let damping = own.params.damping + select(0.0, own.params.motor_damping, is_pd);
+    let has_rotor = (joints[index].flags & PASSIVE) != 0u;
+    let speed = select(abs(joints[index].lag), length(to_vector(own.rotor_speed)), has_rotor);
+    let pushes = is_pd && (own.params.motor_force != 0.0 || joints[index].params.speed != 0.0);
+    return select(pushes, damping * speed > SETTLED_ERROR * stiffness, stiffness > 0.0);
+}
+
+// Whether the joint's motor is running at its set speed, or the joint is settling. However slow that is, the bodies
+// must not sleep.
 fn is_motor_running(index: u32) -> bool {
     let joint_flags = joints[index].flags;
-    if transmits(joint_flags, PD_MOTOR) {
-        let terms = transmission_params_of(index);
-        let is_settling = terms.motor_damping * abs(joints[index].lag) > SETTLED_ERROR * terms.motor_stiffness;
-        let pushes = terms.motor_force != 0.0 || joints[index].params.speed != 0.0;
-        return select(pushes, is_settling, terms.motor_stiffness > 0.0);
+    if transmits(joint_flags, PD_MOTOR | PASSIVE) && is_settling(index) {
+        return true;
     }
     if (joint_flags & (VELOCITY_MOTOR | POSITION_MOTOR)) == 0u {
         return false;

@@ -22,14 +22,9 @@ import package::queries::query::{
     CLAMPING_MOTION, LeaderHit, best_hit, is_seeking_leader, leader_hit, nearer_leader, overtaking_speed, query,
 };
 import package::queries::traversal::traverse_grid;
-import package::shapes::shape_pool::{Collider, convex_of, inner_radius, is_composite, part_count, still_collider};
-import package::solver::following::seeks_leader;
+import package::shapes::shape_pool::{Collider, convex_of, inner_radius, part_count, still_collider};
+import package::solver::following::{seeks_leader, swept_angle};
 import package::substeps::division::{interval_doublings_of, mean_velocity_of, scale_for_doublings};
-
-// The angle through which a composite's parts move about its centre. Rotation does not move a convex body's centre.
-fn swept_angle(slot: u32) -> f32 {
-    return select(0.0, length(solver_bodies[slot].delta_rotation), is_composite(bodies[slot].shape));
-}
 
 fn needs_clamping(slot: u32) -> bool {
     // A body that already overlaps static geometry can tunnel with less travel.

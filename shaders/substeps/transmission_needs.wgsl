@@ -3,7 +3,7 @@
 import package::common::bindings::{bodies, joints, params, solver_bodies};
 import package::constants::{
     BENDING_TOLERANCE, IMPACT_TOLERANCE, JOINT_KIND_BITS, JOINT_YIELD, MAX_PREDICTED_NEED, MOTOR_SATURATION, PD_MOTOR,
-    SLIDER, STRAIN_TOLERANCE, SWING_TOLERANCE,
+    SLIDER, STRAIN_TOLERANCE, SWING_TOLERANCE, UNCAPPED_SWING,
 };
 import package::joints::transmission::{
     free_inverse_masses_of, gear_inverse_masses_of, is_gear_engaged, motor_impulse_of, transmission_of,
@@ -26,7 +26,9 @@ fn with_transmission_needs(index: u32, of_joint: Needs) -> Needs {
     let response = of_bodies / (1.0 + terms.armature * of_bodies);
     let decay = min(0.5 * terms.damping * response, 1e15);
     let frequency = sqrt(clamp(terms.stiffness * response - decay * decay, 0.0, 1e30));
-    needs.overall = max(needs.overall, frequency * h / SWING_TOLERANCE);
+    // The cap on a stiffness follows the bodies alone, whatever armature or damper slows them.
+    let uncapped = sqrt(vec2f(terms.stiffness, terms.motor_stiffness)) * (sqrt(of_bodies) * h / UNCAPPED_SWING);
+    needs.overall = max(needs.overall, max(frequency * h / SWING_TOLERANCE, uncapped.x));
 
     if is_gear_engaged(index) {
         let load = abs(transmission_of(index).gear_impulse) * dot(gear_inverse_masses_of(index), vec4f(1));
@@ -35,6 +37,10 @@ fn with_transmission_needs(index: u32, of_joint: Needs) -> Needs {
     }
 
     if ((*joint).flags & PD_MOTOR) != 0u {
+        // The joint's torque leaves out what the drive gives to the passive terms.
+        let yields = sqrt(compliance * abs(motor_impulse_of(index)) * of_bodies);
+        needs.overall = max(needs.overall, min(yields, uncapped.y));
+
         let targets = (*joint).params;
         let lever = select(max(min(bodies[(*joint).a].radius, bodies[(*joint).b].radius), width), 1.0, is_slider);
         let error = targets.target_position - (*joint).position;

@@ -23,7 +23,7 @@ constants! {
     const SERVO_GAIN: f32 = 0.1;
     /// A motor counts as saturated above this share of its largest force.
     const MOTOR_SATURATION: f32 = 0.9;
-    /// A PD drive is on its way while its damper holds back this much of its travel, in radians or metres.
+    /// A PD drive or a spring is on its way while its dampers hold back this much of its travel, in radians or metres.
     const SETTLED_ERROR: f32 = 1e-3;
     /// Warm starting sums a joint's bias over time, which sets long chains oscillating unless their softness is half
     /// the bias, divided by the iterations that they get in a substep. This leaves a margin.

@@ -28,6 +28,8 @@ constants! {
     const BENDING_TOLERANCE: f32 = 0.002;
     const TURN_TOLERANCE: f32 = 0.125;
     const SWING_TOLERANCE: f32 = 0.5;
+    /// A joint's stiffness is not capped if its bare bodies would swing by no more than this in a substep.
+    const UNCAPPED_SWING: f32 = 0.7;
     /// A column of n cubes buckles once strain × n² at its foot is about 1.9 (Greenhill 1881).
     const BUCKLING_TOLERANCE: f32 = 0.8;
     /// A contact may be in a column if the cosine between its normal and gravity is above this.

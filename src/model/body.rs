@@ -317,6 +317,18 @@ impl Body {
         Self { position, centre_of_mass, shape: self.shape.shifted(-local_origin), ..self }
     }
 
+    /// For a copy of `original` with another size or mass: scales its centre of mass and its inertia to match.
+    pub(crate) fn with_inertia_scaled_from(self, original: &Self) -> Self {
+        if self.inertia.is_none() && self.centre_of_mass.is_none() {
+            return self;
+        }
+        let volume_of = |body: &Self| body.checked_shape().map_or(1.0, |shape| shape.properties.volume);
+        let scale = (volume_of(&self) / volume_of(original)).cbrt();
+        let factor = scale * scale * self.mass.zip(original.mass).map_or(1.0, |(mass, before)| mass / before);
+        let inertia = self.inertia.map(|entries| entries.map(|entry| entry * factor));
+        Self { inertia, centre_of_mass: self.centre_of_mass.map(|centre| centre * f64::from(scale)), ..self }
+    }
+
     pub(crate) fn initial_velocity(&self) -> Vec3 {
         self.pivot.map_or(self.velocity, |pivot| self.angular_velocity.cross((self.solver_pose().0 - pivot).as_vec3()))
     }

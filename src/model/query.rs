@@ -125,7 +125,8 @@ impl Overlap {
 
 /// A shape that moves along a line without turning, for [`World::cast_shapes`](crate::World::cast_shapes).
 ///
-/// One that starts in a body hits it at the distance 0, at its own centre, with a normal against its direction.
+/// One that starts in a body hits it at the distance 0, with a normal against its direction. The point is the centre of
+/// the convex part of the shape that overlaps.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 #[doc(alias = "sweep")]

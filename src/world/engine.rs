@@ -21,7 +21,9 @@ pub(super) struct Engine {
     force_sensor_count: u32,
     pub has_transmissions: bool,
     /// The bodies whose joints have been edited since the edits last took effect.
-    pub joint_dirty_bodies: HashSet<u32>,
+    joint_dirty_bodies: HashSet<u32>,
+    /// Likewise, the bodies of the joints whose rotors have yet to take their joints' speeds.
+    pub rotor_dirty_bodies: HashSet<u32>,
 }
 
 impl Engine {
@@ -44,6 +46,7 @@ impl Engine {
             force_sensor_count: state.force_sensors.len() as u32,
             has_transmissions: state.features.transmissions,
             joint_dirty_bodies: HashSet::new(),
+            rotor_dirty_bodies: HashSet::new(),
             simulation: start(state, settings.clone()),
             settings,
         }
@@ -71,13 +74,28 @@ impl Engine {
         self.simulation.apply(StateEdit::Enable(features))
     }
 
+    /// A device applies the edits of joints after those of bodies. So a joint is made, and a rotor takes its speed, in
+    /// a list of their own if a later edit would change what they measure.
     pub fn edit_body(&mut self, edit: BodyEdit) -> Result<()> {
-        // A joint is made between its bodies as they stand after a step's edits, so it has to be made before they move.
-        if edit.edit.kind == EditKind::SET_POSE && self.joint_dirty_bodies.contains(&edit.edit.body) {
+        let (has_joint, has_rotor) =
+            (self.joint_dirty_bodies.contains(&edit.edit.body), self.rotor_dirty_bodies.contains(&edit.edit.body));
+        let must_flush = match edit.edit.kind {
+            EditKind::SET_POSE => has_joint || has_rotor,
+            EditKind::IMPULSE | EditKind::IMPULSE_AT | EditKind::ANGULAR_IMPULSE | EditKind::SET_TARGET => has_rotor,
+            EditKind::BLAST => !self.rotor_dirty_bodies.is_empty(),
+            _ => false,
+        };
+        if must_flush {
             self.simulation.apply(StateEdit::Flush)?;
-            self.joint_dirty_bodies.clear();
+            self.end_edit_list();
         }
         self.simulation.apply(StateEdit::Body(edit))
+    }
+
+    /// Notes that the edits so far take effect before any later one.
+    pub fn end_edit_list(&mut self) {
+        self.joint_dirty_bodies.clear();
+        self.rotor_dirty_bodies.clear();
     }
 
     /// Must come before any edit of a joint. It wakes the joint's bodies, once for all the edits before a step.

@@ -37,6 +37,9 @@ impl World {
             self.engine.allow_joints(self.joints.entries().len(), changed.has_transmission())?;
             self.engine.wake_ends(entry.ids())?;
             self.joints.update(joint.id, changed);
+            if changed.passive.acts() && !entry.description.passive.acts() {
+                self.engine.rotor_dirty_bodies.extend(entry.ids());
+            }
             self.send_joint(JointEditKind::UPDATE, joint.id)?;
         }
         Ok(())
@@ -167,7 +170,7 @@ impl World {
             return Ok(());
         }
         let mut joints = Vec::from_iter(bodies.iter().flat_map(|body| self.joints.of_body(body.id, self.step_count())));
-        joints.retain(|&id| self.joints.entries()[id as usize].description.passive.armature > 0.0);
+        joints.retain(|&id| self.joints.entries()[id as usize].description.passive.acts());
         joints.into_iter().try_for_each(|id| self.send_joint(JointEditKind::MATCH_ROTOR, id))
     }
 
@@ -182,6 +185,9 @@ impl World {
         if kind == JointEditKind::CREATE {
             let frames = entry.ids().map(|id| self.handles.entries()[id as usize].frame().unwrap_or_default());
             edit = edit.placed(&entry.description, frames);
+        }
+        if matches!(kind, JointEditKind::CREATE | JointEditKind::MATCH_ROTOR) && entry.description.passive.acts() {
+            self.engine.rotor_dirty_bodies.extend(entry.ids());
         }
         self.engine.simulation.apply(StateEdit::Joint(edit))
     }

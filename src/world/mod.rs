@@ -173,7 +173,7 @@ impl World {
         check_initial_overlap(self.inserted.iter().filter_map(spawn_cell), self.settings())
             .map_err(|(id, error)| error.within(format_args!("bodies[{id}]")))?;
         self.inserted = HashMap::new();
-        self.engine.joint_dirty_bodies.clear();
+        self.engine.end_edit_list();
         self.engine.simulation.step();
         Ok(())
     }
@@ -200,7 +200,7 @@ impl World {
     /// next step these edits do not wait either.
     pub fn request_finish(&mut self) -> Result<Ticket<()>> {
         let step = self.step_count();
-        self.engine.joint_dirty_bodies.clear();
+        self.engine.end_edit_list();
         let mut ticket = self.request(Read::Finish, |_, _| Ok(()))?;
         ticket.confirms = Some(step);
         Ok(ticket)

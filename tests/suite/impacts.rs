@@ -348,7 +348,9 @@ fn stopping_stray_bodies_does_not_part_interlocked_links() {
             let rotation = lean * turn([0.0, 1.0, 0.0], 90.0 * f32::from(place));
             body.at((lean * Vec3::new(0.0, -0.1 * f32::from(place), 0.0)).as_dvec3()).rotation(rotation)
         };
-        let states = Run::new(&Backend::Cpu, Settings::default(), (0..11).map(link)).after(360);
-        states.windows(2).for_each(|pair| assert_at_most(pair[0].position.distance(pair[1].position), 0.11));
+        let mut run = Run::new(&Backend::Cpu, Settings::default(), (0..11).map(link));
+        for states in (0..180).map(|_| run.after(2)) {
+            states[1..].windows(2).for_each(|pair| assert_at_most(pair[0].position.distance(pair[1].position), 0.106));
+        }
     }
 }

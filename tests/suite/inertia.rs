@@ -154,3 +154,17 @@ fn a_scene_file_keeps_a_measured_inertia() {
     assert!(playback.world().inertia(body).unwrap().tensor().abs_diff_eq(tensor, 1e-5));
     assert_invalid(Scene::parse(&text.replace(", 0.3]", "]")), "inertia");
 }
+
+#[test]
+fn a_table_scales_a_measured_inertia_with_each_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = r#"{"version": 1, "bodies": [{"shape": {"type": "box", "half_extents": [1, 1, 1]}, "mass": 2,
+        "inertia": [3, 4, 5], "centre_of_mass": [0.5, 0, 0], "table": "rows.csv"}]}"#;
+    std::fs::write(folder.path().join("scene.json"), text).unwrap();
+    std::fs::write(folder.path().join("rows.csv"), "x,y,z,scale,mass\n0,0,0,0.1,1\n").unwrap();
+    let mut playback = Scene::load(folder.path().join("scene.json")).unwrap().start(Backend::Cpu).unwrap();
+    let body = playback.handles()[0];
+    let inertia = playback.world().inertia(body).unwrap();
+    assert_near(inertia.centre_of_mass.x as f32, 0.05, 1e-6);
+    assert_at_most(inertia.moments.distance(Vec3::new(0.015, 0.02, 0.025)), 1e-6);
+}

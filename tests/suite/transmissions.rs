@@ -142,6 +142,45 @@ on_both!(
         }
     }
 
+    fn an_impulse_is_shared_with_the_armature_whenever_state_is_read(backend: &Backend) {
+        for reads in [false, true] {
+            let [_, (mut run, joint)] = rigs(backend, |joint| joint.armature(0.18));
+            for speed in [None, Some(2.0)] {
+                speed.into_iter().for_each(|speed| set_speed(&mut run, speed, joint));
+                if reads {
+                    run.after(0);
+                }
+                run.world.apply_impulse(run.handles[1], Vec3::Z * 0.2).unwrap();
+                assert_near(state_after(&mut run, joint, 3).velocity, speed.unwrap_or(0.0) + 1.0, 1e-3);
+            }
+        }
+    }
+
+    fn a_light_link_has_its_whole_stiffness(backend: &Backend) {
+        let hinge = Joint::hinge([0.0; 3], Vec3::Z);
+        // The first two swing at 10 rad/s, and the last comes to rest.
+        for (joint, steps, position) in [
+            (hinge.armature(1.0).stiffness(100.0).rest(1.0), [19, 19], [2.0, 0.0]),
+            (hinge.armature(1.0).motor(Motor::pd(1.0, 100.0, 0.0)), [19, 19], [2.0, 0.0]),
+            (hinge.motor(Motor::pd(0.0, 1000.0, 20.0).plus_force(100.0)), [40, 7], [0.1, 0.1]),
+        ] {
+            let mut run = Run::new(backend, weightless(), [post(), rotor([0.0; 3]).mass(0.01)]);
+            let joint = run.join(0, 1, joint);
+            for (steps, position) in steps.into_iter().zip(position) {
+                assert_near(state_after(&mut run, joint, steps).position, position, 0.03);
+            }
+        }
+    }
+
+    fn a_damped_joint_creeps_on_to_where_its_spring_or_its_drive_takes_it(backend: &Backend) {
+        let pulls: [fn(Joint) -> Joint; 2] =
+            [|joint| joint.motor(Motor::pd(0.01, 1.0, 0.0)), |joint| joint.stiffness(1.0).rest(0.01)];
+        for (mut run, joint) in pulls.into_iter().flat_map(|pull| rigs(backend, move |joint| pull(joint).damping(1.5)))
+        {
+            assert_near(state_after(&mut run, joint, 240).position, 0.01, 1.1e-3);
+        }
+    }
+
     fn a_drive_sleeps_only_once_it_has_settled(backend: &Backend) {
         for (mut run, joint) in rigs(backend, |joint| joint.motor(Motor::pd(0.01, 1.0, 1.5))) {
             assert!(run.after(360)[1].asleep);

@@ -112,12 +112,13 @@ impl JointSolver<'_> {
     }
 
     /// The impulses of a spring and a damper, for each unit of position and of speed. A stiffness beyond what one
-    /// iteration can carry is capped, and the damping falls with it.
-    pub fn implicit_gains(&self, stiffness: f32, damping: f32, mass: f32) -> Vec2 {
+    /// iteration can carry is capped, and the damping falls with it. z has the share of both that is left.
+    pub fn implicit_gains(&self, stiffness: f32, damping: f32, mass: f32) -> Vec3 {
         let (h, wanted) = (self.params.substep, Vec2::new(stiffness, damping) * self.params.load_time);
         let most = mass / (self.soft.scale * SOFTNESS_FOR_BIAS * h);
-        let gains = if wanted.x > most { Vec2::new(most, wanted.y * (most / wanted.x)) } else { wanted };
-        gains + Vec2::Y * (gains.x * h * (gains.x * h / (mass + gains.x * h).max(1e-30)))
+        let kept = if wanted.x > most { most / wanted.x } else { 1.0 };
+        let gains = wanted * kept;
+        Vec3::new(gains.x, gains.y + gains.x * h * (gains.x * h / (mass + gains.x * h).max(1e-30)), kept)
     }
 
     /// `λ = h (F + k (p_target − p₀) + (k τ + c) (w_target − w))`, within the motor's largest force.
@@ -127,7 +128,7 @@ impl JointSolver<'_> {
         let gains = self.implicit_gains(terms.motor_stiffness, terms.motor_damping, drive.own_mass);
         let errors =
             Vec2::new(targets.target_position - self.transmission.start_position.x, targets.speed - drive.speed);
-        let residual = terms.motor_force * self.params.load_time + gains.dot(errors) - before;
+        let residual = terms.motor_force * self.params.load_time * gains.z + gains.truncate().dot(errors) - before;
         let limit = targets.max_force * self.params.load_time;
         let impulse = (before + residual * (drive.mass / (drive.mass + gains.y).max(1e-30))).max(-limit).min(limit);
         self.apply_drive_impulse(&drive, impulse - before);

@@ -26,15 +26,22 @@ impl JointLinks {
     }
 }
 
-/// Whether the joint's motor is running at its set speed, or is a PD drive that pushes or has yet to settle. However
-/// slow that is, the bodies must not sleep.
+/// Whether a PD drive or a passive spring has yet to settle. Its dampers c hold it `c w / k` from where it will. With
+/// no stiffness k, a force or a target velocity never lets it.
+fn is_settling(joint: &Joint, state: &State) -> bool {
+    let (own, is_pd) = (state.transmission(joint.id as usize), joint.has(JointFlags::PD_MOTOR));
+    let stiffness = own.params.stiffness + f32::from(is_pd) * own.params.motor_stiffness;
+    let damping = own.params.damping + f32::from(is_pd) * own.params.motor_damping;
+    let speed = if joint.has(JointFlags::PASSIVE) { own.rotor_speed.length() } else { joint.lag.abs() };
+    let pushes = is_pd && (own.params.motor_force != 0.0 || joint.params.speed != 0.0);
+    if stiffness > 0.0 { damping * speed > SETTLED_ERROR * stiffness } else { pushes }
+}
+
+/// Whether the joint's motor is running at its set speed, or the joint is settling. However slow that is, the bodies
+/// must not sleep.
 fn is_motor_running(joint: &Joint, state: &State, substep: f32) -> bool {
-    if joint.has(JointFlags::PD_MOTOR) {
-        let terms = state.transmission(joint.id as usize).params;
-        return match terms.motor_stiffness > 0.0 {
-            true => terms.motor_damping * joint.lag.abs() > SETTLED_ERROR * terms.motor_stiffness,
-            false => terms.motor_force != 0.0 || joint.params.speed != 0.0,
-        };
+    if joint.has(JointFlags::PD_MOTOR | JointFlags::PASSIVE) && is_settling(joint, state) {
+        return true;
     }
     let is_far = SERVO_GAIN * (joint.params.target_position - joint.position).abs() > joint.params.speed * substep;
     joint.params.speed != 0.0

@@ -6,7 +6,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::following::{Obstacle, follow_leaders, seeks_leader};
+use super::following::{Obstacle, follow_leaders, seeks_leader, swept_angle};
 use super::integrate::{rotate_body, rotates_in_substeps};
 use crate::constants::{
     BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, MAX_CHORDS, NO_BODY, STATIC_CONTACT,
@@ -22,11 +22,6 @@ use crate::cpu::parallel::each;
 use crate::cpu::queries::{Caster, QueryBvh};
 use crate::cpu::shapes::Collider;
 use crate::layout::{Body, Params, Query, SolverBody, State};
-
-/// The angle through which a composite's parts move about its centre. Rotation does not move a convex body's centre.
-fn swept_angle(body: &Body, solver_body: &SolverBody) -> f32 {
-    if body.kind() == COMPOSITE { solver_body.delta_rotation.length() } else { 0.0 }
-}
 
 /// A body that already overlaps static geometry can tunnel with less travel.
 fn needs_clamping(body: &Body, solver_body: &SolverBody, overlap: f32) -> bool {
@@ -101,7 +96,7 @@ pub(in crate::cpu) fn clamp_motion(
         (id, (fraction.min(1.0), leader.filter(|leader| leader.fraction <= fraction)))
     };
     let clamps = each(&fast).map(clamp).collect();
-    for (id, fraction) in follow_leaders(&clamps, state).into_iter().filter(|(_, fraction)| *fraction < 1.0) {
+    for (id, fraction) in follow_leaders(&clamps, drifts, state).into_iter().filter(|(_, fraction)| *fraction < 1.0) {
         let (body, solver_body) = (&mut state.bodies[id], &mut state.solver_bodies[id]);
         solver_body.delta_position *= fraction;
         // A convex body keeps its whole rotation, which is how a rod that has dug in gets free.

@@ -4,7 +4,7 @@
 use super::needs::{Needs, thinner_width};
 use crate::constants::{
     BENDING_TOLERANCE, IMPACT_TOLERANCE, JOINT_YIELD, JointFlags, MAX_PREDICTED_NEED, MOTOR_SATURATION, SLIDER,
-    STRAIN_TOLERANCE, SWING_TOLERANCE,
+    STRAIN_TOLERANCE, SWING_TOLERANCE, UNCAPPED_SWING,
 };
 use crate::cpu::joints::{driver_of, free_inverse_masses_of, gear_inverse_masses_of};
 use crate::layout::{Joint, Params, State};
@@ -21,7 +21,10 @@ pub(super) fn needs_of_transmission(joint: &Joint, state: &State, params: &Param
     let response = of_bodies / (1.0 + terms.armature * of_bodies);
     let decay = (0.5 * terms.damping * response).min(1e15);
     let frequency = (terms.stiffness * response - decay * decay).clamp(0.0, 1e30).sqrt();
-    let mut needs = Needs { overall: frequency * h / SWING_TOLERANCE, ..Needs::default() };
+    // The cap on a stiffness follows the bodies alone, whatever armature or damper slows them.
+    let uncapped = |stiffness: f32| stiffness.sqrt() * (of_bodies.sqrt() * h / UNCAPPED_SWING);
+    let mut needs =
+        Needs { overall: (frequency * h / SWING_TOLERANCE).max(uncapped(terms.stiffness)), ..Needs::default() };
 
     if let Some(driver) = driver_of(joint, state) {
         let load = transmission.gear_impulse.abs() * gear_inverse_masses_of(joint, driver, state).iter().sum::<f32>();
@@ -30,6 +33,10 @@ pub(super) fn needs_of_transmission(joint: &Joint, state: &State, params: &Param
     }
 
     if joint.has(JointFlags::PD_MOTOR) {
+        // The joint's torque leaves out what the drive gives to the passive terms.
+        let yields = (compliance * transmission.motor_impulse(joint).abs() * of_bodies).sqrt();
+        needs.overall = needs.overall.max(yields.min(uncapped(terms.motor_stiffness)));
+
         let (targets, lever) = (joint.params, if is_slider { 1.0 } else { a.radius.min(b.radius).max(width) });
         let error = targets.target_position - joint.position;
         let wanted =

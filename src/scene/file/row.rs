@@ -84,6 +84,7 @@ impl<'a, 'b> BodyMaker<'a, 'b> {
         body.mass = mass.map(|&(_, mass)| mass as f32).or(body.mass);
         body.rotation = Quat::from_array(rotation);
         body.color = row.text(Field::Color).map(|hex| Color::Hex(hex.into()).to_bytes()).transpose()?.or(body.color);
+        let body = body.with_inertia_scaled_from(&self.plain);
         body.validate().map(|()| body)
     }
 

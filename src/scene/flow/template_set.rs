@@ -72,7 +72,7 @@ impl TemplateSet {
             ShapeKind::Custom(_) => self.shapes[bin.min(self.shapes.len() - 1)].clone(),
             _ => self.template.shape.scaled((diameter / self.diameter) as f32),
         };
-        Body { shape, ..self.template.clone() }
+        Body { shape, ..self.template.clone() }.with_inertia_scaled_from(&self.template)
     }
 
     pub fn smallest(&self) -> Body {
