@@ -2,7 +2,8 @@
 
 use rockfall::glam::DVec3;
 use rockfall::{
-    Backend, Blast, Body, BodyHandle, BodyType, Error, Event, JointHandle, Overlap, Ray, Settings, Shape, Solver, World,
+    Backend, Blast, Body, BodyHandle, BodyType, Checkpoint, Comparison, Error, Event, JointHandle, Overlap, Ray,
+    Settings, Shape, Solver, World,
 };
 
 use crate::random_shape::{RandomShape, any_joint};
@@ -176,6 +177,18 @@ on_both!(
     }
 );
 
+/// The largest difference in velocity, in the step from `start`, that the CPU shows against itself too when its last
+/// bits are nudged. Every other difference must be within 0.001 m/s.
+fn gap_from_rounding(start: &Checkpoint) -> f64 {
+    let mut world = World::with_backend(Settings::default(), shared_gpu()).unwrap();
+    let mut comparison = Comparison::new(1e-3).unwrap();
+    world.restore(start);
+    comparison.step(&mut world).unwrap();
+    assert!(comparison.passes(), "{:?}", comparison.differences());
+    let velocity = comparison.differences().iter().find(|difference| difference.quantity == "velocity (m/s)");
+    velocity.unwrap().largest_apart
+}
+
 #[test]
 fn the_back_ends_take_the_same_edits_the_same_way() {
     // Even seeds have spheres and boxes alone. Other shapes agree only to within GJK's tolerance, which the deep
@@ -187,19 +200,25 @@ fn the_back_ends_take_the_same_edits_the_same_way() {
             cpu.world = reloaded(&mut gpu.world, &Backend::Cpu);
             (cpu.handles, cpu.removed, cpu.joints) = (gpu.handles.clone(), gpu.removed.clone(), gpu.joints.clone());
             let before = gpu.world.step_count();
-            let [on_gpu, on_cpu] = [&mut gpu, &mut cpu].map(|sequence| {
+            let [(on_gpu, _), (on_cpu, start)] = [&mut gpu, &mut cpu].map(|sequence| {
+                // Only the CPU's start is kept: a read would hide a fault in how the GPU joins an edit to a step.
+                let start_of = |world: &mut World| world.adapter().is_none().then(|| world.checkpoint().unwrap());
                 sequence.cap_substeps();
+                let mut start = start_of(&mut sequence.world);
                 sequence.act();
                 sequence.cap_substeps();
                 if sequence.world.step_count() == before {
+                    start = start_of(&mut sequence.world);
                     sequence.world.step().unwrap();
                 }
-                sequence.world.states().unwrap()
+                (sequence.world.states().unwrap(), start)
             });
             if gpu.world.step_count() == before + 1 {
                 assert_eq!(on_gpu.len(), on_cpu.len());
                 for ((one, a), (other, b)) in on_gpu.iter().zip(&on_cpu) {
-                    let agree = a.position.abs_diff_eq(b.position, 1e-3) && a.velocity.abs_diff_eq(b.velocity, 0.02);
+                    let gap = (a.velocity - b.velocity).abs().max_element();
+                    let agree = a.position.abs_diff_eq(b.position, 1e-3)
+                        && (gap <= 0.02 || f64::from(gap) <= gap_from_rounding(start.as_ref().unwrap()));
                     assert!(
                         one.index() == other.index() && a.asleep == b.asleep && agree,
                         "{seed}, {round}: {a:?} {b:?}"
