@@ -227,7 +227,8 @@ impl Joint {
     }
 
     /// Gives a hinge, a slider or a ball joint a spring, in N·m/rad or N/m. It pulls towards the
-    /// [rest position](Self::rest), or on a ball joint towards the orientation in which the joint was made.
+    /// [rest position](Self::rest), or on a ball joint towards the orientation in which the joint was made. With
+    /// [`frames`](Self::frames), a ball joint's pulls those into line.
     pub fn stiffness(self, stiffness: f32) -> Self {
         Self { passive: Passive { stiffness, ..self.passive }, ..self }
     }

@@ -123,7 +123,7 @@ impl Joint {
     fn check_limits(&self, [low, high]: [f32; 2]) -> Result<()> {
         let problem = match self.kind {
             _ if low > high => "are reversed: the lower comes first",
-            _ if !(low < 1e6 && high > -1e6) => "must be numbers that leave room within 1e6 of 0",
+            _ if !(low < MAX_POSITION && high > -MAX_POSITION) => "must be numbers that leave room within 1e6 of 0",
             JointKind::Ball if low >= PI || high <= -PI => "leave no room between -π and π, where a twist is",
             JointKind::Distance if high < 0.0 => "are lengths, so the upper cannot be negative",
             _ => return Ok(()),

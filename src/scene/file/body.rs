@@ -10,7 +10,7 @@ use super::repeat::Repeat;
 use super::schema;
 use super::shape::{ShapeCache, ShapeEntry};
 use super::table::TableEntry;
-use super::values::{LenientU64, Numbers, check_keys, look_up, name_of, presence};
+use super::values::{LenientU64, Numbers, check_keys, look_up, name_of, presence, unless};
 use crate::model::{Body, BodyType, Error, Material, Result};
 
 const TYPES: [(&str, BodyType); 3] =
@@ -183,9 +183,6 @@ impl BodyEntry {
     /// The entry for a body, without the keys that have their defaults. It holds the body's material properties itself,
     /// and only the name of its material.
     pub fn new(body: &Body, materials: &[String]) -> Self {
-        fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
-            (value != default).then_some(value)
-        }
         let plain = Body::dynamic(body.shape.clone());
         let vector = |value: Vec3| unless(value, Vec3::ZERO).map(|value| Numbers(value.into()));
         Self {

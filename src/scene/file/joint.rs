@@ -3,12 +3,12 @@
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
-use super::motor::{MotorEntry, finite, nonzero};
+use super::motor::MotorEntry;
 use super::options::Tag;
 use super::reference::{IndexOrName, Names};
 #[cfg(test)]
 use super::schema;
-use super::values::{Numbers, look_up};
+use super::values::{Numbers, finite, look_up, unless};
 use crate::model::{Body, Error, Gear, Joint, JointKind, Passive, Result};
 use crate::scene::Scene;
 use crate::scene::action::body_at;
@@ -214,7 +214,7 @@ impl JointEntry {
         let follows = |&(driver, Gear { ratio, offset }): &(usize, Gear)| FollowsEntry {
             joint: driver.into(),
             ratio: Some(ratio),
-            offset: nonzero(offset),
+            offset: unless(offset, 0.0),
         };
         Self {
             name: None,
@@ -224,12 +224,12 @@ impl JointEntry {
             anchor: Some(Numbers(joint.anchor.into())),
             frame_a: joint.frames.map(|[frame, _]| FrameEntry::new(frame)),
             frame_b: joint.frames.map(|[_, frame]| FrameEntry::new(frame)),
-            position: nonzero(joint.position),
-            stiffness: nonzero(joint.passive.stiffness),
-            rest: nonzero(joint.passive.rest),
-            damping: nonzero(joint.passive.damping),
-            armature: nonzero(joint.passive.armature),
-            friction: nonzero(joint.passive.friction),
+            position: unless(joint.position, 0.0),
+            stiffness: unless(joint.passive.stiffness, 0.0),
+            rest: unless(joint.passive.rest, 0.0),
+            damping: unless(joint.passive.damping, 0.0),
+            armature: unless(joint.passive.armature, 0.0),
+            friction: unless(joint.passive.friction, 0.0),
             follows: scene.gears.get(&index).map(follows),
             anchor_b: joint.anchor_b.map(|anchor| Numbers(anchor.into())),
             axis: joint.axis.map(|axis| Numbers(axis.into())),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::values::{finite, unless};
 use crate::model::{Error, Motor, Result};
 
 #[serde_with::skip_serializing_none]
@@ -27,14 +28,6 @@ pub(super) struct MotorEntry {
     /// The limit on the force (N), or on a hinge's torque (N m).
     #[cfg_attr(test, schemars(range(min = 0)))]
     max_force: Option<f32>,
-}
-
-pub(super) fn finite(value: f32) -> Option<f32> {
-    value.is_finite().then_some(value)
-}
-
-pub(super) fn nonzero(value: f32) -> Option<f32> {
-    (value != 0.0).then_some(value)
 }
 
 impl MotorEntry {
@@ -81,8 +74,8 @@ impl From<Motor> for MotorEntry {
             (Some([stiffness, damping]), _) => Self {
                 stiffness: Some(stiffness),
                 damping: Some(damping),
-                velocity: nonzero(velocity),
-                force: nonzero(force),
+                velocity: unless(velocity, 0.0),
+                force: unless(force, 0.0),
                 ..plain
             },
             (None, Some(_)) => Self { max_speed: finite(speed), ..plain },

@@ -110,3 +110,13 @@ pub(super) fn check_keys(keys: &[(&str, bool)], needed: &[&str], optional: &[&st
     let stray = keys.iter().find(|(key, is_given)| *is_given && !needed.contains(key) && !optional.contains(key));
     stray.map_or(Ok(()), |(key, _)| Err(Error::invalid(*key, format!("has no meaning for {owner}"))))
 }
+
+/// A key is left out where it has its default.
+pub(super) fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
+    (value != default).then_some(value)
+}
+
+/// JSON has no infinity, so a limit that is infinite is left out.
+pub(super) fn finite(value: f32) -> Option<f32> {
+    value.is_finite().then_some(value)
+}
