@@ -11,8 +11,9 @@ import package::common::position::offset_to_point;
 import package::constants::{
     ANGULAR_IMPULSE, ASLEEP, BLAST, BLAST_CELL, CONTACTS_DIRTY, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT, HAS_FORCE,
     HAS_PIVOT, HAS_SURFACE_VELOCITY, HAS_TARGET, IMPULSE, IMPULSE_AT, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION,
-    PLACE, REMOVE, REMOVED, REPLACE, SET_ANGULAR_VELOCITY, SET_DYNAMICS, SET_FRICTION, SET_LAYERS, SET_MASK,
-    SET_POSE, SET_RESTITUTION, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY, TORQUE, WORKGROUP,
+    PLACE, REMOVE, REMOVED, REPLACE, RESET, SET_ANGULAR_VELOCITY, SET_DYNAMICS, SET_FRICTION, SET_LAYERS, SET_MASK,
+    SET_POSE, SET_RESTITUTION, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY, SUBSTEPPING_BITS, TORQUE,
+    WORKGROUP,
 };
 import package::constraint::divergence::{are_bounded, stop_divergence};
 import package::layout::{Edit, SolverBody};
@@ -114,6 +115,7 @@ fn apply_edit(slot: u32, edit: Edit) {
         }
         case REMOVE { remove_body(slot); }
         case SET_POSE { set_pose(slot, edit); }
+        case RESET { reset_body(slot, edit); }
         case SET_TARGET { set_target(slot, arm, edit); }
         case SET_TYPE { set_type(slot, edit); }
         case SET_DYNAMICS { set_dynamics(slot, edit); }
@@ -173,6 +175,13 @@ fn set_pose(slot: u32, edit: Edit) {
     solver_bodies[slot].delta_position = vec3f(0);
     solver_bodies[slot].delta_rotation = vec3f(0);
     change_flags(slot, 0u, EDITED);
+}
+
+fn reset_body(slot: u32, edit: Edit) {
+    set_pose(slot, edit);
+    change_flags(slot, SUBSTEPPING_BITS | HAS_FORCE | HAS_TARGET, CONTACTS_DIRTY);
+    solver_bodies[slot].velocity = vec3f(0);
+    solver_bodies[slot].angular_velocity = vec3f(0);
 }
 
 // Sets the velocities that take a kinematic body to the edit's pose in one step. `edit.value.x` is 1 / dt.

@@ -104,9 +104,13 @@ fn remove_out_of_bounds(@builtin(global_invocation_id) thread: vec3u) {
     }
     let reason = removal_reason(slot);
     if reason != 0u {
-        remove_body(slot);
-        push_event(RawEvent(bodies[slot].coarse, bodies[slot].id, bodies[slot].fine, 0, vec3f(0), reason, vec3f(0), 0));
+        remove_for(slot, reason);
     }
+}
+
+fn remove_for(slot: u32, reason: u32) {
+    remove_body(slot);
+    push_event(RawEvent(bodies[slot].coarse, bodies[slot].id, bodies[slot].fine, 0, vec3f(0), reason, vec3f(0), 0));
 }
 
 // Only `params.event_capacity` raw events are read back with a step. If there are more, later steps wait until the host

@@ -2,8 +2,8 @@
 
 import package::layout::{
     Body, BodyInsert, BodyReadback, Bounds, ContactReadback, Counters, DispatchArgs, Edit, ExtraPointColumns, GraphNode,
-    GridEntry, IntervalEnd, Island, Joint, JointEdit, ManifoldColumns, Material, MaterialPair, Params, PartialStats,
-    Pose, Position, Query, QueryHit, RawEvent, SolverBody, SolverScratch, WallForceSensor,
+    GridEntry, IntervalEnd, Island, Joint, JointEdit, Link, ManifoldColumns, Material, MaterialPair, Params,
+    PartialStats, Pose, Position, Query, QueryHit, RawEvent, SolverBody, SolverScratch, WallForceSensor,
 };
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -63,6 +63,8 @@ import package::layout::{
 @group(0) @binding(29) var<storage, read_write> islands: array<Island>;
 // One entry for each body slot, once a step has been divided into intervals.
 @group(0) @binding(30) var<storage, read_write> interval_ends: array<IntervalEnd>;
+// The links of every articulation.
+@group(0) @binding(31) var<storage, read_write> links: array<Link>;
 
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, blast_levels: u32, list: array<Edit> }
@@ -93,7 +95,7 @@ override PARTS: bool = true;
 // Whether any body has a surface velocity, and whether there is any joint.
 override CONVEYORS: bool = true;
 override JOINTS: bool = true;
-// Whether any joint has a PD drive, a passive term or a gear.
+// Whether any joint has a PD drive, a passive term or a gear, or is articulated.
 override TRANSMISSIONS: bool = true;
 // Whether any body has static or rolling friction, or a named material.
 override EXTENDED_FRICTION: bool = true;

@@ -30,6 +30,13 @@ const LOAD_ALL: u32 = FOLLOWS;
 var<private> body_a: ConstraintBody;
 var<private> body_b: ConstraintBody;
 
+// Whether a is a link, and b static geometry. A link's M⁻¹ is the full matrix [A B; Bᵀ C], with A as its inverse inertia,
+// and its impulse is summed for its articulation.
+override ON_LINK: bool = false;
+var<private> link_coupling: mat3x3f;
+var<private> link_linear: mat3x3f;
+var<private> link_impulse: mat2x3f;
+
 // Mass splitting divides the body's mass among `split_count` constraints. The inverse masses also carry
 // `substep_scale`, so that stored impulses stay those of an undivided substep.
 fn load_constraint_body(slot: u32, split_count: f32, state: u32) -> ConstraintBody {
@@ -96,7 +103,15 @@ struct Row {
 }
 
 fn new_row(direction: vec3f, angular_a: vec3f, angular_b: vec3f) -> Row {
-    return Row(direction, angular_a, angular_b, body_a.inverse_inertia * angular_a, body_b.inverse_inertia * angular_b);
+    var spin_a = body_a.inverse_inertia * angular_a;
+    if ON_LINK {
+        spin_a += link_coupling * direction;
+    }
+    return Row(direction, angular_a, angular_b, spin_a, body_b.inverse_inertia * angular_b);
+}
+
+fn link_velocity_per_impulse(row: Row) -> vec3f {
+    return row.angular_a * link_coupling + link_linear * row.direction;
 }
 
 fn row_at(direction: vec3f, anchor: vec3f, offset: vec3f) -> Row {
@@ -110,6 +125,9 @@ fn angular_coupling(row: Row, cause: Row) -> f32 {
 
 // The linear part of the same product.
 fn linear_coupling(row: Row, cause: Row) -> f32 {
+    if ON_LINK {
+        return dot(row.direction, link_velocity_per_impulse(cause));
+    }
     let by_axis = body_a.inverse_mass * body_a.freedom + body_b.inverse_mass * body_b.freedom;
     return dot(row.direction * cause.direction, by_axis);
 }
@@ -126,7 +144,7 @@ fn min_inverse_effective_mass() -> f32 {
 }
 
 fn inverse_effective_mass_of(row: Row) -> f32 {
-    let linear = select(body_a.inverse_mass + body_b.inverse_mass, linear_coupling(row, row), LOCKS);
+    let linear = select(body_a.inverse_mass + body_b.inverse_mass, linear_coupling(row, row), LOCKS || ON_LINK);
     return linear + angular_coupling(row, row);
 }
 
@@ -151,7 +169,12 @@ fn displacement_along(row: Row) -> f32 {
 }
 
 fn apply_impulse(row: Row, impulse: f32) {
-    body_a.velocity -= row.direction * body_a.freedom * (impulse * body_a.inverse_mass);
+    if ON_LINK {
+        body_a.velocity -= link_velocity_per_impulse(row) * impulse;
+        link_impulse -= mat2x3f(row.angular_a, row.direction) * impulse;
+    } else {
+        body_a.velocity -= row.direction * body_a.freedom * (impulse * body_a.inverse_mass);
+    }
     body_a.angular_velocity -= row.spin_per_impulse_a * impulse;
     body_b.velocity += row.direction * body_b.freedom * (impulse * body_b.inverse_mass);
     body_b.angular_velocity += row.spin_per_impulse_b * impulse;

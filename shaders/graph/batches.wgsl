@@ -5,7 +5,7 @@ import package::common::bindings::{counters, counts, graph_nodes, islands, param
 import package::common::table::{class_key, member_key, placement_key};
 import package::constants::{
     BATCH_BODIES, BATCH_CLASSES, CAN_BOUNCE, DOUBLINGS_BITS, DOUBLINGS_SHIFT, HAS_BOUNCE, HAS_BUSY_BODY,
-    HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_JOINT, HAS_LISTED_JOINTS, HAS_SUPPORT, MAX_SINGLE_WORKGROUP_BODIES,
+    HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_JOINT, HAS_LISTED_JOINTS, HAS_SUPPORT, IS_LINK, MAX_SINGLE_WORKGROUP_BODIES,
     MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, SIZE_CLASSES, SPANS_PAGES, SUBSTEP_LEVELS,
 };
 
@@ -33,10 +33,11 @@ fn batch_of(placement: u32) -> u32 {
 // What an awake body adds to the marks of its island's root.
 fn batching_marks(slot: u32, root: u32) -> u32 {
     let serial_count = atomicLoad(&graph_nodes[slot].serial_count);
-    var marks = atomicLoad(&graph_nodes[slot].marks)
+    let own = atomicLoad(&graph_nodes[slot].marks);
+    var marks = own
         & (OPTIONAL_WORK | HAS_SUPPORT | HAS_JOINT | HAS_IMPACT | HAS_BOUNCE | HAS_ELASTIC_BOUNCE | CAN_BOUNCE);
     marks |= select(0u, MAY_HAVE_INTERNAL_EDGES, serial_count > 1u);
-    marks |= select(0u, HAS_BUSY_BODY, serial_count > MAX_SERIAL_CONSTRAINTS);
+    marks |= select(0u, HAS_BUSY_BODY, serial_count > MAX_SERIAL_CONSTRAINTS || (own & IS_LINK) != 0u);
     if params.page_count > 1u && slot / params.page_slots != root / params.page_slots {
         marks |= SPANS_PAGES;
     }

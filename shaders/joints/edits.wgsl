@@ -6,14 +6,14 @@ import package::common::fixed::to_metres;
 import package::common::maths::{compose, conjugate, rotate, to_array};
 import package::common::position::{offset_from, offset_to_point};
 import package::constants::{
-    ACTIVE, BALL, CREATE, DESTROY, FREE, GEARED, HAS_CONE, HAS_SPRING, IN_LOCAL_FRAMES, JOINT_KIND_BITS,
-    LIMITED, MOTORS, PASSIVE, UPDATE, WORKGROUP,
+    ACTIVE, ARTICULATED, BALL, CREATE, DESTROY, FREE, GEARED, HAS_CONE, HAS_SPRING, IN_LOCAL_FRAMES, JOINT_KIND_BITS,
+    LIMITED, MOTORS, PASSIVE, RECREATE, SHARES_BODIES, UPDATE, WORKGROUP,
 };
 import package::joints::axes::{anchor_position, is_plain_ball};
 import package::joints::measure::measure_joint;
 import package::joints::transmission::{
-    driver_of, set_gear_impulse, set_transmission_params, store_transmission, stored_resistance_of,
-    transmission, transmission_of,
+    advance_coordinate, driver_of, set_gear_impulse, set_joint_speed, set_transmission_params, store_transmission,
+    stored_resistance_of, transmission, transmission_of, transmits,
 };
 import package::layout::{Joint, JointEdit};
 
@@ -38,22 +38,29 @@ fn apply_joint_edit(edit: JointEdit) {
         joints[index].status = FREE;
         return;
     }
-    let was_passive = edit.kind != CREATE && (joints[index].flags & PASSIVE) != 0u;
-    if edit.kind == CREATE {
+    let creates = edit.kind == CREATE || edit.kind == RECREATE;
+    let was_passive = !creates && (joints[index].flags & PASSIVE) != 0u;
+    if creates {
         joints[index] = create_joint(edit);
         if TRANSMISSIONS {
             joints[index + 1u] = Joint();
         }
     }
-    if edit.kind == CREATE || edit.kind == UPDATE {
+    if creates || edit.kind == UPDATE {
         update_joint(edit);
     }
-    let starts_rotor = TRANSMISSIONS && (edit.flags & PASSIVE) != 0u && !(edit.kind == UPDATE && was_passive);
-    if !starts_rotor && (edit.flags & IN_LOCAL_FRAMES) == 0u {
+    if creates && transmits(edit.flags, ARTICULATED) {
+        advance_coordinate(index, edit.position);
+        set_joint_speed(index, edit.speed);
+    }
+    let starts_rotor = TRANSMISSIONS && (edit.flags & (PASSIVE | SHARES_BODIES)) == PASSIVE
+        && !(edit.kind == UPDATE && was_passive);
+    let measures_position = (edit.flags & (IN_LOCAL_FRAMES | ARTICULATED)) == IN_LOCAL_FRAMES;
+    if !starts_rotor && !measures_position {
         return;
     }
     let motion = measure_joint(index);
-    if (edit.flags & IN_LOCAL_FRAMES) != 0u {
+    if measures_position {
         joints[index].position = motion.position;
     }
     if starts_rotor {

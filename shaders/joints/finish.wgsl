@@ -5,7 +5,8 @@ import package::common::bindings::{bodies, joints, params};
 import package::common::maths::{sign_of, turned};
 import package::common::table::batch_total;
 import package::constants::{
-    BROKEN, FREE, HUGE, JOINT_BROKE, KINEMATIC, MOTOR_SATURATION, PD_MOTOR, POSITION_MOTOR, VELOCITY_MOTOR, WORKGROUP,
+    ARTICULATED, BROKEN, FREE, HUGE, JOINT_BROKE, KINEMATIC, MOTOR_SATURATION, PD_MOTOR, POSITION_MOTOR, VELOCITY_MOTOR,
+    WORKGROUP,
 };
 import package::constraint::body_pair::{ConstraintBody, LOAD_ALL, body_a, body_b, load_constraint_body};
 import package::constraint::context::set_substep_scale;
@@ -16,7 +17,9 @@ import package::joints::graph::owner_of_joint;
 import package::joints::kinds::joint_axes_of;
 import package::joints::order::{joint_at, joint_batch_key, joint_start};
 import package::joints::solve::{angular_impulse, ball_resistance};
-import package::joints::transmission::{motor_impulse_of, stored_resistance_of};
+import package::joints::transmission::{
+    coordinate_of, joint_speed_of, motor_impulse_of, stored_resistance_of, transmits,
+};
 import package::layout::RawEvent;
 import package::substeps::division::interval_time;
 
@@ -40,6 +43,14 @@ fn finish_joints(@builtin(global_invocation_id) thread: vec3u) {
     }
     set_substep_scale(owner_of_joint(index));
     let time = interval_time(bodies[owner_of_joint(index)].flags);
+    if transmits(joint_flags, ARTICULATED) {
+        if (joint_flags & POSITION_MOTOR) != 0u {
+            estimate_driven_mass(index, joint_speed_of(index), time);
+        }
+        (*joint).position = coordinate_of(index);
+        (*joint).lag = joint_speed_of(index);
+        return;
+    }
     body_a = side_after(a, time);
     body_b = side_after(b, time);
     // A kinematic body stands at the end of the step, or at the start of a later interval.

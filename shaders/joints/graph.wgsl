@@ -1,18 +1,19 @@
 // Joints in the constraint graph: waking, islands and colours.
 
 import package::common::bindings::{
-    all_is_still, args, bodies, bounds, check_loops_finished, graph_nodes, halted, joints, params, solver_bodies,
+    TRANSMISSIONS, all_is_still, args, bodies, bounds, check_loops_finished, graph_nodes, halted, joints, params,
+    solver_bodies,
 };
 import package::common::body_flags::is_awake;
 import package::common::maths::{largest, to_vector};
 import package::constants::{
-    ACTIVE, BALL, BOUNDS_ACTIVE, BOUNDS_DRIVING, COLLIDES, COLOUR_BITS, COUPLING_UNITS, DISTANCE, DYNAMIC, FREE, GEARED,
-    JOINT_KIND_BITS, MAX_COUPLING, PASSIVE, PD_MOTOR, POSITION_MOTOR, REMOVED, SERVO_GAIN, SETTLED_ERROR, SUPPORTED,
-    UNCOLOURED, VELOCITY_MOTOR, WORKGROUP,
+    ACTIVE, ARTICULATED, BALL, BOUNDS_ACTIVE, BOUNDS_DRIVING, COLLIDES, COLOUR_BITS, COUPLING_UNITS, DISTANCE, DYNAMIC,
+    FILTER, FREE, GEARED, IS_LINK, JOINT_KIND_BITS, MAX_COUPLING, ON_FIXED_BASE, PASSIVE, PD_MOTOR, POSITION_MOTOR,
+    REMOVED, SERVO_GAIN, SETTLED_ERROR, SUPPORTED, UNCOLOURED, VELOCITY_MOTOR, WORKGROUP,
 };
 import package::graph::colouring::COLOURING;
 import package::graph::sleep::wake_on_contact;
-import package::graph::union_find::unite;
+import package::graph::union_find::{add_marks, unite};
 import package::joints::collision_filter::insert_jointed_pair;
 import package::joints::transmission::{driver_of, gear_inverse_masses_of, is_gear_engaged, transmission_of, transmits};
 
@@ -20,9 +21,18 @@ fn is_joint_active(index: u32) -> bool {
     return index < params.joint_count && !all_is_still() && !halted() && joints[index].status == ACTIVE;
 }
 
+fn is_filter(index: u32) -> bool {
+    return (joints[index].flags & JOINT_KIND_BITS) == FILTER;
+}
+
+// Valid from `unite_jointed_bodies` on.
+fn is_marked_as_link(slot: u32) -> bool {
+    return TRANSMISSIONS && (atomicLoad(&graph_nodes[slot].marks) & IS_LINK) != 0u;
+}
+
 // A joint's dynamic bodies share an island, so they wake and sleep together.
 fn is_joint_awake(index: u32) -> bool {
-    return is_joint_active(index)
+    return is_joint_active(index) && !is_filter(index)
         && (is_awake(bodies[joints[index].a].flags) || is_awake(bodies[joints[index].b].flags));
 }
 
@@ -131,7 +141,7 @@ fn link_joints(@builtin(global_invocation_id) thread: vec3u) {
     if (joints[index].flags & COLLIDES) == 0u {
         insert_jointed_pair(index, a, b);
     }
-    if params.rest_steps != 0u && args.item == 0u {
+    if params.rest_steps != 0u && args.item == 0u && !is_filter(index) {
         let activity = bounds[a].flags | bounds[b].flags;
         if (activity & BOUNDS_ACTIVE) != 0u {
             wake_on_contact(a, b, activity | select(0u, BOUNDS_DRIVING, is_motor_running(index)));
@@ -153,6 +163,10 @@ fn unite_jointed_bodies(@builtin(global_invocation_id) thread: vec3u) {
         unite(a, b);
     } else {
         atomicOr(&graph_nodes[owner_of_joint(thread.x)].marks, SUPPORTED);
+    }
+    if transmits(joints[thread.x].flags, ARTICULATED) {
+        add_marks(b, IS_LINK);
+        add_marks(select(a, b, (joints[thread.x].flags & ON_FIXED_BASE) != 0u), IS_LINK);
     }
     if is_gear_engaged(thread.x) {
         let driver = driver_of(thread.x);

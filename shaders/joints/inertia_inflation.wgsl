@@ -16,15 +16,20 @@ import package::common::locks::freedom;
 import package::common::maths::{axes_of, largest, magnitude};
 import package::common::table::min_inertia_key;
 import package::constants::{
-    ANISOTROPIC_INERTIA, BALL, HINGE, HUGE, INERTIA_INFLATION, JOINTED, JOINT_KIND_BITS, LOCKED_ROTATION, SLIDER,
+    ANISOTROPIC_INERTIA, ARTICULATED, BALL, HINGE, HUGE, INERTIA_INFLATION, JOINTED, JOINT_KIND_BITS, LOCKED_ROTATION,
+    SLIDER,
 };
 import package::constraint::body_pair::{body_a, body_b};
+import package::joints::transmission::transmits;
 import package::substeps::division::{substep, substep_scale};
 
 // The minimum inertia for a and for b. `angular` is the impulse about the anchor, and `axial` that of the drive and the
 // limits.
 fn inertia_for_load(index: u32, impulse: vec3f, angular: vec3f, axial: f32) -> vec2f {
     let joint = &joints[index];
+    if transmits((*joint).flags, ARTICULATED) {
+        return vec2f(0);
+    }
     let kind = (*joint).flags & JOINT_KIND_BITS;
     let travel = select(0.0, abs((*joint).position), kind == SLIDER);
     // Only a torque that turns with a body counts, and not a hinge's about its own axis.

@@ -5,7 +5,9 @@
 import package::common::access::select_bodies;
 import package::common::bindings::{args, joints, params};
 import package::common::threads::{StridedRange, Thread, advance, is_empty, range_of};
-import package::constants::{AND_LATER_COLOURS, COLOURS, COLOUR_BITS, SUBSTEP_LEVELS, WARM_START, WORKGROUP};
+import package::constants::{
+    AND_LATER_COLOURS, ARTICULATED, COLOURS, COLOUR_BITS, SUBSTEP_LEVELS, WARM_START, WORKGROUP,
+};
 import package::constraint::context::{ITERATION_KIND, begin_iteration, iteration_kind, set_substep_scale};
 import package::constraint::jacobi::splits_masses;
 import package::joints::bodies::{load_joint_bodies, store_joint_result};
@@ -13,7 +15,7 @@ import package::joints::gear::solve_gear;
 import package::joints::graph::owner_of_joint;
 import package::joints::order::{joint_at, joint_start};
 import package::joints::solve::solve_joint;
-import package::joints::transmission::is_gear_engaged;
+import package::joints::transmission::{is_gear_engaged, transmits};
 import package::substeps::division::{needs_warm_start, substeps_moved_by};
 
 // For large islands: solves one colour or the uncoloured joints, or as a single workgroup all the later colours too.
@@ -53,10 +55,12 @@ fn iterate_joint(index: u32, is_split: bool) {
         return;
     }
     set_substep_scale(owner);
-    let split_counts = load_joint_bodies(index, is_split);
     let moves = substeps_moved_by(owner);
-    if solve_joint(index, a, b, select(1.0, 2.0, is_split), moves) {
-        store_joint_result(a, b, is_split, split_counts);
+    if !transmits(joints[index].flags, ARTICULATED) {
+        let split_counts = load_joint_bodies(index, is_split);
+        if solve_joint(index, a, b, select(1.0, 2.0, is_split), moves) {
+            store_joint_result(a, b, is_split, split_counts);
+        }
     }
     if is_gear_engaged(index) {
         solve_gear(index, is_split, moves);

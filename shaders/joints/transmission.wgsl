@@ -1,10 +1,10 @@
-// A joint's `Transmission`, which only worlds with PD drives, passive terms or gears have. It takes the slot after its
+// A joint's `Transmission`, which only worlds with PD drives, passive terms, gears or articulations have. It takes the slot after its
 // joint's, as a joint that is `FREE`, because the solver's kernels have no binding to spare. `Transmission::to_slot` in
 // `src/layout/joint.rs` has the same conversions.
 
 import package::common::bindings::{TRANSMISSIONS, bodies, joints, solver_bodies};
 import package::common::maths::{largest, rotate, to_array, to_vector};
-import package::constants::{BALL, DYNAMIC, GEARED, HINGE, JOINT_KIND_BITS, MOTORS, PASSIVE, SLIDER};
+import package::constants::{BALL, DYNAMIC, FULL_TURN, GEARED, HINGE, JOINT_KIND_BITS, MOTORS, PASSIVE, SLIDER};
 import package::layout::{Transmission, TransmissionParams};
 
 // That of the joint being solved, if it has one.
@@ -32,11 +32,11 @@ fn transmission_of(index: u32) -> Transmission {
     let slot = &joints[index + 1u];
     return Transmission(
         transmission_params_of(index), (*slot).impulse, (*slot).drive_impulse, (*slot).moment_a,
-        to_array((*slot).moment_b), to_array((*slot).torque),
+        to_array((*slot).moment_b), to_array((*slot).torque), (*slot).lag, (*slot).position,
     );
 }
 
-// Stores all of `transmission` but its parameters and its gear's impulse.
+// Stores all of `transmission` but its parameters, its gear's impulse and its coordinate.
 fn store_transmission(index: u32) {
     let slot = &joints[index + 1u];
     (*slot).impulse = transmission.passive_impulse;
@@ -47,6 +47,44 @@ fn store_transmission(index: u32) {
 
 fn set_gear_impulse(index: u32, impulse: f32) {
     joints[index + 1u].drive_impulse = impulse;
+}
+
+// The next eight are for an articulated joint. Its position is whole turns or metres, and a remainder.
+fn whole_unit_of(index: u32) -> f32 {
+    return select(1.0, FULL_TURN, (joints[index].flags & JOINT_KIND_BITS) == HINGE);
+}
+
+fn whole_units_of(index: u32) -> f32 {
+    return joints[index + 1u].lag;
+}
+
+fn remainder_of(index: u32) -> f32 {
+    return joints[index + 1u].position;
+}
+
+fn coordinate_of(index: u32) -> f32 {
+    return whole_units_of(index) * whole_unit_of(index) + remainder_of(index);
+}
+
+fn advance_coordinate(index: u32, change: f32) {
+    let remainder = remainder_of(index) + change;
+    let whole = round(remainder / whole_unit_of(index));
+    joints[index + 1u].position = remainder - whole * whole_unit_of(index);
+    if whole != 0.0 {
+        joints[index + 1u].lag += whole;
+    }
+}
+
+fn joint_speed_of(index: u32) -> f32 {
+    return joints[index + 1u].moment_b.x;
+}
+
+fn set_joint_speed(index: u32, speed: f32) {
+    joints[index + 1u].moment_b.x = speed;
+}
+
+fn set_passive_impulse(index: u32, impulse: f32) {
+    joints[index + 1u].impulse.x = impulse;
 }
 
 // Whether the joint has any of these options, all of which need a transmission.

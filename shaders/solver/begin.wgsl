@@ -19,9 +19,11 @@ import package::graph::batches::{is_batched, placement_of};
 import package::graph::colouring::clear_proposals;
 import package::graph::order::{sort_static_contacts, static_list};
 import package::intervals::clock::moves_in_interval;
+import package::joints::graph::is_marked_as_link;
 import package::joints::inertia_inflation::begin_inertia_inflation;
 import package::solver::impacts::progress::begin_impacts;
 import package::solver::integrate::{gravity_and_damping_of, integrate_velocity, rotate_body};
+import package::solver::iteration::is_link;
 import package::substeps::choice::note_choice;
 import package::substeps::division::{
     begins_later_pass, doublings_in_interval, doublings_of, pass_doublings_of, scale_for_doublings, substep_scale,
@@ -67,7 +69,9 @@ fn begin_solve(@builtin(global_invocation_id) thread: vec3u) {
         if (solver_flags & IN_PASSES) != 0u {
             solver_scratch[slot].earlier_substeps_moved = substeps_moved_by(slot);
         }
-        integrate_velocity(slot, solver_flags, vec3f(0), vec3f(0));
+        if !is_link(solver_flags) {
+            integrate_velocity(slot, solver_flags, vec3f(0), vec3f(0));
+        }
     } else {
         begin_impacts(slot, solver_flags);
     }
@@ -120,8 +124,8 @@ fn begin_step(slot: u32, flags: u32) -> u32 {
     solver_bodies[slot].delta_rotation = vec3f(0);
     solver_bodies[slot].elapsed = 0.0;
     note_choice(slot, placement_of(slot));
-    var solver_flags =
-        ACCELERATES | select(0u, CUSTOM_GRAVITY_OR_DAMPING, any(gravity_and_damping_of(slot) != vec3f(1, 0, 0)));
+    var solver_flags = select(ACCELERATES, 0u, is_marked_as_link(slot));
+    solver_flags |= select(0u, CUSTOM_GRAVITY_OR_DAMPING, any(gravity_and_damping_of(slot) != vec3f(1, 0, 0)));
     solver_flags |= select(0u, BATCHED, is_batched(placement_of(slot)));
     solver_flags |= select(0u, APPLIES_FORCE, (flags & HAS_FORCE) != 0u) | (flags & LOCK_BITS);
     solver_flags |= select(0u, IN_PASSES, pass_doublings_of(flags) != 0u) | begin_inertia_inflation(slot, solver_flags);

@@ -14,7 +14,7 @@ import package::common::manifold::header_of;
 import package::common::maths::{largest, limited, tangent_of};
 import package::constants::FRICTION_REGULARISATION;
 import package::constraint::body_pair::{
-    angular_coupling, apply_impulse, body_a, body_b, inverse_effective_mass_of, linear_coupling,
+    ON_LINK, angular_coupling, apply_impulse, body_a, body_b, inverse_effective_mass_of, linear_coupling,
     min_inverse_effective_mass, new_row, row_at, speed_along,
 };
 import package::materials::surface_velocity::surface_velocity_of;
@@ -60,7 +60,7 @@ fn solve_sliding(index: u32, frame: ContactFrame, centre: vec3f, accumulated: ve
 
     // Scaled by its trace, the 2 x 2 system stays in range for any mass.
     let scale = 1.0 / (inverse_effective_mass_of(u) + inverse_effective_mass_of(v) + min_inverse_effective_mass());
-    let coupling = angular_coupling(u, v) + select(0.0, linear_coupling(u, v), LOCKS);
+    let coupling = angular_coupling(u, v) + select(0.0, linear_coupling(u, v), LOCKS || ON_LINK);
     let k = vec3f(inverse_effective_mass_of(u), inverse_effective_mass_of(v), coupling) * scale
         + FRICTION_REGULARISATION * vec3f(1, 1, 0);
     let slip = (vec2f(speed_along(u), speed_along(v)) + surface_velocity * mat2x3f(u.direction, v.direction)) * scale;

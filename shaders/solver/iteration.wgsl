@@ -2,13 +2,15 @@
 // body's static contacts. `batch.wgsl` runs it for small islands, and `large.wgsl` for the others.
 
 import package::common::access::{ON_CHIP, select_bodies};
-import package::common::bindings::{JOINTS, MULTI_POINT, bodies, counts, lists, order_entry, params, solver_scratch};
+import package::common::bindings::{
+    JOINTS, MULTI_POINT, TRANSMISSIONS, bodies, counts, lists, order_entry, params, solver_scratch,
+};
 import package::common::manifold::{deepest_point, has_extra_points, header_of, point_count, set_total_impulse};
 import package::common::prefetch::{prefetch_extra_points, prefetch_geometry};
 import package::common::table::static_overlap_key;
 import package::common::threads::{StridedRange, advance, is_empty};
 import package::constants::{
-    DOUBLINGS_BITS, ENDS_SUBSTEP, HAS_STATIC_CONTACTS, IN_LATER_PASSES, IN_PASSES, JOINTED, RELAX, SOLVE,
+    ACCELERATES, DOUBLINGS_BITS, ENDS_SUBSTEP, HAS_STATIC_CONTACTS, IN_LATER_PASSES, IN_PASSES, JOINTED, RELAX, SOLVE,
     STATE_DOUBLINGS_SHIFT, STATIC_SOFTNESS, THEN_MOVE, WARM_START, WARM_START_INTERVAL,
 };
 import package::constraint::body_pair::{
@@ -86,6 +88,11 @@ fn check_divergence(index: u32, head: ManifoldHeader) -> bool {
 fn discard_impulses(index: u32, state: u32) {
     clear_impulses(index, state);
     set_total_impulse(index, 0.0);
+}
+
+// A link's static contacts and its integration are left to its articulation.
+fn is_link(solver_flags: u32) -> bool {
+    return TRANSMISSIONS && (solver_flags & (JOINTED | ACCELERATES)) == JOINTED;
 }
 
 // Ends the iteration for a body: applies its Jacobi sums, solves its static contacts, and integrates if that is due.

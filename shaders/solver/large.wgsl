@@ -12,7 +12,7 @@ import package::constants::{
 import package::constraint::context::{ITERATION_KIND, begin_iteration, set_substep_scale};
 import package::constraint::jacobi::apply_jacobi_sums;
 import package::graph::order::{colour_key, end_key, order_start};
-import package::solver::iteration::{integrate_after_iteration, solve_body, solve_manifolds};
+import package::solver::iteration::{integrate_after_iteration, is_link, solve_body, solve_manifolds};
 import package::substeps::choice::divided_from;
 
 // Solves one colour, or as a single workgroup all the later ones too: for short lists a barrier costs far less than a
@@ -46,8 +46,9 @@ fn solve_bodies(thread: Thread) {
         loop {
             let key = select(divided_body_key(run.item), static_body_key(run.item), args.doublings == 0u);
             let listed = atomicLoad(&counts[key]);
-            if (solver_bodies[listed].solver_flags & BATCHED) == 0u {
-                solve_body(listed, solver_bodies[listed].solver_flags);
+            let solver_flags = solver_bodies[listed].solver_flags;
+            if (solver_flags & BATCHED) == 0u && !is_link(solver_flags) {
+                solve_body(listed, solver_flags);
             }
             if !advance(&run) { break; }
         }

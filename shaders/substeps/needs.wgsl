@@ -10,17 +10,17 @@ import package::common::manifold::{
 };
 import package::common::maths::{conjugate, largest, magnitude, median, rotate, unit_or};
 import package::constants::{
-    BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAN_BOUNCE, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD, CYLINDER,
-    DYNAMIC, FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HAS_BOUNCE, HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_SPRING, HINGE, HUGE,
-    IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, JOINTED_PASS_TRAVEL, JOINT_KIND_BITS, JOINT_YIELD, KINEMATIC,
+    ARTICULATED, BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAN_BOUNCE, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD,
+    CYLINDER, DYNAMIC, FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HAS_BOUNCE, HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_SPRING,
+    HINGE, HUGE, IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, JOINTED_PASS_TRAVEL, JOINT_KIND_BITS, JOINT_YIELD, KINEMATIC,
     MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
     POSITION_MOTOR, SPHERE, SPHERE_SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE,
     SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
 };
 import package::intervals::clock::is_later_interval;
-import package::joints::graph::joint_colour;
+import package::joints::graph::{is_marked_as_link, joint_colour};
 import package::joints::inertia_inflation::inertia_for_load;
-import package::joints::transmission::motor_impulse_of;
+import package::joints::transmission::{motor_impulse_of, transmits};
 import package::layout::ManifoldHeader;
 import package::materials::combine::restitution_of;
 import package::shapes::shape_pool::kind_of;
@@ -63,7 +63,8 @@ fn thinner_width(a: u32, b: u32, inverse_masses: vec2f) -> f32 {
 }
 
 // The collision passes that a body's rotation needs. Rotation about an axis of symmetry changes no contact.
-fn passes_for(slot: u32, angular_velocity: vec3f) -> f32 {
+// A link that touches static geometry is not held to a mechanism's tolerance, since feet soon leave the ground again.
+fn passes_for(slot: u32, angular_velocity: vec3f, is_grounded_link: bool) -> f32 {
     if length(angular_velocity) * params.dt <= MECHANISM_PASS_TURN {
         return 0.0;
     }
@@ -76,7 +77,7 @@ fn passes_for(slot: u32, angular_velocity: vec3f) -> f32 {
         turning = cross(angular_velocity, rotate(bodies[slot].rotation, vec3f(0, 1, 0)));
     }
     let is_driven = has_joint(slot) || (bodies[slot].flags & KINEMATIC) != 0u;
-    let is_mechanism = is_driven || kind == COMPOSITE;
+    let is_mechanism = (is_driven || kind == COMPOSITE) && !is_grounded_link;
     return length(turning) * params.dt / select(TUMBLING_PASS_TURN, MECHANISM_PASS_TURN, is_mechanism);
 }
 
@@ -104,7 +105,10 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     let width = thinner_width(a, b, inverse_masses);
     let inverse_effective_mass = inverse_masses.x + inverse_masses.y;
     let colour = colour_of(head.state);
-    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), STATIC_SOFTNESS, colour == STATIC_CONTACT);
+    // A link's static contact is as good as rigid.
+    let is_grounded_link = colour == STATIC_CONTACT && is_marked_as_link(a);
+    let static_softness = select(STATIC_SOFTNESS, 0.0, is_grounded_link);
+    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), static_softness, colour == STATIC_CONTACT);
     let compliance = CONTACT_YIELD * softness * params.dt * params.load_time * inverse_effective_mass / width;
     // A load that has passed by the last substep was an impact, and has an impact's tolerance.
     let mean_load = total_impulse_of(index) / params.dt;
@@ -136,7 +140,7 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
             let spin_b = solver_bodies[b].angular_velocity;
             let lever_b = point.anchor - offset_of(index);
             speeds += vec2f(dot(cross(spin_a, point.anchor), normal), -dot(cross(spin_b, lever_b), normal));
-            needs.passes = max(passes_for(a, spin_a), passes_for(b, spin_b));
+            needs.passes = max(passes_for(a, spin_a, is_grounded_link), passes_for(b, spin_b, false));
         }
         let approach = max(speeds.x + speeds.y, 0.0);
         if approach * params.horizon - max(point.separation, 0.0) > STRAIN_TOLERANCE * width {
@@ -198,7 +202,7 @@ fn needs_of_joint(index: u32) -> Needs {
             2.0 * vec2f(vec2u(atomicLoad(&graph_nodes[a].joint_count), atomicLoad(&graph_nodes[b].joint_count)));
     }
     let inverse_effective_mass = dot(inverse_masses, softness_scales);
-    let per_impulse = JOINT_YIELD * h;
+    let per_impulse = select(JOINT_YIELD * h, 0.0, transmits(design, ARTICULATED));
     let impulse = joints[index].impulse;
     let angular = joints[index].torque * h;
 

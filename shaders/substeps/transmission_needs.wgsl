@@ -2,8 +2,8 @@
 
 import package::common::bindings::{bodies, joints, params, solver_bodies};
 import package::constants::{
-    BENDING_TOLERANCE, IMPACT_TOLERANCE, JOINT_KIND_BITS, JOINT_YIELD, MAX_PREDICTED_NEED, MOTOR_SATURATION, PD_MOTOR,
-    SLIDER, STRAIN_TOLERANCE, SWING_TOLERANCE, UNCAPPED_SWING,
+    ARTICULATED, BENDING_TOLERANCE, IMPACT_TOLERANCE, JOINT_KIND_BITS, JOINT_YIELD, MAX_PREDICTED_NEED,
+    MOTOR_SATURATION, PD_MOTOR, SLIDER, STRAIN_TOLERANCE, SWING_TOLERANCE, UNCAPPED_SWING,
 };
 import package::joints::transmission::{
     free_inverse_masses_of, gear_inverse_masses_of, is_gear_engaged, motor_impulse_of, transmission_of,
@@ -27,7 +27,9 @@ fn with_transmission_needs(index: u32, of_joint: Needs) -> Needs {
     let decay = min(0.5 * terms.damping * response, 1e15);
     let frequency = sqrt(clamp(terms.stiffness * response - decay * decay, 0.0, 1e30));
     // The cap on a stiffness follows the bodies alone, whatever armature or damper slows them.
-    let uncapped = sqrt(vec2f(terms.stiffness, terms.motor_stiffness)) * (sqrt(of_bodies) * h / UNCAPPED_SWING);
+    // An articulated joint has no such cap, and its drive does not make it yield.
+    let of_yielding = select(of_bodies, 0.0, ((*joint).flags & ARTICULATED) != 0u);
+    let uncapped = sqrt(vec2f(terms.stiffness, terms.motor_stiffness)) * (sqrt(of_yielding) * h / UNCAPPED_SWING);
     needs.overall = max(needs.overall, max(frequency * h / SWING_TOLERANCE, uncapped.x));
 
     if is_gear_engaged(index) {
@@ -53,7 +55,7 @@ fn with_transmission_needs(index: u32, of_joint: Needs) -> Needs {
         let is_rising = abs(motor_impulse_of(index)) < MOTOR_SATURATION * abs(force) * params.load_time;
         if is_off_target && is_rising {
             needs.starting_force = needs.motor_force;
-            needs.overall = max(needs.overall, min(sqrt(compliance * abs(force) * h * of_bodies), MAX_PREDICTED_NEED));
+            needs.overall = max(needs.overall, min(sqrt(compliance * abs(force) * h * of_yielding), MAX_PREDICTED_NEED));
         }
     }
     return needs;

@@ -27,6 +27,9 @@ constants! {
 
     /// In `JointFlags`, the kind of joint.
     const JOINT_KIND_BITS: u32 = 7 << 4;
+    /// In `JointFlags`, an articulated joint's place among those between its two bodies.
+    const CHAIN_SHIFT: u32 = 21;
+    const CHAIN_BITS: u32 = 7;
 
     /// `SolverFlags` has this once for each of the body's uncoloured manifolds and joints. In a force model it has it
     /// for each contact that bore a load.
@@ -119,6 +122,7 @@ flags! {
     struct SolverFlags(fields = BodyFlags::LOCK_BITS.bits() | !(SPLIT_COUNT_UNIT - 1)) {
         /// The body is solved on chip.
         const BATCHED = 1 << 0;
+        /// The body is integrated by itself. A link has `JOINTED` without this.
         const ACCELERATES = 1 << 1;
         const HAS_STATIC_CONTACTS = 1 << 2;
         const ANISOTROPIC_INERTIA = 1 << 3;
@@ -208,7 +212,7 @@ flags! {
         const HAS_NEEDS = 1 << 5;
         /// A body has been reported as out of substeps.
         const WAS_REPORTED = 1 << 10;
-        /// A body owns more than `MAX_SERIAL_CONSTRAINTS`.
+        /// A body owns more than `MAX_SERIAL_CONSTRAINTS`, or is a link, so the island cannot join a batch.
         const HAS_BUSY_BODY = 1 << 11;
         const SPANS_PAGES = 1 << 12;
         /// A manifold joins two dynamic bodies.
@@ -232,6 +236,8 @@ flags! {
         const BEARS_LOAD = 1 << 27;
         /// A contact that is `NEARLY_ELASTIC` is expected to bounce.
         const HAS_ELASTIC_BOUNCE = 1 << 28;
+        /// The body belongs to an articulation. This is not gathered at the root.
+        const IS_LINK = 1 << 29;
         /// Only in `IntervalEnd::marks`: the island can be rewound. The shaders copy it as the body flag `REWINDS`.
         const CAN_REWIND = BodyFlags::REWINDS.bits();
     }
@@ -243,7 +249,7 @@ flags! {
     }
 
     /// `Joint::flags`.
-    struct JointFlags(fields = COLOUR_BITS | JOINT_KIND_BITS) {
+    struct JointFlags(fields = COLOUR_BITS | JOINT_KIND_BITS | CHAIN_BITS << CHAIN_SHIFT) {
         const LIMITED = 1 << 7;
         const HAS_CONE = 1 << 8;
         const VELOCITY_MOTOR = 1 << 9;
@@ -260,12 +266,18 @@ flags! {
         const GEARED = 1 << 16;
         /// Only in a `JointEdit`: the anchors and the frames are in the bodies' own axes, not in the world.
         const IN_LOCAL_FRAMES = 1 << 17;
+        /// The joint is solved in reduced coordinates. The next two are for such a joint.
+        const ARTICULATED = 1 << 18;
+        /// Its parent is static or kinematic.
+        const ON_FIXED_BASE = 1 << 19;
+        /// Other articulated joints join the same two bodies, so their poses do not tell its position.
+        const SHARES_BODIES = 1 << 20;
     }
     aliases {
         const MOTORS = VELOCITY_MOTOR | POSITION_MOTOR | PD_MOTOR;
         const DRIVEN = MOTORS | HAS_SPRING | PASSIVE;
         /// These use the joint's `Transmission`.
-        const TRANSMITS = PD_MOTOR | PASSIVE | GEARED;
+        const TRANSMITS = PD_MOTOR | PASSIVE | GEARED | ARTICULATED;
     }
 
     /// What follows an iteration of the solver. They sit above the colour in `DispatchArgs::item`.
@@ -282,6 +294,33 @@ flags! {
         /// A contact or a joint holds the body, so it is not taken to fall while it waits for a hit.
         const HELD = 1 << 30;
         const ISLAND_HAS_JOINT = 1 << 31;
+    }
+
+    /// `Link::flags`.
+    struct LinkFlags(fields = 0) {
+        /// The link is a dynamic body. Otherwise it is a fixed base, or the frame between two joints of a chain.
+        const HAS_MASS = 1 << 0;
+        /// The link's joint is not the first of its chain.
+        const CHAINED = 1 << 1;
+        const HAS_CHILDREN = 1 << 2;
+        /// No later link has the same parent, so a sweep towards the root comes to this one first.
+        const LAST_CHILD = 1 << 3;
+    }
+
+    /// The piece of its force law on which an articulated joint is in a substep.
+    struct Regime(fields = 0) {
+        const AT_LOWER_LIMIT = 1 << 0;
+        const AT_UPPER_LIMIT = 1 << 1;
+        /// Friction holds the joint still.
+        const STUCK = 1 << 2;
+        /// The joint slips against friction, towards lower positions.
+        const SLIPS_BACK = 1 << 3;
+        /// The motor gives its largest force, or the negative of that.
+        const AT_MAX_FORCE = 1 << 4;
+        const AT_MIN_FORCE = 1 << 5;
+    }
+    aliases {
+        const AT_LIMIT = AT_LOWER_LIMIT | AT_UPPER_LIMIT;
     }
 
     /// `Pose::flags`. Users' shaders depend on these.
@@ -301,5 +340,14 @@ impl BodyFlags {
 impl JointFlags {
     pub fn colour(self) -> u32 {
         self.bits() & COLOUR_BITS
+    }
+
+    pub fn is_filter(self) -> bool {
+        self.bits() & JOINT_KIND_BITS == super::FILTER
+    }
+
+    /// Whether the solver's iterations have rows for the joint or for its gear.
+    pub fn has_rows(self) -> bool {
+        !self.is_filter() && self & (Self::ARTICULATED | Self::GEARED) != Self::ARTICULATED
     }
 }

@@ -26,6 +26,8 @@ kinds! {
         TORQUE = 19,
         SET_SURFACE_VELOCITY = 20,
         SET_DYNAMICS = 21,
+        /// Sets the pose, stops the body, and makes it forget all that it has been through.
+        RESET = 22,
     }
 
     struct JointEditKind {
@@ -35,6 +37,8 @@ kinds! {
         /// The velocity of one of the bodies has been set, so the rotor of the joint's armature takes the joint's
         /// speed.
         MATCH_ROTOR = 3,
+        /// Creates again a joint that exists, between the same bodies.
+        RECREATE = 4,
     }
 
     struct JointStatus {
@@ -67,6 +71,7 @@ constants! {
     const SLIDER: u32 = 2 << 4;
     const FIXED: u32 = 3 << 4;
     const DISTANCE: u32 = 4 << 4;
+    const FILTER: u32 = 5 << 4;
 
     /// `RawEvent::kind`. The first three are also a contact's report, and have `BEGAN` added for a beginning.
     const IN_CONTACT: u32 = 1;

@@ -1,5 +1,6 @@
 //! The constants that Rust and WGSL share. Each is defined here, once, and [`wgsl`] declares them for the shaders.
 
+mod articulations;
 mod collision;
 mod declare;
 mod dem;
@@ -13,6 +14,7 @@ mod shapes;
 mod solver;
 mod substeps;
 
+pub(crate) use articulations::*;
 pub(crate) use collision::*;
 pub(crate) use dem::*;
 pub(crate) use flags::*;
@@ -28,6 +30,7 @@ pub(crate) use substeps::*;
 /// The shaders' module `package::constants`.
 pub(crate) fn wgsl() -> String {
     [
+        articulations::constants_wgsl(),
         collision::constants_wgsl(),
         dem::constants_wgsl(),
         flags::constants_wgsl(),

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::constraint::{are_bounded, stop_divergence};
 use super::locks::world_inverse_inertia;
 use super::maths::sign_of;
-use crate::constants::{BodyFlags, EVERY_BODY, EditKind};
+use crate::constants::{BodyFlags, EVERY_BODY, EditKind, SUBSTEPPING_BITS};
 use crate::layout::{Body, BodyEdit, Edit, ExternalForce, SolverBody, State};
 
 pub(crate) fn apply_body_edit(state: &mut State, BodyEdit { edit, new_body }: &BodyEdit) {
@@ -23,7 +23,7 @@ pub(crate) fn apply_body_edit(state: &mut State, BodyEdit { edit, new_body }: &B
         None if edit.body == EVERY_BODY => (0..state.bodies.len()).for_each(|id| apply_edit(state, id, edit)),
         None => apply_edit(state, id, edit),
     }
-    if edit.kind == EditKind::SET_POSE {
+    if edit.sets_pose() {
         state.blast_targets.note_move(&state.bodies[id]);
     }
 }
@@ -46,6 +46,7 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
     match edit.kind {
         EditKind::REMOVE => remove_body(body, solver_body),
         EditKind::SET_POSE => set_pose(body, solver_body, edit),
+        EditKind::RESET => reset(body, solver_body, edit),
         EditKind::SET_TARGET => set_target(body, solver_body, arm, edit),
         EditKind::SET_TYPE => set_type(body, solver_body, edit),
         EditKind::SET_DYNAMICS => body.set_dynamics(solver_body, edit.dynamics()),
@@ -92,6 +93,13 @@ fn set_pose(body: &mut Body, solver_body: &mut SolverBody, edit: &Edit) {
     body.move_to(edit.point());
     (body.rotation, body.flags) = (edit.rotation, body.flags | BodyFlags::EDITED);
     (solver_body.delta_position, solver_body.delta_rotation) = (Vec3::ZERO, Vec3::ZERO);
+}
+
+fn reset(body: &mut Body, solver_body: &mut SolverBody, edit: &Edit) {
+    set_pose(body, solver_body, edit);
+    let history = BodyFlags::from_bits_retain(SUBSTEPPING_BITS) | BodyFlags::HAS_FORCE | BodyFlags::HAS_TARGET;
+    body.flags = body.flags & !history | BodyFlags::CONTACTS_DIRTY;
+    (solver_body.velocity, solver_body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
 }
 
 /// Sets the velocities that take a kinematic body to the edit's pose in one step. `edit.value.x` is `1 / dt`.

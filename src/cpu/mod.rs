@@ -1,5 +1,6 @@
 //! The CPU back end. A shader's CPU reference has the shader's name, and this file lists a step's stages.
 
+mod articulations;
 mod body_flags;
 pub(crate) mod broadphase;
 mod constraint;
@@ -57,6 +58,7 @@ pub(crate) fn step_with(
 
 fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<RawEvent> {
     let (params, mut intervals) = (Params::new(settings), Intervals::default());
+    articulations::pose_edited_links(state);
     let (mut raw_events, ended) = take_interval(state, &mut intervals, settings, &params, overrule);
     while let Some(start) = intervals.next_start() {
         let params = params.for_interval(start);
@@ -65,7 +67,9 @@ fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce
     }
     intervals.end_step(state);
     solver::end_step(state);
-    [raw_events, events::report_events(state, &ended, &params), events::remove_out_of_bounds(state, &params)].concat()
+    raw_events.extend(events::report_events(state, &ended, &params));
+    raw_events.extend(articulations::remove_lost_articulations(state, &params));
+    [raw_events, events::remove_out_of_bounds(state, &params)].concat()
 }
 
 /// Takes one interval, which is nearly always the whole step. Returns its raw events, and the contacts that it dropped

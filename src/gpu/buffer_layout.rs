@@ -5,7 +5,7 @@ use super::reservation::Reservation;
 use crate::constants::{
     BLOCK, BodyFlags, HERTZ, HERTZ_WRENCH_WORDS, IterationKind, MAX_PAGES, ORDER_BLOCK, PENALTY_WRENCH_WORDS, WORKGROUP,
 };
-use crate::layout::{Body, ExtraPoints, Features, Joint, Manifold, Params, State, Vec4Slot};
+use crate::layout::{Body, ExtraPoints, Features, Joint, Link, Manifold, Params, State, Vec4Slot};
 use crate::model::{Error, Result, Settings, Solver};
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -136,6 +136,7 @@ impl BufferLayout {
             joints,
             transmissions,
             on_chip: false,
+            on_link: false,
             hertz: self.params.model == HERTZ,
             colouring: self.solver == Solver::Pgs && !self.params.is_force_model(),
             relaxed: self.relaxed,
@@ -198,6 +199,11 @@ pub(crate) fn check_body_count(count: usize, binding_limit: u64) -> Result<()> {
 pub(crate) fn check_joint_count(count: usize, features: Features, binding_limit: u64) -> Result<()> {
     let limit = binding_limit / u64::from(features.joint_stride()) / size_of::<Joint>() as u64;
     if count as u64 > limit { Err(over_limit(format!("{count} joints"), limit, binding_limit)) } else { Ok(()) }
+}
+
+pub(crate) fn check_link_count(count: usize, binding_limit: u64) -> Result<()> {
+    let limit = binding_limit / size_of::<Link>() as u64;
+    if count as u64 > limit { Err(over_limit(format!("{count} links"), limit, binding_limit)) } else { Ok(()) }
 }
 
 pub(crate) fn check_cell_count(count: u64, binding_limit: u64) -> Result<()> {

@@ -21,6 +21,9 @@ const HEAVY_KERNELS: [&str; 6] = [
     "collide_neighbours",
 ];
 const HEAVY_WORK: u64 = 4;
+/// The same for the kernels whose threads each sweep over an articulation.
+const TREE_KERNELS: [&str; 4] = ["place_articulations", "begin_link_substep", "share_link_impulses", "end_link_iteration"];
+const TREE_WORK: u64 = 32;
 
 pub(super) enum Command {
     Clear(wgpu::Buffer, Range<u64>),
@@ -64,6 +67,7 @@ impl Dispatch {
             true if self.kernel == "solve_impacts" => BATCH_WORK * u64::from(self.args.substeps.div_ceil(16)),
             true => BATCH_WORK * u64::from(self.args.substeps * iterations_in_a_substep).max(1),
             false if HEAVY_KERNELS.contains(&self.kernel) => HEAVY_WORK * u64::from(WORKGROUP),
+            false if TREE_KERNELS.contains(&self.kernel) => TREE_WORK * u64::from(WORKGROUP),
             false => WORKGROUP.into(),
         };
         (u64::from(self.groups) * for_each_group).max(MIN_WORK)

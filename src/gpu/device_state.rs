@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 
-use super::buffer_layout::BufferLayout;
+use super::buffer_layout::{BufferLayout, check_link_count};
 use super::buffers::Buffers;
 use super::commands::Command;
 use super::device::Device;
 use super::forecast::Forecast;
 use super::interval::Interval;
 use super::joint_slots::JointSlots;
+use super::links::link_records;
 use super::planes::Planes;
 use super::recorder::Recorder;
 use super::reservation::Reservation;
@@ -18,7 +19,7 @@ use super::timetable::Timetable;
 use super::transfer::{self, Slots};
 use crate::constants::UNCOLOURED;
 use crate::layout::{
-    ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, Params, Schedule, ShapePool,
+    Articulations, ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, Params, Schedule, ShapePool,
     SharedGeometry, State, Vec4Slot, WallForceSensor,
 };
 use crate::model::{Result, Settings};
@@ -63,7 +64,7 @@ impl DeviceState {
         mut min_pages: u32,
     ) -> Result<Self> {
         let slots = Slots::new(&state.bodies);
-        let (layout, contacts) = loop {
+        let (mut layout, contacts) = loop {
             let mut layout = BufferLayout::new(state, settings, reservation, device.info.binding_limit, min_pages)?;
             let contacts = slots.paginate(state, &layout);
             let needed = contacts.iter().map(Vec::len).max().unwrap_or(0) as u32;
@@ -73,10 +74,14 @@ impl DeviceState {
             }
             min_pages = layout.split_pages(needed)?;
         };
-        let buffers = Buffers::new(device, &layout, state)?;
+        let joint_slots = JointSlots::new(state, waiting, &slots);
+        let articulations = Articulations::new(&state.joints, waiting, &state.ordinals);
+        check_link_count(articulations.links.len(), device.info.binding_limit)?;
+        let (links, link_count) = link_records(&articulations, &slots, &joint_slots);
+        (layout.params.articulation_count, layout.params.link_count) = (articulations.trees.len() as u32, link_count);
+        let buffers = Buffers::new(device, &layout, state, &links)?;
         device.write(&buffers.material_pairs, 0, &MaterialPair::table(settings));
         transfer::upload_bodies(device, &buffers, &slots, state).await?;
-        let joint_slots = JointSlots::new(state, waiting, &slots);
         joint_slots.upload(device, &buffers, &slots, state);
         let pools = transfer::upload_contacts(device, &buffers, &layout, &contacts);
         device.check()?;

@@ -30,6 +30,7 @@ pub(crate) struct Variant {
     pub joints: bool,
     pub transmissions: bool,
     pub on_chip: bool,
+    pub on_link: bool,
     pub hertz: bool,
     pub colouring: bool,
     pub relaxed: bool,
@@ -37,7 +38,7 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    const NAMES: [&str; 13] = [
+    const NAMES: [&str; 14] = [
         "MULTI_POINT",
         "CONVEX",
         "PARTS",
@@ -46,6 +47,7 @@ impl Variant {
         "JOINTS",
         "TRANSMISSIONS",
         "ON_CHIP",
+        "ON_LINK",
         "IS_HERTZ",
         "LOCKS",
         "COLOURING",
@@ -55,7 +57,7 @@ impl Variant {
 
     fn values(self) -> Values {
         let Self { shapes, conveyors, extended_friction, joints, transmissions, on_chip, .. } = self;
-        let Self { hertz, locks, colouring, relaxed, iteration, .. } = self;
+        let Self { on_link, hertz, locks, colouring, relaxed, iteration, .. } = self;
         let [multi_point, convex, parts] = [shapes.is_multi_point(), shapes >= Shapes::Convex, shapes.has_parts()];
         [
             multi_point.into(),
@@ -66,6 +68,7 @@ impl Variant {
             joints.into(),
             transmissions.into(),
             on_chip.into(),
+            on_link.into(),
             hertz.into(),
             locks.into(),
             colouring.into(),

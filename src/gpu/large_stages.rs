@@ -12,13 +12,13 @@ const FEW_OF_A_COLOUR: u32 = 256;
 const MAX_CAPACITY_FOR_ONE_WORKGROUP: u32 = 1 << 20;
 
 impl Recorder<'_> {
-    pub fn iterate_large_islands(&mut self, Iteration { kind, flags }: Iteration) {
+    pub fn iterate_large_islands(&mut self, iteration @ Iteration { kind, flags }: Iteration) {
         if self.doublings >= self.timetable.levels() {
             return;
         }
         let params = self.layout.params;
         self.variant.iteration = kind;
-        let has_joints = params.joint_count > 0;
+        let has_joints = self.layout.reservation.has_joint_rows;
         if has_joints && self.variant.colouring {
             self.joint_colours(flags);
         }
@@ -34,6 +34,7 @@ impl Recorder<'_> {
         } else {
             self.for_list("solve_bodies", flags.bits(), |_| bodies);
         }
+        self.iterate_articulations(iteration);
         self.variant = self.layout.variant();
     }
 

@@ -22,6 +22,8 @@ mod interval;
 mod joint_slots;
 mod kernels;
 mod large_stages;
+mod link_stages;
+mod links;
 mod planes;
 mod queries;
 mod readback;

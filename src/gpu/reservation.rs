@@ -14,6 +14,8 @@ pub(crate) struct Reservation {
     /// The count of joints' ids, and that of their colours with `UNCOLOURED` as the last.
     pub joints: u32,
     pub joint_colours: u32,
+    /// Whether the iterations have to visit any joint.
+    pub has_joint_rows: bool,
 }
 
 impl Reservation {
@@ -23,7 +25,8 @@ impl Reservation {
     }
 
     pub fn with_joint(self, id: u32, flags: JointFlags) -> Self {
-        let joint_colours = self.joint_colours.max(flags.colour() + 1);
-        Self { joints: self.joints.max(id + 1), joint_colours, ..self }
+        let joint_colours = self.joint_colours.max(if flags.is_filter() { 0 } else { flags.colour() + 1 });
+        let has_joint_rows = self.has_joint_rows || flags.has_rows();
+        Self { joints: self.joints.max(id + 1), joint_colours, has_joint_rows, ..self }
     }
 }

@@ -88,6 +88,8 @@ impl Residency {
             StateEdit::Insert(new_body) if !steps?.has_slot(new_body.body.id) => Some(Task::Download),
             StateEdit::Insert(new_body) => enable(Features::of(new_body)),
             &StateEdit::Enable(features) => enable(features),
+            // The trees of links are laid out on the host.
+            StateEdit::Joint(edit) if edit.changes_topology() => steps.map(|_| Task::Download),
             StateEdit::Body(_) | StateEdit::Joint(_) | StateEdit::AddShape(..) => None,
             StateEdit::Flush => finish(),
             &StateEdit::Reserve { bodies, new_bodies, features } => {

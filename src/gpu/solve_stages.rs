@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::recorder::Recorder;
 use super::timing::Stage;
-use crate::constants::{IslandMarks, MAX_PAGES, WARM_START_INTERVAL};
+use crate::constants::{IslandMarks, MAX_PAGES, PLACE_AFTER_SUBSTEP, PLACE_BEFORE_PASS, WARM_START_INTERVAL};
 use crate::layout::{Iteration, Schedule};
 
 impl Recorder<'_> {
@@ -28,7 +28,9 @@ impl Recorder<'_> {
                 self.iteration(Schedule::WARM_START);
             }
             self.is_later_pass = false;
+            self.for_running_articulations("begin_link_substep", 0);
             schedule.substep.iter().for_each(|&iteration| self.iteration(iteration));
+            self.for_running_articulations("place_articulations", PLACE_AFTER_SUBSTEP);
             let end = substep + 1;
             if end == count || later_passes.contains(&end) || end - waiting == self.timetable.batch_substeps {
                 self.catch_up(waiting..end);
@@ -84,6 +86,8 @@ impl Recorder<'_> {
             self.sum_wall_impulses(true);
             self.for_pages("begin_solve", 1, params.page_slots);
         }
+        self.for_running_articulations("place_articulations", PLACE_BEFORE_PASS);
+        self.for_running_articulations("share_link_impulses", 1);
     }
 
     fn remove_internal_edges(&mut self) {

@@ -7,7 +7,7 @@ use super::recorder::Recorder;
 use super::timing::Stage;
 use crate::constants::{
     BATCH_CLASSES, COLOURING_PHASES, COLOURING_WORKGROUP, EVERY_PHASE, FIRST_MATERIAL_COLUMN, ISLAND_REDUCTION_RUN,
-    JOINT_KEYS, MANIFOLD_COLUMNS, MATERIAL_COLUMNS, MAX_PAGES, SCAN_BLOCK, WORKGROUP,
+    JOINT_KEYS, MANIFOLD_COLUMNS, MATERIAL_COLUMNS, MAX_PAGES, PLACE_AFTER_CLAMP, SCAN_BLOCK, WORKGROUP,
 };
 use crate::layout::{Counters, Schedule, Shapes};
 
@@ -43,6 +43,8 @@ impl Recorder<'_> {
         if self.layout.params.is_later_interval() {
             self.for_bodies("begin_interval");
             self.for_bodies("rewind_bodies");
+        } else {
+            self.for_articulations("pose_edited_links", 0);
         }
         self.broadphase();
         self.narrowphase();
@@ -263,6 +265,7 @@ impl Recorder<'_> {
         self.begin(Stage::Finish);
         self.for_bodies("clamp_motion");
         self.for_bodies("follow_leaders");
+        self.for_articulations("place_articulations", PLACE_AFTER_CLAMP);
         if self.layout.features.events {
             self.for_contact_slots("sweep_sensors");
         }
@@ -286,6 +289,7 @@ impl Recorder<'_> {
             }
             self.for_contact_slots("report_events");
         }
+        self.for_articulations("remove_lost_articulations", 0);
         self.for_pages("remove_out_of_bounds", 0, self.layout.params.page_slots);
         self.once("halt_on_event_overflow", 0, MAX_PAGES);
     }

@@ -49,11 +49,12 @@ impl Timetable {
         Self { demand, batch_substeps }
     }
 
-    /// A timetable that uses every kernel that the world is likely to need. Only a body with very many contacts can
-    /// make an island of a few bodies large.
+    /// A timetable that uses every kernel that the world is likely to need. Only an articulation, or a body with very
+    /// many contacts, can make an island of a few bodies large.
     pub fn for_warm_up(layout: &BufferLayout) -> Self {
         let mut demand = Demand { pass_doublings: [1; _], work: IslandMarks::OPTIONAL_WORK, ..Demand::default() };
-        demand.bodies[0] = u32::from(layout.params.body_count > BATCH_BODIES || layout.features.shapes.has_parts());
+        let Params { body_count, articulation_count, .. } = layout.params;
+        demand.bodies[0] = u32::from(body_count > BATCH_BODIES || layout.features.shapes.has_parts() || articulation_count > 0);
         demand.impact_rounds[2] = 1;
         Self::new(demand, layout)
     }

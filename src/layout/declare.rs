@@ -4,7 +4,7 @@ use glam::{IVec3, Quat, UVec2, UVec3, Vec3, Vec4};
 
 use crate::constants::{
     BLOCK, BodyFlags, BoundsFlags, ContactFlags, EditKind, IslandMarks, IslandPlan, IterationKind, JointEditKind,
-    JointFlags, JointStatus, PoseFlags,
+    JointFlags, JointStatus, LinkFlags, PoseFlags, Regime,
 };
 
 /// A type that a record's field may have.
@@ -44,7 +44,7 @@ macro_rules! types {
 
 types! {
     u32, BodyFlags, BoundsFlags, ContactFlags, IslandPlan, IslandMarks, JointFlags, PoseFlags => "u32", false;
-    EditKind, IterationKind, JointEditKind, JointStatus => "u32", false;
+    EditKind, IterationKind, JointEditKind, JointStatus, LinkFlags, Regime => "u32", false;
     f32 => "f32", false;
     UVec2 => "vec2u", false;
     Vec3 => "vec3f", true;

@@ -62,6 +62,10 @@ impl Edit {
         Self { coarse, fine, ..self }
     }
 
+    pub fn sets_pose(&self) -> bool {
+        matches!(self.kind, EditKind::SET_POSE | EditKind::RESET)
+    }
+
     pub fn point(&self) -> Position {
         Position::from_words(self.coarse, self.fine)
     }

@@ -5,9 +5,9 @@ use std::f32::consts::TAU;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
 use super::{Body, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
-use crate::constants::{BALL, BodyFlags, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT};
+use crate::constants::{BALL, BodyFlags, CHAIN_SHIFT, HINGE, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT};
 use crate::model::geometry::PrincipalFrame;
-use crate::model::{self, Gear, JointKind, JointState, Motor, Passive};
+use crate::model::{self, Gear, JointKind, JointState, Motor, Mount, Passive};
 
 fn flags_of(given: &model::Joint, colour: u32) -> JointFlags {
     let motor = given.motor.filter(|motor| motor.max_force > 0.0);
@@ -21,6 +21,7 @@ fn flags_of(given: &model::Joint, colour: u32) -> JointFlags {
         (given.spring.is_some(), JointFlags::HAS_SPRING),
         (given.break_force.min(given.break_torque).is_finite(), JointFlags::BREAKABLE),
         (given.collide, JointFlags::COLLIDES),
+        (given.articulated, JointFlags::ARTICULATED),
     ];
     options
         .into_iter()
@@ -93,6 +94,20 @@ impl JointEdit {
         Self { position: given.position + given.separation(), ..self }
     }
 
+    pub fn mounted(self, Mount { place, is_shared, on_fixed_base }: Mount) -> Self {
+        let options = JointFlags::SHARES_BODIES.when(is_shared) | JointFlags::ON_FIXED_BASE.when(on_fixed_base);
+        Self { flags: self.flags | options | JointFlags::from_bits_retain(place << CHAIN_SHIFT), ..self }
+    }
+
+    pub fn creates(&self) -> bool {
+        matches!(self.kind, JointEditKind::CREATE | JointEditKind::RECREATE)
+    }
+
+    /// Whether the edit changes which bodies are links of which articulation.
+    pub fn changes_topology(&self) -> bool {
+        self.flags.intersects(JointFlags::ARTICULATED) && matches!(self.kind, JointEditKind::CREATE | JointEditKind::DESTROY)
+    }
+
     /// Makes the joint follow the one with this id.
     pub fn geared(self, driver: u32, Gear { ratio, offset }: Gear) -> Self {
         let transmission = TransmissionParams { ratio, offset, driver, ..self.transmission };
@@ -116,6 +131,8 @@ impl Transmission {
             moment_a: self.friction_impulse,
             moment_b: self.rotor_speed,
             torque: self.start_position,
+            lag: self.whole_units,
+            position: self.remainder,
             ..Joint::default()
         }
     }
@@ -132,6 +149,8 @@ impl Transmission {
             friction_impulse: slot.moment_a,
             rotor_speed: slot.moment_b,
             start_position: slot.torque,
+            whole_units: slot.lag,
+            remainder: slot.position,
             ..Self::default()
         }
     }
@@ -145,6 +164,17 @@ impl Transmission {
     /// The motor's part of the joint's `drive_impulse`.
     pub fn motor_impulse(&self, joint: &Joint) -> f32 {
         if joint.has(JointFlags::MOTORS) { joint.drive_impulse - self.resistance(joint).1 } else { 0.0 }
+    }
+
+    /// An articulated joint's position.
+    pub fn coordinate(&self, joint: &Joint) -> f32 {
+        self.whole_units * joint.unit() + self.remainder
+    }
+
+    /// Adds to an articulated joint's position.
+    pub fn advance(&mut self, joint: &Joint, change: f32) {
+        let whole = ((self.remainder + change) / joint.unit()).round_ties_even();
+        (self.whole_units, self.remainder) = (self.whole_units + whole, self.remainder + change - whole * joint.unit());
     }
 
     pub fn scale_passive_impulses(&mut self, scale: f32) {
@@ -165,6 +195,11 @@ impl Joint {
         self.flags.colour()
     }
 
+    /// A whole turn of a hinge, or a metre.
+    fn unit(&self) -> f32 {
+        if self.kind() == HINGE { TAU } else { 1.0 }
+    }
+
     /// Whether the joint has any of these options.
     pub fn has(&self, options: JointFlags) -> bool {
         self.flags.intersects(options)
@@ -172,7 +207,7 @@ impl Joint {
 
     /// A joint's two bodies are awake together, if they are dynamic.
     pub fn is_joint_awake(&self, bodies: &[Body]) -> bool {
-        self.status == JointStatus::ACTIVE && self.bodies().iter().any(|&id| bodies[id].is_awake())
+        self.status == JointStatus::ACTIVE && !self.flags.is_filter() && self.bodies().iter().any(|&id| bodies[id].is_awake())
     }
 
     /// How the joint's island divides a step.

@@ -34,7 +34,8 @@ records! {
         b: u32,
         /// The joint's slot on the device.
         slot: u32,
-        _pad: u32,
+        /// The speed at which a joint that `SHARES_BODIES` starts. Any other's is measured.
+        speed: f32,
         frame_a: Quat,
         frame_b: Quat,
         anchor_a: Position,

@@ -1,5 +1,6 @@
 //! The records that Rust and WGSL share, and a world's state in terms of them.
 
+mod articulation;
 mod blast_targets;
 mod body;
 mod contact;
@@ -20,9 +21,11 @@ mod schedule;
 mod shape_pool;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::constants::BodyFlags;
 
+pub(crate) use articulation::{Articulations, JointLaw, Link, LinkPlace};
 pub(crate) use blast_targets::BlastTargets;
 pub(crate) use body::{Body, BodyInsert, Dynamics};
 pub(crate) use contact::{
@@ -45,6 +48,7 @@ pub(crate) fn describe_records() -> impl Iterator<Item = declare::Description> {
     [params::describe(), body::describe(), records::describe(), contact::describe(), messages::describe()]
         .into_iter()
         .flatten()
+        .chain(articulation::describe())
 }
 
 /// What a [`PoseBuffer`](crate::interop::PoseBuffer) holds in each entry's `measure`.
@@ -109,6 +113,8 @@ pub(crate) struct State {
     pub joints: Vec<Joint>,
     /// By joint id. The list may end early, and the remaining joints then have the default.
     pub transmissions: Vec<Transmission>,
+    /// The CPU's trees of links. They change no result, and a joint that changes them ends them.
+    pub articulations: Option<Arc<Articulations>>,
     /// What the CPU's force models know of `contacts`. It changes no result, and any edit ends it.
     pub dem_batch: Option<DemBatch>,
     /// Where the CPU's blasts find the bodies. It changes no result, and a step ends it.

@@ -92,6 +92,9 @@ uniform! {
         joint_heads: u32,
         /// No joint has this colour or a later one.
         joint_colours: u32,
+        /// The trees of links, and their links that have mass.
+        articulation_count: u32,
+        link_count: u32,
         /// The most batches that the small islands of a page can fill, and those that span pages.
         page_batches: u32,
         spanning_batches: u32,

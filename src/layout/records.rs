@@ -304,7 +304,11 @@ records! {
         rotor_speed: Vec3 as packed,
         /// Scratch: the joint's position when the substep began.
         start_position: Vec3 as packed,
-        _end: [u32; 3],
+        /// An articulated joint's position: whole turns or metres, and the radians or metres beyond those. Apart, they
+        /// keep their precision however far the joint has gone. Its speed is the x of `rotor_speed`.
+        whole_units: f32,
+        remainder: f32,
+        _end: u32,
     }
 
     /// The first half is all that a plain ball joint needs.

@@ -4,7 +4,7 @@ use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Motor;
-use crate::constants::{BALL, DISTANCE, FIXED, HINGE, SLIDER};
+use crate::constants::{BALL, DISTANCE, FILTER, FIXED, HINGE, SLIDER};
 
 /// What a joint leaves free.
 // Snapshots store a kind under its variant's name.
@@ -21,15 +21,18 @@ pub enum JointKind {
     Fixed,
     /// All but the distance between two points: a rod, a rope or a spring.
     Distance,
+    /// Everything. The joint only keeps its two bodies from colliding.
+    Filter,
 }
 
 impl JointKind {
-    pub(crate) const NAMES: [(&str, Self); 5] = [
+    pub(crate) const NAMES: [(&str, Self); 6] = [
         ("ball", Self::Ball),
         ("hinge", Self::Hinge),
         ("slider", Self::Slider),
         ("fixed", Self::Fixed),
         ("distance", Self::Distance),
+        ("filter", Self::Filter),
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -44,6 +47,7 @@ impl JointKind {
             Self::Slider => SLIDER,
             Self::Fixed => FIXED,
             Self::Distance => DISTANCE,
+            Self::Filter => FILTER,
         }
     }
 
@@ -54,7 +58,7 @@ impl JointKind {
     /// The keys that every joint of this kind needs beside its anchor.
     pub(crate) fn needed_keys(self) -> &'static [&'static str] {
         match self {
-            Self::Ball | Self::Fixed => &[],
+            Self::Ball | Self::Fixed | Self::Filter => &[],
             Self::Hinge | Self::Slider => &["axis"],
             Self::Distance => &["anchor_b"],
         }
@@ -117,6 +121,7 @@ pub struct Joint {
     pub(crate) break_force: f32,
     pub(crate) break_torque: f32,
     pub(crate) collide: bool,
+    pub(crate) articulated: bool,
     pub(crate) tag: u64,
 }
 
@@ -139,6 +144,7 @@ impl Joint {
             break_force: f32::INFINITY,
             break_torque: f32::INFINITY,
             collide: false,
+            articulated: false,
             tag: 0,
         }
     }
@@ -184,6 +190,21 @@ impl Joint {
         Self::rod(anchor_a, anchor_b).springiness(frequency, damping_ratio)
     }
 
+    /// A joint that only keeps its two bodies from colliding with each other.
+    #[doc(alias = "exclude")]
+    pub fn filter() -> Self {
+        Self::new(JointKind::Filter, DVec3::ZERO)
+    }
+
+    /// Makes a hinge or a slider part of an articulation: a tree of links that is solved in reduced coordinates, and
+    /// whose joints cannot stretch. `a` is the parent, and `b` a dynamic body whose pose follows from its joints.
+    ///
+    /// Up to six such joints may join the same two bodies. They act in the order of insertion, from `a` to `b`.
+    #[doc(alias = "reduced_coordinates", alias = "multibody")]
+    pub fn articulated(self) -> Self {
+        Self { articulated: true, ..self }
+    }
+
     /// Gives a spring another frequency and damping ratio, or makes a rod into a spring.
     pub fn springiness(self, frequency: f32, damping_ratio: f32) -> Self {
         Self { spring: Some([frequency, damping_ratio]), ..self }
@@ -204,7 +225,8 @@ impl Joint {
     }
 
     /// The angle of a hinge or the travel of a slider as the bodies stand, in place of 0. With [`frames`](Self::frames)
-    /// it only chooses a hinge's whole turns.
+    /// it only chooses a hinge's whole turns, unless the joint is [articulated](Self::articulated): that starts here,
+    /// and `b` is moved to match.
     pub fn starting_at(self, position: f32) -> Self {
         Self { position, ..self }
     }
@@ -283,7 +305,7 @@ impl Joint {
 
     /// Whether the joint needs a `Transmission`, even with no gear.
     pub(crate) fn has_transmission(&self) -> bool {
-        self.passive.acts() || self.motor.is_some_and(|motor| motor.gains.is_some())
+        self.articulated || self.passive.acts() || self.motor.is_some_and(|motor| motor.gains.is_some())
     }
 
     pub(crate) fn separation(&self) -> f32 {

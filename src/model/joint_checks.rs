@@ -79,7 +79,7 @@ impl Joint {
     /// Checks that the joint has every key that its kind needs, and none that would be ignored.
     fn check_keys(&self) -> Result<()> {
         let (name, is_distance) = (self.kind.name(), self.kind == JointKind::Distance);
-        let has_one_freedom = self.kind.has_one_freedom();
+        let (has_one_freedom, is_filter) = (self.kind.has_one_freedom(), self.kind == JointKind::Filter);
         let can_be_passive = has_one_freedom || self.kind == JointKind::Ball;
         let passive = self.passive.terms().map(|(key, value)| (key, value != 0.0 && !can_be_passive));
         let unused = [
@@ -89,7 +89,11 @@ impl Joint {
             ("spring", self.spring.is_some() && !is_distance),
             ("motor", self.motor.is_some() && !has_one_freedom),
             ("cone", self.cone.is_some() && self.kind != JointKind::Ball),
-            ("limits", self.limits.is_some() && self.kind == JointKind::Fixed),
+            ("limits", self.limits.is_some() && (is_filter || self.kind == JointKind::Fixed)),
+            ("articulated", self.articulated && !has_one_freedom),
+            ("collide", self.collide && is_filter),
+            ("break_force", self.break_force.is_finite() && is_filter),
+            ("break_torque", self.break_torque.is_finite() && is_filter),
             ("position", self.position != 0.0 && !has_one_freedom),
             ("rest", self.passive.rest != 0.0 && !has_one_freedom),
         ];
@@ -109,7 +113,10 @@ impl Joint {
             {
                 ("length", "is needed by a distance joint that is given by frames".into())
             }
-            Self { frames: Some(_), kind: JointKind::Slider, .. } if self.position != 0.0 => {
+            Self { articulated: true, .. } if self.break_force.min(self.break_torque).is_finite() => {
+                ("articulated", "an articulated joint cannot break".into())
+            }
+            Self { frames: Some(_), kind: JointKind::Slider, articulated: false, .. } if self.position != 0.0 => {
                 ("position", "follows from the bodies' poses for a slider that is given by frames".into())
             }
             Self { anchor_b: None, .. } if needs("anchor_b") => ("anchor_b", format!("is needed by a {name} joint")),
@@ -139,6 +146,7 @@ impl Joint {
             ("axis", self.axis == old.axis),
             ("frame_a", self.frames == old.frames),
             ("position", self.position == old.position),
+            ("articulated", self.articulated == old.articulated),
             ("tag", self.tag == old.tag),
         ];
         match fixed.into_iter().find(|(_, is_same)| !is_same) {

@@ -2,6 +2,7 @@
 //! are reported.
 
 mod aabb_tree;
+mod articulation;
 mod blast;
 mod body;
 mod check;
@@ -29,6 +30,7 @@ mod timestep_limits;
 mod union_find;
 
 pub(crate) use aabb_tree::AabbTree;
+pub(crate) use articulation::{Forest, LinkBody, Mount};
 pub use blast::Blast;
 pub use body::{Body, BodyType};
 pub use check::check_within;

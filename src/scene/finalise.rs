@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scene;
 use super::flow::TemplateSet;
-use crate::model::{Body, BodyType, Error, Result, Settings, SpawnCell, TimestepLimits, check_initial_overlap};
+use crate::model::{Body, BodyType, Error, Forest, LinkBody, Mount, Result, Settings, SpawnCell, TimestepLimits, check_initial_overlap};
 
 /// The body or the emitter that a limit on the time step, or an error, comes from.
 #[derive(Clone, Copy)]
@@ -37,6 +37,7 @@ impl Scene {
         }
         if !self.joints.is_empty() {
             self.settings.check_takes_joints()?;
+            self.check_articulations()?;
         }
         let spawn_cells = (0..).zip(&self.bodies).filter_map(|(index, body)| Some((index, SpawnCell::of(body)?)));
         check_initial_overlap(spawn_cells, &self.settings)
@@ -45,6 +46,20 @@ impl Scene {
             return self
                 .check_timestep_limits(&template_sets)
                 .map_err(|(limit_source, error)| place(limit_source, error));
+        }
+        Ok(())
+    }
+
+    fn check_articulations(&self) -> Result<()> {
+        let mut forest = Forest::default();
+        for (index, (ends, joint)) in self.joints.iter().enumerate().filter(|(_, (_, joint))| joint.articulated) {
+            let bodies = ends.map(|end| LinkBody::new(end, &self.bodies[end]));
+            forest.add(joint, bodies).map_err(|error| error.within(format_args!("joints[{index}]")))?;
+        }
+        for (follower, index) in self.gears.iter().flat_map(|(&own, &(driver, _))| [(own, own), (own, driver)]) {
+            let ([_, child], joint) = self.joints[index];
+            let mount = Mount { is_shared: joint.articulated && forest.chain_length(child) > 1, ..Mount::default() };
+            mount.check_gear(index).map_err(|error| error.within(format_args!("joints[{follower}]")))?;
         }
         Ok(())
     }

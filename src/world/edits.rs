@@ -45,6 +45,7 @@ impl World {
         let mut features = Features::default();
         for &body in bodies.as_ref() {
             let entry = self.handles.get(body)?;
+            self.check_type_suits_joints(body, body_type)?;
             if body_type == BodyType::Dynamic {
                 check_mass(entry)?;
                 entry.timestep_limits.check(body_type, self.settings())?;
@@ -163,7 +164,7 @@ impl World {
     ) -> Result<()> {
         bodies.iter().try_for_each(|&body| check(self.handles.get(body)?))?;
         bodies.iter().try_for_each(|body| {
-            if edit.kind == EditKind::SET_POSE {
+            if edit.sets_pose() {
                 self.inserted.insert(body.id, edit.point().metres());
             }
             self.engine.edit_body(Edit { body: body.id, ..edit }.into())
@@ -172,7 +173,7 @@ impl World {
 }
 
 impl Edit {
-    fn posed(self, entry: &Entry, position: DVec3, rotation: Quat) -> Result<Self> {
+    pub(super) fn posed(self, entry: &Entry, position: DVec3, rotation: Quat) -> Result<Self> {
         check_vector("position", position, MAX_DISTANCE)?;
         check_rotation(rotation)?;
         let (centre, rotation) = entry.frame().unwrap_or_default().to_solver(position, rotation);

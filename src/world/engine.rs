@@ -80,7 +80,7 @@ impl Engine {
         let (has_joint, has_rotor) =
             (self.joint_dirty_bodies.contains(&edit.edit.body), self.rotor_dirty_bodies.contains(&edit.edit.body));
         let must_flush = match edit.edit.kind {
-            EditKind::SET_POSE => has_joint || has_rotor,
+            EditKind::SET_POSE | EditKind::RESET => has_joint || has_rotor,
             EditKind::IMPULSE | EditKind::IMPULSE_AT | EditKind::ANGULAR_IMPULSE | EditKind::SET_TARGET => has_rotor,
             EditKind::BLAST => !self.rotor_dirty_bodies.is_empty(),
             _ => false,

@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::ids::{Retired, new_generation};
 use crate::layout::Dynamics;
 use crate::model::geometry::{CookedShape, Geometry, PrincipalFrame};
-use crate::model::{Body, BodyHandle, BodyType, Error, MAX_BODIES, Material, Result, SpawnCell, TimestepLimits};
+use crate::model::{Body, BodyHandle, BodyType, Error, LinkBody, MAX_BODIES, Material, Result, SpawnCell, TimestepLimits};
 
 /// What the host needs in order to check an edit without asking the device.
 #[derive(Clone)]
@@ -25,6 +25,7 @@ pub(super) struct Entry {
     pub wants_events: bool,
     /// Whether the body's mask takes any of its own layers.
     pub meets_its_like: bool,
+    pub has_locks: bool,
     pub world: u32,
     pub ordinal: u32,
     /// What the body has while it is dynamic, whatever its type is now.
@@ -40,6 +41,10 @@ impl Entry {
     /// The shape's principal frame, or `None` if the solver's frame is the user's.
     pub fn frame(&self) -> Option<PrincipalFrame> {
         self.geometry.as_ref().map(|geometry| geometry.frame)
+    }
+
+    pub fn link_body(&self, index: usize) -> LinkBody {
+        LinkBody { index, is_dynamic: self.body_type == BodyType::Dynamic, has_locks: self.has_locks }
     }
 
     /// The body's cell in the initial-overlap check, given its centre. Returns `None` if the body does not count.
@@ -60,6 +65,7 @@ impl Entry {
             geometry: shape.geometry,
             wants_events: body.event_impulse.is_some(),
             meets_its_like: body.layers & body.mask != 0,
+            has_locks: LinkBody::new(0, body).has_locks,
             world: body.world,
             ordinal,
             dynamics: Dynamics::of(body),

@@ -10,7 +10,7 @@ use std::num::NonZeroU64;
 use super::ids::{Retired, is_free, new_generation};
 use crate::constants::{COLOURS, JointEditKind, UNCOLOURED};
 use crate::layout::JointEdit;
-use crate::model::{BodyHandle, Error, Gear, Joint, JointHandle, MAX_JOINTS, Result};
+use crate::model::{BodyHandle, Error, Gear, Joint, JointHandle, JointKind, MAX_JOINTS, Mount, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct JointEntry {
@@ -21,6 +21,7 @@ pub(super) struct JointEntry {
     pub colour: u32,
     pub description: Joint,
     pub driver: Option<Driver>,
+    pub mount: Mount,
 }
 
 /// The joint that another follows. Their gear is solved with the follower, whose colour therefore has to be free at the
@@ -103,6 +104,26 @@ impl JointGraph {
         ids
     }
 
+    /// The articulated joints that have this body as their child.
+    pub fn chain_to(&self, child: u32, step: u64) -> Vec<u32> {
+        let mut ids = self.of_body(child, step);
+        ids.retain(|&id| {
+            let entry = &self.entries[id as usize];
+            entry.description.articulated && entry.removed.is_none() && entry.bodies[1].id == child
+        });
+        ids
+    }
+
+    /// Whether the joint follows another, or is followed.
+    pub fn has_gear(&self, id: u32, step: u64) -> bool {
+        self.entries[id as usize].driver.is_some_and(|driver| self.get(driver.joint).is_ok())
+            || self.followers_of(id, step).any(|follower| follower.removed.is_none())
+    }
+
+    pub fn set_mount(&mut self, id: u32, mount: Mount) {
+        self.entries[id as usize].mount = mount;
+    }
+
     /// The joints that follow this one, with those that were removed in the last few steps.
     pub fn followers_of(&self, id: u32, step: u64) -> impl Iterator<Item = &JointEntry> {
         let handle = self.last_of(id);
@@ -120,7 +141,7 @@ impl JointGraph {
     /// The edit that tells a back end what the joint now is.
     pub fn edit_of(&self, kind: JointEditKind, id: u32) -> JointEdit {
         let entry = &self.entries[id as usize];
-        let edit = JointEdit::new(kind, id, entry.ids(), &entry.description, entry.colour);
+        let edit = JointEdit::new(kind, id, entry.ids(), &entry.description, entry.colour).mounted(entry.mount);
         let driver = entry.driver.filter(|driver| self.get(driver.joint).is_ok());
         driver.map_or(edit, |driver| edit.geared(driver.joint.id, driver.gear))
     }
@@ -132,7 +153,8 @@ impl JointGraph {
         let is_taken = |colour: u32| {
             entry.solved_bodies().any(|body| is_dynamic(body) && self.at(body, [colour; 2], step).next().is_some())
         };
-        let colour = (0..COLOURS).find(|&colour| !is_taken(colour)).unwrap_or(UNCOLOURED);
+        let is_solved = entry.description.kind != JointKind::Filter;
+        let colour = (0..COLOURS).find(|&colour| is_solved && !is_taken(colour)).unwrap_or(UNCOLOURED);
         self.entries[id as usize].colour = colour;
         self.ends.extend(self.entries[id as usize].ends(id));
     }
@@ -147,6 +169,7 @@ impl JointGraph {
             colour: UNCOLOURED,
             description,
             driver: None,
+            mount: Mount::default(),
         };
         if let Some(old) = self.retired.fill(&mut self.entries, id, entry) {
             old.ends(id).for_each(|end| _ = self.ends.remove(&end));

@@ -19,10 +19,14 @@ impl World {
         // Even a joint to a body that is gone would take an id and a colour, and so change later results.
         self.confirm_steps()?;
         Joint::check_bodies([a.index(), b.index()], [self.handles.get(a)?.world, self.handles.get(b)?.world])?;
-        let step = self.step_count();
+        let (step, mount) = (self.step_count(), self.mount_for(&joint, [a, b])?);
         self.engine.allow_joints(self.joints.id_count_with(1, step)?, joint.has_transmission())?;
         self.engine.wake_ends([a.id, b.id])?;
+        if mount.is_shared {
+            self.share_bodies_of(b)?;
+        }
         let id = self.joints.insert([a, b], joint, step);
+        self.joints.set_mount(id, mount);
         self.colour_joint(JointEditKind::CREATE, id)?;
         Ok(self.joints.last_of(id))
     }
@@ -56,6 +60,7 @@ impl World {
         gear.validate(
             [0, 1].map(|end| ([joint, driver][end].index(), entries[end].description.kind, world_of(&entries[end]))),
         )?;
+        entries[0].mount.check_gear(joint.index()).and(entries[1].mount.check_gear(driver.index()))?;
         self.engine.allow_joints(self.joints.entries().len(), true)?;
         self.engine.wake_ends(entries[1].ids())?;
         self.set_driver(joint, Some(Driver { joint: driver, bodies: entries[1].ids(), gear }))
@@ -75,12 +80,14 @@ impl World {
     }
 
     /// Removes one joint, or a list. Removing or [replacing](Self::replace) a body removes its joints too.
+    ///
+    /// [Articulated](Joint::articulated) joints between the same two bodies go together.
     pub fn remove_joints(&mut self, joints: impl AsRef<[JointHandle]>) -> Result<()> {
         joints.as_ref().iter().try_for_each(|&joint| self.joints.get(joint).map(drop))?;
-        for joint in joints.as_ref() {
-            self.wake_with_gears(joint.id)?;
-            self.joints.remove(joint.id, self.step_count());
-            self.send_joint(JointEditKind::DESTROY, joint.id)?;
+        for id in Vec::from_iter(joints.as_ref().iter().flat_map(|&joint| self.chain_of(joint))) {
+            self.wake_with_gears(id)?;
+            self.joints.remove(id, self.step_count());
+            self.send_joint(JointEditKind::DESTROY, id)?;
         }
         Ok(())
     }
@@ -180,7 +187,7 @@ impl World {
         self.send_joint(kind, id)
     }
 
-    fn send_joint(&mut self, kind: JointEditKind, id: u32) -> Result<()> {
+    pub(super) fn send_joint(&mut self, kind: JointEditKind, id: u32) -> Result<()> {
         let (entry, mut edit) = (&self.joints.entries()[id as usize], self.joints.edit_of(kind, id));
         if kind == JointEditKind::CREATE {
             let frames = entry.ids().map(|id| self.handles.entries()[id as usize].frame().unwrap_or_default());

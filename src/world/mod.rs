@@ -1,5 +1,6 @@
 //! [`World`]: one interface over both back ends.
 
+mod articulations;
 mod backend;
 mod bodies;
 mod checkpoint;

@@ -1,5 +1,6 @@
 //! Tests through the public interface and the command line, in one binary so that it links once.
 
+mod articulations;
 mod ccd;
 mod command;
 mod comparison;

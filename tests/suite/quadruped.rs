@@ -22,7 +22,7 @@ fn angles_for(leg: usize, ahead: f32, below: f32) -> [f32; 2] {
 }
 
 /// Returns each leg's joints: for abduction, at the hip, and at the knee. The torso is body 1.
-fn quadruped(backend: &Backend) -> (Run, [[JointHandle; 3]; 4]) {
+fn quadruped(backend: &Backend, is_articulated: bool) -> (Run, [[JointHandle; 3]; 4]) {
     let torso = Body::dynamic(Shape::cuboid([0.2, 0.05, 0.06])).mass(5.4).at(Vec3::Y * (HEIGHT + FOOT));
     let mut run = Run::new(backend, Settings::default(), [ground().friction(1.0), torso]);
     let legs = std::array::from_fn(|leg| {
@@ -43,7 +43,8 @@ fn quadruped(backend: &Backend) -> (Run, [[JointHandle; 3]; 4]) {
         let joints = [(1, hip, Vec3::X, 0.0), (first, hip, Vec3::Z, hip_angle), (first + 1, knee, Vec3::Z, knee_angle)];
         std::array::from_fn(|link| {
             let (parent, anchor, axis, angle) = joints[link];
-            run.join(parent, first + link, Joint::hinge(DVec3::from(anchor), axis).starting_at(angle))
+            let joint = Joint::hinge(DVec3::from(anchor), axis).starting_at(angle);
+            run.join(parent, first + link, if is_articulated { joint.articulated() } else { joint })
         })
     });
     (run, legs)
@@ -64,8 +65,9 @@ fn drive(run: &mut Run, legs: &[[JointHandle; 3]; 4], [stiffness, damping]: [f32
 on_both!(
     fn a_quadruped_stands_still_and_trots(backend: &Backend) {
         // The height and the distance are MuJoCo's, for the same robot and targets at a step of 1/1920 s.
-        for (gains, height, distance) in [([25.0, 0.5], 0.3043, 0.89), ([60.0, 2.0], 0.3137, 1.45)] {
-            let (mut run, legs) = quadruped(backend);
+        let cases = [([25.0, 0.5], 0.3043, 0.89), ([60.0, 2.0], 0.3137, 1.45)];
+        for ((gains, height, distance), is_articulated) in cases.into_iter().flat_map(|case| [(case, true), (case, false)]) {
+            let (mut run, legs) = quadruped(backend, is_articulated);
             drive(&mut run, &legs, gains, 0.0, 0.0);
             let [settled, later] = [180, 30].map(|steps| run.after(steps));
             assert_at_most(drift(&settled, &later), 1e-3);
@@ -76,6 +78,7 @@ on_both!(
                 torso = run.after(1)[1];
                 assert!((torso.rotation * Vec3::Y).y > 0.95 && torso.position.y > 0.2, "{gains:?}: {torso:?}");
             }
+            println!("{gains:?} {is_articulated} {} {} {:?}", later[1].position.y, torso.position.x - later[1].position.x, run.world.statistics().unwrap().most_substeps);
             assert_near(torso.position.x - later[1].position.x, distance, 0.15);
         }
     }

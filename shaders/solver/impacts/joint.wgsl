@@ -1,11 +1,11 @@
 // A joint's part in a round (`rounds.wgsl`): its equality rows are made to hold, J v = 0, so that a hit feels the mass
 // of the whole linkage. Motors, limits, passive terms and gears are left to the substeps. So is a joint that can break,
-// since only they measure its load.
+// since only they measure its load, and one of a chain, whose rows would hold what the others leave free.
 
 import package::common::access::{select_bodies, solver_body_of};
 import package::common::bindings::{args, bodies, counts, joints, params, solver_bodies, solver_scratch};
 import package::common::table::impact_count_key;
-import package::constants::{BREAKABLE, IMPACT_CONVERGENCE};
+import package::constants::{BREAKABLE, IMPACT_CONVERGENCE, SHARES_BODIES};
 import package::constraint::body_pair::{
     ConstraintBody, LOAD_ALL, body_a, body_b, load_constraint_body, load_static_body,
 };
@@ -24,7 +24,7 @@ fn iterate_impact_joint(index: u32, is_split: bool) {
     let b = joints[index].b;
     let owner = owner_of_joint(index);
     let phase = impact_phase_of(owner);
-    if phase < SELECTING || (joints[index].flags & BREAKABLE) != 0u {
+    if phase < SELECTING || (joints[index].flags & (BREAKABLE | SHARES_BODIES)) != 0u {
         return;
     }
     let is_dynamic = vec2(solver_bodies[a].inverse_mass != 0.0, solver_bodies[b].inverse_mass != 0.0);

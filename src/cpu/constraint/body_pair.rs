@@ -77,6 +77,52 @@ pub(in crate::cpu) struct BodyPair {
     pub b: ConstraintBody,
 }
 
+/// What a contact needs of its two bodies. A link responds to an impulse otherwise than a free body does.
+pub(in crate::cpu) trait ContactBodies {
+    fn pair(&self) -> &BodyPair;
+
+    /// `J_row M⁻¹ J_causeᵀ`: the speed along `row` that a unit impulse along `cause` adds. For a row with itself, this
+    /// is the inverse effective mass `K`.
+    fn coupling(&self, row: &Row, cause: &Row) -> f32;
+
+    fn apply_impulse(&mut self, row: &Row, impulse: f32);
+
+    /// The accumulated impulse that gives the row its target speed: `λ + (v* − J v) / K`.
+    #[inline]
+    fn impulse_for(&self, row: &Row, target_speed: f32, so_far: f32) -> f32 {
+        let inverse_effective_mass = self.coupling(row, row);
+        if inverse_effective_mass <= self.pair().min_inverse_effective_mass() {
+            0.0
+        } else {
+            so_far + (target_speed - self.pair().speed_along(row)) / inverse_effective_mass
+        }
+    }
+}
+
+impl ContactBodies for BodyPair {
+    #[inline]
+    fn pair(&self) -> &BodyPair {
+        self
+    }
+
+    #[inline]
+    fn coupling(&self, row: &Row, cause: &Row) -> f32 {
+        let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
+        (row.direction * cause.direction * by_axis
+            + row.angular_a * cause.spin_per_impulse_a
+            + row.angular_b * cause.spin_per_impulse_b)
+            .element_sum()
+    }
+
+    #[inline]
+    fn apply_impulse(&mut self, row: &Row, impulse: f32) {
+        self.a.velocity -= row.direction * self.a.freedom * (impulse * self.a.inverse_mass);
+        self.a.angular_velocity -= row.spin_per_impulse_a * impulse;
+        self.b.velocity += row.direction * self.b.freedom * (impulse * self.b.inverse_mass);
+        self.b.angular_velocity += row.spin_per_impulse_b * impulse;
+    }
+}
+
 impl BodyPair {
     #[inline]
     pub fn new_row(&self, direction: Vec3, angular_a: Vec3, angular_b: Vec3) -> Row {
@@ -94,17 +140,6 @@ impl BodyPair {
     pub fn row_at(&self, direction: Vec3, anchor: Vec3, offset: Vec3) -> Row {
         let (direction, anchor) = (Vec3A::from(direction), Vec3A::from(anchor));
         self.row_of(direction, anchor.cross(direction), (anchor - Vec3A::from(offset)).cross(direction))
-    }
-
-    /// `J_row M⁻¹ J_causeᵀ`: the speed along `row` that a unit impulse along `cause` adds. For a row with itself, this
-    /// is the inverse effective mass `K`.
-    #[inline]
-    pub fn coupling(&self, row: &Row, cause: &Row) -> f32 {
-        let by_axis = self.a.inverse_mass * self.a.freedom + self.b.inverse_mass * self.b.freedom;
-        (row.direction * cause.direction * by_axis
-            + row.angular_a * cause.spin_per_impulse_a
-            + row.angular_b * cause.spin_per_impulse_b)
-            .element_sum()
     }
 
     /// The change in the motion of b relative to a, at these lever arms, for a unit impulse along the row.
@@ -130,17 +165,6 @@ impl BodyPair {
             .max(1e-6 * self.min_inverse_effective_mass())
     }
 
-    /// The accumulated impulse that gives the row its target speed: `λ + (v* − J v) / K`.
-    #[inline]
-    pub fn impulse_for(&self, row: &Row, target_speed: f32, so_far: f32) -> f32 {
-        let inverse_effective_mass = self.coupling(row, row);
-        if inverse_effective_mass <= self.min_inverse_effective_mass() {
-            0.0
-        } else {
-            so_far + (target_speed - self.speed_along(row)) / inverse_effective_mass
-        }
-    }
-
     #[inline]
     pub fn speed_along(&self, row: &Row) -> f32 {
         (row.direction * (self.b.velocity - self.a.velocity) + row.angular_b * self.b.angular_velocity
@@ -153,13 +177,5 @@ impl BodyPair {
         (row.direction * (self.b.delta_position - self.a.delta_position) + row.angular_b * self.b.delta_rotation
             - row.angular_a * self.a.delta_rotation)
             .element_sum()
-    }
-
-    #[inline]
-    pub fn apply_impulse(&mut self, row: &Row, impulse: f32) {
-        self.a.velocity -= row.direction * self.a.freedom * (impulse * self.a.inverse_mass);
-        self.a.angular_velocity -= row.spin_per_impulse_a * impulse;
-        self.b.velocity += row.direction * self.b.freedom * (impulse * self.b.inverse_mass);
-        self.b.angular_velocity += row.spin_per_impulse_b * impulse;
     }
 }

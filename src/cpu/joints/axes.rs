@@ -92,7 +92,7 @@ pub(super) fn levers_of(joint: &Joint, [a, b]: [&Body; 2]) -> [Vec3; 2] {
 }
 
 /// `x_b − x_a`, with a static body centred on its anchor as in [`levers_of`].
-pub(super) fn offset_of(joint: &Joint, [a, b]: [&Body; 2]) -> Vec3 {
+pub(in crate::cpu) fn offset_of(joint: &Joint, [a, b]: [&Body; 2]) -> Vec3 {
     let to_anchor = |from: &Body, fixed: &Body, anchor: Vec3, other: Vec3| {
         let remainder =
             if anchor.length_squared() >= other.length_squared() { joint.anchor_remainder } else { Vec3::ZERO };

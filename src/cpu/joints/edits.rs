@@ -9,8 +9,9 @@ use crate::layout::{Joint, JointEdit, State, Transmission};
 pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     let id = edit.joint as usize;
     state.joints.resize(state.joints.len().max(id + 1), Joint::default());
+    state.articulations.take_if(|_| edit.changes_topology());
     let (mut joint, mut transmission) = match edit.kind {
-        JointEditKind::CREATE => (create_joint(edit, state), Transmission::default()),
+        JointEditKind::CREATE | JointEditKind::RECREATE => (create_joint(edit, state), Transmission::default()),
         JointEditKind::DESTROY => return state.joints[id].status = JointStatus::FREE,
         _ => (state.joints[id], state.transmission(id)),
     };
@@ -18,10 +19,13 @@ pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     if edit.kind != JointEditKind::MATCH_ROTOR {
         update_joint(&mut joint, &mut transmission, edit);
     }
-    if edit.flags.intersects(JointFlags::IN_LOCAL_FRAMES) {
+    if edit.creates() && joint.has(JointFlags::ARTICULATED) {
+        transmission.advance(&joint, joint.position);
+        transmission.rotor_speed = Vec3::X * edit.speed;
+    } else if edit.flags.intersects(JointFlags::IN_LOCAL_FRAMES) {
         joint.position = measure_joint(&joint, state).position;
     }
-    if edit.flags.intersects(JointFlags::PASSIVE) && !keeps_rotor {
+    if joint.has(JointFlags::PASSIVE) && !keeps_rotor && !joint.has(JointFlags::SHARES_BODIES) {
         let motion = measure_joint(&joint, state);
         transmission.rotor_speed = if joint.kind() == BALL { motion.spin } else { Vec3::X * motion.speed };
     }

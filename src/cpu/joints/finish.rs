@@ -3,7 +3,7 @@
 use glam::Mat3;
 
 use super::JointOrder;
-use super::axes::{JointAxes, JointFrames, levers_of, offset_of};
+use super::axes::{JointFrames, levers_of, offset_of};
 use crate::constants::{BodyFlags, HUGE, JOINT_BROKE, JointFlags, JointStatus, MOTOR_SATURATION};
 use crate::cpu::constraint::{BodyPair, ConstraintBody};
 use crate::cpu::maths::turned;
@@ -20,13 +20,21 @@ pub(in crate::cpu) fn finish_joints(state: &mut State, joints: &JointOrder, para
         }
         let division = joint.division(&state.bodies);
         let (time, substep) = (params.dt * division.interval_fraction(), params.divided(division).substep);
+        if joint.has(JointFlags::ARTICULATED) {
+            let (position, speed) = (transmission.coordinate(joint), transmission.rotor_speed.x);
+            if joint.has(JointFlags::POSITION_MOTOR) {
+                estimate_driven_mass(joint, transmission.motor_impulse(joint), speed, time, params);
+            }
+            (joint.position, joint.lag) = (position, speed);
+            continue;
+        }
         let [(a, body_a), (b, body_b)] =
             joint.bodies().map(|id| at_interval_end(state.bodies[id], state.solver_bodies[id], time, params));
         let body_pair = BodyPair { a: body_a, b: body_b };
         let (levers, offset) = (levers_of(joint, [&a, &b]), offset_of(joint, [&a, &b]));
         let axes = JointFrames::new(joint, levers, [a.rotation, b.rotation], offset, &body_pair, substep).axes(joint);
         if joint.has(JointFlags::POSITION_MOTOR) {
-            estimate_driven_mass(joint, transmission.motor_impulse(joint), &axes, time, params);
+            estimate_driven_mass(joint, transmission.motor_impulse(joint), axes.free.moved / time, time, params);
         } else if joint.has(JointFlags::PD_MOTOR) {
             joint.lag = axes.free.moved / time;
         } else {
@@ -53,8 +61,7 @@ fn at_interval_end(mut body: Body, mut solver_body: SolverBody, time: f32, param
 
 /// A position motor has to brake all that it has set moving, but its row knows only two bodies. So the driven mass is
 /// measured: it is the impulse that the motor gave at full force, divided by the speed that resulted.
-fn estimate_driven_mass(joint: &mut Joint, motor_impulse: f32, axes: &JointAxes, time: f32, params: &Params) {
-    let speed = axes.free.moved / time;
+fn estimate_driven_mass(joint: &mut Joint, motor_impulse: f32, speed: f32, time: f32, params: &Params) {
     let before = (joint.lag * speed.signum()).max(0.0);
     if speed.abs() > before {
         let force = motor_impulse * speed.signum() / params.load_time;

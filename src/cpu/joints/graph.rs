@@ -8,6 +8,7 @@ use crate::constants::{
     BALL, BodyFlags, COUPLING_UNITS, DISTANCE, JointFlags, JointStatus, MAX_COUPLING, SERVO_GAIN, SETTLED_ERROR,
     UNCOLOURED,
 };
+use crate::cpu::articulations::link_bodies;
 use crate::cpu::broadphase::is_active;
 use crate::layout::{Joint, State};
 use crate::model::Solver;
@@ -76,7 +77,7 @@ pub(in crate::cpu) fn link_joints(state: &mut State, substep: f32) -> JointLinks
         links
             .filtered
             .extend((!joint.has(JointFlags::COLLIDES)).then_some([joint.a.min(joint.b), joint.a.max(joint.b)]));
-        if has_active(&joint.bodies()) {
+        if has_active(&joint.bodies()) && !joint.flags.is_filter() {
             links.active.push((joint.bodies(), is_motor_running(joint, state, substep)));
         }
         links.active.extend(gear_edge_of(joint, state).filter(has_active).map(|pair| (pair, false)));
@@ -90,6 +91,8 @@ pub(in crate::cpu) struct JointOrder {
     /// For each dynamic body: how many of those joints it has, and whether it has any.
     pub counts: Vec<u32>,
     pub jointed: Vec<bool>,
+    /// For each body: whether it is a link of an articulation.
+    pub is_link: Vec<bool>,
 }
 
 /// Each body's fraction of the joint's inverse effective mass, in `COUPLING_UNITS`. A distance joint has a single row,
@@ -138,5 +141,5 @@ pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver) -> JointOr
         if solver == Solver::Pgs && is_stable { joint.colour() } else { UNCOLOURED }
     };
     let awake_joints = ids.into_iter().map(|id| (id, colour_of(&state.joints[id]))).collect();
-    JointOrder { awake_joints, jointed: counts.iter().map(|&count| count > 0).collect(), counts }
+    JointOrder { awake_joints, jointed: counts.iter().map(|&count| count > 0).collect(), counts, is_link: link_bodies(state) }
 }

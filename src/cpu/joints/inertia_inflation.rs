@@ -6,13 +6,16 @@ use std::collections::BTreeMap;
 use glam::{Mat3, Vec3};
 
 use super::JointOrder;
-use crate::constants::{BALL, BodyFlags, HINGE, HUGE, INERTIA_INFLATION, INFLATION_KEPT, SLIDER};
+use crate::constants::{BALL, BodyFlags, HINGE, HUGE, INERTIA_INFLATION, INFLATION_KEPT, JointFlags, SLIDER};
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, magnitude};
 use crate::layout::{Body, Joint, Params, SolverBody, State};
 
 /// The minimum inertia for a and for b. `angular` is the joint's impulse about the anchor.
 pub(crate) fn inertia_for_load(joint: &Joint, angular: Vec3, params: &Params) -> [f32; 2] {
+    if joint.has(JointFlags::ARTICULATED) {
+        return [0.0; 2];
+    }
     let travel = if joint.kind() == SLIDER { joint.position.abs() } else { 0.0 };
     // Only a torque that turns with a body counts, and not a hinge's about its own axis.
     let (whole, axial) = (magnitude(angular), (joint.drive_impulse + joint.limit_impulse).abs());

@@ -3,6 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::axes::{JointFrames, levers_of, offset_of};
+use crate::constants::JointFlags;
 use crate::cpu::constraint::{BodyPair, ConstraintBody};
 use crate::layout::{Joint, SolverBody, State};
 
@@ -30,9 +31,10 @@ pub(super) fn measure_joint(joint: &Joint, state: &State) -> JointMotion {
 /// A joint's record for a readback.
 pub(in crate::cpu) fn gather_joint(id: usize, state: &State) -> Joint {
     let joint = &state.joints[id];
-    Joint {
-        velocity: measure_joint(joint, state).speed,
-        motor_impulse: state.transmission(id).motor_impulse(joint),
-        ..*joint
-    }
+    let transmission = state.transmission(id);
+    let velocity = match joint.has(JointFlags::SHARES_BODIES) {
+        true => transmission.rotor_speed.x * f32::from(state.bodies[joint.b as usize].is_awake()),
+        false => measure_joint(joint, state).speed,
+    };
+    Joint { velocity, motor_impulse: transmission.motor_impulse(joint), ..*joint }
 }

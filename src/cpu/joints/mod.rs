@@ -15,6 +15,7 @@ mod softness;
 mod solve;
 mod transmission;
 
+pub(super) use axes::offset_of;
 pub(crate) use edits::apply_joint_edit;
 pub(super) use finish::finish_joints;
 pub(super) use gear::{GearEnd, solve_gear};

@@ -4,6 +4,7 @@
 use glam::{Mat3, Vec3};
 
 use super::rows::JointSolver;
+use crate::cpu::constraint::ContactBodies;
 use crate::cpu::maths::{limited, magnitude, unit_or};
 
 /// The inverse of a symmetric matrix that is positive definite.

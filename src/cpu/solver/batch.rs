@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::member::Member;
 use crate::constants::{BodyFlags, FIRST_MANIFOLD_PHASE, JointFlags, STATIC_CONTACT, UNCOLOURED};
-use crate::cpu::joints::driver_of;
+use crate::cpu::joints::{JointOrder, driver_of};
 use crate::cpu::parallel::{MIN_ITEMS, each};
-use crate::layout::{Contact, Joint, State, Transmission};
+use crate::layout::{Contact, Joint, LinkPlace, State, Transmission};
 
 /// In an iteration, the joints' colours and then the manifolds' colours come before these two phases.
 const SPLIT_PHASE: u32 = FIRST_MANIFOLD_PHASE + UNCOLOURED;
@@ -18,13 +18,14 @@ const STATIC_PHASE: u32 = FIRST_MANIFOLD_PHASE + STATIC_CONTACT;
 
 /// The islands with one division of the step, as indices into the state.
 #[derive(Default)]
-pub(super) struct Group {
+pub(super) struct Group<'a> {
     pub bodies: Vec<usize>,
     /// Contacts with or without points. A pair that spans two islands is in no group: it was found not to touch in this
     /// step.
     pub contacts: Vec<usize>,
     /// Each joint's index and colour.
     pub joints: Vec<(usize, u32)>,
+    pub trees: Vec<&'a [LinkPlace]>,
 }
 
 pub(super) enum Rows {
@@ -49,6 +50,11 @@ pub(super) struct JointTransmission {
 }
 
 impl Constraint {
+    /// Whether the iterations solve it. An articulated joint is there only for its gear, and for impacts.
+    pub fn has_rows(&self) -> bool {
+        !matches!(&self.rows, Rows::Joint(joint) if !joint.flags.has_rows())
+    }
+
     /// The members that the row of its gear changes. One that both joints share is there twice.
     pub fn gear_members(&self) -> impl Iterator<Item = usize> + use<> {
         let (own, driver) = (self.members, self.transmission.as_ref().and_then(|it| it.driver_members));
@@ -64,6 +70,10 @@ pub(super) struct Batch {
     pub uncoloured: Range<usize>,
     /// The indices of the joints in `constraints`.
     pub joints: Vec<usize>,
+    /// The indices of its articulations in the group's `trees`.
+    pub trees: Vec<usize>,
+    /// What their joints have become.
+    pub articulated_joints: Vec<(Joint, Transmission)>,
 }
 
 /// A constraint, before it is copied into a batch.
@@ -75,7 +85,7 @@ struct Entry {
 }
 
 /// Packs whole islands into each batch, until it has enough bodies to be worth a thread.
-pub(super) fn batches(state: &State, group: &Group, jointed: &[bool]) -> Vec<Batch> {
+pub(super) fn batches(state: &State, group: &Group, order: &JointOrder) -> Vec<Batch> {
     let island_of = |id: usize| state.bodies[id].island;
     let mut by_island = group.bodies.clone();
     by_island.sort_by_cached_key(|&id| island_of(id));
@@ -93,7 +103,10 @@ pub(super) fn batches(state: &State, group: &Group, jointed: &[bool]) -> Vec<Bat
         }
     }
 
-    for &(index, colour) in &group.joints {
+    let mut trees = vec![Vec::new(); lists.len()];
+    group.trees.iter().enumerate().for_each(|(index, tree)| trees[places[tree[1].body].0].push(index));
+    let is_listed = |&&(index, _): &&(usize, u32)| state.features.bounces || state.joints[index].flags.has_rows();
+    for &(index, colour) in group.joints.iter().filter(is_listed) {
         let owner = state.joints[index].bodies().into_iter().find(|&id| state.bodies[id].is(BodyFlags::DYNAMIC));
         let entry = Entry { phase: if colour == UNCOLOURED { SPLIT_PHASE } else { colour }, is_joint: true, index };
         owner.into_iter().for_each(|id| lists[places[id].0].1.push(entry));
@@ -105,11 +118,12 @@ pub(super) fn batches(state: &State, group: &Group, jointed: &[bool]) -> Vec<Bat
     for (owner, entry) in each(&group.contacts).filter_map(entry).collect::<Vec<_>>() {
         lists[places[owner].0].1.push(entry);
     }
-    lists.into_par_iter().map(|(ids, entries)| Batch::new(state, &ids, entries, &places, jointed)).collect()
+    let batch = |((ids, entries), trees): ((Vec<_>, _), _)| Batch { trees, ..Batch::new(state, &ids, entries, &places, order) };
+    lists.into_par_iter().zip(trees).map(batch).collect()
 }
 
 impl Batch {
-    fn new(state: &State, ids: &[usize], mut entries: Vec<Entry>, places: &[(usize, usize)], jointed: &[bool]) -> Self {
+    fn new(state: &State, ids: &[usize], mut entries: Vec<Entry>, places: &[(usize, usize)], order: &JointOrder) -> Self {
         // The sort is stable, so each body's static contacts stay in order of id.
         entries.par_sort_by_key(|entry| entry.phase);
         let start = |phase: u32| entries.partition_point(|entry| entry.phase < phase);
@@ -128,17 +142,24 @@ impl Batch {
             Constraint { index, bodies, members: members_of(bodies), rows, transmission }
         };
         let mut batch = Self {
-            members: each(ids).map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], jointed[id])).collect(),
+            members: each(ids).map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], order.jointed[id])).collect(),
             constraints: each(&entries).map(constraint).collect(),
             colours: colours.collect(),
             uncoloured: start(SPLIT_PHASE)..start(STATIC_PHASE),
             joints: (0..entries.len()).filter(|&place| entries[place].is_joint).collect(),
+            trees: Vec::new(),
+            articulated_joints: Vec::new(),
         };
+        batch.members.iter_mut().for_each(|member| member.is_link = order.is_link[member.body.id as usize]);
+        for (index, constraint) in batch.constraints[batch.uncoloured.end..].iter().enumerate() {
+            let Some(own) = constraint.members[0].map(|place| &mut batch.members[place].static_contacts) else { continue };
+            *own = if own.end == 0 { index } else { own.start }..index + 1;
+        }
         for island in batch.members.chunk_by_mut(|one, other| one.body.island == other.body.island) {
             let size = island.len() as u32;
             island.iter_mut().for_each(|member| member.island_size = size);
         }
-        for constraint in &batch.constraints[batch.uncoloured.clone()] {
+        for constraint in batch.constraints[batch.uncoloured.clone()].iter().filter(|own| own.has_rows()) {
             constraint
                 .members
                 .into_iter()
@@ -161,5 +182,15 @@ impl Batch {
                 Rows::Manifold(contact) => state.contacts[*index] = *contact,
             }
         }
+        store_articulated_joints(&self.articulated_joints, state);
+    }
+}
+
+/// A gear's impulse is the only part of these records that the iterations change.
+pub(super) fn store_articulated_joints(joints: &[(Joint, Transmission)], state: &mut State) {
+    for &(joint, transmission) in joints {
+        let id = joint.id as usize;
+        state.joints[id] = joint;
+        state.set_transmission(id, Transmission { gear_impulse: state.transmission(id).gear_impulse, ..transmission });
     }
 }

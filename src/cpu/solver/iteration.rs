@@ -2,6 +2,7 @@
 //! Gauss-Seidel, then the uncoloured constraints by mass-splitting Jacobi, then each body's static contacts. The CPU
 //! reference of `shaders/solver/iteration.wgsl` and `shaders/constraint/jacobi.wgsl`.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -12,13 +13,14 @@ use super::batch::{Batch, Constraint, JointTransmission, Rows};
 use super::contact::{clear_impulses, solve_manifold};
 use super::impacts::{Impact, ImpactSolver};
 use super::member::Member;
-use crate::constants::{IterationFlags, WARM_START_INTERVAL};
+use crate::constants::{IterationFlags, JointFlags, WARM_START_INTERVAL};
+use crate::cpu::articulations::Articulation;
 use crate::cpu::constraint::{BodyPair, ConstraintBody, Context, diverged_end, velocities_are_bounded};
 use crate::cpu::force_sensors::WallImpulseAccumulator;
 use crate::cpu::joints::solve_joint;
 use crate::cpu::parallel::each_mut;
 use crate::cpu::substeps::ImpactPlans;
-use crate::layout::{Contact, Iteration, Params, Schedule, State, Transmission};
+use crate::layout::{Body, Contact, Iteration, LinkPlace, Params, Schedule, State, Transmission};
 
 /// What all the batches of a collision pass share.
 pub(super) struct Pass<'a> {
@@ -41,32 +43,66 @@ pub(super) struct Progress {
 }
 
 impl Pass<'_> {
-    pub fn run(&self, batch: &mut Batch) {
+    /// `trees` are the group's.
+    pub fn run(&self, batch: &mut Batch, trees: &[&[LinkPlace]]) {
         let impacts = if self.state.features.bounces { self.solve_impacts(batch) } else { Vec::new() };
+        let mut articulations = self.articulations_of(batch, trees);
         let mut progress = Progress { substep: self.substeps.start, substeps_moved: self.substeps.start };
         for substep in self.substeps.clone() {
             progress.substep = substep;
             let starts_afresh = substep == self.substeps.start || substep % WARM_START_INTERVAL == 0;
             each_mut(&mut batch.members)
+                .filter(|body| !body.is_link)
                 .for_each(|body| body.integrate_velocity(!starts_afresh, &self.state.external_forces, self.params));
             if starts_afresh {
                 self.iteration(batch, Schedule::WARM_START, progress);
             }
+            for own in &mut articulations {
+                let contacts = &mut batch.constraints[batch.uncoloured.end..];
+                if starts_afresh {
+                    self.solve_link_contacts(own, contacts, &batch.members, Schedule::WARM_START, progress);
+                }
+                own.begin_substep(&batch.members, starts_afresh, substep + 1 == self.substeps.end);
+            }
             for &iteration in &self.schedule.substep {
                 self.iteration(batch, iteration, progress);
+                for own in &mut articulations {
+                    let contacts = &mut batch.constraints[batch.uncoloured.end..];
+                    own.share_impulses(&batch.members);
+                    self.solve_link_contacts(own, contacts, &batch.members, iteration, progress);
+                    own.end_iteration(&mut batch.members, iteration);
+                }
                 if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
-                    each_mut(&mut batch.members).for_each(|body| body.integrate_pose(self.params));
+                    each_mut(&mut batch.members).filter(|body| !body.is_link).for_each(|body| body.integrate_pose(self.params));
                     progress.substeps_moved += 1;
                 }
             }
             self.accumulate_wall_impulses(batch);
             raise_inertias(batch);
+            for own in &mut articulations {
+                own.end_substep(&mut batch.members, (substep + 1) % WARM_START_INTERVAL == 0);
+            }
         }
+        batch.articulated_joints.extend(articulations.into_iter().flat_map(Articulation::into_joints));
         for (place, impact) in impacts {
             if let Rows::Manifold(contact) = &mut batch.constraints[place].rows {
                 contact.total_impulse += impact.impulses.iter().sum::<f32>();
             }
         }
+    }
+
+    fn articulations_of(&self, batch: &mut Batch, trees: &[&[LinkPlace]]) -> Vec<Articulation<'_>> {
+        let links = batch.members.iter().enumerate().filter(|(_, member)| member.is_link);
+        let places = HashMap::<_, _>::from_iter(links.map(|(place, member)| (member.body.id as usize, place)));
+        let begin = |&tree: &usize| {
+            let mut own = Articulation::new(trees[tree], |id| places[&id], self.substeps.start, self.state, self.params);
+            for link in &mut own.links {
+                link.has_contacts = link.member.is_some_and(|member| !batch.members[member].static_contacts.is_empty());
+            }
+            own.begin_pass(&mut batch.members);
+            own
+        };
+        batch.trees.iter().map(begin).collect()
     }
 
     /// Runs the impact solver, and adds its impulses to the wall force sensors.
@@ -148,6 +184,7 @@ impl Pass<'_> {
 
         let static_contacts = constraints[uncoloured.end..].chunk_by_mut(|one, other| one.bodies[0] == other.bodies[0]);
         each_mut(&mut Vec::from_iter(static_contacts))
+            .filter(|own| !own[0].members[0].is_some_and(|place| members[place].is_link))
             .for_each(|own| own.iter_mut().for_each(|constraint| gauss_seidel(constraint, members)));
     }
 
@@ -181,7 +218,22 @@ impl Pass<'_> {
         side
     }
 
-    /// Returns the two bodies with their new velocities, or `None` if the solve diverged.
+    /// `owner` is the first of the bodies, if that is dynamic.
+    #[inline(always)]
+    pub(super) fn context<'a>(&'a self, bodies: [&'a Body; 2], owner: Option<&Member>, iteration: Iteration, at: Progress) -> Context<'a> {
+        Context {
+            iteration,
+            relaxed: self.params.relax_iterations > 0,
+            after_impacts: owner.is_some_and(|member| member.after_impacts),
+            island_size: owner.map_or(1, |member| member.island_size),
+            substep: at.substep,
+            params: self.params,
+            bodies,
+            surface_velocities: &self.state.surface_velocities,
+        }
+    }
+
+    /// Returns the two bodies with their new velocities, or `None` if the solve diverged or the joint is articulated.
     #[inline(always)]
     fn solve(
         &self,
@@ -191,6 +243,9 @@ impl Pass<'_> {
         iteration: Iteration,
         at: Progress,
     ) -> Option<BodyPair> {
+        if matches!(&own.rows, Rows::Joint(joint) if joint.has(JointFlags::ARTICULATED)) {
+            return None;
+        }
         let member = |end: usize| own.members[end].map(|place| &members[place]);
         let (ids, ends, is_joint) = (own.bodies, [member(0), member(1)], matches!(own.rows, Rows::Joint(_)));
         let mut body_pair = BodyPair {
@@ -200,16 +255,7 @@ impl Pass<'_> {
         let body = |end: usize| ends[end].map_or(&self.state.bodies[ids[end]], |member| &member.body);
         let solver_body =
             |end: usize| ends[end].map_or_else(|| self.state.solver_bodies[ids[end]], Member::solver_body);
-        let context = Context {
-            iteration,
-            relaxed: self.params.relax_iterations > 0,
-            after_impacts: ends[0].is_some_and(|member| member.after_impacts),
-            island_size: ends[0].map_or(1, |member| member.island_size),
-            substep: at.substep,
-            params: self.params,
-            bodies: [body(0), body(1)],
-            surface_velocities: &self.state.surface_velocities,
-        };
+        let context = self.context([body(0), body(1)], ends[0], iteration, at);
         match &mut own.rows {
             Rows::Manifold(contact) => solve_manifold(contact, &mut body_pair, &context),
             Rows::Joint(joint) => solve_joint(
@@ -241,7 +287,7 @@ fn raise_inertias(Batch { members, constraints, joints, .. }: &mut Batch) {
     for constraint in joints.iter().map(|&place| &constraints[place]) {
         let Rows::Joint(joint) = &constraint.rows else { continue };
         for (place, least) in constraint.members.into_iter().zip(joint.min_inertias()) {
-            place.into_iter().for_each(|place| members[place].raise_inertia(least));
+            place.filter(|&place| !members[place].is_link).into_iter().for_each(|place| members[place].raise_inertia(least));
         }
     }
 }

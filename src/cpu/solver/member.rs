@@ -1,10 +1,11 @@
 //! A dynamic body, as the solver holds it for one collision pass.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use glam::{DVec3, Mat3, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 
 use super::integrate::{
     acceleration, begin_substep, has_anisotropic_inertia, integrate_pose, integrate_velocity, rotate_body,
@@ -16,7 +17,7 @@ use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::maths::{Motion, rotation_by};
 use crate::layout::{Body, ExternalForce, Params, SolverBody};
 
-pub(super) struct Member {
+pub(in crate::cpu) struct Member {
     pub body: Body,
     /// Its linear and angular velocities are stale: `velocities` has the current ones.
     solver_body: SolverBody,
@@ -33,6 +34,9 @@ pub(super) struct Member {
     /// The substep's velocities before any constraint acted.
     free: Motion,
     is_jointed: bool,
+    /// A link is moved by its articulation, which solves these of the batch's static contacts.
+    pub is_link: bool,
+    pub static_contacts: Range<usize>,
     /// Whether the impact solver has run on its island in this collision pass.
     pub after_impacts: bool,
     pub island_size: u32,
@@ -56,6 +60,8 @@ impl Member {
             sums,
             free,
             is_jointed,
+            is_link: false,
+            static_contacts: 0..0,
             after_impacts,
             island_size,
             has_diverged,
@@ -88,6 +94,27 @@ impl Member {
     pub fn shift(&mut self, travel: Vec3, turn: Vec3) {
         self.solver_body.delta_position += travel;
         self.solver_body.delta_rotation += turn;
+    }
+
+    pub fn set_pose(&mut self, travel: Vec3, rotation: Quat) {
+        (self.solver_body.delta_position, self.body.rotation) = (travel, rotation);
+        self.inertia = world_inverse_inertia(&self.body);
+    }
+
+    /// Moves a link at its velocities. Its inertia stays that of its articulation's factorisation.
+    pub fn move_along_tangent(&mut self, time: f32) {
+        let Motion { linear, angular } = self.velocities();
+        self.shift(linear * time, angular * time);
+        rotate_body(&mut self.body, angular * time);
+    }
+
+    /// Takes back this share of the motion so far, and with `turns_back` of the rotation too.
+    pub fn take_back(&mut self, share: f32, turns_back: bool) {
+        let SolverBody { delta_position, delta_rotation, .. } = self.solver_body;
+        self.shift(delta_position * -share, delta_rotation * -share);
+        if turns_back {
+            rotate_body(&mut self.body, delta_rotation * -share);
+        }
     }
 
     /// Applies the rotation by which its impacts have shifted the body. If the moments differ, the angular velocity

@@ -3,15 +3,20 @@
 //! strayed also stops at the dynamic bodies that it would overtake. The CPU reference of
 //! `shaders/solver/motion_clamp.wgsl`.
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::batch::store_articulated_joints;
+use super::member::Member;
 use super::following::{Obstacle, follow_leaders, seeks_leader, swept_angle};
 use super::integrate::{rotate_body, rotates_in_substeps};
 use crate::constants::{
-    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, MAX_CHORDS, NO_BODY, STATIC_CONTACT,
+    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, LinkFlags, MAX_CHORDS, NO_BODY, STATIC_CONTACT,
     TIE_TOLERANCE,
 };
+use crate::cpu::articulations::{Articulation, articulations_of, is_awake};
 use crate::cpu::body_flags::is_still;
 use crate::cpu::broadphase::{can_collide, drift_of};
 use crate::cpu::constraint::has_bounded_motion;
@@ -96,7 +101,11 @@ pub(in crate::cpu) fn clamp_motion(
         (id, (fraction.min(1.0), leader.filter(|leader| leader.fraction <= fraction)))
     };
     let clamps = each(&fast).map(clamp).collect();
-    for (id, fraction) in follow_leaders(&clamps, drifts, state).into_iter().filter(|(_, fraction)| *fraction < 1.0) {
+    let mut fractions = HashMap::from_iter(follow_leaders(&clamps, drifts, state).into_iter().filter(|(_, own)| *own < 1.0));
+    if !fractions.is_empty() {
+        clamp_articulations(state, &mut fractions, params);
+    }
+    for (id, fraction) in fractions {
         let (body, solver_body) = (&mut state.bodies[id], &mut state.solver_bodies[id]);
         solver_body.delta_position *= fraction;
         // A convex body keeps its whole rotation, which is how a rod that has dug in gets free.
@@ -105,6 +114,27 @@ pub(in crate::cpu) fn clamp_motion(
                 rotate_body(body, solver_body.delta_rotation * (fraction - 1.0));
             }
             solver_body.delta_rotation *= fraction;
+        }
+    }
+}
+
+/// An articulation stops as a whole where its first link does. Its links are taken out of `fractions`.
+fn clamp_articulations(state: &mut State, fractions: &mut HashMap<usize, f32>, params: &Params) {
+    for tree in articulations_of(state).iter() {
+        if !is_awake(tree, state) {
+            continue;
+        }
+        let links = tree.iter().filter(|link| link.flags.intersects(LinkFlags::HAS_MASS));
+        let ids = Vec::from_iter(links.map(|link| link.body));
+        let Some(fraction) = ids.iter().filter_map(|id| fractions.remove(id)).reduce(f32::min) else { continue };
+        let mut members = Vec::from_iter(ids.iter().map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], true)));
+        let divided = params.divided(state.bodies[ids[0]].division());
+        let member_of = |id: usize| ids.iter().position(|&own| own == id).unwrap_or_default();
+        let mut articulation = Articulation::new(tree, member_of, divided.substeps, state, &divided);
+        articulation.take_back(1.0 - fraction, &mut members);
+        store_articulated_joints(&Vec::from_iter(articulation.into_joints()), state);
+        for (id, member) in ids.into_iter().zip(members) {
+            (state.bodies[id], state.solver_bodies[id]) = (member.final_body(), member.solver_body());
         }
     }
 }

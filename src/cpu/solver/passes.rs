@@ -10,16 +10,17 @@ use rayon::prelude::*;
 use super::batch::{Group, batches};
 use super::iteration::Pass;
 use crate::constants::BodyFlags;
+use crate::cpu::articulations::{articulations_of, is_awake};
 use crate::cpu::force_sensors::WallImpulseAccumulator;
 use crate::cpu::graph::colour_manifolds;
 use crate::cpu::joints::{JointOrder, begin_inertia_inflation};
 use crate::cpu::narrowphase::{remove_internal_edges, update_for_later_pass};
 use crate::cpu::parallel::each;
 use crate::cpu::substeps::ImpactPlans;
-use crate::layout::{Contact, Division, Key, Params, Schedule, State};
+use crate::layout::{Articulations, Contact, Division, Key, Params, Schedule, State};
 use crate::model::{Settings, Solver};
 
-fn groups(state: &State, joints: &JointOrder) -> BTreeMap<Division, Group> {
+fn groups<'a>(state: &State, joints: &JointOrder, articulations: &'a Articulations) -> BTreeMap<Division, Group<'a>> {
     let mut groups = BTreeMap::<_, Group>::new();
     for body in state.bodies.iter().filter(|body| body.is_awake()) {
         groups.entry(body.division()).or_default().bodies.push(body.id as usize);
@@ -34,6 +35,9 @@ fn groups(state: &State, joints: &JointOrder) -> BTreeMap<Division, Group> {
     }
     for &(index, colour) in &joints.awake_joints {
         groups.entry(state.joints[index].division(&state.bodies)).or_default().joints.push((index, colour));
+    }
+    for tree in articulations.iter().filter(|tree| is_awake(tree, state)) {
+        groups.entry(state.bodies[tree[1].body].division()).or_default().trees.push(tree);
     }
     groups
 }
@@ -56,8 +60,8 @@ pub(in crate::cpu) fn solve(
             (motion(solver_body.velocity), motion(solver_body.angular_velocity));
     }
 
-    let schedule = Schedule::new(settings);
-    for (division, group) in groups(state, joints) {
+    let (schedule, articulations) = (Schedule::new(settings), articulations_of(state));
+    for (division, group) in groups(state, joints, &articulations) {
         let divided = params.divided(division);
         for substeps in division.passes(params.substeps) {
             if substeps.start == 0 {
@@ -66,12 +70,12 @@ pub(in crate::cpu) fn solve(
                 collide_again(state, &group, substeps.start as f32 * divided.substep, settings.solver, &divided);
             }
             let (mut batches, mut force_sensors) =
-                (batches(state, &group, &joints.jointed), std::mem::take(&mut state.force_sensors));
+                (batches(state, &group, joints), std::mem::take(&mut state.force_sensors));
             let wall_impulses = (!force_sensors.is_empty()).then(|| {
                 Mutex::new(WallImpulseAccumulator { materials: &state.materials, force_sensors: &mut force_sensors })
             });
             let pass = Pass { state, plans, params: &divided, schedule: &schedule, substeps, wall_impulses };
-            batches.par_iter_mut().for_each(|batch| pass.run(batch));
+            batches.par_iter_mut().for_each(|batch| pass.run(batch, &group.trees));
             state.force_sensors = force_sensors;
             batches.iter().for_each(|batch| batch.store(state));
         }

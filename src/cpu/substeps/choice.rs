@@ -91,7 +91,7 @@ impl Island {
 fn gather_needs(state: &State, joints: &JointOrder, in_stream: &[bool], params: &Params) -> Vec<Needs> {
     let mut all = vec![Needs::default(); state.bodies.len()];
     let is_solved = |contact: &&Contact| contact.count > 0 && state.bodies[contact.a as usize].is_awake();
-    let needs_of = |contact: &Contact| needs::of_manifold(contact, state, &joints.jointed, in_stream, params);
+    let needs_of = |contact: &Contact| needs::of_manifold(contact, state, joints, in_stream, params);
     let owned = state.contacts.par_chunk_by(|one, other| one.a == other.a);
     let most =
         |own: &[Contact]| Some((own[0].a as usize, own.iter().filter(is_solved).map(needs_of).reduce(Needs::max)?));

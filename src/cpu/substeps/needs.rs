@@ -14,7 +14,7 @@ use crate::constants::{
     SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN,
     TURN_TOLERANCE, UNCOLOURED,
 };
-use crate::cpu::joints::inertia_for_load;
+use crate::cpu::joints::{JointOrder, inertia_for_load};
 use crate::cpu::maths::{magnitude, median, unit_or};
 use crate::layout::{Body, Contact, Joint, Params, SolverBody, State};
 
@@ -92,21 +92,24 @@ pub(super) fn thinner_width(bodies: [&Body; 2]) -> f32 {
     bodies.iter().filter(|body| body.is(BodyFlags::DYNAMIC)).map(|body| body.width).fold(HUGE, f32::min)
 }
 
+fn is_mechanism(body: &Body, jointed: &[bool]) -> bool {
+    jointed[body.id as usize] || body.is(BodyFlags::KINEMATIC) || body.kind() == COMPOSITE
+}
+
 /// The collision passes that a body's rotation needs. Rotation about an axis of symmetry changes no contact.
-fn passes_for(body: &Body, solver_body: &SolverBody, is_jointed: bool, params: &Params) -> f32 {
+fn passes_for(body: &Body, solver_body: &SolverBody, is_mechanism: bool, params: &Params) -> f32 {
     let angular_velocity = match body.kind() {
         SPHERE => Vec3::ZERO,
         CAPSULE | CYLINDER | PLANE => solver_body.angular_velocity.cross(body.rotation * Vec3::Y),
         _ => solver_body.angular_velocity,
     };
-    let is_mechanism = is_jointed || body.is(BodyFlags::KINEMATIC) || body.kind() == COMPOSITE;
     angular_velocity.length() * params.dt / if is_mechanism { MECHANISM_PASS_TURN } else { TUMBLING_PASS_TURN }
 }
 
 pub(super) fn of_manifold(
     contact: &Contact,
     state: &State,
-    jointed: &[bool],
+    JointOrder { jointed, is_link, .. }: &JointOrder,
     in_stream: &[bool],
     params: &Params,
 ) -> Needs {
@@ -115,7 +118,10 @@ pub(super) fn of_manifold(
         (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.solver_bodies[id]));
     let (normal, width) = (contact.normal, thinner_width([a, b]));
     let inverse_effective_mass = solver_body_a.inverse_mass + solver_body_b.inverse_mass;
+    // A link's static contact is as good as rigid.
+    let is_grounded_link = contact.colour == STATIC_CONTACT && is_link[ids[0]];
     let softness = match contact.colour {
+        _ if is_grounded_link => 0.0,
         STATIC_CONTACT => STATIC_SOFTNESS,
         UNCOLOURED => SPLIT_YIELD,
         _ => 1.0,
@@ -160,12 +166,8 @@ pub(super) fn of_manifold(
         overall: measured.max(predicted.min(MAX_PREDICTED_NEED)),
         closing_compliance: if is_closing { compliance } else { 0.0 },
         compliance,
-        passes: passes_for(a, solver_body_a, jointed[ids[0]], params).max(passes_for(
-            b,
-            solver_body_b,
-            jointed[ids[1]],
-            params,
-        )),
+        passes: passes_for(a, solver_body_a, !is_grounded_link && is_mechanism(a, jointed), params)
+            .max(passes_for(b, solver_body_b, is_mechanism(b, jointed), params)),
         intervals,
         impacts: u32::from(intervals > 1.0),
         marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
@@ -201,7 +203,7 @@ pub(super) fn of_joint(joint: &Joint, state: &State, counts: Option<[f32; 2]>, p
     let softness_scales = counts.map_or([1.0; 2], |counts| counts.map(|count| 2.0 * count));
     let inverse_effective_mass =
         solver_bodies[0].inverse_mass * softness_scales[0] + solver_bodies[1].inverse_mass * softness_scales[1];
-    let per_impulse = JOINT_YIELD * h;
+    let per_impulse = if joint.has(JointFlags::ARTICULATED) { 0.0 } else { JOINT_YIELD * h };
     let turning = |body: &Body| magnitude(body.inverse_inertia * (body.rotation.conjugate() * joint.torque * h));
 
     let stretch = per_impulse * magnitude(joint.impulse) * inverse_effective_mass / width;

@@ -22,7 +22,9 @@ pub(super) fn needs_of_transmission(joint: &Joint, state: &State, params: &Param
     let decay = (0.5 * terms.damping * response).min(1e15);
     let frequency = (terms.stiffness * response - decay * decay).clamp(0.0, 1e30).sqrt();
     // The cap on a stiffness follows the bodies alone, whatever armature or damper slows them.
-    let uncapped = |stiffness: f32| stiffness.sqrt() * (of_bodies.sqrt() * h / UNCAPPED_SWING);
+    // An articulated joint has no such cap, and its drive does not make it yield.
+    let of_yielding = if joint.has(JointFlags::ARTICULATED) { 0.0 } else { of_bodies };
+    let uncapped = |stiffness: f32| stiffness.sqrt() * (of_yielding.sqrt() * h / UNCAPPED_SWING);
     let mut needs =
         Needs { overall: (frequency * h / SWING_TOLERANCE).max(uncapped(terms.stiffness)), ..Needs::default() };
 
@@ -48,7 +50,7 @@ pub(super) fn needs_of_transmission(joint: &Joint, state: &State, params: &Param
         let is_rising = transmission.motor_impulse(joint).abs() < MOTOR_SATURATION * force * params.load_time;
         if is_off_target && is_rising {
             needs.starting_force = needs.motor_force;
-            needs.overall = needs.overall.max((compliance * force * h * of_bodies).sqrt().min(MAX_PREDICTED_NEED));
+            needs.overall = needs.overall.max((compliance * force * h * of_yielding).sqrt().min(MAX_PREDICTED_NEED));
         }
     }
     needs

@@ -97,7 +97,7 @@ impl Buffers {
     }
 
     /// `first_binding_of` in `kernels.rs` has to list each buffer that is here twice.
-    fn by_binding<'a>(&'a self, page: u32, args: &'a Buffer) -> [&'a Buffer; 31] {
+    fn by_binding<'a>(&'a self, page: u32, args: &'a Buffer) -> [&'a Buffer; 32] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -131,6 +131,7 @@ impl Buffers {
             &self.wrenches,
             &self.islands,
             &self.interval_ends,
+            &self.links,
         ]
     }
 }

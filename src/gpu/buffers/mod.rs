@@ -15,7 +15,7 @@ use crate::constants::{
     WORKGROUP,
 };
 use crate::layout::{
-    Body, Bounds, ContactPool, Counters, ExtraPoints, GraphNode, GridEntry, IntervalEnd, Island, Joint, Manifold,
+    Body, Bounds, ContactPool, Counters, ExtraPoints, GraphNode, GridEntry, IntervalEnd, Island, Joint, Link, Manifold,
     Material, MaterialPair, Params, PartialStats, RawEvent, Shapes, SolverBody, SolverScratch, State, Vec4Slot,
     WallForceSensor,
 };
@@ -63,6 +63,7 @@ pub(super) struct Buffers {
     pub partial_stats: Buffer,
     shapes: Buffer,
     pub joints: Buffer,
+    links: Buffer,
     pub materials: Buffer,
     pub material_pairs: Buffer,
     pub force_sensors: Buffer,
@@ -129,7 +130,7 @@ impl Page {
 }
 
 impl Buffers {
-    pub fn new(device: &Device, layout: &BufferLayout, State { shapes, force_sensors, .. }: &State) -> Result<Self> {
+    pub fn new(device: &Device, layout: &BufferLayout, State { shapes, force_sensors, .. }: &State, links: &[Link]) -> Result<Self> {
         let Params { body_count, page_count, .. } = layout.params;
         let max_blocks = layout.params.cell_blocks().max(layout.params.order_blocks() + layout.params.joint_blocks());
         let mut buffers = Self {
@@ -151,6 +152,7 @@ impl Buffers {
             partial_stats: array::<PartialStats>(device, "statistics", page_count * measuring_threads(&layout.params))?,
             shapes: array::<Vec4Slot>(device, "shapes", shapes.cell_count)?,
             joints: array::<Joint>(device, "joints", layout.params.joint_count)?,
+            links: array::<Link>(device, "links", links.len() as u32)?,
             materials: array::<Material>(device, "materials", body_count)?,
             material_pairs: array::<MaterialPair>(device, "material pairs", layout.params.material_pair_count)?,
             force_sensors: array::<WallForceSensor>(device, "force sensors", force_sensors.len() as u32)?,
@@ -159,6 +161,7 @@ impl Buffers {
             bind_groups: HashMap::new(),
         };
         buffers.write_params(device, &layout.params);
+        device.write(&buffers.links, 0, links);
         shapes.contents().try_for_each(|(first, cells)| buffers.write_shape(device, first, &cells))?;
         // `clamp_motion` shares the queries' code, and so has to have this bound.
         buffers.attachment(device, Attachment::QueryHits, LIST_HEADER)?;

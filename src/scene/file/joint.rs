@@ -82,13 +82,17 @@ pub(super) struct JointEntry {
     /// Whether the joint's bodies collide with each other.
     #[cfg_attr(test, schemars(extend("default" = false)))]
     collide: Option<bool>,
+    /// Whether a hinge or a slider is solved in reduced coordinates, with `a` as the parent.
+    #[cfg_attr(test, schemars(extend("default" = false)))]
+    articulated: Option<bool>,
     /// A number of your own, which the joint's handle carries.
     tag: Option<Tag>,
 }
 
 #[cfg(test)]
 fn needed_keys() -> Vec<serde_json::Value> {
-    let placed = ["anchor", "frame_a", "frame_b"].map(|key| serde_json::json!({ "required": [key] }));
+    let mut placed = Vec::from(["anchor", "frame_a", "frame_b"].map(|key| serde_json::json!({ "required": [key] })));
+    placed.push(serde_json::json!({ "properties": { "type": { "const": "filter" } } }));
     let mut needed = schema::needed_by_type(&JointKind::NAMES, JointKind::needed_keys);
     needed.push(serde_json::json!({ "anyOf": placed }));
     needed
@@ -179,9 +183,11 @@ impl JointEntry {
             .frame_a
             .or(self.frame_b)
             .map(|_| [self.frame_a, self.frame_b].map(|frame| frame.unwrap_or_default().pose()));
-        let anchor = self.anchor.map(|anchor| anchor.0.into()).or(frames.map(|_| DVec3::ZERO));
+        let kind = look_up("type", &self.r#type, &JointKind::NAMES)?;
+        let origin = (frames.is_some() || kind == JointKind::Filter).then_some(DVec3::ZERO);
+        let anchor = self.anchor.map(|anchor| anchor.0.into()).or(origin);
         let anchor = anchor.ok_or_else(|| Error::invalid("anchor", "is needed, or `frame_a` and `frame_b`"))?;
-        let plain = Joint::new(look_up("type", &self.r#type, &JointKind::NAMES)?, anchor);
+        let plain = Joint::new(kind, anchor);
         let [stiffness, rest, damping, armature, friction] =
             [self.stiffness, self.rest, self.damping, self.armature, self.friction].map(Option::unwrap_or_default);
         let open = |Numbers([low, high]): Numbers<Option<f32>, 2>| {
@@ -202,6 +208,7 @@ impl JointEntry {
             break_force: self.break_force.unwrap_or(plain.break_force),
             break_torque: self.break_torque.unwrap_or(plain.break_torque),
             collide: self.collide.unwrap_or(plain.collide),
+            articulated: self.articulated.unwrap_or(plain.articulated),
             tag: self.tag.map_or(plain.tag, |tag| tag.0),
             ..plain
         };
@@ -242,6 +249,7 @@ impl JointEntry {
             break_force: finite(joint.break_force),
             break_torque: finite(joint.break_torque),
             collide: joint.collide.then_some(true),
+            articulated: joint.articulated.then_some(true),
             tag: (joint.tag != 0).then_some(Tag(joint.tag)),
         }
     }

@@ -54,6 +54,9 @@ fn color_of(kind: JointKind) -> [u8; 3] {
 }
 
 fn joint_lines_of(joint: JointInfo, state: &JointState, bodies: [(u32, &BodyInfo); 2]) -> Vec<JointLine> {
+    if joint.kind == JointKind::Filter {
+        return Vec::new();
+    }
     let movable = || (0..2).filter(|&end| bodies[end].1.body_type == BodyType::Dynamic);
     let width = movable().map(|end| bodies[end].1.shape.width()).reduce(f32::min).unwrap_or(0.2);
     let (anchors, color) = ([0, 1].map(|end| (bodies[end].0, state.local_anchors[end])), color_of(joint.kind));

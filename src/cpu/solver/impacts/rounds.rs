@@ -123,7 +123,7 @@ impl ImpactSolver<'_> {
                     let manifold = Manifold { place, constraint, contact, impact: Impact::default(), has_hit: true };
                     islands[island].manifolds.push(manifold)
                 }
-                Rows::Joint(joint) if joint.has(JointFlags::BREAKABLE) => {}
+                Rows::Joint(joint) if joint.has(JointFlags::BREAKABLE | JointFlags::SHARES_BODIES) => {}
                 Rows::Joint(joint) => islands[island].joints.push(IslandJoint {
                     constraint,
                     joint,

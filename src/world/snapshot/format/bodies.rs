@@ -273,6 +273,7 @@ pub(crate) fn load(saved: &Body, count: usize, shapes: &[CookedShape], state: &m
         geometry: shape.geometry,
         wants_events,
         meets_its_like: saved.layers & saved.mask != 0,
+        has_locks: body.is(BodyFlags::LOCK_BITS),
         world: saved.world,
         ordinal,
         dynamics,

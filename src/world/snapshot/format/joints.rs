@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::handle::Handle;
 use super::table::{nested, table};
 use super::values::{MAX_COUNT, check_unit, convert};
-use crate::constants::{COLOURS, HUGE, JointEditKind, JointFlags, JointStatus, UNCOLOURED};
+use crate::constants::{CHAIN_BITS, COLOURS, HUGE, JointEditKind, JointFlags, JointStatus, UNCOLOURED};
 use crate::cpu::inertia_for_load;
 use crate::layout::{self, JointEdit, Params, State, Transmission};
-use crate::model::{self, BodyType, Error, Gear, JointKind, MAX_JOINTS, Passive, Result, check_vector, check_within};
+use crate::model::{self, BodyType, Error, Gear, Forest, JointKind, MAX_JOINTS, Mount, Passive, Result, check_vector, check_within};
 use crate::world::handles::Handles;
 use crate::world::joint_graph::{Driver, JointEntry, JointGraph};
 
@@ -43,6 +43,8 @@ table! {
         start_position: f32 = 0.0,
         passive: Passive = Passive::default(),
         follows: Option<Follows> = None,
+        /// Set if the joint is articulated.
+        mount: Option<Mount> = None,
         /// The step count when the joint was removed. Until then it has a state.
         removed: Option<u64> = None,
         state: Option<JointState> => "nested",
@@ -109,6 +111,8 @@ table! {
         friction_impulse: Vec3 = Vec3::ZERO,
         rotor_speed: Vec3 = Vec3::ZERO,
         gear_impulse: f32 = 0.0,
+        /// An articulated joint's position: its whole turns or metres, and the radians or metres beyond those.
+        coordinate: [f32; 2] = [0.0; 2],
     }
 }
 
@@ -119,6 +123,7 @@ pub(crate) fn save(entry: &JointEntry, record: &layout::Joint, transmission: &Tr
         friction_impulse: transmission.friction_impulse,
         rotor_speed: transmission.rotor_speed,
         gear_impulse: transmission.gear_impulse,
+        coordinate: [transmission.whole_units, transmission.remainder],
         least_inertias: Some(record.min_inertias()),
         anchors: [record.anchor_a, record.anchor_b],
         frames: [record.frame_a, record.frame_b],
@@ -137,6 +142,7 @@ pub(crate) fn save(entry: &JointEntry, record: &layout::Joint, transmission: &Tr
         follows: entry.driver.map(|Driver { joint, bodies, gear: Gear { ratio, offset } }| {
             Follows { joint: joint.into(), bodies, ratio, offset }
         }),
+        mount: joint.articulated.then_some(entry.mount),
         removed: entry.removed,
         state: entry.removed.is_none().then_some(state)
     })
@@ -160,7 +166,25 @@ pub(crate) fn load(saved: &[Joint], bodies: &Handles, params: &Params, state: &m
         state.joints.push(layout::Joint { id: id as u32, ..records.0 });
         state.set_transmission(id, records.1);
     }
-    Ok(graph)
+    check_articulations(&graph, bodies).map(|()| graph)
+}
+
+/// Checks that the articulated joints form a forest, and that each has the mount that it would be given there.
+fn check_articulations(graph: &JointGraph, bodies: &Handles) -> Result<()> {
+    let is_articulated = |(_, entry): &(usize, &JointEntry)| entry.description.articulated && entry.removed.is_none();
+    let mut joints = Vec::from_iter(graph.entries().iter().enumerate().filter(is_articulated));
+    joints.sort_by_key(|(_, entry)| entry.mount.place);
+    let (mut forest, mut mounts) = (Forest::default(), Vec::new());
+    for (id, entry) in &joints {
+        let ends = entry.bodies.map(|body| bodies.entries()[body.index()].link_body(body.index()));
+        mounts.push(forest.add(&entry.description, ends).map_err(|error| error.within(format_args!("joints[{id}]")))?);
+    }
+    for ((id, entry), mount) in joints.into_iter().zip(mounts) {
+        if entry.mount != (Mount { is_shared: forest.chain_length(entry.bodies[1].index()) > 1, ..mount }) {
+            return Err(Error::invalid(format!("joints[{id}].mount"), "does not fit the other joints"));
+        }
+    }
+    Ok(())
 }
 
 fn entry_of(saved: &Joint, state: &State) -> Result<JointEntry> {
@@ -168,6 +192,7 @@ fn entry_of(saved: &Joint, state: &State) -> Result<JointEntry> {
         kind, anchor, anchor_b, axis, limits, cone, length, rope, spring, break_force, break_torque, collide, tag,
         frames, passive;
         motor: saved.motor.map(Into::into),
+        articulated: saved.mount.is_some(),
         position: saved.start_position
     });
     description.validate()?;
@@ -188,7 +213,9 @@ fn entry_of(saved: &Joint, state: &State) -> Result<JointEntry> {
         return Err(Error::invalid("bodies", "one of them does not exist"));
     }
     let (bodies, colour) = (saved.bodies.map(Into::into), saved.colour.unwrap_or(UNCOLOURED));
-    Ok(JointEntry { generation: saved.generation, removed, bodies, colour, description, driver })
+    let mount = saved.mount.unwrap_or_default();
+    check_within("mount.place", mount.place, 0..=CHAIN_BITS)?;
+    Ok(JointEntry { generation: saved.generation, removed, bodies, colour, description, driver, mount })
 }
 
 /// `taken` has the colours that each dynamic body's joints have so far.
@@ -221,7 +248,9 @@ fn check_bodies(graph: &JointGraph, id: usize, bodies: &Handles, taken: &mut Has
 
 fn records_of(edit: &JointEdit, saved: &JointState, params: &Params) -> Result<(layout::Joint, Transmission)> {
     let JointState { passive_impulse, friction_impulse, rotor_speed, gear_impulse, .. } = *saved;
+    let [whole_units, remainder] = saved.coordinate;
     let others = [
+        [whole_units, remainder, 0.0].into(),
         saved.torque,
         saved.anchor_remainder,
         saved.drive_impulses.into(),
@@ -258,6 +287,6 @@ fn records_of(edit: &JointEdit, saved: &JointState, params: &Params) -> Result<(
     [joint.drive_impulse, joint.limit_impulse, joint.cone_impulse] = saved.drive_impulses;
     let for_load = || inertia_for_load(&joint, torque * params.load_time, params);
     [joint.min_inertia_a, joint.min_inertia_b] = saved.least_inertias.unwrap_or_else(for_load).map(f32::abs);
-    let transmission = Transmission { params: edit.transmission, ..Transmission::default() };
+    let transmission = Transmission { params: edit.transmission, whole_units, remainder, ..Transmission::default() };
     Ok((joint, Transmission { passive_impulse, friction_impulse, rotor_speed, gear_impulse, ..transmission }))
 }

@@ -1,0 +1,165 @@
+// An articulation's part in a substep. Contacts with dynamic bodies, ordinary joints and gears treat its links as free
+// bodies, and the tree then shares their impulses out. Static contacts feel the whole tree (`contacts.wgsl`).
+
+import package::articulations::dynamics::{
+    ARMATURES_ALONE, FIRST_CHOICE, LATER_CHOICE, LAWS_KEPT, add_bias, factor_tree, find_responses, propagate_impulses,
+};
+import package::articulations::joint_law::{choose_law, relax_limit, stop_at_limit};
+import package::articulations::kinematics::advance_links;
+import package::articulations::links::{
+    body_velocity_of, link_is, link_momentum, select_running_tree, tree_body, tree_end, tree_root,
+};
+import package::common::bindings::{args, bodies, check_loops_finished, links, params, solver_bodies, solver_scratch};
+import package::common::maths::to_vector;
+import package::common::threads::{StridedRange, advance};
+import package::constants::{
+    APPLIES_FORCE, CUSTOM_GRAVITY_OR_DAMPING, HAS_MASS, MAX_ACTIVE_SET_ROUNDS, RELAX, SOLVE, THEN_MOVE, WORKGROUP,
+};
+import package::constraint::context::ITERATION_KIND;
+import package::constraint::jacobi::apply_jacobi_sums;
+import package::solver::integrate::gravity_and_damping_of;
+import package::substeps::division::{
+    begins_later_pass, is_between_passes, needs_warm_start, substep, substeps_moved_by,
+};
+
+// Turns what others have done to the links' velocities into pending impulses. Returns whether there were any.
+fn absorb_impulses(are_repeated: bool) -> bool {
+    var has_any = false;
+    var run = StridedRange(tree_root, tree_end, 1u);
+    loop {
+        let own = &links[run.item];
+        if link_is(run.item, HAS_MASS) {
+            apply_jacobi_sums((*own).slot, solver_bodies[(*own).slot].solver_flags);
+            let change = body_velocity_of((*own).slot) - (*own).velocity;
+            if any(change[0] != vec3f(0)) || any(change[1] != vec3f(0)) {
+                let impulse = link_momentum(run.item, change);
+                (*own).pending += impulse;
+                (*own).repeated += impulse * f32(are_repeated);
+                has_any = true;
+            }
+        }
+        if !advance(&run) { break; }
+    }
+    return has_any;
+}
+
+// Follows the constraints that treat links as free bodies. With an `args.item` of 1 it begins a collision pass instead,
+// and shares whatever edits and impacts have done to single links.
+@compute @workgroup_size(WORKGROUP)
+fn share_link_impulses(@builtin(global_invocation_id) thread: vec3u) {
+    let begins_pass = args.item == 1u;
+    if !select_running_tree(thread.x) || (begins_pass && args.is_later_pass != 0u && !begins_later_pass(tree_body)) {
+        return;
+    }
+    if absorb_impulses(!begins_pass) {
+        if begins_pass {
+            factor_tree(ARMATURES_ALONE);
+        }
+        propagate_impulses();
+    }
+    check_loops_finished();
+}
+
+// The impulse of gravity, external forces and damping, as `integrate_velocity` would give it.
+fn free_impulse_on(link: u32) -> mat2x3f {
+    let slot = links[link].slot;
+    let solver_flags = solver_bodies[slot].solver_flags;
+    let h = substep();
+    var load = mat2x3f();
+    if (solver_flags & APPLIES_FORCE) != 0u {
+        load = mat2x3f(to_vector(solver_scratch[slot].torque), to_vector(solver_scratch[slot].force));
+    }
+    let weight = params.gravity * links[link].mass;
+    if (solver_flags & CUSTOM_GRAVITY_OR_DAMPING) == 0u {
+        return mat2x3f(load[0], load[1] + weight) * h;
+    }
+    let terms = gravity_and_damping_of(slot);
+    let momentum = link_momentum(link, links[link].velocity);
+    return mat2x3f(
+        (load[0] - momentum[0] * terms.z) * (h / (1.0 + h * terms.z)),
+        (load[1] + weight * terms.x - momentum[1] * terms.y) * (h / (1.0 + h * terms.y)),
+    );
+}
+
+fn apply_free_impulses(is_last: bool) {
+    var run = StridedRange(tree_root, tree_end, 1u);
+    loop {
+        let own = &links[run.item];
+        if link_is(run.item, HAS_MASS) {
+            (*own).pending = (*own).repeated + free_impulse_on(run.item);
+        }
+        (*own).start_speed = (*own).speed;
+        if is_last {
+            (*own).reaction = mat2x3f();
+        }
+        if !advance(&run) { break; }
+    }
+}
+
+fn have_regimes_changed() -> bool {
+    var has_any = false;
+    var run = StridedRange(tree_root + 1u, tree_end, 1u);
+    loop {
+        has_any |= choose_law(run.item).regime != links[run.item].law.regime;
+        if !advance(&run) { break; }
+    }
+    return has_any;
+}
+
+// Follows any warm start. It applies the forces, and searches for the regime of each joint.
+@compute @workgroup_size(WORKGROUP)
+fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
+    if !select_running_tree(thread.x) {
+        return;
+    }
+    if needs_warm_start(tree_body) {
+        absorb_impulses(true);
+    }
+    let is_last = is_between_passes(substeps_moved_by(tree_body) + 1u, bodies[tree_body].flags);
+    links[tree_root].is_last_substep = u32(is_last);
+    apply_free_impulses(is_last);
+    add_bias(false);
+    var rounds = 0u;
+    loop {
+        factor_tree(select(LATER_CHOICE, FIRST_CHOICE, rounds == 0u));
+        propagate_impulses();
+        rounds++;
+        if rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !have_regimes_changed() { break; }
+    }
+    find_responses();
+    add_bias(true);
+    check_loops_finished();
+}
+
+fn stop_at_limits() -> bool {
+    var has_any = false;
+    var run = StridedRange(tree_root + 1u, tree_end, 1u);
+    loop {
+        has_any |= stop_at_limit(run.item);
+        if !advance(&run) { break; }
+    }
+    return has_any;
+}
+
+// Follows the static contacts. Within a substep a joint may only come to be held, since the contacts would overshoot
+// if it gave way. `args.item` has the iteration's flags.
+@compute @workgroup_size(WORKGROUP)
+fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
+    if !select_running_tree(thread.x) {
+        return;
+    }
+    for (var link = tree_root + 1u; link < tree_end && ITERATION_KIND == RELAX; link++) {
+        relax_limit(link);
+    }
+    var rounds = 0u;
+    loop {
+        propagate_impulses();
+        rounds++;
+        if ITERATION_KIND != SOLVE || rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !stop_at_limits() { break; }
+        factor_tree(LAWS_KEPT);
+    }
+    if ITERATION_KIND == SOLVE && (args.item & THEN_MOVE) != 0u {
+        advance_links();
+    }
+    check_loops_finished();
+}

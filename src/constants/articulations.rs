@@ -1,0 +1,22 @@
+//! Tolerances and limits of the solver for articulations.
+
+use super::declare::constants;
+
+constants! {
+    /// A joint whose speed is prescribed has this many times its articulated inertia on the diagonal.
+    const RIGID_GAIN: f32 = 1e9;
+    /// The most factorisations in a substep's search for its joints' regimes.
+    const MAX_ACTIVE_SET_ROUNDS: u32 = 6;
+    /// A contact never feels more than the articulation's mass over this. Motors that hold their joints would otherwise
+    /// leave it an infinite mass to push against.
+    const LINK_COMPLIANCE: f32 = 0.1;
+    /// A link's static contact yields this share of what it would under a rigid body of that mass.
+    const LINK_SOFTNESS: f32 = 0.1;
+    /// Redundant joints leave a coordinate no inertia of its own. It keeps this share of the link's.
+    const MIN_JOINT_INERTIA: f32 = 1e-6;
+
+    /// When `place_articulations` runs.
+    const PLACE_BEFORE_PASS: u32 = 0;
+    const PLACE_AFTER_SUBSTEP: u32 = 1;
+    const PLACE_AFTER_CLAMP: u32 = 2;
+}

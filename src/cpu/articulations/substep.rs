@@ -1,0 +1,121 @@
+//! An articulation's part in a substep. The CPU reference of `shaders/articulations/substep.wgsl`.
+
+use glam::Vec3A;
+
+use super::dynamics::Laws;
+use super::{Articulation, Link, Spatial};
+use crate::constants::{BodyFlags, IterationFlags, IterationKind, MAX_ACTIVE_SET_ROUNDS};
+use crate::cpu::solver::Member;
+use crate::layout::Iteration;
+
+impl Articulation<'_> {
+    /// Begins a collision pass. Whatever edits and impacts have done to single links is shared with the others.
+    pub fn begin_pass(&mut self, members: &mut [Member]) {
+        self.place_links(members);
+        if self.absorb(members) {
+            self.factor(Laws::Armatures);
+            self.propagate();
+            self.write_velocities(members);
+            self.links.iter_mut().for_each(|link| link.repeated = Spatial::default());
+        }
+    }
+
+    /// Turns what others have done to the links' velocities into pending impulses. Returns whether there were any.
+    fn absorb(&mut self, members: &[Member]) -> bool {
+        let mut has_any = false;
+        for link in &mut self.links {
+            let Some(now) = link.member.map(|member| members[member].velocities()) else { continue };
+            let change = Spatial::new(now.angular, now.linear) - link.velocity;
+            has_any |= change != Spatial::default();
+            link.add_constraint_impulse(link.momentum_of(change));
+        }
+        has_any
+    }
+
+    /// The impulse of gravity, external forces and damping, as `integrate_velocity` would give it.
+    fn free_impulse_on(&self, link: &Link, member: &Member) -> Spatial {
+        let (body, h) = (&member.body, self.params.substep);
+        let mut load = Spatial::new(Vec3A::ZERO, self.params.gravity * (body.gravity_scale * link.mass));
+        if let Some(external) = self.state.external_forces.get(&body.id).filter(|_| body.is(BodyFlags::HAS_FORCE)) {
+            load += Spatial::new(external.torque, external.force);
+        }
+        let momentum = link.momentum_of(link.velocity);
+        let damped = |load: Vec3A, momentum: Vec3A, damping: f32| (load - momentum * damping) * (h / (1.0 + h * damping));
+        Spatial::new(
+            damped(load.angular, momentum.angular, body.angular_damping),
+            damped(load.linear, momentum.linear, body.linear_damping),
+        )
+    }
+
+    /// Follows any warm start. It applies the forces, and searches for the regime of each joint.
+    pub fn begin_substep(&mut self, members: &[Member], is_warm_started: bool, is_last: bool) {
+        if is_warm_started {
+            self.absorb(members);
+        }
+        self.is_last_substep = is_last;
+        for index in 0..self.links.len() {
+            let link = &self.links[index];
+            let free = link.member.map(|member| self.free_impulse_on(link, &members[member])).unwrap_or_default();
+            let link = &mut self.links[index];
+            (link.pending, link.start_speed, link.reaction) = (link.repeated + free, link.speed, Spatial::default());
+        }
+        self.add_bias(false);
+        // Each joint first expects the load of the last substep, but has had none of its impulse yet.
+        self.factor(Laws::Chosen);
+        for link in &mut self.links {
+            link.law.residual += std::mem::take(&mut link.impulse);
+        }
+        self.propagate();
+        for _ in 1..MAX_ACTIVE_SET_ROUNDS {
+            if self.links[1..].iter().all(|link| link.choose_law(self.params).regime == link.law.regime) {
+                break;
+            }
+            self.factor(Laws::Chosen);
+            self.propagate();
+        }
+        self.write_velocities(members);
+        self.find_responses();
+        self.add_bias(true);
+    }
+
+    /// Follows the constraints that treat links as free bodies.
+    pub fn share_impulses(&mut self, members: &[Member]) {
+        if self.absorb(members) {
+            self.propagate();
+            self.write_velocities(members);
+        }
+    }
+
+    /// Follows the static contacts.
+    pub fn end_iteration(&mut self, members: &mut [Member], iteration: Iteration) {
+        if iteration.kind == IterationKind::RELAX {
+            self.links[1..].iter_mut().for_each(Link::relax_limit);
+        }
+        self.propagate();
+        if iteration.kind == IterationKind::SOLVE {
+            for _ in 1..MAX_ACTIVE_SET_ROUNDS {
+                if self.links[1..].iter_mut().fold(0, |count, link| count + u32::from(link.stop_at_limit())) == 0 {
+                    break;
+                }
+                self.factor(Laws::Kept);
+                self.propagate();
+            }
+        }
+        self.write_velocities(members);
+        if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
+            self.advance(members);
+        }
+    }
+
+    /// `is_warm_start_next` says whether the constraints will give their impulses afresh.
+    pub fn end_substep(&mut self, members: &mut [Member], is_warm_start_next: bool) {
+        if self.is_last_substep {
+            self.links[1..].iter_mut().for_each(|link| link.record_joint(self.params));
+        }
+        self.place_links(members);
+        self.write_velocities(members);
+        if is_warm_start_next {
+            self.links.iter_mut().for_each(|link| link.repeated = Spatial::default());
+        }
+    }
+}
