@@ -1,6 +1,6 @@
 // The static contacts of links. They are solved as any body's are, but against the link's response within its tree
-// (`dynamics.wgsl`), so a light foot feels the robot that stands on it. Each link has a thread, which leaves its impulse
-// pending for the tree.
+// (`dynamics.wgsl`), so a light foot feels the robot that stands on it. Each link has a thread, which leaves its
+// impulse pending for the tree.
 
 import package::articulations::links::add_constraint_impulse;
 import package::articulations::spatial::{matrix_sum, scaled_matrix, uncoupled, unpack_matrix};

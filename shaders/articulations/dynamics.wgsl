@@ -1,5 +1,6 @@
-// The articulated-body algorithm (Featherstone 2008), for impulses. `spatial.wgsl` has the notation, and `joint_law.wgsl`
-// each joint's gain g and residual r. From the leaves to the root, with the link's own inertia and impulse to begin with:
+// The articulated-body algorithm (Featherstone 2008), for impulses. `spatial.wgsl` has the notation, and
+// `joint_law.wgsl` each joint's gain g and residual r. From the leaves to the root, with the link's own inertia and
+// impulse to begin with:
 //
 //   U = I S      D = Sᵀ U + g      I_parent += Xᵀ (I − U Uᵀ / D) X      P_parent += Xᵀ (P − U (r + Sᵀ P) / D)
 //
@@ -69,8 +70,8 @@ fn factor_tree(laws: u32) {
         let inertia = sum_inertia(link);
         let axis = links[link].axis;
         let momentum = transformed(inertia, axis);
-        let scale = trace_of(inertia.angular) * dot(axis[0], axis[0]) + trace_of(inertia.linear) * dot(axis[1], axis[1]);
-        let axis_inertia = max(spatial_dot(axis, momentum), MIN_JOINT_INERTIA * scale);
+        let size = trace_of(inertia.angular) * dot(axis[0], axis[0]) + trace_of(inertia.linear) * dot(axis[1], axis[1]);
+        let axis_inertia = max(spatial_dot(axis, momentum), MIN_JOINT_INERTIA * size);
         links[link].axis_momentum = momentum;
         links[link].axis_inertia = axis_inertia;
         renew_law(link, laws);
@@ -149,9 +150,9 @@ fn change_link_velocity(link: u32, change: mat2x3f) {
 //
 //   Ω = n ((E − S Uᵀ / D) X Ω_parent Xᵀ (E − U Sᵀ / D) + S Sᵀ / D)
 //
-// With n = 1 that is the link's true response. Each link solves its contacts apart from the others, so n counts the users
-// among which the link's mass is split (Tonge et al. 2012): itself, and each branch from it that has contacts. The
-// impulses then never overshoot together, and four feet that press alike each feel a quarter of the torso.
+// With n = 1 that is the link's true response. Each link solves its contacts apart from the others, so n counts the
+// users among which the link's mass is split (Tonge et al. 2012): itself, and each branch from it that has contacts.
+// The impulses then never overshoot together, and four feet that press alike each feel a quarter of the torso.
 fn find_responses() {
     if links[tree_root].users == 0u {
         return;
@@ -178,19 +179,19 @@ fn find_responses() {
     }
 }
 
-// The impulse that the link needs in order to have this acceleration for a substep: h (I α + ω × I ω, m a).
-fn bias_impulse(link: u32, spin: vec3f, bias: mat2x3f) -> mat2x3f {
+// The force that the link needs in order to have this acceleration: (I α + ω × I ω, m a).
+fn bias_force(link: u32, spin: vec3f, bias: mat2x3f) -> mat2x3f {
     let gyroscopic = cross(spin, symmetric_from(links[link].moments) * spin);
-    return (link_momentum(link, bias) + mat2x3f(gyroscopic, vec3f(0))) * substep();
+    return link_momentum(link, bias) + mat2x3f(gyroscopic, vec3f(0));
 }
 
-fn set_bias(link: u32, spin: vec3f, bias: mat2x3f, replaces: bool) {
+fn set_bias(link: u32, spin: vec3f, bias: mat2x3f, replaces: bool, time: f32) {
     if link_is(link, HAS_MASS) {
-        var impulse = bias_impulse(link, spin, bias);
+        var force = bias_force(link, spin, bias);
         if replaces {
-            impulse -= bias_impulse(link, links[link].spin, links[link].bias);
+            force -= bias_force(link, links[link].spin, links[link].bias);
         }
-        links[link].pending -= impulse;
+        links[link].pending -= force * time;
     }
     links[link].spin = spin;
     links[link].bias = bias;
@@ -200,21 +201,25 @@ fn set_bias(link: u32, spin: vec3f, bias: mat2x3f, replaces: bool) {
 //
 //   α = α_parent + ω_parent × s      a = a_parent + α_parent × d + ω_parent × (ω_parent × d + t) + ω × t
 //
-// They are taken at the mean of the present velocities and those that the substep began with. A first estimate has only
-// the latter, which would gain energy, so a second `replaces` it.
-fn add_bias(replaces: bool) {
+// The velocities are half a substep behind the poses, as in the leapfrog method, and the terms are taken at their mean
+// over the substep. A first estimate has only the old velocities, which would gain energy, so a second `replaces` it.
+// Between intervals the velocities are level with the poses, so the terms at either end of one are halved (`is_half`).
+fn add_bias(replaces: bool, is_half: bool) {
+    let time = substep() * select(1.0, 0.5, is_half);
+    let weight = select(0.0, 0.5, replaces && !is_half);
     let now = links[tree_root].velocity[0];
-    set_bias(tree_root, select(now, 0.5 * (links[tree_root].spin + now), replaces), mat2x3f(), replaces);
+    set_bias(tree_root, now + (links[tree_root].spin - now) * weight, mat2x3f(), replaces, time);
     var run = StridedRange(tree_root + 1u, tree_end, 1u);
     loop {
         let own = &links[run.item];
         let parent = &links[(*own).parent];
-        let relative = (*own).axis * (0.5 * ((*own).speed + (*own).start_speed));
+        let relative = (*own).axis * ((*own).speed + ((*own).start_speed - (*own).speed) * weight);
         let carried = (*parent).spin;
         let spin = carried + relative[0];
         let offset = (*own).offset;
         let linear = cross(carried, cross(carried, offset) + relative[1]) + cross(spin, relative[1]);
-        set_bias(run.item, spin, at_child((*parent).bias, offset) + mat2x3f(cross(carried, relative[0]), linear), replaces);
+        let bias = at_child((*parent).bias, offset) + mat2x3f(cross(carried, relative[0]), linear);
+        set_bias(run.item, spin, bias, replaces, time);
         if !advance(&run) { break; }
     }
 }

@@ -6,8 +6,9 @@
 //   limits    whatever keeps q + h w between them
 //
 // That is piecewise linear in w. On each piece, or regime, its slope goes on the diagonal of the mass matrix, so any
-// gain is stable and a limit is exact. The regimes are found as in a primal-dual active-set method: each joint is solved
-// alone against its articulated inertia, the tree is solved with those regimes, and this repeats until none changes.
+// gain is stable and a limit is exact. The regimes are found as in a primal-dual active-set method: each joint is
+// solved alone against its articulated inertia, the tree is solved with those regimes, and this repeats until none
+// changes.
 
 import package::articulations::spatial::at_parent;
 import package::common::bindings::{joints, links, params};

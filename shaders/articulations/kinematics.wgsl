@@ -1,6 +1,6 @@
-// Forward kinematics: the links' poses and velocities, from the root's and the joints'. A link's origin is its centre of
-// mass, or between two joints of a chain the anchor of the first. With the joint's axis e, and the arm r from its anchor
-// to the link's origin, the link's velocity is
+// Forward kinematics: the links' poses and velocities, from the root's and the joints'. A link's origin is its centre
+// of mass, or between two joints of a chain the anchor of the first. With the joint's axis e, and the arm r from its
+// anchor to the link's origin, the link's velocity is
 //
 //   V = X V_parent + S w      S = (e, e × r) for a hinge, and (0, e) for a slider
 
@@ -72,7 +72,8 @@ fn weigh_link(link: u32, rotation: vec4f) -> f32 {
     let moments = 1.0 / inverse_moments_of(slot, JOINTED);
     let mass = 1.0 / solver_bodies[slot].inverse_mass;
     links[link].mass = mass;
-    links[link].moments = terms_of(mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * transpose(axes));
+    let scaled_axes = mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z);
+    links[link].moments = terms_of(scaled_axes * transpose(axes));
     if (solver_bodies[slot].solver_flags & ANISOTROPIC_INERTIA) != 0u {
         update_world_inertia(slot, JOINTED);
     }
@@ -145,8 +146,8 @@ fn advance_links() {
     }
 }
 
-// An articulation stops as a whole where motion clamping stops its first link. Returns whether it had to.
-fn take_back_clamped_motion() -> bool {
+// An articulation stops as a whole where motion clamping stops its first link.
+fn take_back_clamped_motion() {
     var share = 0.0;
     for (var link = tree_root; link < tree_end; link++) {
         if link_is(link, HAS_MASS) {
@@ -165,7 +166,6 @@ fn take_back_clamped_motion() -> bool {
             rotate_body(slot, turn);
         }
     }
-    return share != 0.0;
 }
 
 fn begin_link_pass() {
@@ -189,8 +189,8 @@ fn end_link_substep() {
     }
 }
 
-// `args.item` says when it runs. Being one kernel, it finds the same velocities before a pass as it left after the last,
-// bit for bit, unless something else has changed them.
+// `args.item` says when it runs. Being one kernel, it finds the same velocities before a pass as it left after the
+// last, bit for bit, unless something else has changed them.
 @compute @workgroup_size(WORKGROUP)
 fn place_articulations(@builtin(global_invocation_id) thread: vec3u) {
     if !select_running_tree(thread.x) {
@@ -203,8 +203,8 @@ fn place_articulations(@builtin(global_invocation_id) thread: vec3u) {
         begin_link_pass();
     } else if args.item == PLACE_AFTER_SUBSTEP {
         end_link_substep();
-    } else if args.item == PLACE_AFTER_CLAMP && !take_back_clamped_motion() {
-        return;
+    } else if args.item == PLACE_AFTER_CLAMP {
+        take_back_clamped_motion();
     }
     place_links(args.item != PLACE_BEFORE_PASS);
     check_loops_finished();

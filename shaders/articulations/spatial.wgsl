@@ -1,11 +1,12 @@
 // Spatial vectors and matrices (Featherstone 2008), in world axes about a link's origin. A vector is a `mat2x3f` whose
-// columns are its angular and its linear part: a velocity (ω, v), or an impulse (L, p). With the offset d from a parent's
-// origin to its child's, and [d] the matrix of the cross product with d:
+// columns are its angular and its linear part: a velocity (ω, v), or an impulse (L, p). With the offset d from a
+// parent's origin to its child's, and [d] the matrix of the cross product with d:
 //
 //   X (ω, v) = (ω, v + ω × d)      Xᵀ (L, p) = (L + d × p, p)
 //
 // An inertia I moves to the parent as Xᵀ I X, and a response Ω, which is an inverse inertia, to the child as X Ω Xᵀ.
 
+import package::common::maths::symmetric_inverse;
 import package::layout::PackedMatrix;
 
 // The symmetric matrix [A B; Bᵀ C].
@@ -84,19 +85,11 @@ fn trace_of(matrix: mat3x3f) -> f32 {
     return matrix[0].x + matrix[1].y + matrix[2].z;
 }
 
-// The matrix is scaled by its trace, so that the determinant stays in range for any mass.
-fn inverse_of_symmetric(matrix: mat3x3f) -> mat3x3f {
-    let scale = 1.0 / trace_of(matrix);
-    let m = matrix * scale;
-    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    return cofactors * (scale / max(dot(m[0], cofactors[0]), 1e-20));
-}
-
 // By the Schur complement of the linear block.
 fn spatial_inverse(matrix: SpatialMatrix) -> SpatialMatrix {
-    let linear = inverse_of_symmetric(matrix.linear);
+    let linear = symmetric_inverse(matrix.linear);
     let lever = matrix.coupling * linear;
-    let angular = inverse_of_symmetric(matrix.angular - lever * transpose(matrix.coupling));
+    let angular = symmetric_inverse(matrix.angular - lever * transpose(matrix.coupling));
     return SpatialMatrix(angular, angular * lever * -1.0, linear + transpose(lever) * angular * lever);
 }
 
@@ -116,8 +109,8 @@ fn symmetric_from(terms: mat2x3f) -> mat3x3f {
 }
 
 fn pack_matrix(matrix: SpatialMatrix) -> PackedMatrix {
-    let coupling = matrix.coupling;
-    return PackedMatrix(terms_of(matrix.angular), terms_of(matrix.linear), mat2x3f(coupling[0], coupling[1]), coupling[2]);
+    let coupling_xy = mat2x3f(matrix.coupling[0], matrix.coupling[1]);
+    return PackedMatrix(terms_of(matrix.angular), terms_of(matrix.linear), coupling_xy, matrix.coupling[2]);
 }
 
 fn unpack_matrix(stored: PackedMatrix) -> SpatialMatrix {

@@ -17,6 +17,7 @@ import package::constants::{
 };
 import package::constraint::context::ITERATION_KIND;
 import package::constraint::jacobi::apply_jacobi_sums;
+import package::joints::transmission::set_joint_speed;
 import package::solver::integrate::gravity_and_damping_of;
 import package::substeps::division::{
     begins_later_pass, is_between_passes, needs_warm_start, substep, substeps_moved_by,
@@ -118,7 +119,8 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
     let is_last = is_between_passes(substeps_moved_by(tree_body) + 1u, bodies[tree_body].flags);
     links[tree_root].is_last_substep = u32(is_last);
     apply_free_impulses(is_last);
-    add_bias(false);
+    let is_first = substeps_moved_by(tree_body) == 0u;
+    add_bias(false, is_first);
     var rounds = 0u;
     loop {
         factor_tree(select(LATER_CHOICE, FIRST_CHOICE, rounds == 0u));
@@ -127,7 +129,7 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
         if rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !have_regimes_changed() { break; }
     }
     find_responses();
-    add_bias(true);
+    add_bias(true, is_first);
     check_loops_finished();
 }
 
@@ -160,6 +162,22 @@ fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
     }
     if ITERATION_KIND == SOLVE && (args.item & THEN_MOVE) != 0u {
         advance_links();
+    }
+    check_loops_finished();
+}
+
+// Ends an interval with the half of the bias that brings the velocities up to the time of the poses.
+@compute @workgroup_size(WORKGROUP)
+fn synchronise_links(@builtin(global_invocation_id) thread: vec3u) {
+    if !select_running_tree(thread.x) {
+        return;
+    }
+    links[tree_root].is_last_substep = 0u;
+    add_bias(false, true);
+    factor_tree(LAWS_KEPT);
+    propagate_impulses();
+    for (var link = tree_root + 1u; link < tree_end; link++) {
+        set_joint_speed(links[link].joint, links[link].speed);
     }
     check_loops_finished();
 }

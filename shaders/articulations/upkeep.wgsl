@@ -21,8 +21,8 @@ fn parent_origin(index: u32) -> Position {
     return moved_by(anchor_position((*joint).a, (*joint).anchor_a), (*joint).anchor_remainder * f32(has_remainder));
 }
 
-// Puts the links where their joints say, in each articulation with an edited body. So links follow a root or a base that
-// is moved, before any contact is sought. A step that is replayed gets the same poses again.
+// Puts the links where their joints say, in each articulation with an edited body. So links follow a root or a base
+// that is moved, before any contact is sought. A step that is replayed gets the same poses again.
 @compute @workgroup_size(WORKGROUP)
 fn pose_edited_links(@builtin(global_invocation_id) thread: vec3u) {
     if !select_tree(thread.x) {

@@ -121,3 +121,11 @@ fn to_vector(values: array<f32, 3>) -> vec3f {
 fn to_array(vector: vec3f) -> array<f32, 3> {
     return array(vector.x, vector.y, vector.z);
 }
+
+// The inverse of a symmetric matrix that is positive definite.
+fn symmetric_inverse(matrix: mat3x3f) -> mat3x3f {
+    let scale = 1.0 / max(largest(vec3f(matrix[0].x, matrix[1].y, matrix[2].z)), 1e-30);
+    let m = matrix * scale;
+    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return cofactors * (scale / max(dot(m[0], cofactors[0]), 1e-30));
+}

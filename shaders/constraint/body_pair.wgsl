@@ -30,8 +30,8 @@ const LOAD_ALL: u32 = FOLLOWS;
 var<private> body_a: ConstraintBody;
 var<private> body_b: ConstraintBody;
 
-// Whether a is a link, and b static geometry. A link's M⁻¹ is the full matrix [A B; Bᵀ C], with A as its inverse inertia,
-// and its impulse is summed for its articulation.
+// Whether a is a link, and b static geometry. A link's M⁻¹ is the full matrix [A B; Bᵀ C], with A as its inverse
+// inertia, and its impulse is summed for its articulation.
 override ON_LINK: bool = false;
 var<private> link_coupling: mat3x3f;
 var<private> link_linear: mat3x3f;

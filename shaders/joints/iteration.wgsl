@@ -14,6 +14,7 @@ import package::joints::bodies::{load_joint_bodies, store_joint_result};
 import package::joints::gear::solve_gear;
 import package::joints::graph::owner_of_joint;
 import package::joints::order::{joint_at, joint_start};
+import package::joints::softness::softness_scale;
 import package::joints::solve::solve_joint;
 import package::joints::transmission::{is_gear_engaged, transmits};
 import package::substeps::division::{needs_warm_start, substeps_moved_by};
@@ -56,9 +57,10 @@ fn iterate_joint(index: u32, is_split: bool) {
     }
     set_substep_scale(owner);
     let moves = substeps_moved_by(owner);
+    softness_scale = select(1.0, 2.0, is_split);
     if !transmits(joints[index].flags, ARTICULATED) {
         let split_counts = load_joint_bodies(index, is_split);
-        if solve_joint(index, a, b, select(1.0, 2.0, is_split), moves) {
+        if solve_joint(index, a, b, moves) {
             store_joint_result(a, b, is_split, split_counts);
         }
     }

@@ -7,7 +7,7 @@
 // the axis meets the mass m + D, since this row answers it at once. Friction is then λ ← clamp(λ − (m + D) w, ±f h₀).
 
 import package::common::bindings::params;
-import package::common::maths::{largest, limited, magnitude, to_vector, unit_or};
+import package::common::maths::{limited, magnitude, symmetric_inverse, to_vector, unit_or};
 import package::constraint::body_pair::{Row, body_a, body_b, speed_along};
 import package::joints::axes::{ALL_AXES, FreeAxis, JointAxes};
 import package::joints::drives::{Drive, drive_of, implicit_gains, solve_motor};
@@ -49,14 +49,6 @@ fn solve_passive(drive: Drive) -> Drive {
 // Counts the passive row's answer to another impulse on the axis.
 fn answer_impulse(drive: Drive, impulse: f32) {
     transmission.passive_impulse.x -= impulse * (1.0 - drive.share);
-}
-
-// The inverse of a symmetric matrix that is positive definite.
-fn symmetric_inverse(matrix: mat3x3f) -> mat3x3f {
-    let scale = 1.0 / max(largest(vec3f(matrix[0].x, matrix[1].y, matrix[2].z)), 1e-30);
-    let m = matrix * scale;
-    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    return cofactors * (scale / max(dot(m[0], cofactors[0]), 1e-30));
 }
 
 fn couplings_with(row: Row, x: Row, y: Row, z: Row) -> vec3f {

@@ -33,7 +33,7 @@ import package::joints::rows::{
     JointImpulse, RowBlock, accumulated, apply_joint_impulse, joint_row, rank_tolerance, replace_joint_impulse,
     solve_angular_rows, solve_linear_rows,
 };
-import package::joints::softness::{joint_bias_rate, joint_softness, recovery_factor, softness_scale};
+import package::joints::softness::{joint_bias_rate, joint_softness, recovery_factor};
 import package::joints::transmission::{resistance_of, store_transmission, transmission, transmission_of, transmits};
 import package::substeps::division::{substep, substep_scale};
 
@@ -62,8 +62,7 @@ fn current_axes_of(index: u32, a: u32, b: u32) -> JointAxes {
 }
 
 // Returns false on divergence. `moves` is the number of substeps by which the joint's island has moved.
-fn solve_joint(index: u32, a: u32, b: u32, own_softness_scale: f32, moves: u32) -> bool {
-    softness_scale = own_softness_scale;
+fn solve_joint(index: u32, a: u32, b: u32, moves: u32) -> bool {
     let joint_flags = joints[index].flags;
     let axes = current_axes_of(index, a, b);
     accumulated = JointImpulse(joints[index].impulse, joints[index].moment_a, joints[index].moment_b);

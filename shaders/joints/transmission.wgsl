@@ -1,6 +1,6 @@
-// A joint's `Transmission`, which only worlds with PD drives, passive terms, gears or articulations have. It takes the slot after its
-// joint's, as a joint that is `FREE`, because the solver's kernels have no binding to spare. `Transmission::to_slot` in
-// `src/layout/joint.rs` has the same conversions.
+// A joint's `Transmission`, which only worlds with PD drives, passive terms, gears or articulations have. It takes the
+// slot after its joint's, as a joint that is `FREE`, because the solver's kernels have no binding to spare.
+// `Transmission::to_slot` in `src/layout/joint.rs` has the same conversions.
 
 import package::common::bindings::{TRANSMISSIONS, bodies, joints, solver_bodies};
 import package::common::maths::{largest, rotate, to_array, to_vector};

@@ -55,7 +55,8 @@ fn with_transmission_needs(index: u32, of_joint: Needs) -> Needs {
         let is_rising = abs(motor_impulse_of(index)) < MOTOR_SATURATION * abs(force) * params.load_time;
         if is_off_target && is_rising {
             needs.starting_force = needs.motor_force;
-            needs.overall = max(needs.overall, min(sqrt(compliance * abs(force) * h * of_yielding), MAX_PREDICTED_NEED));
+            let predicted = sqrt(compliance * abs(force) * h * of_yielding);
+            needs.overall = max(needs.overall, min(predicted, MAX_PREDICTED_NEED));
         }
     }
     return needs;

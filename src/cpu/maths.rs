@@ -77,3 +77,11 @@ pub(super) fn turned(rotation: Quat, angular_velocity: Vec3, time: f32) -> Quat 
         (rotation_by(angular_velocity * time) * rotation).normalize()
     }
 }
+
+/// The inverse of a symmetric matrix that is positive definite. It is scaled first, so that the determinant stays in
+/// range.
+pub(super) fn symmetric_inverse(matrix: Mat3) -> Mat3 {
+    let scale = matrix.diagonal().max_element().max(1e-30).recip();
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = matrix * scale;
+    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * (scale / x.dot(y.cross(z)).max(1e-30))
+}

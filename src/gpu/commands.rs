@@ -22,7 +22,8 @@ const HEAVY_KERNELS: [&str; 6] = [
 ];
 const HEAVY_WORK: u64 = 4;
 /// The same for the kernels whose threads each sweep over an articulation.
-const TREE_KERNELS: [&str; 4] = ["place_articulations", "begin_link_substep", "share_link_impulses", "end_link_iteration"];
+const TREE_KERNELS: [&str; 5] =
+    ["place_articulations", "synchronise_links", "begin_link_substep", "share_link_impulses", "end_link_iteration"];
 const TREE_WORK: u64 = 32;
 
 pub(super) enum Command {

@@ -19,8 +19,8 @@ use super::timetable::Timetable;
 use super::transfer::{self, Slots};
 use crate::constants::UNCOLOURED;
 use crate::layout::{
-    Articulations, ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, Params, Schedule, ShapePool,
-    SharedGeometry, State, Vec4Slot, WallForceSensor,
+    Articulations, ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, Params, Schedule,
+    ShapePool, SharedGeometry, State, Vec4Slot, WallForceSensor,
 };
 use crate::model::{Result, Settings};
 

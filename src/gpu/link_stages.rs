@@ -23,7 +23,8 @@ impl Recorder<'_> {
         if self.layout.params.articulation_count == 0 {
             return;
         }
-        let has_free_constraints = self.timetable.has(IslandMarks::HAS_CONTACTS) || self.layout.reservation.has_joint_rows;
+        let has_free_constraints =
+            self.timetable.has(IslandMarks::HAS_CONTACTS) || self.layout.reservation.has_joint_rows;
         if kind != IterationKind::WARM_START && has_free_constraints {
             self.for_articulations("share_link_impulses", 0);
         }

@@ -22,7 +22,9 @@ pub(super) fn link_records(articulations: &Articulations, bodies: &Slots, joints
     }
     records.iter_mut().zip(&articulations.trees).for_each(|(record, tree)| record.listed_root = tree.start as u32);
     // Copies of one model touch the ground with the same links, so those are listed side by side.
-    let mut with_mass = Vec::from_iter((0..records.len() as u32).filter(|&index| records[index as usize].flags.intersects(LinkFlags::HAS_MASS)));
+    let mut with_mass = Vec::from_iter(
+        (0..records.len() as u32).filter(|&index| records[index as usize].flags.intersects(LinkFlags::HAS_MASS)),
+    );
     with_mass.sort_by_key(|&index| index - records[index as usize].root);
     records.iter_mut().zip(&with_mass).for_each(|(record, &index)| record.listed_link = index);
     (records, with_mass.len() as u32)

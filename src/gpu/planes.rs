@@ -46,7 +46,9 @@ impl Planes {
                 let worlds = [old.worlds[0].min(new.worlds[0]), old.worlds[1].max(new.worlds[1])];
                 Some(Plane { worlds, pose: old.pose.filter(|_| old.pose == new.pose), ..old })
             }
-            (EditKind::SET_POSE | EditKind::RESET | EditKind::SET_TYPE, Some(old), _) => Some(Plane { pose: None, ..old }),
+            (EditKind::SET_POSE | EditKind::RESET | EditKind::SET_TYPE, Some(old), _) => {
+                Some(Plane { pose: None, ..old })
+            }
             _ => before,
         };
         let is_dirty =

@@ -39,6 +39,7 @@ impl Recorder<'_> {
             self.sum_wall_impulses(false);
         }
         self.doublings = 0;
+        self.for_running_articulations("synchronise_links", 0);
     }
 
     /// Tells the dispatches that follow which islands have this substep.

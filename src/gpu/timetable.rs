@@ -54,7 +54,8 @@ impl Timetable {
     pub fn for_warm_up(layout: &BufferLayout) -> Self {
         let mut demand = Demand { pass_doublings: [1; _], work: IslandMarks::OPTIONAL_WORK, ..Demand::default() };
         let Params { body_count, articulation_count, .. } = layout.params;
-        demand.bodies[0] = u32::from(body_count > BATCH_BODIES || layout.features.shapes.has_parts() || articulation_count > 0);
+        demand.bodies[0] =
+            u32::from(body_count > BATCH_BODIES || layout.features.shapes.has_parts() || articulation_count > 0);
         demand.impact_rounds[2] = 1;
         Self::new(demand, layout)
     }

@@ -132,8 +132,11 @@ impl Articulations {
             by_id.resize(by_id.len().max(joint + 1), None);
             by_id[joint] = (edit.kind == JointEditKind::CREATE).then_some(Edge { joint, bodies, flags: edit.flags });
         }
-        let mut edges = Vec::from_iter(by_id.into_iter().flatten().filter(|edge| edge.flags.intersects(JointFlags::ARTICULATED)));
-        edges.sort_by_key(|Edge { bodies: [a, b], flags, .. }| (*a, ordinals[*b], *b, flags.bits() >> CHAIN_SHIFT & CHAIN_BITS));
+        let mut edges =
+            Vec::from_iter(by_id.into_iter().flatten().filter(|edge| edge.flags.intersects(JointFlags::ARTICULATED)));
+        edges.sort_by_key(|Edge { bodies: [a, b], flags, .. }| {
+            (*a, ordinals[*b], *b, flags.bits() >> CHAIN_SHIFT & CHAIN_BITS)
+        });
 
         let children = HashSet::<usize>::from_iter(edges.iter().map(|edge| edge.bodies[1]));
         let mut all = Self::default();

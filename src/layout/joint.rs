@@ -5,7 +5,9 @@ use std::f32::consts::TAU;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
 use super::{Body, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
-use crate::constants::{BALL, BodyFlags, CHAIN_SHIFT, HINGE, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT};
+use crate::constants::{
+    BALL, BodyFlags, CHAIN_SHIFT, HINGE, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT,
+};
 use crate::model::geometry::PrincipalFrame;
 use crate::model::{self, Gear, JointKind, JointState, Motor, Mount, Passive};
 
@@ -105,7 +107,8 @@ impl JointEdit {
 
     /// Whether the edit changes which bodies are links of which articulation.
     pub fn changes_topology(&self) -> bool {
-        self.flags.intersects(JointFlags::ARTICULATED) && matches!(self.kind, JointEditKind::CREATE | JointEditKind::DESTROY)
+        self.flags.intersects(JointFlags::ARTICULATED)
+            && matches!(self.kind, JointEditKind::CREATE | JointEditKind::DESTROY)
     }
 
     /// Makes the joint follow the one with this id.
@@ -207,7 +210,9 @@ impl Joint {
 
     /// A joint's two bodies are awake together, if they are dynamic.
     pub fn is_joint_awake(&self, bodies: &[Body]) -> bool {
-        self.status == JointStatus::ACTIVE && !self.flags.is_filter() && self.bodies().iter().any(|&id| bodies[id].is_awake())
+        self.status == JointStatus::ACTIVE
+            && !self.flags.is_filter()
+            && self.bodies().iter().any(|&id| bodies[id].is_awake())
     }
 
     /// How the joint's island divides a step.

@@ -60,7 +60,13 @@ impl Mount {
             None if ancestors.any(|ancestor| ancestor == b.index) => {
                 format!("body {} descends from body {}; close a loop with an ordinary joint", a.index, b.index)
             }
-            _ => return Ok(Self { place: chain.len() as u32, is_shared: !chain.is_empty(), on_fixed_base: !a.is_dynamic }),
+            _ => {
+                return Ok(Self {
+                    place: chain.len() as u32,
+                    is_shared: !chain.is_empty(),
+                    on_fixed_base: !a.is_dynamic,
+                });
+            }
         };
         Err(Error::invalid("articulated", problem))
     }
@@ -68,7 +74,8 @@ impl Mount {
     /// A gear measures a joint between its two bodies, which other joints of a chain would also move.
     pub fn check_gear(self, index: usize) -> Result<()> {
         if self.is_shared {
-            let problem = format!("joint {index} shares its bodies with another articulated joint, so it takes no gear");
+            let problem =
+                format!("joint {index} shares its bodies with another articulated joint, so it takes no gear");
             return Err(Error::invalid("follows", problem));
         }
         Ok(())

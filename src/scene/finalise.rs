@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::Scene;
 use super::flow::TemplateSet;
-use crate::model::{Body, BodyType, Error, Forest, LinkBody, Mount, Result, Settings, SpawnCell, TimestepLimits, check_initial_overlap};
+use crate::model::{
+    Body, BodyType, Error, Forest, LinkBody, Mount, Result, Settings, SpawnCell, TimestepLimits, check_initial_overlap,
+};
 
 /// The body or the emitter that a limit on the time step, or an error, comes from.
 #[derive(Clone, Copy)]

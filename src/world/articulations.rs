@@ -18,7 +18,8 @@ impl World {
             joints.map(|entry| (entry.bodies[0].index(), entry.description)).collect()
         };
         let mount = Mount::new(joint, bodies.map(|body| entries[body.index()].link_body(body.index())), chain_to)?;
-        let mut geared = self.joints.chain_to(bodies[1].id, step).into_iter().filter(|&id| self.joints.has_gear(id, step));
+        let mut geared =
+            self.joints.chain_to(bodies[1].id, step).into_iter().filter(|&id| self.joints.has_gear(id, step));
         geared.try_for_each(|id| mount.check_gear(id as usize)).map(|()| mount)
     }
 

@@ -9,7 +9,9 @@ use glam::DVec3;
 use super::ids::{Retired, new_generation};
 use crate::layout::Dynamics;
 use crate::model::geometry::{CookedShape, Geometry, PrincipalFrame};
-use crate::model::{Body, BodyHandle, BodyType, Error, LinkBody, MAX_BODIES, Material, Result, SpawnCell, TimestepLimits};
+use crate::model::{
+    Body, BodyHandle, BodyType, Error, LinkBody, MAX_BODIES, Material, Result, SpawnCell, TimestepLimits,
+};
 
 /// What the host needs in order to check an edit without asking the device.
 #[derive(Clone)]

@@ -76,26 +76,36 @@ on_both!(
         let (start, swing) = (totals(&mut run).0, 1000.0 * G * 2.5 * (1.0 - 0.3_f32.cos()));
         for _ in 0..12 {
             let states = run.after(10);
-            let gap = |index: usize| point_of(&states[index], 0.5 * Vec3::X) - point_of(&states[index + 1], -0.5 * Vec3::X);
+            let gap =
+                |index: usize| point_of(&states[index], 0.5 * Vec3::X) - point_of(&states[index + 1], -0.5 * Vec3::X);
             assert_at_most(gap(1).length().max(gap(2).length()), 1e-5);
             assert_near(totals(&mut run).0, start, 0.02 * swing);
         }
     }
 
-    fn a_free_tree_keeps_its_momentum_and_its_energy(backend: &Backend) {
-        let mut run = Run::new(backend, weightless(), (0..4).map(|index| bar(Vec3::X * index as f32, 1.0 + index as f32)));
-        for (index, axis) in [(1, Vec3::Z), (2, Vec3::Y), (3, Vec3::new(0.0, 1.0, 1.0))] {
-            run.join(index - 1, index, hinge(Vec3::X * index as f32, axis));
-        }
+    fn a_free_tree_keeps_its_momentum_and_its_energy_to_second_order(backend: &Backend) {
         let (impulse, point) = (Vec3::new(0.0, 2.0, 1.0), Vec3::new(0.2, 0.0, 0.0));
-        run.world.apply_impulse_at(run.handles[0], impulse, point).unwrap();
-        run.after(1);
-        let start = totals(&mut run).0;
-        for _ in 0..18 { run.after(10); println!("{:?} {}", totals(&mut run), run.world.statistics().unwrap().most_substeps); }
-        let (energy, momentum, angular_momentum) = totals(&mut run);
-        assert_near(energy, start, 0.02 * start);
-        assert_at_most(momentum.distance(impulse), 0.02);
-        assert_at_most(angular_momentum.distance(point.cross(impulse)), 0.05);
+        let errors_with = |substeps: u32| {
+            let mut settings = weightless();
+            settings.substeps = Some(substeps);
+            let mut run =
+                Run::new(backend, settings, (0..4).map(|index| bar(Vec3::X * index as f32, 1.0 + index as f32)));
+            for (index, axis) in [(1, Vec3::Z), (2, Vec3::Y), (3, Vec3::new(0.0, 1.0, 1.0))] {
+                run.join(index - 1, index, hinge(Vec3::X * index as f32, axis));
+            }
+            run.world.apply_impulse_at(run.handles[0], impulse, point).unwrap();
+            run.after(1);
+            let start = totals(&mut run).0;
+            run.after(180);
+            let (energy, momentum, angular_momentum) = totals(&mut run);
+            assert_near(energy, start, 0.001 * start);
+            [momentum.distance(impulse), angular_momentum.distance(point.cross(impulse))]
+        };
+        // The first link cracks like a whip on the way.
+        for (coarse, fine) in errors_with(4).into_iter().zip(errors_with(8)) {
+            assert_at_most(coarse, 0.05);
+            assert_at_most(fine, coarse / 3.0);
+        }
     }
 
     fn drives_and_passive_terms_follow_their_equations(backend: &Backend) {
@@ -134,12 +144,19 @@ on_both!(
 
     fn several_joints_between_two_bodies_act_in_order(backend: &Backend) {
         let mut run = Run::new(backend, weightless(), [post(), bar(Vec3::ZERO, 1.0)]);
-        let joints = [Joint::slider(Vec3::ZERO, Vec3::Y).articulated(), hinge(Vec3::ZERO, Vec3::Z), hinge(0.2 * Vec3::X, Vec3::Y)];
+        let joints = [
+            Joint::slider(Vec3::ZERO, Vec3::Y).articulated(),
+            hinge(Vec3::ZERO, Vec3::Z),
+            hinge(0.2 * Vec3::X, Vec3::Y),
+        ];
         let targets = [0.7, 0.5, -1.1];
         let joints = [0, 1, 2].map(|index| run.join(0, 1, joints[index].motor(Motor::pd(targets[index], 400.0, 40.0))));
         let state = run.after(120)[1];
         let (first, second) = (Quat::from_rotation_z(0.5), Quat::from_rotation_y(-1.1));
-        assert_at_most(state.position.distance(0.7 * Vec3::Y + first * (0.2 * Vec3::X + second * (0.3 * Vec3::X))), 1e-3);
+        assert_at_most(
+            state.position.distance(0.7 * Vec3::Y + first * (0.2 * Vec3::X + second * (0.3 * Vec3::X))),
+            1e-3,
+        );
         assert_near(run.world.joint_state(joints[2]).unwrap().position, -1.1, 1e-3);
         run.world.remove_joints(joints[1]).unwrap();
         assert!(run.world.joints().is_empty());
@@ -192,9 +209,14 @@ on_both!(
     fn a_kick_does_not_pass_through_a_thin_wall(backend: &Backend) {
         let wall = Body::fixed(Shape::cuboid([0.005, 1.0, 1.0])).at([0.3, 0.0, 0.0]);
         let mut run = Run::new(backend, weightless(), [post(), Body::dynamic(Shape::sphere(0.03)).mass(0.1), wall]);
-        run.join(0, 1, Joint::slider(Vec3::ZERO, Vec3::X).articulated().motor(Motor::pd(1.0, 1e4, 0.0).max_force(500.0)));
+        run.join(
+            0,
+            1,
+            Joint::slider(Vec3::ZERO, Vec3::X).articulated().motor(Motor::pd(1.0, 1e4, 0.0).max_force(500.0)),
+        );
         let path = run.follow(1, 30);
         assert_at_most(largest(path.iter().map(|state| state.position.x)), 0.295);
+        println!("{:?}", Vec::from_iter(path.iter().map(|state| state.position.x)));
         assert_near(path[29].position.x, 0.265, 0.001);
     }
 
@@ -210,7 +232,9 @@ on_both!(
         assert_near(run.after(1)[1].velocity.x, 2.0, 1e-4);
         assert_eq!(run.survivors_after(20).len(), 1);
         let events = run.world.take_events().unwrap();
-        assert!(matches!(events[..], [Event::LeftBounds { step, .. }, Event::LeftBounds { step: other, .. }] if step == other));
+        assert!(
+            matches!(events[..], [Event::LeftBounds { step, .. }, Event::LeftBounds { step: other, .. }] if step == other)
+        );
         run.after(5);
         let new = run.world.insert(ball([0.0, 2.0, 0.0]).velocity([1.0, 0.0, 0.0])).unwrap();
         run.after(30);
@@ -241,7 +265,8 @@ fn the_back_ends_agree_on_articulations() {
 #[test]
 fn a_ball_bounces_off_the_whole_of_an_articulation() {
     let paddle = Body::dynamic(Shape::cuboid([0.05, 0.5, 0.5])).mass(0.2).restitution(1.0);
-    let shot = Body::dynamic(Shape::sphere(0.1)).mass(1.0).restitution(1.0).at([-1.0, 0.0, 0.0]).velocity([5.0, 0.0, 0.0]);
+    let shot =
+        Body::dynamic(Shape::sphere(0.1)).mass(1.0).restitution(1.0).at([-1.0, 0.0, 0.0]).velocity([5.0, 0.0, 0.0]);
     let mut run = Run::new(&Backend::Cpu, weightless(), [post(), paddle, shot]);
     run.join(0, 1, Joint::slider(Vec3::ZERO, Vec3::Y).articulated());
     assert_near(run.after(30)[2].velocity.x, -5.0, 0.1);
@@ -265,7 +290,11 @@ fn joints_that_form_no_tree_are_refused() {
     assert_invalid(world.follow(other, first, 1.0, 0.0), "follows");
 
     let body = r#"{"shape": {"type": "sphere", "radius": 0.1}}"#;
-    let joint = |a, b| format!(r#"{{"type": "hinge", "articulated": true, "a": {a}, "b": {b}, "anchor": [0, 0, 0], "axis": [0, 0, 1]}}"#);
+    let joint = |a, b| {
+        format!(
+            r#"{{"type": "hinge", "articulated": true, "a": {a}, "b": {b}, "anchor": [0, 0, 0], "axis": [0, 0, 1]}}"#
+        )
+    };
     let text = format!(r#"{{"version": 1, "bodies": [{body}, {body}], "joints": [{}, {}]}}"#, joint(0, 1), joint(1, 0));
     assert_invalid(Scene::parse(&text), "joints[1].articulated");
 }

@@ -66,7 +66,9 @@ on_both!(
     fn a_quadruped_stands_still_and_trots(backend: &Backend) {
         // The height and the distance are MuJoCo's, for the same robot and targets at a step of 1/1920 s.
         let cases = [([25.0, 0.5], 0.3043, 0.89), ([60.0, 2.0], 0.3137, 1.45)];
-        for ((gains, height, distance), is_articulated) in cases.into_iter().flat_map(|case| [(case, true), (case, false)]) {
+        for ((gains, height, distance), is_articulated) in
+            cases.into_iter().flat_map(|case| [(case, true), (case, false)])
+        {
             let (mut run, legs) = quadruped(backend, is_articulated);
             drive(&mut run, &legs, gains, 0.0, 0.0);
             let [settled, later] = [180, 30].map(|steps| run.after(steps));
@@ -78,7 +80,12 @@ on_both!(
                 torso = run.after(1)[1];
                 assert!((torso.rotation * Vec3::Y).y > 0.95 && torso.position.y > 0.2, "{gains:?}: {torso:?}");
             }
-            println!("{gains:?} {is_articulated} {} {} {:?}", later[1].position.y, torso.position.x - later[1].position.x, run.world.statistics().unwrap().most_substeps);
+            println!(
+                "{gains:?} {is_articulated} {} {} {:?}",
+                later[1].position.y,
+                torso.position.x - later[1].position.x,
+                run.world.statistics().unwrap().most_substeps
+            );
             assert_near(torso.position.x - later[1].position.x, distance, 0.15);
         }
     }

@@ -39,7 +39,9 @@ impl Articulation<'_> {
     /// Finds the articulated inertias, from the leaves to the root.
     pub(super) fn factor(&mut self, laws: Laws) {
         let params = self.params;
-        self.links.iter_mut().for_each(|link| (link.inertia, link.users) = (link.own_inertia(), link.has_contacts.into()));
+        self.links
+            .iter_mut()
+            .for_each(|link| (link.inertia, link.users) = (link.own_inertia(), link.has_contacts.into()));
         for index in (1..self.links.len()).rev() {
             let (link, parent) = self.with_parent(index);
             link.axis_momentum = link.inertia * link.axis;
@@ -67,7 +69,8 @@ impl Articulation<'_> {
         }
         // From here on, `pending` has the change of velocity of each link that has been visited.
         let root = &mut self.links[0];
-        root.pending = if root.is(LinkFlags::HAS_MASS) { root.inertia.inverse() * root.pending } else { Spatial::default() };
+        root.pending =
+            if root.is(LinkFlags::HAS_MASS) { root.inertia.inverse() * root.pending } else { Spatial::default() };
         root.velocity += root.pending;
         let keeps_reactions = self.is_last_substep;
         for index in 1..self.links.len() {
@@ -96,7 +99,8 @@ impl Articulation<'_> {
         for index in 1..self.links.len() {
             let (link, parent) = self.with_parent(index);
             if link.users > 0 {
-                let (carried, share) = (parent.response.response_at_child(link.offset), link.axis_momentum * link.diagonal().recip());
+                let (carried, share) =
+                    (parent.response.response_at_child(link.offset), link.axis_momentum * link.diagonal().recip());
                 let felt = carried * share;
                 let column = link.axis * (0.5 * (share.dot(felt) + link.diagonal().recip())) - felt;
                 link.response = carried.plus_outer(column, link.axis).plus_outer(link.axis, column) * link.users as f32;
@@ -104,23 +108,29 @@ impl Articulation<'_> {
         }
     }
 
-    /// Makes the pending impulses allow for the centrifugal, Coriolis and gyroscopic terms, at the mean of the present
-    /// velocities and those that the substep began with. `replaces` takes back an earlier estimate.
-    pub(super) fn add_bias(&mut self, replaces: bool) {
-        let h = self.params.substep;
+    /// Makes the pending impulses allow for the centrifugal, Coriolis and gyroscopic terms. `replaces` takes back an
+    /// earlier estimate, and `is_half` is for either end of an interval.
+    pub(super) fn add_bias(&mut self, replaces: bool, is_half: bool) {
+        let h = self.params.substep * if is_half { 0.5 } else { 1.0 };
+        let weight = if replaces && !is_half { 0.5 } else { 0.0 };
         let update = |link: &mut Link, spin: Vec3A, bias: Spatial| {
             let before = if replaces { link.bias_impulse(h) } else { Spatial::default() };
             (link.spin, link.bias) = (spin, bias);
             link.pending += before - link.bias_impulse(h);
         };
         let root = &mut self.links[0];
-        update(root, if replaces { 0.5 * (root.spin + root.velocity.angular) } else { root.velocity.angular }, Spatial::default());
+        update(root, root.velocity.angular + (root.spin - root.velocity.angular) * weight, Spatial::default());
         for index in 1..self.links.len() {
             let (link, parent) = self.with_parent(index);
-            let relative = link.axis * (0.5 * (link.speed + link.start_speed));
+            let relative = link.axis * (link.speed + (link.start_speed - link.speed) * weight);
             let spin = parent.spin + relative.angular;
-            let linear = parent.spin.cross(parent.spin.cross(link.offset) + relative.linear) + spin.cross(relative.linear);
-            update(link, spin, parent.bias.at_child(link.offset) + Spatial::new(parent.spin.cross(relative.angular), linear));
+            let linear =
+                parent.spin.cross(parent.spin.cross(link.offset) + relative.linear) + spin.cross(relative.linear);
+            update(
+                link,
+                spin,
+                parent.bias.at_child(link.offset) + Spatial::new(parent.spin.cross(relative.angular), linear),
+            );
         }
     }
 }

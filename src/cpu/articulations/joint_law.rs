@@ -29,7 +29,11 @@ impl MotorLaw {
 
 /// The fastest that a joint may approach a limit. One that is past it has to move back.
 fn max_approach_speed(gap: f32, params: &Params) -> f32 {
-    if gap >= 0.0 { gap / params.substep } else { (gap * params.bias_rate * params.substep_scale()).max(-params.max_push_speed) }
+    if gap >= 0.0 {
+        gap / params.substep
+    } else {
+        (gap * params.bias_rate * params.substep_scale()).max(-params.max_push_speed)
+    }
 }
 
 impl Link {
@@ -39,7 +43,12 @@ impl Link {
         let inertia = self.axis_inertia + terms.armature;
         if self.joint.has(JointFlags::PD_MOTOR) {
             let force = terms.motor_force + terms.motor_stiffness * error + terms.motor_damping * targets.speed;
-            return MotorLaw { impulse: h * force, gain: h * (terms.motor_damping + h * terms.motor_stiffness), speed: 0.0, most };
+            return MotorLaw {
+                impulse: h * force,
+                gain: h * (terms.motor_damping + h * terms.motor_stiffness),
+                speed: 0.0,
+                most,
+            };
         }
         let mut speed = targets.speed;
         if self.joint.has(JointFlags::POSITION_MOTOR) {
@@ -52,7 +61,8 @@ impl Link {
 
     /// Solves the joint alone, against its articulated inertia, and returns the law of the regime that it ends in.
     pub(super) fn choose_law(&self, params: &Params) -> JointLaw {
-        let (terms, h, position) = (&self.transmission.params, params.substep, self.transmission.coordinate(&self.joint));
+        let (terms, h, position) =
+            (&self.transmission.params, params.substep, self.transmission.coordinate(&self.joint));
         let (motor, damping) = (self.motor_law(position, params), terms.damping + h * terms.stiffness);
         let mut law = JointLaw {
             min_speed: -NO_LIMIT,
@@ -82,8 +92,13 @@ impl Link {
             | Regime::AT_MAX_FORCE.when(wanted > motor.most)
             | Regime::AT_MIN_FORCE.when(wanted < -motor.most);
         law.passive_impulse += friction;
-        let (impulse, gain) = if driven == wanted { (motor.unclamped_at(self.speed), motor.gain) } else { (driven, 0.0) };
-        JointLaw { gain: law.passive_gain + gain, residual: self.passive_impulse_under(&law) + impulse - self.impulse, ..law }
+        let (impulse, gain) =
+            if driven == wanted { (motor.unclamped_at(self.speed), motor.gain) } else { (driven, 0.0) };
+        JointLaw {
+            gain: law.passive_gain + gain,
+            residual: self.passive_impulse_under(&law) + impulse - self.impulse,
+            ..law
+        }
     }
 
     fn passive_impulse_under(&self, law: &JointLaw) -> f32 {
@@ -122,7 +137,8 @@ impl Link {
         let motor = if is_held { law.held_impulse } else { self.impulse - passive };
         let limit = if law.regime.intersects(Regime::AT_LIMIT) { self.impulse - passive - motor } else { 0.0 };
         (self.joint.drive_impulse, self.joint.limit_impulse) = ((self.impulse - limit) * scale, limit * scale);
-        self.transmission.passive_impulse = Vec3::X * (if law.regime == Regime::STUCK { self.impulse - motor } else { passive } * scale);
+        self.transmission.passive_impulse =
+            Vec3::X * (if law.regime == Regime::STUCK { self.impulse - motor } else { passive } * scale);
         self.transmission.rotor_speed = Vec3::X * self.speed;
         let arm = if self.member.is_some() { -(self.rotation * self.joint.anchor_b) } else { Vec3::ZERO };
         self.joint.impulse = (self.reaction.linear * scale).into();

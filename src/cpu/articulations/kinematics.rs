@@ -29,7 +29,10 @@ pub(super) fn place(joint: &Joint, own: &Transmission, flags: LinkFlags, parent:
     let (direction, is_hinge) = (parent * (joint.frame_a * Vec3::X), joint.kind() == HINGE);
     let (mut rotation, anchor) = match is_hinge {
         // A whole turn negates a quaternion, which would otherwise jump.
-        true => (rotation_by(direction * own.remainder) * parent * (1.0 - 2.0 * (own.whole_units % 2.0).abs()), parent * lever),
+        true => (
+            rotation_by(direction * own.remainder) * parent * (1.0 - 2.0 * (own.whole_units % 2.0).abs()),
+            parent * lever,
+        ),
         false => (parent, parent * lever + direction * own.coordinate(joint)),
     };
     let mut arm = Vec3::ZERO;
@@ -37,7 +40,8 @@ pub(super) fn place(joint: &Joint, own: &Transmission, flags: LinkFlags, parent:
         rotation = (rotation * joint.frame_a * joint.frame_b.conjugate()).normalize();
         arm = -(rotation * joint.anchor_b);
     }
-    let axis = if is_hinge { Spatial::new(direction, direction.cross(arm)) } else { Spatial::new(Vec3::ZERO, direction) };
+    let axis =
+        if is_hinge { Spatial::new(direction, direction.cross(arm)) } else { Spatial::new(Vec3::ZERO, direction) };
     Placement { rotation, offset: anchor + arm, axis }
 }
 
@@ -63,7 +67,8 @@ impl Articulation<'_> {
         } else {
             let (own, time) = (&self.state.solver_bodies[self.root], self.substeps_moved as f32 * self.params.substep);
             root.rotation = turned(self.state.bodies[self.root].rotation, own.angular_velocity, time);
-            (root.travel, root.velocity) = ((own.velocity * time).into(), Spatial::new(own.angular_velocity, own.velocity));
+            (root.travel, root.velocity) =
+                ((own.velocity * time).into(), Spatial::new(own.angular_velocity, own.velocity));
         }
         root.pose_body(members);
         self.total_mass = root.mass;
@@ -71,7 +76,8 @@ impl Articulation<'_> {
             let (earlier, [link, ..]) = self.links.split_at_mut(index) else { continue };
             let (parent, is_chained) = (&earlier[link.parent], link.is(LinkFlags::CHAINED));
             let lever = lever_to(&link.joint, is_chained.then_some(&parent.joint), self.state);
-            let Placement { rotation, offset, axis } = place(&link.joint, &link.transmission, link.flags, parent.rotation, lever);
+            let Placement { rotation, offset, axis } =
+                place(&link.joint, &link.transmission, link.flags, parent.rotation, lever);
             (link.rotation, link.offset, link.axis) = (rotation, offset.into(), axis);
             link.travel = parent.travel + Vec3A::from(if is_chained { offset } else { offset - link.start_offset });
             link.velocity = parent.velocity.at_child(link.offset) + axis * link.speed;

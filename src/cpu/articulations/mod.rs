@@ -101,7 +101,9 @@ pub(super) struct Articulation<'a> {
 /// Whether the tree still exists. The device may have removed its links, whose ids may have been used again.
 fn exists(tree: &[LinkPlace], state: &State) -> bool {
     let joint = &state.joints[tree[1].joint];
-    joint.status == JointStatus::ACTIVE && joint.has(JointFlags::ARTICULATED) && !state.bodies[tree[1].body].is(BodyFlags::REMOVED)
+    joint.status == JointStatus::ACTIVE
+        && joint.has(JointFlags::ARTICULATED)
+        && !state.bodies[tree[1].body].is(BodyFlags::REMOVED)
 }
 
 pub(super) fn is_awake(tree: &[LinkPlace], state: &State) -> bool {

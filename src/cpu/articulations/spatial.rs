@@ -5,6 +5,8 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 
 use glam::{Mat3A, Vec3A};
 
+use crate::cpu::maths::symmetric_inverse;
+
 /// A velocity `(ω, v)`, or an impulse `(L, p)`.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(in crate::cpu) struct Spatial {
@@ -84,13 +86,6 @@ fn cross_matrix(v: Vec3A) -> Mat3A {
     Mat3A::from_cols(Vec3A::new(0.0, v.z, -v.y), Vec3A::new(-v.z, 0.0, v.x), Vec3A::new(v.y, -v.x, 0.0))
 }
 
-/// The matrix is scaled by its trace, so that the determinant stays in range for any mass.
-fn inverse_of(matrix: Mat3A) -> Mat3A {
-    let scale = (matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z).recip();
-    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| column * scale);
-    Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * (scale / x.dot(y.cross(z)).max(1e-20))
-}
-
 impl SpatialMatrix {
     pub fn uncoupled(angular: Mat3A, linear: f32) -> Self {
         Self { angular, coupling: Mat3A::ZERO, linear: Mat3A::IDENTITY * linear }
@@ -116,9 +111,9 @@ impl SpatialMatrix {
 
     /// By the Schur complement of the linear block.
     pub fn inverse(self) -> Self {
-        let linear = inverse_of(self.linear);
+        let linear = Mat3A::from(symmetric_inverse(self.linear.into()));
         let lever = self.coupling * linear;
-        let angular = inverse_of(self.angular - lever * self.coupling.transpose());
+        let angular = Mat3A::from(symmetric_inverse((self.angular - lever * self.coupling.transpose()).into()));
         Self { angular, coupling: -(angular * lever), linear: linear + lever.transpose() * angular * lever }
     }
 }

@@ -40,7 +40,8 @@ impl Articulation<'_> {
             load += Spatial::new(external.torque, external.force);
         }
         let momentum = link.momentum_of(link.velocity);
-        let damped = |load: Vec3A, momentum: Vec3A, damping: f32| (load - momentum * damping) * (h / (1.0 + h * damping));
+        let damped =
+            |load: Vec3A, momentum: Vec3A, damping: f32| (load - momentum * damping) * (h / (1.0 + h * damping));
         Spatial::new(
             damped(load.angular, momentum.angular, body.angular_damping),
             damped(load.linear, momentum.linear, body.linear_damping),
@@ -59,7 +60,7 @@ impl Articulation<'_> {
             let link = &mut self.links[index];
             (link.pending, link.start_speed, link.reaction) = (link.repeated + free, link.speed, Spatial::default());
         }
-        self.add_bias(false);
+        self.add_bias(false, self.substeps_moved == 0);
         // Each joint first expects the load of the last substep, but has had none of its impulse yet.
         self.factor(Laws::Chosen);
         for link in &mut self.links {
@@ -75,7 +76,7 @@ impl Articulation<'_> {
         }
         self.write_velocities(members);
         self.find_responses();
-        self.add_bias(true);
+        self.add_bias(true, self.substeps_moved == 0);
     }
 
     /// Follows the constraints that treat links as free bodies.
@@ -107,12 +108,26 @@ impl Articulation<'_> {
         }
     }
 
+    /// Ends an interval with the half of the bias that brings the velocities up to the time of the poses.
+    fn synchronise(&mut self) {
+        self.is_last_substep = false;
+        self.add_bias(false, true);
+        self.factor(Laws::Kept);
+        self.propagate();
+        self.links.iter_mut().for_each(|link| link.transmission.rotor_speed.x = link.speed);
+    }
+
     /// `is_warm_start_next` says whether the constraints will give their impulses afresh.
     pub fn end_substep(&mut self, members: &mut [Member], is_warm_start_next: bool) {
         if self.is_last_substep {
             self.links[1..].iter_mut().for_each(|link| link.record_joint(self.params));
         }
         self.place_links(members);
+        if self.substeps_moved == self.params.substeps {
+            self.synchronise();
+            self.write_velocities(members);
+            self.place_links(members);
+        }
         self.write_velocities(members);
         if is_warm_start_next {
             self.links.iter_mut().for_each(|link| link.repeated = Spatial::default());

@@ -21,7 +21,11 @@ fn bodies_of(tree: &[LinkPlace]) -> impl Iterator<Item = usize> {
 /// By id: whether the body is a link.
 pub(in crate::cpu) fn link_bodies(state: &mut State) -> Vec<bool> {
     let mut is_link = vec![false; state.bodies.len()];
-    articulations_of(state).iter().filter(|tree| exists(tree, state)).flat_map(bodies_of).for_each(|id| is_link[id] = true);
+    articulations_of(state)
+        .iter()
+        .filter(|tree| exists(tree, state))
+        .flat_map(bodies_of)
+        .for_each(|id| is_link[id] = true);
     is_link
 }
 
@@ -38,13 +42,15 @@ pub(in crate::cpu) fn pose_edited_links(state: &mut State) {
             let lever = lever_to(joint, is_chained.then(|| &state.joints[previous.joint]), state);
             if !is_chained {
                 let parent = &state.bodies[joint.a as usize];
-                (origin, rotation) = (parent.centre().moved((parent.rotation * (joint.anchor_a - lever)).as_dvec3()), parent.rotation);
+                (origin, rotation) =
+                    (parent.centre().moved((parent.rotation * (joint.anchor_a - lever)).as_dvec3()), parent.rotation);
                 let is_static = !parent.is(BodyFlags::DYNAMIC | BodyFlags::KINEMATIC);
                 if is_static && joint.anchor_a.length_squared() >= joint.anchor_b.length_squared() {
                     origin = origin.moved(joint.anchor_remainder.as_dvec3());
                 }
             }
-            let Placement { rotation: own, offset, .. } = place(joint, &state.transmission(link.joint), link.flags, rotation, lever);
+            let Placement { rotation: own, offset, .. } =
+                place(joint, &state.transmission(link.joint), link.flags, rotation, lever);
             (origin, rotation) = (origin.moved(offset.as_dvec3()), own);
             if link.flags.intersects(LinkFlags::HAS_MASS) {
                 let body = &mut state.bodies[link.body];

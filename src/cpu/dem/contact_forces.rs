@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::collide::closest_to_sphere;
 use super::springs::{FrictionFrame, Spring, coefficients, stiffness_at, unloading_factor};
 use crate::constants::{DEFAULT_PENETRATION, MIN_INVERSE_MASS_FRACTION, PENALTY, SPLIT_COUNT_UNIT};
-use crate::cpu::constraint::{ContactBodies, BodyPair, ConstraintBody};
+use crate::cpu::constraint::{BodyPair, ConstraintBody, ContactBodies};
 use crate::cpu::force_sensors::WallImpulseAccumulator;
 use crate::cpu::locks::world_inverse_inertia;
 use crate::cpu::materials::surface_velocity_of;

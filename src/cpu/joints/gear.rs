@@ -4,7 +4,7 @@
 use super::softness::JointSoftness;
 use super::solve::current_axes_of;
 use crate::constants::IterationKind;
-use crate::cpu::constraint::{ContactBodies, BodyPair, Row};
+use crate::cpu::constraint::{BodyPair, ContactBodies, Row};
 use crate::layout::{Body, Joint, Params, Transmission};
 
 /// One of a gear's two joints, with its bodies.

@@ -141,5 +141,10 @@ pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver) -> JointOr
         if solver == Solver::Pgs && is_stable { joint.colour() } else { UNCOLOURED }
     };
     let awake_joints = ids.into_iter().map(|id| (id, colour_of(&state.joints[id]))).collect();
-    JointOrder { awake_joints, jointed: counts.iter().map(|&count| count > 0).collect(), counts, is_link: link_bodies(state) }
+    JointOrder {
+        awake_joints,
+        jointed: counts.iter().map(|&count| count > 0).collect(),
+        counts,
+        is_link: link_bodies(state),
+    }
 }

@@ -5,14 +5,7 @@ use glam::{Mat3, Vec3};
 
 use super::rows::JointSolver;
 use crate::cpu::constraint::ContactBodies;
-use crate::cpu::maths::{limited, magnitude, unit_or};
-
-/// The inverse of a symmetric matrix that is positive definite.
-fn symmetric_inverse(matrix: Mat3) -> Mat3 {
-    let scale = matrix.diagonal().max_element().max(1e-30).recip();
-    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = matrix * scale;
-    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * (scale / x.dot(y.cross(z)).max(1e-30))
-}
+use crate::cpu::maths::{limited, magnitude, symmetric_inverse, unit_or};
 
 impl JointSolver<'_> {
     /// b and D, for a joint whose bodies have the effective mass `mass`.

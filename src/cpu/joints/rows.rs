@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::axes::JointAxes;
 use super::softness::JointSoftness;
-use crate::cpu::constraint::{ContactBodies, BodyPair, Row};
+use crate::cpu::constraint::{BodyPair, ContactBodies, Row};
 use crate::layout::{Joint, Params, Transmission};
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use crate::constants::{
     BALL, BREAKING_LOAD, BodyFlags, IterationFlags, IterationKind, JointFlags, JointStatus, NO_LIMIT, RANK_TOLERANCE,
     RANK_TOLERANCE_WITH_LOCKS,
 };
-use crate::cpu::constraint::{ContactBodies, BodyPair, ConstraintBody, Context, velocities_are_bounded};
+use crate::cpu::constraint::{BodyPair, ConstraintBody, ContactBodies, Context, velocities_are_bounded};
 use crate::cpu::maths::{Motion, limited, magnitude, rotation_by, unit_or};
 use crate::layout::{Body, Iteration, Joint, Params, Transmission};
 

@@ -118,12 +118,19 @@ pub(super) fn batches(state: &State, group: &Group, order: &JointOrder) -> Vec<B
     for (owner, entry) in each(&group.contacts).filter_map(entry).collect::<Vec<_>>() {
         lists[places[owner].0].1.push(entry);
     }
-    let batch = |((ids, entries), trees): ((Vec<_>, _), _)| Batch { trees, ..Batch::new(state, &ids, entries, &places, order) };
+    let batch =
+        |((ids, entries), trees): ((Vec<_>, _), _)| Batch { trees, ..Batch::new(state, &ids, entries, &places, order) };
     lists.into_par_iter().zip(trees).map(batch).collect()
 }
 
 impl Batch {
-    fn new(state: &State, ids: &[usize], mut entries: Vec<Entry>, places: &[(usize, usize)], order: &JointOrder) -> Self {
+    fn new(
+        state: &State,
+        ids: &[usize],
+        mut entries: Vec<Entry>,
+        places: &[(usize, usize)],
+        order: &JointOrder,
+    ) -> Self {
         // The sort is stable, so each body's static contacts stay in order of id.
         entries.par_sort_by_key(|entry| entry.phase);
         let start = |phase: u32| entries.partition_point(|entry| entry.phase < phase);
@@ -142,7 +149,9 @@ impl Batch {
             Constraint { index, bodies, members: members_of(bodies), rows, transmission }
         };
         let mut batch = Self {
-            members: each(ids).map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], order.jointed[id])).collect(),
+            members: each(ids)
+                .map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], order.jointed[id]))
+                .collect(),
             constraints: each(&entries).map(constraint).collect(),
             colours: colours.collect(),
             uncoloured: start(SPLIT_PHASE)..start(STATIC_PHASE),
@@ -152,7 +161,9 @@ impl Batch {
         };
         batch.members.iter_mut().for_each(|member| member.is_link = order.is_link[member.body.id as usize]);
         for (index, constraint) in batch.constraints[batch.uncoloured.end..].iter().enumerate() {
-            let Some(own) = constraint.members[0].map(|place| &mut batch.members[place].static_contacts) else { continue };
+            let Some(own) = constraint.members[0].map(|place| &mut batch.members[place].static_contacts) else {
+                continue;
+            };
             *own = if own.end == 0 { index } else { own.start }..index + 1;
         }
         for island in batch.members.chunk_by_mut(|one, other| one.body.island == other.body.island) {

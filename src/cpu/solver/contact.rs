@@ -84,7 +84,13 @@ fn max_push_speed_along(normal: Vec3, BodyPair { a, b }: &BodyPair, context: &Co
     (0.5 * most - velocity.dot(normal.into()).abs()).max(least * most)
 }
 
-fn solve_point(contact: &mut Contact, k: usize, frame: ContactFrame, bodies: &mut impl ContactBodies, context: &Context) {
+fn solve_point(
+    contact: &mut Contact,
+    k: usize,
+    frame: ContactFrame,
+    bodies: &mut impl ContactBodies,
+    context: &Context,
+) {
     let (point, params) = (&mut contact.points[k], context.params);
     let row = bodies.pair().row_at(contact.normal, point.anchor, frame.offset);
     let separation = point.separation + frame.separation + bodies.pair().displacement_along(&row);
@@ -135,8 +141,7 @@ fn solve_contact(contact: &mut Contact, bodies: &mut impl ContactBodies, context
     if contact.count > 1 {
         let moment: f32 =
             contact.points().iter().map(|point| point.impulse * point.anchor.distance(contact.centre)).sum();
-        contact.twist_impulse =
-            solve_twist(contact.normal, bodies, contact.twist_impulse, contact.friction * moment);
+        contact.twist_impulse = solve_twist(contact.normal, bodies, contact.twist_impulse, contact.friction * moment);
     }
     if contact.material.rolling > 0.0 {
         solve_rolling(contact, bodies, contact.material.rolling * load);

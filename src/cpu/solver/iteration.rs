@@ -73,7 +73,9 @@ impl Pass<'_> {
                     own.end_iteration(&mut batch.members, iteration);
                 }
                 if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
-                    each_mut(&mut batch.members).filter(|body| !body.is_link).for_each(|body| body.integrate_pose(self.params));
+                    each_mut(&mut batch.members)
+                        .filter(|body| !body.is_link)
+                        .for_each(|body| body.integrate_pose(self.params));
                     progress.substeps_moved += 1;
                 }
             }
@@ -95,7 +97,8 @@ impl Pass<'_> {
         let links = batch.members.iter().enumerate().filter(|(_, member)| member.is_link);
         let places = HashMap::<_, _>::from_iter(links.map(|(place, member)| (member.body.id as usize, place)));
         let begin = |&tree: &usize| {
-            let mut own = Articulation::new(trees[tree], |id| places[&id], self.substeps.start, self.state, self.params);
+            let mut own =
+                Articulation::new(trees[tree], |id| places[&id], self.substeps.start, self.state, self.params);
             for link in &mut own.links {
                 link.has_contacts = link.member.is_some_and(|member| !batch.members[member].static_contacts.is_empty());
             }
@@ -220,7 +223,13 @@ impl Pass<'_> {
 
     /// `owner` is the first of the bodies, if that is dynamic.
     #[inline(always)]
-    pub(super) fn context<'a>(&'a self, bodies: [&'a Body; 2], owner: Option<&Member>, iteration: Iteration, at: Progress) -> Context<'a> {
+    pub(super) fn context<'a>(
+        &'a self,
+        bodies: [&'a Body; 2],
+        owner: Option<&Member>,
+        iteration: Iteration,
+        at: Progress,
+    ) -> Context<'a> {
         Context {
             iteration,
             relaxed: self.params.relax_iterations > 0,
@@ -287,7 +296,10 @@ fn raise_inertias(Batch { members, constraints, joints, .. }: &mut Batch) {
     for constraint in joints.iter().map(|&place| &constraints[place]) {
         let Rows::Joint(joint) = &constraint.rows else { continue };
         for (place, least) in constraint.members.into_iter().zip(joint.min_inertias()) {
-            place.filter(|&place| !members[place].is_link).into_iter().for_each(|place| members[place].raise_inertia(least));
+            place
+                .filter(|&place| !members[place].is_link)
+                .into_iter()
+                .for_each(|place| members[place].raise_inertia(least));
         }
     }
 }

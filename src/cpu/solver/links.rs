@@ -60,7 +60,8 @@ impl Pass<'_> {
             let id = member.body.id as usize;
             let own_share = compliance / member.solver_body().inverse_mass;
             let least = SpatialMatrix::uncoupled(Mat3A::from(member.inertia) * own_share, compliance);
-            let response = if iteration.kind == IterationKind::WARM_START { least } else { link.response + least } * scale;
+            let response =
+                if iteration.kind == IterationKind::WARM_START { least } else { link.response + least } * scale;
             let mut a = self.constraint_body((id, Some(member)), false, false, at);
             (a.inverse_mass, a.inverse_inertia) = (compliance * scale, response.angular);
             let mut impulse = Spatial::default();
@@ -70,8 +71,13 @@ impl Pass<'_> {
                 let mut bodies = LinkPair { pair: BodyPair { a, b }, response, impulse };
                 let row = bodies.pair.row_at(contact.normal, contact.points[0].anchor, Vec3::ZERO);
                 let softness = self.params.softness * LINK_SOFTNESS * a.inverse_mass / bodies.coupling(&row, &row);
-                let (params, ends) = (&Params { softness, ..*self.params }, [&member.body, &self.state.bodies[own.bodies[1]]]);
-                solve_manifold(contact, &mut bodies, &Context { params, ..self.context(ends, Some(member), iteration, at) });
+                let (params, ends) =
+                    (&Params { softness, ..*self.params }, [&member.body, &self.state.bodies[own.bodies[1]]]);
+                solve_manifold(
+                    contact,
+                    &mut bodies,
+                    &Context { params, ..self.context(ends, Some(member), iteration, at) },
+                );
                 if !velocities_are_bounded(&bodies.pair) {
                     clear_impulses(contact);
                     member.mark_diverged();

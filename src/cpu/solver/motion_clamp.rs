@@ -9,12 +9,12 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::batch::store_articulated_joints;
-use super::member::Member;
 use super::following::{Obstacle, follow_leaders, seeks_leader, swept_angle};
 use super::integrate::{rotate_body, rotates_in_substeps};
+use super::member::Member;
 use crate::constants::{
-    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, LinkFlags, MAX_CHORDS, NO_BODY, STATIC_CONTACT,
-    TIE_TOLERANCE,
+    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, LinkFlags, MAX_CHORDS, NO_BODY,
+    STATIC_CONTACT, TIE_TOLERANCE,
 };
 use crate::cpu::articulations::{Articulation, articulations_of, is_awake};
 use crate::cpu::body_flags::is_still;
@@ -101,7 +101,8 @@ pub(in crate::cpu) fn clamp_motion(
         (id, (fraction.min(1.0), leader.filter(|leader| leader.fraction <= fraction)))
     };
     let clamps = each(&fast).map(clamp).collect();
-    let mut fractions = HashMap::from_iter(follow_leaders(&clamps, drifts, state).into_iter().filter(|(_, own)| *own < 1.0));
+    let mut fractions =
+        HashMap::from_iter(follow_leaders(&clamps, drifts, state).into_iter().filter(|(_, own)| *own < 1.0));
     if !fractions.is_empty() {
         clamp_articulations(state, &mut fractions, params);
     }
@@ -127,7 +128,8 @@ fn clamp_articulations(state: &mut State, fractions: &mut HashMap<usize, f32>, p
         let links = tree.iter().filter(|link| link.flags.intersects(LinkFlags::HAS_MASS));
         let ids = Vec::from_iter(links.map(|link| link.body));
         let Some(fraction) = ids.iter().filter_map(|id| fractions.remove(id)).reduce(f32::min) else { continue };
-        let mut members = Vec::from_iter(ids.iter().map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], true)));
+        let mut members =
+            Vec::from_iter(ids.iter().map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], true)));
         let divided = params.divided(state.bodies[ids[0]].division());
         let member_of = |id: usize| ids.iter().position(|&own| own == id).unwrap_or_default();
         let mut articulation = Articulation::new(tree, member_of, divided.substeps, state, &divided);

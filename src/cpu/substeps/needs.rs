@@ -161,22 +161,23 @@ pub(super) fn of_manifold(
     let speed = bounce_speed.max(if is_closing && (is_followed || may_hit_again) { approach } else { 0.0 });
     let intervals = speed * params.dt / (FAST_TRAVEL * width);
     let measured = need_for(compliance * load);
-    let mut needs = Needs {
-        measured,
-        overall: measured.max(predicted.min(MAX_PREDICTED_NEED)),
-        closing_compliance: if is_closing { compliance } else { 0.0 },
-        compliance,
-        passes: passes_for(a, solver_body_a, !is_grounded_link && is_mechanism(a, jointed), params)
-            .max(passes_for(b, solver_body_b, is_mechanism(b, jointed), params)),
-        intervals,
-        impacts: u32::from(intervals > 1.0),
-        marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
-            | IslandMarks::HAS_IMPACT.when(is_hard)
-            | IslandMarks::CAN_BOUNCE.when(restitution + a.restitution > 0.0)
-            | (IslandMarks::HAS_BOUNCE | IslandMarks::HAS_IMPACT).when(bounce_speed > 0.0)
-            | IslandMarks::HAS_ELASTIC_BOUNCE.when(bounce_speed > 0.0 && restitution > NEARLY_ELASTIC),
-        ..Needs::default()
-    };
+    let mut needs =
+        Needs {
+            measured,
+            overall: measured.max(predicted.min(MAX_PREDICTED_NEED)),
+            closing_compliance: if is_closing { compliance } else { 0.0 },
+            compliance,
+            passes: passes_for(a, solver_body_a, !is_grounded_link && is_mechanism(a, jointed), params)
+                .max(passes_for(b, solver_body_b, is_mechanism(b, jointed), params)),
+            intervals,
+            impacts: u32::from(intervals > 1.0),
+            marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
+                | IslandMarks::HAS_IMPACT.when(is_hard)
+                | IslandMarks::CAN_BOUNCE.when(restitution + a.restitution > 0.0)
+                | (IslandMarks::HAS_BOUNCE | IslandMarks::HAS_IMPACT).when(bounce_speed > 0.0)
+                | IslandMarks::HAS_ELASTIC_BOUNCE.when(bounce_speed > 0.0 && restitution > NEARLY_ELASTIC),
+            ..Needs::default()
+        };
     if has_joint {
         // The impact solver shifts bodies against their motors and limits, by up to the travel in a collision pass.
         needs.passes = needs.passes.max(bounce_speed * params.dt / width / JOINTED_PASS_TRAVEL);

@@ -130,7 +130,12 @@ impl Page {
 }
 
 impl Buffers {
-    pub fn new(device: &Device, layout: &BufferLayout, State { shapes, force_sensors, .. }: &State, links: &[Link]) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        layout: &BufferLayout,
+        State { shapes, force_sensors, .. }: &State,
+        links: &[Link],
+    ) -> Result<Self> {
         let Params { body_count, page_count, .. } = layout.params;
         let max_blocks = layout.params.cell_blocks().max(layout.params.order_blocks() + layout.params.joint_blocks());
         let mut buffers = Self {

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::constants::{IMPACT_CONVERGENCE, IMPACT_POINT_ITERATIONS};
-use crate::cpu::constraint::{ContactBodies, BodyPair};
+use crate::cpu::constraint::{BodyPair, ContactBodies};
 use crate::cpu::maths::magnitude;
 use crate::cpu::solver::friction::{solve_sliding, solve_twist};
 use crate::layout::Contact;

@@ -12,7 +12,9 @@ use super::values::{MAX_COUNT, check_unit, convert};
 use crate::constants::{CHAIN_BITS, COLOURS, HUGE, JointEditKind, JointFlags, JointStatus, UNCOLOURED};
 use crate::cpu::inertia_for_load;
 use crate::layout::{self, JointEdit, Params, State, Transmission};
-use crate::model::{self, BodyType, Error, Gear, Forest, JointKind, MAX_JOINTS, Mount, Passive, Result, check_vector, check_within};
+use crate::model::{
+    self, BodyType, Error, Forest, Gear, JointKind, MAX_JOINTS, Mount, Passive, Result, check_vector, check_within,
+};
 use crate::world::handles::Handles;
 use crate::world::joint_graph::{Driver, JointEntry, JointGraph};
 
