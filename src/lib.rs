@@ -15,6 +15,7 @@ mod files;
 mod gpu;
 mod layout;
 mod model;
+mod robot;
 mod scene;
 mod simulation;
 #[cfg(feature = "viewer")]
@@ -28,6 +29,7 @@ pub use model::{
     Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading, Result, Settings, Shape,
     ShapeCast, Solver, Statistics, check_within,
 };
+pub use robot::{Actuator, Model, ModelLink};
 pub use scene::{
     Amount, BuiltInScene, Emitter, Playback, Probe, ProbeRow, Region, Scene, SceneReport, SceneSource, Shortfall, Sink,
     Sizes,
