@@ -13,6 +13,7 @@ mod cpu;
 pub mod export;
 mod files;
 mod gpu;
+mod import;
 mod layout;
 mod model;
 mod robot;
@@ -29,13 +30,13 @@ pub use model::{
     Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading, Result, Settings, Shape,
     ShapeCast, Solver, Statistics, check_within,
 };
-pub use robot::{Actuator, Model, ModelLink};
+pub use robot::{Actuator, Base, Model, ModelLink};
 pub use scene::{
     Amount, BuiltInScene, Emitter, Playback, Probe, ProbeRow, Region, Scene, SceneReport, SceneSource, Shortfall, Sink,
     Sizes,
 };
 pub use world::compare::{Comparison, Difference, Subject};
-pub use world::{Backend, Checkpoint, Ticket, WallImpulse, World, interop};
+pub use world::{Backend, Checkpoint, LinkState, Robot, Ticket, WallImpulse, World, interop};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -22,6 +22,7 @@ mod poses;
 mod queries;
 mod shapes;
 mod simulation;
+mod solids;
 mod solver;
 mod statistics;
 mod substeps;
@@ -33,6 +34,7 @@ pub(crate) use joints::{apply_joint_edit, inertia_for_load};
 pub(crate) use poses::{export_forces, export_poses};
 pub(crate) use queries::{cast_queries, cast_shapes, find_overlaps};
 pub(crate) use simulation::{CpuSimulation, poses};
+pub(crate) use solids::solids_overlap;
 pub(crate) use statistics::measure;
 
 use self::intervals::Intervals;

@@ -39,12 +39,17 @@ impl Actuator {
 
     /// The motor that a control stands for.
     pub fn motor(&self, control: f32) -> Motor {
-        let force = self.gain * control.clamp(self.control_range[0], self.control_range[1]) + self.bias;
+        let force = self.gain * clamped(control, self.control_range) + self.bias;
         let [low, high] = self.effort_range;
         let is_plain = self.stiffness == 0.0 && self.damping == 0.0;
-        let force = if is_plain { force.clamp(low, high) } else { force };
+        let force = if is_plain { clamped(force, self.effort_range) } else { force };
         affine_motor(force, self.stiffness, self.damping).max_force(high.max(-low))
     }
+}
+
+/// Unlike `f32::clamp`, this takes any range. A NaN stays one, for the motor's check to find.
+pub(super) fn clamped(value: f32, [low, high]: [f32; 2]) -> f32 {
+    if value.is_nan() { value } else { value.max(low).min(high) }
 }
 
 /// The motor whose effort is `force − stiffness × position − damping × velocity`. The force becomes a target where it

@@ -7,7 +7,6 @@ mod clock;
 mod file;
 mod finalise;
 pub(crate) mod flow;
-mod import;
 mod labels;
 mod playback;
 mod report;
@@ -74,7 +73,7 @@ impl Scene {
         let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
         let mistake = |error: Error| in_file(error.to_string());
         let bytes = crate::files::read(path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
-        let mut document = text::decode(bytes).and_then(|text| file::Document::parse(&text)).map_err(mistake)?;
+        let mut document = crate::import::text::decode(bytes).and_then(|text| file::Document::parse(&text)).map_err(mistake)?;
         let mut scene = document.begin().map_err(mistake)?;
         file::apply_changes(&mut scene, changes)?;
         scene.labels.inputs.push(path.into());

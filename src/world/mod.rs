@@ -21,6 +21,7 @@ mod joints;
 mod late_removals;
 mod queries;
 mod reading;
+mod robots;
 pub(crate) mod snapshot;
 mod tickets;
 
@@ -38,6 +39,7 @@ pub(crate) use forces::check_impulse;
 use handles::Handles;
 use joint_graph::JointGraph;
 use late_removals::LateRemovals;
+pub use robots::{LinkState, Robot};
 pub use tickets::Ticket;
 use tickets::{Decoder, expect_reply};
 

@@ -57,7 +57,7 @@ impl Table {
         if bytes.starts_with(b"\x1f\x8b") {
             return Err(Error::invalid("line 1", "this is compressed with gzip; unpack it first"));
         }
-        let mut text = super::text::decode_lines(bytes)?;
+        let mut text = crate::import::text::decode_lines(bytes)?;
         // Old programs end a file with Ctrl-Z.
         text.truncate(text.trim_end_matches('\x1a').len());
         if dump::is_dump(&text) {

@@ -1,4 +1,4 @@
-//! Reads the triangles of STL, OBJ and glTF files.
+//! Reads the triangles of STL, OBJ and glTF files, and decodes text.
 //!
 //! The two plain formats are read here, and not by stl_io and tobj, so that an error can name its line and a fault in a
 //! normal, a texture or a material can do no harm.
@@ -7,6 +7,7 @@ mod gltf;
 mod obj;
 mod polygon;
 mod stl;
+pub(crate) mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,7 @@ use crate::model::{Custom, Error, MAX_TRIANGLES, MAX_VERTICES, Result, Shape, So
 
 /// A triangle soup. Positions keep the file's precision until they are in metres, and centred if need be.
 #[derive(Clone, Default)]
-pub(super) struct Soup {
+pub(crate) struct Soup {
     pub vertices: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
     /// The other files that a glTF file keeps its data in.
@@ -58,7 +59,7 @@ fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
 }
 
 /// Reads a mesh file by its extension. Every index in the result is in range.
-pub(super) fn read(path: &Path) -> Result<Soup> {
+pub(crate) fn read(path: &Path) -> Result<Soup> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let soup = match extension.as_str() {
         "stl" => read_bytes(path).and_then(stl::read),
@@ -71,7 +72,7 @@ pub(super) fn read(path: &Path) -> Result<Soup> {
     soup.and_then(filled).map_err(|problem| Error::invalid("file", format!("{}: {problem}", path.display())))
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     if path.exists() && !path.is_file() {
         return Err("cannot be read: it is not a plain file".into());
     }
@@ -79,7 +80,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
 }
 
 fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    super::text::decode_lines(bytes).map_err(|error| error.to_string())
+    text::decode_lines(bytes).map_err(|error| error.to_string())
 }
 
 /// Parses the next three words as a point. Some exporters write their locale's decimal comma.

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::malformed;
 use crate::files::check_length;
 use crate::model::MAX_VERTICES;
-use crate::scene::import::read_bytes;
+use crate::import::read_bytes;
 
 pub(super) struct Data {
     document: Document,
