@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/guide.md")]
 #![doc = include_str!("../docs/live-worlds.md")]
 #![doc = include_str!("../docs/joints.md")]
+#![doc = include_str!("../docs/models.md")]
 
 // The viewer names the library as any other program does. See `tests/viewer_as_client`.
 #[cfg(feature = "viewer")]

@@ -11,7 +11,7 @@ use super::output::print;
 /// Read a scene without running it, and print its bodies' sizes and masses
 #[derive(Args)]
 pub(super) struct Check {
-    /// A scene file, or the name of a built-in scene
+    /// A scene file, a URDF or MJCF model, or the name of a built-in scene
     scene: PathBuf,
     #[command(flatten)]
     options: SceneOptions,

@@ -12,7 +12,7 @@ use super::output::{print, print_stderr};
 /// Give the GPU and the CPU the same state at each step, and report how they differ at each stage
 #[derive(Args)]
 pub(super) struct Compare {
-    /// A scene file, or the name of a built-in scene
+    /// A scene file, a URDF or MJCF model, or the name of a built-in scene
     scene: PathBuf,
     /// How many steps to compare
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]

@@ -15,7 +15,7 @@ use super::view::PictureOptions;
 /// Write a picture of a scene, or numbered frames, with no display
 #[derive(Args)]
 pub(super) struct Render {
-    /// A scene file, or the name of a built-in scene
+    /// A scene file, a URDF or MJCF model, or the name of a built-in scene
     scene: PathBuf,
     /// The PNG file to write [default: the scene's name]
     #[arg(long, short, value_name = "FILE")]

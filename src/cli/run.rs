@@ -17,7 +17,7 @@ use super::summary::{MAX_WARNINGS, RemovalCounts, Summary};
 /// Simulate a scene with no window
 #[derive(Args)]
 pub(super) struct Run {
-    /// A scene file, or the name of a built-in scene
+    /// A scene file, a URDF or MJCF model, or the name of a built-in scene
     #[arg(required_unless_present = "resume")]
     scene: Option<PathBuf>,
     /// Carry on from this snapshot, in place of a scene

@@ -11,7 +11,7 @@ use super::options::{BackendOptions, SceneOptions};
 /// Watch a scene in a window, and play with it (the default)
 #[derive(Args)]
 pub(super) struct View {
-    /// A scene file, or the name of a built-in scene
+    /// A scene file, a URDF or MJCF model, or the name of a built-in scene
     #[arg(default_value = "tower")]
     scene: PathBuf,
     /// Start paused

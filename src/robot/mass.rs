@@ -42,7 +42,11 @@ impl Mass {
     /// One kilogram, spread over a triangle.
     pub fn of_triangle(corners: [DVec3; 3]) -> Self {
         let centre = corners.iter().sum::<DVec3>() / 3.0;
-        Self { mass: 1.0, centre, tensor: corners.map(|corner| point_tensor(corner - centre)).iter().sum::<DMat3>() / 12.0 }
+        Self {
+            mass: 1.0,
+            centre,
+            tensor: corners.map(|corner| point_tensor(corner - centre)).iter().sum::<DMat3>() / 12.0,
+        }
     }
 
     pub fn placed(self, pose: Pose) -> Self {
@@ -62,7 +66,8 @@ impl Mass {
 
 /// The inertia tensor of one kilogram at this offset.
 fn point_tensor(offset: DVec3) -> DMat3 {
-    DMat3::IDENTITY * offset.length_squared() - DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
+    DMat3::IDENTITY * offset.length_squared()
+        - DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
 }
 
 impl Sum for Mass {

@@ -97,13 +97,18 @@ impl Model {
     /// Makes the bodies and the joints afresh, at the initial pose.
     fn posed(mut self) -> Result<Self> {
         let (description, assembly) = (self.description.clone(), self.assembly.clone());
-        (self.bodies, self.joints, self.gears) = (assembly.bodies.clone(), assembly.joints.clone(), assembly.gears.clone());
+        (self.bodies, self.joints, self.gears) =
+            (assembly.bodies.clone(), assembly.joints.clone(), assembly.gears.clone());
         self.links = assembly.links(&description);
         self.warnings = [&description.warnings[..], &assembly.warnings].concat();
         self.set_positions()?;
         self.set_motors()?;
         // URDF cannot exclude a pair, and links that overlap by design would be pushed apart for ever.
-        let overlapping = if description.is_mjcf { Vec::new() } else { assembly.overlapping_pairs(&self.poses_in_file(&self.initial_positions()))? };
+        let overlapping = if description.is_mjcf {
+            Vec::new()
+        } else {
+            assembly.overlapping_pairs(&self.poses_in_file(&self.initial_positions()))?
+        };
         let filter = |&[a, b]: &[usize; 2]| ModelJoint { name: String::new(), a, b, joint: Joint::filter() };
         self.joints.extend(assembly.filtered.iter().chain(&overlapping).map(filter));
         Ok(self.placed())
@@ -119,12 +124,14 @@ impl Model {
             moved.extend((self.options.positions[index].is_none() && allowed != reference).then_some(&described.name));
         }
         if !moved.is_empty() {
-            self.warnings.push(format!("these joints are outside their limits, and start at the nearer: {}", listed(&moved)));
+            self.warnings
+                .push(format!("these joints are outside their limits, and start at the nearer: {}", listed(&moved)));
         }
         // Each round settles one more gear of a train.
         for _ in 0..self.gears.len() {
             for gear in self.gears.iter().filter(|gear| self.options.positions[gear.follower].is_none()) {
-                self.joints[gear.follower].joint.position = gear.ratio * self.joints[gear.driver].joint.position + gear.offset;
+                self.joints[gear.follower].joint.position =
+                    gear.ratio * self.joints[gear.driver].joint.position + gear.offset;
             }
         }
         self.joints.iter().try_for_each(ModelJoint::validate)

@@ -1,4 +1,4 @@
-//! A scene's metadata, which has no effect on the simulation: its bodies' names and its input files.
+//! A scene's metadata, which has no effect on the simulation: its bodies' names, its input files and its warnings.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -9,6 +9,7 @@ pub(crate) struct Labels {
     pub names: HashMap<String, Vec<usize>>,
     /// Every file that the scene was read from: its own, and its tables, meshes and their buffers.
     pub inputs: Vec<PathBuf>,
+    pub model_warnings: Vec<String>,
 }
 
 /// Labels always compare equal, so that scenes that differ in nothing else are equal.

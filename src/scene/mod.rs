@@ -8,6 +8,7 @@ mod file;
 mod finalise;
 pub(crate) mod flow;
 mod labels;
+mod models;
 mod playback;
 mod report;
 mod source;
@@ -63,17 +64,21 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Reads a scene file.
+    /// Reads a scene file, or a [model](crate::Model) whose name ends in `.urdf`, `.xml` or `.mjcf`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_changed(path.as_ref(), &[])
     }
 
     /// Loads a file with `--set` changes applied. The bodies are checked against the changed settings.
     fn load_changed(path: &Path, changes: &[String]) -> Result<Self> {
+        if models::is_model_file(path) {
+            return Self::load_model(path, changes);
+        }
         let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
         let mistake = |error: Error| in_file(error.to_string());
         let bytes = crate::files::read(path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
-        let mut document = crate::import::text::decode(bytes).and_then(|text| file::Document::parse(&text)).map_err(mistake)?;
+        let mut document =
+            crate::import::text::decode(bytes).and_then(|text| file::Document::parse(&text)).map_err(mistake)?;
         let mut scene = document.begin().map_err(mistake)?;
         file::apply_changes(&mut scene, changes)?;
         scene.labels.inputs.push(path.into());

@@ -42,7 +42,8 @@ impl Scene {
 
     pub(super) fn add_joints_of(&mut self, model: &Model, first_body: usize) -> usize {
         let first = self.joints.len();
-        self.joints.extend(model.joints.iter().map(|joint| ([first_body + joint.a, first_body + joint.b], joint.joint)));
+        self.joints
+            .extend(model.joints.iter().map(|joint| ([first_body + joint.a, first_body + joint.b], joint.joint)));
         for gear in &model.gears {
             let (ratio, offset) = (gear.ratio, gear.offset);
             self.gears.insert(first + gear.follower, (first + gear.driver, Gear { ratio, offset }));

@@ -75,7 +75,8 @@ impl World {
     /// invalid, none is set.
     pub fn set_controls(&mut self, robot: &Robot, controls: &[f32]) -> Result<()> {
         if controls.len() != robot.actuators.len() {
-            let problem = format!("there are {}, and the robot has {} actuators", controls.len(), robot.actuators.len());
+            let problem =
+                format!("there are {}, and the robot has {} actuators", controls.len(), robot.actuators.len());
             return Err(Error::invalid("controls", problem));
         }
         let motors = motors_of(&robot.actuators, controls);
@@ -84,7 +85,9 @@ impl World {
             let name = &robot.joint_names[joint];
             motor.validate().map_err(|error| error.within(format_args!("controls (of joint `{name}`)")))?;
         }
-        motors.into_iter().try_for_each(|(joint, motor)| self.change_joint(robot.joints[joint], |joint| joint.motor(motor)))
+        motors
+            .into_iter()
+            .try_for_each(|(joint, motor)| self.change_joint(robot.joints[joint], |joint| joint.motor(motor)))
     }
 
     /// Reads one of a robot's links, after waiting for every step.

@@ -29,6 +29,7 @@ mod laws;
 mod loads;
 mod machines;
 mod model_files;
+mod models;
 mod narrowphase_vs_parry;
 mod options;
 mod outputs;

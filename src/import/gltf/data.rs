@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::malformed;
 use crate::files::check_length;
-use crate::model::MAX_VERTICES;
 use crate::import::read_bytes;
+use crate::model::MAX_VERTICES;
 
 pub(super) struct Data {
     document: Document,

@@ -1,11 +1,9 @@
 //! Makes the bodies of a group of links.
 
-use glam::DVec3;
-
 use super::groups::Group;
 use super::{Assembly, Piece};
 use crate::model::geometry::principal_axes;
-use crate::model::{Body, BodyType, Result, Shape};
+use crate::model::{Body, BodyType, Error, Result, Shape};
 use crate::robot::description::{Description, Geom, WORLD};
 use crate::robot::mass::Mass;
 use crate::robot::pose::Pose;
@@ -13,7 +11,7 @@ use crate::robot::pose::Pose;
 /// The radius of the sphere that stands for a link with no geometry.
 const PLACEHOLDER_RADIUS: f32 = 0.01;
 /// The density of a moving link that its file gives no mass.
-const DENSITY: f64 = 1000.0;
+const DENSITY: f32 = 1000.0;
 /// A centre of mass within this share of a shape's radius from the shape's own is taken to be that.
 const CENTRE_TOLERANCE: f64 = 1e-6;
 /// A principal moment below this share of the largest is rounding.
@@ -92,10 +90,11 @@ impl Assembly {
         if geoms.iter().any(|(_, geom)| geom.friction != body.friction) {
             self.repairs.mixed_friction.push(name.clone());
         }
-        let of_link = |error: crate::Error| error.within(format_args!("link `{name}`"));
+        let of_link = |error: Error| error.within(format_args!("link `{name}`"));
         body.validate().map_err(of_link)?;
         if !group.is_static {
-            let weights = links.iter().map(|&link| description.links[link].mass.mass * description.links[link].gravity_scale);
+            let weights =
+                links.iter().map(|&link| description.links[link].mass.mass * description.links[link].gravity_scale);
             body.gravity_scale = if mass.mass > 0.0 { (weights.sum::<f64>() / mass.mass) as f32 } else { 1.0 };
             body = self.with_mass(body, mass.placed(frame.inverse()), name).map_err(of_link)?;
         }
@@ -107,13 +106,14 @@ impl Assembly {
     fn with_mass(&mut self, body: Body, mass: Mass, name: &str) -> Result<Body> {
         if mass.mass == 0.0 {
             self.repairs.massless.push(name.into());
-            let body = body.density(DENSITY as f32);
+            let body = body.density(DENSITY);
             return body.validate().map(|()| body);
         }
         let cooked = body.cooked();
-        let is_centred = mass.centre.distance(cooked.frame().centre) <= CENTRE_TOLERANCE * f64::from(cooked.properties.radius);
+        let is_centred =
+            mass.centre.distance(cooked.frame().centre) <= CENTRE_TOLERANCE * f64::from(cooked.properties.radius);
         let mut body = Body { centre_of_mass: (!is_centred).then_some(mass.centre), ..body.mass(mass.mass as f32) };
-        let moments: DVec3 = principal_axes(mass.tensor).1;
+        let moments = principal_axes(mass.tensor).1;
         // Summing masses about another origin leaves a point mass with some rounding in place of no inertia.
         let scale = moments.max_element().max(mass.mass * f64::from(PLACEHOLDER_RADIUS).powi(2));
         if moments.min_element() > LEAST_MOMENT * scale {

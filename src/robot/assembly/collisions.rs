@@ -57,13 +57,19 @@ impl Assembly {
         for pair @ [a, b] in self.pairs_that_meet().collect::<Vec<_>>() {
             let [one, other] = pair.map(|body| &self.pieces[body]);
             let is_parent = |parent: usize, child: usize| parent != WORLD && groups[child].parent == parent;
-            let is_adjacent = !description.parents_collide && (is_parent(one.group, other.group) || is_parent(other.group, one.group));
-            let names = || format!("{}` with `{}", description.links[one.link].name, description.links[other.link].name);
+            let is_adjacent = !description.parents_collide
+                && (is_parent(one.group, other.group) || is_parent(other.group, one.group));
+            let names =
+                || format!("{}` with `{}", description.links[one.link].name, description.links[other.link].name);
             let friction = (self.bodies[a].friction * self.bodies[b].friction).sqrt();
             let mut count = 0;
-            for ((link, geom), (other_link, other_geom)) in one.geoms.iter().flat_map(|geom| other.geoms.iter().map(move |other| (geom, other))) {
-                let bits_meet = geom.contype & other_geom.conaffinity != 0 || other_geom.contype & geom.conaffinity != 0;
-                let is_allowed = bits_meet && !is_adjacent && !description.excluded.contains(&ordered(*link, *other_link));
+            for ((link, geom), (other_link, other_geom)) in
+                one.geoms.iter().flat_map(|geom| other.geoms.iter().map(move |other| (geom, other)))
+            {
+                let bits_meet =
+                    geom.contype & other_geom.conaffinity != 0 || other_geom.contype & geom.conaffinity != 0;
+                let is_allowed =
+                    bits_meet && !is_adjacent && !description.excluded.contains(&ordered(*link, *other_link));
                 if is_allowed || description.paired.contains(&ordered(geom.id, other_geom.id)) {
                     count += 1;
                     let is_frictionless = geom.is_frictionless && other_geom.is_frictionless;
@@ -84,10 +90,15 @@ impl Assembly {
         }
         self.joints.iter_mut().for_each(|joint| joint.joint.collide = colliding.contains(&ordered(joint.a, joint.b)));
         if !partial.is_empty() {
-            self.warnings.push(format!("bodies collide as wholes, though the file lets only some of their geoms: {}", listed(&partial)));
+            self.warnings.push(format!(
+                "bodies collide as wholes, though the file lets only some of their geoms: {}",
+                listed(&partial)
+            ));
         }
         self.warnings.extend(other_friction.map(|example| {
-            format!("a contact takes the geometric mean of two frictions, whatever the `condim`, so some differ: {example}")
+            format!(
+                "a contact takes the geometric mean of two frictions, whatever the `condim`, so some differ: {example}"
+            )
         }));
         check_filter_count(self.filtered.len())
     }
@@ -111,7 +122,8 @@ impl Assembly {
         };
         let apart = self.joints.iter().filter(|joint| !joint.joint.collide).map(|joint| ordered(joint.a, joint.b));
         let apart = HashSet::<[usize; 2]>::from_iter(apart.chain(self.filtered.iter().copied()));
-        let overlaps = |&[a, b]: &[usize; 2]| solids[a].iter().any(|one| solids[b].iter().any(|other| overlap(one, other)));
+        let overlaps =
+            |&[a, b]: &[usize; 2]| solids[a].iter().any(|one| solids[b].iter().any(|other| overlap(one, other)));
         let pairs = Vec::from_iter(self.pairs_that_meet().filter(|pair| !apart.contains(pair)).filter(overlaps));
         check_filter_count(pairs.len()).map(|()| pairs)
     }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Assembly;
 use super::groups::Group;
-use crate::model::{Error, Gear, Joint, JointKind, Result};
+use crate::model::{Error, Gear, Joint, Result};
 use crate::robot::ModelJoint;
 use crate::robot::description::Description;
 use crate::robot::pose::Pose;
@@ -17,7 +17,8 @@ impl Assembly {
 
     /// Adds a joint whose frames are given in the file's world, with every joint at 0.
     fn add_joint(&mut self, name: &str, [a, b]: [usize; 2], frames: [Pose; 2], joint: Joint) -> Result<()> {
-        let [on_a, on_b] = [(a, frames[0]), (b, frames[1])].map(|(body, frame)| self.body_at_zero(body).inverse() * frame);
+        let [on_a, on_b] =
+            [(a, frames[0]), (b, frames[1])].map(|(body, frame)| self.body_at_zero(body).inverse() * frame);
         let joint = joint.frames(on_a.frame(), on_b.frame());
         let joint = ModelJoint { name: name.into(), a, b, joint };
         joint.validate()?;
@@ -28,7 +29,10 @@ impl Assembly {
     /// The joints keep the indices that they have in the description.
     pub(super) fn add_tree_joints(&mut self, description: &Description, groups: &[Group]) -> Result<()> {
         let mut group_of = vec![0; description.joints.len()];
-        groups.iter().enumerate().for_each(|(index, group)| group.joints.iter().for_each(|&joint| group_of[joint] = index));
+        groups
+            .iter()
+            .enumerate()
+            .for_each(|(index, group)| group.joints.iter().for_each(|&joint| group_of[joint] = index));
         for link in &description.links {
             let mut pose = self.at_zero[link.parent] * link.pose;
             for &index in link.joints() {
@@ -49,9 +53,9 @@ impl Assembly {
     }
 
     pub(super) fn add_loops(&mut self, description: &Description, groups: &[Group]) -> Result<()> {
-        let body_of = |link: usize| groups.iter().position(|group| group.links.contains(&link));
+        let group_of = |link: usize| groups.iter().position(|group| group.links.contains(&link));
         for closing in &description.loops {
-            let ends = closing.ends.map(|(link, _)| self.body_of_group[body_of(link).unwrap_or_default()]);
+            let ends = closing.ends.map(|(link, _)| self.body_of_group[group_of(link).unwrap_or_default()]);
             if ends[0] == ends[1] {
                 self.warnings.push(format!("`{}` joins links that are welded together, and is left out", closing.name));
                 continue;
@@ -66,7 +70,7 @@ impl Assembly {
         let is_alone = |joint: usize| groups.iter().any(|group| group.joints == [joint]);
         for &gear in &description.gears {
             let [follower, driver] = [gear.follower, gear.driver].map(|joint| &self.joints[joint]);
-            let ends: [(usize, JointKind, u32); 2] = [(gear.follower, follower.joint.kind, 0), (gear.driver, driver.joint.kind, 0)];
+            let ends = [(gear.follower, follower.joint.kind, 0), (gear.driver, driver.joint.kind, 0)];
             let checked = Gear { ratio: gear.ratio, offset: gear.offset }.validate(ends);
             checked.map_err(|error| error.within(format_args!("joint `{}`", follower.name)))?;
             let cause = if !(is_alone(gear.follower) && is_alone(gear.driver)) {

@@ -43,7 +43,8 @@ impl Affine {
                 Ok(Self { gain, bias: [0.0, 0.0, -gain], ..servo })
             }
             _ => {
-                let supported = [("gaintype", &["fixed"][..]), ("biastype", &["none", "affine"]), ("dyntype", &["none"])];
+                let supported =
+                    [("gaintype", &["fixed"][..]), ("biastype", &["none", "affine"]), ("dyntype", &["none"])];
                 for (is_supported, (key, words)) in self.is_supported.iter_mut().zip(supported) {
                     *is_supported = element.get(key).map_or(*is_supported, |word| words.contains(&word));
                 }
@@ -91,7 +92,8 @@ impl Reader {
         let described = &self.description.joints[joint];
         let share = element.not_negative("inheritrange")?.unwrap_or(0.0) as f32;
         let inherited = described.joint.limits.filter(|_| share > 0.0 && share.is_finite() && is_servo);
-        let inherited = inherited.map(|[low, high]| [-share, share].map(|side| low.midpoint(high) + side * (high - low) / 2.0));
+        let inherited =
+            inherited.map(|[low, high]| [-share, share].map(|side| low.midpoint(high) + side * (high - low) / 2.0));
         let control_range = range(element, "ctrllimited", "ctrlrange")?.unwrap_or(unlimited).map(|end| end as f32);
         self.description.actuators.push(Actuator {
             name: element.get("name").unwrap_or(&described.name).into(),

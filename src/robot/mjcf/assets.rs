@@ -139,7 +139,9 @@ fn inline_rows(element: &Element) -> Result<Vec<Vec<f64>>> {
     let (rows, columns) = (element.number_or("nrow", 0.0)? as usize, element.number_or("ncol", 0.0)? as usize);
     match element.list("elevation")? {
         heights if heights.is_empty() => Ok(vec![vec![0.0; 2]; 2]),
-        heights if Some(heights.len()) == rows.checked_mul(columns) => Ok(heights.chunks(columns).map(Vec::from).collect()),
+        heights if Some(heights.len()) == rows.checked_mul(columns) => {
+            Ok(heights.chunks(columns).map(Vec::from).collect())
+        }
         _ => Err(element.error("`elevation` must have `nrow` times `ncol` numbers")),
     }
 }

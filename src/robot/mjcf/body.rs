@@ -54,7 +54,12 @@ impl Reader {
     }
 
     /// Fills a link and adds it. Its child bodies go on the `stack`, each with its parent.
-    fn add_link<'a>(&mut self, mut link: Link, members: &[Member<'a>], stack: &mut Vec<(Member<'a>, usize)>) -> Result<()> {
+    fn add_link<'a>(
+        &mut self,
+        mut link: Link,
+        members: &[Member<'a>],
+        stack: &mut Vec<(Member<'a>, usize)>,
+    ) -> Result<()> {
         let index = self.description.links.len();
         let (mut geoms, mut inertial) = (Vec::new(), None);
         for &Member { element, frame, class } in members {

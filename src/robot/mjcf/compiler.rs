@@ -27,13 +27,21 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub fn read(element: &Element) -> Result<Self> {
-        element.choice("coordinate", &["local"])?;
+        if element.choice("coordinate", &["local", "global"])? == "global" {
+            return Err(
+                element.error("global coordinates are not supported; MuJoCo 2.3.3 can save the file with local ones")
+            );
+        }
         let axis = |letter: char| Some((DVec3::AXES["xyz".find(letter.to_ascii_lowercase())?], letter.is_lowercase()));
         let euler_axes = element.get("eulerseq").unwrap_or("xyz").chars().map(axis).collect::<Option<Vec<_>>>();
         let euler_axes = euler_axes.filter(|axes| axes.len() == 3);
         let is_set = |key: &str| element.choice(key, &["false", "true"]).map(|word| word == "true");
         Ok(Self {
-            angle_unit: if element.choice("angle", &["degree", "radian"])? == "degree" { 1_f64.to_radians() } else { 1.0 },
+            angle_unit: if element.choice("angle", &["degree", "radian"])? == "degree" {
+                1_f64.to_radians()
+            } else {
+                1.0
+            },
             euler_axes: euler_axes.ok_or_else(|| element.error("`eulerseq` must be three letters from `xyzXYZ`"))?,
             mesh_folder: element.get("meshdir").or(element.get("assetdir")).unwrap_or_default().replace('\\', "/"),
             strips_paths: is_set("strippath")?,
@@ -55,7 +63,10 @@ impl Compiler {
             return Err(element.error(format_args!("may have only one of `{}`", ORIENTATIONS.join("`, `"))));
         }
         if let Some([x, y, z, angle]) = element.numbers("axisangle")? {
-            return Ok(DQuat::from_axis_angle(element.unit("axisangle", DVec3::new(x, y, z))?, angle * self.angle_unit));
+            return Ok(DQuat::from_axis_angle(
+                element.unit("axisangle", DVec3::new(x, y, z))?,
+                angle * self.angle_unit,
+            ));
         }
         if let Some(angles) = element.numbers::<3>("euler")? {
             let turns = self.euler_axes.iter().zip(angles);
@@ -99,7 +110,6 @@ pub(super) fn range(element: &Element, switch: &str, key: &str) -> Result<Option
     match element.choice(switch, &["auto", "true", "false"])? {
         "false" => Ok(None),
         "auto" if [low, high] == [0.0; 2] => Ok(None),
-        // A ball joint's range starts at 0, so this holds for it too.
         _ if low < high => Ok(Some([low, high])),
         _ => Err(element.error(format_args!("`{key}` must be a lower limit and then a higher one"))),
     }

@@ -54,7 +54,8 @@ impl Reader {
                 _ => [(first, given.unwrap_or(second_in_first * anchor)), (*second, anchor)],
             }
         };
-        let name = element.get("name").map_or_else(|| format!("equality{}", self.description.loops.len()), String::from);
+        let name =
+            element.get("name").map_or_else(|| format!("equality{}", self.description.loops.len()), String::from);
         self.description.loops.push(Loop { name, kind, ends });
         Ok(())
     }

@@ -44,7 +44,8 @@ impl Reader {
             let (from, to) = (DVec3::from_slice(&ends), DVec3::from_slice(&ends[3..]));
             pose = Pose { position: from.midpoint(to), rotation: z_along(element.unit("fromto", from - to)?) };
             let half = from.distance(to) / 2.0;
-            size = if matches!(kind, "box" | "ellipsoid") { DVec3::new(size.x, size.x, half) } else { size.with_y(half) };
+            size =
+                if matches!(kind, "box" | "ellipsoid") { DVec3::new(size.x, size.x, half) } else { size.with_y(half) };
         }
         let (shape, volume) = self.shape_of(element, kind, size)?;
         let is_along_y = matches!(kind, "capsule" | "cylinder" | "plane" | "hfield");
@@ -85,7 +86,8 @@ impl Reader {
             "ellipsoid" => Shape::hull((0..ELLIPSOID_POINTS).map(|index| (on_unit_sphere(index) * size).as_vec3())),
             _ => Shape::sphere(radius),
         };
-        let mass = Mass::of_shape(&shape).map_err(|error| element.error(format_args!("`size` does not suit a {kind}: {error}")))?;
+        let mass = Mass::of_shape(&shape)
+            .map_err(|error| element.error(format_args!("`size` does not suit a {kind}: {error}")))?;
         Ok((shape, if kind == "ellipsoid" { mass_of_ellipsoid(size.abs()) } else { mass }))
     }
 }

@@ -22,7 +22,8 @@ pub(super) fn expand(root: &mut Element, folder: &Path) -> Result<Vec<PathBuf>> 
             }
             let name = locate(&child, folder)?;
             let path = folder.join(&name);
-            let text = read_text(&path).map_err(|problem| child.error(format_args!("{}: {problem}", path.display())))?;
+            let text =
+                read_text(&path).map_err(|problem| child.error(format_args!("{}: {problem}", path.display())))?;
             if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 return Err(child.error(format_args!("{} is included twice, or includes itself", path.display())));
             }

@@ -22,7 +22,8 @@ impl Reader {
             _ => JointKind::Hinge,
         };
         let unit = if kind == JointKind::Slider { 1.0 } else { self.compiler.angle_unit };
-        let position = |key| if kind == JointKind::Ball { Ok(0.0) } else { element.number_or(key, 0.0).map(|value| value * unit) };
+        let position =
+            |key| if kind == JointKind::Ball { Ok(0.0) } else { element.number_or(key, 0.0).map(|value| value * unit) };
         let passive = Passive { rest: position("springref")? as f32, ..passive_terms(element)? };
         let mut joint = Joint { passive, ..Joint::new(kind, DVec3::ZERO) };
         let limits = if self.is_enabled("limit")? { range(element, "limited", "range")? } else { None };
@@ -40,7 +41,8 @@ impl Reader {
         self.description.joints.push(TreeJoint {
             name: element.get("name").map_or_else(|| format!("joint{index}"), String::from),
             anchor: frame.point(element.vector_or("pos", DVec3::ZERO)?),
-            axis: frame.rotation * if kind == JointKind::Ball { DVec3::Z } else { element.direction_or("axis", DVec3::Z)? },
+            axis: frame.rotation
+                * if kind == JointKind::Ball { DVec3::Z } else { element.direction_or("axis", DVec3::Z)? },
             reference: position("ref")?,
             joint,
         });

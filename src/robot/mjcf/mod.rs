@@ -15,7 +15,7 @@ mod inertial;
 mod joint;
 mod vocabulary;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use glam::DVec3;
@@ -23,10 +23,13 @@ use glam::DVec3;
 use super::description::Description;
 use super::pose::Pose;
 use super::xml::{Element, unsupported};
-use crate::model::{Result, Settings};
+use crate::model::{Result, Settings, check_within};
 use assets::Assets;
 use compiler::Compiler;
 use defaults::Defaults;
+
+/// Each equality or actuator may take a walk over all the links.
+const MAX_IN_SECTION: usize = 10_000;
 
 /// The state of reading one model.
 struct Reader {
@@ -38,7 +41,7 @@ struct Reader {
     description: Description,
     geom_count: usize,
     /// The names of the geoms that are in a `<pair>`.
-    paired_geoms: std::collections::HashSet<String>,
+    paired_geoms: HashSet<String>,
     links: Names<usize>,
     /// Each joint's index, with its `actuatorfrcrange`. A free joint has neither.
     joints: Names<Option<(usize, Option<[f64; 2]>)>>,
@@ -60,7 +63,8 @@ impl<T> Names<T> {
     }
 
     fn add(&mut self, element: &Element, thing: T) -> Result<()> {
-        match element.get("name").filter(|name| !name.is_empty()).and_then(|name| self.named.insert(name.into(), thing)) {
+        match element.get("name").filter(|name| !name.is_empty()).and_then(|name| self.named.insert(name.into(), thing))
+        {
             Some(_) => Err(element.error(format_args!("another {} has the same name", self.kind))),
             None => Ok(()),
         }
@@ -85,6 +89,9 @@ fn merged<'a>(elements: impl Iterator<Item = &'a Element>) -> Element {
 
 pub(super) fn read(mut root: Element, folder: &Path) -> Result<Description> {
     let inputs = includes::expand(&mut root, folder)?;
+    for tag in ["equality", "actuator"] {
+        check_within(&format!("the number of elements in <{tag}>"), section(&root, tag).count(), 0..=MAX_IN_SECTION)?;
+    }
     let (compiler, defaults) = (Compiler::read(&merged(root.all("compiler")))?, Defaults::read(&root)?);
     let description = Description {
         name: root.get("model").unwrap_or_default().into(),
@@ -121,7 +128,8 @@ impl Reader {
         let gravity = option.vector_or("gravity", DVec3::new(0.0, 0.0, -9.81))?;
         let gravity = if self.is_enabled("gravity")? { gravity } else { DVec3::ZERO };
         let gravity = DVec3::new(gravity.x, gravity.z, 0.0 - gravity.y).as_vec3();
-        self.description.settings = Settings { gravity, dt: option.number_or("timestep", 0.002)?, ..Settings::default() };
+        self.description.settings =
+            Settings { gravity, dt: option.number_or("timestep", 0.002)?, ..Settings::default() };
         self.description.parents_collide = !self.is_enabled("filterparent")?;
         if option.number_or("density", 0.0)? != 0.0 || option.number_or("viscosity", 0.0)? != 0.0 {
             self.warn(option, "fluid forces, from `density` and `viscosity`, are not supported, and are left out");

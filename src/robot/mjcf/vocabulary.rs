@@ -27,7 +27,11 @@ pub(super) const VOCABULARY: Vocabulary = Vocabulary {
         ),
         ("default", "class", "default joint geom mesh motor position velocity general equality pair tendon"),
         ("asset", "", "mesh hfield"),
-        ("mesh", "name class file content_type scale refpos refquat vertex face normal texcoord smoothnormal inertia material", ""),
+        (
+            "mesh",
+            "name class file content_type scale refpos refquat vertex face normal texcoord smoothnormal inertia material",
+            "",
+        ),
         ("hfield", "name file content_type nrow ncol size elevation", ""),
         (
             "worldbody body frame",

@@ -44,7 +44,7 @@ pub(in crate::robot) fn unsupported(root: &Element, vocabulary: &Vocabulary) -> 
         stack.extend(element.children.iter().rev().filter(is_read));
     }
     let of_elements = elements.into_iter().map(|((parent, tag), (first, count))| {
-        let others = if count > 1 { format!(", here and in {} more places", count - 1) } else { String::new() };
+        let others = if count > 1 { format!(" ({count} times)") } else { String::new() };
         format!("{}: <{tag}> in <{parent}> is not supported, and is left out{others}", first.place())
     });
     let of_attributes = attributes.into_iter().flat_map(|(tag, (first, mut keys))| {

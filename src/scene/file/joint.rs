@@ -3,6 +3,7 @@
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
+use super::model::AddedModel;
 use super::motor::MotorEntry;
 use super::options::Tag;
 use super::reference::{IndexOrName, Names};
@@ -138,7 +139,12 @@ struct SpringEntry {
 }
 
 /// Adds the joints to a scene that has its bodies. A joint may follow one that comes after it.
-pub(super) fn add_joints(scene: &mut Scene, entries: &[JointEntry], body_names: &Names) -> Result<()> {
+pub(super) fn add_joints(
+    scene: &mut Scene,
+    entries: &[JointEntry],
+    body_names: &Names,
+    models: &[AddedModel],
+) -> Result<()> {
     let within = |index: usize| {
         move |error: Error| {
             error.within(format_args!("joints[{index}]")).naming("joint", entries[index].name.as_deref())
@@ -150,6 +156,7 @@ pub(super) fn add_joints(scene: &mut Scene, entries: &[JointEntry], body_names: 
         scene.joints.push(joint.map_err(within(index))?);
         entry.name.iter().for_each(|name| names.entry(name.clone()).or_default().push(index));
     }
+    models.iter().for_each(|model| model.add_joints(scene, &mut names));
     for (index, entry) in entries.iter().enumerate() {
         let Some(FollowsEntry { joint, ratio, offset }) = &entry.follows else { continue };
         let driver = joint.resolve_among(["joint", "joints"], "follows.joint", &names);

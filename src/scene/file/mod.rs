@@ -8,6 +8,7 @@ mod emitter;
 mod expand;
 mod joint;
 mod material;
+mod model;
 mod motor;
 mod options;
 mod probe;
@@ -27,7 +28,7 @@ mod table;
 mod tests;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -43,6 +44,7 @@ use emitter::EmitterEntry;
 use expand::expand;
 use joint::{JointEntry, add_joints};
 use material::{MaterialEntry, Materials, PairEntry, material_name};
+use model::ModelEntry;
 use probe::ProbeEntry;
 use region::SinkEntry;
 use settings::SettingsEntry;
@@ -78,6 +80,9 @@ pub(super) struct Document {
     material_pairs: Vec<PairEntry>,
     /// Each entry is one body, a grid of them or a table.
     bodies: Vec<BodyEntry>,
+    /// Robots and other mechanisms from URDF and MJCF files. Their bodies and joints come after the scene's own.
+    #[serde(default)]
+    models: Vec<ModelEntry>,
     /// Each joins a body `b` to a body `a`.
     #[serde(default)]
     joints: Vec<JointEntry>,
@@ -154,8 +159,12 @@ impl Document {
                 .map_err(|error| error.within(format_args!("bodies[{index}]")).naming("body", name.as_deref()))?;
             source_map.record(first..scene.bodies.len(), name, rows);
         }
+        let models = each("models", self.models, |_, entry| {
+            source_map.model_firsts.push(scene.bodies.len());
+            entry.add_bodies(scene, folder, &mut source_map.names)
+        })?;
         let names = &source_map.names;
-        add_joints(scene, &self.joints, names)?;
+        add_joints(scene, &self.joints, names, &models)?;
         shape_cache.stop_sharing();
         scene.flows.emitters =
             each("emitters", self.emitters, |index, entry| entry.into_emitter(index, &mut shape_cache, &materials))?;
@@ -191,7 +200,8 @@ pub(super) fn write(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
 
 fn write_bodies(scene: &Scene, output: &mut impl Write) -> io::Result<()> {
     let named = scene.labels.names.iter().flat_map(|(name, bodies)| bodies.iter().map(move |&index| (index, name)));
-    let names: HashMap<usize, &String> = named.collect();
+    // Welded links are several names for one body. Sorting makes the choice among them the same in every run.
+    let names: HashMap<usize, &String> = BTreeSet::from_iter(named).into_iter().rev().collect();
     let entry = |(index, body)| {
         let mut entry = BodyEntry::new(body, &scene.materials);
         entry.name = names.get(&index).map(|&name| name.clone());

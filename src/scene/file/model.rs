@@ -1,6 +1,6 @@
 //! An entry of a scene file's `models`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::Quat;
 use serde::Deserialize;
@@ -62,7 +62,7 @@ impl ModelEntry {
     }
 
     fn into_model(self, folder: &Path) -> Result<Model> {
-        let path: PathBuf = folder.join(self.file.replace('\\', "/"));
+        let path = folder.join(self.file.replace('\\', "/"));
         let mut model = Model::load(path).map_err(|error| Error::invalid("file", error.to_string()))?;
         if let Some(base) = &self.base {
             model = model.with_base(look_up("base", base, &BASES)?)?;
@@ -72,7 +72,8 @@ impl ModelEntry {
         for (name, entry) in self.motors.0 {
             let index = model.joint(&name).map_err(|error| error.within("motors"))?;
             let joint = &mut model.joints[index].joint;
-            let driven = entry.into_motor().and_then(|motor| joint.motor(motor).validate().map(|()| joint.motor(motor)));
+            let driven =
+                entry.into_motor().and_then(|motor| joint.motor(motor).validate().map(|()| joint.motor(motor)));
             *joint = driven.map_err(|error| error.within(format_args!("motors.{name}")))?;
         }
         let position = self.position.map_or([0.0; 3], |position| position.0);

@@ -23,6 +23,8 @@ pub(super) struct SourceMap {
     firsts: Vec<u32>,
     /// The source of each table, by the index of its entry.
     tables: HashMap<usize, TableSource>,
+    /// The index of the first body of each model. Those come after all the entries' bodies.
+    pub model_firsts: Vec<usize>,
     pub names: Names,
 }
 
@@ -42,6 +44,9 @@ impl SourceMap {
 
     pub fn place(&self, limit_source: LimitSource, error: Error) -> Error {
         let LimitSource::Body(body) = limit_source else { return limit_source.place(error) };
+        if let Some(model) = self.model_firsts.iter().rposition(|&first| first <= body) {
+            return error.within(format_args!("models[{model}]"));
+        }
         let entry = self.firsts.partition_point(|&first| first as usize <= body) - 1;
         let in_table = |rows: &TableSource| {
             let line = rows.lines[body - self.firsts[entry] as usize];

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use glam::{DMat3, DQuat, DVec3, DVec4, Quat, Vec3};
 
 use super::{ChildEntry, Kind, LENGTHS, Scale, ShapeEntry, UPS};
+use crate::import::{self, Soup};
 use crate::model::{Error, Result, Shape, SourceFile, check_within};
 use crate::scene::file::values::{LenientU64, Numbers, look_up};
-use crate::import::{self, Soup};
 
 /// The shapes of one scene file. Equal entries share a shape, so that it is read and cooked once.
 pub(in crate::scene::file) struct ShapeCache<'a> {
