@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use glam::Vec3;
 
-use super::Assembly;
 use super::groups::Group;
+use super::{Assembly, Piece};
 use crate::cpu::solids_overlap;
 use crate::model::geometry::Solid;
 use crate::model::{Body, BodyType, Result, check_within};
@@ -33,6 +33,23 @@ fn layers_meet(a: &Body, b: &Body) -> bool {
     can_move && a.layers & b.mask != 0 && b.layers & a.mask != 0
 }
 
+/// MuJoCo's friction for each pair of the two bodies' geoms that the file lets collide.
+fn frictions_between(one: &Piece, other: &Piece, description: &Description, groups: &[Group]) -> Vec<f32> {
+    let is_parent = |parent: &Piece, child: &Piece| parent.group != WORLD && groups[child.group].parent == parent.group;
+    let is_adjacent = !description.parents_collide && (is_parent(one, other) || is_parent(other, one));
+    let mut frictions = Vec::new();
+    for (link_a, a) in &one.geoms {
+        for (link_b, b) in &other.geoms {
+            let bits_meet = a.contype & b.conaffinity != 0 || b.contype & a.conaffinity != 0;
+            let is_allowed = bits_meet && !is_adjacent && !description.excluded.contains(&ordered(*link_a, *link_b));
+            if is_allowed || description.paired.contains(&ordered(a.id, b.id)) {
+                frictions.push(if a.is_frictionless && b.is_frictionless { 0.0 } else { a.friction.max(b.friction) });
+            }
+        }
+    }
+    frictions
+}
+
 impl Assembly {
     pub(super) fn set_layers(&mut self, description: &Description) {
         let geoms = || self.pieces.iter().flat_map(|piece| &piece.geoms).map(|(_, geom)| geom);
@@ -50,57 +67,41 @@ impl Assembly {
         }
     }
 
-    /// Finds the pairs that the layers let collide but the file does not.
+    /// Finds the pairs that the layers let collide but the file does not, and the joints whose bodies do collide.
     pub(super) fn find_filtered_pairs(&mut self, description: &Description, groups: &[Group]) -> Result<()> {
         let jointed = HashSet::<[usize; 2]>::from_iter(self.joints.iter().map(|joint| ordered(joint.a, joint.b)));
-        let (mut colliding, mut partial, mut other_friction) = (HashSet::new(), Vec::new(), None);
-        for pair @ [a, b] in self.pairs_that_meet().collect::<Vec<_>>() {
+        let (mut filtered, mut colliding) = (Vec::new(), HashSet::new());
+        let (mut partial, mut other_friction) = (Vec::new(), None);
+        for pair @ [a, b] in self.pairs_that_meet() {
             let [one, other] = pair.map(|body| &self.pieces[body]);
-            let is_parent = |parent: usize, child: usize| parent != WORLD && groups[child].parent == parent;
-            let is_adjacent = !description.parents_collide
-                && (is_parent(one.group, other.group) || is_parent(other.group, one.group));
-            let names =
-                || format!("{}` with `{}", description.links[one.link].name, description.links[other.link].name);
-            let friction = (self.bodies[a].friction * self.bodies[b].friction).sqrt();
-            let mut count = 0;
-            for ((link, geom), (other_link, other_geom)) in
-                one.geoms.iter().flat_map(|geom| other.geoms.iter().map(move |other| (geom, other)))
-            {
-                let bits_meet =
-                    geom.contype & other_geom.conaffinity != 0 || other_geom.contype & geom.conaffinity != 0;
-                let is_allowed =
-                    bits_meet && !is_adjacent && !description.excluded.contains(&ordered(*link, *other_link));
-                if is_allowed || description.paired.contains(&ordered(geom.id, other_geom.id)) {
-                    count += 1;
-                    let is_frictionless = geom.is_frictionless && other_geom.is_frictionless;
-                    let wanted = if is_frictionless { 0.0 } else { geom.friction.max(other_geom.friction) };
-                    if description.is_mjcf && other_friction.is_none() && (friction - wanted).abs() > 1e-3 * wanted {
-                        other_friction = Some(format!("`{}` has {friction:.2}, and {wanted:.2} in MuJoCo", names()));
-                    }
-                }
-            }
-            match (count, jointed.contains(&pair)) {
-                (0, false) => self.filtered.push(pair),
-                (1.., true) => _ = colliding.insert(pair),
+            let frictions = frictions_between(one, other, description, groups);
+            match (frictions.is_empty(), jointed.contains(&pair)) {
+                (true, false) => filtered.push(pair),
+                (false, true) => _ = colliding.insert(pair),
                 _ => {}
             }
-            if (1..one.geoms.len() * other.geoms.len()).contains(&count) {
+            check_filter_count(filtered.len())?;
+            let names = || [one, other].map(|piece| description.links[piece.link].name.as_str()).join("` with `");
+            if (1..one.geoms.len() * other.geoms.len()).contains(&frictions.len()) {
                 partial.push(names());
             }
+            let mixed = (self.bodies[a].friction * self.bodies[b].friction).sqrt();
+            if let Some(wanted) = frictions.iter().find(|&wanted| (mixed - wanted).abs() > 1e-3 * wanted) {
+                other_friction.get_or_insert_with(|| format!("`{}` has {mixed:.2}, not {wanted:.2}", names()));
+            }
         }
+        self.filtered = filtered;
         self.joints.iter_mut().for_each(|joint| joint.joint.collide = colliding.contains(&ordered(joint.a, joint.b)));
         if !partial.is_empty() {
-            self.warnings.push(format!(
-                "bodies collide as wholes, though the file lets only some of their geoms: {}",
-                listed(&partial)
-            ));
+            let cause = "these bodies collide as wholes, though the file lets only some of their geoms collide";
+            self.warnings.push(format!("{cause}: {}", listed(&partial)));
         }
-        self.warnings.extend(other_friction.map(|example| {
-            format!(
-                "a contact takes the geometric mean of two frictions, whatever the `condim`, so some differ: {example}"
-            )
-        }));
-        check_filter_count(self.filtered.len())
+        if let Some(example) = other_friction.filter(|_| description.is_mjcf) {
+            let cause =
+                "a contact's friction is the geometric mean, where MuJoCo's is the larger, or 0 at a `condim` of 1";
+            self.warnings.push(format!("{cause}; for example, {example}"));
+        }
+        Ok(())
     }
 
     fn pairs_that_meet(&self) -> impl Iterator<Item = [usize; 2]> {
