@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/guide.md")]
 #![doc = include_str!("../docs/live-worlds.md")]
 #![doc = include_str!("../docs/joints.md")]
+#![doc = include_str!("../docs/models.md")]
 
 // The viewer names the library as any other program does. See `tests/viewer_as_client`.
 #[cfg(feature = "viewer")]
@@ -13,8 +14,10 @@ mod cpu;
 pub mod export;
 mod files;
 mod gpu;
+mod import;
 mod layout;
 mod model;
+mod robot;
 mod scene;
 mod simulation;
 #[cfg(feature = "viewer")]
@@ -28,12 +31,13 @@ pub use model::{
     Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading, Result, Settings, Shape,
     ShapeCast, Solver, Statistics, check_within,
 };
+pub use robot::{Actuator, Base, Model, ModelLink};
 pub use scene::{
     Amount, BuiltInScene, Emitter, Playback, Probe, ProbeRow, Region, Scene, SceneReport, SceneSource, Shortfall, Sink,
     Sizes,
 };
 pub use world::compare::{Comparison, Difference, Subject};
-pub use world::{Backend, Checkpoint, Ticket, WallImpulse, World, interop};
+pub use world::{Backend, Checkpoint, LinkState, Robot, Ticket, WallImpulse, World, interop};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
