@@ -37,7 +37,9 @@ pub use scene::{
     Sizes,
 };
 pub use world::compare::{Comparison, Difference, Subject};
-pub use world::{Backend, Checkpoint, LinkState, Robot, Ticket, WallImpulse, World, interop};
+pub use world::{
+    Backend, Checkpoint, LinkState, Observation, Robot, RobotBatch, Start, Ticket, WallImpulse, World, interop,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

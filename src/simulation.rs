@@ -12,9 +12,9 @@ use glam::DVec3;
 
 use crate::constants::{BEGAN, PASSED_THROUGH};
 use crate::layout::{
-    Body, BodyEdit, BodyInsert, BodyReadback, Compaction, ContactReadback, FatAabb, Features, Joint, JointEdit,
-    PartialStats, Pose, PoseMeasure, Query, QueryHit, RawEvent, SharedGeometry, SolverBody, State, Vec4Slot,
-    WallForceSensor,
+    Body, BodyEdit, BodyInsert, BodyReadback, Compaction, ContactReadback, Control, FatAabb, Features, Joint,
+    JointEdit, PartialStats, Pose, PoseMeasure, Query, QueryHit, RawEvent, SharedGeometry, SolverBody, State, Vec4Slot,
+    WallForceSensor, Watch,
 };
 use crate::model::{DeviceUsage, Error, Result, Settings};
 
@@ -87,6 +87,8 @@ pub(crate) enum StateEdit {
     Insert(Box<BodyInsert>),
     Body(BodyEdit),
     Joint(JointEdit),
+    /// Changes the targets of PD drives, and wakes their bodies. A step or a `Finish` follows at once.
+    Controls(Vec<Control>),
     /// The edits so far take effect before any later one, in a list of their own.
     Flush,
     /// The kernels have these features from the next step on.
@@ -119,6 +121,7 @@ pub(crate) enum Read {
     LatestBodies(Vec<u32>),
     /// These joints' records, which may name their bodies by slot instead of by id.
     Joints(Vec<u32>),
+    Observation(Arc<Watch>),
     /// The contact points of the bodies whose ids have their bits set.
     Contacts(Vec<u32>),
     /// One hit for each query. The reply is `Hits`, as it is for `Overlaps`.
@@ -148,6 +151,7 @@ pub(crate) enum Reply {
     /// The step count that the states belong to, and the states.
     Bodies(u64, Vec<BodyReadback>),
     Joints(Vec<Joint>),
+    Observation(Vec<f32>),
     Contacts(Vec<ContactReadback>),
     Hits(Vec<QueryHit>),
     Statistics(Vec<PartialStats>),

@@ -8,14 +8,14 @@ import package::common::bindings::{args, counts, links, lists, order_entry, para
 import package::common::manifold::{deepest_point, first_point, header_of, normal_of, point_count};
 import package::common::table::static_overlap_key;
 import package::common::threads::{advance, is_empty};
-import package::constants::{IN_PASSES, LINK_COMPLIANCE, LINK_SOFTNESS, WARM_START, WORKGROUP};
+import package::constants::{IN_PASSES, LINK_COMPLIANCE, LINK_SOFTNESS, STATIC_SOFTNESS, WARM_START, WORKGROUP};
 import package::constraint::body_pair::{
     LOAD_ALL, body_a, body_b, inverse_effective_mass_of, link_coupling, link_impulse, link_linear, load_constraint_body,
     load_static_body, row_at, since_pass_began,
 };
 import package::constraint::context::{ITERATION_KIND, begin_iteration, set_substep_scale};
 import package::constraint::divergence::{are_bounded, mark_diverged};
-import package::graph::batches::placement_of;
+import package::graph::batches::{COUPLED_BIT, placement_of};
 import package::graph::order::static_list;
 import package::solver::contact::{preload_manifold, solve_manifold};
 import package::solver::iteration::{discard_impulses, is_link};
@@ -33,6 +33,14 @@ fn load_link(link: u32, slot: u32) {
     body_a.inverse_inertia = response.angular;
     link_coupling = response.coupling;
     link_linear = response.linear;
+}
+
+// A soft row yields in proportion to its K, which this replaces by that of a heavy body. But where other constraints
+// hold the link too, its response is far from the true one, and the bias needs the usual softness to be stable.
+fn link_softness(index: u32, slot: u32) -> f32 {
+    let row = row_at(normal_of(index), first_point(index, true).anchor, vec3f(0));
+    let share = LINK_SOFTNESS * body_a.inverse_mass / inverse_effective_mass_of(row);
+    return params.softness * STATIC_SOFTNESS * select(share, 1.0, (placement_of(slot) & COUPLED_BIT) != 0u);
 }
 
 // `args.item` has the iteration's flags. A step that has halted has no static contacts in its order.
@@ -66,10 +74,7 @@ fn solve_link_contacts(@builtin(global_invocation_id) thread: vec3u) {
         let head = header_of(index);
         body_b = load_static_body(head.b, f32(substeps_moved) * substep());
         if point_count(head.state) > 0u {
-            // A soft row yields in proportion to its K, which this replaces by that of a heavy body.
-            let row = row_at(normal_of(index), first_point(index, true).anchor, vec3f(0));
-            let softness = params.softness * LINK_SOFTNESS * body_a.inverse_mass / inverse_effective_mass_of(row);
-            solve_manifold(index, head, preload_manifold(index), softness);
+            solve_manifold(index, head, preload_manifold(index), link_softness(index, slot));
             if !are_bounded(body_a.velocity, body_a.angular_velocity) {
                 discard_impulses(index, head.state);
                 mark_diverged(slot);

@@ -1,9 +1,9 @@
 // Every buffer of the simulation. A kernel is given those that it uses, eight storage buffers at most.
 
 import package::layout::{
-    Body, BodyInsert, BodyReadback, Bounds, ContactReadback, Counters, DispatchArgs, Edit, ExtraPointColumns, GraphNode,
-    GridEntry, IntervalEnd, Island, Joint, JointEdit, Link, ManifoldColumns, Material, MaterialPair, Params,
-    PartialStats, Pose, Position, Query, QueryHit, RawEvent, SolverBody, SolverScratch, WallForceSensor,
+    Body, BodyInsert, BodyReadback, Bounds, ContactReadback, Control, Counters, DispatchArgs, Edit, ExtraPointColumns,
+    GraphNode, GridEntry, IntervalEnd, Island, Joint, JointEdit, Link, ManifoldColumns, Material, MaterialPair, Params,
+    PartialStats, Pose, Position, Query, QueryHit, RawEvent, SolverBody, SolverScratch, WallForceSensor, WatchedFrame,
 };
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -69,6 +69,8 @@ import package::layout::{
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, blast_levels: u32, list: array<Edit> }
 struct JointEdits { count: u32, list: array<JointEdit> }
+struct Controls { header: vec4u, list: array<Control> }
+struct WatchedFrames { count: u32, list: array<WatchedFrame> }
 struct ContactReadbacks { count: atomic<u32>, list: array<ContactReadback> }
 struct Selection { header: vec4u, list: array<u32> }
 struct Queries { count: u32, list: array<Query> }
@@ -84,6 +86,10 @@ struct QueryHits { count: atomic<u32>, loop_cut: atomic<u32>, list: array<QueryH
 @group(0) @binding(40) var<storage, read_write> hits: QueryHits;
 @group(0) @binding(41) var<storage, read_write> joint_edits: JointEdits;
 @group(0) @binding(42) var<storage, read_write> joint_copies: array<Joint>;
+@group(0) @binding(43) var<storage, read_write> controls: Controls;
+@group(0) @binding(44) var<storage, read_write> watched_joints: Selection;
+@group(0) @binding(45) var<storage, read_write> watched_frames: WatchedFrames;
+@group(0) @binding(46) var<storage, read_write> observation: array<f32>;
 
 // Whether any pair can touch at several points. If none can, `extra_points` is not used.
 override MULTI_POINT: bool = true;

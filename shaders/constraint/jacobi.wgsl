@@ -72,6 +72,13 @@ fn add_to_sum(slot: u32, first: u32, change: vec3f) {
     }
 }
 
+// Reads three words of a sum, and leaves them there.
+fn sum_words(slot: u32, first: u32) -> vec3i {
+    let key = sum_key(slot, first);
+    let words = vec3u(atomicLoad(&counts[key]), atomicLoad(&counts[key + 1u]), atomicLoad(&counts[key + 2u]));
+    return bitcast<vec3i>(words);
+}
+
 // Reads and clears a word. No other thread uses it at this stage, so no atomic exchange is needed.
 fn take_word(key: u32) -> u32 {
     let word = atomicLoad(&counts[key]);

@@ -5,8 +5,9 @@ import package::common::bindings::{counters, counts, graph_nodes, islands, param
 import package::common::table::{class_key, member_key, placement_key};
 import package::constants::{
     BATCH_BODIES, BATCH_CLASSES, CAN_BOUNCE, DOUBLINGS_BITS, DOUBLINGS_SHIFT, HAS_BOUNCE, HAS_BUSY_BODY,
-    HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_JOINT, HAS_LISTED_JOINTS, HAS_SUPPORT, IS_LINK, MAX_SINGLE_WORKGROUP_BODIES,
-    MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, SIZE_CLASSES, SPANS_PAGES, SUBSTEP_LEVELS,
+    HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_JOINT, HAS_LISTED_JOINTS, HAS_SUPPORT, IS_COUPLED, IS_LINK,
+    MAX_SINGLE_WORKGROUP_BODIES, MAY_HAVE_INTERNAL_EDGES, OPTIONAL_WORK, SIZE_CLASSES, SPANS_PAGES, SUBSTEP_LEVELS,
+    UNRESOLVED,
 };
 
 // No body of a batch owns more static contacts and uncoloured constraints than this, which bounds one lane's work in an
@@ -17,6 +18,8 @@ const NO_CLASS: u32 = 0xffffffffu;
 // A body's placement has its batch plus 1 in these bits, or 0 in a large island. Above them is its island's choice of
 // substeps, in the same bits as in `Body::flags`.
 const BATCH_BITS: u32 = (1u << DOUBLINGS_SHIFT) - 1u;
+// A link's placement has this if its island `IS_COUPLED`.
+const COUPLED_BIT: u32 = UNRESOLVED;
 
 fn placement_of(slot: u32) -> u32 {
     return atomicLoad(&counts[placement_key(slot)]);
@@ -36,6 +39,7 @@ fn batching_marks(slot: u32, root: u32) -> u32 {
     let own = atomicLoad(&graph_nodes[slot].marks);
     var marks = own
         & (OPTIONAL_WORK | HAS_SUPPORT | HAS_JOINT | HAS_IMPACT | HAS_BOUNCE | HAS_ELASTIC_BOUNCE | CAN_BOUNCE);
+    marks |= own & IS_COUPLED;
     marks |= select(0u, MAY_HAVE_INTERNAL_EDGES, serial_count > 1u);
     marks |= select(0u, HAS_BUSY_BODY, serial_count > MAX_SERIAL_CONSTRAINTS || (own & IS_LINK) != 0u);
     if params.page_count > 1u && slot / params.page_slots != root / params.page_slots {

@@ -1,19 +1,19 @@
 // Applies the host's edits to joints, after those to bodies. They come sorted by joint, and the thread at a joint's
 // first edit applies all of them, in order.
 
-import package::common::bindings::{TRANSMISSIONS, bodies, check_loops_finished, halted, joint_edits, joints};
+import package::common::bindings::{TRANSMISSIONS, bodies, check_loops_finished, controls, halted, joint_edits, joints};
 import package::common::fixed::to_metres;
 import package::common::maths::{compose, conjugate, rotate, to_array};
 import package::common::position::{offset_from, offset_to_point};
 import package::constants::{
-    ACTIVE, ARTICULATED, BALL, CREATE, DESTROY, FREE, GEARED, HAS_CONE, HAS_SPRING, IN_LOCAL_FRAMES, JOINT_KIND_BITS,
-    LIMITED, MOTORS, PASSIVE, RECREATE, SHARES_BODIES, UPDATE, WORKGROUP,
+    ACTIVE, ARTICULATED, ASLEEP, BALL, CREATE, DESTROY, FREE, GEARED, HAS_CONE, HAS_SPRING, IN_LOCAL_FRAMES,
+    JOINT_KIND_BITS, LIMITED, MOTORS, PASSIVE, RECREATE, SHARES_BODIES, UPDATE, WORKGROUP,
 };
 import package::joints::axes::{anchor_position, is_plain_ball};
 import package::joints::measure::measure_joint;
 import package::joints::transmission::{
-    advance_coordinate, driver_of, set_gear_impulse, set_joint_speed, set_transmission_params, store_transmission,
-    stored_resistance_of, transmission, transmission_of, transmits,
+    advance_coordinate, driver_of, set_gear_impulse, set_joint_speed, set_motor_force, set_transmission_params,
+    store_transmission, stored_resistance_of, transmission, transmission_of, transmits,
 };
 import package::layout::{Joint, JointEdit};
 
@@ -68,6 +68,28 @@ fn apply_joint_edit(edit: JointEdit) {
         let is_ball = (edit.flags & JOINT_KIND_BITS) == BALL;
         transmission.rotor_speed = to_array(select(vec3f(motion.speed, 0, 0), motion.spin, is_ball));
         store_transmission(index);
+    }
+}
+
+// Follows the other edits. Threads that share a body all write the same to it.
+@compute @workgroup_size(WORKGROUP)
+fn apply_controls(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= controls.header.x || halted() {
+        return;
+    }
+    let control = controls.list[thread.x];
+    let joint = &joints[control.joint];
+    (*joint).params.target_position = control.target_position;
+    (*joint).params.speed = control.speed;
+    set_motor_force(control.joint, control.force);
+    wake_driven_body((*joint).a);
+    wake_driven_body((*joint).b);
+}
+
+fn wake_driven_body(slot: u32) {
+    if bodies[slot].rest_steps != 0u || (bodies[slot].flags & ASLEEP) != 0u {
+        bodies[slot].flags &= ~ASLEEP;
+        bodies[slot].rest_steps = 0u;
     }
 }
 

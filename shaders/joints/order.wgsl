@@ -3,15 +3,13 @@
 
 import package::common::bindings::{bodies, counters, counts, graph_nodes, joints, params};
 import package::common::table::joint_order_key;
-import package::constants::{
-    ARTICULATED, COLOURS, DYNAMIC, GEARED, INFLATION_KEPT, JOINT_KEYS, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP,
-};
+import package::constants::{COLOURS, DYNAMIC, INFLATION_KEPT, JOINT_KEYS, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP};
 import package::constraint::context::set_substep_scale;
 import package::graph::batches::{batch_of, is_batched, placement_of};
 import package::joints::axes::joint_offset;
 import package::joints::graph::{is_joint_awake, joint_colour, owner_of_joint};
 import package::joints::inertia_inflation::{inertia_for_load, min_inertias_of, request_inertia, set_min_inertias};
-import package::joints::transmission::{driver_of, is_gear_engaged, transmits};
+import package::joints::transmission::{driver_of, has_rows, is_gear_engaged};
 import package::substeps::division::doublings_in_interval;
 
 // Large islands go by colour, and within that the most substeps come first. Small ones go by batch and colour.
@@ -52,8 +50,7 @@ fn count_joints(@builtin(global_invocation_id) thread: vec3u) {
     let needed = inertia_for_load(index, (*joint).impulse, (*joint).torque * params.load_time, axial);
     let minimum = max(INFLATION_KEPT * last, needed);
     set_min_inertias(index, minimum);
-    let has_rows = !transmits((*joint).flags, ARTICULATED) || transmits((*joint).flags, GEARED);
-    let is_split = joint_colour(index) == UNCOLOURED && has_rows;
+    let is_split = joint_colour(index) == UNCOLOURED && has_rows((*joint).flags);
     mark_jointed((*joint).a, is_split, last.x, minimum.x);
     mark_jointed((*joint).b, is_split, last.y, minimum.y);
     if is_gear_engaged(index) && joint_colour(index) == UNCOLOURED {

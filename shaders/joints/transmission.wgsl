@@ -4,7 +4,9 @@
 
 import package::common::bindings::{TRANSMISSIONS, bodies, joints, solver_bodies};
 import package::common::maths::{largest, rotate, to_array, to_vector};
-import package::constants::{BALL, DYNAMIC, FULL_TURN, GEARED, HINGE, JOINT_KIND_BITS, MOTORS, PASSIVE, SLIDER};
+import package::constants::{
+    ARTICULATED, BALL, DYNAMIC, FULL_TURN, GEARED, HINGE, JOINT_KIND_BITS, MOTORS, PASSIVE, SLIDER,
+};
 import package::layout::{Transmission, TransmissionParams};
 
 // That of the joint being solved, if it has one.
@@ -26,6 +28,10 @@ fn set_transmission_params(index: u32, given: TransmissionParams) {
     (*slot).frame_b = vec4f(given.stiffness, given.rest, given.damping, given.armature);
     (*slot).offset = vec3f(given.friction, given.offset, 0.0);
     (*slot).id = given.driver;
+}
+
+fn set_motor_force(index: u32, force: f32) {
+    joints[index + 1u].frame_a.z = force;
 }
 
 fn transmission_of(index: u32) -> Transmission {
@@ -90,6 +96,11 @@ fn set_passive_impulse(index: u32, impulse: f32) {
 // Whether the joint has any of these options, all of which need a transmission.
 fn transmits(joint_flags: u32, options: u32) -> bool {
     return TRANSMISSIONS && (joint_flags & options) != 0u;
+}
+
+// Whether the solver's iterations have rows for the joint or for its gear.
+fn has_rows(joint_flags: u32) -> bool {
+    return !transmits(joint_flags, ARTICULATED) || transmits(joint_flags, GEARED);
 }
 
 // The impulse of the passive terms and of friction: on a ball joint in xyz, and along the free axis of any other in w.

@@ -8,15 +8,16 @@ import package::common::body_flags::{change_flags, is_awake};
 import package::common::table::{divided_body_key, placement_key, reported_key};
 import package::constants::{
     ASLEEP, COARSE_PER_METRE, CRUSHING_STRAIN, DOUBLINGS_SHIFT, FIRST_INTERVALS_MARK, FIRST_SURPLUS_MARK,
-    HALVING_MARGIN, IN_INTERVALS, MAX_PASS_DOUBLINGS, MAX_PREDICTED_NEED, MEAN_STRAIN_TOLERANCE, NEED_UNITS,
+    HALVING_MARGIN, IN_INTERVALS, IS_COUPLED, MAX_PASS_DOUBLINGS, MAX_PREDICTED_NEED, MEAN_STRAIN_TOLERANCE, NEED_UNITS,
     PASS_DOUBLINGS_SHIFT, REPORTED, SMALL_ISLAND, STRAIN_TOLERANCE, SUBSTEPPING_BITS, SUBSTEP_LEVELS, SURPLUS_BITS,
     SURPLUS_SHIFT, UNRESOLVED, WAS_REPORTED, WORKGROUP,
 };
-import package::graph::batches::{NO_CLASS, classify_island, is_batched, join_batch};
+import package::graph::batches::{COUPLED_BIT, NO_CLASS, classify_island, is_batched, join_batch};
 import package::graph::sleep::{fall_asleep, is_ready_to_sleep};
 import package::graph::union_find::root_of;
 import package::intervals::clock::{is_later_interval, is_step_divided, min_interval_doublings, note_interval_start};
 import package::substeps::bounces::{impact_rounds_for, island_plan_for, keep_falling_speed};
+import package::joints::graph::is_marked_as_link;
 import package::substeps::division::{doublings_in_interval, doublings_of, interval_doublings_of, pass_doublings_of};
 import package::substeps::gather::needs_at;
 import package::substeps::needs::need_for;
@@ -48,7 +49,8 @@ fn choice_of(root: u32, count: u32) -> u32 {
     let buckling = min(needs.buckling, needs.buckling_per_metre * extent) / tolerance_scale;
     let pressed = max(needs.closing_compliance * needs.motor_force, needs.compliance * needs.starting_force);
     let driven = min(need_for(pressed), MAX_PREDICTED_NEED);
-    let worst = max(bitcast<f32>(atomicLoad(&islands[root].overall)), driven) / sqrt(tolerance_scale);
+    let of_links = select(0.0, needs.if_coupled, (marks & IS_COUPLED) != 0u);
+    let worst = max(max(bitcast<f32>(atomicLoad(&islands[root].overall)), driven), of_links) / sqrt(tolerance_scale);
     let mean = f32(atomicLoad(&islands[root].need_sum)) / (NEED_UNITS * size) / need_for(MEAN_STRAIN_TOLERANCE);
     let need = max(max(worst, buckling), max(mean, measured));
 
@@ -123,6 +125,9 @@ fn adopt_choices(@builtin(global_invocation_id) thread: vec3u) {
         placement |= join_batch(slot, root, batch_class);
     } else if doublings_in_interval(choice) != 0u {
         atomicAdd(&counters.list_counts[slot / params.page_slots].divided[doublings_in_interval(choice)], 1u);
+    }
+    if is_marked_as_link(slot) && (atomicLoad(&graph_nodes[root].marks) & IS_COUPLED) != 0u {
+        placement |= COUPLED_BIT;
     }
     solver_scratch[slot].island_plan = island_plan_for(slot, root, choice);
     if is_step_divided() {

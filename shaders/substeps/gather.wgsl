@@ -1,6 +1,6 @@
 // Reduces the needs of each island's manifolds and joints with atomics, first to their bodies and then to its root.
 
-import package::common::bindings::{MULTI_POINT, graph_nodes, islands, joints, params};
+import package::common::bindings::{MULTI_POINT, TRANSMISSIONS, graph_nodes, islands, joints, params};
 import package::constants::{
     CRUSHING_STRAIN, HALVING_MARGIN, HAS_JOINT, HAS_NEEDS, HAS_SPLIT_JOINTS, NEED_UNITS, STRAIN_TOLERANCE,
     SUBSTEP_LEVELS, TRANSMITS, UNCOLOURED, WORKGROUP,
@@ -33,6 +33,9 @@ fn needs_at(slot: u32) -> Needs {
         needs.compliance = bitcast<f32>(atomicLoad(&(*island).compliance));
         needs.starting_force = bitcast<f32>(atomicLoad(&(*island).starting_force));
     }
+    if TRANSMISSIONS {
+        needs.if_coupled = bitcast<f32>(atomicLoad(&(*island).if_coupled));
+    }
     return needs;
 }
 
@@ -46,6 +49,9 @@ fn raise_needs(slot: u32, needs: Needs) {
     }
     if needs.passes > 1.0 && bitcast<u32>(needs.passes) > atomicLoad(&(*island).passes) {
         atomicMax(&(*island).passes, bitcast<u32>(needs.passes));
+    }
+    if TRANSMISSIONS && needs.if_coupled * HALVING_MARGIN > 1.0 {
+        atomicMax(&(*island).if_coupled, bitcast<u32>(needs.if_coupled));
     }
     if needs.intervals > 1.0 {
         atomicMax(&(*island).intervals, bitcast<u32>(needs.intervals));
@@ -153,6 +159,7 @@ fn clear_island(slot: u32) {
         atomicStore(&(*island).motor_force, 0u);
         atomicStore(&(*island).compliance, 0u);
         atomicStore(&(*island).starting_force, 0u);
+        atomicStore(&(*island).if_coupled, 0u);
     }
     if atomicLoad(&(*island).size) != 0u {
         atomicStore(&(*island).overall, 0u);

@@ -4,7 +4,7 @@
 // soft constraint yields in proportion to F h² / m, and its strain is that yield over the thinner body's width. So the
 // strain falls with the square of the count, and its need is √(strain / tolerance).
 
-import package::common::bindings::{bodies, graph_nodes, joints, params, solver_bodies};
+import package::common::bindings::{TRANSMISSIONS, bodies, graph_nodes, joints, params, solver_bodies};
 import package::common::manifold::{
     colour_of, deepest_point, first_point, has_extra_points, load_of, normal_of, offset_of, total_impulse_of,
 };
@@ -12,15 +12,15 @@ import package::common::maths::{conjugate, largest, magnitude, median, rotate, u
 import package::constants::{
     ARTICULATED, BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAN_BOUNCE, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD,
     CYLINDER, DYNAMIC, FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HAS_BOUNCE, HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_SPRING,
-    HINGE, HUGE, IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, JOINTED_PASS_TRAVEL, JOINT_KIND_BITS, JOINT_YIELD, KINEMATIC,
-    MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
+    HINGE, HUGE, IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, IS_COUPLED, JOINTED_PASS_TRAVEL, JOINT_KIND_BITS, JOINT_YIELD,
+    KINEMATIC, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
     POSITION_MOTOR, SPHERE, SPHERE_SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE,
     SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
 };
 import package::intervals::clock::is_later_interval;
 import package::joints::graph::{is_marked_as_link, joint_colour};
 import package::joints::inertia_inflation::inertia_for_load;
-import package::joints::transmission::{motor_impulse_of, transmits};
+import package::joints::transmission::{has_rows, motor_impulse_of, transmits};
 import package::layout::ManifoldHeader;
 import package::materials::combine::restitution_of;
 import package::shapes::shape_pool::kind_of;
@@ -38,6 +38,7 @@ struct Needs {
     motor_force: f32,
     compliance: f32,
     starting_force: f32,
+    if_coupled: f32,
     passes: f32,
     intervals: f32,
     marks: u32,
@@ -105,10 +106,8 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     let width = thinner_width(a, b, inverse_masses);
     let inverse_effective_mass = inverse_masses.x + inverse_masses.y;
     let colour = colour_of(head.state);
-    // A link's static contact is as good as rigid.
     let is_grounded_link = colour == STATIC_CONTACT && is_marked_as_link(a);
-    let static_softness = select(STATIC_SOFTNESS, 0.0, is_grounded_link);
-    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), static_softness, colour == STATIC_CONTACT);
+    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), STATIC_SOFTNESS, colour == STATIC_CONTACT);
     let compliance = CONTACT_YIELD * softness * params.dt * params.load_time * inverse_effective_mass / width;
     // A load that has passed by the last substep was an impact, and has an impact's tolerance.
     let mean_load = total_impulse_of(index) / params.dt;
@@ -167,6 +166,15 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     needs.measured = need_for(compliance * load);
     needs.overall = max(needs.measured, min(predicted, MAX_PREDICTED_NEED));
     needs.compliance = compliance;
+    needs.marks |= select(0u, IS_COUPLED, TRANSMISSIONS && colour != STATIC_CONTACT);
+    if is_grounded_link {
+        var of_link = Needs();
+        of_link.if_coupled = needs.overall;
+        of_link.passes = needs.passes;
+        of_link.intervals = needs.intervals;
+        of_link.marks = needs.marks;
+        return of_link;
+    }
     let down = unit_or(params.gravity, vec3f(0));
     if has_extra_points(head.state) && colour != STATIC_CONTACT && weight > 0.0
         && abs(dot(normal, down)) > MIN_UPRIGHT_COSINE {
@@ -207,6 +215,7 @@ fn needs_of_joint(index: u32) -> Needs {
     let angular = joints[index].torque * h;
 
     var needs = Needs();
+    needs.marks = select(0u, IS_COUPLED, TRANSMISSIONS && has_rows(design));
     let stretch = per_impulse * magnitude(impulse) * inverse_effective_mass / width;
     let bend = per_impulse * dot(vec2f(turning_of(a, angular), turning_of(b, angular)), softness_scales);
     needs.measured = max(need_for(stretch), sqrt(bend / BENDING_TOLERANCE));

@@ -240,6 +240,9 @@ flags! {
         const IS_LINK = 1 << 29;
         /// Only in `IntervalEnd::marks`: the island can be rewound. The shaders copy it as the body flag `REWINDS`.
         const CAN_REWIND = BodyFlags::REWINDS.bits();
+        /// A constraint treats two dynamic bodies as free, or an ordinary joint treats one so. The links' responses leave
+        /// that out, so their static contacts are soft. Only worlds with transmissions note it.
+        const IS_COUPLED = 1 << 31;
     }
     aliases {
         /// These call for dispatches that a step can otherwise leave out.

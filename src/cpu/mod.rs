@@ -16,6 +16,7 @@ mod locks;
 mod materials;
 mod maths;
 pub(crate) mod narrowphase;
+mod observation;
 mod pair_contacts;
 mod parallel;
 mod poses;

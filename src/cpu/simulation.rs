@@ -21,6 +21,7 @@ impl CpuSimulation {
             StateEdit::Insert(new_body) => state.place(**new_body),
             StateEdit::Body(edit) => super::apply_body_edit(state, edit),
             StateEdit::Joint(edit) => super::apply_joint_edit(state, edit),
+            StateEdit::Controls(controls) => controls.iter().for_each(|own| super::joints::apply_control(state, own)),
             StateEdit::Flush | StateEdit::Reserve { .. } => {}
             StateEdit::Enable(features) => state.features = state.features.with(*features),
             StateEdit::AddShape(geometry, cells) => state.shapes.add(geometry.clone(), cells.len()),
@@ -50,6 +51,7 @@ impl CpuSimulation {
             Read::Joints(ids) => {
                 Reply::Joints(ids.iter().map(|&id| super::joints::gather_joint(id as usize, state)).collect())
             }
+            Read::Observation(watch) => Reply::Observation(super::observation::observe(state, watch, &params())),
             Read::Contacts(selection) => Reply::Contacts(super::list_contacts(state, selection, &params())),
             Read::Casts(queries) => Reply::Hits(super::cast_queries(state, queries)),
             Read::ShapeCasts(queries) => Reply::Hits(super::cast_shapes(state, queries)),

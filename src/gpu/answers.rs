@@ -15,6 +15,7 @@ impl StepQueue {
             Read::Bodies(ids) => Reply::Bodies(self.finished, device_state.body_readbacks(&ids).await?),
             Read::LatestBodies(ids) => return self.request_bodies(ticket, ids).await.map(|()| None),
             Read::Joints(ids) => Reply::Joints(device_state.joints(&ids).await?),
+            Read::Observation(watch) => Reply::Observation(device_state.observe(watch).await?),
             Read::Contacts(selection) => Reply::Contacts(device_state.list_contacts(&selection).await?),
             Read::Casts(queries) => Reply::Hits(device_state.cast("cast_queries", &queries).await?),
             Read::ShapeCasts(queries) => Reply::Hits(device_state.cast("cast_shapes", &queries).await?),

@@ -1,6 +1,7 @@
 //! A world's state on the device, with everything needed to record work on it.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 
 use super::buffer_layout::{BufferLayout, check_link_count};
 use super::buffers::Buffers;
@@ -20,7 +21,7 @@ use super::transfer::{self, Slots};
 use crate::constants::UNCOLOURED;
 use crate::layout::{
     Articulations, ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, Params, Schedule,
-    ShapePool, SharedGeometry, State, Vec4Slot, WallForceSensor,
+    ShapePool, SharedGeometry, State, Vec4Slot, WallForceSensor, Watch,
 };
 use crate::model::{Result, Settings};
 
@@ -51,6 +52,8 @@ pub(crate) struct DeviceState {
     substeps_since_repack: u32,
     /// Whether the spatial hash holds the bodies as they are now.
     pub(super) has_query_grid: bool,
+    /// What the last observation read, whose lists are still on the device.
+    pub(super) watched: Option<Arc<Watch>>,
 }
 
 impl DeviceState {
@@ -102,6 +105,7 @@ impl DeviceState {
             waste: 0,
             substeps_since_repack: SUBSTEPS_BETWEEN_REPACKS,
             has_query_grid: false,
+            watched: None,
         };
         device_state.write_planes().map(|()| device_state)
     }

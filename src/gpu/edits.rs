@@ -7,7 +7,7 @@ use super::buffers::{Attachment, LIST_HEADER};
 use super::device_state::DeviceState;
 use super::stages::EditCounts;
 use crate::constants::{BLAST_CELL, COARSE_PER_METRE, EVERY_BODY, EditKind};
-use crate::layout::{BodyEdit, BodyInsert, Edit, EditList, JointEdit};
+use crate::layout::{BodyEdit, BodyInsert, Control, Edit, EditList, JointEdit};
 use crate::model::Result;
 use crate::model::hash;
 
@@ -46,6 +46,11 @@ impl DeviceState {
             self.submit(|recorder| recorder.edits(edits)).await;
             list.joints.drain(..count);
         }
+        if !list.controls.is_empty() {
+            let edits = EditCounts { controls: self.write_controls(&list.controls)?, ..EditCounts::default() };
+            self.submit(|recorder| recorder.edits(edits)).await;
+            list.controls.clear();
+        }
         self.write_planes()
     }
 
@@ -59,7 +64,8 @@ impl DeviceState {
     }
 
     pub(super) fn write_edit_list(&mut self, list: &EditList) -> Result<EditCounts> {
-        Ok(EditCounts { joints: self.write_joint_edits(&list.joints)?, ..self.write_body_edits(&list.bodies, 0)? })
+        let (joints, controls) = (self.write_joint_edits(&list.joints)?, self.write_controls(&list.controls)?);
+        Ok(EditCounts { joints, controls, ..self.write_body_edits(&list.bodies, 0)? })
     }
 
     /// Uploads edits to bodies, sorted by slot. The buffers get room for `min_count` edits at least.
@@ -93,7 +99,7 @@ impl DeviceState {
         )?;
         self.device.write::<BodyInsert>(&inserts, 0, &new_bodies);
         let common = edits.last().is_some_and(|edit| edit.body >= BLAST_CELL);
-        Ok(EditCounts { bodies: edits.len() as u32, common, joints: 0 })
+        Ok(EditCounts { bodies: edits.len() as u32, common, ..EditCounts::default() })
     }
 
     fn write_joint_edits(&mut self, edits: &[JointEdit]) -> Result<u32> {
@@ -119,6 +125,14 @@ impl DeviceState {
         edits.sort_by_key(|edit| edit.slot);
         self.write_list(Attachment::JointEdits, &edits, 0)?;
         Ok(edits.len() as u32)
+    }
+
+    fn write_controls(&mut self, controls: &[Control]) -> Result<u32> {
+        if !controls.is_empty() {
+            let in_slots = |control: &Control| Control { joint: self.joint_slots.of(control.joint), ..*control };
+            self.write_list(Attachment::Controls, &Vec::from_iter(controls.iter().map(in_slots)), 0)?;
+        }
+        Ok(controls.len() as u32)
     }
 
     /// Uploads a list and its length, in a buffer with room for `min_count` items at least.

@@ -24,6 +24,7 @@ mod kernels;
 mod large_stages;
 mod link_stages;
 mod links;
+mod observation;
 mod planes;
 mod queries;
 mod readback;

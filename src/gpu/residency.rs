@@ -6,7 +6,7 @@ use super::buffer_layout::max_bodies;
 use super::device::Device;
 use super::reservation::Reservation;
 use super::step_queue::StepQueue;
-use crate::constants::{EVERY_BODY, EditKind};
+use crate::constants::{EVERY_BODY, EditKind, JointEditKind};
 use crate::cpu::CpuSimulation;
 use crate::layout::{BodyEdit, EditList, Features, State, contacts_need_retuning};
 use crate::model::{Error, MAX_BODIES, Result, Settings};
@@ -90,7 +90,7 @@ impl Residency {
             &StateEdit::Enable(features) => enable(features),
             // The trees of links are laid out on the host.
             StateEdit::Joint(edit) if edit.changes_topology() => steps.map(|_| Task::Download),
-            StateEdit::Body(_) | StateEdit::Joint(_) | StateEdit::AddShape(..) => None,
+            StateEdit::Body(_) | StateEdit::Joint(_) | StateEdit::Controls(_) | StateEdit::AddShape(..) => None,
             StateEdit::Flush => finish(),
             &StateEdit::Reserve { bodies, new_bodies, features } => {
                 let is_new = self.reservation.with(bodies, new_bodies, features) != self.reservation;
@@ -118,7 +118,13 @@ impl Residency {
                 return Ok(());
             }
             StateEdit::Joint(edit) => {
+                // Controls are left over only from a step that failed, and this edit is later.
+                edits.controls.retain(|control| control.joint != edit.joint || edit.kind == JointEditKind::MATCH_ROTOR);
                 edits.joints.push(*edit);
+                return Ok(());
+            }
+            StateEdit::Controls(controls) => {
+                *edits = std::mem::take(edits).then(EditList { controls: controls.clone(), ..EditList::default() });
                 return Ok(());
             }
             _ => {}
@@ -240,9 +246,9 @@ impl Residency {
         let name = self.device.as_ref().map_or("the CPU", |device| &device.info.description);
         log::warn!("{} cannot run this world, so it runs on {name}: {error}", failed.info.description);
         if self.device.is_none() {
-            let EditList { bodies, joints } = std::mem::take(&mut self.waiting);
+            let EditList { bodies, joints, controls } = std::mem::take(&mut self.waiting);
             let edits = bodies.into_iter().map(StateEdit::Body).chain(joints.into_iter().map(StateEdit::Joint));
-            edits.for_each(|edit| self.host.edit(&edit));
+            edits.chain([StateEdit::Controls(controls)]).for_each(|edit| self.host.edit(&edit));
             self.is_waiting_for_all = false;
         }
     }

@@ -178,5 +178,6 @@ pub(super) const SIMULATION_MODULES: Modules = modules![
     "body_readbacks",
     "statistics",
     "contacts",
+    "observation",
     "poses",
 ];

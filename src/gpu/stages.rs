@@ -26,6 +26,7 @@ pub(super) struct EditCounts {
     /// Whether any edit is for every body, or is a blast.
     pub common: bool,
     pub joints: u32,
+    pub controls: u32,
 }
 
 /// What only some steps do.
@@ -100,6 +101,9 @@ impl Recorder<'_> {
         }
         if counts.joints > 0 {
             self.once("apply_joint_edits", 0, counts.joints);
+        }
+        if counts.controls > 0 {
+            self.once("apply_controls", 0, counts.controls);
         }
     }
 

@@ -38,6 +38,12 @@ impl Params {
             self.first_summary + 3 * ((body_count >> CROWD_BITS) + (body_count >> (2 * CROWD_BITS)) + 2);
     }
 
+    /// The bytes of the bodies' Jacobi sums.
+    pub(super) fn bytes_of_sums(&self) -> std::ops::Range<u64> {
+        let end = 4 * u64::from(self.first_joint_place);
+        end - 4 * u64::from(COLOURS * self.page_count * self.page_slots)..end
+    }
+
     /// The word that tells how far the impacts of the large islands go, or those of the batches that span pages.
     pub(super) fn impacts_end_key(&self, is_spanning: bool) -> u32 {
         self.first_body_key - 2 * self.page_count - 4 + u32::from(is_spanning)

@@ -1,9 +1,11 @@
 //! An edit on its way to a back end.
 
+use std::collections::HashSet;
+
 use glam::{DVec3, Vec3};
 
-use super::{BodyInsert, Edit, JointEdit, Position, RawEvent};
-use crate::constants::{EVERY_BODY, EditKind, JOINT_BROKE, LEFT_BOUNDS};
+use super::{BodyInsert, Control, Edit, JointEdit, Position, RawEvent};
+use crate::constants::{EVERY_BODY, EditKind, JOINT_BROKE, JointEditKind, LEFT_BOUNDS};
 
 #[derive(Clone)]
 pub(crate) struct BodyEdit {
@@ -17,11 +19,13 @@ pub(crate) struct BodyEdit {
 pub(crate) struct EditList {
     pub bodies: Vec<BodyEdit>,
     pub joints: Vec<JointEdit>,
+    /// These come last, and name no joint twice.
+    pub controls: Vec<Control>,
 }
 
 impl EditList {
     pub fn len(&self) -> usize {
-        self.bodies.len() + self.joints.len()
+        self.bodies.len() + self.joints.len() + self.controls.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -29,6 +33,13 @@ impl EditList {
     }
 
     pub fn then(mut self, later: Self) -> Self {
+        if !self.controls.is_empty() {
+            let edited =
+                later.joints.iter().filter(|edit| edit.kind != JointEditKind::MATCH_ROTOR).map(|edit| edit.joint);
+            let replaced = HashSet::<u32>::from_iter(edited.chain(later.controls.iter().map(|control| control.joint)));
+            self.controls.retain(|control| !replaced.contains(&control.joint));
+        }
+        self.controls.extend(later.controls);
         self.bodies.extend(later.bodies);
         self.joints.extend(later.joints);
         self

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use super::{Body, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
+use super::{Body, Control, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
 use crate::constants::{
     BALL, BodyFlags, CHAIN_SHIFT, HINGE, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT,
 };
@@ -115,6 +115,13 @@ impl JointEdit {
     pub fn geared(self, driver: u32, Gear { ratio, offset }: Gear) -> Self {
         let transmission = TransmissionParams { ratio, offset, driver, ..self.transmission };
         Self { flags: self.flags | JointFlags::GEARED, transmission, ..self }
+    }
+}
+
+impl Control {
+    pub fn new(joint: u32, drive: &Motor) -> Self {
+        let [speed, force] = drive.feedforward;
+        Self { joint, target_position: drive.target.unwrap_or(0.0), speed, force }
     }
 }
 

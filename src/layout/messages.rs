@@ -45,6 +45,23 @@ records! {
         _end: [u32; 3],
     }
 
+    /// New targets for a PD drive, which is all that a control loop changes in each step.
+    struct Control {
+        /// An id, or on the device a slot.
+        joint: u32,
+        target_position: f32,
+        speed: f32,
+        force: f32,
+    }
+
+    /// A frame on a body, whose state an observation has. It is given in the body's principal axes.
+    struct WatchedFrame {
+        origin: Vec3,
+        /// An id, or on the device a slot.
+        body: u32,
+        rotation: Quat,
+    }
+
     /// An entry of the [`PoseBuffer`](crate::interop::PoseBuffer). Users' shaders depend on this layout.
     struct Pose {
         position: Vec3,

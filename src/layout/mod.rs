@@ -19,6 +19,7 @@ mod records;
 mod retune;
 mod schedule;
 mod shape_pool;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -42,6 +43,7 @@ pub(crate) use records::*;
 pub(crate) use retune::contacts_need_retuning;
 pub(crate) use schedule::{Iteration, Schedule, impact_iterations_for, impact_sweeps_for};
 pub(crate) use shape_pool::{Compaction, ShapePool, SharedGeometry, cells_of};
+pub(crate) use watch::{Column, Watch};
 
 /// Every record that the shaders share.
 pub(crate) fn describe_records() -> impl Iterator<Item = declare::Description> {

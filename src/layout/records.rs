@@ -159,7 +159,7 @@ records! {
         row: u32,
     }
 
-    /// What the root of an island gathers. The first twelve are the bits of the largest `Needs`.
+    /// What the root of an island gathers. The first thirteen are the bits of the largest `Needs`.
     struct Island {
         measured: u32 as atomic,
         overall: u32 as atomic,
@@ -171,6 +171,7 @@ records! {
         motor_force: u32 as atomic,
         compliance: u32 as atomic,
         starting_force: u32 as atomic,
+        if_coupled: u32 as atomic,
         passes: u32 as atomic,
         intervals: u32 as atomic,
         /// The manifolds that need more than one interval.

@@ -48,6 +48,7 @@ pub(crate) use joint::{Gear, Passive};
 pub use joint::{Joint, JointKind};
 pub(crate) use material::Material;
 pub use material::MaterialPair;
+pub(crate) use motor::MAX_GAIN;
 pub use motor::Motor;
 pub(crate) use query::Filter;
 pub use query::{Hit, Overlap, Ray, ShapeCast};

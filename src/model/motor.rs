@@ -4,7 +4,7 @@ use super::check::{MAX_SPEED, check_within};
 use super::{Error, Result};
 
 /// The limit on a stiffness, a damping, an armature or a force, within which their products stay finite.
-pub(super) const MAX_GAIN: f32 = 1e18;
+pub(crate) const MAX_GAIN: f32 = 1e18;
 
 /// Drives a hinge or a slider. On a hinge, positions are in radians and the force is a torque.
 #[derive(Clone, Copy, Debug, PartialEq)]

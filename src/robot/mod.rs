@@ -145,6 +145,11 @@ impl Model {
         &self.actuators
     }
 
+    /// The joints of the tree, which come first, with those of a parent before those of its children.
+    pub(crate) fn tree_joints(&self) -> impl Iterator<Item = &ModelJoint> {
+        self.joints.iter().take(self.description.joints.len())
+    }
+
     pub(crate) fn is_mjcf(&self) -> bool {
         self.description.is_mjcf
     }

@@ -51,7 +51,7 @@ impl World {
     }
 
     /// Refusing here keeps a world from becoming one that its device cannot hold.
-    fn id_count_with(&self, additional: usize) -> Result<usize> {
+    pub(super) fn id_count_with(&self, additional: usize) -> Result<usize> {
         let count = self.handles.id_count_with(additional, self.step_count())?;
         self.engine.check_body_count(count).map(|()| count)
     }

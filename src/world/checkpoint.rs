@@ -58,6 +58,7 @@ impl World {
 
     /// Asks for a copy of the world as it is now. The answer is what `finish` makes of that.
     pub(super) fn request_copy<T: Send + 'static>(&mut self, finish: fn(Saved) -> Result<T>) -> Result<Ticket<T>> {
+        self.end_edit_list()?;
         let (mut handles, mut joints, inserted) = (self.handles.clone(), self.joints.clone(), self.inserted.clone());
         let (settings, epoch) = (self.settings().clone(), self.epoch);
         self.request(Read::State, move |world, reply| {

@@ -9,8 +9,8 @@ use std::num::NonZeroU64;
 
 use super::ids::{Retired, is_free, new_generation};
 use crate::constants::{COLOURS, JointEditKind, UNCOLOURED};
-use crate::layout::JointEdit;
-use crate::model::{BodyHandle, Error, Gear, Joint, JointHandle, JointKind, MAX_JOINTS, Mount, Result};
+use crate::layout::{Control, JointEdit};
+use crate::model::{BodyHandle, Error, Gear, Joint, JointHandle, JointKind, MAX_JOINTS, Motor, Mount, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct JointEntry {
@@ -22,6 +22,8 @@ pub(super) struct JointEntry {
     pub description: Joint,
     pub driver: Option<Driver>,
     pub mount: Mount,
+    /// Whether it is listed in `JointGraph::retargeted`.
+    pub is_retargeted: bool,
 }
 
 /// The joint that another follows. Their gear is solved with the follower, whose colour therefore has to be free at the
@@ -62,13 +64,16 @@ pub(super) struct JointGraph {
     ends: BTreeSet<(u32, u32, u32)>,
     /// The id of a driver and of a follower, for each gear that there has been.
     gears: BTreeSet<(u32, u32)>,
+    /// The ids of the PD drives whose new targets the back end has yet to hear of.
+    retargeted: Vec<u32>,
 }
 
 impl JointGraph {
     pub fn restore(entries: Vec<JointEntry>) -> Self {
         let retired = Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed)));
         let gears = (0..).zip(&entries).filter_map(|(id, entry)| Some((entry.driver?.joint.id, id))).collect();
-        Self { ends: (0..).zip(&entries).flat_map(|(id, entry)| entry.ends(id)).collect(), gears, retired, entries }
+        let ends = (0..).zip(&entries).flat_map(|(id, entry)| entry.ends(id)).collect();
+        Self { ends, gears, retired, entries, retargeted: Vec::new() }
     }
 
     pub fn entries(&self) -> &[JointEntry] {
@@ -170,6 +175,7 @@ impl JointGraph {
             description,
             driver: None,
             mount: Mount::default(),
+            is_retargeted: false,
         };
         if let Some(old) = self.retired.fill(&mut self.entries, id, entry) {
             old.ends(id).for_each(|end| _ = self.ends.remove(&end));
@@ -179,6 +185,31 @@ impl JointGraph {
 
     pub fn update(&mut self, id: u32, description: Joint) {
         self.entries[id as usize].description = description;
+    }
+
+    /// Gives a joint this motor if that changes only the targets of a PD drive. Returns whether it did.
+    pub fn retarget(&mut self, id: u32, motor: Motor) -> bool {
+        let entry = &mut self.entries[id as usize];
+        let is_alike =
+            |old: &&mut Motor| motor.gains.is_some() && (old.gains, old.max_force) == (motor.gains, motor.max_force);
+        let Some(old) = entry.description.motor.as_mut().filter(is_alike) else { return false };
+        if std::mem::replace(old, motor) != motor && !std::mem::replace(&mut entry.is_retargeted, true) {
+            self.retargeted.push(id);
+        }
+        true
+    }
+
+    /// The present targets of the joints that were retargeted since the last call.
+    pub fn take_controls(&mut self) -> Vec<Control> {
+        let control = |id: u32| {
+            let entry = &mut self.entries[id as usize];
+            let is_due = std::mem::take(&mut entry.is_retargeted) && entry.removed.is_none();
+            let drive = entry.description.motor.as_ref().filter(|motor| is_due && motor.gains.is_some());
+            drive.map(|drive| Control::new(id, drive))
+        };
+        let mut controls = Vec::with_capacity(self.retargeted.len());
+        controls.extend(self.retargeted.drain(..).filter_map(control));
+        controls
     }
 
     pub fn remove(&mut self, id: u32, step: u64) {

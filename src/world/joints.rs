@@ -4,8 +4,8 @@ use super::joint_graph::{Driver, JointEntry};
 use super::tickets::expect_reply;
 use super::{Ticket, World};
 use crate::constants::{JointEditKind, JointStatus};
-use crate::layout::Params;
-use crate::model::{BodyHandle, BodyType, Error, Gear, Joint, JointHandle, JointState, Result};
+use crate::layout::{JointEdit, Params};
+use crate::model::{BodyHandle, BodyType, Error, Gear, Joint, JointHandle, JointState, Motor, Result};
 use crate::simulation::{Read, Reply, StateEdit};
 
 /// Joints. Changes to them travel with the next step, as [edits](#edits) do, and wake their bodies.
@@ -47,6 +47,22 @@ impl World {
             self.send_joint(JointEditKind::UPDATE, joint.id)?;
         }
         Ok(())
+    }
+
+    /// Gives a live joint a valid motor. New targets for a PD drive travel as a `Control`, at a fraction of an edit's cost.
+    pub(super) fn set_motor(&mut self, joint: JointHandle, motor: Motor) -> Result<()> {
+        if self.joints.retarget(joint.id, motor) {
+            Ok(())
+        } else {
+            self.change_joint(joint, |joint| joint.motor(motor))
+        }
+    }
+
+    /// Ends the edits before a step or a read.
+    pub(super) fn end_edit_list(&mut self) -> Result<()> {
+        self.engine.end_edit_list();
+        let controls = self.joints.take_controls();
+        if controls.is_empty() { Ok(()) } else { self.engine.simulation.apply(StateEdit::Controls(controls)) }
     }
 
     /// Gears a hinge or a slider to another: its position is kept at `ratio` times the driver's, plus `offset`. Each
@@ -188,12 +204,16 @@ impl World {
     }
 
     pub(super) fn send_joint(&mut self, kind: JointEditKind, id: u32) -> Result<()> {
-        let (entry, mut edit) = (&self.joints.entries()[id as usize], self.joints.edit_of(kind, id));
-        if kind == JointEditKind::CREATE {
+        self.send_joint_edit(self.joints.edit_of(kind, id))
+    }
+
+    pub(super) fn send_joint_edit(&mut self, mut edit: JointEdit) -> Result<()> {
+        let entry = &self.joints.entries()[edit.joint as usize];
+        if edit.creates() {
             let frames = entry.ids().map(|id| self.handles.entries()[id as usize].frame().unwrap_or_default());
             edit = edit.placed(&entry.description, frames);
         }
-        if matches!(kind, JointEditKind::CREATE | JointEditKind::MATCH_ROTOR) && entry.description.passive.acts() {
+        if (edit.creates() || edit.kind == JointEditKind::MATCH_ROTOR) && entry.description.passive.acts() {
             self.engine.rotor_dirty_bodies.extend(entry.ids());
         }
         self.engine.simulation.apply(StateEdit::Joint(edit))

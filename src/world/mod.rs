@@ -2,6 +2,7 @@
 
 mod articulations;
 mod backend;
+mod batches;
 mod bodies;
 mod checkpoint;
 pub(crate) mod compare;
@@ -31,6 +32,7 @@ use std::time::Duration;
 use glam::DVec3;
 
 pub use backend::Backend;
+pub use batches::{Observation, RobotBatch, Start};
 pub use checkpoint::Checkpoint;
 pub(crate) use edits::check_velocity;
 use engine::Engine;
@@ -176,7 +178,7 @@ impl World {
         check_initial_overlap(self.inserted.iter().filter_map(spawn_cell), self.settings())
             .map_err(|(id, error)| error.within(format_args!("bodies[{id}]")))?;
         self.inserted = HashMap::new();
-        self.engine.end_edit_list();
+        self.end_edit_list()?;
         self.engine.simulation.step();
         Ok(())
     }
@@ -203,7 +205,7 @@ impl World {
     /// next step these edits do not wait either.
     pub fn request_finish(&mut self) -> Result<Ticket<()>> {
         let step = self.step_count();
-        self.engine.end_edit_list();
+        self.end_edit_list()?;
         let mut ticket = self.request(Read::Finish, |_, _| Ok(()))?;
         ticket.confirms = Some(step);
         Ok(ticket)

@@ -85,9 +85,7 @@ impl World {
             let name = &robot.joint_names[joint];
             motor.validate().map_err(|error| error.within(format_args!("controls (of joint `{name}`)")))?;
         }
-        motors
-            .into_iter()
-            .try_for_each(|(joint, motor)| self.change_joint(robot.joints[joint], |joint| joint.motor(motor)))
+        motors.into_iter().try_for_each(|(joint, motor)| self.set_motor(robot.joints[joint], motor))
     }
 
     /// Reads one of a robot's links, after waiting for every step.

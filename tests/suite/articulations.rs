@@ -177,6 +177,16 @@ on_both!(
         assert_eq!(run.world.statistics().unwrap().most_substeps, 4);
     }
 
+    fn a_heavy_load_rests_on_a_light_link_on_the_ground(backend: &Backend) {
+        let plate = |x: f32| Body::dynamic(Shape::cuboid([0.5, 0.025, 0.5])).mass(0.5).at(Vec3::new(x, 0.025, 0.0));
+        let mut run =
+            Run::new(backend, awake(), [ground(), plate(0.0), plate(1.2), cube([0.0, 0.55, 0.0]).mass(200.0)]);
+        run.join(1, 2, hinge([0.6, 0.025, 0.0], Vec3::Z));
+        let states = run.after(90);
+        assert_near(states[3].position.y, 0.55, 0.002);
+        assert_at_most(top_speed(&states), 1e-3);
+    }
+
     fn links_carry_other_bodies_and_close_loops(backend: &Backend) {
         let tray = Body::dynamic(Shape::cuboid([0.5, 0.02, 0.5])).mass(0.2).at([0.0, -0.02, 0.0]);
         let mut run = Run::new(backend, awake(), [post(), tray, cube([0.0, 0.5, 0.0]).mass(20.0)]);
@@ -216,7 +226,6 @@ on_both!(
         );
         let path = run.follow(1, 30);
         assert_at_most(largest(path.iter().map(|state| state.position.x)), 0.295);
-        println!("{:?}", Vec::from_iter(path.iter().map(|state| state.position.x)));
         assert_near(path[29].position.x, 0.265, 0.001);
     }
 

@@ -1,6 +1,7 @@
 //! Tests through the public interface and the command line, in one binary so that it links once.
 
 mod articulations;
+mod batches;
 mod ccd;
 mod command;
 mod comparison;
@@ -13,6 +14,8 @@ mod files;
 mod flows;
 mod forces;
 mod fuzz;
+#[path = "../../examples/trot/gait.rs"]
+mod gait;
 mod gears;
 mod geometry;
 mod gravel;

@@ -80,12 +80,6 @@ on_both!(
                 torso = run.after(1)[1];
                 assert!((torso.rotation * Vec3::Y).y > 0.95 && torso.position.y > 0.2, "{gains:?}: {torso:?}");
             }
-            println!(
-                "{gains:?} {is_articulated} {} {} {:?}",
-                later[1].position.y,
-                torso.position.x - later[1].position.x,
-                run.world.statistics().unwrap().most_substeps
-            );
             assert_near(torso.position.x - later[1].position.x, distance, 0.15);
         }
     }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::measure::measure_joint;
 use crate::constants::{BALL, JointEditKind, JointFlags, JointStatus};
-use crate::layout::{Joint, JointEdit, State, Transmission};
+use crate::layout::{Control, Joint, JointEdit, State, Transmission};
 
 pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     let id = edit.joint as usize;
@@ -31,6 +31,15 @@ pub(crate) fn apply_joint_edit(state: &mut State, edit: &JointEdit) {
     }
     state.joints[id] = joint;
     state.set_transmission(id, transmission);
+}
+
+pub(in crate::cpu) fn apply_control(state: &mut State, control: &Control) {
+    let (joint, id) = (&mut state.joints[control.joint as usize], control.joint as usize);
+    (joint.params.target_position, joint.params.speed) = (control.target_position, control.speed);
+    state.transmissions[id].params.motor_force = control.force;
+    for body in joint.bodies() {
+        state.bodies[body].wake();
+    }
 }
 
 /// The joint keeps its anchors and its frames in each body's own axes.

@@ -16,6 +16,7 @@ mod solve;
 mod transmission;
 
 pub(super) use axes::offset_of;
+pub(super) use edits::apply_control;
 pub(crate) use edits::apply_joint_edit;
 pub(super) use finish::finish_joints;
 pub(super) use gear::{GearEnd, solve_gear};

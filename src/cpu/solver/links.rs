@@ -70,7 +70,9 @@ impl Pass<'_> {
                 let b = self.constraint_body((own.bodies[1], None), false, false, at);
                 let mut bodies = LinkPair { pair: BodyPair { a, b }, response, impulse };
                 let row = bodies.pair.row_at(contact.normal, contact.points[0].anchor, Vec3::ZERO);
-                let softness = self.params.softness * LINK_SOFTNESS * a.inverse_mass / bodies.coupling(&row, &row);
+                let share = LINK_SOFTNESS * a.inverse_mass / bodies.coupling(&row, &row);
+                let softness =
+                    self.params.softness * if self.plans.is_coupled(member.body.island) { 1.0 } else { share };
                 let (params, ends) =
                     (&Params { softness, ..*self.params }, [&member.body, &self.state.bodies[own.bodies[1]]]);
                 solve_manifold(

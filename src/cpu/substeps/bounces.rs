@@ -72,6 +72,10 @@ impl<'a> ImpactPlans<'a> {
         }
     }
 
+    pub fn is_coupled(&self, label: u32) -> bool {
+        self.marks[label as usize].intersects(IslandMarks::IS_COUPLED)
+    }
+
     pub fn has_joint(&self, island: u32) -> bool {
         self.marks[island as usize].contains(IslandMarks::HAS_JOINT)
     }

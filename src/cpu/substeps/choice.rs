@@ -51,7 +51,8 @@ impl Island {
         let pressed =
             (largest.closing_compliance * largest.motor_force).max(largest.compliance * largest.starting_force);
         let driven = need_for(pressed).min(MAX_PREDICTED_NEED);
-        let worst = largest.overall.max(driven) / self.tolerance_scale().sqrt();
+        let of_links = if largest.marks.intersects(IslandMarks::IS_COUPLED) { largest.if_coupled } else { 0.0 };
+        let worst = largest.overall.max(driven).max(of_links) / self.tolerance_scale().sqrt();
         let mean = self.need_sum as f32 / (NEED_UNITS * size) / need_for(MEAN_STRAIN_TOLERANCE);
         worst.max(buckling).max(mean).max(self.measured_need())
     }

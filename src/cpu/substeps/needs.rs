@@ -38,6 +38,8 @@ pub(super) struct Needs {
     /// close.
     pub compliance: f32,
     pub starting_force: f32,
+    /// What the static contacts of links need if the island `IS_COUPLED`.
+    pub if_coupled: f32,
     /// The collision passes that rotating shapes need.
     pub passes: f32,
     /// The intervals in a step that keep an impact's bodies from being fast, where they may hit again or be hit, and
@@ -62,6 +64,7 @@ impl Needs {
             motor_force: self.motor_force.max(other.motor_force),
             compliance: self.compliance.max(other.compliance),
             starting_force: self.starting_force.max(other.starting_force),
+            if_coupled: self.if_coupled.max(other.if_coupled),
             passes: self.passes.max(other.passes),
             intervals: self.intervals.max(other.intervals),
             impacts: self.impacts + other.impacts,
@@ -118,10 +121,8 @@ pub(super) fn of_manifold(
         (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.solver_bodies[id]));
     let (normal, width) = (contact.normal, thinner_width([a, b]));
     let inverse_effective_mass = solver_body_a.inverse_mass + solver_body_b.inverse_mass;
-    // A link's static contact is as good as rigid.
     let is_grounded_link = contact.colour == STATIC_CONTACT && is_link[ids[0]];
     let softness = match contact.colour {
-        _ if is_grounded_link => 0.0,
         STATIC_CONTACT => STATIC_SOFTNESS,
         UNCOLOURED => SPLIT_YIELD,
         _ => 1.0,
@@ -172,6 +173,7 @@ pub(super) fn of_manifold(
             intervals,
             impacts: u32::from(intervals > 1.0),
             marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
+                | IslandMarks::IS_COUPLED.when(b.is(BodyFlags::DYNAMIC))
                 | IslandMarks::HAS_IMPACT.when(is_hard)
                 | IslandMarks::CAN_BOUNCE.when(restitution + a.restitution > 0.0)
                 | (IslandMarks::HAS_BOUNCE | IslandMarks::HAS_IMPACT).when(bounce_speed > 0.0)
@@ -181,6 +183,10 @@ pub(super) fn of_manifold(
     if has_joint {
         // The impact solver shifts bodies against their motors and limits, by up to the travel in a collision pass.
         needs.passes = needs.passes.max(bounce_speed * params.dt / width / JOINTED_PASS_TRAVEL);
+    }
+    if is_grounded_link {
+        let Needs { overall, passes, intervals, impacts, marks, .. } = needs;
+        return Needs { if_coupled: overall, passes, intervals, impacts, marks, ..Needs::default() };
     }
     let down = unit_or(params.gravity, Vec3::ZERO);
     if contact.count > 1 && b.is(BodyFlags::DYNAMIC) && weight > 0.0 && normal.dot(down).abs() > MIN_UPRIGHT_COSINE {
@@ -223,7 +229,8 @@ pub(super) fn of_joint(joint: &Joint, state: &State, counts: Option<[f32; 2]>, p
     if joint.has(JointFlags::HAS_SPRING) {
         overall = overall.max(joint.params.stiffness.sqrt() * h / SWING_TOLERANCE);
     }
-    let mut needs = Needs { measured, overall, marks: IslandMarks::HAS_JOINT, ..Needs::default() };
+    let marks = IslandMarks::HAS_JOINT | IslandMarks::IS_COUPLED.when(joint.flags.has_rows());
+    let mut needs = Needs { measured, overall, marks, ..Needs::default() };
     if joint.has(JointFlags::VELOCITY_MOTOR | JointFlags::POSITION_MOTOR) {
         let (lever, speed) = match joint.kind() {
             HINGE => (

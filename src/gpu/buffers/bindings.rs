@@ -24,6 +24,10 @@ pub(in crate::gpu) enum Attachment {
     QueryHits,
     JointEdits,
     JointCopies,
+    Controls,
+    WatchedJoints,
+    WatchedFrames,
+    Observation,
 }
 
 /// The bytes before an attached list, which hold its count.

@@ -217,7 +217,16 @@ fn entry_of(saved: &Joint, state: &State) -> Result<JointEntry> {
     let (bodies, colour) = (saved.bodies.map(Into::into), saved.colour.unwrap_or(UNCOLOURED));
     let mount = saved.mount.unwrap_or_default();
     check_within("mount.place", mount.place, 0..=CHAIN_BITS)?;
-    Ok(JointEntry { generation: saved.generation, removed, bodies, colour, description, driver, mount })
+    Ok(JointEntry {
+        generation: saved.generation,
+        removed,
+        bodies,
+        colour,
+        description,
+        driver,
+        mount,
+        is_retargeted: false,
+    })
 }
 
 /// `taken` has the colours that each dynamic body's joints have so far.

@@ -1,0 +1,74 @@
+//! Drives a batch's joints from arrays.
+
+use super::RobotBatch;
+use crate::model::{Error, MAX_GAIN, MAX_SPEED, Motor, Result, check_within};
+use crate::robot::motors_of;
+use crate::world::World;
+
+/// Each of these takes a row for each copy, and holds until it is set again. If any number is invalid, none is set.
+/// Whatever is set between two steps reaches the device in one upload.
+///
+/// A joint's effort is `torque + stiffness × (target − position) + damping × (target velocity − velocity)`, within the
+/// largest force of the motor that it had.
+impl World {
+    /// Sets the joints' stiffness and damping, which makes each motor a [PD drive](Motor::pd). The first time, its
+    /// target is the position at which the model starts.
+    pub fn set_gains(&mut self, batch: &RobotBatch, stiffness: &[f32], damping: &[f32]) -> Result<()> {
+        for (name, gains) in [("stiffness", stiffness), ("damping", damping)] {
+            batch.check_rows(name, gains, batch.columns.len(), MAX_GAIN, |_| true)?;
+            gains.iter().try_for_each(|&gain| check_within(name, gain, 0.0..=MAX_GAIN))?;
+        }
+        self.drive(batch, |index, old| {
+            let start = batch.model.joints[batch.columns[index % batch.columns.len()]].joint.position;
+            let target = if old.gains.is_some_and(|[stiffness, _]| stiffness > 0.0) { old.target } else { Some(start) };
+            Motor { gains: Some([stiffness[index], damping[index]]), target, ..old }
+        })
+    }
+
+    /// Sets the joints' target positions. A joint with no [stiffness](Self::set_gains) does not go there.
+    pub fn set_targets(&mut self, batch: &RobotBatch, positions: &[f32]) -> Result<()> {
+        batch.check_rows("targets", positions, batch.columns.len(), MAX_SPEED as f32, |_| true)?;
+        self.drive(batch, |index, old| Motor { target: Some(positions[index]), ..old })
+    }
+
+    /// Sets the joints' target velocities.
+    pub fn set_target_velocities(&mut self, batch: &RobotBatch, velocities: &[f32]) -> Result<()> {
+        batch.check_rows("target_velocities", velocities, batch.columns.len(), MAX_SPEED as f32, |_| true)?;
+        self.drive(batch, |index, old| old.target_velocity(velocities[index]))
+    }
+
+    /// Sets the joints' torques, or on sliders their forces.
+    pub fn set_torques(&mut self, batch: &RobotBatch, torques: &[f32]) -> Result<()> {
+        batch.check_rows("torques", torques, batch.columns.len(), MAX_GAIN, |_| true)?;
+        self.drive(batch, |index, old| old.plus_force(torques[index]))
+    }
+
+    /// Gives each robot its [controls](Self::set_controls). A row has one for each of the model's actuators.
+    pub fn set_batch_controls(&mut self, batch: &RobotBatch, controls: &[f32]) -> Result<()> {
+        let actuators = &batch.model.actuators;
+        batch.check_rows("controls", controls, actuators.len(), f32::MAX, |_| true)?;
+        let mut motors = Vec::with_capacity(controls.len());
+        for (row, (robot, own)) in batch.robots().zip(controls.chunks(actuators.len().max(1))).enumerate() {
+            for (joint, motor) in motors_of(actuators, own) {
+                motor.validate().map_err(|error: Error| error.within(format_args!("controls[{row}]")))?;
+                motors.extend(self.contains_joint(robot.joints()[joint]).then_some((robot.joints()[joint], motor)));
+            }
+        }
+        motors.into_iter().try_for_each(|(joint, motor)| self.set_motor(joint, motor))
+    }
+
+    /// `change` is given each joint's index in the array and its PD drive, which for any other motor does nothing yet.
+    /// The joints of lost rows are left out.
+    fn drive(&mut self, batch: &RobotBatch, change: impl Fn(usize, Motor) -> Motor) -> Result<()> {
+        for (index, &joint) in batch.joints.iter().enumerate() {
+            let Ok(entry) = self.joints.get(joint) else { continue };
+            let old = match entry.description.motor {
+                Some(drive @ Motor { gains: Some(_), .. }) => drive,
+                Some(other) if other.max_force > 0.0 => Motor::force(0.0).max_force(other.max_force),
+                _ => Motor::force(0.0),
+            };
+            self.set_motor(joint, change(index, old))?;
+        }
+        Ok(())
+    }
+}
