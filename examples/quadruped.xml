@@ -13,8 +13,8 @@
     <geom name="floor" type="plane" size="50 50 1"/>
     <body name="torso" pos="0 0 0.32">
       <freejoint/>
-      <geom type="box" size="0.2 0.06 0.05" mass="5.4"/>
-      <body name="front_right_hip" pos="0.19 -0.13 0">
+      <geom type="box" size="0.25 0.06 0.05" mass="5.4"/>
+      <body name="front_right_hip" pos="0.24 -0.13 0">
         <joint name="front_right_abduction" axis="1 0 0" range="-0.8 0.8"/>
         <geom class="hip"/>
         <body name="front_right_thigh">
@@ -26,7 +26,7 @@
           </body>
         </body>
       </body>
-      <body name="front_left_hip" pos="0.19 0.13 0">
+      <body name="front_left_hip" pos="0.24 0.13 0">
         <joint name="front_left_abduction" axis="1 0 0" range="-0.8 0.8"/>
         <geom class="hip"/>
         <body name="front_left_thigh">
@@ -38,7 +38,7 @@
           </body>
         </body>
       </body>
-      <body name="rear_left_hip" pos="-0.19 0.13 0">
+      <body name="rear_left_hip" pos="-0.24 0.13 0">
         <joint name="rear_left_abduction" axis="1 0 0" range="-0.8 0.8"/>
         <geom class="hip"/>
         <body name="rear_left_thigh">
@@ -50,7 +50,7 @@
           </body>
         </body>
       </body>
-      <body name="rear_right_hip" pos="-0.19 -0.13 0">
+      <body name="rear_right_hip" pos="-0.24 -0.13 0">
         <joint name="rear_right_abduction" axis="1 0 0" range="-0.8 0.8"/>
         <geom class="hip"/>
         <body name="rear_right_thigh">

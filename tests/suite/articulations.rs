@@ -24,7 +24,7 @@ fn arm(backend: &Backend, settings: Settings, change: impl FnOnce(Joint) -> Join
 }
 
 /// The kinetic and potential energy of the dynamic bodies, their momentum, and their angular momentum about the origin.
-fn totals(run: &mut Run) -> (f32, Vec3, Vec3) {
+pub fn totals(run: &mut Run) -> (f32, Vec3, Vec3) {
     let (gravity, mut totals) = (run.world.settings().gravity, (0.0, Vec3::ZERO, Vec3::ZERO));
     for (body, state) in run.world.states().unwrap() {
         if run.world.body_type(body).unwrap() == BodyType::Dynamic {

@@ -44,6 +44,7 @@ mod queries;
 mod random;
 mod random_scenes;
 mod random_shape;
+mod random_trees;
 #[cfg(target_os = "linux")]
 mod resource_limits;
 mod rollback;

@@ -107,6 +107,26 @@ fn a_small_island_that_spans_pages_gives_the_same_bits() {
 }
 
 #[test]
+fn an_articulation_that_spans_pages_gives_the_same_bits() {
+    let run = |device, contact_capacity| {
+        let mut world = World::on_device(Settings { contact_capacity, ..Settings::default() }, Some(device)).unwrap();
+        let balls = world.insert_all(row_of_balls(100, -3.0).map(|ball| ball.velocity([0.0, -2.0, 0.0]))).unwrap();
+        world.insert_all(columns(&[6; 20])).unwrap();
+        for (x, pair) in (0..).zip(balls.windows(2)).take(90) {
+            let hinge = Joint::hinge([0.999 * (f64::from(x) + 0.5), 0.5, -3.0], [0.0, 0.0, 1.0]);
+            world.insert_joint(pair[0], pair[1], hinge.articulated()).unwrap();
+        }
+        (0..5).for_each(|_| world.step().unwrap());
+        let hash = world.state_hash().unwrap();
+        (hash, world.step_queue().unwrap().device_state.layout.params.page_count > 1)
+    };
+    // The second world also runs out of contact slots, and replays its first step.
+    let (whole, paged) = (run(device(), None), run(with_binding_limit(160_000), Some(8)));
+    assert_eq!((whole.1, paged.1), (false, true));
+    assert_eq!(whole.0, paged.0);
+}
+
+#[test]
 fn colours_and_sleep_do_not_depend_on_the_step_number() {
     let (state, settings) = (state_of(&columns(&[2, 4, 6])), Settings::default());
     let [mut early, mut late] =

@@ -12,6 +12,9 @@ use crate::world::World;
 /// The limit on a position or a speed to start with, within which the links' follow safely.
 const MAX_START: f32 = 1e4;
 
+/// Positions and rotations.
+type Poses<'a> = (&'a [[f32; 3]], &'a [[f32; 4]]);
+
 /// The state in which [`World::reset`] starts robots. What is left out is as in the model, at rest.
 ///
 /// Each array has a row for every copy of the batch, and only the rows that are reset are read. The root is the model's
@@ -21,7 +24,7 @@ const MAX_START: f32 = 1e4;
 pub struct Start<'a> {
     joint_positions: Option<&'a [f32]>,
     joint_velocities: Option<&'a [f32]>,
-    root_poses: Option<(&'a [[f32; 3]], &'a [[f32; 4]])>,
+    root_poses: Option<Poses<'a>>,
     root_velocities: Option<[&'a [[f32; 3]]; 2]>,
 }
 
