@@ -27,9 +27,9 @@ mod world;
 pub use appearance::{BodyInfo, JointInfo, ShapeInfo, ShapePart, ShapeType, Surface, Tessellation, Triangles};
 pub use glam;
 pub use model::{
-    Blast, Body, BodyHandle, BodyState, BodyType, ContactModel, ContactPoint, DeviceUsage, Error, Event, Hit, Inertia,
-    Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading, Result, Settings, Shape,
-    ShapeCast, Solver, Statistics, check_within,
+    Blast, Body, BodyHandle, BodyState, BodyType, Character, ContactModel, ContactPoint, DeviceUsage, Error, Event,
+    Ground, Hit, Inertia, Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading,
+    Result, Settings, Shape, ShapeCast, Solver, Statistics, check_within,
 };
 pub use robot::{Actuator, Base, Model, ModelLink};
 pub use scene::{
@@ -44,6 +44,10 @@ pub use world::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/characters.md")]
+struct Characters;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/particles.md")]

@@ -119,6 +119,11 @@ pub(crate) enum Read {
     /// Like `Bodies`, but submitted behind the last step, so that later steps go on. Edits since that step may not
     /// show.
     LatestBodies(Vec<u32>),
+    /// `LatestBodies` and `Casts` in one, submitted behind the last step. The reply is `BodiesAndHits`.
+    LatestCasts(Vec<u32>, Vec<Query>),
+    /// Lets the replies come that were submitted behind this step or an earlier one. Later steps stay in flight, and
+    /// the reply is `Done`.
+    Arrival(u64),
     /// These joints' records, which may name their bodies by slot instead of by id.
     Joints(Vec<u32>),
     Observation(Arc<Watch>),
@@ -150,6 +155,7 @@ pub(crate) enum Reply {
     Done,
     /// The step count that the states belong to, and the states.
     Bodies(u64, Vec<BodyReadback>),
+    BodiesAndHits(Vec<BodyReadback>, Vec<QueryHit>),
     Joints(Vec<Joint>),
     Observation(Vec<f32>),
     Contacts(Vec<ContactReadback>),

@@ -42,11 +42,14 @@ impl CpuSimulation {
 
     pub fn answer(&self, read: &Read) -> Reply {
         let (state, params) = (&self.state, || Params::new(&self.settings));
+        let readback = |&id: &u32| state.bodies[id as usize].readback(&state.solver_bodies[id as usize]);
         match read {
-            Read::Prepare | Read::Finish | Read::ExportPoses(..) => Reply::Done,
+            Read::Prepare | Read::Finish | Read::Arrival(_) | Read::ExportPoses(..) => Reply::Done,
             Read::Bodies(ids) | Read::LatestBodies(ids) => {
-                let readback = |&id: &u32| state.bodies[id as usize].readback(&state.solver_bodies[id as usize]);
                 Reply::Bodies(state.step, ids.iter().map(readback).collect())
+            }
+            Read::LatestCasts(ids, queries) => {
+                Reply::BodiesAndHits(ids.iter().map(readback).collect(), super::cast_queries(state, queries))
             }
             Read::Joints(ids) => {
                 Reply::Joints(ids.iter().map(|&id| super::joints::gather_joint(id as usize, state)).collect())

@@ -1,20 +1,42 @@
-//! Bodies that are read while later steps go on. Each list is gathered right behind its step, and again if that step
-//! is replayed.
+//! Bodies that are read, and rays that are cast, while later steps go on. Each request is submitted right behind its
+//! step, and again if that step is replayed.
 
 use std::collections::VecDeque;
 
+use super::buffers::LIST_HEADER;
 use super::device_state::DeviceState;
 use super::readback::{Readback, StagingPool};
-use crate::layout::BodyReadback;
-use crate::model::Result;
+use crate::layout::{BodyReadback, Query, QueryHit};
+use crate::model::{Error, Result};
 use crate::simulation::Reply;
 
 struct Request {
     ticket: u64,
     step: u64,
     ids: Vec<u32>,
+    casts: Option<Vec<Query>>,
     /// `None` until its step has been submitted, or while that waits to be replayed.
     readback: Option<Readback>,
+}
+
+impl Request {
+    /// The bytes of the states, and of the list of hits that follows them in the readback.
+    fn sizes(&self) -> [usize; 2] {
+        let hits = self.casts.as_ref().map_or(0, |casts| LIST_HEADER + casts.len() * size_of::<QueryHit>());
+        [self.ids.len() * size_of::<BodyReadback>(), hits]
+    }
+
+    fn reply(&self, bytes: &[u8]) -> Result<Reply> {
+        let [states, hits] = self.sizes();
+        let bodies = bytemuck::pod_collect_to_vec(&bytes[..states]);
+        let Some((header, hits)) = bytes[states..][..hits].split_at_checked(LIST_HEADER) else {
+            return Ok(Reply::Bodies(self.step, bodies));
+        };
+        match bytemuck::pod_read_unaligned::<[u32; 4]>(header) {
+            [_, 0, ..] => Ok(Reply::BodiesAndHits(bodies, bytemuck::pod_collect_to_vec(hits))),
+            _ => Err(Error::loop_cut()),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -33,8 +55,9 @@ impl BodyReadbacks {
         step: u64,
         submitted: u64,
         ids: Vec<u32>,
+        casts: Option<Vec<Query>>,
     ) -> Result<()> {
-        self.requests.push_back(Request { ticket, step, ids, readback: None });
+        self.requests.push_back(Request { ticket, step, ids, casts, readback: None });
         self.send(device_state, submitted).await.inspect_err(|_| _ = self.requests.pop_back())
     }
 
@@ -43,11 +66,14 @@ impl BodyReadbacks {
         for request in &mut self.requests {
             if request.readback.is_none() && request.step <= submitted {
                 let gathered = device_state.gather_states(&request.ids).await?;
-                let (device, bytes) = (&device_state.device, (request.ids.len() * size_of::<BodyReadback>()) as u64);
-                let staging = self.staging_pool.take(device, bytes)?;
-                let mut encoder = device.encoder();
-                encoder.copy_buffer_to_buffer(&gathered, 0, &staging, 0, bytes);
-                request.readback = Some(Readback::send(device, encoder.finish(), staging));
+                let [states, hits] = request.sizes().map(|bytes| bytes as u64);
+                let mut encoder = device_state.device.encoder();
+                let staging = self.staging_pool.take(&device_state.device, states + hits)?;
+                encoder.copy_buffer_to_buffer(&gathered, 0, &staging, 0, states);
+                if let Some(casts) = &request.casts {
+                    encoder.copy_buffer_to_buffer(&device_state.submit_casts(casts).await?, 0, &staging, states, hits);
+                }
+                request.readback = Some(Readback::send(&device_state.device, encoder.finish(), staging));
             }
         }
         Ok(())
@@ -69,11 +95,9 @@ impl BodyReadbacks {
         let is_ready = |request: &mut Request| {
             request.step <= finished && request.readback.as_ref().is_some_and(|readback| drain || readback.is_mapped())
         };
-        let Some(Request { ticket, step, ids, readback: Some(readback) }) = self.requests.pop_front_if(is_ready) else {
-            return Ok(None);
-        };
-        let read = |bytes: &[u8]| bytemuck::pod_collect_to_vec(&bytes[..ids.len() * size_of::<BodyReadback>()]);
-        let bodies = readback.open(&state.device, &mut self.staging_pool, read).await?;
-        Ok(Some((ticket, Reply::Bodies(step, bodies))))
+        let Some(mut request) = self.requests.pop_front_if(is_ready) else { return Ok(None) };
+        let Some(readback) = request.readback.take() else { return Ok(None) };
+        let reply = readback.open(&state.device, &mut self.staging_pool, |bytes| request.reply(bytes)).await??;
+        Ok(Some((request.ticket, reply)))
     }
 }

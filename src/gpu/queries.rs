@@ -1,4 +1,4 @@
-//! Casts and overlaps, in batches. No step may be in flight.
+//! Casts and overlaps, in batches. No step may be in flight, except where a method says so.
 
 use super::buffer_layout::MAX_THREADS;
 use super::buffers::{Attachment, LIST_HEADER};
@@ -22,6 +22,17 @@ impl DeviceState {
             hits.extend(self.device.read_at::<QueryHit>(&list, LIST_HEADER, batch.len()).await?);
         }
         Ok(hits)
+    }
+
+    /// Submits casts behind the steps in flight, and returns the buffer that will hold their hits.
+    pub(super) async fn submit_casts(&mut self, queries: &[Query]) -> Result<wgpu::Buffer> {
+        if queries.len() > self.max_queries() {
+            let problem = format!("the characters' {} rays overflow a binding; use fewer characters", queries.len());
+            return Err(Error::Limit { problem });
+        }
+        // The last step may have halted, and been taken up again since the hash was filled.
+        self.has_query_grid = false;
+        self.submit_queries("cast_queries", 0, queries, queries.len()).await
     }
 
     /// Returns a hit for each body that a query overlaps, in no order.

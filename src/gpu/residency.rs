@@ -194,6 +194,8 @@ impl Residency {
             Task::Read(ticket, read) => {
                 let reply = self.read(ticket, read).await;
                 let outcome = reply.as_ref().map(drop).map_err(Error::duplicate);
+                // The replies that came while this read waited were asked for before it.
+                self.steps.iter_mut().for_each(|steps| self.host.results.append(&mut steps.results));
                 self.host.results.replies.extend(reply.transpose().map(|reply| (ticket, reply)));
                 outcome
             }
@@ -213,7 +215,15 @@ impl Residency {
         ) {
             self.upload().await?;
         }
-        if !matches!(read, Read::Prepare | Read::LatestBodies(_) | Read::ExportPoses(..) | Read::Usage) {
+        if !matches!(
+            read,
+            Read::Prepare
+                | Read::LatestBodies(_)
+                | Read::LatestCasts(..)
+                | Read::Arrival(_)
+                | Read::ExportPoses(..)
+                | Read::Usage
+        ) {
             self.finish().await?;
         }
         match self.device.as_ref().zip(self.steps.as_mut()) {

@@ -15,7 +15,7 @@ use super::reservation::Reservation;
 use super::skin_tuner::{BatchPlan, SkinTuner};
 use super::submission::{StepResult, Submission};
 use super::timing::Timer;
-use crate::layout::{Counters, EditList, Features, JointEdit, RawEvent, State};
+use crate::layout::{Counters, EditList, Features, JointEdit, Query, RawEvent, State};
 use crate::model::{Error, Result, Settings};
 use crate::simulation::{MAX_IN_FLIGHT, Results};
 
@@ -172,16 +172,29 @@ impl StepQueue {
         if is_divided { self.drive(true).await } else { self.submit_steps().await }
     }
 
-    /// The states of these bodies after the last step so far will come to the results.
-    pub async fn request_bodies(&mut self, ticket: u64, ids: Vec<u32>) -> Result<()> {
+    /// The states of these bodies after the last step so far will come to the results, with the casts' hits.
+    pub async fn request_bodies(&mut self, ticket: u64, ids: Vec<u32>, casts: Option<Vec<Query>>) -> Result<()> {
         self.submit_steps().await?;
         let (step, submitted) = (self.step_count(), self.finished + self.steps_in_flight() as u64);
-        self.body_readbacks.request(&mut self.device_state, ticket, step, submitted, ids).await
+        self.body_readbacks.request(&mut self.device_state, ticket, step, submitted, ids, casts).await
+    }
+
+    /// Pending until the bodies that were read behind this step, or an earlier one, have come to the results.
+    pub async fn await_readbacks(&mut self, step: u64) -> Result<()> {
+        while self.finished < step && !self.submissions.is_empty() {
+            self.retire_oldest().await?;
+            self.drive(false).await?;
+        }
+        self.collect_readbacks_until(step.min(self.finished), true).await
     }
 
     pub(super) async fn collect_readbacks(&mut self, wait: bool) -> Result<()> {
+        self.collect_readbacks_until(self.finished, wait).await
+    }
+
+    async fn collect_readbacks_until(&mut self, step: u64, wait: bool) -> Result<()> {
         self.body_readbacks.send(&mut self.device_state, self.finished).await?;
-        while let Some((ticket, reply)) = self.body_readbacks.collect(&self.device_state, self.finished, wait).await? {
+        while let Some((ticket, reply)) = self.body_readbacks.collect(&self.device_state, step, wait).await? {
             self.results.replies.push_back((ticket, Ok(reply)));
         }
         self.device_state.device.check()

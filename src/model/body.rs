@@ -8,7 +8,7 @@ use super::check::{
 };
 use super::geometry::CookedShape;
 use super::inertia::{check_inertia, with_mass_distribution};
-use super::{Error, Material, Result, Shape};
+use super::{Character, Error, Material, Result, Shape};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,7 @@ pub struct Body {
     pub(crate) event_impulse: Option<f32>,
     pub(crate) tag: u64,
     pub(crate) color: Option<[u8; 3]>,
+    pub(crate) character: Option<Box<Character>>,
 }
 
 impl Body {
@@ -95,6 +96,7 @@ impl Body {
             event_impulse: None,
             tag: 0,
             color: None,
+            character: None,
         }
     }
 
@@ -356,6 +358,7 @@ impl Body {
         check_damping("angular_damping", self.angular_damping)?;
         check_gravity_scale(self.gravity_scale)?;
         check_within("events", self.event_impulse.unwrap_or(0.0), 0.0..=f32::INFINITY)?;
+        self.validate_character()?;
         self.validate_mass()
     }
 

@@ -41,6 +41,9 @@ impl Scene {
             self.settings.check_takes_joints()?;
             self.check_articulations()?;
         }
+        for (index, body) in self.bodies.iter().enumerate() {
+            body.check_character_suits(&self.settings).map_err(|error| place(LimitSource::Body(index), error))?;
+        }
         let spawn_cells = (0..).zip(&self.bodies).filter_map(|(index, body)| Some((index, SpawnCell::of(body)?)));
         check_initial_overlap(spawn_cells, &self.settings)
             .map_err(|(index, error)| place(LimitSource::Body(index as usize), error))?;

@@ -118,6 +118,11 @@ impl Camera {
         PickRay { eye: self.eye(), direction, focus_distance: self.distance }
     }
 
+    /// The level direction that is `x` to the right and `y` away from the eye.
+    pub fn level_direction(&self, direction: Vec2) -> Vec3 {
+        self.ground_orientation() * Quat::from_rotation_y(self.yaw) * Vec3::new(direction.x, 0.0, -direction.y)
+    }
+
     pub fn eye(&self) -> DVec3 {
         self.focus + (self.orientation() * Vec3::Z * self.distance).as_dvec3()
     }

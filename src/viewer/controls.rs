@@ -8,6 +8,7 @@ use super::camera::{Camera, Viewport};
 use super::framing::Extent;
 use super::history::History;
 use super::options::Options;
+use super::play::Play;
 use super::render::Frame;
 use super::session::{OwnWorld, SettingsOverride};
 use super::watch::FileWatch;
@@ -20,6 +21,7 @@ pub(super) struct Controls {
     /// Whether the world is the program's own, which cannot be reset or exchanged. `source` then holds only its title.
     pub is_own_world: bool,
     pub camera: Camera,
+    pub play: Play,
     pub options: Options,
     pub paused: bool,
     pub speed: f64,
@@ -52,6 +54,7 @@ impl Controls {
             source: SceneSource::default(),
             is_own_world: false,
             camera: Camera::new(BuiltInScene::DEFAULT_VIEW, settings.gravity),
+            play: Play::default(),
             options,
             paused,
             speed: 1.0,
@@ -125,6 +128,7 @@ impl Controls {
 
     /// Returns `None` while the worker has nothing to do.
     pub fn take_job(&mut self) -> Option<Job> {
+        self.commands.extend(self.play.take_walk(&self.camera).map(Command::Walk));
         let wanted = (self.overrides.clone(), self.options, if self.paused { 0.0 } else { self.speed });
         if self.commands.is_empty() && self.paused && wanted == self.sent {
             return None;
@@ -144,10 +148,14 @@ impl Controls {
                 WorkerEvent::Opened(loaded) => self.begin(*loaded),
                 WorkerEvent::Restarted => {
                     self.history.restart();
+                    self.play.restart();
                     self.error = None;
                 }
                 WorkerEvent::Kept(overrides) => (self.sent.0, self.overrides) = ((*overrides).clone(), *overrides),
-                WorkerEvent::Framed(extent) => self.to_frame = Some(extent),
+                WorkerEvent::Framed(extent) => {
+                    self.play.leave();
+                    self.to_frame = Some(extent);
+                }
                 WorkerEvent::Refused(error) => (self.error, self.loading) = (Some(error), None),
                 WorkerEvent::Failed(error) => (self.error, self.paused) = (Some(error), true),
             }
@@ -155,6 +163,7 @@ impl Controls {
         if let Some(mut frame) = report.frame {
             self.error = frame.warning.take().or(self.error.take());
             self.history.record(frame.time, frame.statistics);
+            self.play.player = frame.player;
             self.frame = Some(frame);
         }
     }
@@ -162,10 +171,11 @@ impl Controls {
     /// Takes up a newly loaded scene. A reloaded file keeps the camera, and the last run's curves.
     fn begin(&mut self, LoadedScene { source, own, overrides, extent }: LoadedScene) {
         self.history.restart();
+        self.play.restart();
         let built_in = source.built_in().filter(|_| !self.is_own_world);
         if source != self.source || self.is_own_world {
             let seen_from = built_in.map_or(BuiltInScene::DEFAULT_VIEW, |scene| scene.seen_from);
-            self.history = History::default();
+            (self.history, self.play) = Default::default();
             self.camera = Camera::new(seen_from, overrides.settings.gravity);
             self.to_frame = Some(extent);
         }
@@ -176,11 +186,12 @@ impl Controls {
         (self.source, self.error, self.loading) = (source, None, None);
     }
 
-    /// Applies any pending framing. It is deferred to here because it depends on the space that the panels leave.
+    /// Applies any pending framing, which depends on the space that the panels leave, and follows the character.
     pub fn fit_camera(&mut self, viewport: Viewport) {
         if let Some(extent) = self.to_frame.take() {
             self.camera.frame(&extent, viewport);
         }
+        self.play.follow(&mut self.camera);
     }
 
     pub fn title(&self) -> String {

@@ -7,10 +7,11 @@ use winit::keyboard::{Key, NamedKey};
 use super::camera::{PickRay, Viewport};
 use super::controls::{Controls, SPEEDS};
 use super::options::{Colouring, ContactOverlay, next};
+use super::play::Play;
 use super::worker::Command;
 
 /// The key bindings, as they are listed on the screen.
-pub(super) const KEYS: [(&str, &str); 17] = [
+const KEYS: [(&str, &str); 17] = [
     ("Drag", "orbit"),
     ("Right drag", "pan"),
     ("Wheel", "zoom"),
@@ -29,6 +30,27 @@ pub(super) const KEYS: [(&str, &str); 17] = [
     ("J", "joints"),
     ("H", "hide panels"),
 ];
+
+/// The bindings that come first while the keyboard walks a character. They replace those with the same meanings.
+const PLAY_KEYS: [(&str, &str); 6] = [
+    ("W A S D", "walk"),
+    ("Shift", "run"),
+    ("Space", "jump"),
+    ("G", "leave the character"),
+    ("P", "pause"),
+    ("E", "shoot"),
+];
+
+/// The bindings that apply now.
+pub(super) fn keys(play: &Play) -> Vec<(&'static str, &'static str)> {
+    let first: &[_] = match play.player {
+        Some(_) if play.is_active() => &PLAY_KEYS,
+        Some(_) => &[("G", "walk the character")],
+        None => &[],
+    };
+    let others = KEYS.iter().filter(|(_, meaning)| first.iter().all(|(_, replaced)| replaced != meaning));
+    first.iter().chain(others).copied().collect()
+}
 
 /// A press that moves fewer logical pixels than this is a click.
 const CLICK_SLACK: f32 = 4.0;
@@ -56,7 +78,14 @@ impl Input {
         let pointer = self.pointer.unwrap_or(viewport.free[0].midpoint(viewport.free[1]));
         let pick_ray = controls.camera.pick_ray(pointer, viewport);
         match *event {
-            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.shift = modifiers.state().shift_key();
+                controls.play.is_running = self.shift;
+            }
+            WindowEvent::Focused(false) => controls.play.release_all(),
+            WindowEvent::KeyboardInput { ref event, .. } if !event.state.is_pressed() => {
+                controls.play.release(event.physical_key);
+            }
             WindowEvent::DroppedFile(ref path) => controls.open_file(path.clone()),
             WindowEvent::CursorMoved { position, .. } => {
                 self.follow(Vec2::new(position.x as f32, position.y as f32), controls, viewport);
@@ -82,9 +111,7 @@ impl Input {
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / (40.0 * viewport.scale),
             }),
             WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => controls.camera.zoom(8.0 * delta as f32),
-            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } if event.state.is_pressed() => {
-                press(event, pick_ray, controls);
-            }
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => press(event, pick_ray, controls),
             _ => {}
         }
     }
@@ -105,6 +132,9 @@ impl Input {
 }
 
 fn press(event: &KeyEvent, pick_ray: PickRay, controls: &mut Controls) {
+    if controls.play.press(event.physical_key) {
+        return;
+    }
     let key = match &event.logical_key {
         Key::Named(NamedKey::Space) => " ".into(),
         Key::Named(NamedKey::ArrowRight) => "n".into(),
@@ -117,9 +147,11 @@ fn press(event: &KeyEvent, pick_ray: PickRay, controls: &mut Controls) {
         // A held key must not pile up work faster than a slow device does it.
         _ if event.repeat && is_behind => {}
         "n" => controls.single_step(),
-        "s" => controls.command(Command::Shoot(pick_ray)),
+        "s" | "e" => controls.command(Command::Shoot(pick_ray)),
         _ if event.repeat => {}
-        " " => controls.paused = !controls.paused,
+        " " if controls.play.is_active() => controls.command(Command::Jump),
+        "g" => controls.play.toggle(),
+        " " | "p" => controls.paused = !controls.paused,
         "m" => controls.speed = next(&SPEEDS, controls.speed),
         "r" => controls.command(Command::Reset),
         "f" => controls.command(Command::FrameAll),

@@ -26,6 +26,7 @@ mod input;
 mod offscreen;
 mod options;
 mod panel;
+mod play;
 mod render;
 mod session;
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use glam::Vec3;
 use rockfall::{Error, Result, Scene, SceneSource};
 
 use super::camera::PickRay;
@@ -30,6 +31,9 @@ pub(super) enum Command {
     Drag(Option<PickRay>),
     Shoot(PickRay),
     Blast(PickRay),
+    /// Sets the velocity of the first character.
+    Walk(Vec3),
+    Jump,
 }
 
 /// One frame's work.
@@ -191,6 +195,8 @@ impl WorkerState {
             Command::Drag(pick_ray) => session.picker.move_drag(pick_ray),
             Command::Shoot(pick_ray) => session.shoot(pick_ray)?,
             Command::Blast(pick_ray) => session.picker.blast(session.playback.world(), pick_ray)?,
+            Command::Walk(velocity) => session.walk(velocity)?,
+            Command::Jump => session.jump()?,
         }
         Ok(())
     }

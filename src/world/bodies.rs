@@ -38,6 +38,7 @@ impl World {
 
     fn check_body(&self, body: &Body) -> Result<()> {
         body.validate()?;
+        body.check_character_suits(self.settings())?;
         if self.settings().is_force_model() {
             TimestepLimits::of(body).check(body.body_type, self.settings())
         } else {
@@ -66,6 +67,7 @@ impl World {
         let new_body = self.new_body(id, self.handles.ordinal_for(body, None), body, &shape);
         self.engine.simulation.apply(StateEdit::Insert(Box::new(new_body)))?;
         self.inserted.insert(id, body.solver_pose().0);
+        self.characters.place(id, body);
         Ok(self.handles.insert(id, body, shape))
     }
 
@@ -99,6 +101,7 @@ impl World {
         self.remove_joints_of(handle)?;
         self.engine.edit_body(BodyEdit::inserting(EditKind::REPLACE, new_body))?;
         self.handles.replace(handle, &body, shape);
+        self.characters.place(handle.id, &body);
         self.inserted.insert(handle.id, body.solver_pose().0);
         Ok(())
     }
@@ -112,6 +115,7 @@ impl World {
         for body in bodies.as_ref() {
             self.log_removed_body(body.id);
             self.handles.remove(body.id, step);
+            self.characters.remove(body.id);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::characters::Characters;
 use super::events::retire;
 use super::handles::Handles;
 use super::joint_graph::JointGraph;
@@ -26,6 +27,7 @@ pub(super) struct Saved {
     pub inserted: HashMap<u32, DVec3>,
     pub events: Vec<Event>,
     pub epoch: (u64, f64),
+    pub characters: Characters,
 }
 
 impl Checkpoint {
@@ -61,13 +63,14 @@ impl World {
         self.end_edit_list()?;
         let (mut handles, mut joints, inserted) = (self.handles.clone(), self.joints.clone(), self.inserted.clone());
         let (settings, epoch) = (self.settings().clone(), self.epoch);
+        let characters = self.characters.clone();
         self.request(Read::State, move |world, reply| {
             expect_reply!(Reply::State(state) = reply);
             for (step, event) in world.removals_pending_at_request().filter(|(step, _)| *step <= state.step) {
                 retire(&mut handles, &mut joints, *step, event);
             }
             let events = world.events[..world.events.partition_point(|event| event.step() <= state.step)].to_vec();
-            finish(Saved { state: *state, settings, handles, joints, inserted, events, epoch })
+            finish(Saved { state: *state, settings, handles, joints, inserted, events, epoch, characters })
         })
     }
 
@@ -82,6 +85,7 @@ impl World {
             inserted: saved.inserted.clone(),
             events: saved.events.clone(),
             epoch: saved.epoch,
+            characters: saved.characters.clone(),
             ..Self::around(self.engine.restarted(saved.settings.clone(), saved.state.clone()))
         };
     }

@@ -72,6 +72,7 @@ impl World {
     pub fn set_layers(&mut self, bodies: impl AsRef<[BodyHandle]>, layers: u32, mask: u32) -> Result<()> {
         self.check_handles(bodies.as_ref())?;
         bodies.as_ref().iter().for_each(|&body| self.handles.set_layers(body, layers, mask));
+        bodies.as_ref().iter().for_each(|body| self.characters.set_mask(body.id, mask));
         let mut edits = [(EditKind::SET_MASK, mask), (EditKind::SET_LAYERS, layers)].into_iter();
         edits
             .try_for_each(|(kind, word)| self.edit(bodies.as_ref(), Edit { kind, word, ..Edit::default() }, |_| Ok(())))
@@ -103,6 +104,7 @@ impl World {
         self.engine.enable(Features { conveyors: velocity != Vec3::ZERO, ..Features::default() })?;
         bodies.as_ref().iter().try_for_each(|&body| {
             let in_own_axes = self.handles.get(body)?.frame().unwrap_or_default().rotation.conjugate() * velocity;
+            self.handles.set_surface_velocity(body, in_own_axes);
             self.edit(&[body], Edit::new(EditKind::SET_SURFACE_VELOCITY, in_own_axes), |_| Ok(()))
         })
     }
@@ -147,6 +149,9 @@ impl World {
         self.confirm_steps()?;
         if !self.joints().is_empty() {
             settings.check_takes_joints()?;
+        }
+        if !self.characters.is_empty() {
+            settings.check_takes_characters()?;
         }
         self.handles.all().try_for_each(|body| {
             let Entry { timestep_limits, body_type, .. } = self.handles.get(body)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::ids::{Retired, new_generation};
 use crate::layout::Dynamics;
@@ -33,6 +33,8 @@ pub(super) struct Entry {
     /// What the body has while it is dynamic, whatever its type is now.
     pub dynamics: Dynamics,
     pub material: Material,
+    /// In the principal axes.
+    pub surface_velocity: Vec3,
     pub timestep_limits: TimestepLimits,
     /// The number of the body's wall force sensor, from 1, or 0 if it has none.
     pub force_sensor: u32,
@@ -64,6 +66,7 @@ impl Entry {
             body_type: body.body_type,
             shape: shape.properties.kind,
             timestep_limits: TimestepLimits::new(body, &shape, body.total_mass()),
+            surface_velocity: shape.frame().rotation.conjugate() * body.surface_velocity,
             geometry: shape.geometry,
             wants_events: body.event_impulse.is_some(),
             meets_its_like: body.layers & body.mask != 0,
@@ -157,6 +160,10 @@ impl Handles {
 
     pub fn set_layers(&mut self, handle: BodyHandle, layers: u32, mask: u32) {
         self.entries[handle.index()].meets_its_like = layers & mask != 0;
+    }
+
+    pub fn set_surface_velocity(&mut self, handle: BodyHandle, velocity: Vec3) {
+        self.entries[handle.index()].surface_velocity = velocity;
     }
 
     pub fn set_force_sensor(&mut self, handle: BodyHandle, force_sensor: u32) {

@@ -4,6 +4,7 @@ mod articulations;
 mod backend;
 mod batches;
 mod bodies;
+mod characters;
 mod checkpoint;
 pub(crate) mod compare;
 mod contacts;
@@ -33,6 +34,7 @@ use glam::DVec3;
 
 pub use backend::Backend;
 pub use batches::{Observation, RobotBatch, Start};
+use characters::Characters;
 pub use checkpoint::Checkpoint;
 pub(crate) use edits::check_velocity;
 use engine::Engine;
@@ -76,6 +78,7 @@ pub struct World {
     readings: VecDeque<Ticket<Reading>>,
     /// The step count and the time when `dt` last changed.
     epoch: (u64, f64),
+    characters: Characters,
 }
 
 impl World {
@@ -109,6 +112,7 @@ impl World {
             late_removals: LateRemovals::default(),
             readings: VecDeque::new(),
             epoch: (0, 0.0),
+            characters: Characters::default(),
         }
     }
 
@@ -161,7 +165,7 @@ impl World {
     /// It returns false while three steps are in flight, or while an earlier step or request is still held up by
     /// growing buffers, compiling kernels or a read. Call it again later: the results are the same as those of `step`.
     pub fn try_step(&mut self) -> Result<bool> {
-        let is_ready = matches!(self.advance()?, Progress::Ready);
+        let is_ready = matches!(self.advance()?, Progress::Ready) && self.can_steer_characters();
         let in_flight = self.step_count() - self.engine.simulation.finished_steps();
         if !is_ready || (in_flight >= MAX_IN_FLIGHT as u64 && !self.settings().is_force_model()) {
             return Ok(false);
@@ -177,9 +181,11 @@ impl World {
             |(&id, &centre): (&u32, &DVec3)| Some((id, self.handles.entries()[id as usize].spawn_cell(centre)?));
         check_initial_overlap(self.inserted.iter().filter_map(spawn_cell), self.settings())
             .map_err(|(id, error)| error.within(format_args!("bodies[{id}]")))?;
+        self.steer_characters()?;
         self.inserted = HashMap::new();
         self.end_edit_list()?;
         self.engine.simulation.step();
+        self.observe_characters();
         Ok(())
     }
 

@@ -160,7 +160,7 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     std::fs::write(folder.0.path().join("keys.json"), every_key).unwrap();
     assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
-    assert_eq!(listing.lines().count(), 30);
+    assert_eq!(listing.lines().count(), 31);
     // A whole number of ragdolls, and a square net.
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
         folder.stdout(&format!("scenes {name} --bodies 121 --output out.json"));

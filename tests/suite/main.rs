@@ -3,6 +3,8 @@
 mod articulations;
 mod batches;
 mod ccd;
+mod character;
+mod character_state;
 mod command;
 mod comparison;
 mod crowds;

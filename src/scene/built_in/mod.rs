@@ -14,6 +14,7 @@ mod granular;
 mod gripper;
 mod marbles;
 mod net;
+mod playground;
 mod pool;
 mod ragdolls;
 mod rockfall;
@@ -51,7 +52,7 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltInScene { name, description: "", bodies, steps, seen_from: BuiltInScene::DEFAULT_VIEW, builder }
 }
 
-const BUILT_IN: [BuiltInScene; 30] = [
+const BUILT_IN: [BuiltInScene; 31] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
@@ -63,6 +64,7 @@ const BUILT_IN: [BuiltInScene; 30] = [
     scene("ragdolls", 11_000, 360, ragdolls::build).showing("a thousand ragdolls on a stair").seen_from(28.0, 20.0),
     scene("car", 160, 900, car::build).showing("a car with motors, steering and springs").seen_from(30.0, 30.0),
     scene("welds", 600, 360, welds::build).showing("a wall of welds that break").seen_from(-32.0, 12.0),
+    scene("playground", 24, 600, playground::build).showing("a character to walk about with").seen_from(0.0, 24.0),
     scene("marbles", 1000, 180, marbles::build).showing("a jar of 1 cm marbles").seen_from(28.0, 20.0),
     scene("gripper", 3, 300, gripper::build)
         .showing("a 40 N gripper that lifts and shakes a cube")

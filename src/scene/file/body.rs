@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::character::CharacterEntry;
 use super::material::{Materials, material_name};
 use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
@@ -92,6 +93,7 @@ pub(super) struct BodyEntry {
     #[cfg_attr(test, schemars(extend("default" = schema::default_body().ccd)))]
     ccd: Option<bool>,
     color: Option<Color>,
+    character: Option<Box<CharacterEntry>>,
     /// A grid of copies.
     pub repeat: Option<Box<Repeat>>,
     /// One body for each row of a CSV file, or of a dump of LAMMPS or LIGGGHTS.
@@ -134,6 +136,10 @@ impl BodyEntry {
         let plain = match &self.material {
             Some(name) => Body { body_type, shape, ..materials.prototype("material", name)?.clone() },
             None => Body::new(body_type, shape),
+        };
+        let plain = match self.character.as_deref() {
+            Some(entry) => plain.character(entry.into()),
+            None => plain,
         };
         let vector = |given: Option<Numbers<f32, 3>>| given.map_or(Vec3::ZERO, |numbers| numbers.0.into());
         let body = Body {
@@ -183,7 +189,10 @@ impl BodyEntry {
     /// The entry for a body, without the keys that have their defaults. It holds the body's material properties itself,
     /// and only the name of its material.
     pub fn new(body: &Body, materials: &[String]) -> Self {
-        let plain = Body::dynamic(body.shape.clone());
+        let plain = match body.character.as_deref() {
+            Some(&character) => Body::dynamic(body.shape.clone()).character(character),
+            None => Body::dynamic(body.shape.clone()),
+        };
         let vector = |value: Vec3| unless(value, Vec3::ZERO).map(|value| Numbers(value.into()));
         Self {
             r#type: unless(body.body_type, plain.body_type).and_then(|body_type| name_of(body_type, &TYPES)),
@@ -218,6 +227,7 @@ impl BodyEntry {
             events: body.event_impulse.map(|impulse| Events::Above(impulse.min(f32::MAX))),
             tag: unless(body.tag, plain.tag).map(Tag),
             color: body.color.map(|[r, g, b]| Color::Hex(format!("#{r:02x}{g:02x}{b:02x}"))),
+            character: body.character.as_deref().map(|character| Box::new(character.into())),
             ..Self::default()
         }
     }

@@ -4,6 +4,7 @@
 
 mod action;
 mod body;
+mod character;
 mod emitter;
 mod expand;
 mod joint;

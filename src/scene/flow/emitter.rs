@@ -133,6 +133,9 @@ impl Emitter {
         if self.body.sensor {
             return Err(Error::invalid("sensor", "an emitter makes only solid bodies"));
         }
+        if self.body.character.is_some() {
+            return Err(Error::invalid("character", "an emitter cannot make characters"));
+        }
         if self.body.mass.is_some() && self.sizes.is_some() {
             return Err(Error::invalid("mass", "would be the same at every size; with `sizes`, give a `density`"));
         }

@@ -33,7 +33,7 @@ pub(super) fn show(ui: &mut Ui, controls: &mut Controls) -> Rect {
         if is_wide {
             side(ui, Panel::right("measures").exact_size(236.0), |ui| measures::show(ui, controls));
         }
-        Panel::bottom("keys").resizable(false).show(ui, notes::keys);
+        Panel::bottom("keys").resizable(false).show(ui, |ui| notes::keys(ui, &controls.play));
     }
     let free = ui.available_rect_before_wrap();
     notes::show(ui, free, controls);

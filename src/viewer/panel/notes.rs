@@ -7,7 +7,8 @@ use rockfall::{BodyType, ShapeType};
 use super::legend::legend;
 use super::widgets::{ACCENT, card, count, quantity, row, table};
 use crate::viewer::controls::Controls;
-use crate::viewer::input::KEYS;
+use crate::viewer::input;
+use crate::viewer::play::Play;
 use crate::viewer::render::{Frame, Selected};
 
 /// Below this share of the speed asked for, the status says that the device is too slow.
@@ -81,11 +82,11 @@ fn mass_text(kilograms: f32) -> String {
     if kilograms < 1e3 { quantity(1e3 * f64::from(kilograms), "g") } else { quantity(f64::from(kilograms) / 1e3, "t") }
 }
 
-pub(super) fn keys(ui: &mut Ui) {
+pub(super) fn keys(ui: &mut Ui, play: &Play) {
     ui.add_space(3.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = egui::vec2(13.0, 0.0);
-        for (key, meaning) in KEYS {
+        for (key, meaning) in input::keys(play) {
             let (mut text, font) = (egui::text::LayoutJob::default(), egui::FontId::proportional(12.0));
             text.append(key, 0.0, egui::TextFormat::simple(font.clone(), ACCENT));
             text.append(meaning, 4.0, egui::TextFormat::simple(font, ui.visuals().text_color()));

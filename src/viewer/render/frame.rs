@@ -40,6 +40,7 @@ pub(in crate::viewer) struct Frame {
     pub statistics: Statistics,
     pub ranges: RampRanges,
     pub selected: Option<Selected>,
+    pub player: Option<Player>,
     pub adapter: Option<String>,
     /// A warning about the last body that was set aside since the previous frame.
     pub warning: Option<String>,
@@ -59,6 +60,15 @@ impl OverlayBuffer {
         device.write(&buffer, 0, instances);
         Self { buffer, count: instances.len() as u32, chains }
     }
+}
+
+/// The world's first character, which the keyboard can walk.
+#[derive(Clone, Copy)]
+pub(in crate::viewer) struct Player {
+    /// Its centre, as it is drawn.
+    pub position: DVec3,
+    /// The length of its capsule.
+    pub length: f32,
 }
 
 pub(in crate::viewer) struct Selected {

@@ -12,7 +12,7 @@ use encase::ShaderType;
 use wgpu::{LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use super::device::Device;
-pub(super) use frame::{DrawInputs, Frame, OverlayBuffer, RampRanges, Selected};
+pub(super) use frame::{DrawInputs, Frame, OverlayBuffer, Player, RampRanges, Selected};
 pub(super) use instance_data::{ContactMarker, ForceChainSegment, InstanceData};
 pub(super) use joint_lines::JointLines;
 use passes::{DEPTH, Pass, Passes, SAMPLES};

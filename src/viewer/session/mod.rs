@@ -5,6 +5,7 @@ mod clock;
 mod instance_table;
 mod overrides;
 mod picker;
+mod player;
 
 use std::time::Instant;
 
@@ -213,6 +214,7 @@ impl Session {
         self.picker.remove_missed_shots(self.playback.world())?;
         self.follow_world()?;
         let (markers, selected) = (self.markers(options.contacts)?, self.selected()?);
+        let player = self.player()?;
         // The events of the program's own world are left for it to take.
         let events = if self.before_step.is_some() { Vec::new() } else { self.playback.world().take_events()? };
         let warning = events.iter().rev().find_map(|event| self.playback.warning(event));
@@ -250,6 +252,7 @@ impl Session {
             statistics,
             ranges: self.ranges,
             selected,
+            player,
             adapter: world.adapter(),
             warning,
         })

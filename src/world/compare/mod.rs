@@ -95,6 +95,7 @@ impl World {
         if self.adapter().is_none() {
             return Err(Error::NoAdapter { problem: "a comparison needs one".into() });
         }
+        self.steer_characters()?;
         let (start, settings) = (self.read_state()?, self.settings().clone());
         self.step()?;
         let gpu = lasting(self.read_state()?, &settings);

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::characters::Characters;
 use super::checkpoint::Saved;
 use super::engine::Engine;
 use super::handles::Handles;
@@ -50,9 +51,9 @@ impl World {
 
     /// [`snapshot`](Self::snapshot), without waiting. Steps and edits that come after the request do not show in it.
     pub fn request_snapshot(&mut self) -> Result<Ticket<Vec<u8>>> {
-        self.request_copy(|Saved { state, settings, handles, joints, events, epoch, .. }| {
+        self.request_copy(|Saved { state, settings, handles, joints, events, epoch, characters, .. }| {
             encode(
-                &HostState { handles: &handles, joints: &joints, settings: &settings, epoch }
+                &HostState { handles: &handles, joints: &joints, settings: &settings, epoch, characters: &characters }
                     .contents(&state, &events, None),
             )
         })
@@ -65,8 +66,13 @@ impl World {
 
     pub(crate) fn snapshot_with(&mut self, script: Option<PlaybackState>) -> Result<Vec<u8>> {
         let state = self.read_state()?;
-        let host =
-            HostState { handles: &self.handles, joints: &self.joints, settings: self.settings(), epoch: self.epoch };
+        let host = HostState {
+            handles: &self.handles,
+            joints: &self.joints,
+            settings: self.settings(),
+            epoch: self.epoch,
+            characters: &self.characters,
+        };
         let contents = host.contents(&state, &self.events, script);
         drop(state);
         encode(&contents)
@@ -101,7 +107,10 @@ impl World {
         let (settings, mut state, handles) = restore(&mut contents).map_err(|error| corrupt(path, error))?;
         let joints = joints::load(&contents.joints, &handles, &Params::new(&settings), &mut state)
             .map_err(|error| corrupt(path, error))?;
+        let characters =
+            Characters::load(contents.characters, &handles, &settings).map_err(|error| corrupt(path, error))?;
         let world = Self {
+            characters,
             handles,
             joints,
             events: contents.events.into_iter().map(Into::into).collect(),
@@ -118,6 +127,7 @@ struct HostState<'a> {
     joints: &'a JointGraph,
     settings: &'a Settings,
     epoch: (u64, f64),
+    characters: &'a Characters,
 }
 
 impl HostState<'_> {
@@ -167,6 +177,7 @@ impl HostState<'_> {
                 })
                 .collect(),
             script,
+            characters: self.characters.save(),
         }
     }
 }

@@ -124,6 +124,9 @@ pub(super) struct Template {
     event_impulse: Option<f32>,
     tag: u64,
     color: Option<[u8; 3]>,
+    /// An emitter makes no characters.
+    #[serde(skip)]
+    character: Option<Box<model::Character>>,
 }
 
 fn dynamic() -> model::BodyType {
@@ -278,6 +281,7 @@ pub(crate) fn load(saved: &Body, count: usize, shapes: &[CookedShape], state: &m
         ordinal,
         dynamics,
         material: described.material,
+        surface_velocity: saved.surface_velocity.unwrap_or_default(),
         timestep_limits,
         force_sensor: saved.gauge,
         color: saved.color,

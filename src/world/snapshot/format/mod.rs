@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model;
+use crate::world::characters::SavedCharacters;
 use bodies::Body;
 use contacts::Contact;
 use events::Event;
@@ -62,6 +63,8 @@ pub(crate) struct Contents {
     pub events: Vec<Event>,
     pub gauges: Vec<Gauge>,
     pub script: Option<PlaybackState>,
+    #[serde(default, skip_serializing_if = "SavedCharacters::is_empty")]
+    pub characters: SavedCharacters,
 }
 
 /// What the world has ever had.

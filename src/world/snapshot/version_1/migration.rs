@@ -42,6 +42,7 @@ fn migrate(old: Contents) -> Result<format::Contents, String> {
         contacts: each(old.contacts)?,
         joints: old.joints.into_iter().map(joint).collect::<Result<_, _>>()?,
         events: each(old.events)?,
+        characters: Default::default(),
         gauges: each(old.gauges)?,
         script: old.script.map(script).transpose()?
     }))
