@@ -119,8 +119,9 @@ pub(crate) enum Read {
     /// Like `Bodies`, but submitted behind the last step, so that later steps go on. Edits since that step may not
     /// show.
     LatestBodies(Vec<u32>),
-    /// `LatestBodies` and `Casts` in one, submitted behind the last step. The reply is `BodiesAndHits`.
-    LatestCasts(Vec<u32>, Vec<Query>),
+    /// `Bodies` and `Casts` in one, as they are after the next step, with which it is submitted. So later steps go on.
+    /// The reply is `BodiesAndHits`.
+    NextCasts(Vec<u32>, Vec<Query>),
     /// Lets the replies come that were submitted behind this step or an earlier one. Later steps stay in flight, and
     /// the reply is `Done`.
     Arrival(u64),

@@ -8,11 +8,13 @@ pub(crate) struct CpuSimulation {
     pub state: State,
     pub settings: Settings,
     pub results: Results,
+    /// The reads that wait for the next step, each with its ticket.
+    kept: Vec<(u64, Read)>,
 }
 
 impl CpuSimulation {
     pub fn new(state: State, settings: Settings) -> Self {
-        Self { state, settings, results: Results::default() }
+        Self { state, settings, results: Results::default(), kept: Vec::new() }
     }
 
     pub fn edit(&mut self, edit: &StateEdit) {
@@ -40,7 +42,16 @@ impl CpuSimulation {
         }
     }
 
-    pub fn answer(&self, read: &Read) -> Reply {
+    /// Returns `None` if the reply is to come with the next step's results.
+    pub fn answer_or_keep(&mut self, ticket: u64, read: Read) -> Option<Reply> {
+        if matches!(read, Read::NextCasts(..)) {
+            self.kept.push((ticket, read));
+            return None;
+        }
+        Some(self.answer(&read))
+    }
+
+    fn answer(&self, read: &Read) -> Reply {
         let (state, params) = (&self.state, || Params::new(&self.settings));
         let readback = |&id: &u32| state.bodies[id as usize].readback(&state.solver_bodies[id as usize]);
         match read {
@@ -48,7 +59,7 @@ impl CpuSimulation {
             Read::Bodies(ids) | Read::LatestBodies(ids) => {
                 Reply::Bodies(state.step, ids.iter().map(readback).collect())
             }
-            Read::LatestCasts(ids, queries) => {
+            Read::NextCasts(ids, queries) => {
                 Reply::BodiesAndHits(ids.iter().map(readback).collect(), super::cast_queries(state, queries))
             }
             Read::Joints(ids) => {
@@ -99,10 +110,14 @@ impl Simulation for CpuSimulation {
     fn step(&mut self) {
         let raw_events = super::step(&mut self.state, &self.settings);
         self.results.add_events(self.state.step, raw_events);
+        for (ticket, read) in std::mem::take(&mut self.kept) {
+            self.results.replies.push_back((ticket, Ok(self.answer(&read))));
+        }
     }
 
     fn request(&mut self, ticket: u64, read: Read) {
-        self.results.replies.push_back((ticket, Ok(self.answer(&read))));
+        let reply = self.answer_or_keep(ticket, read);
+        self.results.replies.extend(reply.map(|reply| (ticket, Ok(reply))));
     }
 
     fn poll(&mut self) -> Result<Progress> {

@@ -13,10 +13,8 @@ impl StepQueue {
         Ok(Some(match read {
             Read::Prepare | Read::Finish => Reply::Done,
             Read::Bodies(ids) => Reply::Bodies(self.finished, device_state.body_readbacks(&ids).await?),
-            Read::LatestBodies(ids) => return self.request_bodies(ticket, ids, None).await.map(|()| None),
-            Read::LatestCasts(ids, queries) => {
-                return self.request_bodies(ticket, ids, Some(queries)).await.map(|()| None);
-            }
+            Read::LatestBodies(ids) => return self.request_bodies(ticket, ids).await.map(|()| None),
+            Read::NextCasts(ids, queries) => return self.request_casts(ticket, ids, queries).await.map(|()| None),
             Read::Arrival(step) => self.await_readbacks(step).await.map(|()| Reply::Done)?,
             Read::Joints(ids) => Reply::Joints(device_state.joints(&ids).await?),
             Read::Observation(watch) => Reply::Observation(device_state.observe(watch).await?),

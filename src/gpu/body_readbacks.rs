@@ -1,9 +1,10 @@
 //! Bodies that are read, and rays that are cast, while later steps go on. Each request is submitted right behind its
-//! step, and again if that step is replayed.
+//! step, and again if that step is replayed. One that is made before its step shares that step's submission.
 
 use std::collections::VecDeque;
 
 use super::buffers::LIST_HEADER;
+use super::commands::Command;
 use super::device_state::DeviceState;
 use super::readback::{Readback, StagingPool};
 use crate::layout::{BodyReadback, Query, QueryHit};
@@ -24,6 +25,19 @@ impl Request {
     fn sizes(&self) -> [usize; 2] {
         let hits = self.casts.as_ref().map_or(0, |casts| LIST_HEADER + casts.len() * size_of::<QueryHit>());
         [self.ids.len() * size_of::<BodyReadback>(), hits]
+    }
+
+    /// Returns the commands that answer it, and the staging buffer that they fill.
+    fn record(&self, state: &mut DeviceState, staging_pool: &mut StagingPool) -> Result<(Vec<Command>, wgpu::Buffer)> {
+        let [states, hits] = self.sizes().map(|bytes| bytes as u64);
+        let staging = staging_pool.take(&state.device, states + hits)?;
+        let (mut commands, gathered) = state.record_gather(&self.ids)?;
+        commands.push(Command::Copy(gathered, staging.clone(), 0..states));
+        if let Some(casts) = &self.casts {
+            let (casting, list) = state.record_casts(casts)?;
+            commands.extend(casting.into_iter().chain([Command::Copy(list, staging.clone(), states..states + hits)]));
+        }
+        Ok((commands, staging))
     }
 
     fn reply(&self, bytes: &[u8]) -> Result<Reply> {
@@ -65,18 +79,30 @@ impl BodyReadbacks {
     pub async fn send(&mut self, device_state: &mut DeviceState, submitted: u64) -> Result<()> {
         for request in &mut self.requests {
             if request.readback.is_none() && request.step <= submitted {
-                let gathered = device_state.gather_states(&request.ids).await?;
-                let [states, hits] = request.sizes().map(|bytes| bytes as u64);
-                let mut encoder = device_state.device.encoder();
-                let staging = self.staging_pool.take(&device_state.device, states + hits)?;
-                encoder.copy_buffer_to_buffer(&gathered, 0, &staging, 0, states);
-                if let Some(casts) = &request.casts {
-                    encoder.copy_buffer_to_buffer(&device_state.submit_casts(casts).await?, 0, &staging, states, hits);
-                }
-                request.readback = Some(Readback::send(&device_state.device, encoder.finish(), staging));
+                let (commands, staging) = request.record(device_state, &mut self.staging_pool)?;
+                device_state.device.compile(&commands).await;
+                let encoders = device_state.encode(&commands, None, &mut None);
+                let commands = encoders.into_iter().map(wgpu::CommandEncoder::finish);
+                request.readback = Some(Readback::send_all(&device_state.device, commands, staging));
             }
         }
         Ok(())
+    }
+
+    fn first_unsent(&self, step: u64) -> Option<usize> {
+        self.requests.iter().position(|request| request.step == step && request.readback.is_none())
+    }
+
+    /// Records the first request that waits for this step, which is about to be submitted.
+    pub fn record(&mut self, state: &mut DeviceState, step: u64) -> Result<Option<(Vec<Command>, wgpu::Buffer)>> {
+        self.first_unsent(step).map(|index| self.requests[index].record(state, &mut self.staging_pool)).transpose()
+    }
+
+    /// The request that was [recorded](Self::record) has been submitted.
+    pub fn note_sent(&mut self, step: u64, readback: Readback) {
+        if let Some(index) = self.first_unsent(step) {
+            self.requests[index].readback = Some(readback);
+        }
     }
 
     /// The steps after `finished` did not happen, so their requests are to be submitted again.

@@ -28,6 +28,8 @@ const TREE_WORK: u64 = 32;
 
 pub(super) enum Command {
     Clear(wgpu::Buffer, Range<u64>),
+    /// Copies the start of the first buffer to these bytes of the second.
+    Copy(wgpu::Buffer, wgpu::Buffer, Range<u64>),
     /// Starts a stage. Stages share a compute pass unless they are being timed.
     Begin(Stage),
     Dispatch(Dispatch),

@@ -54,7 +54,7 @@ impl StepQueue {
         let submission = Submission::submit(
             &mut self.device_state,
             Interval::default(),
-            &commands,
+            [&commands, &[]],
             timer,
             &mut self.staging_pool,
             &mut EditList::default(),

@@ -45,6 +45,10 @@ impl DeviceState {
                     pass = None;
                     encoder.clear_buffer(buffer, bytes.start, Some(bytes.end - bytes.start));
                 }
+                Command::Copy(from, to, bytes) => {
+                    pass = None;
+                    encoder.copy_buffer_to_buffer(from, 0, to, bytes.start, bytes.end - bytes.start);
+                }
                 Command::Begin(next) => {
                     *stage = Some(*next);
                     if let Some(timer) = timer {

@@ -2,6 +2,7 @@
 
 use super::buffer_layout::MAX_THREADS;
 use super::buffers::{Attachment, LIST_HEADER};
+use super::commands::Command;
 use super::device_state::DeviceState;
 use super::stages::CELLS;
 use crate::constants::KIND_BITS;
@@ -24,15 +25,22 @@ impl DeviceState {
         Ok(hits)
     }
 
-    /// Submits casts behind the steps in flight, and returns the buffer that will hold their hits.
-    pub(super) async fn submit_casts(&mut self, queries: &[Query]) -> Result<wgpu::Buffer> {
+    /// Returns commands that cast rays behind a step in flight, and the buffer for their hits. The rays must
+    /// [fit in one batch](Self::check_batch).
+    pub(super) fn record_casts(&mut self, queries: &[Query]) -> Result<(Vec<Command>, wgpu::Buffer)> {
+        // The step may halt and be taken up again, so the hash cannot be trusted before or afterwards.
+        self.has_query_grid = false;
+        let recorded = self.record_queries("cast_queries", 0, queries, queries.len());
+        self.has_query_grid = false;
+        recorded
+    }
+
+    pub(super) fn check_batch(&self, queries: &[Query]) -> Result<()> {
         if queries.len() > self.max_queries() {
             let problem = format!("the characters' {} rays overflow a binding; use fewer characters", queries.len());
             return Err(Error::Limit { problem });
         }
-        // The last step may have halted, and been taken up again since the hash was filled.
-        self.has_query_grid = false;
-        self.submit_queries("cast_queries", 0, queries, queries.len()).await
+        Ok(())
     }
 
     /// Returns a hit for each body that a query overlaps, in no order.
@@ -68,6 +76,18 @@ impl DeviceState {
         queries: &[Query],
         capacity: usize,
     ) -> Result<wgpu::Buffer> {
+        let (commands, hits) = self.record_queries(kernel, team, queries, capacity)?;
+        self.compile_and_submit(&commands).await;
+        Ok(hits)
+    }
+
+    fn record_queries(
+        &mut self,
+        kernel: &'static str,
+        team: u32,
+        queries: &[Query],
+        capacity: usize,
+    ) -> Result<(Vec<Command>, wgpu::Buffer)> {
         self.write_list(Attachment::Queries, queries, 0)?;
         let hits = self.buffers.attachment(
             &self.device,
@@ -77,7 +97,7 @@ impl DeviceState {
         self.device.write(&hits, 0, &[0_u32; 2]);
 
         let needs_grid = !std::mem::replace(&mut self.has_query_grid, true);
-        self.submit(|recorder| {
+        let commands = self.record(|recorder| {
             if needs_grid {
                 recorder.clear_counters();
                 recorder.for_bodies("bound_for_queries");
@@ -88,9 +108,8 @@ impl DeviceState {
             let queried = queries.iter().map(|query| Shapes::of(query.shape & KIND_BITS, false));
             recorder.variant.shapes = queried.fold(recorder.variant.shapes, Shapes::max);
             recorder.once(kernel, team, (queries.len() as u32) << team);
-        })
-        .await;
-        Ok(hits)
+        });
+        Ok((commands, hits))
     }
 
     async fn count_hits(&self, list: &wgpu::Buffer) -> Result<usize> {

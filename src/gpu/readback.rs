@@ -38,7 +38,24 @@ pub(super) struct Readback {
 impl Readback {
     /// Submits the commands, which fill `staging`.
     pub fn send(device: &Device, commands: wgpu::CommandBuffer, staging: wgpu::Buffer) -> Self {
-        let submission = device.queue.submit([commands]);
+        Self::send_all(device, [commands], staging)
+    }
+
+    /// The same, for several command buffers in one submission.
+    pub fn send_all(
+        device: &Device,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+        staging: wgpu::Buffer,
+    ) -> Self {
+        Self::after(device.queue.submit(commands), staging)
+    }
+
+    /// The readback of another buffer that the same submission fills.
+    pub fn beside(&self, staging: wgpu::Buffer) -> Self {
+        Self::after(self.submission.clone(), staging)
+    }
+
+    fn after(submission: wgpu::SubmissionIndex, staging: wgpu::Buffer) -> Self {
         let mapped = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&mapped);
         staging.map_async(wgpu::MapMode::Read, .., move |_| flag.store(true, Ordering::Release));

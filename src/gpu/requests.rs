@@ -1,6 +1,7 @@
 //! Work that is done on request, between steps. None of it changes the state.
 
 use super::buffers::{Attachment, LIST_HEADER, measuring_threads};
+use super::commands::Command;
 use super::device_state::DeviceState;
 use super::recorder::Recorder;
 use crate::layout::{BodyReadback, ContactReadback, Joint, PartialStats, PoseMeasure};
@@ -8,9 +9,12 @@ use crate::model::{Error, Result};
 
 impl DeviceState {
     pub(super) async fn submit(&mut self, record: impl FnOnce(&mut Recorder)) {
-        let commands = self.record(record);
-        self.device.compile(&commands).await;
-        self.submit_commands(&commands);
+        self.compile_and_submit(&self.record(record)).await;
+    }
+
+    pub(super) async fn compile_and_submit(&mut self, commands: &[Command]) {
+        self.device.compile(commands).await;
+        self.submit_commands(commands);
     }
 
     pub async fn measure(&mut self) -> Result<Vec<PartialStats>> {
@@ -35,18 +39,18 @@ impl DeviceState {
         .await;
     }
 
-    /// Leaves the bodies' states in the buffer that it returns, until the next call. No id may be given twice.
-    pub(super) async fn gather_states(&mut self, ids: &[u32]) -> Result<wgpu::Buffer> {
+    /// Returns commands that gather the bodies' states, and the buffer that they fill. No id may be given twice.
+    pub(super) fn record_gather(&mut self, ids: &[u32]) -> Result<(Vec<Command>, wgpu::Buffer)> {
         let slots: Vec<u32> = ids.iter().map(|&id| self.slots.of_id[id as usize]).collect();
         self.write_list(Attachment::Selection, &slots, 0)?;
         let body_readbacks =
             self.buffers.attachment(&self.device, Attachment::BodyReadbacks, ids.len() * size_of::<BodyReadback>())?;
-        self.submit(|recorder| recorder.once("gather_states", 0, ids.len() as u32)).await;
-        Ok(body_readbacks)
+        Ok((self.record(|recorder| recorder.once("gather_states", 0, ids.len() as u32)), body_readbacks))
     }
 
     pub async fn body_readbacks(&mut self, ids: &[u32]) -> Result<Vec<BodyReadback>> {
-        let buffer = self.gather_states(ids).await?;
+        let (commands, buffer) = self.record_gather(ids)?;
+        self.compile_and_submit(&commands).await;
         self.device.read(&buffer, 0..ids.len()).await
     }
 

@@ -208,6 +208,7 @@ impl Residency {
             read,
             Read::Prepare
                 | Read::Casts(_)
+                | Read::NextCasts(..)
                 | Read::ShapeCasts(_)
                 | Read::Overlaps(_)
                 | Read::StageTimes
@@ -219,7 +220,7 @@ impl Residency {
             read,
             Read::Prepare
                 | Read::LatestBodies(_)
-                | Read::LatestCasts(..)
+                | Read::NextCasts(..)
                 | Read::Arrival(_)
                 | Read::ExportPoses(..)
                 | Read::Usage
@@ -228,7 +229,7 @@ impl Residency {
         }
         match self.device.as_ref().zip(self.steps.as_mut()) {
             Some((device, steps)) => device.scoped(steps.answer(ticket, read)).await,
-            None => Ok(Some(self.host.answer(&read))),
+            None => Ok(self.host.answer_or_keep(ticket, read)),
         }
     }
 

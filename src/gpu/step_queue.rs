@@ -172,11 +172,18 @@ impl StepQueue {
         if is_divided { self.drive(true).await } else { self.submit_steps().await }
     }
 
-    /// The states of these bodies after the last step so far will come to the results, with the casts' hits.
-    pub async fn request_bodies(&mut self, ticket: u64, ids: Vec<u32>, casts: Option<Vec<Query>>) -> Result<()> {
+    /// The states of these bodies after the last step so far will come to the results.
+    pub async fn request_bodies(&mut self, ticket: u64, ids: Vec<u32>) -> Result<()> {
         self.submit_steps().await?;
         let (step, submitted) = (self.step_count(), self.finished + self.steps_in_flight() as u64);
-        self.body_readbacks.request(&mut self.device_state, ticket, step, submitted, ids, casts).await
+        self.body_readbacks.request(&mut self.device_state, ticket, step, submitted, ids, None).await
+    }
+
+    /// The same for the next step, with the hits of these casts.
+    pub async fn request_casts(&mut self, ticket: u64, ids: Vec<u32>, casts: Vec<Query>) -> Result<()> {
+        self.device_state.check_batch(&casts)?;
+        let step = self.step_count() + 1;
+        self.body_readbacks.request(&mut self.device_state, ticket, step, self.finished, ids, Some(casts)).await
     }
 
     /// Pending until the bodies that were read behind this step, or an earlier one, have come to the results.
@@ -249,13 +256,20 @@ impl StepQueue {
             Some(counters) => self.device_state.record_rest(step, interval, counters)?,
             None => self.device_state.record_interval(step, interval, edits)?,
         };
+        let request = interval.ends_step().then(|| self.body_readbacks.record(&mut self.device_state, step + 1));
+        let (behind, staging) = request.transpose()?.flatten().unzip();
+        let lists = [&commands[..], behind.as_deref().unwrap_or_default()];
         self.host_time += start.elapsed();
-        self.device_state.device.compile(&commands).await;
+        for list in lists {
+            self.device_state.device.compile(list).await;
+        }
         let start = Instant::now();
         let submission =
-            Submission::submit(&mut self.device_state, interval, &commands, timer, &mut self.staging_pool, edits)
-                .await?;
+            Submission::submit(&mut self.device_state, interval, lists, timer, &mut self.staging_pool, edits).await?;
         self.host_time += submission.encoded_at - start;
+        if let Some(staging) = staging {
+            self.body_readbacks.note_sent(step + 1, submission.readback.beside(staging));
+        }
         self.submissions.push_back(submission);
         (self.next, self.unfinished) = (interval.next(), None);
         self.dispatches = count_dispatches(&commands) + if interval.start > 0 { self.dispatches } else { 0 };

@@ -36,11 +36,11 @@ pub(super) struct StepResult {
 
 impl Submission {
     /// Encodes and submits the commands. The submission takes the edits, unless this fails. It is pending only if
-    /// the commands have a [`Repeat`].
+    /// the commands have a [`Repeat`]. Those `behind` them run once the step's result has been copied out.
     pub async fn submit(
         device_state: &mut DeviceState,
         interval: Interval,
-        commands: &[Command],
+        [commands, behind]: [&[Command]; 2],
         timer: Option<&Timer>,
         staging_pool: &mut StagingPool,
         edits: &mut EditList,
@@ -84,12 +84,14 @@ impl Submission {
             timer.copy_to(&mut last, &staging, 0);
         }
         let (earlier, last) = (Vec::from_iter(encoders.into_iter().map(wgpu::CommandEncoder::finish)), last.finish());
-        let encoded_at = Instant::now();
+        let behind = if behind.is_empty() { Vec::new() } else { device_state.encode(behind, None, &mut None) };
+        let last = Vec::from_iter([last].into_iter().chain(behind.into_iter().map(wgpu::CommandEncoder::finish)));
+        let (device, encoded_at) = (&device_state.device, Instant::now());
         earlier.into_iter().for_each(|commands| _ = device.queue.submit([commands]));
         Ok(Self {
             edits: std::mem::take(edits),
             interval,
-            readback: Readback::send(device, last, staging),
+            readback: Readback::send_all(device, last, staging),
             raw_events,
             encoded_at,
         })

@@ -184,8 +184,8 @@ impl World {
         self.steer_characters()?;
         self.inserted = HashMap::new();
         self.end_edit_list()?;
-        self.engine.simulation.step();
         self.observe_characters();
+        self.engine.simulation.step();
         Ok(())
     }
 

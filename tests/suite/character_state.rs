@@ -63,6 +63,23 @@ fn a_step_with_characters_agrees_with_the_reference() {
     assert_back_ends_agree(&mut world, 4);
 }
 
+/// Each step raises an event, which `poll_events` has only once that step has finished.
+#[test]
+fn a_step_with_characters_returns_before_the_device_has_finished_it() {
+    let mut world = crowd(&shared_gpu(), None);
+    let marker = world.insert(ball([50.0, 5.0, 0.0]).events(0.0)).unwrap();
+    // These steps upload the world and find the sizes of its buffers.
+    play(&mut world, 8, plain_step);
+    let is_in_flight = |height: f64| {
+        world.set_pose(marker, [50.0, height, 0.0], Quat::IDENTITY).unwrap();
+        world.step().unwrap();
+        let step = world.step_count();
+        let is_missing = world.poll_events().unwrap().iter().all(|event| event.step() < step);
+        is_missing && world.take_events().unwrap().iter().any(|event| event.step() == step)
+    };
+    assert!([0.49, 5.0].into_iter().cycle().take(200).any(is_in_flight));
+}
+
 fn standing(bodies: impl IntoIterator<Item = Body>) -> Run {
     let mut run =
         Run::new(&Backend::Cpu, Settings::default(), [person([0.0; 3], Vec3::ZERO)].into_iter().chain(bodies));

@@ -152,6 +152,30 @@ fn a_saved_file_is_reloaded_and_a_bad_one_leaves_the_old_scene() {
     wait_until("a typed path opens", || window.title() == "Rockfall: other.json, paused at step 0");
 }
 
+#[test]
+fn the_keys_walk_a_character_and_the_camera_follows() {
+    let scene = r##"{"version": 1, "bodies": [{"type": "static", "shape": {"type": "plane"}},
+        {"shape": {"type": "capsule", "half_height": 0.4, "radius": 0.3}, "position": [0, 1.05, 0], "character": {},
+         "color": "#00ff00"},
+        {"type": "static", "shape": {"type": "box", "half_extents": [1, 0.1, 1]}, "color": "#ff0000"}]}"##;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("walk.json"), scene).unwrap();
+    let window = Window::open(folder, &["view", "walk.json", "--backend", "cpu"]);
+    // The screen's pixels are blue, green, red and a spare byte.
+    let tinted = |channel: usize| {
+        let stands_out = |pixel: &&[u8]| (0..3).all(|other| other == channel || pixel[channel] / 2 > pixel[other]);
+        window.picture().chunks_exact(4).filter(stands_out).count()
+    };
+    wait_until("the scene runs", || window.title() == "Rockfall: walk.json");
+    window.xdotool("key h");
+    wait_until("the character and the red plate show", || tinted(1) > 500 && tinted(2) > 500);
+    window.xdotool("key space keydown d");
+    wait_until("the plate is left behind", || tinted(2) < 100);
+    window.xdotool("keyup d key p");
+    wait_until("it pauses", || window.title().contains("paused"));
+    assert!(tinted(1) > 500, "the character is still in the picture");
+}
+
 /// A process can open only one window, so the test runs a copy of itself as the program.
 #[test]
 fn a_program_shows_its_own_world_and_is_called_before_each_step() {

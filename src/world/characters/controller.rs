@@ -51,7 +51,7 @@ impl Controller {
     pub fn new(id: u32, body: &Body) -> Option<Self> {
         let (character, [half_height, radius]) = (**body.character.as_ref()?, body.character_capsule().ok()?);
         let (centre, rotation) = body.solver_pose();
-        let own = Motion { body: id, centre, rotation, velocity: body.velocity, angular_velocity: Vec3::ZERO };
+        let own = Motion { body: id, centre, rotation, velocity: body.velocity, ..Motion::default() };
         Some(Self {
             character,
             half_height,

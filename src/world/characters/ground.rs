@@ -122,7 +122,7 @@ impl Controller {
                 body,
                 point: first + points.iter().sum::<DVec3>() / points.len() as f64,
                 normal,
-                velocity: motion.velocity_at(foot) + belt.reject_from_normalized(normal),
+                velocity: motion.velocity_at(foot, now.age) + belt.reject_from_normalized(normal),
                 foot,
             }
         });
@@ -138,7 +138,7 @@ impl Controller {
     }
 
     fn sample(&self, hit: &RayHit, now: &Estimate, entries: &[Entry]) -> Option<Sample> {
-        let point = self.assumed_motion_of(hit.body, entries).advance(hit.point, now.age);
+        let point = self.assumed_motion_of(hit.body, entries).advance(hit.point, 0.0, now.age);
         let (offset, cosine) = ((point - now.feet).as_vec3(), hit.normal.dot(now.up));
         let sideways = offset.reject_from_normalized(now.up);
         // A hit uphill of the axis counts with its plane's height at the axis, so that the feet stay on a slope. One

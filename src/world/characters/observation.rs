@@ -4,6 +4,7 @@ use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::layout::BodyReadback;
+use crate::model::BodyState;
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -33,13 +34,15 @@ pub(super) struct Motion {
     pub rotation: Quat,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
+    /// The rate at which the velocity at a fixed point changed in the last step, and the part of that which lasts.
+    pub last_change: Vec3,
+    pub acceleration: Vec3,
 }
 
 impl Motion {
     pub fn of(readback: &BodyReadback) -> Self {
-        let state = readback.state(None);
-        let (velocity, angular_velocity) = (state.velocity, state.angular_velocity);
-        Self { body: readback.id, centre: state.centre_of_mass, rotation: state.rotation, velocity, angular_velocity }
+        let BodyState { centre_of_mass: centre, rotation, velocity, angular_velocity, .. } = readback.state(None);
+        Self { body: readback.id, centre, rotation, velocity, angular_velocity, ..Self::default() }
     }
 
     /// Takes the velocities from the change since the pose of one step `before`. A body that is moved by targets or by
@@ -49,19 +52,23 @@ impl Motion {
         let angle = if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis().as_vec3();
         // The chord gives the velocity at its own middle, half of it behind the centre.
         let chord = (self.centre - before.centre).as_vec3();
-        (self.velocity, self.angular_velocity) = ((chord + angle.cross(0.5 * chord)) / dt, angle / dt);
+        let mean = (chord + angle.cross(0.5 * chord)) / dt;
+        // The minmod limiter: a change that came in one step alone, as at a sudden stop, is not carried on.
+        self.last_change = (mean - before.velocity_at(self.centre, -0.5 * dt)) / dt;
+        self.acceleration =
+            self.last_change.clamp(before.last_change.min(Vec3::ZERO), before.last_change.max(Vec3::ZERO));
+        (self.velocity, self.angular_velocity) = (mean + 0.5 * dt * self.acceleration, angle / dt);
     }
 
-    /// `u(p) = v + ω × (p − c)`. This field is taken to be steady, which it is for a body that slides or that turns
-    /// about a fixed axis.
-    pub fn velocity_at(&self, point: DVec3) -> Vec3 {
-        self.velocity + self.angular_velocity.cross((point - self.centre).as_vec3())
+    /// The velocity at a point in the world, this time later: `u(p, t) = v + a t + ω × (p − c)`.
+    pub fn velocity_at(&self, point: DVec3, time: f32) -> Vec3 {
+        self.velocity + time * self.acceleration + self.angular_velocity.cross((point - self.centre).as_vec3())
     }
 
-    /// Where a point of the body is after this time, by the midpoint rule.
-    pub fn advance(&self, point: DVec3, time: f32) -> DVec3 {
-        let middle = point + (0.5 * time * self.velocity_at(point)).as_dvec3();
-        point + (time * self.velocity_at(middle)).as_dvec3()
+    /// Takes a point of the body from one time to another, by the midpoint rule.
+    pub fn advance(&self, point: DVec3, from: f32, to: f32) -> DVec3 {
+        let middle = point + (0.5 * (to - from) * self.velocity_at(point, from)).as_dvec3();
+        point + ((to - from) * self.velocity_at(middle, from.midpoint(to))).as_dvec3()
     }
 
     pub fn local_point(&self, point: DVec3) -> DVec3 {

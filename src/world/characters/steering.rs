@@ -67,11 +67,13 @@ impl Controller {
         let mut acceleration = level + gravity;
         if let Some(support) = self.support {
             let (gains, climb) = (Gains::new(dt), now.climb(&support, now.velocity));
-            let slope = (now.climb(&support, now.velocity + level * dt) - climb) / dt;
-            let mut vertical = gains.velocity * (climb - rise - gains.position * now.gap(&support)) + slope;
+            let ground = self.ground_acceleration(&now, &support, entries);
+            let feedforward = support.normal.dot(ground - level) / support.normal.dot(now.up);
+            let mut vertical = gains.velocity * (climb - rise - gains.position * now.gap(&support)) + feedforward;
             if self.coyote_time < COYOTE_TIME {
-                // A landing stops within its step, before the capsule reaches the ground.
-                vertical = vertical.max((climb - rise) / dt);
+                // A landing ends its step at the speed from which one more step stops the feet at the ground.
+                let allowed = (now.gap(&support) / dt - 0.5 * (climb - rise)).max(0.0);
+                vertical = vertical.max((climb - rise - allowed) / dt);
             }
             acceleration = level + now.up * vertical.max(-MAX_SNAP);
             (self.climb, self.carried, self.coyote_time) = (climb, now.level(support.velocity), COYOTE_TIME);
@@ -96,7 +98,10 @@ impl Controller {
         let step = self.character.step_height;
         // Steps are measured from the last ground, since on a stair the feet lag behind it.
         let last_level = self.support.map(|last| self.climb * dt - now.gap(&last)).filter(|it| it.abs() < 2.0 * step);
-        let surroundings = self.survey(now, last_level.unwrap_or(0.0), entries);
+        // In the air, the estimate may have fallen through a ledge that the capsule rests on.
+        let own = &self.observation.own;
+        let fallen = ((own.centre - now.position).as_vec3() + own.velocity * now.age).dot(now.up).max(0.0);
+        let surroundings = self.survey(now, last_level.unwrap_or(fallen), entries);
         self.support = surroundings.support.filter(|support| {
             let (gap, closing) = (now.gap(support), now.climb(support, now.velocity) - now.velocity.dot(now.up));
             last_level.is_some_and(|level| gap + level <= step) || (closing >= 0.0 && gap <= closing * dt)
@@ -118,18 +123,23 @@ impl Controller {
         let mut back = Vec3::ZERO;
         if let Some(motion) = self.motion_of(support.body, entries).filter(|_| is_standing) {
             if let Some((_, place)) = self.anchor {
-                back = now.level((motion.advance(motion.world_point(place), now.age) - support.foot).as_vec3());
+                back = now.level((motion.advance(motion.world_point(place), 0.0, now.age) - support.foot).as_vec3());
             } else if slip.length() <= 0.5 * self.character.acceleration * dt {
-                self.anchor = Some((support.body, motion.local_point(motion.advance(support.foot, -now.age))));
+                self.anchor = Some((support.body, motion.local_point(motion.advance(support.foot, now.age, 0.0))));
             }
             if back.length() > self.radius {
                 (self.anchor, back) = (None, Vec3::ZERO);
             }
         }
-        // On ground that turns at ω, the velocity under the character changes at ω × v.
-        let turning = self.assumed_motion_of(support.body, entries).angular_velocity.cross(now.velocity);
+        let ground = now.level(self.ground_acceleration(now, &support, entries));
         let wanted = walk + (gains.position * back).clamp_length_max(MAX_RETURN_SPEED);
-        (gains.velocity * (wanted - slip) + now.level(turning)).clamp_length_max(self.character.acceleration)
+        (gains.velocity * (wanted - slip) + ground).clamp_length_max(self.character.acceleration)
+    }
+
+    /// The rate at which the velocity under the character changes: `a + ω × v`.
+    fn ground_acceleration(&self, now: &Estimate, support: &Support, entries: &[Entry]) -> Vec3 {
+        let motion = self.assumed_motion_of(support.body, entries);
+        motion.acceleration + motion.angular_velocity.cross(now.velocity)
     }
 
     /// Limits the part of a level acceleration that works against a contact.

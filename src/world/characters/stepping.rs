@@ -112,7 +112,7 @@ impl World {
         });
     }
 
-    /// Asks for the observations of the step that has just been queued. Later steps do not wait for them.
+    /// Asks for the observations of the step that is about to be queued. Later steps do not wait for them.
     pub(in crate::world) fn observe_characters(&mut self) {
         self.characters.is_steered = false;
         if self.characters.is_empty() {
@@ -143,7 +143,7 @@ impl World {
             batch.get_or_init(|| reply.map_or_else(|_| Observations::new(), |reply| decode(&requests, reply)));
         };
         self.decoders.insert(ticket, Box::new(decoder));
-        self.engine.simulation.request(ticket, Read::LatestCasts(ids, queries));
+        self.engine.simulation.request(ticket, Read::NextCasts(ids, queries));
     }
 }
 
