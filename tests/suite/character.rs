@@ -212,7 +212,7 @@ on_both!(
     fn it_jumps_from_the_ground_alone_and_lands_without_bouncing(backend: &Backend) {
         for trial in trials(backend) {
             for (course, speed) in [("jump", 5.0), ("jump on a platform", 5.0), ("throw", 6.0)] {
-                assert_near(trial.most(course, 0.0, |it| it.feet.y), speed * speed / (2.0 * G), 0.3);
+                assert_near(trial.most(course, 0.0, |it| it.feet.y), speed * speed / (2.0 * G), 0.1);
             }
             for course in ["jump", "jump on a platform", "throw", "fall"] {
                 assert_near(trial.end(course).feet.y, 0.0, 1e-3);

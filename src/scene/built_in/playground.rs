@@ -11,7 +11,7 @@ const DECK: f32 = 1.8;
 const FRONT: f32 = -7.0;
 const STAIRS: u8 = 9;
 const TREAD: f32 = 0.35;
-const STONE: [u8; 3] = [176, 172, 164];
+const STONE: [u8; 3] = [150, 140, 128];
 const GREEN: [u8; 3] = [104, 156, 88];
 const YELLOW: [u8; 3] = [232, 176, 40];
 
@@ -38,9 +38,10 @@ pub(super) fn build(count: usize) -> Scene {
     scene
 }
 
-/// A static box that stands on the floor.
+/// A static box that stands on the floor. It is a hull, which the viewer never makes see-through.
 fn block(x: f32, z: f32, size: Vec3) -> Body {
-    Body::fixed(Shape::cuboid(0.5 * size)).at(Vec3::new(x, 0.5 * size.y, z)).color(STONE)
+    let corner = |index: u8| size * (Vec3::from([1, 2, 4].map(|bit| f32::from(index & bit != 0))) - 0.5);
+    Body::fixed(Shape::hull((0..8).map(corner))).at(Vec3::new(x, 0.5 * size.y, z)).color(STONE)
 }
 
 /// Stairs and three ramps lead up to the deck. The red ramp is too steep to climb.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::ground::Support;
 use super::observation::{Motion, Observation};
 use super::saving::SavedSettings;
-use crate::model::{Body, Character};
+use crate::model::{Body, Character, Settings};
 
 /// An upward change of velocity from outside throws the character off the ground if it is above this, in m/s.
 const THROW_SPEED: f32 = 1.0;
@@ -34,6 +34,8 @@ pub(super) struct Controller {
     pub carried: Vec3,
     /// The seconds for which it can still jump, though it has left the ground.
     pub coyote_time: f32,
+    /// The seconds for which it was held up after a throw, before that was seen. The next step makes up their gravity.
+    pub held_time: f32,
 }
 
 /// The character at the start of the next step, if nothing has touched it since the observation.
@@ -44,6 +46,8 @@ pub(super) struct Estimate {
     pub up: Vec3,
     /// The seconds since the observation.
     pub age: f32,
+    /// The share of a step's change of velocity that shows in its travel.
+    pub weight: f32,
 }
 
 impl Controller {
@@ -66,6 +70,7 @@ impl Controller {
             anchor: None,
             carried: Vec3::ZERO,
             coyote_time: 0.0,
+            held_time: 0.0,
         })
     }
 
@@ -85,20 +90,23 @@ impl Controller {
         // A bump against a stair's edge also turns the velocity upward, but it adds no energy.
         let energy = |velocity: Vec3| (velocity - self.carried).length_squared();
         if (actual - expected).dot(up) > THROW_SPEED && energy(actual) > energy(expected) + THROW_SPEED.powi(2) {
-            (self.support, self.coyote_time) = (None, 0.0);
+            let held_steps = self.support.take().map_or(0, |_| self.commands.len() + 1);
+            (self.held_time, self.coyote_time) = (held_steps as f32 * dt, 0.0);
         }
         (self.disturbance, self.observation) = ((actual - expected) / dt, new);
     }
 
     /// Integrates the commands from the observation on, as a Smith predictor does.
-    pub fn estimate(&self, dt: f32) -> Estimate {
+    pub fn estimate(&self, settings: &Settings) -> Estimate {
+        // Over n substeps of semi-implicit Euler, Δx = (v + w a dt) dt with w = (n + 1) / 2n.
+        let (dt, weight) = (settings.dt as f32, 0.5 + 0.5 / settings.substep_count() as f32);
         let Motion { centre: mut position, mut velocity, rotation, .. } = self.observation.own;
         for &acceleration in &self.commands {
-            position += ((velocity + 0.5 * acceleration * dt) * dt).as_dvec3();
+            position += ((velocity + weight * acceleration * dt) * dt).as_dvec3();
             velocity += acceleration * dt;
         }
         let up = (rotation * Vec3::Y).normalize_or(Vec3::Y);
         let feet = position - (up * self.standing_height()).as_dvec3();
-        Estimate { position, feet, velocity, up, age: self.commands.len() as f32 * dt }
+        Estimate { position, feet, velocity, up, age: self.commands.len() as f32 * dt, weight }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::LATENCY;
 use super::controller::{Controller, Estimate};
 use super::observation::{Motion, RayHit};
-use crate::model::{BodyType, Ray};
+use crate::model::{BodyType, Ray, Settings};
 use crate::world::handles::Entry;
 
 const RING_RAYS: usize = 8;
@@ -66,9 +66,9 @@ impl Controller {
     }
 
     /// The rays to cast now. They are aimed at where the character will be when their hits are used.
-    pub fn rays(&self, dt: f32) -> impl Iterator<Item = Ray> + use<> {
-        let Estimate { position, velocity, up, .. } = self.estimate(dt);
-        let travel = velocity * (LATENCY as f32 * dt);
+    pub fn rays(&self, settings: &Settings) -> impl Iterator<Item = Ray> + use<> {
+        let Estimate { position, velocity, up, .. } = self.estimate(settings);
+        let travel = velocity * (LATENCY as f32 * settings.dt as f32);
         // A falling character's rays must not start under the floor.
         let centre = position + (travel - up * travel.dot(up).min(0.0)).as_dvec3();
         let length = 2.0 * (self.standing_height() + travel.dot(up).abs()) + self.character.step_height;

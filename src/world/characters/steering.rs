@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::controller::{Controller, Estimate};
 use super::ground::Support;
+use crate::model::Settings;
 use crate::world::handles::Entry;
 
 /// The rate at which errors in height and velocity decay, per second.
@@ -53,8 +54,8 @@ impl Estimate {
 
 impl Controller {
     /// Returns the acceleration for the next step, which includes that of `gravity`.
-    pub fn steer(&mut self, gravity: Vec3, dt: f32, entries: &[Entry]) -> Vec3 {
-        let now = self.estimate(dt);
+    pub fn steer(&mut self, gravity: Vec3, settings: &Settings, entries: &[Entry]) -> Vec3 {
+        let (now, dt) = (self.estimate(settings), settings.dt as f32);
         let uphill = self.find_ground(&now, dt, entries);
         let mut walk = now.level(self.character.walk);
         if let Some(uphill) = uphill {
@@ -64,7 +65,7 @@ impl Controller {
         let level = self.limit_push(&now, level, entries[self.observation.own.body as usize].dynamics.inverse_mass);
 
         let rise = now.velocity.dot(now.up);
-        let mut acceleration = level + gravity;
+        let mut acceleration = level + gravity * (1.0 + std::mem::take(&mut self.held_time) / dt);
         if let Some(support) = self.support {
             let (gains, climb) = (Gains::new(dt), now.climb(&support, now.velocity));
             let ground = self.ground_acceleration(&now, &support, entries);
@@ -72,7 +73,7 @@ impl Controller {
             let mut vertical = gains.velocity * (climb - rise - gains.position * now.gap(&support)) + feedforward;
             if self.coyote_time < COYOTE_TIME {
                 // A landing ends its step at the speed from which one more step stops the feet at the ground.
-                let allowed = (now.gap(&support) / dt - 0.5 * (climb - rise)).max(0.0);
+                let allowed = (now.gap(&support) / dt - (1.0 - now.weight) * (climb - rise)).max(0.0);
                 vertical = vertical.max((climb - rise - allowed) / dt);
             }
             acceleration = level + now.up * vertical.max(-MAX_SNAP);

@@ -67,7 +67,7 @@ impl World {
         }
         self.use_oldest_batch();
         self.characters.is_steered = true;
-        let (gravity, dt) = (self.settings().gravity, self.settings().dt as f32);
+        let (settings, dt) = (&self.engine.settings, self.settings().dt as f32);
         let (entries, mut forces) = (self.handles.entries(), Vec::new());
         for (&id, controller) in &mut self.characters.controllers {
             let own = &entries[id as usize];
@@ -76,8 +76,9 @@ impl World {
                 controller.commands.push(Vec3::ZERO);
                 continue;
             }
-            let (gravity, mass) = (gravity * own.dynamics.gravity_scale, own.dynamics.inverse_mass.recip());
-            let acceleration = controller.steer(gravity, dt, entries).clamp_length_max(0.5 * MAX_SPEED as f32 / dt);
+            let (gravity, mass) = (settings.gravity * own.dynamics.gravity_scale, own.dynamics.inverse_mass.recip());
+            let acceleration =
+                controller.steer(gravity, settings, entries).clamp_length_max(0.5 * MAX_SPEED as f32 / dt);
             controller.commands.push(acceleration);
             forces.push((id, mass * (acceleration - gravity), None));
             // The ground bears the weight alone. The rest of the force depends on how the ground moved some steps ago,
@@ -118,12 +119,12 @@ impl World {
         if self.characters.is_empty() {
             return self.characters.batches.clear();
         }
-        let (entries, dt) = (self.handles.entries(), self.settings().dt as f32);
+        let entries = self.handles.entries();
         let (mut requests, mut queries, mut ids) = (Vec::new(), Vec::new(), Vec::new());
         for (&id, controller) in &self.characters.controllers {
             let tracked = controller.bodies_to_track(entries);
             let mut rays = Vec::with_capacity(RAYS);
-            rays.extend(controller.rays(dt).take_while(|ray| ray.validate().is_ok()));
+            rays.extend(controller.rays(self.settings()).take_while(|ray| ray.validate().is_ok()));
             let filter =
                 Query { mask: controller.mask, world: entries[id as usize].world, ignored: id, ..Query::default() };
             queries.extend(rays.iter().map(|ray| {
