@@ -119,6 +119,15 @@ fn a_character_takes_the_edits_of_any_body() {
 }
 
 #[test]
+fn a_snapshot_keeps_a_conveyor_that_has_just_been_removed() {
+    let Run { mut world, handles } = standing([belt()]);
+    world.remove(handles[1]).unwrap();
+    let mut worlds = [reloaded(&mut world, &Backend::Cpu), world];
+    worlds.iter_mut().for_each(|world| (0..5).for_each(|_| plain_step(world)));
+    assert_eq!(worlds[0].state_hash().unwrap(), worlds[1].state_hash().unwrap());
+}
+
+#[test]
 fn a_character_that_leaves_the_bounds_is_gone() {
     let bounded = settings(|own| own.bounds = Some([[-3.0; 3].into(), [3.0; 3].into()]));
     let mut run = Run::new(&Backend::Cpu, bounded, [person([0.0; 3], 5.0 * Vec3::X), ground()]);

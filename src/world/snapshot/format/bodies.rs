@@ -170,6 +170,8 @@ pub(crate) fn save(
     let Substepping { division: Division { doublings, pass_doublings, .. }, surplus_steps, is_reported } =
         body.substepping();
     let surface_velocity = state.surface_velocities.get(&body.id).filter(|_| body.is(BodyFlags::HAS_SURFACE_VELOCITY));
+    // A character may stand on a conveyor for two steps after its removal, which has cleared the flag.
+    let surface_velocity = surface_velocity.or(Some(&entry.surface_velocity).filter(|&&it| it != Vec3::ZERO));
     let external_force = state.external_forces.get(&body.id).filter(|_| body.is(BodyFlags::HAS_FORCE));
     let has_split_count = is_force_model && body.is(BodyFlags::DYNAMIC);
     convert!(body => Body {
