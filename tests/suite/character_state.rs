@@ -170,7 +170,8 @@ fn bad_characters_are_refused() {
 fn a_scene_file_holds_characters() {
     let text = r#"{"version": 1, "bodies": [{"type": "static", "shape": {"type": "plane"}},
         {"shape": {"type": "capsule", "half_height": 0.4, "radius": 0.3}, "position": [0, 1.2, 0], "mass": 70,
-         "character": {"walk": [0, 0, 2], "step_height": 0.5}, "repeat": {"count": [3, 1, 1], "spacing": [1, 0, 0]}}]}"#;
+         "character": {"walk": [0, 0, 2], "step_height": 0.5},
+         "repeat": {"count": [3, 1, 1], "spacing": [1, 0, 0]}}]}"#;
     let (scene, mut written) = (Scene::parse(text).unwrap(), Vec::new());
     scene.write(&mut written).unwrap();
     assert_eq!(Scene::parse(str::from_utf8(&written).unwrap()).unwrap(), scene);
