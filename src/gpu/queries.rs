@@ -1,7 +1,8 @@
-//! Casts and overlaps, in batches. No step may be in flight.
+//! Casts and overlaps, in batches. No step may be in flight, except where a method says so.
 
 use super::buffer_layout::MAX_THREADS;
 use super::buffers::{Attachment, LIST_HEADER};
+use super::commands::Command;
 use super::device_state::DeviceState;
 use super::stages::CELLS;
 use crate::constants::KIND_BITS;
@@ -22,6 +23,24 @@ impl DeviceState {
             hits.extend(self.device.read_at::<QueryHit>(&list, LIST_HEADER, batch.len()).await?);
         }
         Ok(hits)
+    }
+
+    /// Returns commands that cast rays behind a step in flight, and the buffer for their hits. The rays must
+    /// [fit in one batch](Self::check_batch).
+    pub(super) fn record_casts(&mut self, queries: &[Query]) -> Result<(Vec<Command>, wgpu::Buffer)> {
+        // The step may halt and be taken up again, so the hash cannot be trusted before or afterwards.
+        self.has_query_grid = false;
+        let recorded = self.record_queries("cast_queries", 0, queries, queries.len());
+        self.has_query_grid = false;
+        recorded
+    }
+
+    pub(super) fn check_batch(&self, queries: &[Query]) -> Result<()> {
+        if queries.len() > self.max_queries() {
+            let problem = format!("the characters' {} rays overflow a binding; use fewer characters", queries.len());
+            return Err(Error::Limit { problem });
+        }
+        Ok(())
     }
 
     /// Returns a hit for each body that a query overlaps, in no order.
@@ -57,6 +76,18 @@ impl DeviceState {
         queries: &[Query],
         capacity: usize,
     ) -> Result<wgpu::Buffer> {
+        let (commands, hits) = self.record_queries(kernel, team, queries, capacity)?;
+        self.compile_and_submit(&commands).await;
+        Ok(hits)
+    }
+
+    fn record_queries(
+        &mut self,
+        kernel: &'static str,
+        team: u32,
+        queries: &[Query],
+        capacity: usize,
+    ) -> Result<(Vec<Command>, wgpu::Buffer)> {
         self.write_list(Attachment::Queries, queries, 0)?;
         let hits = self.buffers.attachment(
             &self.device,
@@ -66,7 +97,7 @@ impl DeviceState {
         self.device.write(&hits, 0, &[0_u32; 2]);
 
         let needs_grid = !std::mem::replace(&mut self.has_query_grid, true);
-        self.submit(|recorder| {
+        let commands = self.record(|recorder| {
             if needs_grid {
                 recorder.clear_counters();
                 recorder.for_bodies("bound_for_queries");
@@ -77,9 +108,8 @@ impl DeviceState {
             let queried = queries.iter().map(|query| Shapes::of(query.shape & KIND_BITS, false));
             recorder.variant.shapes = queried.fold(recorder.variant.shapes, Shapes::max);
             recorder.once(kernel, team, (queries.len() as u32) << team);
-        })
-        .await;
-        Ok(hits)
+        });
+        Ok((commands, hits))
     }
 
     async fn count_hits(&self, list: &wgpu::Buffer) -> Result<usize> {

@@ -194,6 +194,8 @@ impl Residency {
             Task::Read(ticket, read) => {
                 let reply = self.read(ticket, read).await;
                 let outcome = reply.as_ref().map(drop).map_err(Error::duplicate);
+                // The replies that came while this read waited were asked for before it.
+                self.steps.iter_mut().for_each(|steps| self.host.results.append(&mut steps.results));
                 self.host.results.replies.extend(reply.transpose().map(|reply| (ticket, reply)));
                 outcome
             }
@@ -206,6 +208,7 @@ impl Residency {
             read,
             Read::Prepare
                 | Read::Casts(_)
+                | Read::NextCasts(..)
                 | Read::ShapeCasts(_)
                 | Read::Overlaps(_)
                 | Read::StageTimes
@@ -213,12 +216,20 @@ impl Residency {
         ) {
             self.upload().await?;
         }
-        if !matches!(read, Read::Prepare | Read::LatestBodies(_) | Read::ExportPoses(..) | Read::Usage) {
+        if !matches!(
+            read,
+            Read::Prepare
+                | Read::LatestBodies(_)
+                | Read::NextCasts(..)
+                | Read::Arrival(_)
+                | Read::ExportPoses(..)
+                | Read::Usage
+        ) {
             self.finish().await?;
         }
         match self.device.as_ref().zip(self.steps.as_mut()) {
             Some((device, steps)) => device.scoped(steps.answer(ticket, read)).await,
-            None => Ok(Some(self.host.answer(&read))),
+            None => Ok(self.host.answer_or_keep(ticket, read)),
         }
     }
 

@@ -15,7 +15,7 @@ use super::reservation::Reservation;
 use super::skin_tuner::{BatchPlan, SkinTuner};
 use super::submission::{StepResult, Submission};
 use super::timing::Timer;
-use crate::layout::{Counters, EditList, Features, JointEdit, RawEvent, State};
+use crate::layout::{Counters, EditList, Features, JointEdit, Query, RawEvent, State};
 use crate::model::{Error, Result, Settings};
 use crate::simulation::{MAX_IN_FLIGHT, Results};
 
@@ -176,12 +176,32 @@ impl StepQueue {
     pub async fn request_bodies(&mut self, ticket: u64, ids: Vec<u32>) -> Result<()> {
         self.submit_steps().await?;
         let (step, submitted) = (self.step_count(), self.finished + self.steps_in_flight() as u64);
-        self.body_readbacks.request(&mut self.device_state, ticket, step, submitted, ids).await
+        self.body_readbacks.request(&mut self.device_state, ticket, step, submitted, ids, None).await
+    }
+
+    /// The same for the next step, with the hits of these casts.
+    pub async fn request_casts(&mut self, ticket: u64, ids: Vec<u32>, casts: Vec<Query>) -> Result<()> {
+        self.device_state.check_batch(&casts)?;
+        let step = self.step_count() + 1;
+        self.body_readbacks.request(&mut self.device_state, ticket, step, self.finished, ids, Some(casts)).await
+    }
+
+    /// Pending until the bodies that were read behind this step, or an earlier one, have come to the results.
+    pub async fn await_readbacks(&mut self, step: u64) -> Result<()> {
+        while self.finished < step && !self.submissions.is_empty() {
+            self.retire_oldest().await?;
+            self.drive(false).await?;
+        }
+        self.collect_readbacks_until(step.min(self.finished), true).await
     }
 
     pub(super) async fn collect_readbacks(&mut self, wait: bool) -> Result<()> {
+        self.collect_readbacks_until(self.finished, wait).await
+    }
+
+    async fn collect_readbacks_until(&mut self, step: u64, wait: bool) -> Result<()> {
         self.body_readbacks.send(&mut self.device_state, self.finished).await?;
-        while let Some((ticket, reply)) = self.body_readbacks.collect(&self.device_state, self.finished, wait).await? {
+        while let Some((ticket, reply)) = self.body_readbacks.collect(&self.device_state, step, wait).await? {
             self.results.replies.push_back((ticket, Ok(reply)));
         }
         self.device_state.device.check()
@@ -236,13 +256,20 @@ impl StepQueue {
             Some(counters) => self.device_state.record_rest(step, interval, counters)?,
             None => self.device_state.record_interval(step, interval, edits)?,
         };
+        let request = interval.ends_step().then(|| self.body_readbacks.record(&mut self.device_state, step + 1));
+        let (behind, staging) = request.transpose()?.flatten().unzip();
+        let lists = [&commands[..], behind.as_deref().unwrap_or_default()];
         self.host_time += start.elapsed();
-        self.device_state.device.compile(&commands).await;
+        for list in lists {
+            self.device_state.device.compile(list).await;
+        }
         let start = Instant::now();
         let submission =
-            Submission::submit(&mut self.device_state, interval, &commands, timer, &mut self.staging_pool, edits)
-                .await?;
+            Submission::submit(&mut self.device_state, interval, lists, timer, &mut self.staging_pool, edits).await?;
         self.host_time += submission.encoded_at - start;
+        if let Some(staging) = staging {
+            self.body_readbacks.note_sent(step + 1, submission.readback.beside(staging));
+        }
         self.submissions.push_back(submission);
         (self.next, self.unfinished) = (interval.next(), None);
         self.dispatches = count_dispatches(&commands) + if interval.start > 0 { self.dispatches } else { 0 };
