@@ -10,7 +10,7 @@
 //
 // Each sweep takes time in proportion to the links.
 
-import package::articulations::joint_law::choose_law;
+import package::articulations::joint_law::renew_law;
 import package::articulations::links::{link_is, link_momentum, set_body_velocity, tree_end, tree_root};
 import package::articulations::spatial::{
     SpatialMatrix, at_child, at_parent, inertia_at_parent, matrix_sum, pack_matrix, plus_outer, response_at_child,
@@ -23,11 +23,10 @@ import package::joints::transmission::transmission_params_of;
 import package::layout::JointLaw;
 import package::substeps::division::substep;
 
-// Where a factorisation takes each joint's law from. In an instant only armatures act. In the first round of a substep,
-// each joint expects the load of the last substep, but has had none of its impulse yet.
+// Where a factorisation takes each joint's law from. In an instant only armatures act.
 const ARMATURES_ALONE: u32 = 0;
-const FIRST_CHOICE: u32 = 1;
-const LATER_CHOICE: u32 = 2;
+const LAWS_GUESSED: u32 = 1;
+const LAWS_RENEWED: u32 = 2;
 const LAWS_KEPT: u32 = 3;
 
 // Adds the link's own inertia and contacts to what its children have passed on, and stores the sums.
@@ -49,20 +48,6 @@ fn sum_inertia(link: u32) -> SpatialMatrix {
     return inertia;
 }
 
-fn renew_law(link: u32, laws: u32) {
-    if laws == ARMATURES_ALONE {
-        links[link].law = JointLaw();
-        links[link].law.gain = transmission_params_of(links[link].joint).armature;
-    } else if laws != LAWS_KEPT {
-        var law = choose_law(link);
-        if laws == FIRST_CHOICE {
-            law.residual += links[link].impulse;
-            links[link].impulse = 0.0;
-        }
-        links[link].law = law;
-    }
-}
-
 // Finds the articulated inertias, and the root's response.
 fn factor_tree(laws: u32) {
     var link = tree_end - 1u;
@@ -74,7 +59,12 @@ fn factor_tree(laws: u32) {
         let axis_inertia = max(spatial_dot(axis, momentum), MIN_JOINT_INERTIA * size);
         links[link].axis_momentum = momentum;
         links[link].axis_inertia = axis_inertia;
-        renew_law(link, laws);
+        if laws == ARMATURES_ALONE {
+            links[link].law = JointLaw();
+            links[link].law.gain = transmission_params_of(links[link].joint).armature;
+        } else if laws != LAWS_KEPT {
+            renew_law(link, laws == LAWS_GUESSED);
+        }
         let kept = plus_outer(inertia, momentum, momentum * (-1.0 / (axis_inertia + links[link].law.gain)));
         var passed = inertia_at_parent(kept, links[link].offset);
         var users = min(links[link].users, 1u);

@@ -6,36 +6,22 @@
 //   limits    whatever keeps q + h w between them
 //
 // That is piecewise linear in w. On each piece, or regime, its slope goes on the diagonal of the mass matrix, so any
-// gain is stable and a limit is exact. The regimes are found as in a primal-dual active-set method: each joint is
-// solved alone against its articulated inertia, the tree is solved with those regimes, and this repeats until none
-// changes.
+// gain is stable and a limit is exact. `regimes.wgsl` searches for the regimes.
 
+import package::articulations::regimes::{
+    JointTerms, MotorLaw, clamped_impulse, friction_if, held_speed, regime_beyond, regime_under, saturation_by,
+    speeds_within, unclamped_impulse,
+};
 import package::articulations::spatial::at_parent;
 import package::common::bindings::{joints, links, params};
 import package::common::maths::{rotate, sign_of};
 import package::constants::{
-    AT_LIMIT, AT_LOWER_LIMIT, AT_MAX_FORCE, AT_MIN_FORCE, AT_UPPER_LIMIT, HAS_MASS, LIMITED, MOTORS, NO_LIMIT, PD_MOTOR,
-    POSITION_MOTOR, RIGID_GAIN, SERVO_GAIN, SLIPS_BACK, STUCK,
+    AT_LIMIT, AT_LOWER_LIMIT, AT_MIN_FORCE, AT_UPPER_LIMIT, HAS_MASS, HELD_JOINT, LIMITED, MOTORS, NO_LIMIT, PD_MOTOR,
+    POSITION_MOTOR, RIGID_GAIN, SATURATED, SERVO_GAIN, SLIPS_BACK, STUCK,
 };
 import package::joints::transmission::{coordinate_of, set_joint_speed, set_passive_impulse, transmission_params_of};
 import package::layout::{JointLaw, TransmissionParams};
 import package::substeps::division::{substep, substep_scale};
-
-// A motor's impulse at the speed w is `impulse − gain (w − speed)`, within ±`most`.
-struct MotorLaw {
-    impulse: f32,
-    gain: f32,
-    speed: f32,
-    most: f32,
-}
-
-fn unclamped_impulse(motor: MotorLaw, speed: f32) -> f32 {
-    return motor.impulse - motor.gain * (speed - motor.speed);
-}
-
-fn clamped_impulse(motor: MotorLaw, speed: f32) -> f32 {
-    return clamp(unclamped_impulse(motor, speed), -motor.most, motor.most);
-}
 
 fn motor_law_of(index: u32, terms: TransmissionParams, position: f32, inertia: f32) -> MotorLaw {
     let joint = &joints[index];
@@ -74,61 +60,86 @@ fn held_at(speed: f32, law: JointLaw, link: u32) -> JointLaw {
     return held;
 }
 
-fn limit_regime(speed: f32, law: JointLaw) -> u32 {
-    return select(AT_UPPER_LIMIT, AT_LOWER_LIMIT, speed < law.min_speed);
-}
-
-// Solves the joint alone, against its articulated inertia, and returns the law of the regime that it ends in.
-fn choose_law(link: u32) -> JointLaw {
+fn joint_terms_of(link: u32) -> JointTerms {
     let index = links[link].joint;
-    let terms = transmission_params_of(index);
+    let own = transmission_params_of(index);
     let h = substep();
     let position = coordinate_of(index);
-    let axis_inertia = links[link].axis_inertia;
-    let motor = motor_law_of(index, terms, position, axis_inertia + terms.armature);
-    let damping = terms.damping + h * terms.stiffness;
-    let start_impulse = -h * (damping * links[link].start_speed + terms.stiffness * (position - terms.rest));
-    var law = JointLaw(0u, 0.0, 0.0, -NO_LIMIT, NO_LIMIT, start_impulse, terms.armature + h * damping, 0.0);
+    let damping = own.damping + h * own.stiffness;
+    var terms = JointTerms(
+        motor_law_of(index, own, position, links[link].axis_inertia + own.armature), h * own.friction,
+        -h * (damping * links[link].start_speed + own.stiffness * (position - own.rest)), own.armature + h * damping,
+        -NO_LIMIT, NO_LIMIT,
+    );
     if (joints[index].flags & LIMITED) != 0u {
-        law.min_speed = -max_speed_towards_limit(position - joints[index].params.low);
-        law.max_speed = max_speed_towards_limit(joints[index].params.high - position);
+        terms.min_speed = -max_speed_towards_limit(position - joints[index].params.low);
+        terms.max_speed = max_speed_towards_limit(joints[index].params.high - position);
     }
-    let inertia = axis_inertia + law.passive_gain;
-    let unbalanced = passive_impulse_under(law, link) - links[link].impulse;
-    let present = links[link].speed;
-    let free_speed = present + unbalanced / inertia;
-    let holding = -inertia * free_speed - clamped_impulse(motor, 0.0);
-    let friction = clamp(holding, -h * terms.friction, h * terms.friction);
-    let is_stuck = abs(holding) < h * terms.friction;
-    let wanted = unclamped_impulse(motor, free_speed + friction / inertia) / (1.0 + motor.gain / inertia);
-    let driven = clamp(wanted, -motor.most, motor.most);
-    let speed = select(free_speed + (friction + driven) / inertia, 0.0, is_stuck);
-    let allowed = min(max(speed, law.min_speed), law.max_speed);
-    if allowed != speed || is_stuck {
-        law.regime = select(limit_regime(speed, law), STUCK, allowed == speed);
-        law.held_impulse = clamped_impulse(motor, allowed);
-        return held_at(allowed, law, link);
-    }
-    law.regime = select(0u, SLIPS_BACK, friction > 0.0) | select(0u, AT_MAX_FORCE, wanted > motor.most)
-        | select(0u, AT_MIN_FORCE, wanted < -motor.most);
-    law.passive_impulse += friction;
-    law.gain = law.passive_gain + select(0.0, motor.gain, driven == wanted);
-    law.residual = unbalanced + friction + select(driven, unclamped_impulse(motor, present), driven == wanted);
-    return law;
+    return terms;
 }
 
-// Holds a joint that contacts have driven towards a limit. Returns whether it had to.
-fn stop_at_limit(link: u32) -> bool {
-    let speed = links[link].speed;
-    let allowed = min(max(speed, links[link].law.min_speed), links[link].law.max_speed);
-    if allowed == speed || (links[link].law.regime & (AT_LIMIT | STUCK)) != 0u {
+// The joint's impulse so far, less that of its passive terms.
+fn active_impulse_of(link: u32, terms: JointTerms) -> f32 {
+    let gained = links[link].speed - links[link].start_speed;
+    return links[link].impulse - terms.passive_impulse + terms.passive_gain * gained;
+}
+
+// Solves the joint alone, against its articulated inertia and the load of the last substep.
+fn guess_regime(link: u32, terms: JointTerms) -> u32 {
+    let motor = terms.motor;
+    let inertia = links[link].axis_inertia + terms.passive_gain;
+    let free_speed = links[link].speed - active_impulse_of(link, terms) / inertia;
+    let holding = -inertia * free_speed - clamped_impulse(motor, 0.0);
+    let friction = clamp(holding, -terms.friction, terms.friction);
+    let is_stuck = abs(holding) < terms.friction;
+    let wanted = unclamped_impulse(motor, free_speed + friction / inertia) / (1.0 + motor.gain / inertia);
+    let speed = select(free_speed + (friction + clamp(wanted, -motor.most, motor.most)) / inertia, 0.0, is_stuck);
+    if speed < terms.min_speed || speed > terms.max_speed {
+        return select(AT_UPPER_LIMIT, AT_LOWER_LIMIT, speed < terms.min_speed);
+    }
+    return select(select(0u, SLIPS_BACK, friction > 0.0) | saturation_by(motor, wanted), STUCK, is_stuck);
+}
+
+// Gives the joint the law of a regime: the one that it has, or with `guesses` the first of a substep.
+fn renew_law(link: u32, guesses: bool) {
+    let terms = joint_terms_of(link);
+    var regime = links[link].law.regime;
+    if guesses {
+        regime = guess_regime(link, terms);
+        links[link].impulse = 0.0;
+    }
+    var law = JointLaw(regime, 0, 0, terms.min_speed, terms.max_speed, terms.passive_impulse, terms.passive_gain, 0);
+    if (regime & HELD_JOINT) != 0u {
+        law.held_impulse = clamped_impulse(terms.motor, held_speed(terms, regime));
+        links[link].law = held_at(held_speed(terms, regime), law, link);
+        return;
+    }
+    let friction = friction_if(terms, (regime & SLIPS_BACK) != 0u);
+    let is_saturated = (regime & SATURATED) != 0u;
+    let most = select(terms.motor.most, -terms.motor.most, (regime & AT_MIN_FORCE) != 0u);
+    let impulse = select(unclamped_impulse(terms.motor, links[link].speed), most, is_saturated);
+    law.gain = terms.passive_gain + select(terms.motor.gain, 0.0, is_saturated);
+    law.residual = friction + impulse - active_impulse_of(link, terms);
+    law.min_speed = speeds_within(terms, regime).x;
+    law.max_speed = speeds_within(terms, regime).y;
+    law.passive_impulse += friction;
+    links[link].law = law;
+}
+
+// Moves on to the next regime if the joint has left its own, and returns whether it has. Unless it `may_give_way`, that
+// can only be a stiffer one.
+fn update_regime(link: u32, may_give_way: bool) -> bool {
+    let regime = links[link].law.regime;
+    let is_lower = links[link].speed < links[link].law.min_speed;
+    let has_crossed = (regime & HELD_JOINT) == 0u && (is_lower || links[link].speed > links[link].law.max_speed);
+    if !has_crossed && !may_give_way {
         return false;
     }
-    var law = links[link].law;
-    law.regime = limit_regime(speed, law);
-    law.held_impulse = links[link].impulse - passive_impulse_under(law, link);
-    links[link].law = held_at(allowed, law, link);
-    return true;
+    let terms = joint_terms_of(link);
+    let loosened = regime_under(terms, regime, active_impulse_of(link, terms));
+    let next = select(loosened, regime_beyond(terms, regime, is_lower), has_crossed);
+    links[link].law.regime = next;
+    return next != regime;
 }
 
 // Takes back the speed with which a joint was pushed back within its limits.
@@ -146,7 +157,7 @@ fn record_joint(link: u32) {
     let law = links[link].law;
     let impulse = links[link].impulse;
     let passive = passive_impulse_under(law, link);
-    let motor = select(impulse - passive, law.held_impulse, (law.regime & (AT_LIMIT | STUCK)) != 0u);
+    let motor = select(impulse - passive, law.held_impulse, (law.regime & HELD_JOINT) != 0u);
     let limit = select(0.0, impulse - passive - motor, (law.regime & AT_LIMIT) != 0u);
     joints[index].drive_impulse = (impulse - limit) / substep_scale;
     joints[index].limit_impulse = limit / substep_scale;

@@ -2,9 +2,9 @@
 // bodies, and the tree then shares their impulses out. Static contacts feel the whole tree (`contacts.wgsl`).
 
 import package::articulations::dynamics::{
-    ARMATURES_ALONE, FIRST_CHOICE, LATER_CHOICE, LAWS_KEPT, add_bias, factor_tree, find_responses, propagate_impulses,
+    ARMATURES_ALONE, LAWS_GUESSED, LAWS_KEPT, LAWS_RENEWED, add_bias, factor_tree, find_responses, propagate_impulses,
 };
-import package::articulations::joint_law::{choose_law, relax_limit, stop_at_limit};
+import package::articulations::joint_law::{relax_limit, update_regime};
 import package::articulations::kinematics::advance_links;
 import package::articulations::links::{
     body_velocity_of, link_is, link_momentum, select_running_tree, tree_body, tree_end, tree_root,
@@ -13,7 +13,8 @@ import package::common::bindings::{args, bodies, check_loops_finished, links, pa
 import package::common::maths::to_vector;
 import package::common::threads::{StridedRange, advance};
 import package::constants::{
-    APPLIES_FORCE, CUSTOM_GRAVITY_OR_DAMPING, HAS_MASS, MAX_ACTIVE_SET_ROUNDS, RELAX, SOLVE, THEN_MOVE, WORKGROUP,
+    APPLIES_FORCE, CUSTOM_GRAVITY_OR_DAMPING, GIVING_ROUNDS, HAS_MASS, MAX_ACTIVE_SET_ROUNDS, RELAX, SOLVE, THEN_MOVE,
+    WORKGROUP,
 };
 import package::constraint::context::ITERATION_KIND;
 import package::constraint::jacobi::apply_jacobi_sums;
@@ -97,11 +98,12 @@ fn apply_free_impulses(is_last: bool) {
     }
 }
 
-fn have_regimes_changed() -> bool {
+// Returns whether any has changed.
+fn update_regimes(may_give_way: bool) -> bool {
     var has_any = false;
     var run = StridedRange(tree_root + 1u, tree_end, 1u);
     loop {
-        has_any |= choose_law(run.item).regime != links[run.item].law.regime;
+        has_any |= update_regime(run.item, may_give_way);
         if !advance(&run) { break; }
     }
     return has_any;
@@ -123,27 +125,17 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
     add_bias(false, is_first);
     var rounds = 0u;
     loop {
-        factor_tree(select(LATER_CHOICE, FIRST_CHOICE, rounds == 0u));
+        factor_tree(select(LAWS_RENEWED, LAWS_GUESSED, rounds == 0u));
         propagate_impulses();
         rounds++;
-        if rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !have_regimes_changed() { break; }
+        if rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !update_regimes(rounds <= GIVING_ROUNDS) { break; }
     }
     find_responses();
     add_bias(true, is_first);
     check_loops_finished();
 }
 
-fn stop_at_limits() -> bool {
-    var has_any = false;
-    var run = StridedRange(tree_root + 1u, tree_end, 1u);
-    loop {
-        has_any |= stop_at_limit(run.item);
-        if !advance(&run) { break; }
-    }
-    return has_any;
-}
-
-// Follows the static contacts. Within a substep a joint may only come to be held, since the contacts would overshoot
+// Follows the static contacts. Within a substep a joint may only stiffen, since the contacts would overshoot
 // if it gave way. `args.item` has the iteration's flags.
 @compute @workgroup_size(WORKGROUP)
 fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
@@ -157,8 +149,8 @@ fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
     loop {
         propagate_impulses();
         rounds++;
-        if ITERATION_KIND != SOLVE || rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !stop_at_limits() { break; }
-        factor_tree(LAWS_KEPT);
+        if ITERATION_KIND != SOLVE || rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !update_regimes(false) { break; }
+        factor_tree(LAWS_RENEWED);
     }
     if ITERATION_KIND == SOLVE && (args.item & THEN_MOVE) != 0u {
         advance_links();

@@ -5,8 +5,9 @@ use super::declare::constants;
 constants! {
     /// A joint whose speed is prescribed has this many times its articulated inertia on the diagonal.
     const RIGID_GAIN: f32 = 1e9;
-    /// The most factorisations in a substep's search for its joints' regimes.
-    const MAX_ACTIVE_SET_ROUNDS: u32 = 6;
+    /// The most factorisations in a search for the joints' regimes, and those after which joints may only stiffen.
+    const MAX_ACTIVE_SET_ROUNDS: u32 = 24;
+    const GIVING_ROUNDS: u32 = 12;
     /// A contact never feels more than the articulation's mass over this. Motors that hold their joints would otherwise
     /// leave it an infinite mass to push against.
     const LINK_COMPLIANCE: f32 = 0.1;

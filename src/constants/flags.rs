@@ -324,6 +324,9 @@ flags! {
     }
     aliases {
         const AT_LIMIT = AT_LOWER_LIMIT | AT_UPPER_LIMIT;
+        /// The joint's speed is prescribed.
+        const HELD_JOINT = AT_LIMIT | STUCK;
+        const SATURATED = AT_MAX_FORCE | AT_MIN_FORCE;
     }
 
     /// `Pose::flags`. Users' shaders depend on these.

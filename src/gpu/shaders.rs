@@ -147,6 +147,7 @@ pub(super) const SIMULATION_MODULES: Modules = modules![
     "joints/finish",
     "articulations/spatial",
     "articulations/links",
+    "articulations/regimes",
     "articulations/joint_law",
     "articulations/kinematics",
     "articulations/dynamics",

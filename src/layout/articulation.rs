@@ -39,7 +39,7 @@ records! {
         gain: f32,
         /// The impulse that the law calls for at the present speed, less what the joint has had.
         residual: f32,
-        /// The speeds that take the joint to its limits.
+        /// The speeds between which the regime holds. For a joint that is held, those that take it to its limits.
         min_speed: f32,
         max_speed: f32,
         /// The impulse of friction and the passive terms at the speed that the substep began with, and their part of

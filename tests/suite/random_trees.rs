@@ -7,7 +7,7 @@ use crate::articulations::totals;
 use crate::support::*;
 
 /// Up to ten links of about this size, with masses up to 1,000 times apart. Only an odd seed has motors.
-fn random_tree(backend: &Backend, seed: u32, size: f32) -> Run {
+pub fn random_tree(backend: &Backend, seed: u32, size: f32) -> Run {
     let mut random = Random::new(seed);
     let walls = [Vec3::Y, Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z].map(|normal| {
         let at = if normal == Vec3::Y { Vec3::ZERO } else { normal * (-25.0 * size) };
@@ -58,7 +58,7 @@ fn random_tree(backend: &Backend, seed: u32, size: f32) -> Run {
     run
 }
 
-fn size_for(seed: u32) -> f32 {
+pub fn size_for(seed: u32) -> f32 {
     [0.1, 1.0, 0.02, 5.0][seed as usize / 2 % 4]
 }
 

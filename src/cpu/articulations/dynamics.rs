@@ -12,7 +12,9 @@ use crate::layout::JointLaw;
 pub(super) enum Laws {
     /// Only armatures act, as they do in an instant.
     Armatures,
-    Chosen,
+    Guessed,
+    /// Each joint's regime has been updated.
+    Renewed,
     Kept,
 }
 
@@ -49,11 +51,13 @@ impl Articulation<'_> {
             let trace = |matrix: glam::Mat3A| matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
             let scale = trace(angular) * axis.angular.length_squared() + trace(linear) * axis.linear.length_squared();
             link.axis_inertia = axis.dot(link.axis_momentum).max(MIN_JOINT_INERTIA * scale);
-            link.law = match laws {
-                Laws::Armatures => JointLaw { gain: link.transmission.params.armature, ..JointLaw::default() },
-                Laws::Chosen => link.choose_law(params),
-                Laws::Kept => link.law,
-            };
+            match laws {
+                Laws::Armatures => {
+                    link.law = JointLaw { gain: link.transmission.params.armature, ..JointLaw::default() }
+                }
+                Laws::Guessed | Laws::Renewed => link.renew_law(matches!(laws, Laws::Guessed), params),
+                Laws::Kept => {}
+            }
             let passed = link.inertia.plus_outer(link.axis_momentum, link.axis_momentum * -link.diagonal().recip());
             parent.inertia = parent.inertia + passed.inertia_at_parent(link.offset);
             parent.users += link.users.min(1);

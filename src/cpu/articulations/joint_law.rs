@@ -4,28 +4,10 @@
 use glam::Vec3;
 
 use super::Link;
+use super::regimes::{JointTerms, MotorLaw};
 use crate::constants::{JointFlags, NO_LIMIT, RIGID_GAIN, Regime, SERVO_GAIN};
 use crate::cpu::maths::sign_of;
-use crate::layout::{JointLaw, Params};
-
-/// A motor's impulse at the speed w is `impulse − gain (w − speed)`, within ±`most`.
-#[derive(Default)]
-struct MotorLaw {
-    impulse: f32,
-    gain: f32,
-    speed: f32,
-    most: f32,
-}
-
-impl MotorLaw {
-    fn unclamped_at(&self, speed: f32) -> f32 {
-        self.impulse - self.gain * (speed - self.speed)
-    }
-
-    fn at(&self, speed: f32) -> f32 {
-        self.unclamped_at(speed).clamp(-self.most, self.most)
-    }
-}
+use crate::layout::{JointLaw, JointParams, Params};
 
 /// The fastest that a joint may approach a limit. One that is past it has to move back.
 fn max_approach_speed(gap: f32, params: &Params) -> f32 {
@@ -59,46 +41,81 @@ impl Link {
         if self.joint.has(JointFlags::MOTORS) { rigid } else { MotorLaw::default() }
     }
 
-    /// Solves the joint alone, against its articulated inertia, and returns the law of the regime that it ends in.
-    pub(super) fn choose_law(&self, params: &Params) -> JointLaw {
-        let (terms, h, position) =
-            (&self.transmission.params, params.substep, self.transmission.coordinate(&self.joint));
-        let (motor, damping) = (self.motor_law(position, params), terms.damping + h * terms.stiffness);
-        let mut law = JointLaw {
-            min_speed: -NO_LIMIT,
-            max_speed: NO_LIMIT,
-            passive_impulse: -h * (damping * self.start_speed + terms.stiffness * (position - terms.rest)),
-            passive_gain: terms.armature + h * damping,
-            ..JointLaw::default()
+    fn joint_terms(&self, params: &Params) -> JointTerms {
+        let (own, h, position) = (&self.transmission.params, params.substep, self.transmission.coordinate(&self.joint));
+        let (damping, JointParams { low, high, .. }) = (own.damping + h * own.stiffness, self.joint.params);
+        let [min_speed, max_speed] = match self.joint.has(JointFlags::LIMITED) {
+            true => [-max_approach_speed(position - low, params), max_approach_speed(high - position, params)],
+            false => [-NO_LIMIT, NO_LIMIT],
         };
-        if self.joint.has(JointFlags::LIMITED) {
-            law.min_speed = -max_approach_speed(position - self.joint.params.low, params);
-            law.max_speed = max_approach_speed(self.joint.params.high - position, params);
+        JointTerms {
+            motor: self.motor_law(position, params),
+            friction: h * own.friction,
+            passive_impulse: -h * (damping * self.start_speed + own.stiffness * (position - own.rest)),
+            passive_gain: own.armature + h * damping,
+            min_speed,
+            max_speed,
         }
-        let inertia = self.axis_inertia + law.passive_gain;
-        let free_speed = self.speed + (self.passive_impulse_under(&law) - self.impulse) / inertia;
-        let (holding, most) = (-inertia * free_speed - motor.at(0.0), h * terms.friction);
-        let (friction, is_stuck) = (holding.clamp(-most, most), holding.abs() < most);
+    }
+
+    /// The joint's impulse so far, less that of its passive terms.
+    fn active_impulse(&self, terms: &JointTerms) -> f32 {
+        self.impulse - terms.passive_impulse + terms.passive_gain * (self.speed - self.start_speed)
+    }
+
+    /// Solves the joint alone, against its articulated inertia and the load of the last substep.
+    fn guess_regime(&self, terms: &JointTerms) -> Regime {
+        let (inertia, motor) = (self.axis_inertia + terms.passive_gain, &terms.motor);
+        let free_speed = self.speed - self.active_impulse(terms) / inertia;
+        let holding = -inertia * free_speed - motor.at(0.0);
+        let (friction, is_stuck) = (holding.clamp(-terms.friction, terms.friction), holding.abs() < terms.friction);
         let wanted = motor.unclamped_at(free_speed + friction / inertia) / (1.0 + motor.gain / inertia);
-        let driven = wanted.clamp(-motor.most, motor.most);
-        let speed = if is_stuck { 0.0 } else { free_speed + (friction + driven) / inertia };
-        let allowed = speed.max(law.min_speed).min(law.max_speed);
-        if allowed != speed || is_stuck {
-            law.regime = if allowed == speed { Regime::STUCK } else { limit_regime(speed, &law) };
-            law.held_impulse = motor.at(allowed);
-            return self.held_at(allowed, law);
+        let speed =
+            if is_stuck { 0.0 } else { free_speed + (friction + wanted.clamp(-motor.most, motor.most)) / inertia };
+        match speed {
+            _ if speed < terms.min_speed => Regime::AT_LOWER_LIMIT,
+            _ if speed > terms.max_speed => Regime::AT_UPPER_LIMIT,
+            _ if is_stuck => Regime::STUCK,
+            _ => Regime::SLIPS_BACK.when(friction > 0.0) | motor.saturation_by(wanted),
         }
-        law.regime = Regime::SLIPS_BACK.when(friction > 0.0)
-            | Regime::AT_MAX_FORCE.when(wanted > motor.most)
-            | Regime::AT_MIN_FORCE.when(wanted < -motor.most);
-        law.passive_impulse += friction;
-        let (impulse, gain) =
-            if driven == wanted { (motor.unclamped_at(self.speed), motor.gain) } else { (driven, 0.0) };
-        JointLaw {
-            gain: law.passive_gain + gain,
-            residual: self.passive_impulse_under(&law) + impulse - self.impulse,
-            ..law
+    }
+
+    /// Gives the joint the law of a regime: the one that it has, or with `guesses` the first of a substep.
+    pub(super) fn renew_law(&mut self, guesses: bool, params: &Params) {
+        let terms = self.joint_terms(params);
+        let regime = if guesses { self.guess_regime(&terms) } else { self.law.regime };
+        self.impulse *= f32::from(!guesses);
+        let JointTerms { ref motor, passive_impulse, passive_gain, min_speed, max_speed, .. } = terms;
+        let law = JointLaw { regime, min_speed, max_speed, passive_impulse, passive_gain, ..JointLaw::default() };
+        if regime.intersects(Regime::HELD_JOINT) {
+            let speed = terms.held_speed(regime);
+            return self.law = self.held_at(speed, JointLaw { held_impulse: motor.at(speed), ..law });
         }
+        let friction = if regime.intersects(Regime::SLIPS_BACK) { terms.friction } else { -terms.friction };
+        let (impulse, gain) = match regime & Regime::SATURATED {
+            Regime::AT_MAX_FORCE => (motor.most, 0.0),
+            Regime::AT_MIN_FORCE => (-motor.most, 0.0),
+            _ => (motor.unclamped_at(self.speed), motor.gain),
+        };
+        let (residual, [min_speed, max_speed]) =
+            (friction + impulse - self.active_impulse(&terms), terms.speeds_within(regime));
+        let passive_impulse = passive_impulse + friction;
+        self.law = JointLaw { gain: passive_gain + gain, residual, min_speed, max_speed, passive_impulse, ..law };
+    }
+
+    /// Moves on to the next regime if the joint has left its own, and returns whether it has. Unless it `may_give_way`,
+    /// that can only be a stiffer one.
+    pub(super) fn update_regime(&mut self, may_give_way: bool, params: &Params) -> bool {
+        let JointLaw { regime, min_speed, max_speed, .. } = self.law;
+        let has_crossed = !regime.intersects(Regime::HELD_JOINT) && (self.speed < min_speed || self.speed > max_speed);
+        if has_crossed {
+            let terms = self.joint_terms(params);
+            self.law.regime = terms.regime_beyond(regime, self.speed < min_speed);
+        } else if may_give_way {
+            let terms = self.joint_terms(params);
+            self.law.regime = terms.regime_under(regime, self.active_impulse(&terms));
+        }
+        self.law.regime != regime
     }
 
     fn passive_impulse_under(&self, law: &JointLaw) -> f32 {
@@ -108,18 +125,6 @@ impl Link {
     fn held_at(&self, speed: f32, law: JointLaw) -> JointLaw {
         let gain = RIGID_GAIN * (self.axis_inertia + law.passive_gain);
         JointLaw { gain, residual: gain * (speed - self.speed), ..law }
-    }
-
-    /// Holds a joint that contacts have driven towards a limit. Returns whether it had to.
-    pub(super) fn stop_at_limit(&mut self) -> bool {
-        let (law, speed) = (self.law, self.speed);
-        let allowed = speed.max(law.min_speed).min(law.max_speed);
-        let stops = allowed != speed && !law.regime.intersects(Regime::AT_LIMIT | Regime::STUCK);
-        if stops {
-            let held_impulse = self.impulse - self.passive_impulse_under(&law);
-            self.law = self.held_at(allowed, JointLaw { regime: limit_regime(speed, &law), held_impulse, ..law });
-        }
-        stops
     }
 
     /// Takes back the speed with which a joint was pushed back within its limits.
@@ -133,7 +138,7 @@ impl Link {
     /// Writes the joint's speed and impulses into its records, as those of an undivided substep.
     pub(super) fn record_joint(&mut self, params: &Params) {
         let (law, scale, passive) = (self.law, params.substep_scale().recip(), self.passive_impulse_under(&self.law));
-        let is_held = law.regime.intersects(Regime::AT_LIMIT | Regime::STUCK);
+        let is_held = law.regime.intersects(Regime::HELD_JOINT);
         let motor = if is_held { law.held_impulse } else { self.impulse - passive };
         let limit = if law.regime.intersects(Regime::AT_LIMIT) { self.impulse - passive - motor } else { 0.0 };
         (self.joint.drive_impulse, self.joint.limit_impulse) = ((self.impulse - limit) * scale, limit * scale);
@@ -144,8 +149,4 @@ impl Link {
         self.joint.impulse = (self.reaction.linear * scale).into();
         self.joint.torque = (self.reaction.at_parent(arm.into()).angular / params.substep).into();
     }
-}
-
-fn limit_regime(speed: f32, law: &JointLaw) -> Regime {
-    if speed < law.min_speed { Regime::AT_LOWER_LIMIT } else { Regime::AT_UPPER_LIMIT }
 }

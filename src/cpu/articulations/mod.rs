@@ -3,6 +3,7 @@
 mod dynamics;
 mod joint_law;
 mod kinematics;
+mod regimes;
 mod spatial;
 mod substep;
 mod upkeep;

@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 use super::dynamics::Laws;
 use super::{Articulation, Link, Spatial};
-use crate::constants::{BodyFlags, IterationFlags, IterationKind, MAX_ACTIVE_SET_ROUNDS};
+use crate::constants::{BodyFlags, GIVING_ROUNDS, IterationFlags, IterationKind, MAX_ACTIVE_SET_ROUNDS};
 use crate::cpu::solver::Member;
 use crate::layout::Iteration;
 
@@ -61,22 +61,25 @@ impl Articulation<'_> {
             (link.pending, link.start_speed, link.reaction) = (link.repeated + free, link.speed, Spatial::default());
         }
         self.add_bias(false, self.substeps_moved == 0);
-        // Each joint first expects the load of the last substep, but has had none of its impulse yet.
-        self.factor(Laws::Chosen);
-        for link in &mut self.links {
-            link.law.residual += std::mem::take(&mut link.impulse);
-        }
+        self.factor(Laws::Guessed);
         self.propagate();
-        for _ in 1..MAX_ACTIVE_SET_ROUNDS {
-            if self.links[1..].iter().all(|link| link.choose_law(self.params).regime == link.law.regime) {
-                break;
-            }
-            self.factor(Laws::Chosen);
-            self.propagate();
-        }
+        self.settle_regimes(GIVING_ROUNDS);
         self.write_velocities(members);
         self.find_responses();
         self.add_bias(true, self.substeps_moved == 0);
+    }
+
+    /// Solves again while any joint leaves its regime. After `giving_rounds`, joints may only stiffen.
+    fn settle_regimes(&mut self, giving_rounds: u32) {
+        for round in 1..MAX_ACTIVE_SET_ROUNDS {
+            let update =
+                |has_any: bool, link: &mut Link| link.update_regime(round <= giving_rounds, self.params) | has_any;
+            if !self.links[1..].iter_mut().fold(false, update) {
+                break;
+            }
+            self.factor(Laws::Renewed);
+            self.propagate();
+        }
     }
 
     /// Follows the constraints that treat links as free bodies.
@@ -94,13 +97,7 @@ impl Articulation<'_> {
         }
         self.propagate();
         if iteration.kind == IterationKind::SOLVE {
-            for _ in 1..MAX_ACTIVE_SET_ROUNDS {
-                if self.links[1..].iter_mut().fold(0, |count, link| count + u32::from(link.stop_at_limit())) == 0 {
-                    break;
-                }
-                self.factor(Laws::Kept);
-                self.propagate();
-            }
+            self.settle_regimes(0);
         }
         self.write_velocities(members);
         if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
