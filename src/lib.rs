@@ -54,5 +54,9 @@ struct Characters;
 struct Particles;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/robots.md")]
+struct Robots;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/flows.md")]
 struct Flows;

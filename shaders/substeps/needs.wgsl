@@ -120,6 +120,7 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     var needs = Needs();
     var predicted = need_for(compliance * weight);
     var bounce_speed = 0.0;
+    var closing_speed = 0.0;
     if params.bounces != 0u {
         let restitution = restitution_of(index, a, b);
         if restitution > 0.0 {
@@ -148,6 +149,7 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
             let impact = 0.5 * max(behind.x, behind.y) * params.substep / (IMPACT_TOLERANCE * width);
             predicted = max(predicted, select(impact, 0.0, colour == STATIC_CONTACT));
             needs.closing_compliance = compliance;
+            closing_speed = approach;
             let is_hard = approach > HARD_IMPACT_FALL_STEPS * length(params.gravity) * params.dt;
             needs.marks |= select(0u, HAS_IMPACT, is_hard);
             let intervals = approach * params.dt / (FAST_TRAVEL * width);
@@ -169,6 +171,8 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     needs.marks |= select(0u, IS_COUPLED, TRANSMISSIONS && colour != STATIC_CONTACT);
     if is_grounded_link {
         var of_link = Needs();
+        // A link that lands is set turning, by up to its speed over its radius.
+        of_link.overall = min(closing_speed / bodies[a].radius * params.substep / TURN_TOLERANCE, MAX_PREDICTED_NEED);
         of_link.if_coupled = needs.overall;
         of_link.passes = needs.passes;
         of_link.intervals = needs.intervals;

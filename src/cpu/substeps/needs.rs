@@ -186,7 +186,17 @@ pub(super) fn of_manifold(
     }
     if is_grounded_link {
         let Needs { overall, passes, intervals, impacts, marks, .. } = needs;
-        return Needs { if_coupled: overall, passes, intervals, impacts, marks, ..Needs::default() };
+        // A link that lands is set turning, by up to its speed over its radius.
+        let turning = f32::from(is_closing) * approach / a.radius * params.substep / TURN_TOLERANCE;
+        return Needs {
+            overall: turning.min(MAX_PREDICTED_NEED),
+            if_coupled: overall,
+            passes,
+            intervals,
+            impacts,
+            marks,
+            ..Needs::default()
+        };
     }
     let down = unit_or(params.gravity, Vec3::ZERO);
     if contact.count > 1 && b.is(BodyFlags::DYNAMIC) && weight > 0.0 && normal.dot(down).abs() > MIN_UPRIGHT_COSINE {
