@@ -69,7 +69,7 @@ def check_loading(driver: str, backend: str, cases: list[Case]) -> bool:
         errors = mass_errors(ours, theirs)
         lowest = [min(places[:, 2].min() for places in run.positions.values()) for run in (ours, theirs)]
         # Contacts differ, so the runs part. A link that went through the floor would be metres lower.
-        passes = max(errors) <= MASS_TOLERANCE and lowest[0] > lowest[1] - 1
+        passes = max(errors) <= MASS_TOLERANCE and lowest[0] > lowest[1] - 0.1
         figures = " | ".join(f"{error:.1e}" for error in errors)
         heights = f"{lowest[0]:.2f} m against {lowest[1]:.2f}"
         print(f"| {case.name} | {len(ours.links)} | {figures} | {heights} | {len(ours.warnings)} | {verdict(passes)} |")

@@ -8,7 +8,7 @@ use super::assembly::Assembly;
 use super::description::{Description, listed};
 use super::pose::Pose;
 use super::{Model, ModelJoint, actuator, index_named, motors_of};
-use crate::model::{Error, Joint, Result, check_within};
+use crate::model::{Error, Joint, MAX_DISTANCE, Result, check_vector, check_within};
 
 /// Whether a model's root link is held in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,12 +103,13 @@ impl Model {
         self.warnings = [&description.warnings[..], &assembly.warnings].concat();
         self.set_positions()?;
         self.set_motors()?;
+        let poses = self.poses_in_file(&self.initial_positions());
+        for (pose, piece) in poses.iter().zip(&assembly.pieces) {
+            let place = format!("link `{}`.position", description.links[piece.link].name);
+            check_vector(&place, pose.position, MAX_DISTANCE)?;
+        }
         // URDF cannot exclude a pair, and links that overlap by design would be pushed apart for ever.
-        let overlapping = if description.is_mjcf {
-            Vec::new()
-        } else {
-            assembly.overlapping_pairs(&self.poses_in_file(&self.initial_positions()))?
-        };
+        let overlapping = if description.is_mjcf { Vec::new() } else { assembly.overlapping_pairs(&poses)? };
         let filter = |&[a, b]: &[usize; 2]| ModelJoint { name: String::new(), a, b, joint: Joint::filter() };
         self.joints.extend(assembly.filtered.iter().chain(&overlapping).map(filter));
         Ok(self.placed())

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::finalise::LimitSource;
 use super::{Scene, file};
-use crate::model::{Body, Error, Gear, MAX_BODIES, Result, Shape, check_within};
+use crate::model::{Body, BodyType, Error, Gear, MAX_BODIES, Result, Shape, check_within};
 use crate::robot::Model;
 
 pub(super) fn is_model_file(path: &Path) -> bool {
@@ -60,16 +60,28 @@ impl Scene {
         scene.add_model(&model).map_err(in_file)?;
         scene.labels.names.extend(model.links().iter().map(|link| (link.name().into(), vec![link.body()])));
         if !model.is_mjcf() && !model.bodies.iter().any(|body| body.shape.is_plane()) {
-            let height = model.bodies.iter().map(lowest_point).fold(0.0, f64::min);
-            scene.add_body(Body::fixed(Shape::plane()).at([0.0, height, 0.0])).map_err(in_file)?;
+            scene.add_body(Body::fixed(Shape::plane()).at([0.0, ground_height(&model), 0.0])).map_err(in_file)?;
         }
         scene.finalise(LimitSource::place).map_err(in_file)?;
         Ok(scene)
     }
 }
 
-fn lowest_point(body: &Body) -> f64 {
+/// The ground is at 0, or under the model's lowest point. If the base is fixed and that point is on a moving link, as a
+/// pendulum's is, the ground is lower by the model's height, so that the link is free to move.
+fn ground_height(model: &Model) -> f64 {
+    let [fixed, moving] = [BodyType::Static, BodyType::Dynamic].map(|body_type| {
+        let bodies = model.bodies.iter().filter(|body| body.body_type == body_type);
+        bodies.flat_map(heights).fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], y| [low.min(y), high.max(y)])
+    });
+    let is_hanging = fixed[0].is_finite() && moving[0] <= fixed[0];
+    let lowest = if is_hanging { moving[0] - (moving[1].max(fixed[1]) - moving[0]) } else { fixed[0].min(moving[0]) };
+    lowest.min(0.0)
+}
+
+/// The bottom and the top of each of a body's solids.
+fn heights(body: &Body) -> impl Iterator<Item = f64> {
     let (centre, rotation) = body.solver_pose();
-    let solids = body.cooked().solids();
-    solids.iter().map(|solid| solid.placed(centre, rotation.as_dquat()).bounds()[0].y.into()).fold(f64::MAX, f64::min)
+    let solids = body.cooked().solids().into_iter();
+    solids.flat_map(move |solid| solid.placed(centre, rotation.as_dquat()).bounds()).map(|corner| corner.y.into())
 }

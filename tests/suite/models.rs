@@ -178,6 +178,17 @@ fn mjcf_servos_take_joints_from_their_references_to_their_targets() {
 }
 
 #[test]
+fn a_damping_ratio_counts_the_recoil_of_a_floating_base() {
+    let model = mjcf(
+        r#"<worldbody><body><freejoint/><geom size="0.1" mass="3"/>
+          <body><joint name="piston" type="slide"/><geom size="0.1" mass="6"/></body>
+        </body></worldbody><actuator><position joint="piston" kp="8" dampratio="0.5"/></actuator>"#,
+    );
+    // The reduced mass is 2 kg, so critical damping is 8 N s/m.
+    assert_eq!(model.actuators()[0].motor(0.25), Motor::pd(0.25, 8.0, 4.0));
+}
+
+#[test]
 fn mjcf_filters_decide_what_rests_on_the_floor() {
     let balls = [
         ("same", 2, 0),
@@ -274,7 +285,9 @@ fn a_model_that_cannot_be_inserted_leaves_nothing() {
     let model = Model::from_urdf(&arm(), "").unwrap();
     let mut world = World::with_backend(Settings::default(), Backend::Cpu).unwrap();
     assert_says(world.insert_model(&model.clone().rotation(Quat::from_array([0.0; 4]))), "bodies[0]");
-    world.set_settings(settings(|settings| settings.contact_model = ContactModel::Penalty)).unwrap();
+    world
+        .set_settings(settings(|settings| (settings.contact_model, settings.sleep) = (ContactModel::Penalty, false)))
+        .unwrap();
     assert_says(world.insert_model(&model), "joints");
     assert_eq!(world.body_count(), 0);
 }
@@ -327,6 +340,15 @@ fn a_scene_file_places_drives_and_names_its_models() {
 
     let misspelt = write(folder.path(), "scene.json", text.replace("{\"elbow\": 0.2", "{\"elbo\": 0.2"));
     assert_says(Scene::load(misspelt), "models[0].joint_positions.elbo: no joint has this name");
-    // By itself, the model's three bodies get a ground.
-    assert_eq!(Scene::load(model_file).unwrap().bodies().len(), 4);
+    // By itself the arm gets a ground, under the small sphere that stands for its root.
+    let mut alone = Scene::load(model_file).unwrap().start(Backend::Cpu).unwrap();
+    assert_near(alone.states().unwrap()[3].unwrap().position.y, -0.01, 1e-6);
+}
+
+#[test]
+fn the_ground_leaves_room_for_a_model_that_hangs() {
+    let folder = tempfile::tempdir().unwrap();
+    let parts = [r#"<link name="world"/>"#.into(), link("bob"), joint("pivot", "continuous", ["world", "bob"], "")];
+    let scene = Scene::load(write(folder.path(), "pendulum.urdf", urdf(&parts))).unwrap();
+    assert_near(scene.start(Backend::Cpu).unwrap().states().unwrap()[2].unwrap().position.y, -1.01, 1e-5);
 }

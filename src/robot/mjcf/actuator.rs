@@ -3,9 +3,9 @@
 use super::Reader;
 use super::compiler::range;
 use super::defaults::MAIN;
-use crate::model::{JointKind, Result};
+use super::effective_inertia::{MAX_FREEDOMS, effective_inertia};
+use crate::model::Result;
 use crate::robot::Actuator;
-use crate::robot::description::Description;
 use crate::robot::xml::Element;
 
 pub(super) const ACTUATORS: [&str; 4] = ["motor", "position", "velocity", "general"];
@@ -77,7 +77,9 @@ impl Reader {
         let [gear] = element.padded("gear", [1.0])?;
         let stiffness = -by_length * gear * gear;
         let damping = if by_speed > 0.0 {
-            2.0 * by_speed * (stiffness * inertia_at(&self.description, joint)).sqrt()
+            let problem = format!("`dampratio` needs a tree of {MAX_FREEDOMS} degrees of freedom at most; give `kv`");
+            let inertia = effective_inertia(&self.description, joint).ok_or_else(|| element.error(problem))?;
+            2.0 * by_speed * (stiffness * inertia).sqrt()
         } else {
             -by_speed * gear * gear
         };
@@ -107,21 +109,4 @@ impl Reader {
         });
         Ok(())
     }
-}
-
-/// The joint's entry on the diagonal of the mass matrix, in the pose that the file gives.
-fn inertia_at(description: &Description, joint: usize) -> f64 {
-    let poses = description.link_poses(|index| description.joints[index].reference);
-    let described = &description.joints[joint];
-    let (mut frames, mut inertia) = (vec![None; poses.len()], f64::from(described.joint.passive.armature));
-    for (index, link) in description.links.iter().enumerate() {
-        frames[index] = if link.joints().contains(&joint) { Some(poses[index]) } else { frames[link.parent] };
-        let Some(frame) = frames[index] else { continue };
-        let mass = link.mass.placed(frame.inverse() * poses[index]);
-        inertia += match described.joint.kind {
-            JointKind::Slider => mass.mass,
-            _ => described.axis.dot(mass.tensor_about(described.anchor) * described.axis),
-        };
-    }
-    inertia
 }

@@ -9,6 +9,7 @@ mod body;
 mod compiler;
 mod constraints;
 mod defaults;
+mod effective_inertia;
 mod geom;
 mod includes;
 mod inertial;
