@@ -4,17 +4,17 @@ import argparse
 import os
 import time
 from pathlib import Path
-from typing import Any
 
-import mujoco
-import mujoco.rollout
+import mujoco  # type: ignore[import-not-found]
 import numpy as np
+from mujoco import rollout
+from numpy.typing import NDArray
 
 MODEL = Path(__file__).parents[2] / "examples" / "quadruped.xml"
 WARM_UP_STEPS, STEPS = 20, 40
 
 
-def targets(stride: float, phases: Any) -> Any:
+def targets(stride: float, phases: NDArray[np.float64]) -> NDArray[np.float64]:
     """The twelve targets of each robot, as `targets` in examples/trot/gait.rs has them."""
     angles = phases[:, None] + np.pi * np.arange(4)
     ahead, below = -0.5 * stride * np.cos(angles), 0.3 - 0.8 * stride * np.maximum(np.sin(angles), 0)
@@ -31,7 +31,7 @@ def world_steps_a_second(count: int, substeps: int) -> float:
     start = np.empty(mujoco.mj_stateSize(model, kind))
     mujoco.mj_getState(model, workers[0], start, kind)
     states, seconds = np.tile(start, (count, 1)), 0.0
-    with mujoco.rollout.Rollout(nthread=len(workers)) as pool:
+    with rollout.Rollout(nthread=len(workers)) as pool:
         for step in range(WARM_UP_STEPS + STEPS):
             phases = 2 * np.pi * (3 * step / 60 + np.arange(count) % 61 / 61)
             controls = np.repeat(targets(0.1 * min(step / 10, 1), phases)[:, None], substeps, axis=1)

@@ -97,8 +97,9 @@ fn place_root() -> f32 {
     return 0.0;
 }
 
-// Poses every link, and with `sets_velocities` gives their bodies the velocities that follow.
-fn place_links(sets_velocities: bool) {
+// Poses every link, and with `sets_velocities` gives their bodies the velocities that follow. Within a
+// collision pass their bodies keep their travel, from which the contacts have cached their separations.
+fn place_links(sets_velocities: bool, sets_travel: bool) {
     var total_mass = place_root();
     var run = StridedRange(tree_root + 1u, tree_end, 1u);
     loop {
@@ -118,7 +119,9 @@ fn place_links(sets_velocities: bool) {
         if link_is(run.item, HAS_MASS) {
             let slot = (*link).slot;
             bodies[slot].rotation = placement.rotation;
-            solver_bodies[slot].delta_position = travel;
+            if sets_travel {
+                solver_bodies[slot].delta_position = travel;
+            }
             total_mass += weigh_link(run.item, placement.rotation);
             if sets_velocities {
                 set_body_velocity(slot, velocity);
@@ -139,6 +142,7 @@ fn advance_links() {
         }
         if link_is(run.item, HAS_MASS) {
             let motion = (*link).velocity * substep();
+            solver_bodies[(*link).slot].delta_position = (*link).travel;
             add_motion((*link).slot, motion[1], motion[0], 1.0);
             rotate_body((*link).slot, motion[0]);
         }
@@ -206,6 +210,7 @@ fn place_articulations(@builtin(global_invocation_id) thread: vec3u) {
     } else if args.item == PLACE_AFTER_CLAMP {
         take_back_clamped_motion();
     }
-    place_links(args.item != PLACE_BEFORE_PASS);
+    let is_within_pass = args.item == PLACE_AFTER_SUBSTEP && links[tree_root].is_last_substep == 0u;
+    place_links(args.item != PLACE_BEFORE_PASS, !is_within_pass);
     check_loops_finished();
 }

@@ -13,8 +13,8 @@ import package::common::bindings::{args, bodies, check_loops_finished, links, pa
 import package::common::maths::to_vector;
 import package::common::threads::{StridedRange, advance};
 import package::constants::{
-    APPLIES_FORCE, CUSTOM_GRAVITY_OR_DAMPING, GIVING_ROUNDS, HAS_MASS, MAX_ACTIVE_SET_ROUNDS, RELAX, SOLVE, THEN_MOVE,
-    WORKGROUP,
+    APPLIES_FORCE, CUSTOM_GRAVITY_OR_DAMPING, ENDS_SUBSTEP, GIVING_ROUNDS, HAS_MASS, MAX_ACTIVE_SET_ROUNDS, RELAX,
+    SOLVE, THEN_MOVE, WORKGROUP,
 };
 import package::constraint::context::ITERATION_KIND;
 import package::constraint::jacobi::apply_jacobi_sums;
@@ -120,6 +120,7 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
     }
     let is_last = is_between_passes(substeps_moved_by(tree_body) + 1u, bodies[tree_body].flags);
     links[tree_root].is_last_substep = u32(is_last);
+    links[tree_root].start_spin = links[tree_root].velocity[0];
     apply_free_impulses(is_last);
     let is_first = substeps_moved_by(tree_body) == 0u;
     add_bias(false, is_first);
@@ -153,6 +154,10 @@ fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
         factor_tree(LAWS_RENEWED);
     }
     if ITERATION_KIND == SOLVE && (args.item & THEN_MOVE) != 0u {
+        // A landing changes the velocities so much that the bias needs a third estimate, for the relax iteration.
+        if links[tree_root].users != 0u && (args.item & ENDS_SUBSTEP) == 0u {
+            add_bias(true, substeps_moved_by(tree_body) == 0u);
+        }
         advance_links();
     }
     check_loops_finished();

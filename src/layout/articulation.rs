@@ -89,9 +89,9 @@ records! {
         start_speed: f32,
         impulse: f32,
         axis_inertia: f32,
-        /// On a root.
+        /// These two are on a root.
+        start_spin: Vec3,
         is_last_substep: u32,
-        _end: [u32; 3],
     }
 }
 

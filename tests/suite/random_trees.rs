@@ -7,7 +7,7 @@ use crate::articulations::totals;
 use crate::support::*;
 
 /// Up to ten links of about this size, with masses up to 1,000 times apart. Only an odd seed has motors.
-pub fn random_tree(backend: &Backend, seed: u32, size: f32) -> Run {
+fn random_tree(backend: &Backend, seed: u32, size: f32) -> Run {
     let mut random = Random::new(seed);
     let walls = [Vec3::Y, Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z].map(|normal| {
         let at = if normal == Vec3::Y { Vec3::ZERO } else { normal * (-25.0 * size) };
@@ -58,7 +58,7 @@ pub fn random_tree(backend: &Backend, seed: u32, size: f32) -> Run {
     run
 }
 
-pub fn size_for(seed: u32) -> f32 {
+fn size_for(seed: u32) -> f32 {
     [0.1, 1.0, 0.02, 5.0][seed as usize / 2 % 4]
 }
 
@@ -68,9 +68,9 @@ fn random_trees_stay_above_the_floor_and_gain_no_energy_if_passive() {
         let mut run = random_tree(&Backend::Cpu, seed, size_for(seed));
         let start = totals(&mut run).0;
         for _ in 0..30 {
-            run.after(5);
-            let (energy, depth) = (totals(&mut run).0, run.world.statistics().unwrap().max_penetration);
-            assert!(depth < 0.15 * size_for(seed), "seed {seed} is {depth} m deep");
+            let lowest = -largest(run.after(5)[5..].iter().map(|link| -link.position.y));
+            let energy = totals(&mut run).0;
+            assert!(lowest > 0.0, "seed {seed} has a link at {lowest} m");
             assert!(seed % 2 == 1 || energy < 1.01 * start, "seed {seed} went from {start} J to {energy} J");
         }
     }

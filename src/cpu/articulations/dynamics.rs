@@ -123,7 +123,7 @@ impl Articulation<'_> {
             link.pending += before - link.bias_impulse(h);
         };
         let root = &mut self.links[0];
-        update(root, root.velocity.angular + (root.spin - root.velocity.angular) * weight, Spatial::default());
+        update(root, root.velocity.angular + (self.start_spin - root.velocity.angular) * weight, Spatial::default());
         for index in 1..self.links.len() {
             let (link, parent) = self.with_parent(index);
             let relative = link.axis * (link.speed + (link.start_speed - link.speed) * weight);

@@ -46,10 +46,10 @@ pub(super) fn place(joint: &Joint, own: &Transmission, flags: LinkFlags, parent:
 }
 
 impl Link {
-    /// Gives the link's body the link's pose, and takes its mass and its inertia in that pose.
+    /// Gives the link's body the link's rotation, and takes its mass and its inertia in that.
     fn pose_body(&mut self, members: &mut [Member]) {
         let Some(member) = self.member.map(|member| &mut members[member]) else { return };
-        member.set_pose(self.travel.into(), self.rotation);
+        member.set_rotation(self.rotation);
         let axes = Mat3A::from_quat(self.rotation);
         self.mass = member.solver_body().inverse_mass.recip();
         self.moments = axes * Mat3A::from_diagonal(member.body.inverse_inertia.recip()) * axes.transpose();
@@ -57,7 +57,7 @@ impl Link {
 }
 
 impl Articulation<'_> {
-    /// Poses every link. Their bodies keep the velocities that they have.
+    /// Poses every link. Their bodies keep the travel and the velocities that they have.
     pub(super) fn place_links(&mut self, members: &mut [Member]) {
         let root = &mut self.links[0];
         if let Some(member) = root.member.map(|member| &members[member]) {
@@ -86,9 +86,16 @@ impl Articulation<'_> {
         }
     }
 
+    pub(super) fn write_travel(&self, members: &mut [Member]) {
+        for link in &self.links {
+            link.member.iter().for_each(|&member| members[member].set_travel(link.travel.into()));
+        }
+    }
+
     /// Advances the joints by a substep, and the links along their tangents. `place_links` then makes those exact.
     pub(super) fn advance(&mut self, members: &mut [Member]) {
         let h = self.params.substep;
+        self.write_travel(members);
         for link in &mut self.links {
             link.transmission.advance(&link.joint, link.speed * h);
             link.member.iter().for_each(|&member| members[member].move_along_tangent(h));
@@ -104,6 +111,7 @@ impl Articulation<'_> {
             link.member.iter().for_each(|&member| members[member].take_back(share, index == 0));
         }
         self.place_links(members);
+        self.write_travel(members);
         self.write_velocities(members);
     }
 }

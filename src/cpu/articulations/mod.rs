@@ -89,6 +89,8 @@ impl Link {
 pub(super) struct Articulation<'a> {
     pub links: Vec<Link>,
     pub total_mass: f32,
+    /// The root's angular velocity when the substep began.
+    start_spin: Vec3A,
     /// The id of the root's body.
     root: usize,
     /// The substeps by which the links have moved in this interval.
@@ -136,7 +138,16 @@ impl<'a> Articulation<'a> {
             }
         };
         let (links, root) = (tree.iter().map(link).collect(), tree[0].body);
-        Self { links, total_mass: 0.0, root, substeps_moved, is_last_substep: false, state, params }
+        Self {
+            links,
+            total_mass: 0.0,
+            start_spin: Vec3A::ZERO,
+            root,
+            substeps_moved,
+            is_last_substep: false,
+            state,
+            params,
+        }
     }
 
     /// The joints' records, with their positions, speeds and impulses.

@@ -12,6 +12,7 @@ impl Articulation<'_> {
     /// Begins a collision pass. Whatever edits and impacts have done to single links is shared with the others.
     pub fn begin_pass(&mut self, members: &mut [Member]) {
         self.place_links(members);
+        self.write_travel(members);
         if self.absorb(members) {
             self.factor(Laws::Armatures);
             self.propagate();
@@ -53,7 +54,7 @@ impl Articulation<'_> {
         if is_warm_started {
             self.absorb(members);
         }
-        self.is_last_substep = is_last;
+        (self.is_last_substep, self.start_spin) = (is_last, self.links[0].velocity.angular);
         for index in 0..self.links.len() {
             let link = &self.links[index];
             let free = link.member.map(|member| self.free_impulse_on(link, &members[member])).unwrap_or_default();
@@ -101,6 +102,9 @@ impl Articulation<'_> {
         }
         self.write_velocities(members);
         if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
+            if self.links[0].users > 0 && !iteration.flags.intersects(IterationFlags::ENDS_SUBSTEP) {
+                self.add_bias(true, self.substeps_moved == 0);
+            }
             self.advance(members);
         }
     }
@@ -120,6 +124,9 @@ impl Articulation<'_> {
             self.links[1..].iter_mut().for_each(|link| link.record_joint(self.params));
         }
         self.place_links(members);
+        if self.is_last_substep {
+            self.write_travel(members);
+        }
         if self.substeps_moved == self.params.substeps {
             self.synchronise();
             self.write_velocities(members);

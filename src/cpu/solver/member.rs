@@ -96,8 +96,12 @@ impl Member {
         self.solver_body.delta_rotation += turn;
     }
 
-    pub fn set_pose(&mut self, travel: Vec3, rotation: Quat) {
-        (self.solver_body.delta_position, self.body.rotation) = (travel, rotation);
+    pub fn set_travel(&mut self, travel: Vec3) {
+        self.solver_body.delta_position = travel;
+    }
+
+    pub fn set_rotation(&mut self, rotation: Quat) {
+        self.body.rotation = rotation;
         self.inertia = world_inverse_inertia(&self.body);
     }
 
