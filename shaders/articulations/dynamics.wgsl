@@ -192,8 +192,8 @@ fn set_bias(link: u32, spin: vec3f, bias: mat2x3f, replaces: bool, time: f32) {
 //   α = α_parent + ω_parent × s      a = a_parent + α_parent × d + ω_parent × (ω_parent × d + t) + ω × t
 //
 // The velocities are half a substep behind the poses, as in the leapfrog method, and the terms are taken at their mean
-// over the substep. A first estimate has only the old velocities, which would gain energy, so a later one `replaces` it.
-// Between intervals the velocities are level with the poses, so the terms at either end of one are halved (`is_half`).
+// over the substep. A first estimate has only the old velocities, which would gain energy, so a later one `replaces`
+// it. Between intervals the velocities are level with the poses, so the terms at their ends are halved (`is_half`).
 fn add_bias(replaces: bool, is_half: bool) {
     let time = substep() * select(1.0, 0.5, is_half);
     let weight = select(0.0, 0.5, replaces && !is_half);

@@ -128,6 +128,11 @@ impl Handles {
         kept.map_or(self.next_ordinals.get(&body.world).copied().unwrap_or(0), |entry| entry.ordinal)
     }
 
+    /// The numbered world must be empty.
+    pub fn restart_ordinals(&mut self, world: u32) {
+        self.next_ordinals.insert(world, 0);
+    }
+
     fn take_ordinal(&mut self, body: &Body, replaced: Option<BodyHandle>) -> u32 {
         let ordinal = self.ordinal_for(body, replaced);
         let next = self.next_ordinals.entry(body.world).or_default();

@@ -206,9 +206,9 @@ impl World {
     /// [`finish`](Self::finish), without waiting.
     ///
     /// A few edits have to know what the steps so far have removed: [`insert_joint`](Self::insert_joint),
-    /// [`follow`](Self::follow), [`stop_following`](Self::stop_following), [`set_settings`](Self::set_settings), and in
-    /// a force model [`insert`](Self::insert). Taking this answer makes those handles stale, and from then until the
-    /// next step these edits do not wait either.
+    /// [`follow`](Self::follow), [`stop_following`](Self::stop_following), [`set_settings`](Self::set_settings),
+    /// [`reset`](Self::reset), and in a force model [`insert`](Self::insert). Taking this answer makes those handles
+    /// stale, and from then until the next step these edits do not wait either.
     pub fn request_finish(&mut self) -> Result<Ticket<()>> {
         let step = self.step_count();
         self.end_edit_list()?;

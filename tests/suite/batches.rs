@@ -149,12 +149,30 @@ fn a_row_that_leaves_the_bounds_comes_back_at_its_reset() {
     let (mut world, mut batch) = quadrupeds(&Backend::Cpu, bounded, 2);
     let (thrown, none) = ([[0.0, 30.0, 0.0]; 2], [[0.0; 3]; 2]);
     world.reset(&mut batch, &[true, false], Start::default().root_velocities(&thrown, &none)).unwrap();
-    trot(&mut world, &batch, &[0.0; 2], 0..10);
-    let lost = world.lost_rows(&batch);
-    assert_eq!(lost, [true, false]);
-    world.reset(&mut batch, &lost, Start::default()).and_then(|()| batch.watch_links(["torso"])).unwrap();
-    assert_near(trot(&mut world, &batch, &[0.0; 2], 0..10).link_positions()[0][1], 0.31, 0.02);
-    assert_eq!(world.body_count(), 2 * 15);
+    let before = world.checkpoint().unwrap();
+    // The robot leaves in the last of these steps, and nothing has been read since.
+    (0..4).for_each(|_| world.step().unwrap());
+    world.reset(&mut batch, &[true; 2], Start::default()).unwrap();
+    let observation = trot(&mut world, &batch, &[0.1; 2], 0..20);
+    assert_eq!((world.lost_rows(&batch), world.body_count()), (vec![false; 2], 2 * 15));
+    assert!(row_of(&observation, &batch, 0) == row_of(&observation, &batch, 1));
+
+    world.restore(&before);
+    assert_eq!(world.lost_rows(&batch), [true, false]);
+    assert_invalid(world.reset(&mut batch, &[true; 2], Start::default()), "batch");
+}
+
+#[test]
+fn gains_keep_the_targets_that_were_set_before_them() {
+    let (mut world, batch) = quadrupeds(&Backend::Cpu, weightless(), 1);
+    let targets = Vec::from_iter(gait::targets(0.1, 1.0).map(|angle| 1.1 * angle));
+    world.set_gains(&batch, &[0.0; 12], &[0.0; 12]).and_then(|()| world.set_targets(&batch, &targets)).unwrap();
+    world.set_gains(&batch, &[60.0; 12], &[2.0; 12]).unwrap();
+    let positions = world.observe(&batch).unwrap().joint_positions().to_vec();
+    (0..30).for_each(|_| world.step().unwrap());
+    let error = |positions: &[f32]| largest(positions.iter().zip(&targets).map(|(own, target)| (own - target).abs()));
+    assert!(error(&positions) > 0.1);
+    assert_at_most(error(world.observe(&batch).unwrap().joint_positions()), 0.01);
 }
 
 #[test]

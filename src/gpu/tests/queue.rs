@@ -22,9 +22,10 @@ pub(super) fn with_binding_limit(bytes: u64) -> Device {
     device
 }
 
-/// Edits in every step, so that some fall on a step that is replayed and on those behind it.
+/// Edits in every step, so that some fall on a step that is replayed and on those behind it. A long run goes on until
+/// the bodies have piled up.
 pub(super) fn run_with_edits(fixture: &mut Fixture) -> State {
-    for step in 0..40 {
+    for step in 0..if std::env::var_os("ROCKFALL_SEEDS").is_some() { 40 } else { 12 } {
         for body in [2 + 13 * step, 3, 3] {
             fixture.step_queue.edits.bodies.push(Edit { body, ..Edit::new(EditKind::IMPULSE, Vec3::X * 9.0) }.into());
         }

@@ -11,18 +11,14 @@ use crate::world::World;
 /// A joint's effort is `torque + stiffness × (target − position) + damping × (target velocity − velocity)`, within the
 /// largest force of the motor that it had.
 impl World {
-    /// Sets the joints' stiffness and damping, which makes each motor a [PD drive](Motor::pd). The first time, its
-    /// target is the position at which the model starts.
+    /// Sets the joints' stiffness and damping, which makes each motor a [PD drive](Motor::pd). One that had no
+    /// target holds the position at which the model starts.
     pub fn set_gains(&mut self, batch: &RobotBatch, stiffness: &[f32], damping: &[f32]) -> Result<()> {
         for (name, gains) in [("stiffness", stiffness), ("damping", damping)] {
             batch.check_rows(name, gains, batch.columns.len(), MAX_GAIN, |_| true)?;
             gains.iter().try_for_each(|&gain| check_within(name, gain, 0.0..=MAX_GAIN))?;
         }
-        self.drive(batch, |index, old| {
-            let start = batch.model.joints[batch.columns[index % batch.columns.len()]].joint.position;
-            let target = if old.gains.is_some_and(|[stiffness, _]| stiffness > 0.0) { old.target } else { Some(start) };
-            Motor { gains: Some([stiffness[index], damping[index]]), target, ..old }
-        })
+        self.drive(batch, |index, old| Motor { gains: Some([stiffness[index], damping[index]]), ..old })
     }
 
     /// Sets the joints' target positions. A joint with no [stiffness](Self::set_gains) does not go there.
@@ -64,8 +60,11 @@ impl World {
             let Ok(entry) = self.joints.get(joint) else { continue };
             let old = match entry.description.motor {
                 Some(drive @ Motor { gains: Some(_), .. }) => drive,
-                Some(other) if other.max_force > 0.0 => Motor::force(0.0).max_force(other.max_force),
-                _ => Motor::force(0.0),
+                other => {
+                    let start = batch.model.joints[batch.columns[index % batch.columns.len()]].joint.position;
+                    let max_force = other.map(|motor| motor.max_force).filter(|&force| force > 0.0);
+                    Motor::pd(start, 0.0, 0.0).max_force(max_force.unwrap_or(f32::INFINITY))
+                }
             };
             self.set_motor(joint, change(index, old))?;
         }

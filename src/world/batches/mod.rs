@@ -13,7 +13,7 @@ pub use reset::Start;
 use super::{Robot, World};
 use crate::layout::Watch;
 use crate::model::{Body, BodyHandle, Error, JointHandle, Result};
-use crate::robot::{Model, index_named};
+use crate::robot::{Model, ModelJoint, index_named};
 
 /// Copies of a [`Model`], from [`World::insert_batch`]. Its arrays have a row for each copy.
 ///
@@ -36,6 +36,12 @@ pub struct RobotBatch {
 struct Instance {
     robot: Robot,
     scenery: Vec<BodyHandle>,
+}
+
+impl Instance {
+    fn bodies(&self) -> impl Iterator<Item = BodyHandle> {
+        self.robot.bodies().iter().chain(&self.scenery).copied()
+    }
 }
 
 impl RobotBatch {
@@ -124,6 +130,11 @@ impl World {
             joints: Vec::new(),
             watch: Arc::default(),
         };
+        // A target counts for nothing until a drive has a stiffness, and should then hold the joint where it starts.
+        for ModelJoint { joint, .. } in &mut batch.model.joints {
+            let limp = joint.motor.as_mut().filter(|motor| matches!(motor.gains, Some([0.0, _])));
+            limp.into_iter().for_each(|motor| motor.target = Some(joint.position));
+        }
         for row in 0..worlds.len() {
             match self.insert_copy(&batch, row) {
                 Ok(copy) => batch.copies.push(copy),
@@ -146,12 +157,11 @@ impl World {
 
     /// Removes whatever is left of it.
     fn remove_copy(&mut self, copy: &Instance) -> Result<()> {
-        let bodies = copy.robot.bodies().iter().chain(&copy.scenery).copied();
-        self.remove(Vec::from_iter(bodies.filter(|&body| self.contains(body))))
+        self.remove(Vec::from_iter(copy.bodies().filter(|&body| self.contains(body))))
     }
 
     fn is_whole(&self, copy: &Instance) -> bool {
-        copy.robot.bodies().iter().chain(&copy.scenery).all(|&body| self.contains(body))
+        copy.bodies().all(|body| self.contains(body))
             && copy.robot.joints().iter().all(|&joint| self.contains_joint(joint))
     }
 

@@ -5,7 +5,7 @@ use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 use super::RobotBatch;
 use crate::constants::{EditKind, JointEditKind};
 use crate::layout::{Edit, JointEdit};
-use crate::model::{Body, BodyHandle, BodyType, Error, Joint, JointKind, MAX_DISTANCE, Result, check_rotation};
+use crate::model::{BodyHandle, BodyType, Error, Joint, JointKind, MAX_DISTANCE, Result, check_rotation};
 use crate::robot::Model;
 use crate::world::World;
 
@@ -150,22 +150,44 @@ fn body_starts(model: &Model, joints: &[[f32; 2]], start: &Start, row: usize) ->
 
 impl World {
     /// Starts the rows for which `mask` is true afresh, with their scenery. Each then runs bit for bit as a new one
-    /// would, and the others are not disturbed. It travels with the next step, as [edits](#edits) do.
+    /// would, and the others are not disturbed. It travels with the next step, as [edits](#edits) do, but first waits
+    /// for any steps in flight, to learn which rows are lost.
     ///
-    /// Handles, motors, masses and frictions stay as they are. A [lost](Self::lost_rows) row is inserted again instead,
-    /// with new handles and the model's own values.
+    /// Handles, motors, masses, frictions and static bodies stay as they are. Scenery with a [pivot](crate::Body::pivot) is
+    /// [replaced](Self::replace). A [lost](Self::lost_rows) row is inserted again instead, with new handles and the
+    /// model's own values, and its numbered world must hold nothing else. So keep a clone of the batch with each
+    /// [checkpoint](Self::checkpoint).
     pub fn reset(&mut self, batch: &mut RobotBatch, mask: &[bool], start: Start) -> Result<()> {
         start.check(batch, mask)?;
         let rows = || (0..mask.len()).filter(|&row| mask[row]);
+        if mask.contains(&true) {
+            self.confirm_steps()?;
+        }
         let lost = Vec::from_iter(rows().filter(|&row| !self.is_whole(&batch.copies[row])));
+        if !lost.is_empty() {
+            self.check_rows_are_alone(batch, &lost)?;
+        }
         let inserted = lost.iter().try_for_each(|&row| {
             self.remove_copy(&batch.copies[row])?;
+            self.handles.restart_ordinals(batch.first_world + row as u32);
             self.insert_copy(batch, row).map(|copy| batch.copies[row] = copy)
         });
         if !lost.is_empty() {
             batch.list_handles();
         }
         inserted.and_then(|()| rows().try_for_each(|row| self.reset_row(batch, row, &start)))
+    }
+
+    /// A row that only seems lost, to a batch from another time or another world, must not be inserted a second time.
+    fn check_rows_are_alone(&self, batch: &RobotBatch, rows: &[usize]) -> Result<()> {
+        let is_stranger = |body: &BodyHandle| {
+            let row = self.handles.entries()[body.index()].world.wrapping_sub(batch.first_world) as usize;
+            rows.binary_search(&row).is_ok() && !batch.copies[row].bodies().any(|own| own == *body)
+        };
+        self.handles.all().find(is_stranger).map_or(Ok(()), |body| {
+            let problem = format!("a row is lost, and body {} of its numbered world is not the batch's", body.index());
+            Err(Error::invalid("batch", problem))
+        })
     }
 
     fn reset_row(&mut self, batch: &RobotBatch, row: usize, start: &Start) -> Result<()> {
@@ -186,11 +208,11 @@ impl World {
         }
         for (&handle, body) in copy.scenery.iter().zip(&batch.scenery) {
             match body.body_type {
-                BodyType::Dynamic => {
-                    self.reset_body(handle, (body.position, body.rotation), [body.velocity, body.angular_velocity])?
-                }
-                BodyType::Kinematic => self.replace(handle, Body::clone(body).world(batch.first_world + row as u32))?,
                 BodyType::Static => {}
+                _ if body.pivot.is_some() => {
+                    self.replace(handle, body.clone().world(batch.first_world + row as u32))?
+                }
+                _ => self.reset_body(handle, (body.position, body.rotation), [body.velocity, body.angular_velocity])?,
             }
         }
         for (joint, [position, speed]) in copy.robot.joints().iter().zip(joints) {
