@@ -6,7 +6,7 @@ use super::constraint::removal_reason;
 use super::edits::remove_body;
 use super::pair_contacts::{PairContact, pair_contact_of};
 use crate::constants::{BEGAN, BodyFlags, IN_CONTACT, PASSED_THROUGH, SENSED_BY_A, SENSED_BY_B};
-use crate::layout::{Body, Contact, Params, RawEvent, State};
+use crate::layout::{Body, Contact, Params, RawEvent, SolverBody, State};
 
 fn event_of(contact: &Contact, kind: u32) -> RawEvent {
     RawEvent { a: contact.a, b: contact.b, kind, ..RawEvent::default() }
@@ -69,10 +69,14 @@ pub(super) fn remove_out_of_bounds(state: &mut State, params: &Params) -> Vec<Ra
     let mut raw_events = Vec::new();
     for (body, solver_body) in state.bodies.iter_mut().zip(&mut state.solver_bodies) {
         if let Some(kind) = removal_reason(body, params) {
-            remove_body(body, solver_body);
-            let Body { coarse, fine, id: a, .. } = *body;
-            raw_events.push(RawEvent { coarse, a, fine, kind, ..RawEvent::default() });
+            raw_events.push(remove_for(kind, body, solver_body));
         }
     }
     raw_events
+}
+
+/// Removes the body, and returns the event of this kind that reports it.
+pub(super) fn remove_for(kind: u32, body: &mut Body, solver_body: &mut SolverBody) -> RawEvent {
+    remove_body(body, solver_body);
+    RawEvent { coarse: body.coarse, a: body.id, fine: body.fine, kind, ..RawEvent::default() }
 }

@@ -32,7 +32,7 @@ impl DeviceState {
     /// Applies edits now, and removes each from the list once it is submitted. No step may be in flight.
     pub async fn apply_edits(&mut self, list: &mut EditList) -> Result<()> {
         let moves = |body_edit: &BodyEdit| {
-            [EditKind::PLACE, EditKind::REPLACE, EditKind::SET_POSE, EditKind::RESET].contains(&body_edit.edit.kind)
+            body_edit.edit.sets_pose() || [EditKind::PLACE, EditKind::REPLACE].contains(&body_edit.edit.kind)
         };
         self.has_query_grid &= !list.bodies.iter().any(moves);
         let max_edits = self.max_edits(&list.bodies);

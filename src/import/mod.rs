@@ -79,6 +79,10 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     crate::files::read(path).map_err(|error| format!("cannot be read: {error}"))
 }
 
+pub(crate) fn read_text(path: &Path) -> Result<String, String> {
+    read_bytes(path).and_then(decode)
+}
+
 fn decode(bytes: Vec<u8>) -> Result<String, String> {
     text::decode_lines(bytes).map_err(|error| error.to_string())
 }

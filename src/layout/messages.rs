@@ -34,7 +34,7 @@ records! {
         b: u32,
         /// The joint's slot on the device.
         slot: u32,
-        /// The speed at which a joint that `SHARES_BODIES` starts. Any other's is measured.
+        /// An articulated joint's first speed. With passive terms it is measured, unless the joint `SHARES_BODIES`.
         speed: f32,
         frame_a: Quat,
         frame_b: Quat,

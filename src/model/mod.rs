@@ -31,7 +31,7 @@ mod timestep_limits;
 mod union_find;
 
 pub(crate) use aabb_tree::AabbTree;
-pub(crate) use articulation::{Forest, LinkBody, Mount};
+pub(crate) use articulation::{Forest, LinkBody, MAX_CHAIN, Mount};
 pub use blast::Blast;
 pub use body::{Body, BodyType};
 pub use character::{Character, Ground};

@@ -15,8 +15,6 @@ pub(super) const WORLD: usize = 0;
 /// Collision filters are worked out for every pair, which bounds these.
 pub(super) const MAX_LINKS: usize = 2_000;
 pub(super) const MAX_GEOMS: usize = 10_000;
-/// The most articulated joints between two bodies.
-pub(super) const MAX_JOINTS_OF_PAIR: usize = 6;
 
 #[derive(Debug, Default)]
 pub(super) struct Description {

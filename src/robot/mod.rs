@@ -23,6 +23,7 @@ pub(crate) use actuator::motors_of;
 pub use link::ModelLink;
 pub use options::Base;
 
+use crate::import::read_text;
 use crate::model::{Body, Error, Joint, Result, Settings, suggest};
 use assembly::Assembly;
 use description::Description;
@@ -75,7 +76,7 @@ impl Model {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
-        let text = xml::read_text(path).map_err(in_file)?;
+        let text = read_text(path).map_err(in_file)?;
         let described = describe(&text, path.parent().unwrap_or(Path::new("")), &["robot", "mujoco"]);
         let model = described.and_then(|mut description| {
             description.inputs.insert(0, path.into());

@@ -91,7 +91,7 @@ impl Link {
             let speed = terms.held_speed(regime);
             return self.law = self.held_at(speed, JointLaw { held_impulse: motor.at(speed), ..law });
         }
-        let friction = if regime.intersects(Regime::SLIPS_BACK) { terms.friction } else { -terms.friction };
+        let friction = terms.friction_if(regime.intersects(Regime::SLIPS_BACK));
         let (impulse, gain) = match regime & Regime::SATURATED {
             Regime::AT_MAX_FORCE => (motor.most, 0.0),
             Regime::AT_MIN_FORCE => (-motor.most, 0.0),

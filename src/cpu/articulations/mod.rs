@@ -11,7 +11,7 @@ mod upkeep;
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 pub(super) use spatial::{Spatial, SpatialMatrix};
-pub(super) use upkeep::{articulations_of, link_bodies, pose_edited_links, remove_lost_articulations};
+pub(super) use upkeep::{articulations_of, bodies_of, link_bodies, pose_edited_links, remove_lost_articulations};
 
 use super::joints::offset_of;
 use super::solver::Member;

@@ -44,6 +44,10 @@ pub(super) struct JointTerms {
 }
 
 impl JointTerms {
+    pub fn friction_if(&self, slips_back: bool) -> f32 {
+        if slips_back { self.friction } else { -self.friction }
+    }
+
     pub fn held_speed(&self, regime: Regime) -> f32 {
         match regime {
             Regime::AT_LOWER_LIMIT => self.min_speed,
@@ -78,7 +82,7 @@ impl JointTerms {
     /// The regime to which a joint gives way if this impulse, beside that of its passive terms, is more than it can give.
     pub fn regime_under(&self, regime: Regime, impulse: f32) -> Regime {
         if !regime.intersects(Regime::HELD_JOINT) {
-            let friction = if regime.intersects(Regime::SLIPS_BACK) { self.friction } else { -self.friction };
+            let friction = self.friction_if(regime.intersects(Regime::SLIPS_BACK));
             let is_saturated = regime.intersects(Regime::SATURATED) || self.motor.gain == 0.0;
             return if is_saturated { regime } else { regime | self.motor.saturation_by(impulse - friction) };
         }
@@ -86,11 +90,10 @@ impl JointTerms {
         let excess = impulse - self.motor.at(speed);
         // Whether the joint would slip back if it slowed, and if it sped up.
         let [slowed, sped] = [speed <= 0.0, speed < 0.0];
-        let friction_if = |slips_back: bool| if slips_back { self.friction } else { -self.friction };
         let slips_back = match regime {
             _ if self.min_speed >= self.max_speed => return regime,
-            _ if regime != Regime::AT_LOWER_LIMIT && excess > friction_if(slowed) => slowed,
-            _ if regime != Regime::AT_UPPER_LIMIT && excess < friction_if(sped) => sped,
+            _ if regime != Regime::AT_LOWER_LIMIT && excess > self.friction_if(slowed) => slowed,
+            _ if regime != Regime::AT_UPPER_LIMIT && excess < self.friction_if(sped) => sped,
             _ => return regime,
         };
         Regime::SLIPS_BACK.when(slips_back && self.friction > 0.0)

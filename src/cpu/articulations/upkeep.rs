@@ -6,15 +6,16 @@ use super::exists;
 use super::kinematics::{Placement, lever_to, place};
 use crate::constants::{BodyFlags, LinkFlags};
 use crate::cpu::constraint::removal_reason;
-use crate::cpu::edits::remove_body;
-use crate::layout::{Articulations, Body, LinkPlace, Params, RawEvent, State};
+use crate::cpu::events::remove_for;
+use crate::layout::{Articulations, LinkPlace, Params, RawEvent, State};
 
 pub(in crate::cpu) fn articulations_of(state: &mut State) -> Arc<Articulations> {
     let State { articulations, joints, ordinals, .. } = state;
     articulations.get_or_insert_with(|| Arc::new(Articulations::new(joints, &[], ordinals))).clone()
 }
 
-fn bodies_of(tree: &[LinkPlace]) -> impl Iterator<Item = usize> {
+/// The ids of the links that have mass.
+pub(in crate::cpu) fn bodies_of(tree: &[LinkPlace]) -> impl Iterator<Item = usize> {
     tree.iter().filter(|link| link.flags.intersects(LinkFlags::HAS_MASS)).map(|link| link.body)
 }
 
@@ -69,9 +70,7 @@ pub(in crate::cpu) fn remove_lost_articulations(state: &mut State, params: &Para
         let reason = tree.iter().filter_map(|link| removal_reason(&state.bodies[link.body], params)).max();
         let Some(kind) = reason.filter(|_| exists(tree, state)) else { continue };
         for id in bodies_of(tree) {
-            remove_body(&mut state.bodies[id], &mut state.solver_bodies[id]);
-            let Body { coarse, fine, id: a, .. } = state.bodies[id];
-            raw_events.push(RawEvent { coarse, a, fine, kind, ..RawEvent::default() });
+            raw_events.push(remove_for(kind, &mut state.bodies[id], &mut state.solver_bodies[id]));
         }
     }
     raw_events

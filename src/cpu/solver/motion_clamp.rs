@@ -13,10 +13,10 @@ use super::following::{Obstacle, follow_leaders, seeks_leader, swept_angle};
 use super::integrate::{rotate_body, rotates_in_substeps};
 use super::member::Member;
 use crate::constants::{
-    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, LinkFlags, MAX_CHORDS, NO_BODY,
-    STATIC_CONTACT, TIE_TOLERANCE,
+    BodyFlags, CHORD_ANGLE, COMPOSITE, CORE, FAST_TRAVEL, HUGE, LEADER_LOOK_AHEAD, MAX_CHORDS, NO_BODY, STATIC_CONTACT,
+    TIE_TOLERANCE,
 };
-use crate::cpu::articulations::{Articulation, articulations_of, is_awake};
+use crate::cpu::articulations::{Articulation, articulations_of, bodies_of, is_awake};
 use crate::cpu::body_flags::is_still;
 use crate::cpu::broadphase::{can_collide, drift_of};
 use crate::cpu::constraint::has_bounded_motion;
@@ -125,8 +125,7 @@ fn clamp_articulations(state: &mut State, fractions: &mut HashMap<usize, f32>, p
         if !is_awake(tree, state) {
             continue;
         }
-        let links = tree.iter().filter(|link| link.flags.intersects(LinkFlags::HAS_MASS));
-        let ids = Vec::from_iter(links.map(|link| link.body));
+        let ids = Vec::from_iter(bodies_of(tree));
         let Some(fraction) = ids.iter().filter_map(|id| fractions.remove(id)).reduce(f32::min) else { continue };
         let mut members =
             Vec::from_iter(ids.iter().map(|&id| Member::new(state.bodies[id], state.solver_bodies[id], true)));

@@ -1,8 +1,8 @@
 //! Sorts links into the groups that each move as one body.
 
-use crate::model::JointKind;
+use crate::model::{JointKind, MAX_CHAIN};
 use crate::robot::Base;
-use crate::robot::description::{Description, MAX_JOINTS_OF_PAIR, Mount, WORLD};
+use crate::robot::description::{Description, Mount, WORLD};
 
 /// Links that are welded together. The first group is the world's.
 pub(super) struct Group {
@@ -68,7 +68,7 @@ fn remove_if_massless(groups: &mut [Group], index: usize, description: &Descript
         let is_geared = description.gears.iter().any(|gear| [gear.follower, gear.driver].contains(&joint));
         description.joints[joint].joint.kind != JointKind::Ball && !is_geared
     };
-    if !groups[child].joints.is_empty() && joints.len() <= MAX_JOINTS_OF_PAIR && joints.iter().all(can_share) {
+    if !groups[child].joints.is_empty() && joints.len() <= MAX_CHAIN && joints.iter().all(can_share) {
         (groups[child].parent, groups[child].joints) = (groups[index].parent, joints);
         (groups[index].links, groups[index].joints) = Default::default();
     }

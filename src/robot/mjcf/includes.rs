@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::import::read_text;
 use crate::model::Result;
-use crate::robot::xml::{Element, MAX_DEPTH, parse, read_text};
+use crate::robot::xml::{Element, MAX_DEPTH, parse};
 
 /// Returns the files that were read. As in MuJoCo, a file may be included only once, which also rules out loops.
 pub(super) fn expand(root: &mut Element, folder: &Path) -> Result<Vec<PathBuf>> {

@@ -6,8 +6,8 @@ use glam::DVec3;
 
 use super::Reader;
 use super::compiler::range;
-use crate::model::{Joint, JointKind, Passive, Result};
-use crate::robot::description::{Link, MAX_JOINTS_OF_PAIR, Mount, TreeJoint, WORLD};
+use crate::model::{Joint, JointKind, MAX_CHAIN, Passive, Result};
+use crate::robot::description::{Link, Mount, TreeJoint, WORLD};
 use crate::robot::pose::Pose;
 use crate::robot::xml::Element;
 
@@ -64,8 +64,8 @@ impl Reader {
 }
 
 fn check_count(element: &Element, link: &Link) -> Result<()> {
-    if link.joints().len() == MAX_JOINTS_OF_PAIR {
-        return Err(element.error(format_args!("a body may have {MAX_JOINTS_OF_PAIR} joints at most")));
+    if link.joints().len() == MAX_CHAIN {
+        return Err(element.error(format_args!("a body may have {MAX_CHAIN} joints at most")));
     }
     Ok(())
 }

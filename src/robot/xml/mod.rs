@@ -10,7 +10,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use crate::model::{Error, Result, suggest};
-pub(super) use parse::{MAX_DEPTH, parse, read_text};
+pub(super) use parse::{MAX_DEPTH, parse};
 pub(super) use unsupported::{Vocabulary, unsupported};
 
 #[derive(Clone, Debug, Default)]

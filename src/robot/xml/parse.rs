@@ -3,14 +3,12 @@
 //! Like the parsers of MuJoCo and ROS, quick-xml takes prefixes that are not declared, and `--` in comments. Many
 //! published models have those.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::Element;
-use crate::import::{read_bytes, text};
 use crate::model::{Error, Result};
 
 /// Elements are dropped by recursion, which this keeps within the stack.
@@ -18,10 +16,6 @@ pub(in crate::robot) const MAX_DEPTH: usize = 500;
 const MAX_ELEMENTS: usize = 1_000_000;
 /// Attributes are found by a linear search.
 const MAX_ATTRIBUTES: usize = 200;
-
-pub(in crate::robot) fn read_text(path: &Path) -> Result<String, String> {
-    text::decode_lines(read_bytes(path)?).map_err(|error| error.to_string())
-}
 
 /// Returns the root element. `file` is the name of an included file, for errors.
 pub(in crate::robot) fn parse(text: &str, file: &str) -> Result<Element> {
