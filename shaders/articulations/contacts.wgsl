@@ -2,13 +2,15 @@
 // (`dynamics.wgsl`), so a light foot feels the robot that stands on it. Each link has a thread, which leaves its
 // impulse pending for the tree.
 
-import package::articulations::links::add_constraint_impulse;
+import package::articulations::links::{add_constraint_impulse, has_any};
 import package::articulations::spatial::{matrix_sum, scaled_matrix, uncoupled, unpack_matrix};
 import package::common::bindings::{args, counts, links, lists, order_entry, params, solver_bodies, solver_scratch};
 import package::common::manifold::{deepest_point, first_point, header_of, normal_of, point_count};
 import package::common::table::static_overlap_key;
 import package::common::threads::{advance, is_empty};
-import package::constants::{IN_PASSES, LINK_COMPLIANCE, LINK_SOFTNESS, STATIC_SOFTNESS, WARM_START, WORKGROUP};
+import package::constants::{
+    IN_PASSES, LINK_COMPLIANCE, LINK_SOFTNESS, ON_STATIC_GEOMETRY, STATIC_SOFTNESS, WARM_START, WORKGROUP,
+};
 import package::constraint::body_pair::{
     LOAD_ALL, body_a, body_b, inverse_effective_mass_of, link_coupling, link_impulse, link_linear, load_constraint_body,
     load_static_body, row_at, since_pass_began,
@@ -51,7 +53,7 @@ fn solve_link_contacts(@builtin(global_invocation_id) thread: vec3u) {
     }
     let link = links[thread.x].listed_link;
     let slot = links[link].slot;
-    if slot - args.page * params.page_slots >= params.page_slots {
+    if !has_any(links[link].flags, ON_STATIC_GEOMETRY) || slot - args.page * params.page_slots >= params.page_slots {
         return;
     }
     var run = static_list(slot);

@@ -1,150 +1,189 @@
 // Forward kinematics: the links' poses and velocities, from the root's and the joints'. A link's origin is its centre
-// of mass, or between two joints of a chain the anchor of the first. With the joint's axis e, and the arm r from its
-// anchor to the link's origin, the link's velocity is
-//
-//   V = X V_parent + S w      S = (e, e × r) for a hinge, and (0, e) for a slider
+// of mass, or between two joints of a chain the anchor of the first. Its velocity is V = X V_parent + S w.
 
-import package::articulations::joint_law::record_joint;
 import package::articulations::links::{
-    body_velocity_of, link_is, select_running_tree, set_body_velocity, tree_body, tree_end, tree_root,
+    axis_from, body_velocity_of, has_any, set_body_velocity, tree_body, tree_end, tree_flags, tree_root,
 };
 import package::articulations::spatial::{at_child, terms_of};
 import package::common::access::add_motion;
-import package::common::bindings::{args, bodies, check_loops_finished, counts, joints, links, solver_bodies};
-import package::common::inertia::{inverse_moments_of, update_world_inertia};
+import package::common::bindings::{bodies, counts, joints, links, solver_bodies};
+import package::common::inertia::update_world_inertia;
 import package::common::maths::{axes_of, compose, conjugate, rotate, rotation_by, turned};
 import package::common::table::clamped_share_key;
 import package::common::threads::{StridedRange, advance};
-import package::constants::{
-    ANISOTROPIC_INERTIA, CHAINED, HAS_MASS, HINGE, JOINTED, JOINT_KIND_BITS, PLACE_AFTER_CLAMP, PLACE_AFTER_SUBSTEP,
-    PLACE_BEFORE_PASS, WORKGROUP,
-};
-import package::joints::axes::{joint_offset, lever_of};
-import package::joints::transmission::{advance_coordinate, coordinate_of, joint_speed_of, remainder_of, whole_units_of};
+import package::constants::{ANISOTROPIC_INERTIA, CHAINED, FIRST_CHILD, FORKS, HAS_MASS, JOINTED, SLIDES, UPDATES_BODY};
+import package::joints::axes::is_static;
+import package::joints::transmission::{advance_coordinate, coordinate_of, remainder_of, whole_units_of};
 import package::solver::integrate::rotate_body;
-import package::substeps::division::{begins_later_pass, needs_warm_start, substep, substep_scale, substeps_moved_by};
+import package::substeps::division::{substep, substeps_moved_by};
 
-// A link's rotation, its origin from its parent's, and its joint's axis S.
+// A link's rotation, its origin from its parent's, its joint's direction, and the arm from that to its origin.
 struct Placement {
     rotation: vec4f,
     offset: vec3f,
-    axis: mat2x3f,
+    direction: vec3f,
+    arm: vec3f,
 }
 
 // The joint's anchor from the parent link's origin, in the parent body's axes. A static base is centred on the anchor.
-fn lever_to_joint(link: u32) -> vec3f {
-    let joint = &joints[links[link].joint];
-    if link_is(link, CHAINED) {
-        return (*joint).anchor_a - joints[links[link - 1u].joint].anchor_a;
+fn lever_to_joint(link: u32, flags: u32, index: u32) -> vec3f {
+    var lever = joints[index].anchor_a;
+    if has_any(flags, CHAINED) {
+        lever -= joints[links[link - 1u].joint].anchor_a;
+    } else if link == tree_root + 1u && is_static(joints[index].a) {
+        lever = vec3f(0);
     }
-    return lever_of((*joint).a, (*joint).anchor_a);
+    return lever;
 }
 
-fn place_link(link: u32, parent: vec4f, lever: vec3f) -> Placement {
-    let index = links[link].joint;
+// `index` is the link's joint, and `parent` its parent's rotation.
+fn place_link(link: u32, flags: u32, index: u32, parent: vec4f) -> Placement {
     let frame_a = joints[index].frame_a;
     let direction = rotate(parent, rotate(frame_a, vec3f(1, 0, 0)));
-    var placement = Placement(parent, rotate(parent, lever), mat2x3f(vec3f(0), direction));
-    let is_hinge = (joints[index].flags & JOINT_KIND_BITS) == HINGE;
-    if is_hinge {
-        // A whole turn negates a quaternion, which would otherwise jump.
-        let parity = 1.0 - 4.0 * fract(0.5 * whole_units_of(index));
-        placement.rotation = compose(rotation_by(direction * remainder_of(index)), parent) * parity;
+    let whole_units = whole_units_of(index);
+    let remainder = remainder_of(index);
+    var placement = Placement(parent, rotate(parent, lever_to_joint(link, flags, index)), direction, vec3f(0));
+    if has_any(flags, SLIDES) {
+        placement.offset += direction * (whole_units + remainder);
     } else {
-        placement.offset += direction * coordinate_of(index);
+        // A whole turn negates a quaternion, which would otherwise jump.
+        let parity = 1.0 - 4.0 * fract(0.5 * whole_units);
+        placement.rotation = compose(rotation_by(direction * remainder), parent) * parity;
     }
-    var arm = vec3f(0);
-    if link_is(link, HAS_MASS) {
+    if has_any(flags, HAS_MASS) {
         placement.rotation = normalize(compose(compose(placement.rotation, frame_a), conjugate(joints[index].frame_b)));
-        arm = -rotate(placement.rotation, joints[index].anchor_b);
-    }
-    placement.offset += arm;
-    if is_hinge {
-        placement.axis = mat2x3f(direction, cross(direction, arm));
+        placement.arm = -rotate(placement.rotation, joints[index].anchor_b);
+        placement.offset += placement.arm;
     }
     return placement;
 }
 
-// Takes the link's mass, and its inertia in this rotation, from its body. Returns the mass.
-fn weigh_link(link: u32, rotation: vec4f) -> f32 {
-    let slot = links[link].slot;
-    let axes = axes_of(rotation);
-    let moments = 1.0 / inverse_moments_of(slot, JOINTED);
-    let mass = 1.0 / solver_bodies[slot].inverse_mass;
-    links[link].mass = mass;
-    let scaled_axes = mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z);
-    links[link].moments = terms_of(scaled_axes * transpose(axes));
-    if (solver_bodies[slot].solver_flags & ANISOTROPIC_INERTIA) != 0u {
-        update_world_inertia(slot, JOINTED);
-    }
-    return mass;
+// A link's rotation, its origin from where its body began the interval, and its velocity.
+struct LinkMotion {
+    rotation: vec4f,
+    travel: vec3f,
+    velocity: mat2x3f,
 }
 
-// Returns the root's mass.
-fn place_root() -> f32 {
-    let root = &links[tree_root];
-    let slot = (*root).slot;
+fn motion_of_root() -> LinkMotion {
+    let slot = links[tree_root].slot;
     let velocity = body_velocity_of(slot);
-    (*root).velocity = velocity;
-    if link_is(tree_root, HAS_MASS) {
-        (*root).rotation = bodies[slot].rotation;
-        (*root).travel = solver_bodies[slot].delta_position;
-        return weigh_link(tree_root, bodies[slot].rotation);
+    if has_any(tree_flags, HAS_MASS) {
+        return LinkMotion(bodies[slot].rotation, solver_bodies[slot].delta_position, velocity);
     }
     let time = f32(substeps_moved_by(tree_body)) * substep();
-    (*root).rotation = turned(bodies[slot].rotation, velocity[0], time);
-    (*root).travel = velocity[1] * time;
-    return 0.0;
+    return LinkMotion(turned(bodies[slot].rotation, velocity[0], time), velocity[1] * time, velocity);
 }
 
-// Poses every link, and with `sets_velocities` gives their bodies the velocities that follow. Within a
-// collision pass their bodies keep their travel, from which the contacts have cached their separations.
-fn place_links(sets_velocities: bool, sets_travel: bool) {
-    var total_mass = place_root();
-    var run = StridedRange(tree_root + 1u, tree_end, 1u);
+// When `place_links` runs. Within a collision pass it serves only the bodies with `UPDATES_BODY`, and they keep their
+// travel, from which the contacts have cached their separations.
+const BEFORE_PASS: u32 = 0;
+const WITHIN_PASS: u32 = 1;
+const AFTER_PASS: u32 = 2;
+const AFTER_CLAMP: u32 = 3;
+
+// Poses every link, and gives their bodies the poses and the velocities that follow. Before a pass the bodies keep
+// their velocities, and one that differs gets `UPDATES_BODY`, so that `absorb_impulses` finds it.
+fn place_links(moment: u32) {
+    var motion = motion_of_root();
+    var run = StridedRange(tree_root, tree_end, 1u);
     loop {
-        let link = &links[run.item];
-        let parent = &links[(*link).parent];
-        let placement = place_link(run.item, (*parent).rotation, lever_to_joint(run.item));
-        var travel = (*parent).travel + placement.offset;
-        if !link_is(run.item, CHAINED) {
-            travel = (*parent).travel + (placement.offset - joint_offset((*link).joint));
+        let own = &links[run.item];
+        var flags = (*own).flags;
+        if run.item != tree_root {
+            if !has_any(flags, FIRST_CHILD) {
+                let fork = &links[(*own).parent];
+                motion = LinkMotion((*fork).rotation, (*fork).travel, (*fork).velocity);
+            }
+            motion = move_link(run.item, flags, motion, moment != AFTER_CLAMP);
         }
-        let velocity = at_child((*parent).velocity, placement.offset) + placement.axis * (*link).speed;
-        (*link).rotation = placement.rotation;
-        (*link).offset = placement.offset;
-        (*link).axis = placement.axis;
-        (*link).travel = travel;
-        (*link).velocity = velocity;
-        if link_is(run.item, HAS_MASS) {
-            let slot = (*link).slot;
-            bodies[slot].rotation = placement.rotation;
-            if sets_travel {
-                solver_bodies[slot].delta_position = travel;
+        if has_any(flags, HAS_MASS) {
+            let slot = (*own).slot;
+            if moment == BEFORE_PASS {
+                let change = body_velocity_of(slot) - motion.velocity;
+                flags |= select(0u, UPDATES_BODY, any(change[0] != vec3f(0)) || any(change[1] != vec3f(0)));
+                (*own).flags = flags;
             }
-            total_mass += weigh_link(run.item, placement.rotation);
-            if sets_velocities {
-                set_body_velocity(slot, velocity);
+            if has_any(flags, UPDATES_BODY) || moment >= AFTER_PASS {
+                update_body(slot, motion, moment);
             }
+            if moment != AFTER_CLAMP {
+                turn_inertia(run.item, flags, slot, motion.rotation);
+            }
+        }
+        if has_any(flags, FORKS | UPDATES_BODY) || run.item == tree_root {
+            (*own).rotation = motion.rotation;
+            (*own).travel = motion.travel;
+            (*own).velocity = motion.velocity;
         }
         if !advance(&run) { break; }
     }
-    links[tree_root].total_mass = total_mass;
+}
+
+fn move_link(link: u32, flags: u32, parent: LinkMotion, keeps_frame: bool) -> LinkMotion {
+    let own = &links[link];
+    let index = (*own).joint;
+    let placement = place_link(link, flags, index, parent.rotation);
+    let travel = parent.travel + (placement.offset - select(joints[index].offset, vec3f(0), has_any(flags, CHAINED)));
+    let relative = axis_from(placement.direction, placement.arm, flags) * (*own).speed;
+    if keeps_frame {
+        (*own).offset = placement.offset;
+        (*own).direction = placement.direction;
+        (*own).arm = placement.arm;
+    }
+    return LinkMotion(placement.rotation, travel, at_child(parent.velocity, placement.offset) + relative);
+}
+
+fn update_body(slot: u32, motion: LinkMotion, moment: u32) {
+    bodies[slot].rotation = motion.rotation;
+    if moment != WITHIN_PASS {
+        solver_bodies[slot].delta_position = motion.travel;
+    }
+    if moment != BEFORE_PASS {
+        set_body_velocity(slot, motion.velocity);
+    }
+}
+
+// Gives the link, and a body that is kept up to date, its inertia in this rotation.
+fn turn_inertia(link: u32, flags: u32, slot: u32, rotation: vec4f) {
+    let axes = axes_of(rotation);
+    let moments = links[link].principal_moments;
+    let scaled_axes = mat3x3f(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z);
+    links[link].moments = terms_of(scaled_axes * transpose(axes));
+    if has_any(flags, UPDATES_BODY) {
+        if has_any(solver_bodies[slot].solver_flags, ANISOTROPIC_INERTIA) {
+            update_world_inertia(slot, JOINTED);
+        }
+    }
 }
 
 // Advances the joints by a substep, and the links along their tangents. `place_links` then makes those exact.
 fn advance_links() {
+    let h = substep();
+    var spin = links[tree_root].velocity[0];
     var run = StridedRange(tree_root, tree_end, 1u);
     loop {
-        let link = &links[run.item];
+        let own = &links[run.item];
+        let flags = (*own).flags;
         if run.item != tree_root {
-            advance_coordinate((*link).joint, (*link).speed * substep());
+            if !has_any(flags, FIRST_CHILD) {
+                spin = links[(*own).parent].exchanged[0];
+            }
+            let speed = (*own).speed;
+            spin += (*own).direction * select(speed, 0.0, has_any(flags, SLIDES));
+            advance_coordinate((*own).joint, speed * h);
         }
-        if link_is(run.item, HAS_MASS) {
-            let motion = (*link).velocity * substep();
-            solver_bodies[(*link).slot].delta_position = (*link).travel;
-            add_motion((*link).slot, motion[1], motion[0], 1.0);
-            rotate_body((*link).slot, motion[0]);
+        if has_any(flags, FORKS) {
+            (*own).exchanged[0] = spin;
+        }
+        if has_any(flags, HAS_MASS) {
+            let slot = (*own).slot;
+            solver_bodies[slot].delta_rotation += spin * h;
+            solver_bodies[slot].elapsed += 1.0;
+            if has_any(flags, UPDATES_BODY) {
+                solver_bodies[slot].delta_position = (*own).travel + (*own).velocity[1] * h;
+                rotate_body(slot, spin * h);
+            }
         }
         if !advance(&run) { break; }
     }
@@ -154,8 +193,8 @@ fn advance_links() {
 fn take_back_clamped_motion() {
     var share = 0.0;
     for (var link = tree_root; link < tree_end; link++) {
-        if link_is(link, HAS_MASS) {
-            share = max(share, bitcast<f32>(atomicExchange(&counts[clamped_share_key(links[link].slot)], 0u)));
+        if has_any(links[link].flags, HAS_MASS) {
+            share = max(share, bitcast<f32>(atomicLoad(&counts[clamped_share_key(links[link].slot)])));
         }
     }
     for (var link = tree_root; link < tree_end && share != 0.0; link++) {
@@ -163,54 +202,12 @@ fn take_back_clamped_motion() {
         if link != tree_root {
             advance_coordinate(index, -share * (coordinate_of(index) - joints[index].position));
         }
-        if link_is(link, HAS_MASS) {
+        if has_any(links[link].flags, HAS_MASS) {
             let slot = links[link].slot;
             let turn = solver_bodies[slot].delta_rotation * -share;
+            atomicStore(&counts[clamped_share_key(slot)], 0u);
             add_motion(slot, solver_bodies[slot].delta_position * -share, turn, 0.0);
             rotate_body(slot, turn);
         }
     }
-}
-
-fn begin_link_pass() {
-    for (var link = tree_root; link < tree_end; link++) {
-        let index = links[link].joint;
-        links[link].speed = joint_speed_of(index);
-        links[link].impulse = (joints[index].drive_impulse + joints[index].limit_impulse) * substep_scale;
-        links[link].pending = mat2x3f();
-        links[link].repeated = mat2x3f();
-    }
-}
-
-fn end_link_substep() {
-    let is_last = links[tree_root].is_last_substep != 0u;
-    let is_warm_start_next = needs_warm_start(tree_body);
-    for (var link = tree_root; link < tree_end && is_warm_start_next; link++) {
-        links[link].repeated = mat2x3f();
-        if is_last && link != tree_root {
-            record_joint(link);
-        }
-    }
-}
-
-// `args.item` says when it runs. Being one kernel, it finds the same velocities before a pass as it left after the
-// last, bit for bit, unless something else has changed them.
-@compute @workgroup_size(WORKGROUP)
-fn place_articulations(@builtin(global_invocation_id) thread: vec3u) {
-    if !select_running_tree(thread.x) {
-        return;
-    }
-    if args.item == PLACE_BEFORE_PASS {
-        if args.is_later_pass != 0u && !begins_later_pass(tree_body) {
-            return;
-        }
-        begin_link_pass();
-    } else if args.item == PLACE_AFTER_SUBSTEP {
-        end_link_substep();
-    } else if args.item == PLACE_AFTER_CLAMP {
-        take_back_clamped_motion();
-    }
-    let is_within_pass = args.item == PLACE_AFTER_SUBSTEP && links[tree_root].is_last_substep == 0u;
-    place_links(args.item != PLACE_BEFORE_PASS, !is_within_pass);
-    check_loops_finished();
 }

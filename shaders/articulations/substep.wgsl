@@ -2,47 +2,50 @@
 // bodies, and the tree then shares their impulses out. Static contacts feel the whole tree (`contacts.wgsl`).
 
 import package::articulations::dynamics::{
-    ARMATURES_ALONE, LAWS_GUESSED, LAWS_KEPT, LAWS_RENEWED, add_bias, factor_tree, find_responses, propagate_impulses,
+    ARMATURES_ALONE, LAWS_GUESSED, LAWS_KEPT, LAWS_RENEWED, factor_tree, find_responses, propagate_impulses,
 };
+import package::articulations::forces::{CLOSING_ESTIMATE, FIRST_ESTIMATE, LATER_ESTIMATE, apply_link_forces};
 import package::articulations::joint_law::{relax_limit, update_regime};
 import package::articulations::kinematics::advance_links;
 import package::articulations::links::{
-    body_velocity_of, link_is, link_momentum, select_running_tree, tree_body, tree_end, tree_root,
+    body_velocity_of, has_any, link_inertia_of, momentum_at, select_running_tree, set_tree_flag, tree_body, tree_end,
+    tree_flags, tree_root,
 };
-import package::common::bindings::{args, bodies, check_loops_finished, links, params, solver_bodies, solver_scratch};
-import package::common::maths::to_vector;
+import package::common::bindings::{args, bodies, check_loops_finished, links, params, solver_bodies};
 import package::common::threads::{StridedRange, advance};
 import package::constants::{
-    APPLIES_FORCE, CUSTOM_GRAVITY_OR_DAMPING, ENDS_SUBSTEP, GIVING_ROUNDS, HAS_MASS, MAX_ACTIVE_SET_ROUNDS, RELAX,
-    SOLVE, THEN_MOVE, WORKGROUP,
+    ENDS_SUBSTEP, GIVING_ROUNDS, IN_LAST_SUBSTEP, MAX_ACTIVE_SET_ROUNDS, MAY_BE_COUPLED, RELAX, SOLVE, THEN_MOVE,
+    UPDATES_BODY, WORKGROUP,
 };
 import package::constraint::context::ITERATION_KIND;
 import package::constraint::jacobi::apply_jacobi_sums;
 import package::joints::transmission::set_joint_speed;
-import package::solver::integrate::gravity_and_damping_of;
-import package::substeps::division::{
-    begins_later_pass, is_between_passes, needs_warm_start, substep, substeps_moved_by,
-};
+import package::substeps::division::{begins_later_pass, is_between_passes, needs_warm_start, substeps_moved_by};
 
 // Turns what others have done to the links' velocities into pending impulses. Returns whether there were any.
-fn absorb_impulses(are_repeated: bool) -> bool {
-    var has_any = false;
+fn absorb_impulses(begins_pass: bool) -> bool {
+    var is_disturbed = false;
     var run = StridedRange(tree_root, tree_end, 1u);
     loop {
         let own = &links[run.item];
-        if link_is(run.item, HAS_MASS) {
-            apply_jacobi_sums((*own).slot, solver_bodies[(*own).slot].solver_flags);
-            let change = body_velocity_of((*own).slot) - (*own).velocity;
+        if has_any((*own).flags, UPDATES_BODY) {
+            let slot = (*own).slot;
+            apply_jacobi_sums(slot, solver_bodies[slot].solver_flags);
+            let change = body_velocity_of(slot) - (*own).velocity;
+            if begins_pass {
+                (*own).pending = mat2x3f();
+                (*own).repeated = mat2x3f();
+            }
             if any(change[0] != vec3f(0)) || any(change[1] != vec3f(0)) {
-                let impulse = link_momentum(run.item, change);
+                let impulse = momentum_at(link_inertia_of(run.item), change);
                 (*own).pending += impulse;
-                (*own).repeated += impulse * f32(are_repeated);
-                has_any = true;
+                (*own).repeated += impulse * f32(!begins_pass);
+                is_disturbed = true;
             }
         }
         if !advance(&run) { break; }
     }
-    return has_any;
+    return is_disturbed;
 }
 
 // Follows the constraints that treat links as free bodies. With an `args.item` of 1 it begins a collision pass instead,
@@ -53,7 +56,7 @@ fn share_link_impulses(@builtin(global_invocation_id) thread: vec3u) {
     if !select_running_tree(thread.x) || (begins_pass && args.is_later_pass != 0u && !begins_later_pass(tree_body)) {
         return;
     }
-    if absorb_impulses(!begins_pass) {
+    if (begins_pass || has_any(tree_flags, MAY_BE_COUPLED)) && absorb_impulses(begins_pass) {
         if begins_pass {
             factor_tree(ARMATURES_ALONE);
         }
@@ -62,51 +65,15 @@ fn share_link_impulses(@builtin(global_invocation_id) thread: vec3u) {
     check_loops_finished();
 }
 
-// The impulse of gravity, external forces and damping, as `integrate_velocity` would give it.
-fn free_impulse_on(link: u32) -> mat2x3f {
-    let slot = links[link].slot;
-    let solver_flags = solver_bodies[slot].solver_flags;
-    let h = substep();
-    var load = mat2x3f();
-    if (solver_flags & APPLIES_FORCE) != 0u {
-        load = mat2x3f(to_vector(solver_scratch[slot].torque), to_vector(solver_scratch[slot].force));
-    }
-    let weight = params.gravity * links[link].mass;
-    if (solver_flags & CUSTOM_GRAVITY_OR_DAMPING) == 0u {
-        return mat2x3f(load[0], load[1] + weight) * h;
-    }
-    let terms = gravity_and_damping_of(slot);
-    let momentum = link_momentum(link, links[link].velocity);
-    return mat2x3f(
-        (load[0] - momentum[0] * terms.z) * (h / (1.0 + h * terms.z)),
-        (load[1] + weight * terms.x - momentum[1] * terms.y) * (h / (1.0 + h * terms.y)),
-    );
-}
-
-fn apply_free_impulses(is_last: bool) {
-    var run = StridedRange(tree_root, tree_end, 1u);
-    loop {
-        let own = &links[run.item];
-        if link_is(run.item, HAS_MASS) {
-            (*own).pending = (*own).repeated + free_impulse_on(run.item);
-        }
-        (*own).start_speed = (*own).speed;
-        if is_last {
-            (*own).reaction = mat2x3f();
-        }
-        if !advance(&run) { break; }
-    }
-}
-
 // Returns whether any has changed.
 fn update_regimes(may_give_way: bool) -> bool {
-    var has_any = false;
+    var has_changed = false;
     var run = StridedRange(tree_root + 1u, tree_end, 1u);
     loop {
-        has_any |= update_regime(run.item, may_give_way);
+        has_changed |= update_regime(run.item, may_give_way);
         if !advance(&run) { break; }
     }
-    return has_any;
+    return has_changed;
 }
 
 // Follows any warm start. It applies the forces, and searches for the regime of each joint.
@@ -115,15 +82,12 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
     if !select_running_tree(thread.x) {
         return;
     }
-    if needs_warm_start(tree_body) {
-        absorb_impulses(true);
+    if has_any(tree_flags, MAY_BE_COUPLED) && needs_warm_start(tree_body) {
+        absorb_impulses(false);
     }
-    let is_last = is_between_passes(substeps_moved_by(tree_body) + 1u, bodies[tree_body].flags);
-    links[tree_root].is_last_substep = u32(is_last);
-    links[tree_root].start_spin = links[tree_root].velocity[0];
-    apply_free_impulses(is_last);
-    let is_first = substeps_moved_by(tree_body) == 0u;
-    add_bias(false, is_first);
+    let substeps_moved = substeps_moved_by(tree_body);
+    set_tree_flag(IN_LAST_SUBSTEP, is_between_passes(substeps_moved + 1u, bodies[tree_body].flags));
+    apply_link_forces(FIRST_ESTIMATE, substeps_moved == 0u);
     var rounds = 0u;
     loop {
         factor_tree(select(LAWS_RENEWED, LAWS_GUESSED, rounds == 0u));
@@ -132,7 +96,7 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
         if rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !update_regimes(rounds <= GIVING_ROUNDS) { break; }
     }
     find_responses();
-    add_bias(true, is_first);
+    apply_link_forces(LATER_ESTIMATE, substeps_moved == 0u);
     check_loops_finished();
 }
 
@@ -153,10 +117,10 @@ fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
         if ITERATION_KIND != SOLVE || rounds == MAX_ACTIVE_SET_ROUNDS + params.zero || !update_regimes(false) { break; }
         factor_tree(LAWS_RENEWED);
     }
-    if ITERATION_KIND == SOLVE && (args.item & THEN_MOVE) != 0u {
+    if ITERATION_KIND == SOLVE && has_any(args.item, THEN_MOVE) {
         // A landing changes the velocities so much that the bias needs a third estimate, for the relax iteration.
-        if links[tree_root].users != 0u && (args.item & ENDS_SUBSTEP) == 0u {
-            add_bias(true, substeps_moved_by(tree_body) == 0u);
+        if links[tree_root].split_count != 0u && !has_any(args.item, ENDS_SUBSTEP) {
+            apply_link_forces(LATER_ESTIMATE, substeps_moved_by(tree_body) == 0u);
         }
         advance_links();
     }
@@ -169,8 +133,8 @@ fn synchronise_links(@builtin(global_invocation_id) thread: vec3u) {
     if !select_running_tree(thread.x) {
         return;
     }
-    links[tree_root].is_last_substep = 0u;
-    add_bias(false, true);
+    set_tree_flag(IN_LAST_SUBSTEP, false);
+    apply_link_forces(CLOSING_ESTIMATE, true);
     factor_tree(LAWS_KEPT);
     propagate_impulses();
     for (var link = tree_root + 1u; link < tree_end; link++) {

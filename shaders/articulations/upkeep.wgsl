@@ -1,7 +1,7 @@
 // Keeps articulations whole between steps.
 
-import package::articulations::kinematics::{lever_to_joint, place_link};
-import package::articulations::links::{link_is, select_tree, tree_end, tree_root};
+import package::articulations::kinematics::place_link;
+import package::articulations::links::{has_any, select_tree, tree_end, tree_root};
 import package::common::bindings::{bodies, check_loops_finished, joints, links};
 import package::common::body_flags::change_flags;
 import package::common::position::moved_by;
@@ -35,14 +35,15 @@ fn pose_edited_links(@builtin(global_invocation_id) thread: vec3u) {
     var origin = Position();
     var rotation = vec4f(0);
     for (var link = tree_root + 1u; link < tree_end && (flags & EDITED) != 0u; link++) {
-        if !link_is(link, CHAINED) {
-            origin = parent_origin(links[link].joint);
-            rotation = bodies[joints[links[link].joint].a].rotation;
+        let index = links[link].joint;
+        if !has_any(links[link].flags, CHAINED) {
+            origin = parent_origin(index);
+            rotation = bodies[joints[index].a].rotation;
         }
-        let placement = place_link(link, rotation, lever_to_joint(link));
+        let placement = place_link(link, links[link].flags, index, rotation);
         origin = moved_by(origin, placement.offset);
         rotation = placement.rotation;
-        if link_is(link, HAS_MASS) {
+        if has_any(links[link].flags, HAS_MASS) {
             let body = &bodies[links[link].slot];
             (*body).coarse = origin.coarse;
             (*body).fine = origin.fine;
@@ -65,7 +66,7 @@ fn remove_lost_articulations(@builtin(global_invocation_id) thread: vec3u) {
         reason = max(reason, removal_reason(links[link].slot));
     }
     for (var link = tree_root; link < tree_end && reason != 0u; link++) {
-        if link_is(link, HAS_MASS) {
+        if has_any(links[link].flags, HAS_MASS) {
             remove_for(links[link].slot, reason);
         }
     }

@@ -1,6 +1,7 @@
 // A joint's `Transmission`, which only worlds with PD drives, passive terms, gears or articulations have. It takes the
 // slot after its joint's, as a joint that is `FREE`, because the solver's kernels have no binding to spare.
-// `Transmission::to_slot` in `src/layout/joint.rs` has the same conversions.
+// `Transmission::to_slot` in `src/layout/joint.rs` has the same conversions. What an articulation reads in every
+// substep is in the slot's first cache line.
 
 import package::common::bindings::{TRANSMISSIONS, bodies, joints, solver_bodies};
 import package::common::maths::{largest, rotate, to_array, to_vector};
@@ -13,32 +14,32 @@ import package::layout::{Transmission, TransmissionParams};
 var<private> transmission: Transmission;
 
 fn transmission_params_of(index: u32) -> TransmissionParams {
-    let motor = joints[index + 1u].frame_a;
+    let motor = joints[index + 1u].anchor_a;
     let passive = joints[index + 1u].frame_b;
     let others = joints[index + 1u].offset;
     return TransmissionParams(
-        motor.x, motor.y, motor.z, passive.x, passive.y, passive.z, passive.w, others.x, motor.w, others.y,
+        motor.x, motor.y, motor.z, passive.x, passive.y, passive.z, passive.w, others.x, others.z, others.y,
         joints[index + 1u].id,
     );
 }
 
 fn set_transmission_params(index: u32, given: TransmissionParams) {
     let slot = &joints[index + 1u];
-    (*slot).frame_a = vec4f(given.motor_stiffness, given.motor_damping, given.motor_force, given.ratio);
+    (*slot).anchor_a = vec3f(given.motor_stiffness, given.motor_damping, given.motor_force);
     (*slot).frame_b = vec4f(given.stiffness, given.rest, given.damping, given.armature);
-    (*slot).offset = vec3f(given.friction, given.offset, 0.0);
+    (*slot).offset = vec3f(given.friction, given.offset, given.ratio);
     (*slot).id = given.driver;
 }
 
 fn set_motor_force(index: u32, force: f32) {
-    joints[index + 1u].frame_a.z = force;
+    joints[index + 1u].anchor_a.z = force;
 }
 
 fn transmission_of(index: u32) -> Transmission {
     let slot = &joints[index + 1u];
     return Transmission(
         transmission_params_of(index), (*slot).impulse, (*slot).drive_impulse, (*slot).moment_a,
-        to_array((*slot).moment_b), to_array((*slot).torque), (*slot).lag, (*slot).position,
+        to_array((*slot).moment_b), to_array((*slot).torque), (*slot).anchor_b.x, (*slot).position,
     );
 }
 
@@ -61,7 +62,7 @@ fn whole_unit_of(index: u32) -> f32 {
 }
 
 fn whole_units_of(index: u32) -> f32 {
-    return joints[index + 1u].lag;
+    return joints[index + 1u].anchor_b.x;
 }
 
 fn remainder_of(index: u32) -> f32 {
@@ -74,10 +75,11 @@ fn coordinate_of(index: u32) -> f32 {
 
 fn advance_coordinate(index: u32, change: f32) {
     let remainder = remainder_of(index) + change;
-    let whole = round(remainder / whole_unit_of(index));
-    joints[index + 1u].position = remainder - whole * whole_unit_of(index);
+    let unit = whole_unit_of(index);
+    let whole = round(remainder / unit);
+    joints[index + 1u].position = remainder - whole * unit;
     if whole != 0.0 {
-        joints[index + 1u].lag += whole;
+        joints[index + 1u].anchor_b.x += whole;
     }
 }
 

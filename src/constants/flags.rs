@@ -305,9 +305,29 @@ flags! {
         const HAS_MASS = 1 << 0;
         /// The link's joint is not the first of its chain.
         const CHAINED = 1 << 1;
-        const HAS_CHILDREN = 1 << 2;
+        /// The link's joint is a slider, and not a hinge.
+        const SLIDES = 1 << 2;
+        /// The link has more than one child.
+        const FORKS = 1 << 3;
+        /// The link comes straight after its parent.
+        const FIRST_CHILD = 1 << 4;
         /// No later link has the same parent, so a sweep towards the root comes to this one first.
-        const LAST_CHILD = 1 << 3;
+        const LAST_CHILD = 1 << 5;
+        /// Something besides the tree and plain gravity acts on the link in this collision pass, or it is the root. So
+        /// its body is kept up to date in every substep, and not only at the end of the pass.
+        const UPDATES_BODY = 1 << 6;
+        /// The link has static contacts in this collision pass.
+        const ON_STATIC_GEOMETRY = 1 << 7;
+        /// On a root: constraints may treat the links as free bodies in this collision pass.
+        const MAY_BE_COUPLED = 1 << 8;
+        /// On a root: the substep is the last of the collision pass, whose reactions are kept.
+        const IN_LAST_SUBSTEP = 1 << 9;
+        /// On a root: every link has a pending impulse, and not only those with `UPDATES_BODY`.
+        const ALL_PENDING = 1 << 10;
+    }
+    aliases {
+        /// The flags that never change.
+        const TOPOLOGY = HAS_MASS | CHAINED | SLIDES | FORKS | FIRST_CHILD | LAST_CHILD;
     }
 
     /// The piece of its force law on which an articulated joint is in a substep.

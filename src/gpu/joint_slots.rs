@@ -17,7 +17,9 @@ pub(super) struct JointSlots {
 impl JointSlots {
     /// Orders the joints by colour, and then by their bodies' slots. `waiting` are edits that have yet to be applied.
     pub fn new(State { joints, features, .. }: &State, waiting: &[JointEdit], bodies: &Slots) -> Self {
-        let key = |flags: JointFlags, b: u32| (flags.colour(), bodies.of_id[b as usize]);
+        // No iteration takes an articulated joint by its colour, so a tree's joints stay together.
+        let colour_of = |flags: JointFlags| if flags.intersects(JointFlags::ARTICULATED) { 0 } else { flags.colour() };
+        let key = |flags: JointFlags, b: u32| (colour_of(flags), bodies.of_id[b as usize]);
         let mut keys = Vec::from_iter(joints.iter().map(|joint| key(joint.flags, joint.b)));
         for edit in waiting.iter().filter(|edit| edit.kind == JointEditKind::CREATE) {
             keys.resize(keys.len().max(edit.joint as usize + 1), (0, 0));

@@ -2,7 +2,7 @@
 
 use super::joint_slots::JointSlots;
 use super::transfer::Slots;
-use crate::constants::LinkFlags;
+use crate::constants::{LinkFlags, WORKGROUP};
 use crate::layout::{Articulations, Link};
 
 /// The links' records, with the fields that never change. Also returns how many of them have mass.
@@ -21,11 +21,15 @@ pub(super) fn link_records(articulations: &Articulations, bodies: &Slots, joints
         }));
     }
     records.iter_mut().zip(&articulations.trees).for_each(|(record, tree)| record.listed_root = tree.start as u32);
-    // Copies of one model touch the ground with the same links, so those are listed side by side.
+    // Copies of one model touch the ground with the same links, so those are listed side by side. That is done for a
+    // workgroup's worth of trees at a time, whose records then stay in the cache.
     let mut with_mass = Vec::from_iter(
         (0..records.len() as u32).filter(|&index| records[index as usize].flags.intersects(LinkFlags::HAS_MASS)),
     );
-    with_mass.sort_by_key(|&index| index - records[index as usize].root);
+    with_mass.sort_by_cached_key(|&index| {
+        let tree = articulations.trees.partition_point(|tree| tree.end <= index as usize);
+        (tree / WORKGROUP as usize, index - records[index as usize].root)
+    });
     records.iter_mut().zip(&with_mass).for_each(|(record, &index)| record.listed_link = index);
     (records, with_mass.len() as u32)
 }

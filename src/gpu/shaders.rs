@@ -150,6 +150,8 @@ pub(super) const SIMULATION_MODULES: Modules = modules![
     "articulations/regimes",
     "articulations/joint_law",
     "articulations/kinematics",
+    "articulations/passes",
+    "articulations/forces",
     "articulations/dynamics",
     "articulations/substep",
     "articulations/contacts",

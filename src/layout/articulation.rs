@@ -7,7 +7,9 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::declare::{Wgsl, records};
 use super::{Joint, JointEdit};
-use crate::constants::{CHAIN_BITS, CHAIN_SHIFT, JointEditKind, JointFlags, JointStatus, LinkFlags, Regime};
+use crate::constants::{
+    CHAIN_BITS, CHAIN_SHIFT, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, LinkFlags, Regime, SLIDER,
+};
 
 /// Two vectors that WGSL adds and scales together, as a `mat2x3f`.
 #[repr(C)]
@@ -46,8 +48,16 @@ records! {
         /// `gain`.
         passive_impulse: f32,
         passive_gain: f32,
-        /// The motor's impulse while friction or a limit holds the joint.
-        held_impulse: f32,
+        /// The motor's impulse while friction or a limit holds the joint, and otherwise the most that it can give
+        /// before the joint gives way.
+        motor_impulse: f32,
+    }
+
+    /// The acceleration that the velocities alone give a link, and its angular velocity.
+    struct LinkBias {
+        acceleration: VectorPair,
+        spin: Vec3,
+        _end: u32,
     }
 
     /// A link and the joint to its parent. Only the first eight fields outlast a collision pass.
@@ -64,34 +74,45 @@ records! {
         /// Entries in two lists, which are not about this link: of the roots, and of the links that have mass.
         listed_root: u32,
         listed_link: u32,
-        rotation: Quat,
-        travel: Vec3,
-        mass: f32,
         offset: Vec3,
-        users: u32,
-        spin: Vec3,
-        /// On a root: the mass of all its links.
-        total_mass: f32,
-        axis: VectorPair,
-        velocity: VectorPair,
-        moments: VectorPair,
-        bias: VectorPair,
-        pending: VectorPair,
-        /// The change of `velocity` in the propagation that is under way.
-        change: VectorPair,
-        repeated: VectorPair,
-        reaction: VectorPair,
-        axis_momentum: VectorPair,
-        inertia: PackedMatrix,
-        response: PackedMatrix,
-        law: JointLaw,
+        mass: f32,
+        /// The joint's direction, and the link's origin from its anchor.
+        direction: Vec3,
         speed: f32,
-        start_speed: f32,
+        arm: Vec3,
         impulse: f32,
+        axis_momentum: VectorPair,
         axis_inertia: f32,
+        /// Sᵀ P in the propagation that is under way.
+        axial_impulse: f32,
+        start_speed: f32,
+        /// The speed at which the bias was last estimated.
+        bias_speed: f32,
+        law: JointLaw,
+        moments: VectorPair,
+        pending: VectorPair,
+        principal_moments: Vec3,
+        split_count: u32,
+        /// What follows is for the last substep of a pass, or for roots, forks and links with `UPDATES_BODY`. So a
+        /// sweep loads only four cache lines of most links.
+        rotation: Quat,
+        reaction: VectorPair,
+        travel: Vec3,
+        _travel: u32,
+        velocity: VectorPair,
+        repeated: VectorPair,
+        response: PackedMatrix,
+        /// On a fork: what its later children pass to it, or take from it, in the sweep that is under way. Once the
+        /// tree is factored, a root has the inverse of its articulated inertia.
+        exchanged: VectorPair,
+        inertia: PackedMatrix,
+        bias: LinkBias,
+        replaced_bias: LinkBias,
         /// These two are on a root.
         start_spin: Vec3,
-        is_last_substep: u32,
+        total_mass: f32,
+        /// Fills the last cache line.
+        spare: VectorPair,
     }
 }
 
@@ -156,7 +177,9 @@ impl Articulations {
         while let Some((mut parent, chain)) = stack.pop() {
             let body = chain[0].bodies[1];
             for (place, edge) in chain.iter().enumerate() {
-                let flags = LinkFlags::CHAINED.when(place > 0) | LinkFlags::HAS_MASS.when(place + 1 == chain.len());
+                let flags = LinkFlags::CHAINED.when(place > 0)
+                    | LinkFlags::HAS_MASS.when(place + 1 == chain.len())
+                    | LinkFlags::SLIDES.when(edge.flags.bits() & JOINT_KIND_BITS == SLIDER);
                 links.push(LinkPlace { parent, joint: edge.joint, body, flags });
                 parent = links.len() - 1;
             }
@@ -165,9 +188,9 @@ impl Articulations {
         }
         for index in (1..links.len()).rev() {
             let parent = links[index].parent;
-            let is_last = !links[parent].flags.intersects(LinkFlags::HAS_CHILDREN);
-            links[index].flags |= LinkFlags::LAST_CHILD.when(is_last);
-            links[parent].flags |= LinkFlags::HAS_CHILDREN;
+            let (is_first, is_last) = (parent + 1 == index, !links[parent].flags.intersects(LinkFlags::FORKS));
+            links[index].flags |= LinkFlags::FIRST_CHILD.when(is_first) | LinkFlags::LAST_CHILD.when(is_last);
+            links[parent].flags |= LinkFlags::FORKS.when(!is_first);
         }
         self.trees.push(self.links.len()..self.links.len() + links.len());
         self.links.extend(links);

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use super::{Body, Control, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
+use super::{Body, Division, Joint, JointEdit, JointParams, Position, Transmission, TransmissionParams};
 use crate::constants::{
     BALL, BodyFlags, CHAIN_SHIFT, HINGE, HUGE, JOINT_KIND_BITS, JointEditKind, JointFlags, JointStatus, NO_LIMIT,
 };
@@ -118,13 +118,6 @@ impl JointEdit {
     }
 }
 
-impl Control {
-    pub fn new(joint: u32, drive: &Motor) -> Self {
-        let [speed, force] = drive.feedforward;
-        Self { joint, target_position: drive.target.unwrap_or(0.0), speed, force }
-    }
-}
-
 /// On the device a transmission takes the slot after its joint's, as a joint that is `FREE`, because the solver's
 /// kernels have no binding to spare. `shaders/joints/transmission.wgsl` has the same conversions.
 impl Transmission {
@@ -132,16 +125,16 @@ impl Transmission {
         let TransmissionParams { motor_stiffness, motor_damping, motor_force, ratio, .. } = self.params;
         let TransmissionParams { stiffness, rest, damping, armature, friction, offset, driver, .. } = self.params;
         Joint {
-            frame_a: Quat::from_xyzw(motor_stiffness, motor_damping, motor_force, ratio),
+            anchor_a: Vec3::new(motor_stiffness, motor_damping, motor_force),
             frame_b: Quat::from_xyzw(stiffness, rest, damping, armature),
-            offset: Vec3::new(friction, offset, 0.0),
+            offset: Vec3::new(friction, offset, ratio),
             id: driver,
             impulse: self.passive_impulse,
             drive_impulse: self.gear_impulse,
             moment_a: self.friction_impulse,
             moment_b: self.rotor_speed,
             torque: self.start_position,
-            lag: self.whole_units,
+            anchor_b: Vec3::X * self.whole_units,
             position: self.remainder,
             ..Joint::default()
         }
@@ -149,9 +142,9 @@ impl Transmission {
 
     pub fn from_slot(slot: &Joint) -> Self {
         let mut params = TransmissionParams { driver: slot.id, ..TransmissionParams::default() };
-        [params.motor_stiffness, params.motor_damping, params.motor_force, params.ratio] = slot.frame_a.to_array();
+        [params.motor_stiffness, params.motor_damping, params.motor_force] = slot.anchor_a.to_array();
         [params.stiffness, params.rest, params.damping, params.armature] = slot.frame_b.to_array();
-        [params.friction, params.offset, _] = slot.offset.to_array();
+        [params.friction, params.offset, params.ratio] = slot.offset.to_array();
         Self {
             params,
             passive_impulse: slot.impulse,
@@ -159,7 +152,7 @@ impl Transmission {
             friction_impulse: slot.moment_a,
             rotor_speed: slot.moment_b,
             start_position: slot.torque,
-            whole_units: slot.lag,
+            whole_units: slot.anchor_b.x,
             remainder: slot.position,
             ..Self::default()
         }

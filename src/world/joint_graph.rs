@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
 use super::ids::{Retired, is_free, new_generation};
+use super::targets::{Target, Targets};
 use crate::constants::{COLOURS, JointEditKind, UNCOLOURED};
-use crate::layout::{Control, JointEdit};
+use crate::layout::JointEdit;
 use crate::model::{BodyHandle, Error, Gear, Joint, JointHandle, JointKind, MAX_JOINTS, Motor, Mount, Result};
 
 #[derive(Clone, Copy)]
@@ -22,8 +23,6 @@ pub(super) struct JointEntry {
     pub description: Joint,
     pub driver: Option<Driver>,
     pub mount: Mount,
-    /// Whether it is listed in `JointGraph::retargeted`.
-    pub is_retargeted: bool,
 }
 
 /// The joint that another follows. Their gear is solved with the follower, whose colour therefore has to be free at the
@@ -64,8 +63,7 @@ pub(super) struct JointGraph {
     ends: BTreeSet<(u32, u32, u32)>,
     /// The id of a driver and of a follower, for each gear that there has been.
     gears: BTreeSet<(u32, u32)>,
-    /// The ids of the PD drives whose new targets the back end has yet to hear of.
-    retargeted: Vec<u32>,
+    pub targets: Targets,
 }
 
 impl JointGraph {
@@ -73,9 +71,14 @@ impl JointGraph {
         let retired = Retired::restore(entries.iter().map(|entry| (entry.generation, entry.removed)));
         let gears = (0..).zip(&entries).filter_map(|(id, entry)| Some((entry.driver?.joint.id, id))).collect();
         let ends = (0..).zip(&entries).flat_map(|(id, entry)| entry.ends(id)).collect();
-        Self { ends, gears, retired, entries, retargeted: Vec::new() }
+        let mut graph = Self { ends, gears, retired, entries, targets: Targets::default() };
+        for joint in Vec::from_iter((0..graph.entries.len() as u32).filter_map(|id| graph.of_id(id))) {
+            graph.targets.set_motor(joint, graph.entries[joint.index()].description.motor);
+        }
+        graph
     }
 
+    /// The targets of PD drives are out of date here. [`entry`](Self::entry) has them.
     pub fn entries(&self) -> &[JointEntry] {
         &self.entries
     }
@@ -121,7 +124,7 @@ impl JointGraph {
 
     /// Whether the joint follows another, or is followed.
     pub fn has_gear(&self, id: u32, step: u64) -> bool {
-        self.entries[id as usize].driver.is_some_and(|driver| self.get(driver.joint).is_ok())
+        self.entries[id as usize].driver.is_some_and(|driver| self.contains(driver.joint))
             || self.followers_of(id, step).any(|follower| follower.removed.is_none())
     }
 
@@ -145,9 +148,9 @@ impl JointGraph {
 
     /// The edit that tells a back end what the joint now is.
     pub fn edit_of(&self, kind: JointEditKind, id: u32) -> JointEdit {
-        let entry = &self.entries[id as usize];
+        let entry = self.entry(id);
         let edit = JointEdit::new(kind, id, entry.ids(), &entry.description, entry.colour).mounted(entry.mount);
-        let driver = entry.driver.filter(|driver| self.get(driver.joint).is_ok());
+        let driver = entry.driver.filter(|driver| self.contains(driver.joint));
         driver.map_or(edit, |driver| edit.geared(driver.joint.id, driver.gear))
     }
 
@@ -175,50 +178,47 @@ impl JointGraph {
             description,
             driver: None,
             mount: Mount::default(),
-            is_retargeted: false,
         };
         if let Some(old) = self.retired.fill(&mut self.entries, id, entry) {
             old.ends(id).for_each(|end| _ = self.ends.remove(&end));
         }
+        self.targets.set_motor(self.last_of(id), description.motor);
         id
     }
 
     pub fn update(&mut self, id: u32, description: Joint) {
         self.entries[id as usize].description = description;
+        self.targets.set_motor(self.last_of(id), description.motor);
     }
 
-    /// Gives a joint this motor if that changes only the targets of a PD drive. Returns whether it did.
-    pub fn retarget(&mut self, id: u32, motor: Motor) -> bool {
-        let entry = &mut self.entries[id as usize];
-        let is_alike =
-            |old: &&mut Motor| motor.gains.is_some() && (old.gains, old.max_force) == (motor.gains, motor.max_force);
-        let Some(old) = entry.description.motor.as_mut().filter(is_alike) else { return false };
-        if std::mem::replace(old, motor) != motor && !std::mem::replace(&mut entry.is_retargeted, true) {
-            self.retargeted.push(id);
-        }
-        true
-    }
-
-    /// The present targets of the joints that were retargeted since the last call.
-    pub fn take_controls(&mut self) -> Vec<Control> {
-        let control = |id: u32| {
-            let entry = &mut self.entries[id as usize];
-            let is_due = std::mem::take(&mut entry.is_retargeted) && entry.removed.is_none();
-            let drive = entry.description.motor.as_ref().filter(|motor| is_due && motor.gains.is_some());
-            drive.map(|drive| Control::new(id, drive))
-        };
-        let mut controls = Vec::with_capacity(self.retargeted.len());
-        controls.extend(self.retargeted.drain(..).filter_map(control));
-        controls
+    /// Gives a live joint this motor if that changes only the target of a PD drive. Returns whether it did.
+    pub fn retarget(&mut self, joint: JointHandle, motor: Motor) -> bool {
+        let old = self.entries[joint.index()].description.motor;
+        let is_alike = old.is_some_and(|old| (old.gains, old.max_force) == (motor.gains, motor.max_force));
+        Target::of(&motor).is_some_and(|target| is_alike && self.targets.change(joint, |_| target))
     }
 
     pub fn remove(&mut self, id: u32, step: u64) {
+        self.entries[id as usize] = self.entry(id);
+        self.targets.set_motor(self.last_of(id), None);
         self.retired.retire(id, &mut self.entries[id as usize].removed, step);
     }
 
-    pub fn get(&self, handle: JointHandle) -> Result<&JointEntry> {
-        let entry = self.entries.get(handle.index());
-        entry.filter(|entry| entry.generation == handle.generation && entry.removed.is_none()).ok_or(Error::StaleHandle)
+    /// The entry with its present target.
+    pub fn entry(&self, id: u32) -> JointEntry {
+        let mut entry = self.entries[id as usize];
+        let drive = self.targets.get(id).zip(entry.description.motor).map(|(target, drive)| target.given_to(drive));
+        entry.description.motor = drive.or(entry.description.motor);
+        entry
+    }
+
+    pub fn contains(&self, handle: JointHandle) -> bool {
+        let is_live = |entry: &JointEntry| entry.generation == handle.generation && entry.removed.is_none();
+        self.entries.get(handle.index()).is_some_and(is_live)
+    }
+
+    pub fn get(&self, handle: JointHandle) -> Result<JointEntry> {
+        self.contains(handle).then(|| self.entry(handle.id)).ok_or(Error::StaleHandle)
     }
 
     /// The handle of the joint that has the id, or had it last.

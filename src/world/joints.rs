@@ -33,7 +33,7 @@ impl World {
 
     /// Changes anything of a joint but its kind, its anchors, its axis, its frames, its starting position and its tag.
     pub fn change_joint(&mut self, joint: JointHandle, change: impl FnOnce(Joint) -> Joint) -> Result<()> {
-        let entry = *self.joints.get(joint)?;
+        let entry = self.joints.get(joint)?;
         let changed = change(entry.description);
         changed.check_update(&entry.description)?;
         // A control loop that sets the same motor in every step must not keep its machine awake.
@@ -49,19 +49,15 @@ impl World {
         Ok(())
     }
 
-    /// Gives a live joint a valid motor. New targets for a PD drive travel as a `Control`, at a fraction of an edit's cost.
+    /// Gives a live joint a valid motor. That takes no edit if only a PD drive's target changes.
     pub(super) fn set_motor(&mut self, joint: JointHandle, motor: Motor) -> Result<()> {
-        if self.joints.retarget(joint.id, motor) {
-            Ok(())
-        } else {
-            self.change_joint(joint, |joint| joint.motor(motor))
-        }
+        if self.joints.retarget(joint, motor) { Ok(()) } else { self.change_joint(joint, |joint| joint.motor(motor)) }
     }
 
     /// Ends the edits before a step or a read.
     pub(super) fn end_edit_list(&mut self) -> Result<()> {
         self.engine.end_edit_list();
-        let controls = self.joints.take_controls();
+        let controls = self.joints.targets.take_controls();
         if controls.is_empty() { Ok(()) } else { self.engine.simulation.apply(StateEdit::Controls(controls)) }
     }
 
@@ -71,7 +67,7 @@ impl World {
     pub fn follow(&mut self, joint: JointHandle, driver: JointHandle, ratio: f32, offset: f32) -> Result<()> {
         // A gear to a joint that has broken would still take a colour, and so change later results.
         self.confirm_steps()?;
-        let (entries, gear) = ([*self.joints.get(joint)?, *self.joints.get(driver)?], Gear { ratio, offset });
+        let (entries, gear) = ([self.joints.get(joint)?, self.joints.get(driver)?], Gear { ratio, offset });
         let world_of = |entry: &JointEntry| self.handles.entries()[entry.bodies[0].index()].world;
         gear.validate(
             [0, 1].map(|end| ([joint, driver][end].index(), entries[end].description.kind, world_of(&entries[end]))),
@@ -113,7 +109,7 @@ impl World {
     /// A joint that breaks still counts until three more steps are taken, or anything is read by waiting. Changes to it
     /// meanwhile succeed, and only wake its bodies.
     pub fn contains_joint(&self, joint: JointHandle) -> bool {
-        self.joints.get(joint).is_ok()
+        self.joints.contains(joint)
     }
 
     /// Every joint, in order of [index](JointHandle::index).

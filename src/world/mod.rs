@@ -25,6 +25,7 @@ mod queries;
 mod reading;
 mod robots;
 pub(crate) mod snapshot;
+mod targets;
 mod tickets;
 
 use std::collections::{HashMap, VecDeque};

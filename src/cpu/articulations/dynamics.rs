@@ -43,7 +43,7 @@ impl Articulation<'_> {
         let params = self.params;
         self.links
             .iter_mut()
-            .for_each(|link| (link.inertia, link.users) = (link.own_inertia(), link.has_contacts.into()));
+            .for_each(|link| (link.inertia, link.split_count) = (link.own_inertia(), link.has_contacts.into()));
         for index in (1..self.links.len()).rev() {
             let (link, parent) = self.with_parent(index);
             link.axis_momentum = link.inertia * link.axis;
@@ -60,7 +60,7 @@ impl Articulation<'_> {
             }
             let passed = link.inertia.plus_outer(link.axis_momentum, link.axis_momentum * -link.diagonal().recip());
             parent.inertia = parent.inertia + passed.inertia_at_parent(link.offset);
-            parent.users += link.users.min(1);
+            parent.split_count += link.split_count.min(1);
         }
     }
 
@@ -97,17 +97,18 @@ impl Articulation<'_> {
     /// Finds the responses of the links that lead to static contacts, from the root to the leaves.
     pub(super) fn find_responses(&mut self) {
         let root = &mut self.links[0];
-        if root.is(LinkFlags::HAS_MASS) && root.users > 0 {
-            root.response = root.inertia.inverse() * root.users as f32;
+        if root.is(LinkFlags::HAS_MASS) && root.split_count > 0 {
+            root.response = root.inertia.inverse() * root.split_count as f32;
         }
         for index in 1..self.links.len() {
             let (link, parent) = self.with_parent(index);
-            if link.users > 0 {
+            if link.split_count > 0 {
                 let (carried, share) =
                     (parent.response.response_at_child(link.offset), link.axis_momentum * link.diagonal().recip());
                 let felt = carried * share;
                 let column = link.axis * (0.5 * (share.dot(felt) + link.diagonal().recip())) - felt;
-                link.response = carried.plus_outer(column, link.axis).plus_outer(link.axis, column) * link.users as f32;
+                link.response =
+                    carried.plus_outer(column, link.axis).plus_outer(link.axis, column) * link.split_count as f32;
             }
         }
     }

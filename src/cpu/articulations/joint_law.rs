@@ -89,7 +89,7 @@ impl Link {
         let law = JointLaw { regime, min_speed, max_speed, passive_impulse, passive_gain, ..JointLaw::default() };
         if regime.intersects(Regime::HELD_JOINT) {
             let speed = terms.held_speed(regime);
-            return self.law = self.held_at(speed, JointLaw { held_impulse: motor.at(speed), ..law });
+            return self.law = self.held_at(speed, JointLaw { motor_impulse: motor.at(speed), ..law });
         }
         let friction = terms.friction_if(regime.intersects(Regime::SLIPS_BACK));
         let (impulse, gain) = match regime & Regime::SATURATED {
@@ -139,7 +139,7 @@ impl Link {
     pub(super) fn record_joint(&mut self, params: &Params) {
         let (law, scale, passive) = (self.law, params.substep_scale().recip(), self.passive_impulse_under(&self.law));
         let is_held = law.regime.intersects(Regime::HELD_JOINT);
-        let motor = if is_held { law.held_impulse } else { self.impulse - passive };
+        let motor = if is_held { law.motor_impulse } else { self.impulse - passive };
         let limit = if law.regime.intersects(Regime::AT_LIMIT) { self.impulse - passive - motor } else { 0.0 };
         (self.joint.drive_impulse, self.joint.limit_impulse) = ((self.impulse - limit) * scale, limit * scale);
         self.transmission.passive_impulse =

@@ -55,9 +55,9 @@ pub(super) struct Link {
     axis_momentum: Spatial,
     axis_inertia: f32,
     /// The branches from here that have static contacts, counting the link itself as one. They share its response.
-    users: u32,
+    split_count: u32,
     pub has_contacts: bool,
-    /// The change of velocity for an impulse, as each of those users sees it.
+    /// The change of velocity for an impulse, as each of those branches sees it.
     pub response: SpatialMatrix,
     law: JointLaw,
     /// The joint's speed now and when the substep began, and its impulse along the axis so far.

@@ -102,7 +102,7 @@ impl Articulation<'_> {
         }
         self.write_velocities(members);
         if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
-            if self.links[0].users > 0 && !iteration.flags.intersects(IterationFlags::ENDS_SUBSTEP) {
+            if self.links[0].split_count > 0 && !iteration.flags.intersects(IterationFlags::ENDS_SUBSTEP) {
                 self.add_bias(true, self.substeps_moved == 0);
             }
             self.advance(members);

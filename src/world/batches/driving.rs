@@ -4,6 +4,7 @@ use super::RobotBatch;
 use crate::model::{Error, MAX_GAIN, MAX_SPEED, Motor, Result, check_within};
 use crate::robot::motors_of;
 use crate::world::World;
+use crate::world::targets::Target;
 
 /// Each of these takes a row for each copy, and holds until it is set again. If any number is invalid, none is set.
 /// Whatever is set between two steps reaches the device in one upload.
@@ -18,25 +19,30 @@ impl World {
             batch.check_rows(name, gains, batch.columns.len(), MAX_GAIN, |_| true)?;
             gains.iter().try_for_each(|&gain| check_within(name, gain, 0.0..=MAX_GAIN))?;
         }
-        self.drive(batch, |index, old| Motor { gains: Some([stiffness[index], damping[index]]), ..old })
+        for (index, &joint) in batch.joints.iter().enumerate() {
+            if let Some(drive) = self.drive_of(batch, index) {
+                self.set_motor(joint, Motor { gains: Some([stiffness[index], damping[index]]), ..drive })?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets the joints' target positions. A joint with no [stiffness](Self::set_gains) does not go there.
     pub fn set_targets(&mut self, batch: &RobotBatch, positions: &[f32]) -> Result<()> {
         batch.check_rows("targets", positions, batch.columns.len(), MAX_SPEED as f32, |_| true)?;
-        self.drive(batch, |index, old| Motor { target: Some(positions[index]), ..old })
+        self.retarget(batch, |index, old| Target { position: positions[index], ..old })
     }
 
     /// Sets the joints' target velocities.
     pub fn set_target_velocities(&mut self, batch: &RobotBatch, velocities: &[f32]) -> Result<()> {
         batch.check_rows("target_velocities", velocities, batch.columns.len(), MAX_SPEED as f32, |_| true)?;
-        self.drive(batch, |index, old| old.target_velocity(velocities[index]))
+        self.retarget(batch, |index, old| Target { velocity: velocities[index], ..old })
     }
 
     /// Sets the joints' torques, or on sliders their forces.
     pub fn set_torques(&mut self, batch: &RobotBatch, torques: &[f32]) -> Result<()> {
         batch.check_rows("torques", torques, batch.columns.len(), MAX_GAIN, |_| true)?;
-        self.drive(batch, |index, old| old.plus_force(torques[index]))
+        self.retarget(batch, |index, old| Target { force: torques[index], ..old })
     }
 
     /// Gives each robot its [controls](Self::set_controls). A row has one for each of the model's actuators.
@@ -53,21 +59,26 @@ impl World {
         motors.into_iter().try_for_each(|(joint, motor)| self.set_motor(joint, motor))
     }
 
-    /// `change` is given each joint's index in the array and its PD drive, which for any other motor does nothing yet.
-    /// The joints of lost rows are left out.
-    fn drive(&mut self, batch: &RobotBatch, change: impl Fn(usize, Motor) -> Motor) -> Result<()> {
+    /// `change` is given each joint's index in the array, and its target. The joints of lost rows are left out.
+    fn retarget(&mut self, batch: &RobotBatch, change: impl Fn(usize, Target) -> Target) -> Result<()> {
         for (index, &joint) in batch.joints.iter().enumerate() {
-            let Ok(entry) = self.joints.get(joint) else { continue };
-            let old = match entry.description.motor {
-                Some(drive @ Motor { gains: Some(_), .. }) => drive,
-                other => {
-                    let start = batch.model.joints[batch.columns[index % batch.columns.len()]].joint.position;
-                    let max_force = other.map(|motor| motor.max_force).filter(|&force| force > 0.0);
-                    Motor::pd(start, 0.0, 0.0).max_force(max_force.unwrap_or(f32::INFINITY))
-                }
-            };
-            self.set_motor(joint, change(index, old))?;
+            if !self.joints.targets.change(joint, |old| change(index, old))
+                && let Some(drive) = self.drive_of(batch, index)
+                && let Some(old) = Target::of(&drive)
+            {
+                self.set_motor(joint, change(index, old).given_to(drive))?;
+            }
         }
         Ok(())
+    }
+
+    /// The PD drive of the joint with this index in the arrays. Any other motor becomes one that does nothing yet.
+    fn drive_of(&self, batch: &RobotBatch, index: usize) -> Option<Motor> {
+        let motor = self.joints.get(batch.joints[index]).ok()?.description.motor;
+        motor.filter(|motor| motor.gains.is_some()).or_else(|| {
+            let start = batch.model.joints[batch.columns[index % batch.columns.len()]].joint.position;
+            let max_force = motor.map(|motor| motor.max_force).filter(|&force| force > 0.0);
+            Some(Motor::pd(start, 0.0, 0.0).max_force(max_force.unwrap_or(f32::INFINITY)))
+        })
     }
 }

@@ -216,7 +216,7 @@ impl World {
             }
         }
         for (joint, [position, speed]) in copy.robot.joints().iter().zip(joints) {
-            let entry = *self.joints.get(*joint)?;
+            let entry = self.joints.get(*joint)?;
             self.engine.wake_ends(entry.ids())?;
             self.joints.update(joint.id, Joint { position, ..entry.description });
             self.send_joint_edit(JointEdit { speed, ..self.joints.edit_of(JointEditKind::RECREATE, joint.id) })?;

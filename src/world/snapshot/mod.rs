@@ -159,13 +159,9 @@ impl HostState<'_> {
             bodies,
             next_ordinals: self.handles.next_ordinals().clone(),
             contacts: state.lasting_contacts(is_force_model).map(|contact| contacts::save(contact, state)).collect(),
-            joints: self
-                .joints
-                .entries()
-                .iter()
+            joints: (0..self.joints.entries().len())
                 .zip(&state.joints)
-                .enumerate()
-                .map(|(id, (entry, record))| joints::save(entry, record, &state.transmission(id)))
+                .map(|(id, record)| joints::save(&self.joints.entry(id as u32), record, &state.transmission(id)))
                 .collect(),
             events: events_so_far.iter().map(|&event| event.into()).collect(),
             gauges: state

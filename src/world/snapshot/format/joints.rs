@@ -217,16 +217,7 @@ fn entry_of(saved: &Joint, state: &State) -> Result<JointEntry> {
     let (bodies, colour) = (saved.bodies.map(Into::into), saved.colour.unwrap_or(UNCOLOURED));
     let mount = saved.mount.unwrap_or_default();
     check_within("mount.place", mount.place, 0..=CHAIN_BITS)?;
-    Ok(JointEntry {
-        generation: saved.generation,
-        removed,
-        bodies,
-        colour,
-        description,
-        driver,
-        mount,
-        is_retargeted: false,
-    })
+    Ok(JointEntry { generation: saved.generation, removed, bodies, colour, description, driver, mount })
 }
 
 /// `taken` has the colours that each dynamic body's joints have so far.
@@ -240,7 +231,7 @@ fn check_bodies(graph: &JointGraph, id: usize, bodies: &Handles, taken: &mut Has
         let described = |id: usize, entry: &JointEntry| {
             (id, entry.description.kind, bodies.entries()[entry.bodies[0].index()].world)
         };
-        driver.gear.validate([described(id, entry), described(driver.joint.index(), other)])?;
+        driver.gear.validate([described(id, entry), described(driver.joint.index(), &other)])?;
         if driver.bodies != other.ids() {
             return Err(Error::invalid("follows.bodies", "they are not those of the joint that it follows"));
         }
