@@ -22,8 +22,8 @@ import package::articulations::spatial::{
 import package::common::bindings::links;
 import package::common::threads::{StridedRange, advance};
 import package::constants::{
-    ALL_PENDING, FIRST_CHILD, FORKS, HAS_MASS, IN_LAST_SUBSTEP, LAST_CHILD, MIN_JOINT_INERTIA, ON_STATIC_GEOMETRY,
-    UPDATES_BODY,
+    ALL_PENDING, FIRST_CHILD, FORKS, HAS_MASS, IN_LAST_SUBSTEP, LAST_CHILD, MIN_JOINT_INERTIA, ON_OTHER_LINKS,
+    ON_STATIC_GEOMETRY, UPDATES_BODY,
 };
 import package::joints::transmission::transmission_params_of;
 import package::layout::JointLaw;
@@ -138,13 +138,15 @@ fn gather_impulses() -> mat2x3f {
     return articulated_impulse_on(tree_root, tree_flags, passed);
 }
 
-// Passes the pending impulses and the joints' residuals through the tree, and changes every velocity by them.
-fn propagate_impulses() {
+// Passes the pending impulses and the joints' residuals through the tree, and changes every velocity by them. Returns
+// the root's change.
+fn propagate_impulses() -> mat2x3f {
     let impulse = gather_impulses();
-    var change = mat2x3f();
+    var root_change = mat2x3f();
     if has_any(tree_flags, HAS_MASS) {
-        change = transformed(unpack_matrix(links[tree_root].inertia), impulse);
+        root_change = transformed(unpack_matrix(links[tree_root].inertia), impulse);
     }
+    var change = root_change;
     apply_change(tree_root, tree_flags, change);
     var run = StridedRange(tree_root + 1u, tree_end, 1u);
     loop {
@@ -172,6 +174,7 @@ fn propagate_impulses() {
         if !advance(&run) { break; }
     }
     set_tree_flag(ALL_PENDING, false);
+    return root_change;
 }
 
 fn apply_change(link: u32, flags: u32, change: mat2x3f) {
@@ -186,13 +189,14 @@ fn apply_change(link: u32, flags: u32, change: mat2x3f) {
     }
 }
 
-// Finds the responses Ω of the links that lead to static contacts:
+// Finds the responses Ω of the links that lead to static contacts or self-contacts:
 //
 //   Ω = n ((E − S Uᵀ / D) X Ω_parent Xᵀ (E − U Sᵀ / D) + S Sᵀ / D)
 //
 // With n = 1 that is the link's true response. Each link solves its contacts apart from the others, so its mass is
-// split n ways (Tonge et al. 2012): for itself, and for each branch from it that has contacts. The impulses then never
-// overshoot together, and four feet that press alike each feel a quarter of the torso.
+// split n ways (Tonge et al. 2012): for its static contacts, for each self-contact, and for each branch from it that
+// has contacts. The impulses then never overshoot together, and four feet that press alike each feel a quarter of the
+// torso.
 fn find_responses() {
     let root_count = links[tree_root].split_count;
     if root_count == 0u {
@@ -220,7 +224,7 @@ fn find_responses() {
             let column = frame.axis * (0.5 * (spatial_dot(share, felt) + inverse_diagonal)) - felt;
             let whole = plus_outer(plus_outer(carried, column, frame.axis), frame.axis, column);
             response = scaled_matrix(whole, f32(split_count));
-            if has_any(flags, FORKS | ON_STATIC_GEOMETRY) {
+            if has_any(flags, FORKS | ON_STATIC_GEOMETRY | ON_OTHER_LINKS) {
                 (*own).response = pack_matrix(response);
             }
         }

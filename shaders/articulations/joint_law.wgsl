@@ -1,12 +1,15 @@
 // What acts along an articulated joint. Over a substep h that takes its speed from w₀ to w, the impulse is the sum of
 //
-//   passive   −a (w − w₀) − h c w − h k (q + h w − q_rest)       for the armature a, damping c and stiffness k
-//   motor     h (F + k_p (q* − q − h w) + k_d (w* − w))           within ± h F_max; other motors prescribe w
+//   passive   −a (w − w₀) − h k (q − q_rest) − h max(c, h k) w    for the armature a, damping c and stiffness k
+//   motor     h (F + k_p (q* − q) + k_d w* − max(k_d, h k_p) w)   within ± h F_max; other motors prescribe w
 //   friction  −h μ sign(w), or whatever within that keeps w = 0
 //   limits    whatever keeps q + h w between them
 //
-// That is piecewise linear in w. On each piece, or regime, its slope goes on the diagonal of the mass matrix, so any
-// gain is stable and a limit is exact. `regimes.wgsl` searches for the regimes.
+// A spring that is taken at the end of the substep is stable at any stiffness, and acts as a damper of h k besides.
+// Where the joint has that much damping already, none is added, and the spring does not lag.
+//
+// The sum is piecewise linear in w. On each piece, or regime, its slope goes on the diagonal of the mass matrix, so
+// any gain is stable and a limit is exact. `regimes.wgsl` searches for the regimes.
 
 import package::articulations::regimes::{
     JointTerms, MotorLaw, clamped_impulse, friction_if, held_speed, regime_beyond, regime_under, saturation_by,
@@ -45,7 +48,7 @@ fn motor_law_of(index: u32, flags: u32, position: f32, inertia: f32) -> MotorLaw
     if (flags & PD_MOTOR) != 0u {
         let terms = transmission_params_of(index);
         let force = terms.motor_force + terms.motor_stiffness * error + terms.motor_damping * speed;
-        return MotorLaw(h * force, h * (terms.motor_damping + h * terms.motor_stiffness), 0.0, h * max_force);
+        return MotorLaw(h * force, h * max(terms.motor_damping, h * terms.motor_stiffness), 0.0, h * max_force);
     }
     if (flags & POSITION_MOTOR) != 0u {
         let braking_speed = sqrt(max_force) * sqrt(abs(error) / max(inertia, (*joint).driven_mass));
@@ -67,7 +70,7 @@ fn joint_terms_of(index: u32, axis_inertia: f32, start_speed: f32) -> JointTerms
     }
     let h = substep();
     let position = coordinate_of(index);
-    let damping = own.damping + h * own.stiffness;
+    let damping = max(own.damping, h * own.stiffness);
     var terms = JointTerms(
         motor_law_of(index, flags, position, axis_inertia + own.armature), h * own.friction,
         -h * (damping * start_speed + own.stiffness * (position - own.rest)), own.armature + h * damping, -NO_LIMIT,

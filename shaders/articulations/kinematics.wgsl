@@ -65,27 +65,28 @@ struct LinkMotion {
     velocity: mat2x3f,
 }
 
-fn motion_of_root() -> LinkMotion {
+fn motion_of_root(has_moved: bool) -> LinkMotion {
     let slot = links[tree_root].slot;
     let velocity = body_velocity_of(slot);
     if has_any(tree_flags, HAS_MASS) {
         return LinkMotion(bodies[slot].rotation, solver_bodies[slot].delta_position, velocity);
     }
-    let time = f32(substeps_moved_by(tree_body)) * substep();
+    let time = select(0.0, f32(substeps_moved_by(tree_body)) * substep(), has_moved);
     return LinkMotion(turned(bodies[slot].rotation, velocity[0], time), velocity[1] * time, velocity);
 }
 
-// When `place_links` runs. Within a collision pass it serves only the bodies with `UPDATES_BODY`, and they keep their
-// travel, from which the contacts have cached their separations.
-const BEFORE_PASS: u32 = 0;
-const WITHIN_PASS: u32 = 1;
-const AFTER_PASS: u32 = 2;
-const AFTER_CLAMP: u32 = 3;
+// When `place_links` runs. Until a collision pass ends, it serves only the bodies with `UPDATES_BODY`. Within the pass
+// they keep their travel, from which the contacts have cached their separations.
+const BEFORE_STEP: u32 = 0;
+const BEFORE_PASS: u32 = 1;
+const WITHIN_PASS: u32 = 2;
+const AFTER_PASS: u32 = 3;
+const AFTER_CLAMP: u32 = 4;
 
 // Poses every link, and gives their bodies the poses and the velocities that follow. Before a pass the bodies keep
 // their velocities, and one that differs gets `UPDATES_BODY`, so that `absorb_impulses` finds it.
 fn place_links(moment: u32) {
-    var motion = motion_of_root();
+    var motion = motion_of_root(moment != BEFORE_STEP);
     var run = StridedRange(tree_root, tree_end, 1u);
     loop {
         let own = &links[run.item];

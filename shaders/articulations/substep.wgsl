@@ -1,5 +1,6 @@
 // An articulation's part in a substep. Contacts with dynamic bodies, ordinary joints and gears treat its links as free
-// bodies, and the tree then shares their impulses out. Static contacts feel the whole tree (`contacts.wgsl`).
+// bodies, and the tree then shares their impulses out. Static contacts and self-contacts feel the whole tree
+// (`contacts.wgsl`).
 
 import package::articulations::dynamics::{
     ARMATURES_ALONE, LAWS_GUESSED, LAWS_KEPT, LAWS_RENEWED, factor_tree, find_responses, propagate_impulses,
@@ -14,24 +15,28 @@ import package::articulations::links::{
 import package::common::bindings::{args, bodies, check_loops_finished, links, params, solver_bodies};
 import package::common::threads::{StridedRange, advance};
 import package::constants::{
-    ENDS_SUBSTEP, GIVING_ROUNDS, IN_LAST_SUBSTEP, MAX_ACTIVE_SET_ROUNDS, MAY_BE_COUPLED, RELAX, SOLVE, THEN_MOVE,
-    UPDATES_BODY, WORKGROUP,
+    ENDS_SUBSTEP, GIVING_ROUNDS, IN_LAST_SUBSTEP, MAX_ACTIVE_SET_ROUNDS, MAY_BE_COUPLED, ON_OTHER_LINKS, RELAX, SOLVE,
+    SPLIT_COUNT_UNIT, THEN_MOVE, TOUCHES_ITSELF, UPDATES_BODY, WORKGROUP,
 };
 import package::constraint::context::ITERATION_KIND;
-import package::constraint::jacobi::apply_jacobi_sums;
+import package::constraint::jacobi::take_sum;
 import package::joints::transmission::set_joint_speed;
 import package::substeps::division::{begins_later_pass, is_between_passes, needs_warm_start, substeps_moved_by};
 
-// Turns what others have done to the links' velocities into pending impulses. Returns whether there were any.
+// Turns what others have done to the links' velocities and Jacobi sums into pending impulses. Returns whether
+// there were any.
 fn absorb_impulses(begins_pass: bool) -> bool {
     var is_disturbed = false;
     var run = StridedRange(tree_root, tree_end, 1u);
     loop {
         let own = &links[run.item];
-        if has_any((*own).flags, UPDATES_BODY) {
+        let flags = (*own).flags;
+        if has_any(flags, UPDATES_BODY) {
             let slot = (*own).slot;
-            apply_jacobi_sums(slot, solver_bodies[slot].solver_flags);
-            let change = body_velocity_of(slot) - (*own).velocity;
+            var change = body_velocity_of(slot) - (*own).velocity;
+            if has_any(flags, ON_OTHER_LINKS) || solver_bodies[slot].solver_flags >= SPLIT_COUNT_UNIT {
+                change += mat2x3f(take_sum(slot, 6u), take_sum(slot, 0u));
+            }
             if begins_pass {
                 (*own).pending = mat2x3f();
                 (*own).repeated = mat2x3f();
@@ -82,7 +87,7 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
     if !select_running_tree(thread.x) {
         return;
     }
-    if has_any(tree_flags, MAY_BE_COUPLED) && needs_warm_start(tree_body) {
+    if has_any(tree_flags, MAY_BE_COUPLED | TOUCHES_ITSELF) && needs_warm_start(tree_body) {
         absorb_impulses(false);
     }
     let substeps_moved = substeps_moved_by(tree_body);
@@ -100,12 +105,15 @@ fn begin_link_substep(@builtin(global_invocation_id) thread: vec3u) {
     check_loops_finished();
 }
 
-// Follows the static contacts. Within a substep a joint may only stiffen, since the contacts would overshoot
+// Follows the links' own contacts. Within a substep a joint may only stiffen, since the contacts would overshoot
 // if it gave way. `args.item` has the iteration's flags.
 @compute @workgroup_size(WORKGROUP)
 fn end_link_iteration(@builtin(global_invocation_id) thread: vec3u) {
     if !select_running_tree(thread.x) {
         return;
+    }
+    if has_any(tree_flags, TOUCHES_ITSELF) {
+        absorb_impulses(false);
     }
     for (var link = tree_root + 1u; link < tree_end && ITERATION_KIND == RELAX; link++) {
         relax_limit(link);

@@ -5,7 +5,8 @@ import package::broadphase::bounds::{activity_of, drift_of, set_swept, step_moti
 import package::broadphase::grid::register_level;
 import package::broadphase::planes::{fattening_of, has_plane_changed, planes_near, with_slack};
 import package::common::bindings::{
-    PARTS, all_is_still, bodies, bounds, check_loops_finished, counters, halted, params, solver_bodies,
+    PARTS, TRANSMISSIONS, all_is_still, bodies, bounds, check_loops_finished, counters, graph_nodes, halted, params,
+    solver_bodies,
 };
 import package::common::body_flags::is_awake;
 import package::common::maths::largest;
@@ -83,6 +84,9 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
     let flags = bodies[slot].flags;
     if is_awake(flags) {
         slot = prefetch_bounds(slot);
+    }
+    if TRANSMISSIONS {
+        bounds[slot].drive_margin = graph_nodes[slot].drive_margin;
     }
     var activity = activity_of(slot, flags) | (flags & MIRRORED_BODY_FLAGS);
     if (flags & CONTACTS_DIRTY) != 0u {

@@ -2,7 +2,7 @@
 // bodies is walked again only when one of them has left its fat AABB or has BOUNDS_PARTS_STALE. The walk looks each
 // pair of parts up in the pair table, so no rounding can give two slots the same key.
 
-import package::broadphase::bounds::{FAT_MARGIN, skin_of, step_horizon, swept_aabb_of};
+import package::broadphase::bounds::{FAT_MARGIN, drive_margin_of, skin_of, step_horizon, swept_aabb_of};
 import package::broadphase::pair_table::{
     add_to_chain, key_head, key_of, next_link, relisted_entry, seen_entry, set_found_parts,
 };
@@ -58,7 +58,7 @@ fn swept_part_aabb(slot: u32, part: u32, tree: u32, ahead: bool) -> SweptAabb {
         } else {
             swept_box.extents = extents_of(convex);
         }
-        let room = (MARGIN + select(0.0, FAT_MARGIN, ahead)) * width + skin_of(slot, lever);
+        let room = (MARGIN + select(0.0, FAT_MARGIN, ahead)) * width + skin_of(slot, lever) + drive_margin_of(slot);
         swept_box.extents += min(length(body.angular_velocity) * params.horizon, 2.0) * lever + room;
         fall = max(fall, abs(bodies[slot].gravity_scale));
     }
@@ -67,6 +67,7 @@ fn swept_part_aabb(slot: u32, part: u32, tree: u32, ahead: bool) -> SweptAabb {
     let lever = min(bodies[tree].radius, select(farthest, HUGE, bodies[slot].shape == PLANE));
     let swing = length(solver_bodies[tree].angular_velocity) * params.horizon * lever + skin_of(tree, lever);
     swept_box.extents += swing + fall * length(params.gravity) * step_horizon() * step_horizon();
+    swept_box.extents += drive_margin_of(tree);
     swept_box.extents += select(2.0, 8.0, ahead) * ROUNDING_PAD * (largest(abs(origin)) + farthest);
     return swept_box;
 }

@@ -82,6 +82,8 @@ fn sum_key(slot: u32, word: u32) -> u32 { return proposal_key(slot, word); }
 // hits.
 fn priority_key(slot: u32) -> u32 { return sum_key(slot, 0u); }
 fn impact_count_key(slot: u32) -> u32 { return sum_key(slot, 1u); }
+// After those, a link counts its self-contacts there as its collision pass begins.
+fn self_contact_count_key(slot: u32) -> u32 { return sum_key(slot, 0u); }
 // Motion clamping has words that the solver no longer needs. They are the deepest overlap of the body's static
 // contacts, and the share of its motion that it gives up, in all and for its own cast alone.
 fn static_overlap_key(slot: u32) -> u32 { return reported_key(slot); }

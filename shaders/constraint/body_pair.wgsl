@@ -30,12 +30,13 @@ const LOAD_ALL: u32 = FOLLOWS;
 var<private> body_a: ConstraintBody;
 var<private> body_b: ConstraintBody;
 
-// Whether a is a link, and b static geometry. A link's M⁻¹ is the full matrix [A B; Bᵀ C], with A as its inverse
-// inertia, and its impulse is summed for its articulation.
+// Whether a is a link, which takes the whole change of velocity relative to b. Its M⁻¹ is the full matrix [A B; Bᵀ C],
+// with A as its inverse inertia. The impulse on a and the angular impulse on b are summed for the articulation.
 override ON_LINK: bool = false;
 var<private> link_coupling: mat3x3f;
 var<private> link_linear: mat3x3f;
 var<private> link_impulse: mat2x3f;
+var<private> link_angular_impulse_b: vec3f;
 
 // Mass splitting divides the body's mass among `split_count` constraints. The inverse masses also carry
 // `substep_scale`, so that stored impulses stay those of an undivided substep.
@@ -172,6 +173,7 @@ fn apply_impulse(row: Row, impulse: f32) {
     if ON_LINK {
         body_a.velocity -= link_velocity_per_impulse(row) * impulse;
         link_impulse -= mat2x3f(row.angular_a, row.direction) * impulse;
+        link_angular_impulse_b += row.angular_b * impulse;
     } else {
         body_a.velocity -= row.direction * body_a.freedom * (impulse * body_a.inverse_mass);
     }

@@ -1,7 +1,7 @@
 // Islands: the sets of awake bodies that contacts and joints connect. A union-find pass labels them in every step.
 
 import package::common::bindings::{
-    all_is_still, bodies, check_loops_finished, graph_nodes, halted, is_contact_slot, params,
+    TRANSMISSIONS, all_is_still, bodies, check_loops_finished, graph_nodes, halted, is_contact_slot, params,
 };
 import package::common::body_flags::is_awake;
 import package::common::manifold::{colour_of, header_of, load_of, point_count, state_of};
@@ -89,6 +89,9 @@ fn clear_node(slot: u32) {
         atomicStore(&graph_nodes[slot].joint_split_count, 0u);
         atomicStore(&graph_nodes[slot].joint_coupling, 0u);
         atomicStore(&graph_nodes[slot].last_inertia, 0u);
+    }
+    if TRANSMISSIONS {
+        graph_nodes[slot].drive_margin = 0.0;
     }
     clear_proposals(slot);
 }

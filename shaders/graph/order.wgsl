@@ -1,7 +1,8 @@
 // The solve order of the awake manifolds, as keys for the counting sort of `sort.wgsl`. Those of large islands go by
 // colour, by doublings, by kind, and by the owner's block of slots, so that neighbouring threads take the same branches
-// and touch neighbouring bodies. All static contacts follow, by body, and the manifolds of small islands come last, by
-// batch and colour. Within a key the order comes from an atomic, and no result depends on it.
+// and touch neighbouring bodies. The self-contacts of links follow, and then all static contacts, by body. The
+// manifolds of small islands come last, by batch and colour. Within a key the order comes from an atomic, and no result
+// depends on it.
 //
 // The pairs in a force model's neighbour list take the first colour's keys, except for sphere-sphere pairs. Those go by
 // body, so that they read memory in sequence.
@@ -15,10 +16,11 @@ import package::common::table::{NO_KEY, first_order_key};
 import package::common::threads::StridedRange;
 import package::constants::{
     COLOURS, DIVIDED_BLOCK, DOUBLINGS_BITS, IN_LATER_PASSES, IN_NEIGHBOUR_LIST, LOADED, ORDER_BLOCK, ORDER_KINDS,
-    SPHERE_SPHERE, STATE_DOUBLINGS_SHIFT, STATIC_CONTACT, SUBSTEP_LEVELS, USES_EXTRA_POINTS,
+    SPHERE_SPHERE, STATE_DOUBLINGS_SHIFT, STATIC_CONTACT, SUBSTEP_LEVELS, UNCOLOURED, USES_EXTRA_POINTS,
 };
 import package::graph::batches::{batch_of, is_batched, placement_of};
 import package::intervals::clock::is_later_interval;
+import package::joints::graph::is_self_contact;
 import package::substeps::division::{doublings_in_interval, doublings_of, pass_doublings_of};
 
 fn page_key() -> u32 {
@@ -43,8 +45,17 @@ fn end_key(colour: u32) -> u32 {
     return select(doublings_key(colour, args.doublings - 1u), colour_key(colour + 1u), args.doublings == 0u);
 }
 
+// The most doublings come first.
+fn self_contact_key(doublings: u32) -> u32 {
+    return first_static_key() - 1u - doublings;
+}
+
+fn first_static_key() -> u32 {
+    return colour_key(UNCOLOURED + 1u) + SUBSTEP_LEVELS;
+}
+
 fn static_key(slot: u32) -> u32 {
-    return colour_key(STATIC_CONTACT) + slot - args.page * params.page_slots;
+    return first_static_key() + slot - args.page * params.page_slots;
 }
 
 fn first_batch_key() -> u32 {
@@ -88,6 +99,9 @@ fn order_key(index: u32) -> u32 {
     }
     if is_batched(placement) {
         return batch_key(batch_of(placement), colour_of(state));
+    }
+    if is_self_contact(header_of(index)) {
+        return self_contact_key(doublings);
     }
     let within = kind_key_of(state) * params.page_slots + place;
     let block = select(within / DIVIDED_BLOCK, within / ORDER_BLOCK, doublings == 0u);

@@ -14,7 +14,7 @@ import package::constants::{
     MANIFOLD_COLUMNS, MATERIAL_COLUMNS, NEAR, ORDER_BLOCK, ORDER_KINDS, SPHERE_CHUNK_COLUMNS, STATIC_CONTACT,
     USES_EXTRA_POINTS, WORKGROUP,
 };
-import package::graph::order::{colour_key, kind_key_of, order_key, order_start, page_key};
+import package::graph::order::{first_static_key, kind_key_of, order_key, order_start, page_key};
 import package::materials::combine::{material_vector, set_material_vector};
 
 override CHUNK: u32 = select(SPHERE_CHUNK_COLUMNS, CHUNK_COLUMNS, MULTI_POINT);
@@ -39,7 +39,7 @@ fn repack_key(index: u32) -> u32 {
     let place = header_of(index).a - args.page * params.page_slots;
     let idle_kind = select(u32((state & NEAR) != 0u), 2u, (state & USES_EXTRA_POINTS) != 0u);
     if params.model != CONSTRAINT {
-        return colour_key(STATIC_CONTACT) + params.page_slots + (idle_kind * params.page_slots + place) / ORDER_BLOCK;
+        return first_static_key() + params.page_slots + (idle_kind * params.page_slots + place) / ORDER_BLOCK;
     }
     var run = (STATIC_CONTACT + 1u) * ORDER_KINDS + idle_kind;
     if point_count(state) > 0u {

@@ -5,11 +5,12 @@ import package::common::bindings::{
     all_is_still, args, counters, counts, graph_nodes, is_contact_slot, key_entry, lists, order_entry, params,
     rank_entry,
 };
-import package::common::manifold::{colour_of, header_of, state_of};
+import package::common::manifold::{colour_of, header_of};
 import package::common::table::NO_KEY;
-import package::constants::{CONSTRAINT, STATIC_CONTACT, UNCOLOURED, WORKGROUP};
-import package::graph::order::{colour_key, first_batch_key, order_key, order_start, page_key};
+import package::constants::{CONSTRAINT, UNCOLOURED, WORKGROUP};
+import package::graph::order::{colour_key, first_batch_key, first_static_key, order_key, order_start, page_key};
 import package::graph::repack::repack_key;
+import package::joints::graph::is_self_contact;
 
 // If `args.item` is not 0, the same kernels sort the contact slots for a repack.
 fn needs_ordering(index: u32) -> bool {
@@ -33,9 +34,10 @@ fn count_order(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     lists[rank_entry(index)] = atomicAdd(&counts[key], 1u);
-    if colour_of(state_of(index)) == UNCOLOURED && params.model == CONSTRAINT && args.item == 0u {
-        atomicAdd(&graph_nodes[header_of(index).a].split_count, 1u);
-        atomicAdd(&graph_nodes[header_of(index).b].split_count, 1u);
+    let head = header_of(index);
+    if colour_of(head.state) == UNCOLOURED && params.model == CONSTRAINT && args.item == 0u && !is_self_contact(head) {
+        atomicAdd(&graph_nodes[head.a].split_count, 1u);
+        atomicAdd(&graph_nodes[head.b].split_count, 1u);
     }
 }
 
@@ -60,8 +62,8 @@ fn report_lengths(colour: u32) {
     (*page_counts).by_colour[colour] = order_start(colour_key(colour + 1u)) - order_start(colour_key(colour));
     if colour == 0u {
         (*page_counts).coloured = order_start(colour_key(UNCOLOURED));
-        (*page_counts).sphere_pairs = order_start(colour_key(STATIC_CONTACT) + params.page_slots)
-            - order_start(colour_key(STATIC_CONTACT));
+        (*page_counts).sphere_pairs =
+            order_start(first_static_key() + params.page_slots) - order_start(first_static_key());
         (*page_counts).batched = order_start(page_key() + params.page_keys) - order_start(first_batch_key());
     }
 }

@@ -16,6 +16,7 @@ import package::graph::sleep::wake_on_contact;
 import package::graph::union_find::{add_marks, unite};
 import package::joints::collision_filter::insert_jointed_pair;
 import package::joints::transmission::{driver_of, gear_inverse_masses_of, is_gear_engaged, transmission_of, transmits};
+import package::layout::ManifoldHeader;
 
 fn is_joint_active(index: u32) -> bool {
     return index < params.joint_count && !all_is_still() && !halted() && joints[index].status == ACTIVE;
@@ -28,6 +29,12 @@ fn is_filter(index: u32) -> bool {
 // Valid from `unite_jointed_bodies` on.
 fn is_marked_as_link(slot: u32) -> bool {
     return TRANSMISSIONS && (atomicLoad(&graph_nodes[slot].marks) & IS_LINK) != 0u;
+}
+
+// Whether both bodies are links of one robot. Trees on the same fixed base count as one.
+fn is_self_contact(head: ManifoldHeader) -> bool {
+    return TRANSMISSIONS && is_marked_as_link(head.a) && is_marked_as_link(head.b)
+        && graph_nodes[head.a].root_body == graph_nodes[head.b].root_body;
 }
 
 // A joint's dynamic bodies share an island, so they wake and sleep together.

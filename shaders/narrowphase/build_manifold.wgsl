@@ -17,7 +17,8 @@ import package::narrowphase::time_of_impact::has_missed;
 import package::narrowphase::update_contacts::{finish_update, motion_flag};
 
 fn may_touch(pair: Pair, closest: ClosestPoint) -> bool {
-    return clearance_of(pair, closest.separation) <= travel_in_step(pair) && !has_missed(pair, closest);
+    let reach = travel_in_step(pair) + pair.drive_margin;
+    return clearance_of(pair, closest.separation) <= reach && !has_missed(pair, closest);
 }
 
 // The bodies are at least `gap` apart. `axes` rotates the candidates into world axes, and `kind` and `rotation` belong

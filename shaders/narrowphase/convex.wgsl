@@ -120,7 +120,7 @@ fn build_convex_manifold(index: u32) {
     let head = header_of(index);
     let parts = parts_of(index);
     var pair = load_pair(index, head.a, head.b);
-    let max_distance = MARGIN * pair.width + length(pair.fall) + travel_in_step(pair);
+    let max_distance = MARGIN * pair.width + length(pair.fall) + travel_in_step(pair) + pair.drive_margin;
     var closest = ClosestPoint(select(vec3f(0), normal_of(index), point_count(head.state) > 0u), vec3f(0), 0.0);
     var a: Convex;
     var b: Convex;

@@ -16,9 +16,9 @@ import package::common::table::static_body_key;
 import package::common::threads::{StridedRange, Thread, advance, first_item, range_of};
 import package::constants::{
     COUNT_BITS, COUNT_SHIFT, FEATURE_ANGLE, INTERNAL_EDGE_NEIGHBOURS, INTERNAL_EDGE_TIE, MARGIN, PLANE, REBUILT,
-    SNAP_ANGLE, SPHERE, STATIC_CONTACT, TIE_TOLERANCE, WORKGROUP,
+    SNAP_ANGLE, SPHERE, TIE_TOLERANCE, WORKGROUP,
 };
-import package::graph::order::{colour_key, order_start, static_list};
+import package::graph::order::{first_static_key, order_start, static_list};
 import package::narrowphase::pair::{collider_in_pass, travel_so_far};
 import package::shapes::shape_pool::{Convex, convex_of, kind_of_part, still_collider};
 import package::shapes::support::surface_support;
@@ -149,7 +149,7 @@ fn remove_internal_edges(thread: Thread) {
     if atomicLoad(&counters.list_counts[args.page].static_contacts) == 0u {
         return;
     }
-    let first_key = colour_key(STATIC_CONTACT);
+    let first_key = first_static_key();
     let run = range_of(thread, order_start(first_key), order_start(first_key + params.page_slots));
     for (var place = run.item; place < run.end; place += run.stride) {
         let index = lists[order_entry(place)];

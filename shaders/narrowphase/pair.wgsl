@@ -2,7 +2,7 @@
 // centre of a, and normals point from a to b.
 
 import package::broadphase::bounds::step_horizon;
-import package::common::bindings::{args, bodies, graph_nodes, params, solver_bodies};
+import package::common::bindings::{TRANSMISSIONS, args, bodies, graph_nodes, params, solver_bodies};
 import package::common::manifold::{
     Point, friction_impulse_of, normal_of, point_count, relative_motion, set_friction_impulse, set_normal, set_offset,
     set_total_impulse,
@@ -31,6 +31,11 @@ struct Pair {
     substep: f32,
     // How far gravity can move either body in the step.
     fall: vec3f,
+    // How far their drives may move links, in any direction (`articulations/margins.wgsl`). If b is dynamic, only
+    // the rotation and the travel that they give it relative to a count, about the centre of a.
+    drive_margin: f32,
+    is_directed: bool,
+    driven: mat2x3f,
     // The travel in a step above which the pair is fast. HUGE turns its time of impact off.
     fast_travel: f32,
     // How far conservative advancement has taken the poses into the step, in seconds and in iterations.
@@ -89,6 +94,13 @@ fn travel_so_far(a: u32, b: u32) -> vec3f {
     return of_b - solver_bodies[a].delta_position;
 }
 
+fn driven_motion_of(slot: u32) -> mat2x3f {
+    if graph_nodes[slot].drive_margin == 0.0 {
+        return mat2x3f();
+    }
+    return mat2x3f(solver_bodies[slot].delta_rotation, solver_bodies[slot].delta_position);
+}
+
 // `a` and `b` are the bodies of contact slot `index`.
 fn load_pair(index: u32, a: u32, b: u32) -> Pair {
     let gravity_scale = max(abs(bodies[a].gravity_scale), abs(bodies[b].gravity_scale));
@@ -107,10 +119,20 @@ fn load_pair(index: u32, a: u32, b: u32) -> Pair {
         times.x,
         times.y,
         params.gravity * gravity_scale * step_horizon() * step_horizon(),
+        0.0,
+        (bodies[b].flags & DYNAMIC) != 0u,
+        mat2x3f(),
         select(HUGE, fast_travel, params.model == CONSTRAINT),
         0.0,
         0u,
     );
+    if TRANSMISSIONS && !pair.is_directed {
+        pair.drive_margin = graph_nodes[a].drive_margin * (pair.horizon / params.dt);
+    } else if TRANSMISSIONS && args.is_later_pass == 0u {
+        let of_b = driven_motion_of(b);
+        pair.drive_margin = graph_nodes[a].drive_margin + graph_nodes[b].drive_margin;
+        pair.driven = mat2x3f(of_b[0], of_b[1] - cross(of_b[0], pair.offset)) - driven_motion_of(a);
+    }
     // Two slow dynamic bodies need their time of impact only for the normal that they bounce along. That of two boxes
     // hardly changes on the way.
     let bounces = pair.restitution > 0.0 && (pair.a.shape != BOX || pair.b.shape != BOX);
@@ -134,10 +156,19 @@ fn approach_speed(pair: Pair, closest: ClosestPoint) -> f32 {
     return -dot(closest.normal, slip);
 }
 
+// How far the drives of links may close the gap at this point.
+fn drive_reach_at(pair: Pair, closest: ClosestPoint) -> f32 {
+    if !TRANSMISSIONS {
+        return 0.0;
+    }
+    let closing = -dot(closest.normal, pair.driven[1] + cross(pair.driven[0], closest.anchor));
+    return select(pair.drive_margin, clamp(closing, 0.0, pair.drive_margin), pair.is_directed);
+}
+
 // Whether to keep a speculative point. One with a gap counts only if the step's motion nearly closes it, or corners
 // would deflect bodies that pass by.
 fn is_within_reach(pair: Pair, closest: ClosestPoint) -> bool {
-    let closing = max(approach_speed(pair, closest), 0.0) * (pair.horizon - pair.time);
+    let closing = max(approach_speed(pair, closest), 0.0) * (pair.horizon - pair.time) + drive_reach_at(pair, closest);
     return closest.separation < MARGIN * pair.width + closing + abs(dot(closest.normal, pair.fall));
 }
 

@@ -26,7 +26,8 @@ fn recycle(index: u32, state: u32, pair: Pair) -> bool {
     let turn_a = turn_between(rotation_a_of(index), pair.a.rotation);
     let turn_b = turn_between(rotation_b_of(index), pair.b.rotation);
     // An empty manifold keeps its clearance in its first point.
-    let clearance = select(0.0, first_point(index, false).built_separation, point_count(state) == 0u);
+    let clearance =
+        select(0.0, first_point(index, false).built_separation - pair.drive_margin, point_count(state) == 0u);
     if max_point_motion(pair, travel, turn_a, turn_b) + travel_in_step(pair) >= RECYCLE_TRAVEL * pair.width
         + clearance {
         return false;

@@ -3,10 +3,10 @@
 //   Δt = gap / (an upper bound on the closing speed),
 // and its manifold is built where that ends. A hit then has its true normal, and a miss gives no ghost contact.
 
-import package::common::bindings::params;
+import package::common::bindings::{TRANSMISSIONS, params};
 import package::common::maths::turned;
-import package::constants::{FAST_TOI_GAP, HUGE, TIE_TOLERANCE, TOI_ITERATIONS};
-import package::narrowphase::pair::{ClosestPoint, Pair, approach_speed, lever_of_b, travel_in_step};
+import package::constants::{FAST_TOI_GAP, HUGE, MARGIN, TIE_TOLERANCE, TOI_ITERATIONS};
+import package::narrowphase::pair::{ClosestPoint, Pair, approach_speed, drive_reach_at, lever_of_b, travel_in_step};
 
 // How fast the gap can close. For a fast pair the bound is
 //   n · (v_a − v_b) + |ω_a × n| r_a + |ω_b × n| r_b,
@@ -32,6 +32,11 @@ fn should_advance(pair: Pair, closest: ClosestPoint) -> bool {
     let share = select(1.0, FAST_TOI_GAP, pair.toi_iterations != 0u && travel_in_step(pair) > pair.fast_travel);
     if pair.fast_travel == HUGE || closest.separation <= share * TIE_TOLERANCE * pair.width
         || pair.toi_iterations == TOI_ITERATIONS {
+        return false;
+    }
+    // A link's velocity is a poor guide within its drive margin, so it is advanced there only if it is sure to hit.
+    if TRANSMISSIONS && pair.toi_iterations == 0u && closest.separation <= drive_reach_at(pair, closest)
+        && approach_speed(pair, closest) * time_left(pair) < closest.separation + MARGIN * pair.width {
         return false;
     }
     let needed = select(0.0, closest.separation, pair.toi_iterations == 0u);

@@ -170,7 +170,7 @@ fn advance_frame(index: u32, state: u32, frame: ptr<function, ContactFrame>) {
     // Warm starting has repeated the last substep's impulse at its old lever arm, so correct the torque on b.
     if iteration_kind == SOLVE && (iteration_flags & THEN_MOVE) != 0u && any(travel != vec3f(0)) {
         let impulse = friction_impulse_of(index) + (*frame).normal * load_of(index, state);
-        body_b.angular_velocity += body_b.inverse_inertia * cross(impulse, relative_substep_motion());
+        apply_impulse(new_row(vec3f(0), vec3f(0), cross(impulse, relative_substep_motion())), 1.0);
     }
 }
 

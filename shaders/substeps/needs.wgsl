@@ -13,12 +13,12 @@ import package::constants::{
     ARTICULATED, BENDING_TOLERANCE, BUCKLING_TOLERANCE, CAN_BOUNCE, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD,
     CYLINDER, DYNAMIC, FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HAS_BOUNCE, HAS_ELASTIC_BOUNCE, HAS_IMPACT, HAS_SPRING,
     HINGE, HUGE, IMPACT_TOLERANCE, IN_MOTION, IN_STREAM, IS_COUPLED, JOINTED_PASS_TRAVEL, JOINT_KIND_BITS, JOINT_YIELD,
-    KINEMATIC, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
-    POSITION_MOTOR, SPHERE, SPHERE_SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE,
-    SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
+    KINEMATIC, LINK_COMPLIANCE, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION,
+    NEARLY_ELASTIC, PLANE, POSITION_MOTOR, SPHERE, SPHERE_SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS,
+    STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED, VELOCITY_MOTOR,
 };
 import package::intervals::clock::is_later_interval;
-import package::joints::graph::{is_marked_as_link, joint_colour};
+import package::joints::graph::{is_marked_as_link, is_self_contact, joint_colour};
 import package::joints::inertia_inflation::inertia_for_load;
 import package::joints::transmission::{has_rows, motor_impulse_of, transmits};
 import package::layout::ManifoldHeader;
@@ -64,8 +64,8 @@ fn thinner_width(a: u32, b: u32, inverse_masses: vec2f) -> f32 {
 }
 
 // The collision passes that a body's rotation needs. Rotation about an axis of symmetry changes no contact.
-// A link that touches static geometry is not held to a mechanism's tolerance, since feet soon leave the ground again.
-fn passes_for(slot: u32, angular_velocity: vec3f, is_grounded_link: bool) -> f32 {
+// A link that touches static geometry or its own robot is not held to a mechanism's tolerance, since it soon leaves.
+fn passes_for(slot: u32, angular_velocity: vec3f, feels_tree: bool) -> f32 {
     if length(angular_velocity) * params.dt <= MECHANISM_PASS_TURN {
         return 0.0;
     }
@@ -78,7 +78,7 @@ fn passes_for(slot: u32, angular_velocity: vec3f, is_grounded_link: bool) -> f32
         turning = cross(angular_velocity, rotate(bodies[slot].rotation, vec3f(0, 1, 0)));
     }
     let is_driven = has_joint(slot) || (bodies[slot].flags & KINEMATIC) != 0u;
-    let is_mechanism = (is_driven || kind == COMPOSITE) && !is_grounded_link;
+    let is_mechanism = (is_driven || kind == COMPOSITE) && !feels_tree;
     return length(turning) * params.dt / select(TUMBLING_PASS_TURN, MECHANISM_PASS_TURN, is_mechanism);
 }
 
@@ -106,8 +106,9 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     let width = thinner_width(a, b, inverse_masses);
     let inverse_effective_mass = inverse_masses.x + inverse_masses.y;
     let colour = colour_of(head.state);
-    let is_grounded_link = colour == STATIC_CONTACT && is_marked_as_link(a);
-    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), STATIC_SOFTNESS, colour == STATIC_CONTACT);
+    let feels_tree = (colour == STATIC_CONTACT && is_marked_as_link(a)) || is_self_contact(head);
+    let is_stiff = colour == STATIC_CONTACT || feels_tree;
+    let softness = select(select(1.0, SPLIT_YIELD, colour == UNCOLOURED), STATIC_SOFTNESS, is_stiff);
     let compliance = CONTACT_YIELD * softness * params.dt * params.load_time * inverse_effective_mass / width;
     // A load that has passed by the last substep was an impact, and has an impact's tolerance.
     let mean_load = total_impulse_of(index) / params.dt;
@@ -140,7 +141,8 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
             let spin_b = solver_bodies[b].angular_velocity;
             let lever_b = point.anchor - offset_of(index);
             speeds += vec2f(dot(cross(spin_a, point.anchor), normal), -dot(cross(spin_b, lever_b), normal));
-            needs.passes = max(passes_for(a, spin_a, is_grounded_link), passes_for(b, spin_b, false));
+            needs.passes =
+                max(passes_for(a, spin_a, feels_tree), passes_for(b, spin_b, feels_tree && colour != STATIC_CONTACT));
         }
         let approach = max(speeds.x + speeds.y, 0.0);
         if approach * params.horizon - max(point.separation, 0.0) > STRAIN_TOLERANCE * width {
@@ -168,11 +170,17 @@ fn needs_of_manifold(index: u32, head: ManifoldHeader) -> Needs {
     needs.measured = need_for(compliance * load);
     needs.overall = max(needs.measured, min(predicted, MAX_PREDICTED_NEED));
     needs.compliance = compliance;
-    needs.marks |= select(0u, IS_COUPLED, TRANSMISSIONS && colour != STATIC_CONTACT);
-    if is_grounded_link {
+    needs.marks |= select(0u, IS_COUPLED, TRANSMISSIONS && !is_stiff);
+    if feels_tree {
         var of_link = Needs();
         // A link that lands is set turning, by up to its speed over its radius.
         of_link.overall = min(closing_speed / bodies[a].radius * params.substep / TURN_TOLERANCE, MAX_PREDICTED_NEED);
+        // A motor that holds its speed meets only the least response K, so the impulse takes F h K / 2 v substeps to
+        // reach its force, and the link sinks by ½ F h² K.
+        let inverse_mass =
+            1.0 / graph_nodes[a].tree_mass + select(1.0 / graph_nodes[b].tree_mass, 0.0, colour == STATIC_CONTACT);
+        of_link.compliance = 0.5 * params.substep * params.substep * LINK_COMPLIANCE * inverse_mass / width;
+        of_link.closing_compliance = select(0.0, of_link.compliance, closing_speed > 0.0);
         of_link.if_coupled = needs.overall;
         of_link.passes = needs.passes;
         of_link.intervals = needs.intervals;

@@ -15,6 +15,9 @@ constants! {
     const LINK_SOFTNESS: f32 = 0.1;
     /// Redundant joints leave a coordinate no inertia of its own. It keeps this share of the link's.
     const MIN_JOINT_INERTIA: f32 = 1e-6;
+    /// The widest drive margin, in radii of the link. A wider one would pair a link that nothing holds back with all
+    /// that is around it.
+    const MAX_DRIVE_MARGIN: f32 = 4.0;
 
     /// When `place_articulations` runs.
     const PLACE_BEFORE_PASS: u32 = 0;

@@ -318,12 +318,16 @@ flags! {
         const UPDATES_BODY = 1 << 6;
         /// The link has static contacts in this collision pass.
         const ON_STATIC_GEOMETRY = 1 << 7;
+        /// The link has self-contacts in this collision pass.
+        const ON_OTHER_LINKS = 1 << 8;
+        /// On a root: some link has.
+        const TOUCHES_ITSELF = 1 << 9;
         /// On a root: constraints may treat the links as free bodies in this collision pass.
-        const MAY_BE_COUPLED = 1 << 8;
+        const MAY_BE_COUPLED = 1 << 10;
         /// On a root: the substep is the last of the collision pass, whose reactions are kept.
-        const IN_LAST_SUBSTEP = 1 << 9;
+        const IN_LAST_SUBSTEP = 1 << 11;
         /// On a root: every link has a pending impulse, and not only those with `UPDATES_BODY`.
-        const ALL_PENDING = 1 << 10;
+        const ALL_PENDING = 1 << 12;
     }
     aliases {
         /// The flags that never change.

@@ -28,6 +28,7 @@ mod solver;
 mod statistics;
 mod substeps;
 
+pub(crate) use articulations::find_drive_margins;
 pub(crate) use contacts::list_contacts;
 pub(crate) use edits::apply_body_edit;
 pub(crate) use intervals::is_step_divided;
@@ -62,7 +63,9 @@ pub(crate) fn step_with(
 fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<RawEvent> {
     let (params, mut intervals) = (Params::new(settings), Intervals::default());
     articulations::pose_edited_links(state);
+    find_drive_margins(state, &params);
     let (mut raw_events, ended) = take_interval(state, &mut intervals, settings, &params, overrule);
+    state.drive_margins.clear();
     while let Some(start) = intervals.next_start() {
         let params = params.for_interval(start);
         intervals.begin_interval(state, &params);

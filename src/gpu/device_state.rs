@@ -84,7 +84,7 @@ impl DeviceState {
         (layout.params.articulation_count, layout.params.link_count) = (articulations.trees.len() as u32, link_count);
         let buffers = Buffers::new(device, &layout, state, &links)?;
         device.write(&buffers.material_pairs, 0, &MaterialPair::table(settings));
-        transfer::upload_bodies(device, &buffers, &slots, state).await?;
+        transfer::upload_bodies(device, &buffers, &slots, state, &articulations).await?;
         joint_slots.upload(device, &buffers, &slots, state);
         let pools = transfer::upload_contacts(device, &buffers, &layout, &contacts);
         device.check()?;

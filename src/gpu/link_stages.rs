@@ -1,7 +1,7 @@
 //! The dispatches for articulations, which have a thread each.
 
 use super::recorder::Recorder;
-use crate::constants::{IslandMarks, IterationKind};
+use crate::constants::{IslandMarks, IterationKind, PLACE_BEFORE_PASS};
 use crate::layout::Iteration;
 
 impl Recorder<'_> {
@@ -18,6 +18,23 @@ impl Recorder<'_> {
         }
     }
 
+    pub fn begin_link_pass(&mut self) {
+        if self.may_have_self_contacts() && self.doublings < self.timetable.levels() {
+            self.for_pages("count_self_contacts", 0, self.self_contact_threads());
+        }
+        self.for_running_articulations("place_articulations", PLACE_BEFORE_PASS);
+        self.for_running_articulations("share_link_impulses", 1);
+    }
+
+    fn may_have_self_contacts(&self) -> bool {
+        self.layout.params.articulation_count > 0 && self.timetable.has(IslandMarks::HAS_CONTACTS)
+    }
+
+    /// The threads stride over the contacts, of which there are seldom more.
+    fn self_contact_threads(&self) -> u32 {
+        self.layout.params.link_count.div_ceil(4)
+    }
+
     /// Ends an iteration over the large islands. Its kind is in the variant.
     pub fn iterate_articulations(&mut self, Iteration { kind, flags }: Iteration) {
         if self.layout.params.articulation_count == 0 {
@@ -30,6 +47,9 @@ impl Recorder<'_> {
         }
         self.variant.on_link = true;
         self.for_pages("solve_link_contacts", flags.bits(), self.layout.params.link_count);
+        if self.may_have_self_contacts() {
+            self.for_pages("solve_self_contacts", flags.bits(), self.self_contact_threads());
+        }
         self.variant.on_link = false;
         if kind != IterationKind::WARM_START {
             self.for_articulations("end_link_iteration", flags.bits());

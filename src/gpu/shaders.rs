@@ -156,6 +156,7 @@ pub(super) const SIMULATION_MODULES: Modules = modules![
     "articulations/substep",
     "articulations/contacts",
     "articulations/upkeep",
+    "articulations/margins",
     "materials/combine",
     "materials/surface_velocity",
     "materials/static_friction",

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::recorder::Recorder;
 use super::timing::Stage;
-use crate::constants::{IslandMarks, MAX_PAGES, PLACE_AFTER_SUBSTEP, PLACE_BEFORE_PASS, WARM_START_INTERVAL};
+use crate::constants::{IslandMarks, MAX_PAGES, PLACE_AFTER_SUBSTEP, WARM_START_INTERVAL};
 use crate::layout::{Iteration, Schedule};
 
 impl Recorder<'_> {
@@ -87,8 +87,7 @@ impl Recorder<'_> {
             self.sum_wall_impulses(true);
             self.for_pages("begin_solve", 1, params.page_slots);
         }
-        self.for_running_articulations("place_articulations", PLACE_BEFORE_PASS);
-        self.for_running_articulations("share_link_impulses", 1);
+        self.begin_link_pass();
     }
 
     fn remove_internal_edges(&mut self) {

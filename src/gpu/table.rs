@@ -2,7 +2,7 @@
 
 use crate::constants::{
     BATCH_BODIES, BATCH_CLASSES, BODY_WORDS, COLOURS, CROWD_BITS, DIVIDED_BLOCK, JOINT_KEYS, ORDER_BLOCK, ORDER_KINDS,
-    SCAN_BLOCK, STATIC_CONTACT, SUBSTEP_LEVELS,
+    SCAN_BLOCK, SUBSTEP_LEVELS,
 };
 use crate::layout::Params;
 
@@ -19,11 +19,12 @@ impl Params {
         self.page_batches = has_islands * max_batches(page_slots);
         self.spanning_batches = has_islands * u32::from(page_count > 1) * max_batches(body_count);
 
-        // Blocks for each colour, for the uncoloured and for the idle; a key for each body's static contacts; and one
-        // for each colour of each batch.
+        // Blocks for each colour, for the uncoloured and for the idle; a key for the self-contacts at each count of
+        // substeps; one for each body's static contacts; and one for each colour of each batch.
         let divided = (SUBSTEP_LEVELS - 1) * (ORDER_KINDS * page_slots / DIVIDED_BLOCK + 1);
-        let blocks = STATIC_CONTACT * divided + (STATIC_CONTACT + 1) * ORDER_KINDS * (page_slots / ORDER_BLOCK);
-        self.page_keys = blocks + page_slots + (COLOURS + 1) * (self.page_batches + self.spanning_batches);
+        let blocks = (COLOURS + 1) * divided + (COLOURS + 2) * ORDER_KINDS * (page_slots / ORDER_BLOCK);
+        self.page_keys =
+            blocks + SUBSTEP_LEVELS + page_slots + (COLOURS + 1) * (self.page_batches + self.spanning_batches);
 
         self.first_joint_key = (self.cell_blocks() + self.order_blocks()) * SCAN_BLOCK;
         self.first_class_key = self.first_joint_key + self.joint_blocks() * SCAN_BLOCK;

@@ -10,8 +10,8 @@ use super::buffers::{Buffers, ROLLING_LISTS};
 use super::device::Device;
 use crate::constants::{BodyFlags, BoundsFlags, COLOURS, HUGE, PLANE};
 use crate::layout::{
-    Body, Bounds, Contact, ContactPool, Counters, ExternalForce, ExtraPoints, FatAabb, GraphNode, Manifold, SolverBody,
-    SolverScratch, State, Vec4Slot, cell_count, from_columns, to_columns,
+    Articulations, Body, Bounds, Contact, ContactPool, Counters, ExternalForce, ExtraPoints, FatAabb, GraphNode,
+    Manifold, SolverBody, SolverScratch, State, Vec4Slot, cell_count, from_columns, to_columns,
 };
 use crate::model::Result;
 
@@ -72,7 +72,17 @@ impl Slots {
     }
 }
 
-pub(super) async fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Slots, state: &State) -> Result<()> {
+pub(super) async fn upload_bodies(
+    device: &Device,
+    buffers: &Buffers,
+    slots: &Slots,
+    state: &State,
+    articulations: &Articulations,
+) -> Result<()> {
+    let mut root_bodies = vec![0; state.bodies.len()];
+    for tree in articulations.iter() {
+        tree.iter().for_each(|link| root_bodies[link.body] = slots.of_id[tree[0].body]);
+    }
     let mut colours = vec![0; state.bodies.len()];
     for contact in state.contacts.iter().filter(|contact| contact.colour < COLOURS) {
         contact.bodies().into_iter().for_each(|id| colours[id] |= 1 << contact.colour);
@@ -92,6 +102,7 @@ pub(super) async fn upload_bodies(device: &Device, buffers: &Buffers, slots: &Sl
             colours: colours[id],
             parent: slots.of_id[id],
             ordinal: state.ordinals[id],
+            root_body: root_bodies[id],
             ..GraphNode::default()
         });
         chunk.write(&buffers.bounds, |_| bounds);

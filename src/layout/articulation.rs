@@ -116,6 +116,15 @@ records! {
     }
 }
 
+/// What a link's drives may add to its motion in a step: a travel, a rotation, and a bound on how far that takes any
+/// point.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct DriveMargin {
+    pub travel: Vec3,
+    pub turn: Vec3,
+    pub reach: f32,
+}
+
 /// Where a link is in its tree. Joints and bodies are named by id.
 #[derive(Clone, Copy)]
 pub(crate) struct LinkPlace {

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use crate::constants::BodyFlags;
 
-pub(crate) use articulation::{Articulations, JointLaw, Link, LinkPlace};
+pub(crate) use articulation::{Articulations, DriveMargin, JointLaw, Link, LinkPlace};
 pub(crate) use blast_targets::BlastTargets;
 pub(crate) use body::{Body, BodyInsert, Dynamics};
 pub(crate) use contact::{
@@ -117,6 +117,8 @@ pub(crate) struct State {
     pub transmissions: Vec<Transmission>,
     /// The CPU's trees of links. They change no result, and a joint that changes them ends them.
     pub articulations: Option<Arc<Articulations>>,
+    /// By id, in the CPU's first interval of a world with links. Otherwise it is empty.
+    pub drive_margins: Vec<DriveMargin>,
     /// What the CPU's force models know of `contacts`. It changes no result, and any edit ends it.
     pub dem_batch: Option<DemBatch>,
     /// Where the CPU's blasts find the bodies. It changes no result, and a step ends it.
@@ -124,6 +126,10 @@ pub(crate) struct State {
 }
 
 impl State {
+    pub fn drive_margin(&self, id: usize) -> DriveMargin {
+        self.drive_margins.get(id).copied().unwrap_or_default()
+    }
+
     /// Puts a body at its id.
     pub fn place(&mut self, new_body: BodyInsert) {
         let BodyInsert { body, solver_body, surface_velocity, ordinal, material } = new_body;

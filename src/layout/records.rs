@@ -48,7 +48,7 @@ records! {
     struct SolverScratch {
         /// The inverse inertia in world axes, with `inertia_products` as yz, xz, xy.
         inertia_diagonal: Vec3,
-        /// The body's place in its batch, if it has one.
+        /// The body's place in its batch if it has one, or its link's index if that has self-contacts.
         place: u32,
         inertia_products: Vec3,
         /// The limit that inertia inflation sets for this step, if the body is `JOINTED`.
@@ -145,7 +145,8 @@ records! {
         /// An entry in the list of the slots that have to search. It is not about this body.
         pair_query: u32,
         fat_drift: Vec3,
-        _pad: u32,
+        /// A copy of the `GraphNode`'s, for the kernels that have no binding to spare.
+        drive_margin: f32,
         /// The fat AABB that this step asks for. It becomes `fat_aabb` when the step finishes.
         next_fat_aabb: FatAabb,
         /// The fat AABB whose pairs all have contact slots.
@@ -210,6 +211,12 @@ records! {
         last_inertia: u32 as atomic,
         /// This is state, not scratch: see [`State::ordinals`](super::State::ordinals).
         ordinal: u32,
+        /// For a link: the slot of the body at the root of its tree. The host sets it.
+        root_body: u32,
+        /// For a link: how far its drives may take it from the path that it is on.
+        drive_margin: f32,
+        /// For a link: the mass of its whole tree.
+        tree_mass: f32,
     }
 
     /// The first cell of a manifold. [`Contact`](super::Contact) documents the fields of the cells.

@@ -63,7 +63,62 @@ fn contraption(backend: &Backend) -> Run {
     run
 }
 
+/// Two fingers of 50 g that slide towards each other on a palm, 2 cm apart. A floating palm lies on the ground.
+fn pincers(backend: &Backend, is_floating: bool, motor: Motor) -> Run {
+    let (shape, height) = (Shape::cuboid([0.1, 0.02, 0.05]), Vec3::Y * 0.02);
+    let palm = if is_floating { Body::dynamic(shape).mass(2.0) } else { Body::fixed(shape) }.at(height);
+    let finger = |x: f32| Body::dynamic(Shape::cuboid([0.01, 0.03, 0.01])).mass(0.05).at(Vec3::new(x, 0.08, 0.0));
+    let mut run = Run::new(backend, Settings::default(), [ground(), palm, finger(-0.02), finger(0.02)]);
+    for (finger, side) in [(2, -1.0), (3, 1.0)] {
+        let slider = Joint::slider(Vec3::new(0.02 * side, 0.08, 0.0), Vec3::X * -side).limits(-0.05, 0.05);
+        run.join(1, finger, slider.articulated().motor(motor));
+    }
+    run
+}
+
 on_both!(
+    fn links_that_press_on_each_other_bear_their_motors_in_few_substeps(backend: &Backend) {
+        let motors = [
+            (Motor::pd(0.03, 2e3, 50.0), 40.0),
+            (Motor::pd(0.03, 1e6, 1e3).max_force(100.0), 100.0),
+            (Motor::velocity(0.1, 500.0), 500.0),
+            (Motor::force(20.0), 20.0),
+        ];
+        for ((motor, force), is_floating) in motors.into_iter().flat_map(|case| [(case, false), (case, true)]) {
+            let mut run = pincers(backend, is_floating, motor);
+            let gap = |states: &[BodyState]| states[3].position.x - states[2].position.x - 0.02;
+            let deepest = largest((0..25).map(|_| -gap(&run.after(1))));
+            assert!(deepest < 0.005, "{motor:?} went {deepest} m deep");
+            let [settled, later] = [45, 5].map(|steps| run.after(steps));
+            assert_near(gap(&later), 0.0, 3e-4);
+            assert_at_most(drift(&settled, &later), 1e-4);
+            let contacts = run.world.contacts([run.handles[2]]).unwrap();
+            assert_near(contacts.iter().map(|point| point.normal_force).sum::<f32>(), force, 0.02 * force);
+            assert!(run.world.statistics().unwrap().most_substeps <= 8, "{motor:?}");
+        }
+    }
+
+    fn a_tree_that_claps_in_free_flight_keeps_its_momentum(backend: &Backend) {
+        let mut settings = Settings::default();
+        settings.gravity = Vec3::ZERO;
+        let arm =
+            |x: f32, mass: f32| Body::dynamic(Shape::capsule(0.2, 0.03)).mass(mass).at(Vec3::new(x, 0.3, 0.02 * x));
+        let torso = Body::dynamic(Shape::cuboid([0.2, 0.05, 0.1])).mass(4.0);
+        let mut run = Run::new(backend, settings, [torso, arm(-0.15, 0.2), arm(0.15, 1.0)]);
+        for (link, side) in [(1, -1.0), (2, 1.0)] {
+            run.join(
+                0,
+                link,
+                hinge(Vec3::new(0.15 * side, 0.05, 0.0), Vec3::Z * side).motor(Motor::pd(0.5, 10.0, 0.3)),
+            );
+        }
+        run.after(90);
+        let force: f32 = run.world.contacts([run.handles[1]]).unwrap().iter().map(|point| point.normal_force).sum();
+        let (_, momentum, angular_momentum) = totals(&mut run);
+        assert!(force > 1.0, "{force} N");
+        assert_at_most(momentum.length().max(angular_momentum.length()), 0.01);
+    }
+
     fn a_tonne_on_a_light_chain_stretches_nothing_and_keeps_its_energy(backend: &Backend) {
         let links = [0.1, 0.1, 1000.0].into_iter().enumerate().map(|(index, mass)| bar(Vec3::X * index as f32, mass));
         let mut run = Run::new(backend, awake(), std::iter::once(post()).chain(links));
@@ -268,6 +323,7 @@ on_both!(
 
 #[test]
 fn the_back_ends_agree_on_articulations() {
+    assert_back_ends_agree(&mut pincers(&shared_gpu(), true, Motor::pd(0.03, 2e3, 50.0)).world, 12);
     assert_back_ends_agree(&mut contraption(&shared_gpu()).world, 60);
 }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Backend, Body, Joint, JointHandle, Motor, Settings, Shape};
+use rockfall::{Backend, Body, BodyState, Joint, JointHandle, Motor, Settings, Shape};
 
 use crate::support::*;
 
@@ -50,6 +50,15 @@ fn quadruped(backend: &Backend, is_articulated: bool) -> (Run, [[JointHandle; 3]
     (run, legs)
 }
 
+/// The height of the lower end of each shin.
+fn feet_of(states: &[BodyState]) -> impl Iterator<Item = f32> {
+    states[2..]
+        .iter()
+        .skip(2)
+        .step_by(3)
+        .map(|shin| shin.position.y - (shin.rotation * Vec3::Y).y * 0.5 * SEGMENT - FOOT)
+}
+
 /// Sets the targets for this phase of a trot. With no `stride` it stands.
 fn drive(run: &mut Run, legs: &[[JointHandle; 3]; 4], [stiffness, damping]: [f32; 2], stride: f32, phase: f32) {
     for (leg, joints) in legs.iter().enumerate() {
@@ -80,7 +89,33 @@ on_both!(
                 torso = run.after(1)[1];
                 assert!((torso.rotation * Vec3::Y).y > 0.95 && torso.position.y > 0.2, "{gains:?}: {torso:?}");
             }
+            let substeps = run.world.statistics().unwrap().most_substeps;
+            assert!(!is_articulated || substeps <= 8, "{gains:?}: {substeps} substeps");
             assert_near(torso.position.x - later[1].position.x, distance, 0.15);
+        }
+    }
+
+    fn feet_that_random_targets_throw_about_do_not_sink(backend: &Backend) {
+        let terrain = Shape::height_field(&[[0.0; 9]; 9], [0.5, 0.5]).unwrap();
+        for (seed, floor) in [ground(), Body::fixed(terrain)].into_iter().enumerate() {
+            let (mut run, legs) = quadruped(backend, true);
+            run.world.replace(run.handles[0], floor.friction(1.0)).unwrap();
+            let (mut random, mut depths, mut most_substeps) = (Random::new(seed as u32), Vec::new(), 0);
+            for _ in 0..120 {
+                for (leg, joints) in legs.iter().enumerate() {
+                    let [hip, knee] = angles_for(leg, 0.0, HEIGHT);
+                    for (&joint, target) in joints.iter().zip([0.0, hip, knee]) {
+                        let motor = Motor::pd(target + random.between(-0.4, 0.4), 25.0, 0.5).max_force(30.0);
+                        run.world.change_joint(joint, |joint| joint.motor(motor)).unwrap();
+                    }
+                }
+                depths.extend(feet_of(&run.after(1)).map(|height| -height));
+                most_substeps = most_substeps.max(run.world.statistics().unwrap().most_substeps);
+            }
+            depths.sort_by(f32::total_cmp);
+            assert_at_most(depths[depths.len() * 98 / 100], 0.05 * FOOT);
+            assert_at_most(depths[depths.len() - 1], 0.5 * FOOT);
+            assert!(most_substeps <= 16, "{most_substeps} substeps");
         }
     }
 );

@@ -17,16 +17,16 @@ import package::common::access::{ON_CHIP, add_motion, select_place, solver_body_
 import package::common::bindings::{JOINTS, args, counts, listed_entry, lists, order_entry, params, solver_scratch};
 import package::common::table::{
     DIVERGED_BIT, NO_KEY, impact_count_key, impact_iteration_key, impact_progress_key, impact_restitution_key,
-    impacts_end_key, priority_key, member_key,
+    impacts_end_key, member_key, priority_key,
 };
 import package::common::threads::{StridedRange, Thread, advance, interleaved_group, is_empty, range_of};
 import package::constants::{
     BODY_PHASE, FIRST_MANIFOLD_PHASE, MAX_IMPACT_SWEEPS, NEXT_ITERATION, RELAX, SINGLE_ROUND_ITERATIONS,
-    SPLIT_COUNT_UNIT, STATIC_CONTACT, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP,
+    SPLIT_COUNT_UNIT, SUBSTEP_LEVELS, UNCOLOURED, WORKGROUP,
 };
 import package::constraint::context::begin_iteration;
 import package::constraint::jacobi::{apply_jacobi_sums, splits_masses, take_word};
-import package::graph::order::{colour_key, order_start, static_list};
+import package::graph::order::{colour_key, first_static_key, order_start, static_list};
 import package::joints::order::{joint_at, joint_start};
 import package::solver::batch::{
     Batch, colour_of_phase, is_on_page, load_batch, note_loop_cut, phase_ranges, place_of_member, store_batch,
@@ -138,7 +138,7 @@ fn uses_lists() -> bool {
 
 // On chip, a lane takes its share of the manifolds between dynamic bodies, and then its own bodies' static contacts.
 fn iterate_impact_manifolds(batch: Batch, thread: Thread) {
-    let end_of_static = order_start(colour_key(STATIC_CONTACT) + params.page_slots);
+    let end_of_static = order_start(first_static_key() + params.page_slots);
     var run = range_of(thread, order_start(colour_key(0u)), end_of_static);
     if uses_lists() {
         run = range_of(thread, 0u, listed_count(1u));

@@ -43,7 +43,7 @@ impl Articulation<'_> {
         let params = self.params;
         self.links
             .iter_mut()
-            .for_each(|link| (link.inertia, link.split_count) = (link.own_inertia(), link.has_contacts.into()));
+            .for_each(|link| (link.inertia, link.split_count) = (link.own_inertia(), link.contact_count));
         for index in (1..self.links.len()).rev() {
             let (link, parent) = self.with_parent(index);
             link.axis_momentum = link.inertia * link.axis;
@@ -94,7 +94,7 @@ impl Articulation<'_> {
         self.links.iter_mut().for_each(|link| link.pending = Spatial::default());
     }
 
-    /// Finds the responses of the links that lead to static contacts, from the root to the leaves.
+    /// Finds the responses of the links that lead to contacts, from the root to the leaves.
     pub(super) fn find_responses(&mut self) {
         let root = &mut self.links[0];
         if root.is(LinkFlags::HAS_MASS) && root.split_count > 0 {

@@ -27,7 +27,7 @@ impl Link {
             let force = terms.motor_force + terms.motor_stiffness * error + terms.motor_damping * targets.speed;
             return MotorLaw {
                 impulse: h * force,
-                gain: h * (terms.motor_damping + h * terms.motor_stiffness),
+                gain: h * terms.motor_damping.max(h * terms.motor_stiffness),
                 speed: 0.0,
                 most,
             };
@@ -43,7 +43,7 @@ impl Link {
 
     fn joint_terms(&self, params: &Params) -> JointTerms {
         let (own, h, position) = (&self.transmission.params, params.substep, self.transmission.coordinate(&self.joint));
-        let (damping, JointParams { low, high, .. }) = (own.damping + h * own.stiffness, self.joint.params);
+        let (damping, JointParams { low, high, .. }) = (own.damping.max(h * own.stiffness), self.joint.params);
         let [min_speed, max_speed] = match self.joint.has(JointFlags::LIMITED) {
             true => [-max_approach_speed(position - low, params), max_approach_speed(high - position, params)],
             false => [-NO_LIMIT, NO_LIMIT],

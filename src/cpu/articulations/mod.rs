@@ -3,6 +3,7 @@
 mod dynamics;
 mod joint_law;
 mod kinematics;
+mod margins;
 mod regimes;
 mod spatial;
 mod substep;
@@ -10,8 +11,9 @@ mod upkeep;
 
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
+pub(crate) use margins::find_drive_margins;
 pub(super) use spatial::{Spatial, SpatialMatrix};
-pub(super) use upkeep::{articulations_of, bodies_of, link_bodies, pose_edited_links, remove_lost_articulations};
+pub(super) use upkeep::{LinkRoots, articulations_of, bodies_of, pose_edited_links, remove_lost_articulations};
 
 use super::joints::offset_of;
 use super::solver::Member;
@@ -54,10 +56,11 @@ pub(super) struct Link {
     inertia: SpatialMatrix,
     axis_momentum: Spatial,
     axis_inertia: f32,
-    /// The branches from here that have static contacts, counting the link itself as one. They share its response.
+    /// One for all the link's static contacts, and one for each self-contact.
+    pub contact_count: u32,
+    /// That, and the branches from here that have contacts. The link's mass is split among them.
     split_count: u32,
-    pub has_contacts: bool,
-    /// The change of velocity for an impulse, as each of those branches sees it.
+    /// The change of velocity for an impulse, as each of those sees it.
     pub response: SpatialMatrix,
     law: JointLaw,
     /// The joint's speed now and when the substep began, and its impulse along the axis so far.
@@ -117,7 +120,7 @@ impl<'a> Articulation<'a> {
     /// `member_of` gives a body's index among the members.
     pub fn new(
         tree: &[LinkPlace],
-        member_of: impl Fn(usize) -> usize,
+        mut member_of: impl FnMut(usize) -> usize,
         substeps_moved: u32,
         state: &'a State,
         params: &'a Params,

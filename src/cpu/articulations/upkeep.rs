@@ -19,15 +19,32 @@ pub(in crate::cpu) fn bodies_of(tree: &[LinkPlace]) -> impl Iterator<Item = usiz
     tree.iter().filter(|link| link.flags.intersects(LinkFlags::HAS_MASS)).map(|link| link.body)
 }
 
-/// By id: whether the body is a link.
-pub(in crate::cpu) fn link_bodies(state: &mut State) -> Vec<bool> {
-    let mut is_link = vec![false; state.bodies.len()];
-    articulations_of(state)
-        .iter()
-        .filter(|tree| exists(tree, state))
-        .flat_map(bodies_of)
-        .for_each(|id| is_link[id] = true);
-    is_link
+/// By id: the body at the root of each link's tree, and the tree's mass. It is empty in a world with no articulation.
+pub(in crate::cpu) struct LinkRoots(Vec<Option<(u32, f32)>>);
+
+impl LinkRoots {
+    pub fn new(state: &mut State) -> Self {
+        let mut roots = Vec::new();
+        for tree in articulations_of(state).iter().filter(|tree| exists(tree, state)) {
+            roots.resize(state.bodies.len(), None);
+            let mass = bodies_of(tree).map(|id| state.solver_bodies[id].inverse_mass.recip()).sum();
+            bodies_of(tree).for_each(|id| roots[id] = Some((tree[0].body as u32, mass)));
+        }
+        Self(roots)
+    }
+
+    pub fn is_link(&self, id: usize) -> bool {
+        self.tree_mass(id).is_some()
+    }
+
+    pub fn tree_mass(&self, id: usize) -> Option<f32> {
+        self.0.get(id)?.map(|(_, mass)| mass)
+    }
+
+    /// Whether both bodies are links of one robot. Trees on the same fixed base count as one.
+    pub fn is_self_contact(&self, [a, b]: [usize; 2]) -> bool {
+        self.is_link(a) && self.0[a].map(|(root, _)| root) == self.0[b].map(|(root, _)| root)
+    }
 }
 
 /// Puts the links where their joints say, in each articulation with an edited body. So links follow a root or a base

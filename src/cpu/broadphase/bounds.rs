@@ -61,7 +61,10 @@ fn swept_aabb(body: &Body, solver_body: &SolverBody, state: &State, params: &Par
         (low, high) = (low.max(middle - reach), high.min(middle + reach));
     }
     let centre = body.position().as_vec3();
-    let pad = MARGIN * body.width + ROUNDING_PAD * centre.abs() + skin_of(body, solver_body, body.radius, params);
+    let pad = MARGIN * body.width
+        + ROUNDING_PAD * centre.abs()
+        + skin_of(body, solver_body, body.radius, params)
+        + state.drive_margin(body.id as usize).reach;
     let drift = drift_of(body, solver_body, params);
     let stretch = step_motion(body, solver_body, params) - drift;
     FatAabb {

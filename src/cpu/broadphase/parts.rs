@@ -64,7 +64,7 @@ fn swept_part_aabb(state: &State, ids: [usize; 2], part: u32, swept: Option<FatA
         }
         swept_box.extents += (solver_body.angular_velocity.length() * params.horizon).min(2.0) * lever
             + MARGIN * body.width.min(tree.width);
-        swept_box.extents += skin_of(body, solver_body, lever, params);
+        swept_box.extents += skin_of(body, solver_body, lever, params) + state.drive_margin(ids[0]).reach;
         fall = fall.max(body.gravity_scale.abs());
     }
     swept_box.motion = into_tree * swept_box.motion * params.horizon;
@@ -72,7 +72,7 @@ fn swept_part_aabb(state: &State, ids: [usize; 2], part: u32, swept: Option<FatA
     let lever = tree.radius.min(if body.shape == PLANE { HUGE } else { farthest });
     swept_box.extents += tree_solver_body.angular_velocity.length() * params.horizon * lever
         + fall * params.gravity.length() * params.step_horizon() * params.step_horizon();
-    swept_box.extents += skin_of(tree, tree_solver_body, lever, params);
+    swept_box.extents += skin_of(tree, tree_solver_body, lever, params) + state.drive_margin(ids[1]).reach;
     swept_box.extents += 2.0 * ROUNDING_PAD * (origin.abs().max_element() + farthest);
     swept_box
 }

@@ -8,7 +8,7 @@ use crate::constants::{
     BALL, BodyFlags, COUPLING_UNITS, DISTANCE, JointFlags, JointStatus, MAX_COUPLING, SERVO_GAIN, SETTLED_ERROR,
     UNCOLOURED,
 };
-use crate::cpu::articulations::link_bodies;
+use crate::cpu::articulations::LinkRoots;
 use crate::cpu::broadphase::is_active;
 use crate::layout::{Joint, State};
 use crate::model::Solver;
@@ -91,8 +91,7 @@ pub(in crate::cpu) struct JointOrder {
     /// For each dynamic body: how many of those joints it has, and whether it has any.
     pub counts: Vec<u32>,
     pub jointed: Vec<bool>,
-    /// For each body: whether it is a link of an articulation.
-    pub is_link: Vec<bool>,
+    pub links: LinkRoots,
 }
 
 /// Each body's fraction of the joint's inverse effective mass, in `COUPLING_UNITS`. A distance joint has a single row,
@@ -145,6 +144,6 @@ pub(in crate::cpu) fn order_joints(state: &mut State, solver: Solver) -> JointOr
         awake_joints,
         jointed: counts.iter().map(|&count| count > 0).collect(),
         counts,
-        is_link: link_bodies(state),
+        links: LinkRoots::new(state),
     }
 }

@@ -79,7 +79,7 @@ fn closest_point(a: &Convex, b: &Convex, last: Option<Vec3>, width: f32, max_dis
 }
 
 pub(super) fn build_convex_manifold(contact: &mut Contact, mut pair: Pair) {
-    let max_distance = MARGIN * pair.width + pair.fall.length() + pair.travel_in_step();
+    let max_distance = MARGIN * pair.width + pair.fall.length() + pair.travel_in_step() + pair.drive_margin;
     let (mut last, mut is_overrun) = ((contact.count > 0).then_some(contact.normal), false);
     let (a, b, closest) = loop {
         let [a, b] = pair.parts(contact.parts);

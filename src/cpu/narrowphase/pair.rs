@@ -24,6 +24,10 @@ pub(super) struct Pair<'a> {
     pub restitution: f32,
     /// How far gravity can move either body in the step.
     pub fall: Vec3,
+    /// How far their drives may move links, in any direction. If b is dynamic, only the motion that they give it
+    /// relative to a counts, about the centre of a.
+    pub drive_margin: f32,
+    driven: Option<Motion>,
     /// The travel in a step above which the pair is fast. `None` turns its time of impact off.
     pub fast_travel: Option<f32>,
     /// How far conservative advancement has taken the poses into the step, in seconds and in iterations.
@@ -99,11 +103,21 @@ impl<'a> Pair<'a> {
             width,
             restitution: contact.material.restitution_or_damping,
             fall: params.gravity * a.gravity_scale.abs().max(b.gravity_scale.abs()) * step * step,
+            drive_margin: 0.0,
+            driven: None,
             fast_travel: (!params.is_force_model()).then_some(fast_travel),
             time: 0.0,
             toi_iterations: 0,
             params,
         };
+        let [of_a, of_b] = ids.map(|id| state.drive_margin(id));
+        if !b.is(BodyFlags::DYNAMIC) {
+            pair.drive_margin = of_a.reach * (params.horizon / params.dt);
+        } else if elapsed == 0.0 && !state.drive_margins.is_empty() {
+            let linear = of_b.travel - of_b.turn.cross(pair.offset) - of_a.travel;
+            pair.drive_margin = of_a.reach + of_b.reach;
+            pair.driven = Some(Motion { linear, angular: of_b.turn - of_a.turn });
+        }
         // Two slow dynamic bodies need their time of impact only for the normal that they bounce along. That of two
         // boxes hardly changes on the way.
         let bounces = pair.restitution > 0.0 && [a.shape, b.shape] != [BOX; 2];
@@ -141,10 +155,17 @@ impl<'a> Pair<'a> {
         (separation - MARGIN * self.width - self.fall.length()).max(0.0)
     }
 
+    /// How far the drives of links may close the gap at this point.
+    pub fn drive_reach_at(&self, ClosestPoint { normal, anchor, .. }: ClosestPoint) -> f32 {
+        let closing = |Motion { linear, angular }| -normal.dot(linear + angular.cross(anchor));
+        self.driven.map_or(self.drive_margin, |driven| closing(driven).clamp(0.0, self.drive_margin))
+    }
+
     /// Whether to keep a speculative point. One with a gap counts only if the step's motion nearly closes it, or
     /// corners would deflect bodies that pass by.
     pub fn is_within_reach(&self, closest: ClosestPoint) -> bool {
-        let closing = self.approach_speed(closest).max(0.0) * (self.params.horizon - self.time);
+        let closing =
+            self.approach_speed(closest).max(0.0) * (self.params.horizon - self.time) + self.drive_reach_at(closest);
         closest.separation < MARGIN * self.width + closing + closest.normal.dot(self.fall).abs()
     }
 

@@ -19,7 +19,7 @@ pub(super) fn recycle(contact: &mut Contact, pair: &Pair) -> bool {
     let Contact { normal, offset, .. } = *contact;
     let moved_a = Motion { linear: Vec3::ZERO, angular: turn_between(contact.rotation_a, pair.a.rotation) };
     let moved_b = Motion { linear: pair.offset - offset, angular: turn_between(contact.rotation_b, pair.b.rotation) };
-    let clearance = if contact.count == 0 { contact.points[0].built_separation } else { 0.0 };
+    let clearance = if contact.count == 0 { contact.points[0].built_separation - pair.drive_margin } else { 0.0 };
     if pair.max_point_motion(moved_a, moved_b) + pair.travel_in_step() >= RECYCLE_TRAVEL * pair.width + clearance {
         return false;
     }

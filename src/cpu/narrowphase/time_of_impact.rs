@@ -2,7 +2,7 @@
 //! touches, and its manifold is built there. The CPU reference of `narrowphase/time_of_impact.wgsl`.
 
 use super::pair::{ClosestPoint, Pair};
-use crate::constants::{FAST_TOI_GAP, TIE_TOLERANCE, TOI_ITERATIONS};
+use crate::constants::{FAST_TOI_GAP, MARGIN, TIE_TOLERANCE, TOI_ITERATIONS};
 use crate::cpu::maths::turned;
 
 impl Pair<'_> {
@@ -28,7 +28,10 @@ impl Pair<'_> {
         // Once begun, the advancement runs to the end of its time. Otherwise the pose at which it stopped would depend
         // on the rounding of the first gap.
         let needed = if self.toi_iterations == 0 { gap } else { 0.0 };
-        if !(may_move && time_left > 0.0 && self.max_closing_speed(closest) * time_left > needed) {
+        // A link's velocity is a poor guide within its drive margin, so it is advanced there only if it is sure to hit.
+        let may_miss = self.approach_speed(closest) * time_left < gap + MARGIN * self.width;
+        let stays = self.toi_iterations == 0 && gap <= self.drive_reach_at(closest) && may_miss;
+        if stays || !(may_move && time_left > 0.0 && self.max_closing_speed(closest) * time_left > needed) {
             return false;
         }
         self.advance_by(((gap - 0.5 * tolerance) / self.max_closing_speed(closest)).min(time_left));
@@ -59,6 +62,6 @@ impl Pair<'_> {
     }
 
     pub fn may_touch(&self, closest: ClosestPoint) -> bool {
-        self.clearance(closest.separation) <= self.travel_in_step() && !self.has_missed(closest)
+        self.clearance(closest.separation) <= self.travel_in_step() + self.drive_margin && !self.has_missed(closest)
     }
 }

@@ -12,9 +12,10 @@ use crate::cpu::joints::{JointOrder, driver_of};
 use crate::cpu::parallel::{MIN_ITEMS, each};
 use crate::layout::{Contact, Joint, LinkPlace, State, Transmission};
 
-/// In an iteration, the joints' colours and then the manifolds' colours come before these two phases.
+/// In an iteration, the joints' colours and then the manifolds' colours come before these phases.
 const SPLIT_PHASE: u32 = FIRST_MANIFOLD_PHASE + UNCOLOURED;
-const STATIC_PHASE: u32 = FIRST_MANIFOLD_PHASE + STATIC_CONTACT;
+const SELF_CONTACT_PHASE: u32 = SPLIT_PHASE + 1;
+const STATIC_PHASE: u32 = SPLIT_PHASE + 2;
 
 /// The islands with one division of the step, as indices into the state.
 #[derive(Default)]
@@ -64,10 +65,12 @@ impl Constraint {
 
 pub(super) struct Batch {
     pub members: Vec<Member>,
-    /// In solve order: each colour, the uncoloured constraints, and then the static contacts by body and id.
+    /// In solve order: each colour, the uncoloured constraints, the links' self-contacts, and then the static contacts
+    /// by body and id.
     pub constraints: Vec<Constraint>,
     pub colours: Vec<Range<usize>>,
     pub uncoloured: Range<usize>,
+    pub self_contacts: Range<usize>,
     /// The indices of the joints in `constraints`.
     pub joints: Vec<usize>,
     /// The indices of its articulations in the group's `trees`.
@@ -112,8 +115,13 @@ pub(super) fn batches(state: &State, group: &Group, order: &JointOrder) -> Vec<B
         owner.into_iter().for_each(|id| lists[places[id].0].1.push(entry));
     }
     let entry = |&index: &usize| {
-        let Contact { a, colour, count, .. } = state.contacts[index];
-        (count > 0).then_some((a as usize, Entry { phase: FIRST_MANIFOLD_PHASE + colour, is_joint: false, index }))
+        let contact @ &Contact { a, colour, count, .. } = &state.contacts[index];
+        let phase = match colour {
+            STATIC_CONTACT => STATIC_PHASE,
+            _ if order.links.is_self_contact(contact.bodies()) => SELF_CONTACT_PHASE,
+            _ => FIRST_MANIFOLD_PHASE + colour,
+        };
+        (count > 0).then_some((a as usize, Entry { phase, is_joint: false, index }))
     };
     for (owner, entry) in each(&group.contacts).filter_map(entry).collect::<Vec<_>>() {
         lists[places[owner].0].1.push(entry);
@@ -154,13 +162,14 @@ impl Batch {
                 .collect(),
             constraints: each(&entries).map(constraint).collect(),
             colours: colours.collect(),
-            uncoloured: start(SPLIT_PHASE)..start(STATIC_PHASE),
+            uncoloured: start(SPLIT_PHASE)..start(SELF_CONTACT_PHASE),
+            self_contacts: start(SELF_CONTACT_PHASE)..start(STATIC_PHASE),
             joints: (0..entries.len()).filter(|&place| entries[place].is_joint).collect(),
             trees: Vec::new(),
             articulated_joints: Vec::new(),
         };
-        batch.members.iter_mut().for_each(|member| member.is_link = order.is_link[member.body.id as usize]);
-        for (index, constraint) in batch.constraints[batch.uncoloured.end..].iter().enumerate() {
+        batch.members.iter_mut().for_each(|member| member.is_link = order.links.is_link(member.body.id as usize));
+        for (index, constraint) in batch.constraints[batch.self_contacts.end..].iter().enumerate() {
             let Some(own) = constraint.members[0].map(|place| &mut batch.members[place].static_contacts) else {
                 continue;
             };

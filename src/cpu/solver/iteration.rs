@@ -2,7 +2,6 @@
 //! Gauss-Seidel, then the uncoloured constraints by mass-splitting Jacobi, then each body's static contacts. The CPU
 //! reference of `shaders/solver/iteration.wgsl` and `shaders/constraint/jacobi.wgsl`.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -46,7 +45,7 @@ impl Pass<'_> {
     /// `trees` are the group's.
     pub fn run(&self, batch: &mut Batch, trees: &[&[LinkPlace]]) {
         let impacts = if self.state.features.bounces { self.solve_impacts(batch) } else { Vec::new() };
-        let mut articulations = self.articulations_of(batch, trees);
+        let mut trees = self.trees_of(batch, trees);
         let mut progress = Progress { substep: self.substeps.start, substeps_moved: self.substeps.start };
         for substep in self.substeps.clone() {
             progress.substep = substep;
@@ -56,22 +55,16 @@ impl Pass<'_> {
                 .for_each(|body| body.integrate_velocity(!starts_afresh, &self.state.external_forces, self.params));
             if starts_afresh {
                 self.iteration(batch, Schedule::WARM_START, progress);
+                self.solve_link_contacts(&mut trees, batch, Schedule::WARM_START, progress);
             }
-            for own in &mut articulations {
-                let contacts = &mut batch.constraints[batch.uncoloured.end..];
-                if starts_afresh {
-                    self.solve_link_contacts(own, contacts, &batch.members, Schedule::WARM_START, progress);
-                }
+            for own in &mut trees.all {
                 own.begin_substep(&batch.members, starts_afresh, substep + 1 == self.substeps.end);
             }
             for &iteration in &self.schedule.substep {
                 self.iteration(batch, iteration, progress);
-                for own in &mut articulations {
-                    let contacts = &mut batch.constraints[batch.uncoloured.end..];
-                    own.share_impulses(&batch.members);
-                    self.solve_link_contacts(own, contacts, &batch.members, iteration, progress);
-                    own.end_iteration(&mut batch.members, iteration);
-                }
+                trees.all.iter_mut().for_each(|own| own.share_impulses(&batch.members));
+                self.solve_link_contacts(&mut trees, batch, iteration, progress);
+                trees.all.iter_mut().for_each(|own| own.end_iteration(&mut batch.members, iteration));
                 if iteration.flags.intersects(IterationFlags::THEN_MOVE) {
                     each_mut(&mut batch.members)
                         .filter(|body| !body.is_link)
@@ -81,31 +74,16 @@ impl Pass<'_> {
             }
             self.accumulate_wall_impulses(batch);
             raise_inertias(batch);
-            for own in &mut articulations {
+            for own in &mut trees.all {
                 own.end_substep(&mut batch.members, (substep + 1) % WARM_START_INTERVAL == 0);
             }
         }
-        batch.articulated_joints.extend(articulations.into_iter().flat_map(Articulation::into_joints));
+        batch.articulated_joints.extend(trees.all.into_iter().flat_map(Articulation::into_joints));
         for (place, impact) in impacts {
             if let Rows::Manifold(contact) = &mut batch.constraints[place].rows {
                 contact.total_impulse += impact.impulses.iter().sum::<f32>();
             }
         }
-    }
-
-    fn articulations_of(&self, batch: &mut Batch, trees: &[&[LinkPlace]]) -> Vec<Articulation<'_>> {
-        let links = batch.members.iter().enumerate().filter(|(_, member)| member.is_link);
-        let places = HashMap::<_, _>::from_iter(links.map(|(place, member)| (member.body.id as usize, place)));
-        let begin = |&tree: &usize| {
-            let mut own =
-                Articulation::new(trees[tree], |id| places[&id], self.substeps.start, self.state, self.params);
-            for link in &mut own.links {
-                link.has_contacts = link.member.is_some_and(|member| !batch.members[member].static_contacts.is_empty());
-            }
-            own.begin_pass(&mut batch.members);
-            own
-        };
-        batch.trees.iter().map(begin).collect()
     }
 
     /// Runs the impact solver, and adds its impulses to the wall force sensors.
@@ -129,7 +107,7 @@ impl Pass<'_> {
     fn accumulate_wall_impulses(&self, batch: &Batch) {
         let Some(wall_impulses) = &self.wall_impulses else { return };
         let mut wall_impulses = wall_impulses.lock().unwrap_or_else(PoisonError::into_inner);
-        for constraint in &batch.constraints[batch.uncoloured.end..] {
+        for constraint in &batch.constraints[batch.self_contacts.end..] {
             if let Rows::Manifold(contact) = &constraint.rows {
                 wall_impulses.accumulate_substep(contact, &self.state.bodies, self.params.substep_scale());
             }
@@ -138,7 +116,7 @@ impl Pass<'_> {
 
     fn iteration(
         &self,
-        Batch { members, constraints, colours, uncoloured, .. }: &mut Batch,
+        Batch { members, constraints, colours, uncoloured, self_contacts, .. }: &mut Batch,
         iteration: Iteration,
         at: Progress,
     ) {
@@ -185,7 +163,8 @@ impl Pass<'_> {
             .flat_map(|constraint| constraint.members.into_iter().flatten().chain(constraint.gear_members()))
             .for_each(|place| members[place].apply_jacobi_sums());
 
-        let static_contacts = constraints[uncoloured.end..].chunk_by_mut(|one, other| one.bodies[0] == other.bodies[0]);
+        let static_contacts =
+            constraints[self_contacts.end..].chunk_by_mut(|one, other| one.bodies[0] == other.bodies[0]);
         each_mut(&mut Vec::from_iter(static_contacts))
             .filter(|own| !own[0].members[0].is_some_and(|place| members[place].is_link))
             .for_each(|own| own.iter_mut().for_each(|constraint| gauss_seidel(constraint, members)));

@@ -10,9 +10,9 @@ use super::bounces::expected_impact_speed;
 use crate::constants::{
     BENDING_TOLERANCE, BUCKLING_TOLERANCE, BodyFlags, CAPSULE, COARSE_PER_METRE, COMPOSITE, CONTACT_YIELD, CYLINDER,
     FAST_TRAVEL, HARD_IMPACT_FALL_STEPS, HINGE, HUGE, IMPACT_TOLERANCE, IslandMarks, JOINT_YIELD, JOINTED_PASS_TRAVEL,
-    JointFlags, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION, NEARLY_ELASTIC, PLANE,
-    SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE, SWING_TOLERANCE, TUMBLING_PASS_TURN,
-    TURN_TOLERANCE, UNCOLOURED,
+    JointFlags, LINK_COMPLIANCE, MAX_PREDICTED_NEED, MECHANISM_PASS_TURN, MIN_UPRIGHT_COSINE, MOTOR_SATURATION,
+    NEARLY_ELASTIC, PLANE, SPHERE, SPLIT_YIELD, STATIC_CONTACT, STATIC_SOFTNESS, STRAIN_TOLERANCE, SWING_TOLERANCE,
+    TUMBLING_PASS_TURN, TURN_TOLERANCE, UNCOLOURED,
 };
 use crate::cpu::joints::{JointOrder, inertia_for_load};
 use crate::cpu::maths::{magnitude, median, unit_or};
@@ -38,7 +38,7 @@ pub(super) struct Needs {
     /// close.
     pub compliance: f32,
     pub starting_force: f32,
-    /// What the static contacts of links need if the island `IS_COUPLED`.
+    /// What the static contacts and the self-contacts of links need if the island `IS_COUPLED`.
     pub if_coupled: f32,
     /// The collision passes that rotating shapes need.
     pub passes: f32,
@@ -112,7 +112,7 @@ fn passes_for(body: &Body, solver_body: &SolverBody, is_mechanism: bool, params:
 pub(super) fn of_manifold(
     contact: &Contact,
     state: &State,
-    JointOrder { jointed, is_link, .. }: &JointOrder,
+    JointOrder { jointed, links, .. }: &JointOrder,
     in_stream: &[bool],
     params: &Params,
 ) -> Needs {
@@ -121,8 +121,10 @@ pub(super) fn of_manifold(
         (ids.map(|id| &state.bodies[id]), ids.map(|id| &state.solver_bodies[id]));
     let (normal, width) = (contact.normal, thinner_width([a, b]));
     let inverse_effective_mass = solver_body_a.inverse_mass + solver_body_b.inverse_mass;
-    let is_grounded_link = contact.colour == STATIC_CONTACT && is_link[ids[0]];
+    let is_self_contact = links.is_self_contact(ids);
+    let feels_tree = is_self_contact || (contact.colour == STATIC_CONTACT && links.is_link(ids[0]));
     let softness = match contact.colour {
+        _ if is_self_contact => STATIC_SOFTNESS,
         STATIC_CONTACT => STATIC_SOFTNESS,
         UNCOLOURED => SPLIT_YIELD,
         _ => 1.0,
@@ -162,33 +164,41 @@ pub(super) fn of_manifold(
     let speed = bounce_speed.max(if is_closing && (is_followed || may_hit_again) { approach } else { 0.0 });
     let intervals = speed * params.dt / (FAST_TRAVEL * width);
     let measured = need_for(compliance * load);
-    let mut needs =
-        Needs {
-            measured,
-            overall: measured.max(predicted.min(MAX_PREDICTED_NEED)),
-            closing_compliance: if is_closing { compliance } else { 0.0 },
-            compliance,
-            passes: passes_for(a, solver_body_a, !is_grounded_link && is_mechanism(a, jointed), params)
-                .max(passes_for(b, solver_body_b, is_mechanism(b, jointed), params)),
-            intervals,
-            impacts: u32::from(intervals > 1.0),
-            marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
-                | IslandMarks::IS_COUPLED.when(b.is(BodyFlags::DYNAMIC))
-                | IslandMarks::HAS_IMPACT.when(is_hard)
-                | IslandMarks::CAN_BOUNCE.when(restitution + a.restitution > 0.0)
-                | (IslandMarks::HAS_BOUNCE | IslandMarks::HAS_IMPACT).when(bounce_speed > 0.0)
-                | IslandMarks::HAS_ELASTIC_BOUNCE.when(bounce_speed > 0.0 && restitution > NEARLY_ELASTIC),
-            ..Needs::default()
-        };
+    let mut needs = Needs {
+        measured,
+        overall: measured.max(predicted.min(MAX_PREDICTED_NEED)),
+        closing_compliance: if is_closing { compliance } else { 0.0 },
+        compliance,
+        passes: passes_for(a, solver_body_a, !feels_tree && is_mechanism(a, jointed), params).max(passes_for(
+            b,
+            solver_body_b,
+            !is_self_contact && is_mechanism(b, jointed),
+            params,
+        )),
+        intervals,
+        impacts: u32::from(intervals > 1.0),
+        marks: IslandMarks::HAS_SUPPORT.when(!b.is(BodyFlags::DYNAMIC))
+            | IslandMarks::IS_COUPLED.when(b.is(BodyFlags::DYNAMIC) && !is_self_contact)
+            | IslandMarks::HAS_IMPACT.when(is_hard)
+            | IslandMarks::CAN_BOUNCE.when(restitution + a.restitution > 0.0)
+            | (IslandMarks::HAS_BOUNCE | IslandMarks::HAS_IMPACT).when(bounce_speed > 0.0)
+            | IslandMarks::HAS_ELASTIC_BOUNCE.when(bounce_speed > 0.0 && restitution > NEARLY_ELASTIC),
+        ..Needs::default()
+    };
     if has_joint {
         // The impact solver shifts bodies against their motors and limits, by up to the travel in a collision pass.
         needs.passes = needs.passes.max(bounce_speed * params.dt / width / JOINTED_PASS_TRAVEL);
     }
-    if is_grounded_link {
+    if feels_tree {
         let Needs { overall, passes, intervals, impacts, marks, .. } = needs;
         // A link that lands is set turning, by up to its speed over its radius.
         let turning = f32::from(is_closing) * approach / a.radius * params.substep / TURN_TOLERANCE;
+        // A motor that holds its speed meets only the least response K, so the link sinks by ½ F h² K.
+        let inverse_mass: f32 = ids.into_iter().filter_map(|id| links.tree_mass(id)).map(f32::recip).sum();
+        let compliance = 0.5 * params.substep * params.substep * LINK_COMPLIANCE * inverse_mass / width;
         return Needs {
+            compliance,
+            closing_compliance: if is_closing { compliance } else { 0.0 },
             overall: turning.min(MAX_PREDICTED_NEED),
             if_coupled: overall,
             passes,

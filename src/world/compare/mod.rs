@@ -14,7 +14,7 @@ use glam::{Quat, Vec3};
 use super::World;
 use super::tickets::expect_reply;
 use crate::cpu;
-use crate::layout::{Params, State, Substepping};
+use crate::layout::{FatAabb, Params, State, Substepping};
 use crate::model::{Error, Result, Settings, check_within, hash};
 use crate::simulation::{Read, Reply};
 pub use measure::Subject;
@@ -110,11 +110,15 @@ impl World {
         // A force model's bounds include Verlet skins, which each back end chooses for itself. A divided step
         // leaves only its last.
         let has_bounds = !settings.is_force_model() && !cpu.choices.is_empty();
-        let cpu_bounds =
-            if has_bounds { cpu::broadphase::swept_bounds(&start, &Params::new(&settings)) } else { Vec::new() };
+        let cpu_bounds = if has_bounds { swept_bounds(start.clone(), &Params::new(&settings)) } else { Vec::new() };
         let bounds = Difference::new(measure::of_bounds(&gpu_bounds, &cpu_bounds), Vec::new(), tolerance, gpu.step);
         Ok([bounds].into_iter().chain(cpu.judge(&gpu, &start, &settings, tolerance)).collect())
     }
+}
+
+fn swept_bounds(mut state: State, params: &Params) -> Vec<Option<FatAabb>> {
+    cpu::find_drive_margins(&mut state, params);
+    cpu::broadphase::swept_bounds(&state, params)
 }
 
 fn lasting(state: State, settings: &Settings) -> State {
