@@ -21,6 +21,14 @@ install_packages() {
     fi
 }
 
+# An extension module takes Python's symbols from the interpreter that loads it.
+export PYO3_BUILD_EXTENSION_MODULE=1
+
+# One build serves every test, since another choice of packages or targets would give the dependencies other features.
+build_for_tests() {
+    cargo build --locked --workspace --lib --bins --tests --examples
+}
+
 # OpenGL does not count: a machine with only that is better served by the software Vulkan driver.
 has_adapter() {
     "$1" adapters 2>/dev/null | grep -E '\[(vulkan|metal|dx12)' >/dev/null

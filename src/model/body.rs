@@ -149,6 +149,11 @@ impl Body {
         Self { pivot: Some(pivot.into()), ..self }
     }
 
+    /// Gives the body another shape.
+    pub fn shape(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
     /// Sets the mass through the density, in kg/m³.
     pub fn density(self, density: f32) -> Self {
         Self { density, mass: None, ..self }

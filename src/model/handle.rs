@@ -19,6 +19,16 @@ impl BodyHandle {
     pub fn tag(self) -> u64 {
         self.tag
     }
+
+    /// The index, a word that is never 0, and the tag, for a program that keeps handles in an array or in a file.
+    pub fn to_bits(self) -> [u64; 3] {
+        [self.id.into(), self.generation.get(), self.tag]
+    }
+
+    /// Undoes [`to_bits`](Self::to_bits). Any other words give `None`, or a handle that names nothing.
+    pub fn from_bits([id, generation, tag]: [u64; 3]) -> Option<Self> {
+        Some(Self { id: id.try_into().ok()?, generation: generation.try_into().ok()?, tag })
+    }
 }
 
 /// Lets one handle be passed wherever a list of them is taken.
@@ -46,6 +56,16 @@ impl JointHandle {
     /// The [tag](crate::Joint::tag) that the joint was inserted with. It can be read after the joint is gone, too.
     pub fn tag(self) -> u64 {
         self.tag
+    }
+
+    /// The index, a word that is never 0, and the tag, for a program that keeps handles in an array or in a file.
+    pub fn to_bits(self) -> [u64; 3] {
+        [self.id.into(), self.generation.get(), self.tag]
+    }
+
+    /// Undoes [`to_bits`](Self::to_bits). Any other words give `None`, or a handle that names nothing.
+    pub fn from_bits([id, generation, tag]: [u64; 3]) -> Option<Self> {
+        Some(Self { id: id.try_into().ok()?, generation: generation.try_into().ok()?, tag })
     }
 }
 

@@ -74,11 +74,8 @@ impl Scene {
         if models::is_model_file(path) {
             return Self::load_model(path, changes);
         }
-        let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
-        let mistake = |error: Error| in_file(error.to_string());
-        let bytes = crate::files::read(path).map_err(|error| in_file(format!("cannot be read: {error}")))?;
-        let mut document =
-            crate::import::text::decode(bytes).and_then(|text| file::Document::parse(&text)).map_err(mistake)?;
+        let mistake = mistake_in(path);
+        let mut document = file::Document::parse(&read_text(path)?).map_err(mistake)?;
         let mut scene = document.begin().map_err(mistake)?;
         file::apply_changes(&mut scene, changes)?;
         scene.labels.inputs.push(path.into());
@@ -87,9 +84,14 @@ impl Scene {
 
     /// Reads a scene from the text of a file. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_in(text, "")
+    }
+
+    /// The same, with paths that are relative to this folder.
+    pub fn parse_in(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
         let mut document = file::Document::parse(text)?;
         let scene = document.begin()?;
-        document.fill(scene, Path::new(""))
+        document.fill(scene, folder.as_ref())
     }
 
     /// One of the scenes that `rockfall scenes` lists, with about this many dynamic bodies if a number is given.
@@ -149,4 +151,13 @@ impl Scene {
     pub fn write(&self, output: &mut impl std::io::Write) -> std::io::Result<()> {
         file::write(self, output)
     }
+}
+
+fn mistake_in(path: &Path) -> impl Fn(Error) -> Error + Copy {
+    move |error| Error::SceneFile { path: path.into(), problem: error.to_string() }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let unreadable = |error| Error::SceneFile { path: path.into(), problem: format!("cannot be read: {error}") };
+    crate::import::text::decode(crate::files::read(path).map_err(unreadable)?).map_err(mistake_in(path))
 }

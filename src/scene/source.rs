@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::file::apply_changes;
-use super::{BuiltInScene, Scene};
+use super::file::{apply_changes, as_strict_json};
+use super::models::is_model_file;
+use super::{BuiltInScene, Scene, mistake_in, read_text};
 use crate::model::{Error, Result, Settings};
 
 /// A scene as the command line and the viewer name it: a file or a built-in scene, with changes to its settings.
@@ -42,6 +43,15 @@ impl SceneSource {
             (true, None) => Scene::load_changed(&self.name, &self.settings),
             (false, bodies) => Scene::built_in_changed(&self.name.to_string_lossy(), bodies, &self.settings),
         }
+    }
+
+    /// The scene file as strict JSON, for a program that changes its keys and then [parses](Scene::parse_in) it. A
+    /// built-in scene and a model have none.
+    pub fn document(&self) -> Result<Option<String>> {
+        if !self.is_file() || is_model_file(&self.name) {
+            return Ok(None);
+        }
+        as_strict_json(&read_text(&self.name)?).map(Some).map_err(mistake_in(&self.name))
     }
 
     /// Applies the changes to the settings of a resumed run, which has no scene.

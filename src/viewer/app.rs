@@ -1,5 +1,6 @@
 //! The event loop, and one frame of the window.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
@@ -7,6 +8,7 @@ use rockfall::{Error, Result};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
 use super::camera::Viewport;
@@ -23,21 +25,31 @@ const REPORT_TIMEOUT: Duration = Duration::from_millis(12);
 /// How often the scene file is checked for changes, and a hidden window is tried again.
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
 
+thread_local! {
+    /// winit makes one event loop in a program's life, so a later window takes that of the last.
+    static EVENT_LOOP: Cell<Option<EventLoop<()>>> = const { Cell::new(None) };
+}
+
 /// Opens the window, and returns when it is closed.
 pub(super) fn run(controls: Controls, adapter: Option<String>) -> Result<()> {
+    let mut event_loop = EVENT_LOOP.take().map_or_else(new_event_loop, Ok)?;
+    let mut app = App { pending: Some(controls), adapter, window: None, outcome: Ok(()) };
+    let ran = event_loop.run_app_on_demand(&mut app);
+    EVENT_LOOP.set(Some(event_loop));
+    ran.map_err(Error::window).and(app.outcome)
+}
+
+fn new_event_loop() -> Result<EventLoop<()>> {
     let advice = "with no display, `rockfall render SCENE` writes a picture and `rockfall run SCENE` simulates";
     let mut builder = EventLoop::builder();
     // This setting covers Wayland as well.
     #[cfg(target_os = "linux")]
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
-    let event_loop = builder.build().map_err(|error| {
+    builder.build().map_err(|error| {
         // winit's messages start with a place in its own source.
         let message = error.to_string();
         Error::window(format!("{}; {advice}", message.rsplit(": ").next().unwrap_or_default().trim_end_matches('.')))
-    })?;
-    let mut app = App { pending: Some(controls), adapter, window: None, outcome: Ok(()) };
-    event_loop.run_app(&mut app).map_err(Error::window)?;
-    app.outcome
+    })
 }
 
 struct App {
@@ -87,8 +99,9 @@ impl ApplicationHandler for App {
         self.window.iter_mut().for_each(|window| window.window_surface.lose_surface());
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(window) = &mut self.window else { return };
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        // An earlier window's last events may still be on their way.
+        let Some(window) = self.window.as_mut().filter(|own| own.window_surface.window.id() == id) else { return };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Occluded(occluded) => (window.window_surface.occluded, window.stale) = (occluded, true),

@@ -11,8 +11,8 @@ use super::session::{OwnWorld, Session, SettingsOverride};
 
 /// Opens a window, or renders pictures with no display.
 ///
-/// The `show_` methods return when the window is closed. A program can call one of them once, and except on Linux only
-/// from its main thread.
+/// The `show_` methods return when the window is closed. A program calls them all from one thread, which except on
+/// Linux is its main thread.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Viewer {

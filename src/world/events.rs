@@ -23,6 +23,11 @@ impl World {
         Ok(std::mem::take(&mut self.events))
     }
 
+    /// The events that [`poll_events`](Self::poll_events) would take, which stay to be taken.
+    pub fn peek_events(&mut self) -> Result<&[Event]> {
+        self.poll().map(|()| &self.events[..])
+    }
+
     /// Makes stale the handles of bodies that left or were set aside, and of joints that broke, up to this step.
     pub(super) fn retire_removed(&mut self, last_step: u64) {
         while let Some((step, event)) = self.pending_removals.pop_front_if(|(step, _)| *step <= last_step) {

@@ -31,6 +31,11 @@ impl World {
         Ok(self.joints.last_of(id))
     }
 
+    /// The joint's description, as [`change_joint`](Self::change_joint) would be given it.
+    pub fn joint(&self, joint: JointHandle) -> Result<Joint> {
+        self.joints.get(joint).map(|entry| entry.description)
+    }
+
     /// Changes anything of a joint but its kind, its anchors, its axis, its frames, its starting position and its tag.
     pub fn change_joint(&mut self, joint: JointHandle, change: impl FnOnce(Joint) -> Joint) -> Result<()> {
         let entry = self.joints.get(joint)?;

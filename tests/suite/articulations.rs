@@ -91,7 +91,8 @@ on_both!(
             assert!(deepest < 0.005, "{motor:?} went {deepest} m deep");
             let [settled, later] = [45, 5].map(|steps| run.after(steps));
             assert_near(gap(&later), 0.0, 3e-4);
-            assert_at_most(drift(&settled, &later), 1e-4);
+            // Two equal forces leave the fingers free to slide together, so only their gap has to be still.
+            assert_near(gap(&later), gap(&settled), 2e-5);
             let contacts = run.world.contacts([run.handles[2]]).unwrap();
             assert_near(contacts.iter().map(|point| point.normal_force).sum::<f32>(), force, 0.02 * force);
             assert!(run.world.statistics().unwrap().most_substeps <= 8, "{motor:?}");

@@ -185,7 +185,7 @@ impl JointEntry {
         Joint::check_bodies([a, b], worlds).map(|()| [a, b])
     }
 
-    fn described(&self) -> Result<Joint> {
+    pub fn described(&self) -> Result<Joint> {
         let frames = self
             .frame_a
             .or(self.frame_b)
