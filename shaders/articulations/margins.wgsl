@@ -14,12 +14,13 @@ import package::articulations::spatial::at_child;
 import package::common::bindings::{bodies, check_loops_finished, graph_nodes, joints, links, params, solver_bodies};
 import package::common::body_flags::is_awake;
 import package::common::threads::{StridedRange, advance};
-import package::constants::{FIRST_CHILD, HAS_MASS, MAX_DRIVE_MARGIN, SPHERE, TOPOLOGY, WORKGROUP};
+import package::constants::{ASLEEP, FIRST_CHILD, HAS_MASS, MAX_DRIVE_MARGIN, SPHERE, TOPOLOGY, WORKGROUP};
 import package::constraint::divergence::are_bounded;
+import package::intervals::clock::is_later_interval;
 import package::joints::transmission::joint_speed_of;
 import package::substeps::division::substep_scale;
 
-// Returns whether any link is awake. A drive that is given a target wakes only its own two at first.
+// Also gives each link its tree's mass, and no margin. Returns whether any is awake.
 fn load_links() -> bool {
     var is_any_awake = false;
     var total_mass = 0.0;
@@ -46,6 +47,7 @@ fn load_links() -> bool {
     for (var link = tree_root; link < tree_end; link++) {
         if has_any(links[link].flags, HAS_MASS) {
             graph_nodes[links[link].slot].tree_mass = total_mass;
+            graph_nodes[links[link].slot].drive_margin = 0.0;
         }
     }
     tree_flags &= TOPOLOGY;
@@ -70,7 +72,12 @@ fn set_drive_margins(root_change: mat2x3f) {
             let body = &bodies[slot];
             let lever = select((*body).radius, 0.0, (*body).shape == SPHERE);
             let margin = params.dt * (length(change[1]) + length(change[0]) * lever);
-            if is_awake((*body).flags) && are_bounded(change[1], change[0]) {
+            // A drive that is given a target wakes only its own two links, and it throws the others further.
+            if has_any((*body).flags, ASLEEP) {
+                (*body).flags &= ~ASLEEP;
+                (*body).rest_steps = 0u;
+            }
+            if are_bounded(change[1], change[0]) {
                 graph_nodes[slot].drive_margin = min(margin, MAX_DRIVE_MARGIN * (*body).radius);
                 solver_bodies[slot].delta_position = change[1] * params.dt;
                 solver_bodies[slot].delta_rotation = change[0] * params.dt;
@@ -80,11 +87,11 @@ fn set_drive_margins(root_change: mat2x3f) {
     }
 }
 
-// `clear_node` ends the margins with the first interval.
+// Only a step's first interval has margins. `clear_node` ends them, in case a link is removed.
 @compute @workgroup_size(WORKGROUP)
 fn find_drive_margins(@builtin(global_invocation_id) thread: vec3u) {
     substep_scale = f32(params.substeps);
-    if select_tree(thread.x) && load_links() {
+    if select_tree(thread.x) && load_links() && !is_later_interval() {
         place_links(BEFORE_STEP);
         factor_tree(LAWS_GUESSED);
         set_drive_margins(propagate_impulses());

@@ -46,8 +46,8 @@ impl Recorder<'_> {
             self.for_bodies("rewind_bodies");
         } else {
             self.for_articulations("pose_edited_links", 0);
-            self.for_articulations("find_drive_margins", 0);
         }
+        self.for_articulations("find_drive_margins", 0);
         self.broadphase();
         self.narrowphase();
         self.begin(Stage::Colouring);

@@ -120,6 +120,11 @@ impl Scene {
         &self.bodies
     }
 
+    /// The names of the materials, from number 1.
+    pub fn material_names(&self) -> &[String] {
+        &self.materials
+    }
+
     /// The emitters.
     pub fn emitters(&self) -> &[Emitter] {
         &self.flows.emitters

@@ -178,6 +178,12 @@ impl Playback {
         })
     }
 
+    /// Whether it has actions to come, emitters, sinks or probes. A [checkpoint](World::checkpoint) of its world leaves
+    /// those out, so only a [snapshot](Self::snapshot) can then take it back.
+    pub fn is_scripted(&self) -> bool {
+        !self.actions.is_empty() || !self.timed_actions.is_empty() || self.flows.is_some()
+    }
+
     /// Whether the next step begins with an action.
     pub fn has_actions_due(&self) -> bool {
         self.actions.front().is_some_and(|action| action.step <= self.world.step_count())

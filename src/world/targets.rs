@@ -18,7 +18,7 @@ impl Target {
     /// `None` for any other motor.
     pub fn of(motor: &Motor) -> Option<Self> {
         let [velocity, force] = motor.feedforward;
-        motor.gains.and(motor.target).map(|position| Self { position, velocity, force })
+        motor.gains.map(|_| Self { position: motor.target.unwrap_or(0.0), velocity, force })
     }
 
     pub fn given_to(self, drive: Motor) -> Motor {

@@ -99,6 +99,21 @@ on_both!(
         }
     }
 
+    fn a_sleeping_arm_that_is_thrown_at_a_wall_stops_there(backend: &Backend) {
+        let mut settings = Settings::default();
+        settings.gravity = Vec3::ZERO;
+        let link = |x: f32| Body::dynamic(Shape::sphere(0.03)).mass(0.1).at(Vec3::X * x);
+        let wall = Body::fixed(Shape::cuboid([0.05, 0.5, 0.5])).at([0.4, -0.55, 0.0]);
+        let mut run = Run::new(backend, settings, [post(), link(0.1), link(0.25), link(0.4), wall]);
+        let joints = [0, 1, 2].map(|parent| {
+            let anchor = Vec3::X * (0.15 * parent as f32);
+            run.join(parent, parent + 1, hinge(anchor, Vec3::Z).motor(Motor::pd(0.0, 300.0, 3.0)))
+        });
+        assert!(run.after(45)[3].asleep);
+        run.world.change_joint(joints[0], |joint| joint.motor(Motor::pd(-0.3, 300.0, 3.0))).unwrap();
+        assert_near(run.after(1)[3].position.y, -0.02, 0.002);
+    }
+
     fn a_tree_that_claps_in_free_flight_keeps_its_momentum(backend: &Backend) {
         let mut settings = Settings::default();
         settings.gravity = Vec3::ZERO;

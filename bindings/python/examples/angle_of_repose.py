@@ -39,7 +39,7 @@ def angle_of_repose(world: rockfall.World) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--angle", type=float, default=18, help="the measured angle, in degrees")
+    parser.add_argument("--angle", type=float, default=30, help="the measured angle, in degrees")
     parser.add_argument("--cluster", help="the address of a Ray cluster")
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--store", default="angle_of_repose_runs")

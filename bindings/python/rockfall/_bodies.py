@@ -54,6 +54,8 @@ class BodyMethods(Core):
         """
         if not isinstance(shape, Mapping):
             raise InvalidError(f"shape: must be a dict, as `rockfall.shapes` makes, not {type(shape).__name__}")
+        if not isinstance(name, str | None):
+            raise InvalidError(f"name: must be one text for all the bodies, not {type(name).__name__}")
         given: dict[str, Any] = keys
         kind = str(shape.get("type")).lower()
         sizes = _SHAPE_ITEMS.get(kind, {})
@@ -78,9 +80,8 @@ class BodyMethods(Core):
         return added
 
     def _scene_text(self, entries: Sequence[Mapping[str, object]]) -> str:
-        materials = self._known_materials() if any("material" in entry or "table" in entry for entry in entries) else {}
         bodies = ", ".join(as_json(entry) for entry in entries)
-        return f'{{"version": 1, "materials": {as_json(materials)}, "bodies": [{bodies}]}}'
+        return f'{{"version": 1, "materials": {as_json(self._materials)}, "bodies": [{bodies}]}}'
 
     def remove(self, bodies: Bodies) -> None:
         """Removes bodies, with their joints."""

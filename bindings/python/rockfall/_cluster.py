@@ -13,7 +13,7 @@ from ._scenes import adapters
 _RETRIES = 3
 
 
-def _on_worker(plan: Plan, snapshot: bytes) -> Row:
+def _on_worker(plan: Plan, run: Run) -> Row:
     import ray
 
     backend = plan.backend
@@ -23,7 +23,7 @@ def _on_worker(plan: Plan, snapshot: bytes) -> Row:
         alike = [number for number, own in enumerate(found) if own == found[0]]
         if len(alike) > 1 and str(card).isdigit():
             backend = str(alike[int(card) % len(alike)])
-    return carry_out(plan, snapshot, backend)
+    return carry_out(plan, run, backend)
 
 
 def on_cluster(address: str, plan: Plan, runs: Iterable[tuple[int, Run]]) -> Iterator[tuple[int, Run, Row]]:
@@ -55,7 +55,7 @@ def on_cluster(address: str, plan: Plan, runs: Iterable[tuple[int, Run]]) -> Ite
         remote = ray.remote(num_gpus=int(uses_gpus), max_retries=_RETRIES)(_on_worker)
         most = 2 * max(int(resources.get("GPU" if uses_gpus else "CPU", 1)), 1)
         for index, run in runs:
-            waiting[remote.remote(plan, run.snapshot)] = index, Run(run.key, b"")
+            waiting[remote.remote(plan, run)] = index, Run(run.key, b"", {})
             if len(waiting) >= most:
                 yield next_finished()
         while waiting:

@@ -5,7 +5,7 @@ Each value is one for all the bodies, or an array with a row for each. Edits tra
 
 from numpy.typing import ArrayLike
 
-from ._arguments import NO_ROTATION, Doubles, number, rows, side_by_side, vector, whole_number, whole_numbers
+from ._arguments import Doubles, number, rows, side_by_side, vector, whole_number, whole_numbers
 from ._core import Core
 from ._handles import Bodies, rows_of
 from ._records import BODY_TYPES
@@ -42,16 +42,17 @@ class EditMethods(Core):
         count = len(handles)
         if type is not None and type not in BODY_TYPES:
             raise InvalidError(f"type: must be `dynamic`, `static` or `kinematic`, not `{type}`")
-        edits = []
+        edits = [] if mass is None else [("mass", rows("mass", mass, count))]
+        edits += [] if inertia is None else [("inertia", rows("inertia", inertia, count, 3))]
         if position is not None or rotation is not None:
             if position is None or rotation is None:
                 now = self._native.states(handles)
                 position = now["positions"] if position is None else position
                 rotation = now["rotations"] if rotation is None else rotation
             edits.append(("pose", _pose(position, rotation, count)))
-        scalars = {"mass": mass, "friction": friction, "restitution": restitution, "gravity_scale": gravity_scale}
+        scalars = {"friction": friction, "restitution": restitution, "gravity_scale": gravity_scale}
         scalars |= {"linear_damping": linear_damping, "angular_damping": angular_damping}
-        vectors = {"inertia": inertia, "velocity": velocity, "angular_velocity": angular_velocity}
+        vectors = {"velocity": velocity, "angular_velocity": angular_velocity}
         vectors |= {"surface_velocity": surface_velocity}
         edits += [(key, rows(key, value, count)) for key, value in scalars.items() if value is not None]
         edits += [(key, rows(key, value, count, 3)) for key, value in vectors.items() if value is not None]
@@ -62,9 +63,13 @@ class EditMethods(Core):
             raise InvalidError("layers: is set together with `mask`")
         self._native.edit(handles, None if type is None else BODY_TYPES.index(type), edits)
 
-    def move_to(self, bodies: Bodies, position: ArrayLike, rotation: ArrayLike = NO_ROTATION) -> None:
-        """Takes kinematic bodies to these poses over the next step. They push and carry others on the way."""
+    def move_to(self, bodies: Bodies, position: ArrayLike, rotation: ArrayLike | None = None) -> None:
+        """Takes kinematic bodies to these poses over the next step. They push and carry others on the way.
+
+        Without a rotation it waits for the steps so far, in order to keep the one that each has.
+        """
         handles = rows_of(Bodies, "bodies", bodies)
+        rotation = self._native.states(handles)["rotations"] if rotation is None else rotation
         self._native.edit(handles, None, [("target", _pose(position, rotation, len(handles)))])
 
     def apply_force(self, bodies: Bodies, force: ArrayLike, *, at: ArrayLike | None = None) -> None:

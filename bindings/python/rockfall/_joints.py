@@ -18,7 +18,8 @@ class JointMethods(Core):
         file, such as `anchor`, `axis`, `limits` and `motor`. `anchor`, `anchor_b` and `axis` may have a row for each.
         """
         given: dict[str, Any] = {**keys, "type": type}
-        count = max(len(rows_of(Bodies, "a", a)), len(rows_of(Bodies, "b", b)))
+        counts = len(rows_of(Bodies, "a", a)), len(rows_of(Bodies, "b", b))
+        count = counts[1] if counts[0] == 1 else counts[0]
         varying = [key for key in ("anchor", "anchor_b", "axis") if key in given and count_of((given[key], 1))]
         columns = {key: np.broadcast_to(rows(key, given[key], count, 3), (count, 3)).tolist() for key in varying}
         texts = [as_json(given | {key: own[row] for key, own in columns.items()}) for row in range(count)]

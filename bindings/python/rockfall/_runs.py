@@ -1,19 +1,22 @@
 """The runs of a sweep: how each is made from the scene, carried out, and kept."""
 
+import functools
 import hashlib
-import inspect
 import json
 import os
 import re
 import tempfile
+import types
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from . import _native
 from ._arguments import FilePath, as_json, plain
-from ._scenes import Scene, document_of, prepare
+from ._scenes import Scene, document_of, materials_of, prepare
 from ._world import World
 from .errors import InvalidError
 
@@ -30,6 +33,11 @@ class Plan:
     measure: Measure | None
     backend: str
 
+    @functools.cached_property
+    def fingerprint(self) -> object:
+        """It is taken once, before any run can change what `measure` holds."""
+        return _fingerprint(self.measure)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -37,11 +45,13 @@ class Run:
 
     key: str
     snapshot: bytes
+    materials: dict[str, Any]
 
 
-def carry_out(plan: Plan, snapshot: bytes, backend: str) -> Row:
+def carry_out(plan: Plan, run: Run, backend: str) -> Row:
     try:
-        world = World.resume(snapshot, backend=backend)
+        world = World.resume(run.snapshot, backend=backend)
+        world._materials = run.materials
         if plan.seconds is None:
             world.step(plan.steps)
         else:
@@ -49,6 +59,8 @@ def carry_out(plan: Plan, snapshot: bytes, backend: str) -> Row:
         measured = asdict(world.statistics()) if plan.measure is None else plan.measure(world)
         if not isinstance(measured, Mapping):
             raise InvalidError(f"measure: must return a dict, not {type(measured).__name__}")
+        for name in {"error", "state_hash"} & measured.keys():
+            raise InvalidError(f"measure: `{name}` is the name of one of the table's own columns")
         # A kept row comes back from JSON, and a new one has to be the same.
         return dict(json.loads(json.dumps({**measured, "state_hash": world.state_hash}, default=_as_list)))
     except Exception as error:
@@ -84,18 +96,47 @@ def make_run(scene: Scene | Callable[..., Scene], values: Mapping[str, object], 
         scene, given = document, {}
     count: Any = bodies
     prepared = prepare(scene, count, given, folder)
-    digest = hashlib.sha256(as_json([_native.VERSION, scene, count, given, _identity_of(plan)]).encode())
+    digest = hashlib.sha256(
+        as_json(
+            [_native.VERSION, scene, count, given, plan.steps, plan.seconds, plan.backend, plan.fingerprint]
+        ).encode()
+    )
     for file in sorted(prepared.input_files()):
         digest.update(file.read_bytes())
-    return Run(digest.hexdigest()[:32], prepared.start("cpu").snapshot())
+    return Run(digest.hexdigest()[:32], prepared.start("cpu").snapshot(), materials_of(scene, prepared))
 
 
-def _identity_of(plan: Plan) -> list[object]:
-    try:
-        measure = None if plan.measure is None else inspect.getsource(plan.measure)
-    except (OSError, TypeError):
-        measure = getattr(plan.measure, "__qualname__", type(plan.measure).__qualname__)
-    return [plan.steps, plan.seconds, plan.backend, measure]
+def _fingerprint(value: object, depth: int = 0) -> object:
+    """Stands for a function by its code and the constants that it holds, and is the same in every process."""
+
+    def of_each(*parts: object) -> list[object]:
+        return [_fingerprint(part, depth + 1) for part in parts] if depth < 8 else []
+
+    if isinstance(value, functools.partial):
+        return of_each(value.func, value.args, *value.keywords.items())
+    if isinstance(value, types.MethodType):
+        return of_each(value.__func__, value.__self__)
+    if isinstance(value, types.FunctionType):
+        held = [cell.cell_contents for cell in value.__closure__ or ()]
+        constant = [own for own in held if not isinstance(own, list | dict | set)]
+        return of_each(value.__code__, value.__defaults__, value.__kwdefaults__, *constant)
+    if isinstance(value, types.CodeType):
+        return of_each(value.co_code, value.co_names, *value.co_consts)
+    if isinstance(value, dict):
+        return of_each(*value.items())
+    if isinstance(value, tuple | list):
+        return of_each(*value)
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return repr(value.tolist())
+    if isinstance(value, str | bytes | int | float | os.PathLike | None):
+        return repr(value)
+    is_own_callable = callable(value) and not isinstance(value, type)
+    return [
+        type(value).__qualname__,
+        *(of_each(type(value).__call__, getattr(value, "__dict__", None)) if is_own_callable else []),
+    ]
 
 
 def _set(document: dict[str, Any], path: str, value: object) -> None:
@@ -145,5 +186,5 @@ class Store:
         if self._folder is None or "error" in row:
             return
         with tempfile.NamedTemporaryFile("w", dir=self._folder, suffix=".part", delete=False) as file:
-            json.dump({"parameters": values, "result": row}, file, default=str)
+            json.dump({"parameters": repr(values), "result": row}, file)
         os.replace(file.name, self._folder / f"{key}.json")

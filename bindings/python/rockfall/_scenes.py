@@ -30,7 +30,11 @@ def prepare(scene: Scene, bodies: int | None, settings: Mapping[str, object], fo
     if bodies is not None:
         raise InvalidError("bodies: applies only to a built-in scene")
     own = scene.get("settings", {})
-    merged = {**own, **settings} if isinstance(own, Mapping) else own
+    merged = (
+        {**own, **{key: value for key, value in settings.items() if value is not None}}
+        if isinstance(own, Mapping)
+        else own
+    )
     return _native.Scene.parse(as_json({"version": 1, "bodies": [], **scene, "settings": merged}), folder)
 
 
@@ -39,6 +43,13 @@ def document_of(scene: Scene) -> dict[str, Any] | None:
     text = as_json(scene) if isinstance(scene, Mapping) else _native.read_document(scene)
     document = None if text is None else json.loads(text)
     return document if isinstance(document, dict) else None
+
+
+def materials_of(scene: Scene, prepared: _native.Scene) -> dict[str, Any]:
+    if not prepared.has_materials():
+        return {}
+    document = {"materials": scene["materials"]} if isinstance(scene, Mapping) else scene
+    return dict((document_of(document) or {}).get("materials", {}))
 
 
 def warn(messages: Iterable[str]) -> None:

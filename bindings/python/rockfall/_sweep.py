@@ -69,7 +69,7 @@ def sweep(
                 else:
                     finish(index, row)
 
-        here = ((index, run, carry_out(plan, run.snapshot, backend)) for index, run in runs_left())
+        here = ((index, run, carry_out(plan, run, backend)) for index, run in runs_left())
         for index, run, row in here if cluster is None else on_cluster(cluster, plan, runs_left()):
             kept.put(run.key, grid[index], row)
             finish(index, row)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from . import _native
-from ._arguments import FilePath, as_changes, as_json, number, whole_number
+from ._arguments import FilePath, as_changes, number, whole_number
 from ._edits import EditMethods
 from ._handles import Bodies, rows_of
 from ._joints import JointMethods
@@ -20,7 +20,7 @@ from ._output import Camera, Colour
 from ._queries import QueryMethods
 from ._records import Events, Statistics, WallImpulses, with_handles
 from ._robots import RobotMethods
-from ._scenes import Scene, prepare, warn
+from ._scenes import Scene, materials_of, prepare, warn
 from ._table import Table
 from .errors import DeviceError, InvalidError
 
@@ -46,7 +46,7 @@ class World(RobotMethods, EditMethods, JointMethods, QueryMethods):
         self._adopt(prepare({}, None, settings).start(backend), backend, {})
 
     @classmethod
-    def _of(cls, native: "_native.World", backend: str, materials: dict[str, Any] | Path) -> "World":
+    def _of(cls, native: "_native.World", backend: str, materials: dict[str, Any]) -> "World":
         world = cls.__new__(cls)
         world._adopt(native, backend, materials)
         return world
@@ -147,15 +147,15 @@ class World(RobotMethods, EditMethods, JointMethods, QueryMethods):
         return cls._of(_native.World.load(snapshot, backend), backend, {})
 
     def checkpoint(self) -> Checkpoint:
-        """Keeps the bodies and the joints in memory, for `restore`. It leaves out a scene's actions and flows."""
+        """Keeps the world in memory, for `restore`."""
         return self._native.checkpoint()
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        """Goes back to a checkpoint, as often as you like, and compiles nothing again."""
-        self._native.restore(checkpoint)
+        """Goes back to a checkpoint, as often as you like."""
+        self._native.restore(checkpoint, self._backend)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_materials": self._known_materials(), "_native": self.snapshot()}
+        return {**vars(self), "_native": self.snapshot()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _names=dict(state["_names"]))
@@ -217,9 +217,4 @@ def load(scene: Scene, bodies: int | None = None, backend: str = "auto", **setti
         raise InvalidError(f"scene: must be a path, a name or a dict, not {type(scene).__name__}")
     prepared = prepare(scene, bodies, settings)
     warn(prepared.warnings())
-    materials: dict[str, Any] | Path = {}
-    if isinstance(scene, Mapping):
-        materials = json.loads(as_json(scene.get("materials", {})))
-    elif prepared.input_files():
-        materials = Path(scene).absolute()
-    return World._of(prepared.start(backend), backend, materials)
+    return World._of(prepared.start(backend), backend, materials_of(scene, prepared))

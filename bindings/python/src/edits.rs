@@ -60,7 +60,7 @@ impl StandIns {
 
 #[pymethods]
 impl World {
-    /// `body_type` is an index in `BODY_TYPES`, and is set first.
+    /// `body_type` is an index in `BODY_TYPES`. Any edits of mass and inertia come first.
     fn edit(
         &self,
         py: Python,
@@ -70,6 +70,7 @@ impl World {
     ) -> Outcome<()> {
         let (bodies, body_type) = (body_handles(&bodies)?, body_type.map(|index| BODY_TYPES[index]));
         self.with(py, |world| {
+            let mass_edits = edits.iter().take_while(|(name, _)| ["mass", "inertia"].contains(&name.as_str())).count();
             let edits = edits.iter().map(|(name, rows)| Ok((edit_named(name)?, rows))).collect::<Result<Vec<_>>>()?;
             if bodies.len() * edits.len() + usize::from(body_type.is_some()) > 1 {
                 let mut stand_ins = StandIns::new(world.settings())?;
@@ -81,11 +82,24 @@ impl World {
                     tries.try_for_each(|tried| tried).map_err(in_row(row))?;
                 }
             }
-            body_type.map_or(Ok(()), |body_type| world.set_type(&bodies, body_type))?;
-            for (edit, rows) in edits {
-                (0..bodies.len()).try_for_each(|row| edit(world, bodies[row], rows.row(row)))?;
+            let apply = |world: &mut rockfall::World, edits: &[(Edit, &Rows)]| {
+                let mut all = edits.iter().flat_map(|edit| bodies.iter().enumerate().map(move |own| (edit, own)));
+                all.try_for_each(|((edit, rows), (row, &body))| edit(world, body, rows.row(row)).map_err(in_row(row)))
+            };
+            // Whether a body can take a mass or a type depends on its shape, which a stand-in lacks. So those go first,
+            // and are undone if any fails.
+            let (of_mass, others) = edits.split_at(mass_edits);
+            let kept =
+                bodies.iter().filter(|_| mass_edits > 0).map(|&body| Ok((world.mass(body)?, world.inertia(body)?)));
+            let kept = kept.collect::<Result<Vec<_>>>()?;
+            let outcome =
+                apply(world, of_mass).and_then(|()| body_type.map_or(Ok(()), |own| world.set_type(&bodies, own)));
+            for (&body, (mass, inertia)) in bodies.iter().zip(kept).filter(|_| outcome.is_err()) {
+                if (world.mass(body)?, world.inertia(body)?.moments) != (mass, inertia.moments) {
+                    world.set_mass(body, mass).and_then(|()| world.set_inertia(body, inertia.moments))?;
+                }
             }
-            Ok(())
+            outcome.and_then(|()| apply(world, others))
         })
     }
 

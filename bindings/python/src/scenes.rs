@@ -71,6 +71,10 @@ impl Scene {
         self.0.input_files().into()
     }
 
+    fn has_materials(&self) -> bool {
+        !self.0.material_names().is_empty()
+    }
+
     fn warnings(&self) -> Vec<String> {
         self.0.model_warnings().into()
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rockfall::{BodyHandle, Event, JointHandle, Playback, Result, Scene, SceneSource};
+use rockfall::{BodyHandle, BodyType, Event, JointHandle, Playback, Result, Scene, SceneSource};
 
 use crate::arrays::{HandleArray, HandleRows, Table, body_array, body_handles};
 use crate::errors::{Outcome, as_given};
@@ -45,8 +45,14 @@ impl World {
     }
 }
 
+enum Kept {
+    World(rockfall::Checkpoint),
+    /// A scene's actions and flows are only in a snapshot.
+    Snapshot(Vec<u8>),
+}
+
 #[pyclass(frozen, module = "rockfall._native")]
-pub struct Checkpoint(rockfall::Checkpoint);
+pub struct Checkpoint(Kept);
 
 /// The fields that any kind of event has.
 #[derive(Default)]
@@ -98,12 +104,19 @@ impl World {
     }
 
     fn checkpoint(&self, py: Python) -> Outcome<Checkpoint> {
-        self.with(py, rockfall::World::checkpoint).map(Checkpoint)
+        let keep = |playback: &mut Playback| match playback.is_scripted() {
+            true => playback.snapshot().map(Kept::Snapshot),
+            false => playback.world().checkpoint().map(Kept::World),
+        };
+        self.playing(py, keep).map(Checkpoint)
     }
 
-    fn restore(&self, py: Python, checkpoint: &Checkpoint) -> Outcome<()> {
+    fn restore(&self, py: Python, checkpoint: &Checkpoint, backend: &str) -> Outcome<()> {
         self.run(py, |running| {
-            running.playback.world().restore(&checkpoint.0);
+            match &checkpoint.0 {
+                Kept::World(world) => running.playback.world().restore(world),
+                Kept::Snapshot(bytes) => running.playback = Playback::from_snapshot(bytes, backend_named(backend)?)?,
+            }
             running.playback.world().peek_events().map(|events| running.seen_events = events.len())
         })
     }
@@ -215,8 +228,10 @@ impl World {
     fn add_force_sensors(&self, py: Python, walls: HandleRows) -> Outcome<()> {
         let walls = body_handles(&walls)?;
         self.with(py, |world| {
-            walls.iter().try_for_each(|&wall| world.body_type(wall).map(drop))?;
-            walls.iter().try_for_each(|&wall| world.add_force_sensor(wall))
+            // One that is refused goes first, so that the others are not changed.
+            let is_refused = |&wall: &BodyHandle| !world.body_type(wall).is_ok_and(|own| own != BodyType::Dynamic);
+            let refused = walls.iter().copied().find(is_refused);
+            refused.into_iter().chain(walls).try_for_each(|wall| world.add_force_sensor(wall))
         })
     }
 

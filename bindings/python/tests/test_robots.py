@@ -137,3 +137,17 @@ def test_any_model_is_an_environment_and_a_lost_robot_is_truncated():
     envs.reset(seed=0)
     truncations = [envs.step(np.zeros((2, 1)))[3].all() for _ in range(90)]
     assert sum(truncations) == 2
+
+
+def test_hooks_are_checked_and_rows_may_start_differently():
+    class Spinning(RobotEnv):
+        def start(self, random):
+            return {"joint_velocities": 2} if random.random() < 0.5 else {}
+
+        def reward(self, state, actions):
+            return state.joint_positions
+
+    envs = Spinning(arm(), 8, backend="cpu")
+    assert set(envs.reset(seed=0)[0][:, 1]) == {0, 2}
+    with pytest.raises(rockfall.InvalidError, match="reward: must have the shape"):
+        envs.step(np.zeros((8, 1)))

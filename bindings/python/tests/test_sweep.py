@@ -1,5 +1,6 @@
 import os
 import signal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -77,6 +78,9 @@ def test_a_table_keeps_text_as_text(tmp_path):
 def test_two_ray_nodes_give_the_local_results_although_a_worker_is_killed(scene_file, tmp_path, monkeypatch):
     for name, value in [("RAY_USAGE_STATS_ENABLED", "0"), ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")]:
         monkeypatch.setenv(name, value)
+    # Without this file, Ray asks the clouds' metadata services where it is, even with its statistics off.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PYTHONPATH", str(os.path.dirname(os.path.dirname(rockfall.__file__))))
     import ray
     from ray.cluster_utils import Cluster
@@ -100,3 +104,16 @@ def test_two_ray_nodes_give_the_local_results_although_a_worker_is_killed(scene_
         cluster.shutdown()
     assert table == rockfall.sweep(scene_file, grid, steps=2010, measure=slide, backend="cpu")
     assert (tmp_path / "killed").exists() and len(list(tmp_path.glob("node-*"))) == 2
+
+
+def test_a_kept_run_belongs_to_its_own_measure(tmp_path):
+    def scaled(world, factor):
+        return {"value": factor}
+
+    def closed_over(factor):
+        return lambda world: {"value": factor}
+
+    measures = [partial(scaled, factor=1), partial(scaled, factor=2), closed_over(3), closed_over(4)]
+    measures += [lambda world: {"value": 5}, lambda world: {"value": 6}]
+    tables = [rockfall.sweep({}, {}, measure=own, store=tmp_path, backend="cpu") for own in measures]
+    assert [table[0]["value"] for table in tables] == [1, 2, 3, 4, 5, 6]

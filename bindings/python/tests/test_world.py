@@ -234,3 +234,28 @@ def test_the_stubs_match_the_native_module():
         [*stubtest, "--mypy-config-file", "pyproject.toml"], cwd=ROOT, env=environment, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout
+
+
+def test_a_refused_mass_or_sensor_changes_nothing(world):
+    before, mixed = world.snapshot(), world.named("balls") + world.named("floor")
+    with pytest.raises(InvalidError, match="plane"):
+        world.set(mixed, position=[0, 5, 0], mass=3)
+    with pytest.raises(InvalidError, match="static or kinematic"):
+        world.add_force_sensors(mixed[::-1])
+    assert world.snapshot() == before
+    with pytest.raises(InvalidError, match="inertia"):
+        world.set(world.named("balls"), mass=7, inertia=[[1, 1, 1], [1, 1, 1], [1, 1, -1]])
+    assert list(world.properties().masses[1:]) == [1, 2, 3]
+
+
+def test_a_checkpoint_takes_back_a_scenes_actions_and_probes():
+    bodies = [{"type": "static", "shape": shapes.plane()}, {"shape": shapes.sphere(0.5), "position": [0, 0.5, 0]}]
+    kick = {"step": 20, "type": "set_velocity", "body": 1, "value": [0, 1, 0]}
+    scene = {"bodies": bodies, "actions": [kick], "probes": [{"name": "scale", "type": "force", "wall": 0}]}
+    world = rockfall.load(scene, backend="cpu")
+    checkpoint, runs = world.checkpoint(), []
+    for _ in range(2):
+        world.step(30)
+        runs.append((copy.deepcopy(world).state_hash, world.take_probe_rows()))
+        world.restore(checkpoint)
+    assert runs[0] == runs[1] and len(runs[0][1]) == 5

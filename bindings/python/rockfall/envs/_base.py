@@ -49,8 +49,12 @@ class RobotEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         """
         if render_mode not in (None, "rgb_array"):
             raise InvalidError(f"render_mode: must be `rgb_array` or None, not `{render_mode}`")
-        for name, count in [("num_envs", num_envs), ("frame_skip", frame_skip)]:
-            if whole_number(name, count) == 0:
+        for name, count in [
+            ("num_envs", num_envs),
+            ("frame_skip", frame_skip),
+            ("max_episode_steps", max_episode_steps),
+        ]:
+            if count is not None and whole_number(name, count) == 0:
                 raise InvalidError(f"{name}: must be 1 or more")
         self.model = model if isinstance(model, Model) else Model(model)
         self.world = World(backend=backend, **settings)
@@ -127,7 +131,7 @@ class RobotEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
             raise InvalidError(f"seed: must have one for each of the {self.num_envs} environments, not {len(seeds)}")
         for row in np.flatnonzero(mask):
             if (own := seeds[int(row)]) is not None:
-                self._generators[row] = seeding.np_random(int(own))[0]
+                self._generators[row] = seeding.np_random(whole_number("seed", own, bits=64))[0]
         self._has_ended = ~mask if self._has_ended is None else self._has_ended & ~mask
         self._restart(mask)
         return self._seen(self.batch.observe()), {}
@@ -147,8 +151,10 @@ class RobotEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         state = self.batch.observe()
         is_lost = self.batch.lost_rows()
         counts = ~ended & ~is_lost
-        rewards = np.where(counts, np.asarray(self.reward(state, clipped), np.float64), 0.0)
-        terminated = counts & np.asarray(self.is_terminal(state), np.bool_)
+        rewards = np.where(
+            counts, shaped("reward", np.asarray(self.reward(state, clipped), np.float64), ended.shape, ()), 0.0
+        )
+        terminated = counts & shaped("is_terminal", np.asarray(self.is_terminal(state), np.bool_), ended.shape, ())
         truncated = is_lost | (self._ages >= (self.max_episode_steps or np.inf))
         seen, infos = self._seen(state), dict[str, Any]()
         self._has_ended = terminated | truncated
@@ -165,11 +171,16 @@ class RobotEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
     def _restart(self, mask: Flags) -> None:
         if not mask.any():
             return
-        starts = [self.start(self._generators[row]) for row in np.flatnonzero(mask)]
-        arrays = {key: np.zeros((self.num_envs, len(np.asarray(own)))) for key, own in starts[0].items()}
-        for key, array in arrays.items():
-            array[mask] = np.array([own[key] for own in starts])
-        self.batch.reset(mask, **arrays)
+        starts = {row: self.start(self._generators[row]) for row in np.flatnonzero(mask).tolist()}
+        for keys in dict.fromkeys(frozenset(own) for own in starts.values()):
+            rows = [row for row, own in starts.items() if own.keys() == keys]
+            arrays = {}
+            for key in keys:
+                width = {"root_rotations": 4}.get(key, 3 if key.startswith("root_") else len(self.batch.joint_names))
+                arrays[key] = np.zeros((self.num_envs, width))
+                for row in rows:
+                    arrays[key][row] = shaped(key, np.asarray(starts[row][key]), (width,), ())
+            self.batch.reset(np.isin(np.arange(self.num_envs), rows), **arrays)
         self._ages[mask] = 0
 
     def render(self) -> tuple[Any, ...] | None:

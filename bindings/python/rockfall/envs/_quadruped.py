@@ -36,10 +36,15 @@ class QuadrupedEnv(RobotEnv):
     """
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:  # noqa: ANN401
-        """The options are those of `RobotEnv`."""
+        """The options are those of `RobotEnv`. The torso comes before any other `links`."""
         model = Model.from_text(_native.QUADRUPED, format="mjcf")
         pose = dict(zip(model.joint_names, _STANDING.tolist(), strict=True))
-        super().__init__(model.placed(joint_positions=pose, controls=pose), num_envs, links=["torso"], **options)
+        super().__init__(
+            model.placed(joint_positions=pose, controls=pose),
+            num_envs,
+            links=["torso", *options.pop("links", ())],
+            **options,
+        )
 
     def action_ranges(self) -> Floats:
         return np.tile(np.array([-1, 1], np.float32), (len(_STANDING), 1))
