@@ -101,3 +101,7 @@ wasm_cargo() {
     RUSTC=$toolchain/bin/rustc "$toolchain/bin/cargo" "$@" --target $target --target-dir "$tools/wasm" \
         --config "target.'cfg(unix)'.linker='cc'"
 }
+
+ensure_lammps() {
+    { command -v lmp && command -v mpirun; } >/dev/null || install_packages "lammps openmpi-bin" lammps-openmpi lammps
+}

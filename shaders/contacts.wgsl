@@ -4,7 +4,7 @@ import package::common::bindings::{bodies, contact_readbacks, params, selection,
 import package::common::manifold::{
     colour_of, friction_impulse_of, header_of, load_of, load_point, normal_of, parts_of, point_count, total_impulse_of,
 };
-import package::constants::{CONSTRAINT, COUNT_SHIFT, WORKGROUP};
+import package::constants::{BONDED, CONSTRAINT, COUNT_SHIFT, WORKGROUP};
 import package::layout::ContactReadback;
 import package::substeps::division::{last_pass_fraction, pass_doublings_of};
 
@@ -44,6 +44,7 @@ fn list_contacts(@builtin(global_invocation_id) thread: vec3u) {
             share * friction_impulse_of(index) / params.load_time, colour_of(head.state) | (k << COUNT_SHIFT),
             parts_of(index).x,
             parts_of(index).y,
+            u32(params.model != CONSTRAINT && (head.state & BONDED) != 0u),
         );
     }
 }

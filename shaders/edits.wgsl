@@ -9,11 +9,11 @@ import package::common::locks::{freedom, world_inverse_inertia};
 import package::common::maths::{compose, conjugate, hash, sign_of, to_array, to_vector};
 import package::common::position::offset_to_point;
 import package::constants::{
-    ANGULAR_IMPULSE, ASLEEP, BLAST, BLAST_CELL, CONTACTS_DIRTY, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT, HAS_FORCE,
-    HAS_PIVOT, HAS_SURFACE_VELOCITY, HAS_TARGET, IMPULSE, IMPULSE_AT, KINEMATIC, LOCKED_ROTATION, LOCKED_TRANSLATION,
-    PLACE, REMOVE, REMOVED, REPLACE, RESET, SET_ANGULAR_VELOCITY, SET_DYNAMICS, SET_FRICTION, SET_LAYERS, SET_MASK,
-    SET_POSE, SET_RESTITUTION, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY, SUBSTEPPING_BITS, TORQUE,
-    WORKGROUP,
+    ANGULAR_IMPULSE, ASLEEP, BLAST, BLAST_CELL, BOND, CONTACTS_DIRTY, DYNAMIC, EDITED, EVERY_BODY, FORCE, FORCE_AT,
+    HAS_FORCE, HAS_PIVOT, HAS_SURFACE_VELOCITY, HAS_TARGET, IMPULSE, IMPULSE_AT, KINEMATIC, LOCKED_ROTATION,
+    LOCKED_TRANSLATION, PLACE, REMOVE, REMOVED, REPLACE, RESET, SET_ANGULAR_VELOCITY, SET_DYNAMICS, SET_FRICTION,
+    SET_LAYERS, SET_MASK, SET_POSE, SET_RESTITUTION, SET_SURFACE_VELOCITY, SET_TARGET, SET_TYPE, SET_VELOCITY,
+    SUBSTEPPING_BITS, TORQUE, WORKGROUP,
 };
 import package::constraint::divergence::{are_bounded, stop_divergence};
 import package::layout::{Edit, SolverBody};
@@ -143,6 +143,10 @@ fn apply_edit(slot: u32, edit: Edit) {
         case SET_LAYERS {
             bodies[slot].layers = edit.word;
             change_flags(slot, 0u, EDITED | CONTACTS_DIRTY);
+        }
+        case BOND {
+            materials[slot].is_bonding = 1u;
+            change_flags(slot, 0u, EDITED);
         }
         case SET_MASK { bodies[slot].mask = edit.word; }
         case IMPULSE { add_momentum(slot, edit.value, vec3f(0)); }

@@ -114,10 +114,12 @@ fn remove_for(slot: u32, reason: u32) {
 }
 
 // Only `params.event_capacity` raw events are read back with a step. If there are more, later steps wait until the host
-// has fetched them.
+// has fetched them. They also wait for it to change a force model's substeps.
 @compute @workgroup_size(WORKGROUP)
 fn halt_on_event_overflow(@builtin(local_invocation_index) page: u32) {
-    if page < params.page_count && atomicLoad(&counters.list_counts[page].raw_events) > params.event_capacity {
+    let overflows =
+        page < params.page_count && atomicLoad(&counters.list_counts[page].raw_events) > params.event_capacity;
+    if overflows || counters.substep_change != 0u {
         atomicStore(&counters.overflow_count, 1u);
     }
 }

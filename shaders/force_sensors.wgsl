@@ -2,12 +2,13 @@
 // units of 2^-64, so they come out the same in any order and lose nothing over millions of substeps.
 
 import package::common::bindings::{
-    EXTENDED_FRICTION, args, bodies, force_sensors, is_contact_slot, lists, materials, neighbour_entry, params,
+    EXTENDED_FRICTION, PARTS, args, bodies, force_sensors, is_contact_slot, lists, materials, neighbour_entry, params,
+    sliding_speed_entry,
 };
 import package::common::body_flags::is_awake;
 import package::common::manifold::{
     colour_of, friction_impulse_of, has_extra_points, header_of, impact_friction_of, impact_impulse_of, impact_twist_of,
-    load_point, normal_of, point_count, twist_impulse_of,
+    load_point, normal_of, parts_of, point_count, twist_impulse_of,
 };
 import package::common::position::offset_to_point;
 import package::common::threads::{Thread, first_item};
@@ -95,20 +96,36 @@ fn accumulate_wall_manifold(index: u32, share: f32, is_of_impacts: bool) {
     accumulate_wall_impulse(head.b, head.a, impulse * share, moment * share);
 }
 
+// A mesh that wears has a sensor for each triangle. Its sums are the normal impulse, the shear impulse, and the normal
+// force times the distance slid, which Archard's law turns into a volume.
+fn accumulate_triangle_load(index: u32, wall: u32, impulse: vec3f) {
+    let force_sensor = materials[wall].triangle_sensors + parts_of(index).y - 2u;
+    let pressed = dot(impulse, normal_of(index));
+    let shear = impulse - normal_of(index) * pressed;
+    let sliding = max(pressed, 0.0) * bitcast<f32>(lists[sliding_speed_entry(index)]);
+    var values = array(pressed, shear.x, shear.y, shear.z, sliding);
+    for (var component = 0u; component < 5u; component++) {
+        add_to_force_sensor(force_sensor, component, values[component]);
+    }
+}
+
 // Runs in each substep of a force model.
 @compute @workgroup_size(WORKGROUP)
 fn accumulate_wall_wrenches(thread: Thread) {
     let run = general_pair_range(thread);
     for (var place = run.item; place < run.end; place += run.stride) {
-        let head = header_of(lists[neighbour_entry(place)]);
-        if is_on_force_sensor(head) && (head.state & LOADED) != 0u {
-            let impulse = wrench_vector(wrench_of(place), WRENCH_FORCE) * params.substep;
-            accumulate_wall_impulse(
-                head.b,
-                head.a,
-                impulse,
-                -wrench_vector(wrench_of(place), WRENCH_TORQUE) * params.substep,
-            );
+        let index = lists[neighbour_entry(place)];
+        let head = header_of(index);
+        if point_count(head.state) == 0u || colour_of(head.state) != STATIC_CONTACT || (head.state & LOADED) == 0u {
+            continue;
+        }
+        let impulse = wrench_vector(wrench_of(place), WRENCH_FORCE) * params.substep;
+        if is_on_force_sensor(head) {
+            let moment = -wrench_vector(wrench_of(place), WRENCH_TORQUE) * params.substep;
+            accumulate_wall_impulse(head.b, head.a, impulse, moment);
+        }
+        if PARTS && materials[head.b].triangle_sensors != 0u {
+            accumulate_triangle_load(index, head.b, impulse);
         }
     }
 }

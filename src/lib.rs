@@ -27,18 +27,19 @@ mod world;
 pub use appearance::{BodyInfo, JointInfo, ShapeInfo, ShapePart, ShapeType, Surface, Tessellation, Triangles};
 pub use glam;
 pub use model::{
-    Blast, Body, BodyHandle, BodyState, BodyType, Character, ContactModel, ContactPoint, DeviceUsage, Error, Event,
-    Ground, Hit, Inertia, Joint, JointHandle, JointKind, JointState, MaterialPair, Motor, Overlap, Ray, Reading,
-    Result, Settings, Shape, ShapeCast, Solver, Statistics, check_within,
+    Blast, Body, BodyHandle, BodyState, BodyType, Bond, Character, ContactModel, ContactPoint, DeviceUsage, Error,
+    Event, Fluid, Ground, Hit, Inertia, Joint, JointHandle, JointKind, JointState, Liquid, MaterialPair, Motion, Motor,
+    Overlap, Periodic, Ray, Reading, Result, Settings, Shape, ShapeCast, Solver, Statistics, check_within,
 };
 pub use robot::{Actuator, Base, Model, ModelLink};
 pub use scene::{
-    Amount, BuiltInScene, Emitter, Playback, Probe, ProbeRow, Region, Scene, SceneReport, SceneSource, Shortfall, Sink,
-    Sizes,
+    Amount, BuiltInScene, BulkState, Emitter, Playback, Probe, ProbeRow, Region, Scene, SceneReport, SceneSource,
+    Shortfall, Sink, Sizes,
 };
 pub use world::compare::{Comparison, Difference, Subject};
 pub use world::{
-    Backend, Checkpoint, LinkState, Observation, Robot, RobotBatch, Start, Ticket, WallImpulse, World, interop,
+    Backend, Checkpoint, LinkState, Observation, Robot, RobotBatch, Start, Ticket, TriangleLoad, WallImpulse, World,
+    interop,
 };
 
 #[cfg(doctest)]

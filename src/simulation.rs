@@ -5,6 +5,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,8 +14,8 @@ use glam::DVec3;
 use crate::constants::{BEGAN, PASSED_THROUGH};
 use crate::layout::{
     Body, BodyEdit, BodyInsert, BodyReadback, Compaction, ContactReadback, Control, FatAabb, Features, Joint,
-    JointEdit, PartialStats, Pose, PoseMeasure, Query, QueryHit, RawEvent, SharedGeometry, SolverBody, State, Vec4Slot,
-    WallForceSensor, Watch,
+    JointEdit, MotionTerm, PartialStats, Pose, PoseMeasure, Query, QueryHit, RawEvent, SharedGeometry, SolverBody,
+    State, Vec4Slot, WallForceSensor, Watch,
 };
 use crate::model::{DeviceUsage, Error, Result, Settings};
 
@@ -103,6 +104,10 @@ pub(crate) enum StateEdit {
     CompactShapes(Box<Compaction>),
     /// Gives this body the next wall force sensor.
     AddForceSensor(u32),
+    /// Gives this body as many more, one for each of its parts.
+    AddTriangleSensors(u32, u32),
+    /// Replaces this body's prescribed motions.
+    Motions(u32, Vec<MotionTerm>),
     /// Changes the settings, and wakes every body.
     Settings(Box<Settings>),
 }
@@ -136,7 +141,7 @@ pub(crate) enum Read {
     /// A hit for each body that a query overlaps, in no order.
     Overlaps(Vec<Query>),
     Statistics,
-    ForceSensor(usize),
+    ForceSensors(Range<usize>),
     /// Every body's two main records, by id.
     Records,
     State,
@@ -162,7 +167,7 @@ pub(crate) enum Reply {
     Contacts(Vec<ContactReadback>),
     Hits(Vec<QueryHit>),
     Statistics(Vec<PartialStats>),
-    ForceSensor(Box<WallForceSensor>),
+    ForceSensors(Vec<WallForceSensor>),
     Records(Vec<Body>, Vec<SolverBody>),
     State(Box<State>),
     Poses(Vec<Pose>),

@@ -96,8 +96,8 @@ def wall_contacts(scene: Json) -> int:
     return sum(gap < radius for radius, (x, y, z) in grains for gap in (y, half - abs(x), half - abs(z)))
 
 
-def time_rockfall(rockfall: str, bed: Path) -> Result:
-    flags = ["--skip", str(WARM_UP_STEPS), "--steps", str(TIMED_STEPS), "--backend", "gpu", "--json"]
+def time_rockfall(rockfall: str, bed: Path, backend: str) -> Result:
+    flags = ["--skip", str(WARM_UP_STEPS), "--steps", str(TIMED_STEPS), "--backend", backend, "--json"]
     summary = json.loads(subprocess.check_output([rockfall, "bench", str(bed), *flags]))
     return Result(summary["ms_per_step"], summary["contacts"])
 
@@ -120,19 +120,22 @@ def main() -> int:
             print("LAMMPS settles the bed, once.", file=sys.stderr)
             loose = subprocess.check_output([args.rockfall, "scenes", "grains", "--bodies", str(args.bodies)])
             bed.write_text(json.dumps(settled(json.loads(loose), folder, args.cores)))
-        rounds = [(time_rockfall(args.rockfall, bed), time_lammps(bed, folder, args.cores)) for _ in range(args.runs)]
+        rounds = [
+            [time_lammps(bed, folder, args.cores), *(time_rockfall(args.rockfall, bed, own) for own in ("cpu", "gpu"))]
+            for _ in range(args.runs)
+        ]
 
     print(f"Adapter {subprocess.check_output([args.rockfall, 'adapters'], text=True).splitlines()[0]}\n")
-    print("| engine | ms a step | million particle-steps a second | times Rockfall's time | contacts |")
+    print("| engine | ms a step | million particle-steps a second | speed beside LAMMPS | contacts |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    for column, engine in enumerate(["Rockfall", f"LAMMPS, {args.cores} ranks"]):
+    for column, engine in enumerate([f"LAMMPS, {args.cores} ranks", "Rockfall on the CPU", "Rockfall on the adapter"]):
         time = statistics.median(results[column].ms_per_step for results in rounds)
-        ratio = statistics.median(results[column].ms_per_step / results[0].ms_per_step for results in rounds)
+        ratio = statistics.median(results[0].ms_per_step / results[column].ms_per_step for results in rounds)
         print(
             f"| {engine} | {time:.1f} | {args.bodies / time / 1e3:.2f} | {ratio:.2f} | {rounds[0][column].contacts} |"
         )
-    # The times mean something only if both have the same work.
-    return 0 if math.isclose(rounds[0][0].contacts, rounds[0][1].contacts, rel_tol=0.05) else 1
+    # The times mean something only if all have the same work.
+    return 0 if all(math.isclose(own.contacts, rounds[0][0].contacts, rel_tol=0.05) for own in rounds[0]) else 1
 
 
 if __name__ == "__main__":

@@ -13,15 +13,15 @@ Json = dict[str, Any]
 
 @dataclass
 class Finding:
-    """A measured figure, and how near it has to be to theory."""
+    """A measured figure, and how near it has to be to theory or to a peer."""
 
     name: str
     measured: float
-    theory: float
+    expected: float
     tolerance: float
 
     def passes(self) -> bool:
-        return abs(self.measured - self.theory) <= self.tolerance
+        return abs(self.measured - self.expected) <= self.tolerance
 
 
 @dataclass

@@ -1,12 +1,14 @@
-"""Checks the Hertz model against theory, and draws the plots of docs/validation.md. Black lines are the theory."""
+"""Checks the Hertz model against theory and LAMMPS, and draws the plots of docs/validation.md."""
 
 import argparse
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import chung_ooi
 import hopper
 import impacts
+import powders
 from engine import Engine, Finding
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -20,14 +22,19 @@ def hertz(engine: Engine, left: Axes, right: Axes) -> list[Finding]:
 EXPERIMENTS: dict[str, tuple[Callable[..., list[Finding]], int]] = {
     "hertz": (hertz, 2),
     "oblique": (impacts.oblique, 2),
+    "chung_ooi": (chung_ooi.impacts, 8),
     "beverloo": (hopper.beverloo, 3),
+    "janssen": (powders.janssen, 1),
+    "shear": (powders.shear_cell, 1),
+    "cohesion": (powders.cohesive_heap, 1),
 }
 
 
 def conduct(name: str, engine: Engine, folder: Path) -> list[Finding]:
     experiment, count = EXPERIMENTS[name]
-    figure = Figure(figsize=(4.2 * count, 3.6), layout="constrained")
-    plots = [figure.add_subplot(1, count, index + 1) for index in range(count)]
+    rows, columns = (2, count // 2) if count > 4 else (1, count)
+    figure = Figure(figsize=(max(4.2 * columns, 6), 3.6 * rows), layout="constrained")
+    plots = [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
     findings = experiment(engine, *plots)
     for axes in plots:
         for line in axes.get_lines():
@@ -51,11 +58,11 @@ def main() -> int:
         parser.error(f"the experiments are {', '.join(EXPERIMENTS)}")
     args.output.mkdir(parents=True, exist_ok=True)
 
-    print("| figure | measured | theory | within | |\n| --- | ---: | ---: | ---: | --- |")
+    print("| figure | measured | expected | within | |\n| --- | ---: | ---: | ---: | --- |")
     passed = True
     for name in args.experiments:
         for finding in conduct(name, Engine(args.rockfall, args.backend), args.output):
-            figures = f"{finding.measured:.5g} | {finding.theory:.5g} | {finding.tolerance:.2g}"
+            figures = f"{finding.measured:.5g} | {finding.expected:.5g} | {finding.tolerance:.2g}"
             print(f"| {finding.name} | {figures} | {'passes' if finding.passes() else 'FAILS'} |", flush=True)
             passed &= finding.passes()
     return 0 if passed else 1

@@ -6,7 +6,9 @@ import package::articulations::links::{add_constraint_impulse, has_any};
 import package::articulations::spatial::{
     SpatialMatrix, matrix_sum, response_at_child, scaled_matrix, uncoupled, unpack_matrix,
 };
-import package::common::bindings::{args, counts, links, lists, order_entry, params, solver_bodies, solver_scratch};
+import package::common::bindings::{
+    MOTIONS, args, counts, links, lists, order_entry, params, solver_bodies, solver_scratch,
+};
 import package::common::inertia::inverse_inertia_of;
 import package::common::manifold::{deepest_point, first_point, header_of, normal_of, offset_of, point_count};
 import package::common::table::{self_contact_count_key, static_overlap_key};
@@ -25,6 +27,7 @@ import package::constraint::jacobi::add_to_sum;
 import package::graph::batches::{COUPLED_BIT, placement_of};
 import package::graph::order::{order_start, self_contact_key, static_list};
 import package::layout::ManifoldHeader;
+import package::prescribed_motion::with_deviation;
 import package::solver::contact::{preload_manifold, solve_manifold};
 import package::solver::iteration::{discard_impulses, is_link};
 import package::substeps::division::{
@@ -109,6 +112,9 @@ fn solve_link_contacts(@builtin(global_invocation_id) thread: vec3u) {
         let index = lists[order_entry(run.item)];
         let head = header_of(index);
         body_b = load_static_body(head.b, f32(substeps_moved) * substep());
+        if MOTIONS {
+            body_b = with_deviation(head.b, body_b, f32(substeps_moved_by(slot)));
+        }
         if point_count(head.state) > 0u {
             if !solve_on_link(index, head) {
                 link_impulse = mat2x3f();

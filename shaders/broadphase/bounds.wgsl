@@ -1,6 +1,6 @@
 // Computes each body's swept AABB for the step, with its skin and its drift, and tells whether the body is active.
 
-import package::common::bindings::{TRANSMISSIONS, bodies, bounds, params, solver_bodies};
+import package::common::bindings::{COHESION, TRANSMISSIONS, bodies, bounds, params, solver_bodies};
 import package::common::body_flags::is_still;
 import package::common::maths::{aligned_extents, axes_of};
 import package::common::position::position_of;
@@ -41,10 +41,11 @@ fn skin_of(slot: u32, lever: f32) -> f32 {
     return travel + length(solver_bodies[slot].angular_velocity) * params.dem_batch_time * (lever + travel);
 }
 
-// How far its drives may take a link from the path that it is on (`articulations/margins.wgsl`).
-fn drive_margin_of(slot: u32) -> f32 {
-    if TRANSMISSIONS {
-        return bounds[slot].drive_margin;
+// How far past its surface a body needs its pairs: for a link as far as its drives may take it
+// (`articulations/margins.wgsl`), and for a grain as far as its cohesion acts.
+fn extra_reach_of(slot: u32) -> f32 {
+    if TRANSMISSIONS || COHESION {
+        return bounds[slot].extra_reach;
     }
     return 0.0;
 }
@@ -87,7 +88,7 @@ fn swept_aabb(slot: u32, motion: vec3f, drift: vec3f) -> FatAabb {
         high = min(high, middle + reach);
     }
     let centre = position_of(slot);
-    let pad = MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre) + skin_of(slot, radius) + drive_margin_of(slot);
+    let pad = MARGIN * bodies[slot].width + ROUNDING_PAD * abs(centre) + skin_of(slot, radius) + extra_reach_of(slot);
     let behind = min(motion - drift, vec3f(0)) + min(drift, vec3f(0));
     let ahead = max(motion - drift, vec3f(0)) + max(drift, vec3f(0));
     return FatAabb(centre + (low - pad) + behind, 0u, centre + (high + pad) + ahead, 0.0);

@@ -5,11 +5,12 @@ import package::broadphase::bounds::{activity_of, drift_of, set_swept, step_moti
 import package::broadphase::grid::register_level;
 import package::broadphase::planes::{fattening_of, has_plane_changed, planes_near, with_slack};
 import package::common::bindings::{
-    PARTS, TRANSMISSIONS, all_is_still, bodies, bounds, check_loops_finished, counters, graph_nodes, halted, params,
-    solver_bodies,
+    COHESION, PARTS, PERIODIC, TRANSMISSIONS, all_is_still, bodies, bounds, check_loops_finished, counters, graph_nodes,
+    halted, params, solver_bodies,
 };
 import package::common::body_flags::is_awake;
 import package::common::maths::largest;
+import package::common::periodic::wrapped_aabb;
 import package::common::prefetch::prefetch_bounds;
 import package::constants::{
     BOUNDS_ACTIVE, BOUNDS_COMPOSITE, BOUNDS_DIRTY, BOUNDS_DRIFTS, BOUNDS_DRIVING, BOUNDS_MOVED, BOUNDS_PARTS_STALE,
@@ -18,6 +19,7 @@ import package::constants::{
 };
 import package::intervals::clock::{is_empty_interval, is_later_interval, is_obstacle};
 import package::layout::FatAabb;
+import package::materials::cohesion::cohesion_reach_of;
 import package::shapes::shape_pool::is_composite;
 
 // A fat AABB also covers this many more steps of motion. A new one costs more where there are composites, whose BVHs
@@ -46,7 +48,10 @@ fn next_fat_aabb_of(slot: u32, flags: u32, fat_aabb: FatAabb, drift: vec3f, had_
         return everywhere;
     }
     let motion = select(step_motion(slot), vec3f(0), is_obstacle(flags));
-    let swept = swept_aabb(slot, motion, drift);
+    var swept = swept_aabb(slot, motion, drift);
+    if PERIODIC {
+        swept = wrapped_aabb(swept);
+    }
     set_swept(slot, swept, drift);
 
     let fattening = fattening_of(slot, flags);
@@ -86,7 +91,10 @@ fn update_bounds(@builtin(global_invocation_id) thread: vec3u) {
         slot = prefetch_bounds(slot);
     }
     if TRANSMISSIONS {
-        bounds[slot].drive_margin = graph_nodes[slot].drive_margin;
+        bounds[slot].extra_reach = graph_nodes[slot].drive_margin;
+    }
+    if COHESION {
+        bounds[slot].extra_reach = cohesion_reach_of(slot);
     }
     var activity = activity_of(slot, flags) | (flags & MIRRORED_BODY_FLAGS);
     if (flags & CONTACTS_DIRTY) != 0u {

@@ -4,8 +4,9 @@
 
 import package::broadphase::bounds::swept_aabb_of;
 import package::broadphase::planes::{is_plane_aabb, plane_bit, reaches_plane};
-import package::common::bindings::{bodies, bounds, params};
+import package::common::bindings::{PERIODIC, bodies, bounds, params};
 import package::common::maths::largest;
+import package::common::periodic::images_overlap;
 import package::constants::{
     BOUNDS_DRIFTS, BOUNDS_MOVED, CONTACTS_DIRTY, DRIFT_BITS, DRIFT_PAD, DYNAMIC, JUST_CREATED, KINEMATIC, SENSOR,
 };
@@ -18,6 +19,9 @@ fn aabbs_overlap(a: FatAabb, b: FatAabb) -> bool {
 // `a` and `b` each enclose a whole path. `flags` is the union of both bodies' `Bounds::flags`. `is_previous` chooses
 // the last step's drifts over this one's.
 fn moving_aabbs_overlap(slots: vec2u, a: FatAabb, b: FatAabb, flags: u32, is_previous: bool) -> bool {
+    if PERIODIC {
+        return images_overlap(a, b);
+    }
     if !aabbs_overlap(a, b) {
         return false;
     }

@@ -2,31 +2,45 @@
 // bodies is walked again only when one of them has left its fat AABB or has BOUNDS_PARTS_STALE. The walk looks each
 // pair of parts up in the pair table, so no rounding can give two slots the same key.
 
-import package::broadphase::bounds::{FAT_MARGIN, drive_margin_of, skin_of, step_horizon, swept_aabb_of};
+import package::broadphase::bounds::{FAT_MARGIN, extra_reach_of, skin_of, step_horizon, swept_aabb_of};
 import package::broadphase::pair_table::{
     add_to_chain, key_head, key_of, next_link, relisted_entry, seen_entry, set_found_parts,
 };
 import package::broadphase::pairs::{is_outdated, stay_paired, were_paired};
 import package::broadphase::search::check_capacity;
 import package::common::bindings::{
-    all_is_still, args, bodies, bounds, check_loops_finished, counters, found, is_contact_slot, pair_table, params,
-    solver_bodies,
+    PERIODIC, all_is_still, args, bodies, bounds, check_loops_finished, counters, found, is_contact_slot, pair_table,
+    params, solver_bodies,
 };
 import package::common::manifold::{header_of, is_of_parts, set_state, state_of};
 import package::common::maths::{aligned_extents, axes_of, compose, conjugate, largest, rotate};
+import package::common::periodic::{may_change_image, periods_in};
 import package::common::position::{offset_between, position_of};
 import package::common::threads::{Thread, first_item};
 import package::constants::{
     BOUNDS_ACTIVE, BOUNDS_COMPOSITE, BOUNDS_DIRTY, BOUNDS_PARTS_STALE, CONTACTS_DIRTY, HUGE, IN_USE, MARGIN, NEAR,
-    PARTS_APART, PARTS_GONE, PLANE, ROUNDING_PAD, WORKGROUP,
+    PARTS_APART, PARTS_GONE, PLANE, ROUNDING_PAD, TRIANGLE, WORKGROUP,
 };
 import package::shapes::bvh::{NO_PART, SweptAabb, bvh_cursor, next_part, overlaps_part};
-import package::shapes::shape_pool::{convex_of, load_collider, part_count};
+import package::shapes::shape_pool::{convex_of, kind_of_part, load_collider, part_count};
 import package::shapes::support::extents_of;
 
 // The body with more parts has its BVH walked, once for each part of the other.
 fn walks_a(a: u32, b: u32) -> bool {
     return part_count(bodies[a].shape) > part_count(bodies[b].shape);
+}
+
+// The centre and the half extents of a box that holds the offset from `tree` to each image of a body that may touch it.
+// `reach` is the body's size and travel. Along an axis on which there may be several, the box spans the cell.
+fn images_near(offset: vec3f, reach: vec3f, tree: u32) -> mat2x3f {
+    if !PERIODIC {
+        return mat2x3f(offset, vec3f(0));
+    }
+    let nearest = offset - params.period * periods_in(offset);
+    let is_mesh = kind_of_part(bodies[tree].shape, 1u) == TRIANGLE;
+    let span = max(0.5 * params.period, vec3f(select(bodies[tree].radius, 0.0, is_mesh)));
+    let may_change = may_change_image(nearest, reach + skin_of(tree, 0.0) + (span - 0.5 * params.period));
+    return mat2x3f(select(nearest, vec3f(0), may_change), select(vec3f(0), span, may_change));
 }
 
 // The volume that a part may cover in this step, in the frame of the composite in slot `tree`. With `ahead`, it covers
@@ -42,12 +56,16 @@ fn swept_part_aabb(slot: u32, part: u32, tree: u32, ahead: bool) -> SweptAabb {
         if ahead {
             aabb = bounds[slot].next_fat_aabb;
         }
-        swept_box.centre = rotate(into_tree, 0.5 * (aabb.low + aabb.high) - origin);
-        swept_box.extents = aligned_extents(axes_of(into_tree), 0.5 * (aabb.high - aabb.low));
+        let half_extents = 0.5 * (aabb.high - aabb.low);
+        let image = images_near(0.5 * (aabb.low + aabb.high) - origin, half_extents, tree);
+        swept_box.centre = rotate(into_tree, image[0]);
+        swept_box.extents = aligned_extents(axes_of(into_tree), half_extents + image[1]);
     } else {
         var body = load_collider(slot);
         body.rotation = compose(into_tree, body.rotation);
-        let convex = convex_of(body, part, rotate(into_tree, offset_between(tree, slot)));
+        let reach = body.radius + skin_of(slot, 0.0) + extra_reach_of(slot);
+        let image = images_near(offset_between(tree, slot), vec3f(reach), tree);
+        let convex = convex_of(body, part, rotate(into_tree, image[0]));
         var lever = body.radius;
         swept_box.centre = convex.centre;
         swept_box.motion += body.velocity;
@@ -58,8 +76,11 @@ fn swept_part_aabb(slot: u32, part: u32, tree: u32, ahead: bool) -> SweptAabb {
         } else {
             swept_box.extents = extents_of(convex);
         }
-        let room = (MARGIN + select(0.0, FAT_MARGIN, ahead)) * width + skin_of(slot, lever) + drive_margin_of(slot);
+        let room = (MARGIN + select(0.0, FAT_MARGIN, ahead)) * width + skin_of(slot, lever) + extra_reach_of(slot);
         swept_box.extents += min(length(body.angular_velocity) * params.horizon, 2.0) * lever + room;
+        if PERIODIC {
+            swept_box.extents += aligned_extents(axes_of(into_tree), image[1]);
+        }
         fall = max(fall, abs(bodies[slot].gravity_scale));
     }
     swept_box.motion = rotate(into_tree, swept_box.motion) * params.horizon;
@@ -67,7 +88,7 @@ fn swept_part_aabb(slot: u32, part: u32, tree: u32, ahead: bool) -> SweptAabb {
     let lever = min(bodies[tree].radius, select(farthest, HUGE, bodies[slot].shape == PLANE));
     let swing = length(solver_bodies[tree].angular_velocity) * params.horizon * lever + skin_of(tree, lever);
     swept_box.extents += swing + fall * length(params.gravity) * step_horizon() * step_horizon();
-    swept_box.extents += drive_margin_of(tree);
+    swept_box.extents += extra_reach_of(tree);
     swept_box.extents += select(2.0, 8.0, ahead) * ROUNDING_PAD * (largest(abs(origin)) + farthest);
     return swept_box;
 }

@@ -12,11 +12,12 @@ import package::broadphase::planes::{
     fattening_of, next_plane, plane_bit, reaches_plane, walk_planes, walk_planes_in, with_slack,
 };
 import package::common::bindings::{
-    bodies, bounds, check_loops_finished, counters, found, graph_nodes, grid, params, starts,
+    PERIODIC, bodies, bounds, check_loops_finished, counters, found, graph_nodes, grid, params, starts,
 };
+import package::common::periodic::{cell_corner, nearest_image};
 import package::common::threads::{Thread, advance, first_item, is_empty};
 import package::constants::{
-    BOUNDS_DRIFTS, BOUNDS_MOVED, DYNAMIC, IN_STREAM, MAX_CAST_DISTANCE, NO_BODY, SENSOR, WORKGROUP,
+    BOUNDS_DRIFTS, BOUNDS_MOVED, DYNAMIC, IN_STREAM, MAX_CAST_DISTANCE, NO_BODY, ROUNDING_PAD, SENSOR, WORKGROUP,
 };
 import package::intervals::clock::is_later_interval;
 import package::layout::FatAabb;
@@ -44,7 +45,11 @@ fn find_new_pairs(thread: Thread) {
     search_new_planes(pair_query);
     var levels = levels_to_search(slot);
     loop {
-        search_level(pair_query, firstTrailingBit(levels));
+        if PERIODIC {
+            search_images(pair_query, firstTrailingBit(levels));
+        } else {
+            search_level(pair_query, pair_query.next_fat_aabb, firstTrailingBit(levels));
+        }
         levels &= levels - 1u;
         if levels == 0u { break; }
     }
@@ -79,12 +84,32 @@ fn search_all_planes(@builtin(global_invocation_id) thread: vec3u) {
     }
 }
 
-fn search_level(pair_query: PairQuery, level: u32) {
+// The periods by which the bodies that are being searched have been moved.
+var<private> searched_image: vec3f;
+
+// Searches with each image of the fat AABB that comes near the cell.
+fn search_images(pair_query: PairQuery, level: u32) {
+    let own = pair_query.next_fat_aabb;
+    let pad = ROUNDING_PAD * (abs(own.low) + abs(own.high) + params.period);
+    let reach = cell_width(level) + pad;
+    let is_periodic = params.period > vec3f(0);
+    let first = select(vec3f(0), vec3f(-1), is_periodic & (own.low - reach <= cell_corner()));
+    let last = select(vec3f(0), vec3f(1), is_periodic & (own.high + reach >= cell_corner() + params.period));
+    let counts = vec3u(last - first) + 1u;
+    for (var i = 0u; i < counts.x * counts.y * counts.z; i++) {
+        searched_image = first + vec3f(vec3u(i, i / counts.x, i / (counts.x * counts.y)) % counts);
+        let shift = searched_image * params.period;
+        let margin = pad * abs(searched_image);
+        search_level(pair_query, FatAabb(own.low - shift - margin, 0u, own.high - shift + margin, 0.0), level);
+    }
+}
+
+fn search_level(pair_query: PairQuery, aabb: FatAabb, level: u32) {
     let width = cell_width(level);
-    let low = cell_at(pair_query.next_fat_aabb.low - width, width);
+    let low = cell_at(aabb.low - width, width);
     // An AABB spans fewer cells than this, unless it is not finite.
-    let high = min(cell_at(pair_query.next_fat_aabb.high, width), low + 8);
-    let corners = quantised(pair_query.next_fat_aabb, level);
+    let high = min(cell_at(aabb.high, width), low + 8);
+    let corners = quantised(aabb, level);
     var cell = low;
     loop {
         search_row(pair_query, corners, level, cell, u32(high.x - low.x));
@@ -138,6 +163,9 @@ fn test_candidate(pair_query: PairQuery, index: u32, row: u32, level: u32) {
         return;
     }
     let aabb = FatAabb(grid[index].low, 0u, grid[index].high, 0.0);
+    if PERIODIC && any(nearest_image(pair_query.next_fat_aabb, aabb) != searched_image) {
+        return;
+    }
     if grid[index].row == row && moving_aabbs_overlap(slots, pair_query.next_fat_aabb, aabb, flags, false) {
         report_pair(slots.x, slots.y);
     }

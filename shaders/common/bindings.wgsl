@@ -2,8 +2,9 @@
 
 import package::layout::{
     Body, BodyInsert, BodyReadback, Bounds, ContactReadback, Control, Counters, DispatchArgs, Edit, ExtraPointColumns,
-    GraphNode, GridEntry, IntervalEnd, Island, Joint, JointEdit, Link, ManifoldColumns, Material, MaterialPair, Params,
-    PartialStats, Pose, Position, Query, QueryHit, RawEvent, SolverBody, SolverScratch, WallForceSensor, WatchedFrame,
+    GraphNode, GridEntry, IntervalEnd, Island, Joint, JointEdit, Link, ManifoldColumns, Material, MaterialPair,
+    MotionTerm, Params, PartialStats, Pose, Position, Query, QueryHit, RawEvent, SolverBody, SolverScratch,
+    WallForceSensor, WatchedFrame,
 };
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -65,6 +66,8 @@ import package::layout::{
 @group(0) @binding(30) var<storage, read_write> interval_ends: array<IntervalEnd>;
 // The links of every articulation.
 @group(0) @binding(31) var<storage, read_write> links: array<Link>;
+// The prescribed motions of kinematic bodies. Those of one body are next to each other.
+@group(0) @binding(32) var<storage, read_write> motion_terms: array<MotionTerm>;
 
 // Attachments: buffers that come and go with the host's requests.
 struct Edits { count: u32, blast_levels: u32, list: array<Edit> }
@@ -75,21 +78,21 @@ struct ContactReadbacks { count: atomic<u32>, list: array<ContactReadback> }
 struct Selection { header: vec4u, list: array<u32> }
 struct Queries { count: u32, list: array<Query> }
 struct QueryHits { count: atomic<u32>, loop_cut: atomic<u32>, list: array<QueryHit> }
-@group(0) @binding(32) var<storage, read_write> edits: Edits;
-@group(0) @binding(33) var<storage, read_write> new_bodies: array<BodyInsert>;
-@group(0) @binding(34) var<storage, read_write> poses: array<Pose>;
-@group(0) @binding(35) var<uniform> pose_origin: Position;
-@group(0) @binding(36) var<storage, read_write> selection: Selection;
-@group(0) @binding(37) var<storage, read_write> contact_readbacks: ContactReadbacks;
-@group(0) @binding(38) var<storage, read_write> body_readbacks: array<BodyReadback>;
-@group(0) @binding(39) var<storage, read_write> queries: Queries;
-@group(0) @binding(40) var<storage, read_write> hits: QueryHits;
-@group(0) @binding(41) var<storage, read_write> joint_edits: JointEdits;
-@group(0) @binding(42) var<storage, read_write> joint_copies: array<Joint>;
-@group(0) @binding(43) var<storage, read_write> controls: Controls;
-@group(0) @binding(44) var<storage, read_write> watched_joints: Selection;
-@group(0) @binding(45) var<storage, read_write> watched_frames: WatchedFrames;
-@group(0) @binding(46) var<storage, read_write> observation: array<f32>;
+@group(0) @binding(33) var<storage, read_write> edits: Edits;
+@group(0) @binding(34) var<storage, read_write> new_bodies: array<BodyInsert>;
+@group(0) @binding(35) var<storage, read_write> poses: array<Pose>;
+@group(0) @binding(36) var<uniform> pose_origin: Position;
+@group(0) @binding(37) var<storage, read_write> selection: Selection;
+@group(0) @binding(38) var<storage, read_write> contact_readbacks: ContactReadbacks;
+@group(0) @binding(39) var<storage, read_write> body_readbacks: array<BodyReadback>;
+@group(0) @binding(40) var<storage, read_write> queries: Queries;
+@group(0) @binding(41) var<storage, read_write> hits: QueryHits;
+@group(0) @binding(42) var<storage, read_write> joint_edits: JointEdits;
+@group(0) @binding(43) var<storage, read_write> joint_copies: array<Joint>;
+@group(0) @binding(44) var<storage, read_write> controls: Controls;
+@group(0) @binding(45) var<storage, read_write> watched_joints: Selection;
+@group(0) @binding(46) var<storage, read_write> watched_frames: WatchedFrames;
+@group(0) @binding(47) var<storage, read_write> observation: array<f32>;
 
 // Whether any pair can touch at several points. If none can, `extra_points` is not used.
 override MULTI_POINT: bool = true;
@@ -107,6 +110,13 @@ override TRANSMISSIONS: bool = true;
 override EXTENDED_FRICTION: bool = true;
 // Whether the force model is Hertz's, and not the linear one.
 override IS_HERTZ: bool = false;
+// Whether Hertz contact has a dynamic body that is not made of spheres.
+override DYNAMIC_WALLS: bool = true;
+// Whether any pair may have adhesion, a liquid bridge or a bond.
+override COHESION: bool = true;
+// Whether any axis is periodic, and whether any kinematic body has a prescribed motion.
+override PERIODIC: bool = true;
+override MOTIONS: bool = true;
 
 // `lists` holds eight lists of `params.capacity` entries, or six in a world of spheres, and then any combined
 // materials. All the lists but the first serve several stages in turn. The separations outlast a later collision pass
@@ -126,6 +136,8 @@ fn separation_entry(index: u32, k: u32) -> u32 { return (4u + k) * params.capaci
 fn adjacency_rank_entry(index: u32, side: u32) -> u32 { return (2u + side) * params.capacity + index; }
 fn neighbour_entry(index: u32) -> u32 { return 4u * params.capacity + index; }
 fn merge_list_entry(index: u32) -> u32 { return 5u * params.capacity + index; }
+fn damped_mass_entry(index: u32) -> u32 { return 6u * params.capacity + index; }
+fn sliding_speed_entry(index: u32) -> u32 { return 7u * params.capacity + index; }
 
 // A full page turns the rest of its step, and every step queued behind it, into no-ops.
 fn halted() -> bool {

@@ -1,6 +1,7 @@
 // 64-bit fixed point in two words, for positions and for sums that must not depend on their order.
 
 import package::constants::COARSE_PER_METRE;
+import package::layout::Position;
 
 const WORD: f32 = 4294967296.0;
 const MAX_FRACTION: f32 = 2147483520.0;
@@ -24,6 +25,11 @@ fn join(value: Split) -> vec3f {
 // The carry into the upper word when `fraction` is added to the lower one.
 fn carry(lower: vec3u, fraction: vec3i) -> vec3i {
     return vec3i(lower + bitcast<vec3u>(fraction) < lower) - vec3i(fraction < vec3i(0));
+}
+
+// end − start.
+fn difference(start: Position, end: Position) -> Position {
+    return Position(end.coarse - start.coarse - vec3i(end.fine < start.fine), end.fine - start.fine);
 }
 
 // Reading the lower word as signed keeps a small negative length exact.

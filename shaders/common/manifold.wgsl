@@ -1,9 +1,9 @@
 // Accessors for a manifold, whose first point is in `manifolds` and the others in `extra_points`. Both are stored
 // in columns, so that neighbouring threads read neighbouring memory and a kernel moves only the fields that it uses.
 
-import package::common::bindings::{MULTI_POINT, PARTS, extra_points, impact_friction_entry, lists, manifolds};
+import package::common::bindings::{COHESION, MULTI_POINT, PARTS, extra_points, impact_friction_entry, lists, manifolds};
 import package::common::maths::tangent_of;
-import package::constants::{BLOCK, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, REPORT_BITS, REPORT_SHIFT};
+import package::constants::{BLOCK, BONDED, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, REPORT_BITS, REPORT_SHIFT};
 import package::layout::ManifoldHeader;
 
 struct Point {
@@ -29,6 +29,10 @@ fn has_extra_points(state: u32) -> bool {
     return MULTI_POINT && point_count(state) > 1u;
 }
 
+fn is_bonded(state: u32) -> bool {
+    return COHESION && (state & BONDED) != 0u;
+}
+
 fn header_of(index: u32) -> ManifoldHeader { return manifolds[index / BLOCK].headers[index % BLOCK]; }
 fn state_of(index: u32) -> u32 { return manifolds[index / BLOCK].headers[index % BLOCK].state; }
 fn friction_of(index: u32) -> f32 { return manifolds[index / BLOCK].anchor_friction[index % BLOCK].friction; }
@@ -42,6 +46,7 @@ fn rotation_a_of(index: u32) -> vec4f { return extra_points[index / BLOCK].rotat
 fn rotation_b_of(index: u32) -> vec4f { return extra_points[index / BLOCK].rotations_b[index % BLOCK]; }
 
 fn set_header(index: u32, value: ManifoldHeader) { manifolds[index / BLOCK].headers[index % BLOCK] = value; }
+fn set_slop(index: u32, value: f32) { manifolds[index / BLOCK].headers[index % BLOCK].slop = value; }
 fn set_state(index: u32, value: u32) { manifolds[index / BLOCK].headers[index % BLOCK].state = value; }
 fn set_friction(index: u32, value: f32) { manifolds[index / BLOCK].anchor_friction[index % BLOCK].friction = value; }
 fn set_normal(index: u32, value: vec3f) { manifolds[index / BLOCK].normals[index % BLOCK].vector = value; }
@@ -174,6 +179,10 @@ fn set_impact_impulse(index: u32, k: u32, value: f32) {
         manifolds[index / BLOCK].impact_parts[index % BLOCK].impact_impulse = value;
     }
 }
+
+// A force model has no impact solver, and keeps the overlap from which a penalty contact stiffens in its place.
+fn stiffening_onset_of(index: u32) -> f32 { return impact_impulse_of(index, 0u); }
+fn set_stiffening_onset(index: u32, value: f32) { set_impact_impulse(index, 0u, value); }
 
 fn impact_twist_of(index: u32) -> f32 { return extra_points[index / BLOCK].impact_impulses[index % BLOCK].twist; }
 

@@ -1,7 +1,8 @@
 // Arithmetic on positions, which are 64-bit fixed point (`fixed.wgsl`). Only differences and outputs are f32.
 
-import package::common::bindings::{bodies, params};
-import package::common::fixed::{carry, split, to_metres};
+import package::common::bindings::{PERIODIC, bodies, params};
+import package::common::fixed::{carry, difference, split, to_metres};
+import package::common::periodic::{less_periods, periods_in};
 import package::constants::{COARSE_LIMIT, COARSE_PER_METRE};
 import package::layout::Position;
 
@@ -10,15 +11,26 @@ fn position_of(slot: u32) -> vec3f {
 }
 
 fn offset_from(start: Position, end: Position) -> vec3f {
-    return to_metres(end.coarse - start.coarse - vec3i(end.fine < start.fine), end.fine - start.fine);
+    let offset = difference(start, end);
+    return to_metres(offset.coarse, offset.fine);
 }
 
 fn offset_to_point(slot: u32, coarse: vec3i, fine: vec3u) -> vec3f {
     return offset_from(Position(bodies[slot].coarse, bodies[slot].fine), Position(coarse, fine));
 }
 
+// The offset from a to the nearest image of b, in fixed point.
+fn exact_offset_between(a: u32, b: u32) -> Position {
+    let offset = difference(Position(bodies[a].coarse, bodies[a].fine), Position(bodies[b].coarse, bodies[b].fine));
+    if PERIODIC {
+        return less_periods(offset, periods_in(to_metres(offset.coarse, offset.fine)));
+    }
+    return offset;
+}
+
 fn offset_between(a: u32, b: u32) -> vec3f {
-    return offset_to_point(a, bodies[b].coarse, bodies[b].fine);
+    let offset = exact_offset_between(a, b);
+    return to_metres(offset.coarse, offset.fine);
 }
 
 // Moves a body. A short move seldom changes the upper words, so they are written only if it does.

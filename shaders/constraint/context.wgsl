@@ -1,6 +1,7 @@
 // What every contact and joint sees of the current solver iteration: its kind, its flags and its island's substep.
 
 import package::common::access::ON_CHIP;
+import package::common::bindings::MOTIONS;
 import package::constants::{SOLVE, SPHERE_SPHERE, WARM_START};
 import package::graph::batches::placement_of;
 import package::intervals::clock::is_step_divided;
@@ -33,8 +34,13 @@ fn needs_angular_terms(state: u32) -> bool {
     return solves_friction() || (state & SPHERE_SPHERE) == 0u;
 }
 
+// A later collision pass finds its gaps to a prescribed motion's chord, so those cannot be cached as they are.
+fn reads_cached_separations() -> bool {
+    return !MOTIONS && !solves_friction();
+}
+
 fn measures_separations() -> bool {
-    return iteration_kind != WARM_START && solves_friction();
+    return iteration_kind != WARM_START && !reads_cached_separations();
 }
 
 // A batch's islands have the same `substep_scale`, unless their intervals differ.

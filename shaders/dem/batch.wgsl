@@ -2,12 +2,15 @@
 // Verlet skin (`neighbour_list.wgsl`). When any body has used up its own, the batch's later substeps do nothing, and
 // the next batch builds a new list and carries on from there. Where batches end changes no result.
 //
-// A substep runs `collide.wgsl`, `static_contacts.wgsl`, `contact_forces.wgsl`, `sphere_forces.wgsl` and `motion.wgsl`,
-// in that order. In those kernels, `args.item` is the substep's index in the DEM batch.
+// A substep runs `collide.wgsl`, `static_contacts.wgsl`, `patches.wgsl`, `contact_forces.wgsl`, `sphere_forces.wgsl`
+// and `motion.wgsl`, in that order. In those kernels, `args.item` is the substep's index in the DEM batch.
 
 import package::broadphase::bounds::{skin_of, speed_in_widths};
 import package::broadphase::fat_aabbs::commit_fat_aabb;
-import package::common::bindings::{args, bodies, counters, halted, lists, merge_list_entry, params, solver_bodies};
+import package::common::bindings::{
+    COHESION, DYNAMIC_WALLS, PARTS, args, bodies, counters, halted, lists, materials, merge_list_entry, params,
+    solver_bodies,
+};
 import package::common::body_flags::is_moving;
 import package::constants::{
     ACCELERATES, APPLIES_FORCE, CONTACTS_DIRTY, CUSTOM_GRAVITY_OR_DAMPING, DYNAMIC, EDITED, HAS_FORCE, LOCK_BITS, MOVES,
@@ -15,9 +18,11 @@ import package::constants::{
 };
 import package::dem::body_contacts::{body_contacts_of, is_static_entry};
 import package::dem::clock::{is_substep_due, set_skin_left, skin_left, substeps_in_batch};
+import package::dem::fluid::has_fluid;
 import package::solver::integrate::gravity_and_damping_of;
 
-// Sets each body's solver flags, gives it its full skin, and lists it for merging if it has several static contacts.
+// Sets each body's solver flags, gives it its full skin, and lists it for merging if it may have several contacts with
+// walls.
 @compute @workgroup_size(WORKGROUP)
 fn begin_dem_batch(@builtin(global_invocation_id) thread: vec3u) {
     let slot = args.page * params.page_slots + thread.x;
@@ -29,12 +34,14 @@ fn begin_dem_batch(@builtin(global_invocation_id) thread: vec3u) {
     if (flags & DYNAMIC) != 0u {
         solver_flags |= ACCELERATES | (solver_bodies[slot].solver_flags / SPLIT_COUNT_UNIT * SPLIT_COUNT_UNIT)
             | (flags & LOCK_BITS);
-        solver_flags |= select(0u, CUSTOM_GRAVITY_OR_DAMPING, any(gravity_and_damping_of(slot) != vec3f(1, 0, 0)));
+        let is_custom = any(gravity_and_damping_of(slot) != vec3f(1, 0, 0)) || has_fluid();
+        solver_flags |= select(0u, CUSTOM_GRAVITY_OR_DAMPING, is_custom);
         solver_flags |= select(0u, APPLIES_FORCE, (flags & HAS_FORCE) != 0u)
             | select(0u, ROTATION_USES_SKIN, bodies[slot].shape != SPHERE);
         set_skin_left(slot, skin_of(slot, 0.0));
         let body_contacts = body_contacts_of(slot);
-        if body_contacts.end - body_contacts.item > 1u && is_static_entry(body_contacts.item + 1u) {
+        let has_several = body_contacts.end - body_contacts.item > 1u;
+        if has_several && ((DYNAMIC_WALLS && PARTS) || is_static_entry(body_contacts.item + 1u)) {
             lists[merge_list_entry(atomicAdd(&counters.list_counts[args.page].static_contacts, 1u))] = slot;
         }
     }
@@ -49,7 +56,11 @@ fn finish_dem_batch(@builtin(global_invocation_id) thread: vec3u) {
     }
     let flags = bodies[slot].flags;
     if (flags & (EDITED | CONTACTS_DIRTY)) != 0u {
-        bodies[slot].flags = flags & ~(EDITED | CONTACTS_DIRTY);
+        // A body stays new until it has had a substep.
+        bodies[slot].flags = flags & ~(select(0u, EDITED, substeps_in_batch() > 0u) | CONTACTS_DIRTY);
+        if COHESION && substeps_in_batch() > 0u {
+            materials[slot].is_bonding = 0u;
+        }
     }
     commit_fat_aabb(slot);
     if (flags & DYNAMIC) != 0u && substeps_in_batch() > 0u {

@@ -25,8 +25,12 @@ fn contact_at_entry(entry: u32) -> u32 {
     return lists[neighbour_entry(starts[entry] / 2u - wrench_of(0u))];
 }
 
+fn is_owned_entry(entry: u32) -> bool {
+    return starts[entry] % 2u == 0u;
+}
+
 fn is_static_entry(entry: u32) -> bool {
-    return starts[entry] % 2u == 0u && colour_of(state_of(contact_at_entry(entry))) == STATIC_CONTACT;
+    return is_owned_entry(entry) && colour_of(state_of(contact_at_entry(entry))) == STATIC_CONTACT;
 }
 
 fn dynamic_body_count(head: ManifoldHeader) -> u32 {

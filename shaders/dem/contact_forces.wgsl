@@ -8,104 +8,47 @@
 // F_i is the normal force at the point r_i, and T is the sum of the twisting and rolling torques.
 
 import package::common::bindings::{
-    EXTENDED_FRICTION, LOCKS, MULTI_POINT, args, bodies, check_loops_finished, lists, neighbour_entry, params,
-    solver_bodies,
+    EXTENDED_FRICTION, args, check_loops_finished, damped_mass_entry, lists, neighbour_entry, params,
 };
-import package::common::locks::{freedom, world_inverse_inertia};
 import package::common::manifold::{
-    Point, has_extra_points, header_of, load_point, normal_of, offset_of, point_count, relative_motion, set_state,
-    set_total_impulse, set_twist_impulse, store_point, twist_impulse_of,
+    deepest_point, has_extra_points, header_of, is_bonded, load_point, normal_of, offset_of, point_count, set_slop,
+    set_state, set_stiffening_onset, set_total_impulse, set_twist_impulse, store_point, twist_impulse_of,
 };
-import package::common::maths::tangent_of;
 import package::common::threads::{Thread, advance, is_empty};
-import package::constants::{
-    LOADED, LOCKED_TRANSLATION, MIN_INVERSE_MASS_FRACTION, SLIDING, USES_EXTRA_POINTS, WORKGROUP,
-};
+import package::constants::{BONDED, LOADED, MIN_INVERSE_MASS_FRACTION, SLIDING, USES_EXTRA_POINTS, WORKGROUP};
 import package::constraint::body_pair::{
-    ConstraintBody, Row, angular_coupling, body_a, body_b, inverse_effective_mass_of, min_inverse_effective_mass,
-    new_row, row_at, speed_along,
+    Row, angular_coupling, body_a, body_b, inverse_effective_mass_of, min_inverse_effective_mass, new_row, row_at,
+    speed_along,
 };
+import package::dem::bonds::compute_bond_force;
 import package::dem::collide::{has_flat_pairs, with_count};
 import package::dem::neighbour_list::general_pair_range;
+import package::dem::normal_law::{ContactLaw, request_substeps, store_law};
+import package::dem::patches::{
+    PatchSums, load_dem_body, may_share_damping, patch_law_of, patch_sums_of, point_deflection, relative_velocity_at,
+    tangent_inverse_mass_at,
+};
 import package::dem::springs::{
-    FrictionFrame, Spring, SpringDashpotForce, coefficients, coordination_factor, matched_stiffness, normal_force,
-    normal_spring, position_correction_for, rolling_torque, spring_dashpot_force, stiffness_at, tangential_force,
+    FrictionFrame, Spring, SpringDashpotForce, coefficients, coordination_factor, friction_load, matched_stiffness,
+    normal_force, normal_spring, position_correction_for, rolling_torque, spring_dashpot_force, tangential_force,
     tangential_spring, unloading_factor,
 };
-import package::dem::wrenches::store_wrench;
+import package::dem::wrenches::{set_sliding_speed, store_wrench};
 import package::layout::ManifoldHeader;
-import package::materials::combine::{NormalLaw, friction_coefficients_of, normal_law_of};
+import package::materials::combine::friction_coefficients_of;
 import package::materials::surface_velocity::surface_velocity_of;
 import package::solver::contact::clear_impulses;
 import package::solver::friction::inverse_inertia_bound;
 
-fn own_inverse_inertia(slot: u32) -> mat3x3f {
-    let even = solver_bodies[slot].inverse_inertia;
-    if (MULTI_POINT || LOCKS) && even < 0.0 {
-        return world_inverse_inertia(slot, bodies[slot].inverse_inertia);
-    }
-    return mat3x3f(even, 0, 0, 0, even, 0, 0, 0, even);
-}
-
-fn load_dem_body(slot: u32) -> ConstraintBody {
-    let solver_body = &solver_bodies[slot];
-    let free = freedom((*solver_body).solver_flags, LOCKED_TRANSLATION);
-    let inverse_inertia = own_inverse_inertia(slot);
-    return ConstraintBody(
-        (*solver_body).velocity,
-        (*solver_body).angular_velocity,
-        vec3f(0),
-        vec3f(0),
-        (*solver_body).inverse_mass,
-        inverse_inertia,
-        free,
-    );
-}
-
-// Sums over the points that overlap.
-struct PatchSums {
-    points: f32,
-    stiffness: f32,
-    inverse_effective_mass: f32,
-    // The sum of the points' positions, each times its stiffness.
-    centre: vec3f,
-    overlap: f32,
-}
-
-// Returns 0 if the point has a gap, or if locked axes leave it nothing to move.
-fn point_stiffness(law: NormalLaw, point: Point, row: Row) -> f32 {
-    let inverse_effective_mass = inverse_effective_mass_of(row);
-    if point.separation >= 0.0 || inverse_effective_mass <= min_inverse_effective_mass() {
-        return 0.0;
-    }
-    return stiffness_at(law, -point.separation, inverse_effective_mass);
-}
-
-fn patch_sums_of(index: u32, state: u32, law: NormalLaw) -> PatchSums {
-    var sums = PatchSums();
-    for (var k = 0u; k < point_count(state); k++) {
-        let point = load_point(index, k);
-        let row = row_at(normal_of(index), point.anchor, offset_of(index));
-        let stiffness = point_stiffness(law, point, row);
-        if stiffness > 0.0 {
-            sums.points += 1.0;
-            sums.stiffness += stiffness;
-            sums.inverse_effective_mass += inverse_effective_mass_of(row);
-            sums.centre += point.anchor * stiffness;
-            sums.overlap = max(sums.overlap, -point.separation);
-        }
-    }
-    return sums;
-}
-
 // Stores each point's normal force. Returns the centre of pressure in xyz, and the total normal force in w.
-fn apply_normal_forces(index: u32, state: u32, law: NormalLaw, sums: PatchSums, spring: Spring) -> vec4f {
+fn apply_normal_forces(index: u32, state: u32, law: ContactLaw, sums: PatchSums, spring: Spring) -> vec4f {
     var sum = vec4f(0);
     for (var k = 0u; k < point_count(state); k++) {
         var point = load_point(index, k);
         let row = row_at(normal_of(index), point.anchor, offset_of(index));
-        let share = point_stiffness(law, point, row) / sums.stiffness;
-        point.impulse = share * normal_force(spring, -point.separation, -speed_along(row));
+        let deflection = point_deflection(law, point, row);
+        let force = normal_force(law, spring, deflection, -point.separation, -speed_along(row));
+        point.impulse = deflection.stiffness / sums.stiffness * force;
         store_point(index, k, point);
         sum += vec4f(point.anchor, 1.0) * point.impulse;
     }
@@ -146,7 +89,9 @@ fn release(place: u32, index: u32, state: u32) {
     if (state & LOADED) != 0u {
         clear_impulses(index, state);
         set_total_impulse(index, 0.0);
-        set_state(index, state & ~(LOADED | SLIDING));
+        set_slop(index, 0.0);
+        set_stiffening_onset(index, 0.0);
+        set_state(index, state & ~(LOADED | SLIDING | BONDED));
     }
 }
 
@@ -154,59 +99,64 @@ fn loaded_state(state: u32, friction: SpringDashpotForce) -> u32 {
     return (state & ~SLIDING) | LOADED | select(0u, SLIDING, EXTENDED_FRICTION && friction.slips);
 }
 
-fn compute_manifold_force(place: u32, index: u32, head: ManifoldHeader, law: NormalLaw, sums: PatchSums) {
-    let normal = normal_of(index);
-    let offset = offset_of(index);
-    let middle = row_at(normal, sums.centre / sums.stiffness, offset);
+fn patch_spring(index: u32, head: ManifoldHeader, law: ContactLaw, sums: PatchSums, middle: Row) -> Spring {
     let inverse_effective_mass = max(inverse_effective_mass_of(middle), min_inverse_effective_mass());
     let coordination = coordination_factor(head.a, head.b, vec2f(body_a.inverse_mass, body_b.inverse_mass));
     // The points' mean inverse effective mass exceeds the middle's by that of the rocking mode.
     let worst = max(inverse_effective_mass, sums.inverse_effective_mass / sums.points - inverse_effective_mass);
-    let spring = normal_spring(law, sums.stiffness, sums.points, inverse_effective_mass, worst, coordination);
+    var damped_mass = 1.0 / inverse_effective_mass;
+    if may_share_damping(index, head) {
+        damped_mass = bitcast<f32>(lists[damped_mass_entry(index)]);
+    }
+    let requested = Spring(sums.stiffness, 0.0, inverse_effective_mass, coordination);
+    return normal_spring(law, requested, sums.points, damped_mass, worst);
+}
+
+fn compute_manifold_force(place: u32, index: u32, head: ManifoldHeader, law: ContactLaw, sums: PatchSums) {
+    let normal = normal_of(index);
+    let offset = offset_of(index);
+    let middle = row_at(normal, sums.centre / sums.stiffness, offset);
+    let spring = patch_spring(index, head, law, sums, middle);
     let loaded = apply_normal_forces(index, head.state, law, sums, spring);
     let centre = loaded.xyz;
 
-    let unloading = unloading_factor(sums.overlap, -speed_along(middle));
     let frame = FrictionFrame(
         spring,
         normal,
-        loaded.w,
-        unloading,
+        friction_load(law, loaded.w),
+        unloading_factor(law, sums.depth, -speed_along(middle)),
         0.5 * (body_a.angular_velocity + body_b.angular_velocity),
         body_b.angular_velocity - body_a.angular_velocity,
     );
-    let tangent = tangent_of(normal);
-    let across = inverse_effective_mass_of(row_at(cross(normal, tangent), centre, offset));
-    let tangent_inverse_mass =
-        max(0.5 * (inverse_effective_mass_of(row_at(tangent, centre, offset)) + across), min_inverse_effective_mass());
-    let own = relative_motion(
-        body_a.velocity,
-        body_a.angular_velocity,
-        body_b.velocity,
-        body_b.angular_velocity,
-        centre,
-        offset,
-    );
-    let motion = own + surface_velocity_of(head.b) - surface_velocity_of(head.a);
-    let friction = tangential_force(index, head.state, frame, law, motion, tangent_inverse_mass);
+    let motion = relative_velocity_at(centre, offset) + surface_velocity_of(head.b) - surface_velocity_of(head.a);
+    let friction =
+        tangential_force(index, head.state, frame, law, motion, tangent_inverse_mass_at(normal, centre, offset));
     let couple =
         twisting_torque(index, head.state, frame, centre) + rolling_torque(index, frame, inverse_inertia_bound());
 
+    let overlap = -deepest_point(index, head.state).separation;
     let force = normal * loaded.w + friction.load;
-    let correction = normal * position_correction_for(sums.overlap, head.a, head.b, spring);
+    let correction = normal * position_correction_for(law, overlap, head.a, head.b, spring);
     store_wrench(place, force, -cross(centre, force) - couple, cross(centre - offset, force) + couple, correction);
     set_total_impulse(index, loaded.w * params.dt);
     set_state(index, loaded_state(head.state, friction));
+    store_law(index, head, law, loaded.w * spring.inverse_effective_mass);
+    request_substeps(law, overlap, -speed_along(middle), spring.coordination);
+    set_sliding_speed(index, select(0.0, length(motion - normal * dot(normal, motion)), friction.slips));
 }
 
 fn compute_contact_force(place: u32, index: u32) {
     var head = header_of(index);
     var sums = PatchSums();
-    var law = NormalLaw();
+    var law = ContactLaw();
     if point_count(head.state) > 0u {
         body_a = load_dem_body(head.a);
         body_b = load_dem_body(head.b);
-        law = normal_law_of(index);
+        if is_bonded(head.state) {
+            compute_bond_force(place, index, head);
+            return;
+        }
+        law = patch_law_of(index, head);
         sums = patch_sums_of(index, head.state, law);
     }
     if sums.points > 0.0 {

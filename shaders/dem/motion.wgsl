@@ -9,12 +9,14 @@
 // rearrange.
 
 import package::common::bindings::{
-    IS_HERTZ, MULTI_POINT, args, bodies, check_loops_finished, counters, params, solver_bodies, solver_scratch, starts,
+    IS_HERTZ, MULTI_POINT, PERIODIC, args, bodies, check_loops_finished, counters, params, solver_bodies,
+    solver_scratch, starts,
 };
 import package::common::body_flags::change_flags;
 import package::common::fixed::WORD;
 import package::common::locks::freedom;
 import package::common::maths::{compose, conjugate, largest, rotate, to_vector};
+import package::common::periodic::wrap_into_cell;
 import package::common::position::translate;
 import package::common::threads::{Thread, advance, first_item, is_empty};
 import package::constants::{
@@ -27,7 +29,9 @@ import package::dem::body_contacts::body_contacts_of;
 import package::dem::clock::{
     ends_step, is_between_steps, is_last_substep, is_substep_due, set_skin_left, skin_left, stop_after_this_substep,
 };
-import package::dem::contact_forces::own_inverse_inertia;
+import package::dem::fluid::{FluidEffect, fluid_effect_on, has_fluid};
+import package::dem::normal_law::{answer_substep_requests, stiffens};
+import package::dem::patches::own_inverse_inertia;
 import package::dem::wrenches::{WRENCH_CORRECTION, WRENCH_FORCE, WRENCH_TORQUE, wrench_vector};
 import package::solver::integrate::gravity_and_damping_of;
 
@@ -92,12 +96,16 @@ struct Motion {
 fn integrate_dynamic(slot: u32, solver_flags: u32) -> Motion {
     var sum = sum_wrenches(slot);
     var gravity_and_damping = vec3f(1, 0, 0);
+    var fluid = FluidEffect(1, 0, 0);
     if (solver_flags & CUSTOM_GRAVITY_OR_DAMPING) != 0u {
         gravity_and_damping = gravity_and_damping_of(slot);
+        if has_fluid() {
+            fluid = fluid_effect_on(slot);
+        }
     }
-    let gravity_scale = gravity_and_damping.x;
-    let linear_damping = gravity_and_damping.y;
-    let angular_damping = gravity_and_damping.z;
+    let driving = params.gravity * (gravity_and_damping.x * fluid.weight_share) + params.fluid_velocity * fluid.drag;
+    let linear_damping = gravity_and_damping.y + fluid.drag;
+    let angular_damping = gravity_and_damping.z + fluid.spin_drag;
     var next_solver_flags = solver_flags % SPLIT_COUNT_UNIT + sum.contact_count * SPLIT_COUNT_UNIT;
     if (solver_flags & APPLIES_FORCE) != 0u {
         sum.force += to_vector(solver_scratch[slot].force);
@@ -115,8 +123,7 @@ fn integrate_dynamic(slot: u32, solver_flags: u32) -> Motion {
     let velocity = (*solver_body).velocity;
     let angular_velocity = (*solver_body).angular_velocity;
     let mobility = (*solver_body).inverse_mass * freedom(solver_flags, LOCKED_TRANSLATION);
-    let acceleration =
-        params.gravity * gravity_scale * freedom(solver_flags, LOCKED_TRANSLATION) - velocity * linear_damping;
+    let acceleration = driving * freedom(solver_flags, LOCKED_TRANSLATION) - velocity * linear_damping;
     var angular_change =
         (own_inverse_inertia(slot) * sum.torque - angular_velocity * angular_damping)
             * (h / (1.0 + h * angular_damping));
@@ -193,6 +200,9 @@ fn move_body(slot: u32, solver_flags: u32) {
     }
     let units = COARSE_PER_METRE * WORD;
     translate(slot, floor(motion.delta_position * units + dither()) / units);
+    if PERIODIC {
+        wrap_into_cell(slot);
+    }
     let turn = motion.angular_velocity * params.substep;
     if any(turn != vec3f(0)) {
         let rotation = bodies[slot].rotation;
@@ -220,6 +230,9 @@ fn move_bodies(thread: Thread) {
         if params.stops_each_step != 0u && ends_step() {
             stop_after_this_substep();
         }
+    }
+    if stiffens() && slot == 0u {
+        answer_substep_requests();
     }
     let solver_flags = solver_bodies[min(slot, params.body_count - 1u)].solver_flags;
     if slot < params.body_count && (solver_flags & MOVES) != 0u {

@@ -13,30 +13,34 @@
 //
 //   gap ≥ s_a + s_b
 //
-// The sum s_a + s_b is thus the skin of a conventional Verlet list. Each substep takes |Δx| + |Δθ| R from a dynamic
-// body's skin (`consume_skin` in `motion.wgsl`), and the batch ends as soon as one is negative. So a pair that is left
-// out would have had no contact points, and the skins change no result.
+// The sum s_a + s_b is thus the skin of a conventional Verlet list, and cohesion adds its reach to it. Each substep
+// takes |Δx| + |Δθ| R from a dynamic body's skin (`consume_skin` in `motion.wgsl`), and the batch ends as soon as one
+// is negative. So a pair that is left out would have had no contact points, and the skins change no result.
 
-import package::broadphase::bounds::skin_of;
-import package::common::bindings::{MULTI_POINT, all_is_still, args, bodies, bounds, counters, is_contact_slot};
+import package::broadphase::bounds::{extra_reach_of, skin_of};
+import package::common::bindings::{
+    MULTI_POINT, PERIODIC, all_is_still, args, bodies, bounds, counters, is_contact_slot,
+};
 import package::common::manifold::{header_of, parts_of, set_state, state_of};
+import package::common::periodic::may_change_image;
 import package::common::position::offset_between;
 import package::common::threads::{StridedRange, Thread, first_item, range_of};
 import package::constants::{
-    COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, DYNAMIC, HAS_SURFACE_VELOCITY, IN_NEIGHBOUR_LIST, IN_USE, LOADED, LOCK_BITS,
-    NEAR, REPORT_BITS, REPORT_SHIFT, ROUNDING_PAD, SLIDING, SPHERE, SPHERE_SPHERE, TIE_TOLERANCE, USES_EXTRA_POINTS,
-    WORKGROUP,
+    BONDED, COLOUR_BITS, COUNT_BITS, COUNT_SHIFT, DYNAMIC, HAS_SURFACE_VELOCITY, IN_NEIGHBOUR_LIST, IN_USE, LOADED,
+    LOCK_BITS, NEAR, REPORT_BITS, REPORT_SHIFT, ROUNDING_PAD, SLIDING, SPHERE, SPHERE_SPHERE, TIE_TOLERANCE,
+    USES_EXTRA_POINTS, WORKGROUP,
 };
 import package::dem::clock::is_substep_due;
+import package::materials::cohesion::can_bond;
 import package::narrowphase::spheres::{has_closed_form, sphere_closest_point};
 import package::narrowphase::update_contacts::{can_touch, drop_contact, has_ended, is_near};
 import package::shapes::shape_pool::{kind_of_part, still_collider};
 
-// SPHERE_SPHERE for two dynamic spheres with no locks or surface velocity, 0 for any other pair with a sphere in it,
-// and otherwise USES_EXTRA_POINTS.
+// SPHERE_SPHERE for two dynamic spheres with no locks, surface velocity or bond, 0 for any other pair with a sphere in
+// it, and otherwise USES_EXTRA_POINTS.
 fn kind_of_pair(index: u32, a: u32, b: u32) -> u32 {
     let is_plain = ((bodies[a].flags | bodies[b].flags) & (HAS_SURFACE_VELOCITY | LOCK_BITS)) == 0u
-        && has_equal_moments(a) && has_equal_moments(b);
+        && has_equal_moments(a) && has_equal_moments(b) && !can_bond(a, b);
     if bodies[a].shape == SPHERE && bodies[b].shape == SPHERE && is_plain && (bodies[b].flags & DYNAMIC) != 0u {
         return SPHERE_SPHERE;
     }
@@ -53,8 +57,12 @@ fn is_within_skins(a: u32, b: u32) -> bool {
     }
     let offset = offset_between(a, b);
     let skins = skin_of(a, 0.0) + skin_of(b, min(bodies[b].radius, length(offset) + bodies[a].radius));
+    if PERIODIC && any(may_change_image(offset, vec3f(skins))) {
+        return true;
+    }
+    let reach = skins + extra_reach_of(a) + extra_reach_of(b);
     let rounding = TIE_TOLERANCE * min(bodies[a].width, bodies[b].width) + 2.0 * ROUNDING_PAD * length(offset);
-    return sphere_closest_point(still_collider(a), still_collider(b), offset).separation < 1.01 * skins + rounding;
+    return sphere_closest_point(still_collider(a), still_collider(b), offset).separation < 1.01 * reach + rounding;
 }
 
 // Marks the contact slots that belong in the list, and `graph/order.wgsl` then gathers them. A pair that stays in the
@@ -71,7 +79,7 @@ fn build_neighbour_list(thread: Thread) {
     if is_near(head, activity) {
         state |= NEAR;
         if can_touch(index, activity) && is_within_skins(head.a, head.b) {
-            let history = head.state & ((COUNT_BITS << COUNT_SHIFT) | LOADED | SLIDING);
+            let history = head.state & ((COUNT_BITS << COUNT_SHIFT) | LOADED | SLIDING | BONDED);
             state |= IN_NEIGHBOUR_LIST | history | kind_of_pair(index, head.a, head.b);
         }
     }

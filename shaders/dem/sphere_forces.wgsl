@@ -12,17 +12,18 @@ import package::common::bindings::{bodies, lists, neighbour_entry, params, solve
 import package::common::manifold::{header_of, set_first_impulse, set_state, set_total_impulse};
 import package::common::position::offset_between;
 import package::common::threads::{Thread, advance, is_empty};
-import package::constants::{LOADED, SLIDING, WORKGROUP};
+import package::constants::{HUGE, LOADED, SLIDING, WORKGROUP};
 import package::dem::clock::is_last_substep;
+import package::dem::cohesion::cohesion_range;
 import package::dem::collide::{store_closest_point, with_count};
 import package::dem::contact_forces::loaded_state;
 import package::dem::neighbour_list::sphere_pair_range;
+import package::dem::normal_law::{contact_law_of, deflection_at, request_substeps, store_law};
 import package::dem::springs::{
-    FrictionFrame, coordination_factor, normal_force, normal_spring, position_correction_for, rolling_torque,
-    stiffness_at, tangential_force, unloading_factor,
+    FrictionFrame, Spring, coordination_factor, friction_load, normal_force, normal_spring, position_correction_for,
+    rolling_torque, tangential_force, unloading_factor,
 };
 import package::dem::wrenches::store_wrench;
-import package::materials::combine::normal_law_of;
 import package::narrowphase::pair::ClosestPoint;
 
 @compute @workgroup_size(WORKGROUP)
@@ -42,7 +43,7 @@ fn compute_sphere_force(place: u32, index: u32) {
     let radii = vec2f(bodies[head.a].radius, bodies[head.b].radius);
     let offset = offset_between(head.a, head.b);
     let distance = length(offset);
-    let touches = distance < radii.x + radii.y;
+    let touches = distance < radii.x + radii.y + cohesion_range(index, head.state);
     let overlap = select(radii.x, radii.x + radii.y - distance, touches);
     let a = &solver_bodies[head.a];
     let b = &solver_bodies[head.b];
@@ -57,22 +58,17 @@ fn compute_sphere_force(place: u32, index: u32) {
     let inverse_inertias = vec2f((*a).inverse_inertia, (*b).inverse_inertia);
     let inverse_effective_mass = inverse_masses.x + inverse_masses.y;
 
-    let law = normal_law_of(index);
+    var law = contact_law_of(index, head, overlap, approach);
+    let deflection = deflection_at(law, overlap, inverse_effective_mass);
     let coordination = coordination_factor(head.a, head.b, inverse_masses);
-    let spring = normal_spring(
-        law,
-        stiffness_at(law, overlap, inverse_effective_mass),
-        1.0,
-        inverse_effective_mass,
-        inverse_effective_mass,
-        coordination,
-    );
-    let load = select(0.0, normal_force(spring, overlap, approach), touches);
+    let requested = Spring(deflection.stiffness, 0.0, inverse_effective_mass, coordination);
+    let spring = normal_spring(law, requested, 1.0, 1.0 / inverse_effective_mass, inverse_effective_mass);
+    let load = select(0.0, normal_force(law, spring, deflection, overlap, approach), touches);
     let frame = FrictionFrame(
         spring,
         normal,
-        load,
-        unloading_factor(overlap, approach),
+        select(0.0, friction_load(law, load), touches),
+        unloading_factor(law, deflection.depth, approach),
         0.5 * (angular_velocity_a + angular_velocity_b),
         angular_velocity_b - angular_velocity_a,
     );
@@ -86,7 +82,7 @@ fn compute_sphere_force(place: u32, index: u32) {
     );
     let rolling = rolling_torque(index, frame, inverse_inertias.x + inverse_inertias.y);
     let moment = cross(friction.load, normal);
-    let correction = normal * position_correction_for(overlap * f32(touches), head.a, head.b, spring);
+    let correction = normal * position_correction_for(law, overlap * f32(touches), head.a, head.b, spring);
     store_wrench(
         place,
         normal * load + friction.load,
@@ -94,6 +90,11 @@ fn compute_sphere_force(place: u32, index: u32) {
         moment * levers.y + rolling,
         correction,
     );
+
+    request_substeps(law, select(-HUGE, overlap, touches), approach, coordination);
+    law.rest_overlap *= f32(touches);
+    law.onset *= f32(touches);
+    store_law(index, head, law, load * inverse_effective_mass);
 
     let apart = with_count(head.state, 0u) & ~(LOADED | SLIDING);
     let state = select(apart, loaded_state(with_count(head.state, 1u), friction), touches);

@@ -1,30 +1,27 @@
 // The DEM force laws: a spring and dashpot along the normal, and others that resist slipping, twisting and rolling.
-// With the overlap δ, its rate δ', the effective mass m and the substep h, the normal force is
+// With the elastic force F_e and the stiffness k of `normal_law.wgsl`, the overlap δ, its rate δ', the effective mass m
+// and the substep h, the normal force is
 //
-//   F_n = max(F_e + c min(δ', δ / h), 0)
-//   Hertz:     F_e = 4/3 E* √R δ^1.5,   k = dF_e/dδ = 2 E* √(R δ)
-//   penalty:   F_e = k δ,               k = m (PENALTY_PHASE_STEP / h)², unless the settings give k
+//   F_n = max(F_e + c min(δ', δ / h), −F_c) − the force of a liquid bridge
 //   c = 2 ζ (√(k m) + lag × k h)
 //
+// F_c is the pull-off force, which is 0 without adhesion.
 // `materials/combine.wgsl` gives E*, G*, R and the damping ratio ζ. The lag term allows for the dashpot seeing a
 // velocity that is half a substep old. Friction is an incremental spring F_s and a dashpot, limited by Coulomb's law.
 // With the slip velocity v_t:
 //
-//   F_s ← F_s − k_t h v_t,   F_t = F_s − c_t v_t,   and each is then clamped to μ F_n
-//   Hertz:     k_t = 8 G* √(R δ), which is Mindlin's
+//   F_s ← F_s − k_t h v_t,   F_t = F_s − c_t v_t,   and each is then clamped to μ (F_n + 2 F_c + the bridge's force)
+//   Hertz:     k_t = 8 G* a for a contact of radius a, which is Mindlin's
 //   penalty:   k_t = k m_t / m, with m_t the tangential effective mass
 //
 // Twisting and rolling take the same form, with torques, angular velocities and an effective inertia.
 
-import package::common::bindings::{EXTENDED_FRICTION, IS_HERTZ, bodies, params, solver_bodies};
+import package::common::bindings::{COHESION, EXTENDED_FRICTION, IS_HERTZ, bodies, params, solver_bodies};
 import package::common::manifold::{friction_impulse_of, set_friction_impulse};
 import package::common::maths::limited;
-import package::constants::{
-    DEFAULT_PENETRATION, HERTZ_LAG, MAX_SLIP_DAMPING, PENALTY_LAG, PENALTY_PHASE_STEP, SLIDING, SPLIT_COUNT_UNIT,
-};
-import package::materials::combine::{
-    FrictionCoefficients, NormalLaw, friction_coefficients_of, rolling_load_of, set_rolling_load,
-};
+import package::constants::{DEFAULT_PENETRATION, HERTZ_LAG, MAX_SLIP_DAMPING, PENALTY_LAG, SLIDING, SPLIT_COUNT_UNIT};
+import package::dem::normal_law::{ContactLaw, Deflection};
+import package::materials::combine::{FrictionCoefficients, friction_coefficients_of, rolling_load_of, set_rolling_load};
 
 struct Spring {
     stiffness: f32,
@@ -42,46 +39,36 @@ fn coordination_factor(a: u32, b: u32, inverse_masses: vec2f) -> f32 {
     return dot(vec2f(contact_counts), inverse_masses) / (inverse_masses.x + inverse_masses.y);
 }
 
-// The tangent stiffness k of one point.
-fn stiffness_at(law: NormalLaw, overlap: f32, inverse_effective_mass: f32) -> f32 {
-    if IS_HERTZ {
-        return 1.5 * law.stiffness * sqrt(overlap);
-    }
-    let frequency = PENALTY_PHASE_STEP / params.substep;
-    return select(frequency * frequency / inverse_effective_mass, params.stiffness, params.stiffness > 0.0);
-}
-
-// The normal spring of all a contact's points together. `worst` is the largest inverse effective mass 1 / m of their
-// modes of motion. Explicit integration is unstable if a body's contacts are together too stiff or too strongly damped.
-// So c ≤ m / (z h), and for penalty contact k ≤ m / (z h²).
-fn normal_spring(
-    law: NormalLaw,
-    requested: f32,
-    points: f32,
-    inverse_effective_mass: f32,
-    worst: f32,
-    coordination: f32,
-) -> Spring {
-    let max_damping = 1.0 / (params.substep * worst * coordination);
-    let stiffness = select(min(requested, max_damping / params.substep), requested, IS_HERTZ);
-    let lag = select(PENALTY_LAG, HERTZ_LAG, IS_HERTZ) * params.substep * stiffness;
-    var damping = 2.0 * law.restitution_or_damping * (sqrt(stiffness / inverse_effective_mass) + lag);
+// The normal spring of all a contact's points together. `requested` has the sum of their stiffnesses, and the damping
+// is for `damped_mass`. `worst` is the largest inverse effective mass 1 / m of their modes of motion. Explicit
+// integration is unstable if a body's contacts are together too stiff or too strongly damped. So c ≤ m / (z h), and
+// for penalty contact k ≤ m / (z h²).
+fn normal_spring(law: ContactLaw, requested: Spring, points: f32, damped_mass: f32, worst: f32) -> Spring {
+    let max_damping = 1.0 / (params.substep * worst * requested.coordination);
+    let stiffness = select(min(requested.stiffness, max_damping / params.substep), requested.stiffness, law.is_hertz);
+    let lag = select(PENALTY_LAG, HERTZ_LAG, law.is_hertz) * params.substep * stiffness;
+    var damping = 2.0 * law.damping_ratio * (sqrt(stiffness * damped_mass) + lag);
     if !IS_HERTZ && params.damping >= 0.0 {
         damping = params.damping * points;
     }
-    return Spring(stiffness, min(damping, max_damping), inverse_effective_mass, coordination);
+    return Spring(stiffness, min(damping, max_damping), requested.inverse_effective_mass, requested.coordination);
 }
 
-// F_n, which never pulls. A point that made contact within the last substep is damped only for the time since then.
-fn normal_force(spring: Spring, overlap: f32, approach: f32) -> f32 {
-    let elastic = select(1.0, 2.0 / 3.0, IS_HERTZ) * spring.stiffness * overlap;
-    return max(elastic + spring.damping * min(approach, overlap / params.substep), 0.0);
+// F_n. A point that made contact within the last substep is damped only for the time since then.
+fn normal_force(law: ContactLaw, spring: Spring, deflection: Deflection, overlap: f32, approach: f32) -> f32 {
+    let rate = select(min(approach, overlap / params.substep), approach, COHESION && law.pull_off > 0.0);
+    return max(spring.stiffness * deflection.length + spring.damping * rate, -law.pull_off) - law.bridge_force;
+}
+
+// The force that friction is in proportion to. Surfaces that attract grip with no load on them.
+fn friction_load(law: ContactLaw, normal_force: f32) -> f32 {
+    return select(normal_force, max(normal_force + 2.0 * law.pull_off + law.bridge_force, 0.0), COHESION);
 }
 
 // While a Hertz contact unloads, its stored friction loads are scaled by √(δ / δ_previous), as its stiffness is.
 // Otherwise they would gain energy (Thornton et al. 2013).
-fn unloading_factor(overlap: f32, approach: f32) -> f32 {
-    return select(1.0, sqrt(overlap / (overlap + max(-approach, 0.0) * params.substep)), IS_HERTZ);
+fn unloading_factor(law: ContactLaw, depth: f32, approach: f32) -> f32 {
+    return select(1.0, sqrt(depth / (depth + max(-approach, 0.0) * params.substep)), law.is_hertz);
 }
 
 // A spring for slip, twist or rolling, with the normal spring's damping ratio or `min_ratio`, whichever is more.
@@ -132,23 +119,33 @@ struct FrictionFrame {
     relative_angular_velocity: vec3f,
 }
 
-// F_t. The stored F_s is first turned into the new tangent plane, and about the normal with the two bodies, at its old
-// magnitude.
+// The stored F_s, turned into the new tangent plane and about the normal with the two bodies, at its old magnitude.
+fn turned_shear_force(index: u32, normal: vec3f, mean_angular_velocity: vec3f) -> vec3f {
+    let before = friction_impulse_of(index);
+    let twist_change = cross(normal, before) * (dot(mean_angular_velocity, normal) * params.substep);
+    let turned = before - normal * dot(normal, before) + twist_change;
+    return turned * sqrt(dot(before, before) / max(dot(turned, turned), 1e-36));
+}
+
+// The stored rolling load, turned with the two bodies.
+fn turned_rolling_load(index: u32, mean_angular_velocity: vec3f) -> vec3f {
+    let before = rolling_load_of(index);
+    return before + cross(mean_angular_velocity, before) * params.substep;
+}
+
+// F_t.
 fn tangential_force(
     index: u32,
     state: u32,
     frame: FrictionFrame,
-    law: NormalLaw,
+    law: ContactLaw,
     motion: vec3f,
     inverse_effective_mass: f32,
 ) -> SpringDashpotForce {
     let normal = frame.normal;
-    let before = friction_impulse_of(index);
-    let twist_change = cross(normal, before) * (dot(frame.mean_angular_velocity, normal) * params.substep);
-    let turned = before - normal * dot(normal, before) + twist_change;
-    let history = turned * (frame.unloading_factor * sqrt(dot(before, before) / max(dot(turned, turned), 1e-36)));
-    let stiffness =
-        select(matched_stiffness(frame.spring, inverse_effective_mass), law.shear * frame.spring.stiffness, IS_HERTZ);
+    let history = turned_shear_force(index, normal, frame.mean_angular_velocity) * frame.unloading_factor;
+    let matched = matched_stiffness(frame.spring, inverse_effective_mass);
+    let stiffness = select(matched, law.shear * frame.spring.stiffness, law.is_hertz);
     let spring = tangential_spring(frame.spring, stiffness, inverse_effective_mass, 0.0);
     let slip = motion - normal * dot(normal, motion);
     let result =
@@ -163,8 +160,7 @@ fn rolling_torque(index: u32, frame: FrictionFrame, inverse_effective_mass: f32)
     if !EXTENDED_FRICTION || friction_coefficients_of(index).rolling == 0.0 {
         return vec3f(0);
     }
-    let before = rolling_load_of(index);
-    let history = (before + cross(frame.mean_angular_velocity, before) * params.substep) * frame.unloading_factor;
+    let history = turned_rolling_load(index, frame.mean_angular_velocity) * frame.unloading_factor;
     let spring = tangential_spring(
         frame.spring,
         matched_stiffness(frame.spring, inverse_effective_mass),
@@ -183,12 +179,12 @@ fn rolling_torque(index: u32, frame: FrictionFrame, inverse_effective_mass: f32)
 }
 
 // The position correction of penalty contact, which removes a fraction of the overlap beyond `max_penetration` without
-// adding speed. Each body moves by the result times its inverse mass.
-fn position_correction_for(overlap: f32, a: u32, b: u32, spring: Spring) -> f32 {
+// adding speed. Each body moves by the result times its inverse mass. By default a rest overlap is left to relax.
+fn position_correction_for(law: ContactLaw, overlap: f32, a: u32, b: u32, spring: Spring) -> f32 {
     if IS_HERTZ {
         return 0.0;
     }
-    let by_default = DEFAULT_PENETRATION * min(bodies[a].width, bodies[b].width);
+    let by_default = DEFAULT_PENETRATION * min(bodies[a].width, bodies[b].width) + law.rest_overlap;
     let excess = max(overlap - select(params.max_penetration, by_default, params.max_penetration < 0.0), 0.0);
     return params.position_correction * excess
         / ((solver_bodies[a].inverse_mass + solver_bodies[b].inverse_mass) * spring.coordination);

@@ -2,7 +2,7 @@
 // correction act on b, and their opposites on a. Each torque is about its own body's centre. The words are packed,
 // since fetching them is much of a substep's time.
 
-import package::common::bindings::{IS_HERTZ, args, params, wrenches};
+import package::common::bindings::{IS_HERTZ, PARTS, args, lists, params, sliding_speed_entry, wrenches};
 import package::constants::{HERTZ_WRENCH_WORDS, PENALTY_WRENCH_WORDS};
 
 const WRENCH_FORCE: u32 = 0;
@@ -37,5 +37,12 @@ fn store_wrench(place: u32, force: vec3f, torque_a: vec3f, torque_b: vec3f, corr
     set_wrench_vector(wrench, WRENCH_TORQUE + 1u, torque_b);
     if !IS_HERTZ {
         set_wrench_vector(wrench, WRENCH_CORRECTION, correction);
+    }
+}
+
+// Notes how fast a contact slides in this substep, for the wear of a mesh.
+fn set_sliding_speed(index: u32, speed: f32) {
+    if PARTS {
+        lists[sliding_speed_entry(index)] = bitcast<u32>(speed);
     }
 }

@@ -5,6 +5,7 @@ import package::common::bindings::{joints, solver_bodies};
 import package::constraint::body_pair::{LOAD_ALL, body_a, body_b, load_static_body, store_velocities};
 import package::constraint::jacobi::{add_to_jacobi_sums, load_body_pair, split_counts_of};
 import package::joints::graph::owner_of_joint;
+import package::prescribed_motion::with_deviation;
 import package::substeps::division::substep;
 
 // Returns the bodies' split counts.
@@ -14,12 +15,12 @@ fn load_joint_bodies(index: u32, is_split: bool) -> vec2f {
     select_bodies(a, b);
     let split_counts = split_counts_of(a, b, is_split);
     load_body_pair(a, b, split_counts, LOAD_ALL);
-    let elapsed = solver_body_of(owner_of_joint(index)).elapsed * substep();
+    let substeps_moved = solver_body_of(owner_of_joint(index)).elapsed;
     if solver_bodies[a].inverse_mass == 0.0 {
-        body_a = load_static_body(a, elapsed);
+        body_a = with_deviation(a, load_static_body(a, substeps_moved * substep()), substeps_moved);
     }
     if solver_bodies[b].inverse_mass == 0.0 {
-        body_b = load_static_body(b, elapsed);
+        body_b = with_deviation(b, load_static_body(b, substeps_moved * substep()), substeps_moved);
     }
     return split_counts;
 }

@@ -10,11 +10,13 @@ import package::broadphase::pair_table::key_of;
 import package::common::bindings::{
     EXTENDED_FRICTION, PARTS, all_is_still, bodies, is_contact_slot, lists, material_pairs, materials, params,
 };
-import package::common::manifold::{friction_of, point_count, set_friction, set_friction_impulse, state_of};
+import package::common::manifold::{
+    friction_of, is_bonded, point_count, set_friction, set_friction_impulse, set_slop, set_stiffening_onset, state_of,
+};
 import package::common::threads::{Thread, first_item};
 import package::constants::{
     CONSTRAINT, CYLINDER, DECAY_CURVE, DECAY_SLOPE, DYNAMIC, FIRST_MATERIAL_LIST, HERTZ, HERTZ_DECAY, IN_NEIGHBOUR_LIST,
-    IN_USE, PENALTY_DECAY, ROLLING_VECTOR, SPHERE, WORKGROUP,
+    IN_USE, PENALTY_DECAY, ROLLING_VECTOR, SPHERE, USES_EXTRA_POINTS, WORKGROUP,
 };
 import package::layout::MaterialPair;
 import package::shapes::shape_pool::{convex_of, inner_radius, part_count, still_collider};
@@ -93,21 +95,22 @@ fn measured_between(one: u32, other: u32) -> MaterialPair {
         let is_earlier = pair.low < key.x || (pair.low == key.x && pair.high < key.y);
         range = select(vec2u(range.x, middle), vec2u(middle + 1u, range.y), is_earlier);
     }
-    return MaterialPair(0, 0, -1, -1, -1, -1);
+    return MaterialPair(0, 0, -1, -1, -1, -1, -1);
 }
 
 fn measured_or(measured: f32, mixed: f32) -> f32 {
     return select(mixed, measured, measured >= 0.0);
 }
 
-// 1 / R for one body. Static geometry counts as flat unless it is a sphere.
-fn curvature_of(slot: u32, part: u32) -> f32 {
+// 1 / R for one body. A wall counts as flat unless it is a sphere. Static geometry is a wall, and so is whatever a
+// sphere meets in Hertz contact.
+fn curvature_of(slot: u32, part: u32, is_hertz: bool) -> f32 {
     // An outdated contact slot may name a part that its body no longer has. Its material is never used.
     if PARTS && part > part_count(bodies[slot].shape) {
         return 0.0;
     }
     let convex = convex_of(still_collider(slot), part, vec3f(0));
-    if convex.kind != SPHERE && (bodies[slot].flags & DYNAMIC) == 0u {
+    if convex.kind != SPHERE && (is_hertz || (bodies[slot].flags & DYNAMIC) == 0u) {
         return 0.0;
     }
     return 1.0 / select(inner_radius(convex), convex.half_extents.x, convex.kind == CYLINDER);
@@ -115,9 +118,9 @@ fn curvature_of(slot: u32, part: u32) -> f32 {
 
 // ζ = d exp(a + b d + c d²), with d = −ln(restitution): a fit to the impacts of a contact that never pulls. A
 // restitution of 0 stands for critical damping.
-fn damping_ratio(restitution: f32) -> f32 {
+fn damping_ratio(restitution: f32, is_hertz: bool) -> f32 {
     let decay = max(-log(max(restitution, 1e-3)), 0.0);
-    let terms = select(PENALTY_DECAY, HERTZ_DECAY, params.model == HERTZ) + decay * (DECAY_SLOPE + decay * DECAY_CURVE);
+    let terms = select(PENALTY_DECAY, HERTZ_DECAY, is_hertz) + decay * (DECAY_SLOPE + decay * DECAY_CURVE);
     return select(decay * exp(terms), 1.0, restitution == 0.0);
 }
 
@@ -126,7 +129,8 @@ fn combine_pair_materials(index: u32) {
     let a = materials[key.x];
     let b = materials[key.y];
     let measured = measured_between(a.number, b.number);
-    let radius = 1.0 / max(curvature_of(key.x, key.z) + curvature_of(key.y, key.w), 1e-9);
+    let is_hertz = params.model == HERTZ && (state_of(index) & USES_EXTRA_POINTS) == 0u;
+    let radius = 1.0 / max(curvature_of(key.x, key.z, is_hertz) + curvature_of(key.y, key.w, is_hertz), 1e-9);
 
     let own = vec2f(bodies[key.x].friction, bodies[key.y].friction);
     let static_friction = max(own, vec2f(a.static_friction, b.static_friction));
@@ -140,12 +144,12 @@ fn combine_pair_materials(index: u32) {
     if EXTENDED_FRICTION {
         set_material_vector(index, 1u, vec3f(max(pair_static, sliding), sliding, rolling * radius));
     }
-    if rolling == 0.0 || point_count(state_of(index)) == 0u {
+    if (rolling == 0.0 && !is_bonded(state_of(index))) || point_count(state_of(index)) == 0u {
         set_rolling_load(index, vec3f(0));
     }
 
     let restitution = measured_or(measured.restitution, min(bodies[key.x].restitution, bodies[key.y].restitution));
-    let restitution_or_damping = select(damping_ratio(restitution), restitution, params.model == CONSTRAINT);
+    let restitution_or_damping = select(damping_ratio(restitution, is_hertz), restitution, params.model == CONSTRAINT);
     let compliance = max(vec2f(a.compliance + b.compliance, a.shear_compliance + b.shear_compliance), vec2f(1e-20));
     let stiffness = 4.0 / 3.0 * sqrt(radius) / compliance.x;
     set_material_vector(index, 0u, vec3f(restitution_or_damping, stiffness, 4.0 * compliance.x / compliance.y));
@@ -163,6 +167,10 @@ fn combine_materials(thread: Thread) {
         combine_pair_materials(index);
         if point_count(state) == 0u {
             set_friction_impulse(index, vec3f(0));
+        }
+        if point_count(state) == 0u && params.model != CONSTRAINT {
+            set_slop(index, 0.0);
+            set_stiffening_onset(index, 0.0);
         }
     }
 }

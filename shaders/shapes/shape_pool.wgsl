@@ -3,7 +3,9 @@
 
 import package::common::bindings::{CONVEX, PARTS, bodies, shapes, solver_bodies};
 import package::common::maths::{compose, conjugate, largest, rotate, unit_or};
-import package::constants::{COMPOSITE, HEADER_CELLS, HULL, KIND_BITS, PLACE_SHIFT, SPHERE, TRIANGLE};
+import package::constants::{
+    BOX, COMPOSITE, CYLINDER, FULL_TURN, HEADER_CELLS, HULL, KIND_BITS, PLACE_SHIFT, SPHERE, TRIANGLE,
+};
 
 fn kind_of(shape: u32) -> u32 { return shape & KIND_BITS; }
 fn first_cell(shape: u32) -> u32 { return shape >> PLACE_SHIFT; }
@@ -32,6 +34,17 @@ fn kind_of_part(shape: u32, part: u32) -> u32 {
         return kind_of(shape);
     }
     return shapes[first_cell(shape) + HEADER_CELLS + part - 1u].w;
+}
+
+fn volume_of(slot: u32) -> f32 {
+    let shape = bodies[slot].shape;
+    let half = bodies[slot].half_extents;
+    if CONVEX && (kind_of(shape) == HULL || kind_of(shape) == COMPOSITE) {
+        return floats_at(first_cell(shape)).w;
+    }
+    // A sphere is a capsule with no length between its ends.
+    let length = 2.0 * half.y - select(2.0 / 3.0 * half.x, 0.0, shape == CYLINDER);
+    return select(0.5 * FULL_TURN * half.x * half.x * length, 8.0 * half.x * half.y * half.z, shape == BOX);
 }
 
 // A body's shape, orientation and velocities.

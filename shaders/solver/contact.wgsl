@@ -25,7 +25,8 @@ import package::constraint::body_pair::{
     Row, apply_impulse, body_a, body_b, displacement_along, impulse_for, inverse_effective_mass_of, new_row, row_at,
 };
 import package::constraint::context::{
-    RELAXED, is_first_substep, iteration_flags, iteration_kind, needs_angular_terms, solves_friction,
+    RELAXED, is_first_substep, iteration_flags, iteration_kind, needs_angular_terms, reads_cached_separations,
+    solves_friction,
 };
 import package::intervals::clock::is_later_interval;
 import package::layout::ManifoldHeader;
@@ -62,14 +63,14 @@ fn cache_separation(index: u32, k: u32, separation: f32) {
 
 // The separation that was cached for this iteration, or else the one from the start of the collision pass.
 fn stored_separation(index: u32, k: u32) -> f32 {
-    if !solves_friction() {
+    if reads_cached_separations() {
         return bitcast<f32>(lists[separation_entry(index, k)]);
     }
     return load_point(index, k).separation;
 }
 
 fn current_separation(index: u32, k: u32, stored: f32, row: Row, frame: ContactFrame) -> f32 {
-    if !solves_friction() {
+    if reads_cached_separations() {
         return stored;
     }
     let separation = stored + frame.separation + displacement_along(row);

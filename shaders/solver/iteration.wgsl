@@ -3,7 +3,7 @@
 
 import package::common::access::{ON_CHIP, select_bodies};
 import package::common::bindings::{
-    JOINTS, MULTI_POINT, TRANSMISSIONS, bodies, counts, lists, order_entry, params, solver_scratch,
+    JOINTS, MOTIONS, MULTI_POINT, TRANSMISSIONS, bodies, counts, lists, order_entry, params, solver_scratch,
 };
 import package::common::manifold::{deepest_point, has_extra_points, header_of, point_count, set_total_impulse};
 import package::common::prefetch::{prefetch_extra_points, prefetch_geometry};
@@ -26,6 +26,7 @@ import package::constraint::jacobi::{
 import package::graph::order::static_list;
 import package::joints::inertia_inflation::raise_inertia;
 import package::layout::ManifoldHeader;
+import package::prescribed_motion::with_deviation;
 import package::solver::contact::{clear_impulses, preload_manifold, solve_manifold};
 import package::solver::integrate::{begin_substep, integrate_pose};
 import package::substeps::division::{is_between_passes, scale_for_doublings, substep, substep_scale, substeps_moved_by};
@@ -141,6 +142,9 @@ fn solve_static_contacts(slot: u32, solver_flags: u32) {
         let head = header_of(index);
         let preloaded = preload_manifold(index);
         body_b = load_static_body(head.b, f32(substeps_moved) * substep());
+        if MOTIONS {
+            body_b = with_deviation(head.b, body_b, f32(substeps_moved_by(slot)));
+        }
         // A contact at an internal edge has lost its points since it was listed.
         if point_count(head.state) > 0u {
             solve_manifold(index, head, preloaded, params.softness * STATIC_SOFTNESS);

@@ -16,6 +16,9 @@ pub(super) struct FileOptions {
     /// Write a VTK time series for ParaView, with its frames in the folder FILE_frames
     #[arg(long, value_name = "FILE.pvd")]
     pub vtk: Option<PathBuf>,
+    /// Add the contact network and its forces to that series
+    #[arg(long, requires = "vtk")]
+    pub vtk_contacts: bool,
     /// Write an animation for Blender, as .glb or .gltf
     #[arg(long, value_name = "FILE.glb")]
     pub gltf: Option<PathBuf>,

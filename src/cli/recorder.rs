@@ -76,6 +76,7 @@ impl<'a> RunRecorder<'a> {
             |path| if is_resumed { StatisticsTable::resume(path, world) } else { StatisticsTable::create(path) };
         let open_events = |path| if is_resumed { EventTable::resume(path, world) } else { EventTable::create(path) };
         let open_probes = if is_resumed { ProbeTable::resume } else { ProbeTable::create };
+        let open_vtk = if options.vtk_contacts { VtkSeries::create_with_contacts } else { VtkSeries::create };
         Ok(Self {
             options,
             gltf: options.gltf.as_ref().map(|path| GltfAnimation::create(path, world, speed())).transpose()?,
@@ -83,7 +84,7 @@ impl<'a> RunRecorder<'a> {
             stats: stats.as_ref().map(open_stats).transpose()?,
             events: events.as_ref().map(open_events).transpose()?,
             probes: probes.as_ref().map(|path| open_probes(path, playback)).transpose()?,
-            vtk: options.vtk.as_ref().map(|path| VtkSeries::create(path, playback.world())).transpose()?,
+            vtk: options.vtk.as_ref().map(|path| open_vtk(path, playback.world())).transpose()?,
             framed: None,
             has_ended: false,
         })

@@ -7,6 +7,41 @@ constants! {
     const PENALTY_PHASE_STEP: f32 = 0.25;
     /// The default of `max_penetration`, as a share of the smaller body's width.
     const DEFAULT_PENETRATION: f32 = 0.1;
+    /// A penalty contact stiffens from this share of its thinner body's width on.
+    const STIFFENING_ONSET: f32 = 0.005;
+    /// A stiffened contact's onset falls only while the bodies part or close at less than this share of the speed at
+    /// which a rest overlap shrinks.
+    const ONSET_REST_SPEED: f32 = 0.25;
+    /// The substeps of penalty contact halve if no contact then turns through more than twice this, in radians.
+    const HALVING_PHASE: f32 = 0.4;
+    /// `Counters::substep_request` and `substep_change`.
+    const HALVE_SUBSTEPS: u32 = 1;
+    const KEEP_SUBSTEPS: u32 = 2;
+    const DOUBLE_SUBSTEPS: u32 = 3;
+    const LN_2: f32 = std::f32::consts::LN_2;
+    /// A rest overlap shrinks at this share of the speed √(g R), while the contact's force is under this many times
+    /// the weight of its effective mass.
+    const RELAXATION_SPEED: f32 = 0.05;
+    const MAX_RELAXATION_WEIGHTS: f32 = 600.0;
+    /// The least depth that a stiffness is taken at, in metres, so that none is 0.
+    const MIN_DEPTH: f32 = 1e-18;
+    /// The separation of a contact that another has hidden.
+    const HIDDEN: f32 = 1e15;
+    /// JKR's x⁴ − ⅔ x has its least value at x = 6^-⅓, and is 0 at (⅔)^⅓.
+    const JKR_LEAST_ROOT: f32 = 0.550_321_2;
+    const JKR_LEAST_OVERLAP: f32 = -0.275_160_6;
+    const JKR_TOUCHING_ROOT: f32 = 0.873_580_5;
+    const JKR_ITERATIONS: u32 = 4;
+    /// Adhesion acts across no more than this share of a grain's width.
+    const ADHESION_REACH: f32 = 0.04;
+    /// A bond breaks by about this strain, however strong it is.
+    const MAX_BOND_STRAIN: f32 = 0.25;
+    /// Timoshenko's κ for a round section.
+    const SHEAR_COEFFICIENT: f32 = 0.9;
+    /// In place of a substep's index, for `follow_motions`.
+    const BEFORE_BATCH: u32 = MAX_BATCH_SUBSTEPS;
+    /// A prescribed motion's velocity at either end of a step is its mean over this share of the step.
+    const END_WINDOW: f32 = 0.0078125;
     /// With d = -ln(restitution), a contact that never pulls needs the damping ratio d × exp(a + b d + c d²). The terms
     /// are fitted to impacts that were integrated finely, and hold to 0.0001 down to a restitution of 0.01.
     const PENALTY_DECAY: f32 = -1.14451;

@@ -141,6 +141,8 @@ flags! {
         const MOVES = BATCHED;
         /// In a force model, likewise: the body is no sphere, so its rotation moves its surface.
         const ROTATION_USES_SKIN = HAS_STATIC_CONTACTS;
+        /// In a force model, likewise: the body has been placed deep in another.
+        const STARTS_DEEP = JOINTED;
     }
 
     /// `ManifoldHeader::state`.
@@ -195,6 +197,8 @@ flags! {
         /// In the constraint model, which has no use for the bit otherwise: the impact solver's last search found a
         /// hit.
         const HAS_HIT = LOADED;
+        /// In a force model, which has no use for the bit otherwise: a bond joins the two.
+        const BONDED = IN_LATER_PASSES;
     }
 
     /// `GraphNode::marks`: what a step finds out about a body, and gathers at the root of its island.

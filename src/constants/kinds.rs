@@ -28,6 +28,7 @@ kinds! {
         SET_DYNAMICS = 21,
         /// Sets the pose, stops the body, and makes it forget all that it has been through.
         RESET = 22,
+        BOND = 23,
     }
 
     struct JointEditKind {

@@ -32,6 +32,8 @@ constants! {
     const MATERIAL_COLUMNS: u32 = 3;
     const FIRST_MATERIAL_LIST: u32 = 8;
     const ROLLING_VECTOR: u32 = 2;
+    /// A world with cohesion has this many more vectors. None is state, so a repack leaves them.
+    const COHESION_VECTORS: u32 = 5;
     /// In place of a body, an edit may name a cell of blasts: this, with a hash of the cell below it.
     const BLAST_CELL: u32 = 0x80000000;
 

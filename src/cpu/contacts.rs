@@ -34,6 +34,7 @@ pub(crate) fn list_contacts(state: &State, chosen: &[u32], params: &Params) -> V
                 colour_and_point: contact.colour | k << COUNT_SHIFT,
                 part_a: contact.parts[0],
                 part_b: contact.parts[1],
+                is_bonded: contact.is_bonded.into(),
                 ..ContactReadback::default()
             });
         }

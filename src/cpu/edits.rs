@@ -6,7 +6,7 @@ use super::constraint::{are_bounded, stop_divergence};
 use super::locks::world_inverse_inertia;
 use super::maths::sign_of;
 use crate::constants::{BodyFlags, EVERY_BODY, EditKind, SUBSTEPPING_BITS};
-use crate::layout::{Body, BodyEdit, Edit, ExternalForce, SolverBody, State};
+use crate::layout::{Body, BodyEdit, Edit, ExternalForce, Material, SolverBody, State};
 
 pub(crate) fn apply_body_edit(state: &mut State, BodyEdit { edit, new_body }: &BodyEdit) {
     let id = edit.body as usize;
@@ -22,6 +22,9 @@ pub(crate) fn apply_body_edit(state: &mut State, BodyEdit { edit, new_body }: &B
         }
         None if edit.body == EVERY_BODY => (0..state.bodies.len()).for_each(|id| apply_edit(state, id, edit)),
         None => apply_edit(state, id, edit),
+    }
+    if edit.kind == EditKind::BOND {
+        state.set_material(id, Material { is_bonding: 1, ..state.material(id) });
     }
     if edit.sets_pose() {
         state.blast_targets.note_move(&state.bodies[id]);
@@ -68,6 +71,7 @@ fn apply_edit(state: &mut State, id: usize, edit: &Edit) {
         EditKind::SET_LAYERS => {
             (body.layers, body.flags) = (edit.word, body.flags | BodyFlags::EDITED | BodyFlags::CONTACTS_DIRTY)
         }
+        EditKind::BOND => body.flags |= BodyFlags::EDITED,
         EditKind::SET_MASK => body.mask = edit.word,
         EditKind::IMPULSE => add_momentum(body, solver_body, edit.value, Vec3::ZERO),
         EditKind::IMPULSE_AT => add_momentum(body, solver_body, edit.value, arm.cross(edit.value)),

@@ -19,7 +19,7 @@ pub(super) fn report_events(state: &mut State, ended: &[Contact], params: &Param
     let mut raw_events: Vec<RawEvent> = ended.iter().map(|contact| event_of(contact, contact.report)).collect();
     let mut contacts = std::mem::take(&mut state.contacts);
     for pair in contacts.chunk_by_mut(|one, other| one.bodies() == other.bodies()) {
-        let (pair_contact, whole) = (pair_contact_of(pair, state), &mut pair[0]);
+        let (pair_contact, whole) = (pair_contact_of(pair, state, params), &mut pair[0]);
         let [a, b] = whole.bodies().map(|id| &state.bodies[id]);
         let now = pair_contact.map_or(0, |pair_contact| report_for(whole, pair_contact, a, b));
         match (std::mem::replace(&mut whole.report, now), now, pair_contact) {

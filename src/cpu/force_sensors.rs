@@ -21,6 +21,17 @@ impl WallImpulseAccumulator<'_> {
         }
     }
 
+    /// Adds to the sensor of the contact's triangle, if its wall wears.
+    pub fn accumulate_triangle_load(&mut self, contact: &Contact, impulse: Vec3, sliding_speed: f32) {
+        let first = self.materials.get(contact.b as usize).map_or(0, |material| material.triangle_sensors);
+        if first != 0 && contact.count > 0 && contact.colour == STATIC_CONTACT {
+            let pressed = impulse.dot(contact.normal);
+            let Vec3 { x, y, z } = impulse - contact.normal * pressed;
+            let force_sensor = &mut self.force_sensors[(first + contact.parts[1] - 2) as usize];
+            force_sensor.add_each([pressed, x, y, z, pressed.max(0.0) * sliding_speed]);
+        }
+    }
+
     /// Adds what the constraint solver applied in a substep, which is this fraction of the stored impulses.
     pub fn accumulate_substep(&mut self, contact: &Contact, bodies: &[Body], share: f32) {
         let Contact { normal, centre, friction_impulse, twist_impulse, rolling_load, .. } = *contact;

@@ -19,7 +19,9 @@ pub(crate) mod narrowphase;
 mod observation;
 mod pair_contacts;
 mod parallel;
+mod periodic;
 mod poses;
+mod prescribed_motion;
 mod queries;
 mod shapes;
 mod simulation;
@@ -34,6 +36,7 @@ pub(crate) use edits::apply_body_edit;
 pub(crate) use intervals::is_step_divided;
 pub(crate) use joints::{apply_joint_edit, inertia_for_load};
 pub(crate) use poses::{export_forces, export_poses};
+pub(crate) use prescribed_motion::follow_in_step;
 pub(crate) use queries::{cast_queries, cast_shapes, find_overlaps};
 pub(crate) use simulation::{CpuSimulation, poses};
 pub(crate) use solids::solids_overlap;
@@ -43,6 +46,7 @@ use self::intervals::Intervals;
 use crate::layout::{Contact, Params, RawEvent, State};
 use crate::model::{Settings, Solver};
 
+#[cfg(test)]
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<RawEvent> {
     step_with(state, settings, |_| ())
 }
@@ -53,6 +57,13 @@ pub(crate) fn step_with(
     settings: &Settings,
     overrule: impl FnOnce(&mut State) + Send,
 ) -> Vec<RawEvent> {
+    let raw_events = step_lazily(state, settings, overrule);
+    dem::store_contacts(state, settings);
+    raw_events
+}
+
+/// Leaves a force model's contacts out of date until [`dem::store_contacts`].
+fn step_lazily(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State) + Send) -> Vec<RawEvent> {
     state.blast_targets = Default::default();
     parallel::in_pool(state.bodies.len(), || match settings.is_force_model() {
         true => dem::step(state, settings),
@@ -62,6 +73,7 @@ pub(crate) fn step_with(
 
 fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<RawEvent> {
     let (params, mut intervals) = (Params::new(settings), Intervals::default());
+    follow_in_step(state, params.dt);
     articulations::pose_edited_links(state);
     find_drive_margins(state, &params);
     let (mut raw_events, ended) = take_interval(state, &mut intervals, settings, &params, overrule);

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::narrowphase::shapes_overlap;
 use super::shapes::Collider;
 use crate::constants::{BodyFlags, COMPOSITE};
-use crate::layout::{Contact, Point, State};
+use crate::layout::{Contact, Params, Point, State};
 
 #[derive(Clone, Copy)]
 pub(super) struct PairContact {
@@ -17,7 +17,7 @@ pub(super) struct PairContact {
     pub impulse: f32,
 }
 
-fn pair_contact_in(contact: &Contact, state: &State) -> Option<PairContact> {
+fn pair_contact_in(contact: &Contact, state: &State, params: &Params) -> Option<PairContact> {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
     let mut own = PairContact {
         deepest: contact.deepest_point(),
@@ -31,15 +31,18 @@ fn pair_contact_in(contact: &Contact, state: &State) -> Option<PairContact> {
     }
     let [one, other] = [a, b].map(|body| Collider::new(body, &state.shapes));
     let overlaps = (contact.is_of_parts() || ![one.kind, other.kind].contains(&COMPOSITE))
-        && shapes_overlap(&one.convex(contact.parts[0], Vec3::ZERO), &other.convex(contact.parts[1], a.offset_to(b)));
+        && shapes_overlap(
+            &one.convex(contact.parts[0], Vec3::ZERO),
+            &other.convex(contact.parts[1], params.offset_between(a, b)),
+        );
     own.deepest.separation = f32::from(!overlaps);
     (overlaps || contact.has_touched).then_some(own)
 }
 
 /// `contacts` are all those of one pair. Returns `None` if the bodies do not touch, or if neither is a sensor or
 /// reports events.
-pub(super) fn pair_contact_of(contacts: &[Contact], state: &State) -> Option<PairContact> {
-    contacts.iter().filter_map(|contact| pair_contact_in(contact, state)).reduce(|one, other| PairContact {
+pub(super) fn pair_contact_of(contacts: &[Contact], state: &State, params: &Params) -> Option<PairContact> {
+    contacts.iter().filter_map(|contact| pair_contact_in(contact, state, params)).reduce(|one, other| PairContact {
         impulse: one.impulse + other.impulse,
         ..if other.deepest.separation < one.deepest.separation { other } else { one }
     })

@@ -19,6 +19,7 @@ impl CpuSimulation {
 
     pub fn edit(&mut self, edit: &StateEdit) {
         let state = &mut self.state;
+        super::dem::store_contacts(state, &self.settings);
         match edit {
             StateEdit::Insert(new_body) => state.place(**new_body),
             StateEdit::Body(edit) => super::apply_body_edit(state, edit),
@@ -34,6 +35,17 @@ impl CpuSimulation {
                 let force_sensor = state.force_sensors.len() as u32;
                 state.set_material(id, Material { force_sensor, ..state.material(id) });
             }
+            &StateEdit::AddTriangleSensors(id, count) => {
+                let (id, first) = (id as usize, state.force_sensors.len());
+                state.force_sensors.resize(first + count as usize, WallForceSensor::default());
+                state.set_material(id, Material { triangle_sensors: first as u32 + 1, ..state.material(id) });
+            }
+            StateEdit::Motions(id, terms) => {
+                state.motions.remove(id);
+                state.motions.extend((!terms.is_empty()).then(|| (*id, terms.clone())));
+                // The device marks a body that deviates from its chord there.
+                (state.solver_bodies[*id as usize].elapsed, state.dem_batch) = (0.0, None);
+            }
             StateEdit::Settings(settings) => {
                 state.retune_contacts(&self.settings, settings);
                 super::apply_body_edit(state, &BodyEdit::waking_all());
@@ -48,11 +60,21 @@ impl CpuSimulation {
             self.kept.push((ticket, read));
             return None;
         }
+        if matches!(
+            read,
+            Read::Contacts(_)
+                | Read::Statistics
+                | Read::State
+                | Read::Poses(_, PoseMeasure::Force)
+                | Read::Observation(_)
+        ) {
+            super::dem::store_contacts(&mut self.state, &self.settings);
+        }
         Some(self.answer(&read))
     }
 
     fn answer(&self, read: &Read) -> Reply {
-        let (state, params) = (&self.state, || Params::new(&self.settings));
+        let (state, params) = (&self.state, || Params::doubled(&self.settings, self.state.dem_doublings));
         let readback = |&id: &u32| state.bodies[id as usize].readback(&state.solver_bodies[id as usize]);
         match read {
             Read::Prepare | Read::Finish | Read::Arrival(_) | Read::ExportPoses(..) => Reply::Done,
@@ -71,7 +93,7 @@ impl CpuSimulation {
             Read::ShapeCasts(queries) => Reply::Hits(super::cast_shapes(state, queries)),
             Read::Overlaps(queries) => Reply::Hits(super::find_overlaps(state, queries)),
             Read::Statistics => Reply::Statistics(super::measure(state, &params())),
-            &Read::ForceSensor(index) => Reply::ForceSensor(Box::new(state.force_sensors[index])),
+            Read::ForceSensors(range) => Reply::ForceSensors(state.force_sensors[range.clone()].to_vec()),
             Read::Records => Reply::Records(state.bodies.clone(), state.solver_bodies.clone()),
             Read::State => Reply::State(Box::new(state.clone())),
             &Read::Poses(origin, measure) => Reply::Poses(poses(state, &self.settings, origin, measure)),
@@ -108,7 +130,7 @@ impl Simulation for CpuSimulation {
     }
 
     fn step(&mut self) {
-        let raw_events = super::step(&mut self.state, &self.settings);
+        let raw_events = super::step_lazily(&mut self.state, &self.settings, |_| ());
         self.results.add_events(self.state.step, raw_events);
         for (ticket, read) in std::mem::take(&mut self.kept) {
             self.results.replies.push_back((ticket, Ok(self.answer(&read))));

@@ -23,7 +23,7 @@ impl StepQueue {
             Read::ShapeCasts(queries) => Reply::Hits(device_state.cast("cast_shapes", &queries).await?),
             Read::Overlaps(queries) => Reply::Hits(device_state.find_overlaps(&queries).await?),
             Read::Statistics => Reply::Statistics(device_state.measure().await?),
-            Read::ForceSensor(index) => Reply::ForceSensor(Box::new(device_state.force_sensors().await?[index])),
+            Read::ForceSensors(range) => Reply::ForceSensors(device_state.force_sensors(range).await?),
             Read::Records => {
                 let (device, buffers, slots) = (&device_state.device, &device_state.buffers, &device_state.slots);
                 let bodies = slots.read_by_id(device, &buffers.bodies).await?;

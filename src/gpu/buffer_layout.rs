@@ -1,11 +1,12 @@
 //! How a world is laid out within a device's limits. Nothing here changes a result.
 
+use super::buffers::list_count;
 use super::kernels::Variant;
 use super::reservation::Reservation;
 use crate::constants::{
     BLOCK, BodyFlags, HERTZ, HERTZ_WRENCH_WORDS, IterationKind, MAX_PAGES, ORDER_BLOCK, PENALTY_WRENCH_WORDS, WORKGROUP,
 };
-use crate::layout::{Body, ExtraPoints, Features, Joint, Link, Manifold, Params, State, Vec4Slot};
+use crate::layout::{Body, ExtraPoints, Features, Joint, Link, Manifold, Params, State, Vec4Slot, WallForceSensor};
 use crate::model::{Error, Result, Settings, Solver};
 
 /// WebGPU's limit on the workgroups of one dispatch.
@@ -50,6 +51,8 @@ impl BufferLayout {
             body_count,
             cell_count: body_count.next_power_of_two().max(64),
             page_count: 1,
+            dem_doublings: state.dem_doublings,
+            motion_term_count: state.motions.values().map(Vec::len).sum::<usize>() as u32,
             event_capacity: INITIAL_EVENT_CAPACITY,
             ..Params::default()
         };
@@ -101,6 +104,10 @@ impl BufferLayout {
         self.reservation.features.extended_friction || self.params.is_force_model()
     }
 
+    pub fn has_cohesion_columns(&self) -> bool {
+        self.reservation.features.cohesion || self.params.has_adhesive_pairs != 0
+    }
+
     pub fn reserve_joints(&mut self, reservation: Reservation) {
         self.reservation = reservation;
         self.params.joint_count = reservation.joints * self.features.joint_stride();
@@ -138,6 +145,10 @@ impl BufferLayout {
             on_chip: false,
             on_link: false,
             hertz: self.params.model == HERTZ,
+            dynamic_walls: self.features.dynamic_walls && self.params.model == HERTZ,
+            cohesion: (self.features.cohesion || self.params.has_adhesive_pairs != 0) && self.params.model == HERTZ,
+            periodic: self.params.is_periodic(),
+            motions: self.params.motion_term_count > 0,
             colouring: self.solver == Solver::Pgs && !self.params.is_force_model(),
             relaxed: self.relaxed,
             iteration: IterationKind::SOLVE,
@@ -163,7 +174,10 @@ impl BufferLayout {
             size_of::<Manifold>()
         };
         let pair_bytes = size_of::<[u32; 2]>() * self.params.page_count as usize;
-        (self.binding_limit / slot_bytes.max(pair_bytes) as u64).min(MAX_THREADS as u64) as u32 / BLOCK * BLOCK
+        (self.binding_limit / slot_bytes.max(pair_bytes).max(4 * list_count(self) as usize) as u64)
+            .min(MAX_THREADS as u64) as u32
+            / BLOCK
+            * BLOCK
     }
 
     /// A capacity with room to spare for `needed` contact slots, if they fit at all.
@@ -204,6 +218,15 @@ pub(crate) fn check_joint_count(count: usize, features: Features, binding_limit:
 pub(crate) fn check_link_count(count: usize, binding_limit: u64) -> Result<()> {
     let limit = binding_limit / size_of::<Link>() as u64;
     if count as u64 > limit { Err(over_limit(format!("{count} links"), limit, binding_limit)) } else { Ok(()) }
+}
+
+pub(crate) fn check_sensor_count(count: usize, binding_limit: u64) -> Result<()> {
+    let limit = binding_limit / size_of::<WallForceSensor>() as u64;
+    if count as u64 > limit {
+        Err(over_limit(format!("{count} triangles that wear"), limit, binding_limit))
+    } else {
+        Ok(())
+    }
 }
 
 pub(crate) fn check_cell_count(count: u64, binding_limit: u64) -> Result<()> {

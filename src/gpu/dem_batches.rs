@@ -7,10 +7,12 @@ use std::mem::offset_of;
 use web_time::Instant;
 
 use super::commands::count_dispatches;
+use super::device_state::DeviceState;
 use super::interval::Interval;
 use super::skin_tuner::BatchPlan;
 use super::step_queue::StepQueue;
 use super::submission::{StepResult, Submission};
+use crate::constants::DOUBLE_SUBSTEPS;
 use crate::layout::{Counters, EditList};
 use crate::model::Result;
 use crate::simulation::MAX_IN_FLIGHT;
@@ -78,23 +80,24 @@ impl StepQueue {
             .list_counts
             .iter()
             .any(|page_counts| page_counts.raw_events > self.device_state.layout.params.event_capacity);
-        if counters.overflow_count != 0 && !has_event_overflow {
+        if counters.overflow_count != 0 && !has_event_overflow && counters.substep_change == 0 {
             self.requeue_dem_batches().await?;
             self.grow_to(self.device_state.layout.params.capacity.saturating_add(counters.overflow_count)).await?;
             // A new layout starts at the beginning of a step.
-            self.device_state.device.write(
-                &self.device_state.buffers.counters,
-                offset_of!(Counters, substep_index),
-                &[self.dem_batches.substep_index],
-            );
+            self.write_substep_index();
             return Ok(());
         }
         let substep_count = counters.stop.wrapping_sub(1).min(plan.substep_count);
         self.raw_events.extend(raw_events);
         self.count_substeps(substep_count, &counters)?;
-        if has_event_overflow {
+        if counters.overflow_count != 0 {
             self.requeue_dem_batches().await?;
+        }
+        if has_event_overflow {
             self.grow_event_capacity(&counters);
+        }
+        if counters.substep_change != 0 {
+            self.change_substeps(counters.substep_change == DOUBLE_SUBSTEPS);
         }
         if substep_count > 0 {
             self.dem_batches.skin_tuner.update(&counters);
@@ -102,6 +105,19 @@ impl StepQueue {
             return Err(self.device_state.layout.too_many_wrenches());
         }
         Ok(())
+    }
+
+    /// The substeps halve only between steps, where the index is 0.
+    fn change_substeps(&mut self, doubles: bool) {
+        let doublings = self.device_state.layout.params.dem_doublings;
+        self.device_state.set_dem_doublings(if doubles { doublings + 1 } else { doublings - 1 });
+        self.dem_batches.substep_index *= 2;
+        self.write_substep_index();
+    }
+
+    fn write_substep_index(&self) {
+        let DeviceState { device, buffers, .. } = &self.device_state;
+        device.write(&buffers.counters, offset_of!(Counters, substep_index), &[self.dem_batches.substep_index]);
     }
 
     fn count_substeps(&mut self, substep_count: u32, counters: &Counters) -> Result<()> {

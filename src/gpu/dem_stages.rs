@@ -4,12 +4,13 @@
 use super::recorder::Recorder;
 use super::stages::{CELLS, StepOptions};
 use super::timing::Stage;
-use crate::constants::{MAX_PAGES, SCAN_BLOCK};
+use crate::constants::{BEFORE_BATCH, MAX_PAGES, SCAN_BLOCK};
 
 impl Recorder<'_> {
     pub fn dem_batch(&mut self, substep_count: u32, options: StepOptions) {
         self.clear_counters();
         self.edits(options.edits);
+        self.follow_motions(BEFORE_BATCH);
         self.broadphase();
         self.neighbour_list();
         self.begin(Stage::Order);
@@ -38,6 +39,9 @@ impl Recorder<'_> {
     /// Turns the list of pairs into a sorted list for each body, so that a body can sum its forces without atomics.
     fn list_body_contacts(&mut self) {
         self.for_contact_slots("combine_materials");
+        if self.variant.cohesion {
+            self.for_contact_slots("combine_cohesion");
+        }
         self.for_contact_slots("count_body_contacts");
         self.scan(CELLS, self.layout.params.cell_blocks());
         self.for_contact_slots("fill_body_contacts");
@@ -47,12 +51,20 @@ impl Recorder<'_> {
 
     /// A force model has no colours: `coloured` counts the listed pairs other than those of two plain spheres.
     fn substep(&mut self, substep: u32) {
+        self.follow_motions(substep);
         self.for_list("collide_neighbours", substep, |page_counts| page_counts.coloured);
-        // Hertz contact moves only spheres, whose pairs need no clipped manifold.
-        if !self.variant.hertz {
+        // A pair with a sphere needs no clipped manifold.
+        if !self.variant.hertz || self.variant.dynamic_walls {
             self.build_manifolds();
         }
         self.for_list("merge_static_contacts", substep, |page_counts| page_counts.static_contacts);
+        if substep == 0 {
+            self.for_contact_slots("find_deep_bodies");
+            self.for_contact_slots("begin_new_contacts");
+        }
+        if self.variant.shapes.is_multi_point() {
+            self.for_list("share_damping", substep, |page_counts| page_counts.coloured);
+        }
         self.for_list("compute_contact_forces", substep, |page_counts| page_counts.coloured);
         self.for_list("compute_sphere_forces", substep, |page_counts| page_counts.sphere_pairs);
         if self.layout.has_force_sensors {

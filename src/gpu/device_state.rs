@@ -1,6 +1,8 @@
 //! A world's state on the device, with everything needed to record work on it.
 
+use std::collections::BTreeMap;
 use std::mem::offset_of;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::buffer_layout::{BufferLayout, check_link_count};
@@ -20,8 +22,8 @@ use super::timetable::Timetable;
 use super::transfer::{self, Slots};
 use crate::constants::UNCOLOURED;
 use crate::layout::{
-    Articulations, ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, Params, Schedule,
-    ShapePool, SharedGeometry, State, Vec4Slot, WallForceSensor, Watch,
+    Articulations, ContactPool, Counters, EditList, IntervalEnd, JointEdit, ListCounts, MaterialPair, MotionTerm,
+    Params, Schedule, ShapePool, SharedGeometry, State, Vec4Slot, WallForceSensor, Watch,
 };
 use crate::model::{Result, Settings};
 
@@ -35,6 +37,8 @@ pub(crate) struct DeviceState {
     pub(super) slots: Slots,
     pub(super) joint_slots: JointSlots,
     pub shapes: ShapePool,
+    /// The device only reads these, so they need no download.
+    motions: BTreeMap<u32, Vec<MotionTerm>>,
     pub(super) planes: Planes,
     pub(super) settings: Settings,
     /// One forecast for the first interval of a step, and one for the later ones.
@@ -96,6 +100,7 @@ impl DeviceState {
             slots,
             joint_slots,
             shapes: state.shapes.clone(),
+            motions: state.motions.clone(),
             settings: settings.clone(),
             forecasts: [(); 2].map(|()| Forecast::new(&layout.params)),
             last_divided: None,
@@ -199,6 +204,11 @@ impl DeviceState {
         Ok(self.record(|recorder| recorder.dem_batch(dem_batch.substep_count, options)))
     }
 
+    /// No DEM batch may be in flight.
+    pub(super) fn set_dem_doublings(&mut self, dem_doublings: u32) {
+        self.set_params(Params { dem_doublings, ..self.layout.params }.with_settings(&self.settings));
+    }
+
     /// No step may be in flight.
     pub fn retune(&mut self, settings: &Settings) -> Result<()> {
         self.layout.retune(settings);
@@ -217,7 +227,10 @@ impl DeviceState {
         let joint_count = self.layout.params.joint_count;
         self.joint_slots.download(&self.device, &self.buffers, &self.slots, joint_count, &mut state).await?;
         let materials = self.slots.read_by_id(&self.device, &self.buffers.materials).await?;
-        Ok(State { shapes: self.shapes.clone(), materials, force_sensors: self.force_sensors().await?, ..state })
+        let sensor_count = self.buffers.force_sensors.size() as usize / size_of::<WallForceSensor>();
+        let force_sensors = self.force_sensors(0..sensor_count * usize::from(self.layout.has_force_sensors)).await?;
+        (state.motions, state.dem_doublings) = (self.motions.clone(), self.layout.params.dem_doublings);
+        Ok(State { shapes: self.shapes.clone(), materials, force_sensors, ..state })
     }
 
     /// Lays the same world out in this many pages. That may be between two intervals of a step.
@@ -234,9 +247,8 @@ impl DeviceState {
         Ok(new)
     }
 
-    pub async fn force_sensors(&self) -> Result<Vec<WallForceSensor>> {
-        let count = self.buffers.force_sensors.size() as usize / size_of::<WallForceSensor>();
-        self.device.read(&self.buffers.force_sensors, 0..if self.layout.has_force_sensors { count } else { 0 }).await
+    pub async fn force_sensors(&self, range: Range<usize>) -> Result<Vec<WallForceSensor>> {
+        self.device.read(&self.buffers.force_sensors, range).await
     }
 
     /// Updates the forecasts from the counters that an interval of this step, or a DEM batch, has left.

@@ -32,13 +32,17 @@ pub(crate) struct Variant {
     pub on_chip: bool,
     pub on_link: bool,
     pub hertz: bool,
+    pub dynamic_walls: bool,
+    pub cohesion: bool,
+    pub periodic: bool,
+    pub motions: bool,
     pub colouring: bool,
     pub relaxed: bool,
     pub iteration: IterationKind,
 }
 
 impl Variant {
-    const NAMES: [&str; 14] = [
+    const NAMES: [&str; 18] = [
         "MULTI_POINT",
         "CONVEX",
         "PARTS",
@@ -49,6 +53,10 @@ impl Variant {
         "ON_CHIP",
         "ON_LINK",
         "IS_HERTZ",
+        "DYNAMIC_WALLS",
+        "COHESION",
+        "PERIODIC",
+        "MOTIONS",
         "LOCKS",
         "COLOURING",
         "RELAXED",
@@ -70,6 +78,10 @@ impl Variant {
             on_chip.into(),
             on_link.into(),
             hertz.into(),
+            self.dynamic_walls.into(),
+            self.cohesion.into(),
+            self.periodic.into(),
+            self.motions.into(),
             locks.into(),
             colouring.into(),
             relaxed.into(),

@@ -50,7 +50,7 @@ mod waiting;
 mod warm_up;
 
 pub(crate) use bandwidth::copy_bandwidth;
-pub(crate) use buffer_layout::{check_body_count, check_cell_count, check_joint_count};
+pub(crate) use buffer_layout::{check_body_count, check_cell_count, check_joint_count, check_sensor_count};
 pub(crate) use device::Device;
 pub(crate) use simulation::GpuSimulation;
 #[cfg(test)]

@@ -99,7 +99,11 @@ impl Residency {
             StateEdit::Settings(new) if steps.is_some() && !contacts_need_retuning(&self.host.settings, new) => {
                 finish()
             }
-            StateEdit::Settings(_) | StateEdit::CompactShapes(_) | StateEdit::AddForceSensor(_) => download(),
+            StateEdit::Settings(_)
+            | StateEdit::CompactShapes(_)
+            | StateEdit::AddForceSensor(_)
+            | StateEdit::AddTriangleSensors(..)
+            | StateEdit::Motions(..) => download(),
         }
     }
 

@@ -45,6 +45,7 @@ impl Recorder<'_> {
             self.for_bodies("begin_interval");
             self.for_bodies("rewind_bodies");
         } else {
+            self.follow_motions(0);
             self.for_articulations("pose_edited_links", 0);
         }
         self.for_articulations("find_drive_margins", 0);
@@ -105,6 +106,12 @@ impl Recorder<'_> {
         }
         if counts.controls > 0 {
             self.once("apply_controls", 0, counts.controls);
+        }
+    }
+
+    pub fn follow_motions(&mut self, item: u32) {
+        if self.variant.motions {
+            self.once("follow_motions", item, self.layout.params.motion_term_count);
         }
     }
 

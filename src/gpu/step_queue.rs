@@ -127,6 +127,7 @@ impl StepQueue {
         reserved.is_multi_point() >= wanted.shapes.is_multi_point()
             && reserved.has_parts() >= wanted.shapes.has_parts()
             && layout.has_material_columns() >= wanted.extended_friction
+            && layout.has_cohesion_columns() >= wanted.cohesion
             && layout.features.transmissions == wanted.transmissions
     }
 

@@ -11,7 +11,7 @@ use super::device::Device;
 use crate::constants::{BodyFlags, BoundsFlags, COLOURS, HUGE, PLANE};
 use crate::layout::{
     Articulations, Body, Bounds, Contact, ContactPool, Counters, ExternalForce, ExtraPoints, FatAabb, GraphNode,
-    Manifold, SolverBody, SolverScratch, State, Vec4Slot, cell_count, from_columns, to_columns,
+    Manifold, MotionTerm, SolverBody, SolverScratch, State, Vec4Slot, cell_count, from_columns, to_columns,
 };
 use crate::model::Result;
 
@@ -119,6 +119,8 @@ pub(super) async fn upload_bodies(
         }
         device.queue_done().await;
     }
+    let in_slot = |term: &MotionTerm| MotionTerm { body: slots.of_id[term.body as usize], ..*term };
+    device.write(&buffers.motion_terms, 0, &Vec::from_iter(state.motions.values().flatten().map(in_slot)));
     device.write(&buffers.force_sensors, 0, &state.force_sensors);
     device.write(&buffers.counters, offset_of!(Counters, step), &[state.step as u32]);
     Ok(())
@@ -218,7 +220,11 @@ pub(super) async fn download_contacts(
         let rolling: Vec<f32> = device.read(&page.lists, words(ROLLING_LISTS.start)..words(ROLLING_LISTS.end)).await?;
         contacts.extend((0..capacity).filter_map(|index| {
             let extra = (index < with_extra_points).then(|| from_columns(&extra_points, index));
-            let contact = Contact::from_records(&from_columns(&manifolds, index), &extra.unwrap_or_default())?;
+            let contact = Contact::from_records(
+                &from_columns(&manifolds, index),
+                &extra.unwrap_or_default(),
+                layout.params.is_force_model(),
+            )?;
             let load = [0, 1, 2].map(|axis| rolling.get(axis * capacity + index).copied().unwrap_or(0.0));
             Some(Contact { rolling_load: if contact.count > 0 { load.into() } else { Vec3::ZERO }, ..contact })
         }));

@@ -224,10 +224,12 @@ impl Body {
         self.move_to(self.centre().moved(travel.as_dvec3()));
     }
 
+    #[inline]
     pub fn move_to(&mut self, position: Position) {
         (self.coarse, self.fine) = (position.coarse, position.fine);
     }
 
+    #[inline]
     pub fn centre(&self) -> Position {
         Position::from_words(self.coarse, self.fine)
     }

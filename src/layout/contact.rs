@@ -35,6 +35,8 @@ pub(crate) struct CombinedMaterial {
     pub static_friction: f32,
     pub sliding: f32,
     pub rolling: f32,
+    /// Whether neither part is a sphere.
+    pub is_flat: bool,
 }
 
 /// Two bodies whose swept AABBs overlap, and the points at which they touch.
@@ -51,6 +53,7 @@ pub(crate) struct Contact {
     /// What the last event said of the pair, if it has begun and not ended.
     pub report: u32,
     pub friction: f32,
+    /// The overlap that is left alone. In a force model it is the rest overlap, or that at which a bond bears no force.
     pub slop: f32,
     /// The unit normal, from a to b.
     pub normal: Vec3,
@@ -68,6 +71,10 @@ pub(crate) struct Contact {
     pub rolling_load: Vec3,
     /// In a force model, whether the contact slipped in the last substep.
     pub is_sliding: bool,
+    /// A bond's shear force and moment are in `friction_impulse` and `rolling_load`.
+    pub is_bonded: bool,
+    /// The overlap from which a penalty contact stiffens, or 0 if it has none yet.
+    pub stiffening_onset: f32,
     pub material: CombinedMaterial,
     /// Scratch: the points travel over b with a, so their lever arms on b change within the pass.
     pub follows: bool,
@@ -170,6 +177,7 @@ impl Contact {
         self.points.iter_mut().for_each(|point| point.impulse = 0.0);
         (self.friction_impulse, self.rolling_load) = (Vec3::ZERO, Vec3::ZERO);
         (self.twist_impulse, self.total_impulse, self.is_sliding) = (0.0, 0.0, false);
+        (self.slop, self.stiffening_onset, self.is_bonded) = (0.0, 0.0, false);
     }
 
     /// Converts the contact to the device's form. `shapes` are those of its two bodies.
@@ -179,7 +187,9 @@ impl Contact {
             _ if has_closed_form(shapes) => ContactFlags::empty(),
             _ => ContactFlags::USES_EXTRA_POINTS,
         };
-        let history = ContactFlags::LOADED.when(self.count > 0) | ContactFlags::SLIDING.when(self.is_sliding);
+        let history = ContactFlags::LOADED.when(self.count > 0)
+            | ContactFlags::SLIDING.when(self.is_sliding)
+            | ContactFlags::BONDED.when(self.is_bonded);
         let state = ContactFlags::IN_USE
             | ContactFlags::NEAR
             | kind
@@ -193,7 +203,7 @@ impl Contact {
             headers: ManifoldHeader { a: self.a, b: self.b, state, slop: self.slop },
             anchor_friction: AnchorFriction { anchor, friction: self.friction },
             impact_parts: ImpactParts {
-                impact_impulse: 0.0,
+                impact_impulse: self.stiffening_onset,
                 built_separation,
                 part_a: self.parts[0],
                 part_b: self.parts[1],
@@ -215,9 +225,9 @@ impl Contact {
     }
 
     /// Returns `None` for a contact slot that only caches a pair.
-    pub fn from_records(manifold: &Manifold, extra: &ExtraPoints) -> Option<Self> {
+    pub fn from_records(manifold: &Manifold, extra: &ExtraPoints, is_force_model: bool) -> Option<Self> {
         let ManifoldHeader { a, b, state, slop } = manifold.headers;
-        let ImpactParts { built_separation, part_a, part_b, .. } = manifold.impact_parts;
+        let ImpactParts { built_separation, part_a, part_b, impact_impulse } = manifold.impact_parts;
         let (anchor, separation) = (manifold.anchor_friction.anchor, manifold.normals.separation);
         let first = Point { anchor, separation, impulse: manifold.impulses.impulse, built_separation };
         let other = |k: usize| Point {
@@ -247,6 +257,8 @@ impl Contact {
             twist_impulse: if count > 1 { extra.impulses.twist } else { 0.0 },
             total_impulse: manifold.offsets.total_impulse,
             is_sliding: state.intersects(ContactFlags::SLIDING),
+            is_bonded: is_force_model && state.intersects(ContactFlags::BONDED),
+            stiffening_onset: if is_force_model && count > 0 { impact_impulse } else { 0.0 },
             has_touched: state.intersects(ContactFlags::TOUCHED),
             ..Self::default()
         })

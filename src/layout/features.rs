@@ -58,6 +58,10 @@ pub(crate) struct Features {
     pub joints: bool,
     /// PD drives, passive terms and gears.
     pub transmissions: bool,
+    /// Adhesion, liquid bridges and bonds. Adhesion that only a pair of materials has is in the settings.
+    pub cohesion: bool,
+    /// Under Hertz contact, dynamic bodies that are not made of spheres.
+    pub dynamic_walls: bool,
 }
 
 impl Features {
@@ -69,8 +73,8 @@ impl Features {
             bounces: body.restitution > 0.0 || material.number != 0,
             events: body.is(BodyFlags::SENSOR | BodyFlags::REPORTS_EVENTS),
             extended_friction: material.extended_friction(),
-            joints: false,
-            transmissions: false,
+            cohesion: material.has_cohesion(),
+            ..Self::default()
         }
     }
 
@@ -89,6 +93,8 @@ impl Features {
             extended_friction: self.extended_friction || other.extended_friction,
             joints: self.joints || other.joints,
             transmissions: self.transmissions || other.transmissions,
+            cohesion: self.cohesion || other.cohesion,
+            dynamic_walls: self.dynamic_walls || other.dynamic_walls,
         }
     }
 }

@@ -86,7 +86,8 @@ records! {
         colour_and_point: u32,
         part_a: u32,
         part_b: u32,
-        _pad: [u32; 2],
+        is_bonded: u32,
+        _pad: u32,
     }
 
     /// Statistics over some of the manifolds and bodies.

@@ -5,12 +5,14 @@ mod blast_targets;
 mod body;
 mod contact;
 mod declare;
+mod dem;
 mod division;
 mod edit;
 mod features;
 mod joint;
 mod material;
 mod messages;
+mod motion;
 mod params;
 mod partial_stats;
 mod planes;
@@ -33,6 +35,7 @@ pub(crate) use contact::{
     CombinedMaterial, Contact, ExtraPoints, Key, Manifold, Point, Vec4Slot, cell_count, from_columns, has_closed_form,
     to_columns,
 };
+pub(crate) use dem::{BondLaw, Cohesion, ContactHistory, ContactWrench, DemBatch, SpherePair, SphereTile, WrenchSum};
 pub(crate) use division::{Division, Substepping};
 pub(crate) use edit::{BodyEdit, EditList};
 pub(crate) use features::{Features, Shapes};
@@ -72,21 +75,6 @@ pub(crate) struct ExternalForce {
     pub torque: glam::Vec3,
 }
 
-/// Substeps that share one neighbour list.
-#[derive(Clone)]
-pub(crate) struct DemBatch {
-    pub substeps_left: u32,
-    /// By id: what is left of the body's Verlet skin.
-    pub skins: Vec<f32>,
-    /// The places in `contacts` of the pairs that could touch.
-    pub neighbours: Vec<usize>,
-    /// Each is a body, a place in `neighbours`, and which of the pair's two the body is. They are in the order of
-    /// summing.
-    pub body_contacts: Vec<(usize, usize, usize)>,
-    /// By id: where the body's entries in `body_contacts` start.
-    pub adjacency_starts: Vec<usize>,
-}
-
 /// Whatever changes a result, in a form that belongs to neither back end. Bodies are named by id throughout.
 #[derive(Clone, Default)]
 pub(crate) struct State {
@@ -105,6 +93,13 @@ pub(crate) struct State {
     /// By id. The list may end early, and the remaining bodies then have the default.
     pub materials: Vec<Material>,
     pub force_sensors: Vec<WallForceSensor>,
+    /// By id, for the kinematic bodies that have prescribed motions.
+    pub motions: BTreeMap<u32, Vec<MotionTerm>>,
+    /// By id, for the same bodies: the CPU's d₀ and d₁ of this step (`shaders/prescribed_motion.wgsl`), each as a linear
+    /// and an angular velocity.
+    pub deviations: BTreeMap<u32, [[glam::Vec3; 2]; 2]>,
+    /// How often penalty contact has doubled the world's substeps.
+    pub dem_doublings: u32,
     pub shapes: ShapePool,
     /// One for each pair of bodies or parts whose swept AABBs overlapped, sorted by key. In a force model only those
     /// that are [lasting](Self::lasting_contacts) change a result.

@@ -1,14 +1,15 @@
 //! The uniform that every kernel reads: the settings, and the sizes of the device's buffers.
 
 use encase::ShaderType;
-use glam::{DVec3, IVec3, UVec2, UVec3, Vec3};
+use glam::{DVec3, I64Vec3, IVec3, UVec2, UVec3, Vec3, Vec3A};
 
 use super::declare::{Wgsl, uniform};
-use super::{Division, Position};
+use super::{Body, Division, Position};
 use crate::constants::{
-    CONSTRAINT, DEFAULT_SLOP, HERTZ, MAX_DEFAULT_SLOP, MAX_PASS_DOUBLINGS, PENALTY, SOFTNESS_FOR_BIAS, WHOLE_STEP,
+    CONSTRAINT, DEFAULT_SLOP, HERTZ, MAX_DEFAULT_SLOP, MAX_PASS_DOUBLINGS, PENALTY, PENALTY_PHASE_STEP,
+    SOFTNESS_FOR_BIAS, WHOLE_STEP,
 };
-use crate::model::{ContactModel, Settings};
+use crate::model::{ContactModel, Fluid, Settings};
 
 /// How long bodies rest before they may sleep, in seconds.
 const REST_TIME: f64 = 0.5;
@@ -41,6 +42,25 @@ uniform! {
         damping: f32,
         max_penetration: f32,
         position_correction: f32,
+        /// ω₀ of a penalty contact that has not stiffened.
+        penalty_frequency: f32,
+        /// How often penalty contact has doubled the world's substeps, which `substep` and `substeps` include, and how
+        /// often it may.
+        dem_doublings: u32,
+        max_dem_doublings: u32,
+        max_initial_overlap: f32,
+        /// The size of gravity, or of the Earth's if there is none.
+        relaxation_gravity: f32,
+        has_adhesive_pairs: u32,
+        /// The viscosity is 0 if there is no fluid.
+        fluid_velocity: Vec3,
+        fluid_density: f32,
+        fluid_viscosity: f32,
+        /// The periodic cell. Its size, and the reciprocal of that, are 0 along an axis that is not periodic.
+        cell_low: Corner,
+        cell_size: Corner,
+        period: Vec3,
+        inverse_period: Vec3,
         /// β / dt.
         bias_rate: f32,
         softness: f32,
@@ -71,6 +91,7 @@ uniform! {
         /// Whether any pair may have restitution.
         bounces: u32,
         material_pair_count: u32,
+        motion_term_count: u32,
         body_count: u32,
         /// The first cell and the node count of the tree of planes, which follows the shapes.
         first_plane_cell: u32,
@@ -164,6 +185,36 @@ impl Params {
         Self::default().with_settings(settings)
     }
 
+    /// The same, once penalty contact has doubled the substeps this often.
+    pub fn doubled(settings: &Settings, dem_doublings: u32) -> Self {
+        Self { dem_doublings, ..Self::default() }.with_settings(settings)
+    }
+
+    #[inline]
+    pub fn is_periodic(&self) -> bool {
+        self.period != Vec3::ZERO
+    }
+
+    /// The offset from a to the nearest image of b, in the units of a position.
+    #[inline]
+    pub fn exact_offset_between(&self, a: &Body, b: &Body) -> I64Vec3 {
+        self.nearest_image(b.centre().to_fixed() - a.centre().to_fixed())
+    }
+
+    #[inline(always)]
+    pub fn nearest_image(&self, offset: I64Vec3) -> I64Vec3 {
+        let periods = Position::rounded_length_of(offset) * Vec3A::from(self.inverse_period);
+        if !self.is_periodic() || periods.abs().cmple(Vec3A::splat(0.5)).all() {
+            return offset;
+        }
+        offset - periods.map(f32::round_ties_even).as_i64vec3() * self.cell_size.position().to_fixed()
+    }
+
+    #[inline]
+    pub fn offset_between(&self, a: &Body, b: &Body) -> Vec3 {
+        Position::length_of(self.exact_offset_between(a, b)).as_vec3()
+    }
+
     pub fn is_force_model(&self) -> bool {
         self.model != CONSTRAINT
     }
@@ -226,16 +277,21 @@ impl Params {
         let dt = settings.dt as f32;
         let joint_bias = (JOINT_BIAS * settings.baumgarte).min(MAX_JOINT_BIAS);
         let iterations = (settings.iterations + settings.relax_iterations) as f32;
+        let dem_doublings = self.dem_doublings.min(settings.max_dem_doublings());
+        let substeps = settings.substep_count() << dem_doublings;
+        let period = settings.periodic.map_or(DVec3::ZERO, |periodic| periodic.period());
+        let fluid = settings.fluid.unwrap_or(Fluid::new(0.0, 0.0));
+        let gravity = if settings.gravity == Vec3::ZERO { Settings::default().gravity } else { settings.gravity };
         Self {
             gravity: settings.gravity,
             dt,
-            substep: dt / settings.substep_count() as f32,
+            substep: dt / substeps as f32,
             model: match settings.contact_model {
                 ContactModel::Constraint => CONSTRAINT,
                 ContactModel::Penalty => PENALTY,
                 ContactModel::Hertz => HERTZ,
             },
-            substeps: settings.substep_count(),
+            substeps,
             has_automatic_substeps: settings.has_automatic_substeps().into(),
             max_doublings: settings.max_doublings(),
             iterations: settings.iterations,
@@ -246,12 +302,25 @@ impl Params {
             damping: settings.damping.unwrap_or(-1.0),
             max_penetration: settings.max_penetration.unwrap_or(-1.0),
             position_correction: settings.position_correction,
+            penalty_frequency: PENALTY_PHASE_STEP * settings.substep_count() as f32 / dt,
+            dem_doublings,
+            max_dem_doublings: settings.max_dem_doublings(),
+            max_initial_overlap: settings.max_initial_overlap,
+            relaxation_gravity: gravity.length(),
+            has_adhesive_pairs: settings.has_adhesive_pairs().into(),
+            fluid_velocity: fluid.velocity,
+            fluid_density: fluid.density,
+            fluid_viscosity: fluid.viscosity,
+            cell_low: Corner::new(settings.periodic.map_or(DVec3::ZERO, |periodic| periodic.low)),
+            cell_size: Corner::new(period),
+            period: period.as_vec3(),
+            inverse_period: period.map(|length| if length > 0.0 { length.recip() } else { 0.0 }).as_vec3(),
             material_pair_count: settings.material_pairs.len() as u32,
             bias_rate: settings.baumgarte / dt,
             softness: settings.softness,
             joint_bias_rate: joint_bias * settings.substep_count() as f32 / dt,
             joint_softness_per_bias: SOFTNESS_FOR_BIAS / iterations,
-            slop: settings.slop.unwrap_or(-1.0),
+            slop: if settings.is_force_model() { 0.0 } else { settings.slop.unwrap_or(-1.0) },
             max_push_speed: settings.max_push_speed,
             restitution_threshold: settings.restitution_threshold.unwrap_or(-1.0),
             warm_start: settings.warm_start.into(),

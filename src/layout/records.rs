@@ -104,6 +104,22 @@ records! {
         shear_compliance: f32,
         /// The number of the body's wall force sensor, from 1.
         force_sensor: u32,
+        /// If the body is a mesh that wears, the number of its first part's sensor. Each other part has the next.
+        triangle_sensors: u32,
+        adhesion_energy: f32,
+        liquid_volume: f32,
+        surface_tension: f32,
+        contact_angle: f32,
+        /// Young's modulus of its bonds. The fields from here on are 0 if it has none.
+        bond_modulus: f32,
+        bond_shear_modulus: f32,
+        /// These two are shares of a sphere's radius.
+        bond_radius: f32,
+        bond_gap: f32,
+        tensile_strength: f32,
+        shear_strength: f32,
+        /// Whether it forms bonds in the next substep.
+        is_bonding: u32,
         _pad: [u32; 2],
     }
 
@@ -115,6 +131,31 @@ records! {
         static_friction: f32,
         rolling_friction: f32,
         restitution: f32,
+        adhesion_energy: f32,
+    }
+
+    /// One prescribed motion of a kinematic body. Its times are in steps.
+    struct MotionTerm {
+        /// A velocity or an angular velocity, or for an oscillation an amplitude.
+        vector: Vec3,
+        rotates: u32,
+        /// From the pivot to the body's centre, in the body's axes.
+        arm: Vec3,
+        body: u32,
+        /// For a body's first term, how many it has. It is 0 for the others.
+        count: u32,
+        start_step: u32,
+        start_fraction: f32,
+        stop_step: u32,
+        stop_fraction: f32,
+        /// 0 unless it oscillates.
+        cycles_per_step: f32,
+        /// The phase at step 0, and what each step adds to it, in units of 2⁻³² cycles. So it keeps its precision
+        /// however long the run is.
+        phase: u32,
+        phase_rate: u32,
+        phase_rate_fraction: f32,
+        _pad: [u32; 3],
     }
 
     /// All the impulse that a wall has been given, and its moment about `origin`.
@@ -145,8 +186,9 @@ records! {
         /// An entry in the list of the slots that have to search. It is not about this body.
         pair_query: u32,
         fat_drift: Vec3,
-        /// A copy of the `GraphNode`'s, for the kernels that have no binding to spare.
-        drive_margin: f32,
+        /// A copy of a link's `drive_margin`, or the reach of a grain's cohesion, for the kernels that have no binding
+        /// to spare.
+        extra_reach: f32,
         /// The fat AABB that this step asks for. It becomes `fat_aabb` when the step finishes.
         next_fat_aabb: FatAabb,
         /// The fat AABB whose pairs all have contact slots.
@@ -440,7 +482,8 @@ records! {
         /// interval that is committed, plus 1.
         substep_index: u32,
         /// While this is not 0, steps do nothing. It is how many contact slots the fullest page lacked, or 1 after a
-        /// step that finished with more raw events than travel with it, or that `lacks_substeps`.
+        /// step that finished with more raw events than travel with it, that `lacks_substeps`, or that has a
+        /// `substep_change`.
         overflow_count: u32 as atomic,
         loop_cut: u32 as atomic,
         pools: [ContactPool; MAX_PAGES as usize],
@@ -457,6 +500,9 @@ records! {
         /// The sum and the count of the speeds of a sample of the dynamic bodies.
         speed_sum: u32 as atomic,
         speed_count: u32 as atomic,
+        /// The most that any penalty contact has asked for in this substep, and the change that ended the DEM batch.
+        substep_request: u32 as atomic,
+        substep_change: u32,
         /// Whether the islands chose more than the step's commands have room for.
         lacks_substeps: u32 as atomic,
         demand: Demand,

@@ -147,7 +147,12 @@ fn cell(vector: Vec3, word: u32) -> Vec4Slot {
 
 pub(crate) fn cells_of(geometry: &Geometry) -> Vec<Vec4Slot> {
     let (origin, axes) = geometry.frame.to_user(DVec3::ZERO, Quat::IDENTITY);
-    let mut cells = vec![cell(origin.as_vec3(), 0), bytemuck::cast(axes), cell(geometry.middle(), 0), [0; 4]];
+    let mut cells = vec![
+        cell(origin.as_vec3(), geometry.properties.volume.to_bits()),
+        bytemuck::cast(axes),
+        cell(geometry.middle(), 0),
+        [0; 4],
+    ];
     match &geometry.content {
         Content::Hull(hull) => add_hull(&mut cells, hull),
         Content::Parts(parts) => add_parts(&mut cells, parts),

@@ -8,7 +8,10 @@ use super::check::{
 };
 use super::geometry::CookedShape;
 use super::inertia::{check_inertia, with_mass_distribution};
-use super::{Character, Error, Material, Result, Shape};
+use super::{Bond, Character, Error, Liquid, Material, Motion, MountedMotion, Result, Shape};
+
+/// The most prescribed motions that a body may have.
+const MAX_MOTIONS: usize = 1000;
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +43,7 @@ pub struct Body {
     pub(crate) angular_velocity: Vec3,
     pub(crate) surface_velocity: Vec3,
     pub(crate) pivot: Option<DVec3>,
+    pub(crate) motions: Vec<Motion>,
     pub(crate) density: f32,
     pub(crate) mass: Option<f32>,
     /// The entries xx, yy, zz, xy, xz and yz of the tensor.
@@ -76,6 +80,7 @@ impl Body {
             angular_velocity: Vec3::ZERO,
             surface_velocity: Vec3::ZERO,
             pivot: None,
+            motions: Vec::new(),
             density: 1000.0,
             mass: None,
             inertia: None,
@@ -149,6 +154,13 @@ impl Body {
         Self { pivot: Some(pivot.into()), ..self }
     }
 
+    /// Adds a prescribed motion to a kinematic body. The velocities of several add up. They last until the body is
+    /// given a velocity, a target or another type.
+    pub fn motion(mut self, motion: Motion) -> Self {
+        self.motions.push(motion);
+        self
+    }
+
     /// Gives the body another shape.
     pub fn shape(self, shape: Shape) -> Self {
         Self { shape, ..self }
@@ -205,6 +217,31 @@ impl Body {
     pub fn elasticity(self, young_modulus: f32, poisson_ratio: f32) -> Self {
         let (young_modulus, poisson_ratio) = (Some(young_modulus), Some(poisson_ratio));
         Self { material: Material { young_modulus, poisson_ratio, ..self.material }, ..self }
+    }
+
+    /// Sets the work of adhesion, in J/m², which makes [Hertz contact](crate::ContactModel::Hertz) follow the JKR law.
+    /// A pair of bodies takes the geometric mean.
+    #[doc(alias = "jkr")]
+    pub fn adhesion_energy(self, adhesion_energy: f32) -> Self {
+        Self { material: Material { adhesion_energy, ..self.material }, ..self }
+    }
+
+    /// Makes the body wet, under Hertz contact.
+    pub fn liquid(self, liquid: Liquid) -> Self {
+        Self { material: Material { liquid: Some(liquid), ..self.material }, ..self }
+    }
+
+    /// Under Hertz contact, bonds the body to each other such body that it touches when either is inserted, or when
+    /// [`World::bond`](crate::World::bond) says so.
+    pub fn bond(self, bond: Bond) -> Self {
+        Self { material: Material { bond: Some(bond), ..self.material }, ..self }
+    }
+
+    /// In a force model, makes a static or kinematic mesh sum the [loads on its triangles](crate::World::triangle_loads).
+    /// The coefficient is Archard's over the hardness, in 1/Pa: the volume worn for each newton and metre of sliding.
+    #[doc(alias = "archard")]
+    pub fn wear_coefficient(self, coefficient: f32) -> Self {
+        Self { material: Material { wear_coefficient: Some(coefficient), ..self.material }, ..self }
     }
 
     /// Names the body's material by a number of your own, from 1, for a [`MaterialPair`](crate::MaterialPair) to refer
@@ -340,6 +377,18 @@ impl Body {
         self.pivot.map_or(self.velocity, |pivot| self.angular_velocity.cross((self.solver_pose().0 - pivot).as_vec3()))
     }
 
+    /// The body must be valid.
+    pub(crate) fn mounted_motions(&self) -> Vec<MountedMotion> {
+        let mount = |&motion: &Motion| {
+            let (centre, rotation) = self.solver_pose();
+            MountedMotion {
+                motion,
+                arm: rotation.conjugate() * (centre - motion.pivot.unwrap_or(self.position)).as_vec3(),
+            }
+        };
+        self.motions.iter().map(mount).collect()
+    }
+
     pub(crate) fn total_mass(&self) -> f32 {
         self.mass.unwrap_or_else(|| self.density * self.cooked().properties.volume)
     }
@@ -356,6 +405,7 @@ impl Body {
         }
         check_vector("surface_velocity", self.surface_velocity, MAX_SPEED)?;
         self.pivot.map_or(Ok(()), |pivot| self.validate_pivot(pivot))?;
+        self.validate_motions()?;
         check_friction(self.friction)?;
         check_restitution(self.restitution)?;
         self.material.validate(self.friction)?;
@@ -373,6 +423,19 @@ impl Body {
         }
         check_vector("pivot", pivot, MAX_DISTANCE)?;
         check_vector("pivot (the velocity that it gives)", self.initial_velocity(), MAX_SPEED)
+    }
+
+    fn validate_motions(&self) -> Result<()> {
+        let moves_otherwise = self.pivot.is_some() || [self.velocity, self.angular_velocity] != [Vec3::ZERO; 2];
+        if !self.motions.is_empty() && (self.body_type != BodyType::Kinematic || moves_otherwise) {
+            let problem = "is only for a kinematic body with no `velocity`, `angular_velocity` or `pivot` of its own";
+            return Err(Error::invalid("motion", problem));
+        }
+        check_within("motion (their number)", self.motions.len(), 0..=MAX_MOTIONS)?;
+        let mut motions = self.motions.iter().enumerate();
+        motions.try_for_each(|(index, motion)| {
+            motion.validate().map_err(|error| error.within(format_args!("motion[{index}]")))
+        })
     }
 
     fn validate_mass(&self) -> Result<()> {

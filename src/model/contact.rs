@@ -19,10 +19,12 @@ pub struct ContactPoint {
     /// The gap at the start of the step, in metres; negative for an overlap.
     pub separation: f32,
     /// The force on `b` along the normal, averaged over the step, or in a force model
-    /// as of the last substep, in newtons.
+    /// as of the last substep, in newtons. It is negative where cohesion pulls.
     pub normal_force: f32,
     /// The force of friction on `b` at the end of the step, in newtons.
     pub friction_force: Vec3,
+    /// Whether a [bond](crate::Body::bond) joins the two here.
+    pub is_bonded: bool,
     /// The graph colour in which Gauss-Seidel solved the contact, if it had one.
     pub graph_colour: Option<u32>,
 }

@@ -7,8 +7,8 @@ use super::{Body, BodyType, Error, Settings};
 
 /// No packing puts this many centres in a cell that is under two widths across, unless the bodies overlap deeply.
 const MAX_CENTRES_IN_A_CELL: usize = 48;
-/// The constraint solver separates this many overlapping pairs gently, and soon enough. A force model allows none,
-/// since it would fling the bodies apart.
+/// The constraint solver separates this many overlapping pairs gently, and soon enough. A force model allows none:
+/// no packing is so dense, and every pair in it would take time in each of its many substeps.
 const MAX_OVERLAPPING_PAIRS: usize = 250_000;
 /// The grid's offset, as a fraction of a cell, so that bodies at a round coordinate are not split among eight cells.
 const SHIFT: f64 = 0.382;

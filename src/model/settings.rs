@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::check::{MAX_DISTANCE, MAX_SPEED, check_corners, check_vector, check_within};
 use super::material::check_material_pairs;
-use super::{Error, MaterialPair, Result};
+use super::{Error, Fluid, MaterialPair, Periodic, Result};
 use crate::constants::SUBSTEP_LEVELS;
 
 /// The limit on solver iterations in a step, over all its substeps.
@@ -28,7 +28,7 @@ pub enum ContactModel {
     Constraint,
     /// A force model for every shape: a spring and a dashpot that never pull.
     Penalty,
-    /// A force model for spheres and clumps of spheres: Hertz-Mindlin contact, from their
+    /// A force model for spheres and clumps of spheres, among walls of any shape: Hertz-Mindlin contact, from their
     /// [elasticity](crate::Body::elasticity).
     Hertz,
 }
@@ -52,7 +52,8 @@ pub struct Settings {
     /// The solver. This field, and those from `iterations` to `sleep`, apply only to the constraint model.
     pub solver: Solver,
     /// Substeps in a step, for every body. With `None`, each island of the constraint model takes what it needs: 4 for
-    /// PGS or 6 for Jacobi, doubled as often as its loads call for. Penalty contact then takes 32, and Hertz contact 1.
+    /// PGS or 6 for Jacobi, doubled as often as its loads call for. Penalty contact then takes 32, doubled in the
+    /// same way for the whole world, and Hertz contact 1.
     pub substeps: Option<u32>,
     /// No island chooses more substeps than this, or than make 2,000 solver iterations in a step.
     pub max_substeps: u32,
@@ -86,6 +87,13 @@ pub struct Settings {
     pub max_penetration: Option<f32>,
     /// The fraction of the overlap beyond `max_penetration` that is removed in each substep, from 0.2 to 0.8.
     pub position_correction: f32,
+    /// In a force model, a body that is placed deeper than this in another has its overlaps relaxed slowly, with no
+    /// force from them. It is a share of the smaller body's radius.
+    pub max_initial_overlap: f32,
+    /// Periodic boundaries, in a force model.
+    pub periodic: Option<Periodic>,
+    /// The fluid that the bodies move in, in a force model.
+    pub fluid: Option<Fluid>,
     /// Measured values for pairs of materials.
     pub material_pairs: Vec<MaterialPair>,
     /// The lowest and the highest corner of a box. A dynamic body whose centre ends a step outside it is removed.
@@ -116,6 +124,9 @@ impl Default for Settings {
             damping: None,
             max_penetration: None,
             position_correction: 0.5,
+            max_initial_overlap: 0.1,
+            periodic: None,
+            fluid: None,
             material_pairs: Vec::new(),
             bounds: None,
             contact_capacity: None,
@@ -159,6 +170,17 @@ impl Settings {
         doublings.unwrap_or(0).min(Self::MAX_DOUBLINGS)
     }
 
+    /// How often penalty contact may double the world's substeps. If it may not, its contacts do not stiffen.
+    pub(crate) fn max_dem_doublings(&self) -> u32 {
+        let stiffens =
+            self.contact_model == ContactModel::Penalty && self.substeps.is_none() && self.stiffness.is_none();
+        (self.max_substeps / self.substep_count()).checked_ilog2().filter(|_| stiffens).unwrap_or(0)
+    }
+
+    pub(crate) fn has_adhesive_pairs(&self) -> bool {
+        self.material_pairs.iter().any(|pair| pair.adhesion_energy.is_some_and(|energy| energy > 0.0))
+    }
+
     pub(crate) fn substep(&self) -> f64 {
         self.dt / f64::from(self.substep_count())
     }
@@ -178,6 +200,13 @@ impl Settings {
             ("stiffness", self.stiffness.is_some() && !is_penalty, "penalty"),
             ("damping", self.damping.is_some() && !is_penalty, "penalty"),
             ("max_penetration", self.max_penetration.is_some() && !is_penalty, "penalty"),
+            ("periodic", self.periodic.is_some() && !self.is_force_model(), "hertz` or `penalty"),
+            ("fluid", self.fluid.is_some() && !self.is_force_model(), "hertz` or `penalty"),
+            (
+                "material_pairs (their `adhesion_energy`)",
+                self.has_adhesive_pairs() && self.contact_model != ContactModel::Hertz,
+                "hertz",
+            ),
         ];
         if let Some((place, _, model)) = misplaced.into_iter().find(|(_, is_misplaced, _)| *is_misplaced) {
             return Err(Error::invalid(place, format!("needs the `contact_model` to be `{model}`")));
@@ -186,6 +215,9 @@ impl Settings {
         check_within("damping", self.damping.unwrap_or(0.0), 0.0..=1e18)?;
         check_within("max_penetration", self.max_penetration.unwrap_or(0.0), 0.0..=1e6)?;
         check_within("position_correction", self.position_correction, 0.2..=0.8)?;
+        check_within("max_initial_overlap", self.max_initial_overlap, 0.0..=1e3)?;
+        self.periodic.iter().try_for_each(Periodic::validate).map_err(|error| error.within("periodic"))?;
+        self.fluid.iter().try_for_each(Fluid::validate).map_err(|error| error.within("fluid"))?;
         check_material_pairs(&self.material_pairs)
     }
 

@@ -28,6 +28,7 @@ pub(crate) enum Effect {
     Impulse(Vec3),
     SetVelocity(Vec3),
     Remove,
+    Bond,
 }
 
 impl Effect {
@@ -38,6 +39,7 @@ impl Effect {
             Effect::Impulse(impulse) => world.apply_impulse(body, impulse),
             Effect::SetVelocity(velocity) => world.set_velocity(body, velocity),
             Effect::Remove => world.remove(body),
+            Effect::Bond => world.bond(body),
         }
     }
 }
@@ -48,6 +50,7 @@ impl From<Effect> for saved::Effect {
             Effect::Impulse(impulse) => Self::Impulse(impulse),
             Effect::SetVelocity(velocity) => Self::SetVelocity(velocity),
             Effect::Remove => Self::Remove,
+            Effect::Bond => Self::Bond,
         }
     }
 }
@@ -58,6 +61,7 @@ impl From<saved::Effect> for Effect {
             saved::Effect::Impulse(impulse) => Self::Impulse(impulse),
             saved::Effect::SetVelocity(velocity) => Self::SetVelocity(velocity),
             saved::Effect::Remove => Self::Remove,
+            saved::Effect::Bond => Self::Bond,
         }
     }
 }
@@ -68,7 +72,8 @@ impl Action {
         match self.effect {
             Effect::Impulse(impulse) => check_impulse(body.body_type, body.total_mass().recip(), impulse),
             Effect::SetVelocity(velocity) => check_velocity(body.body_type, velocity),
-            Effect::Remove => Ok(()),
+            Effect::Bond if body.material.bond.is_none() => Err(Error::invalid("body", "has no `bond`")),
+            Effect::Remove | Effect::Bond => Ok(()),
         }
     }
 }

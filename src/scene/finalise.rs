@@ -32,9 +32,13 @@ impl Scene {
     pub(super) fn finalise(&mut self, place: impl Fn(LimitSource, Error) -> Error) -> Result<()> {
         let template_sets = self.flows.validate(|index| self.bodies.get(index).map(|body| body.body_type))?;
         if self.has_automatic_step {
-            let dynamic =
-                self.all_timestep_limits(&template_sets).filter(|(_, body_type, _)| *body_type == BodyType::Dynamic);
-            let advice = dynamic.map(|(_, _, timestep_limits)| timestep_limits.advised_step(&self.settings));
+            let advice =
+                self.all_timestep_limits(&template_sets, |_| true).filter_map(
+                    |(_, body_type, limits)| match body_type {
+                        BodyType::Dynamic => Some(limits.advised_step(&self.settings)),
+                        _ => limits.steps_for_motion(&self.settings).map(|[_, advised]| advised.max(1e-9)),
+                    },
+                );
             self.settings.dt = advice.fold(Settings::default().dt, f64::min);
         }
         if !self.joints.is_empty() {
@@ -47,12 +51,7 @@ impl Scene {
         let spawn_cells = (0..).zip(&self.bodies).filter_map(|(index, body)| Some((index, SpawnCell::of(body)?)));
         check_initial_overlap(spawn_cells, &self.settings)
             .map_err(|(index, error)| place(LimitSource::Body(index as usize), error))?;
-        if self.settings.is_force_model() {
-            return self
-                .check_timestep_limits(&template_sets)
-                .map_err(|(limit_source, error)| place(limit_source, error));
-        }
-        Ok(())
+        self.check_timestep_limits(&template_sets).map_err(|(limit_source, error)| place(limit_source, error))
     }
 
     fn check_articulations(&self) -> Result<()> {
@@ -72,9 +71,10 @@ impl Scene {
     fn all_timestep_limits(
         &self,
         template_sets: &[TemplateSet],
+        counts: impl Fn(&Body) -> bool,
     ) -> impl Iterator<Item = (LimitSource, BodyType, TimestepLimits)> {
         let is_copy = |index: usize| index > 0 && has_same_limits(&self.bodies[index - 1], &self.bodies[index]);
-        let distinct = self.bodies.iter().enumerate().filter(move |(index, _)| !is_copy(*index));
+        let distinct = self.bodies.iter().enumerate().filter(move |(index, body)| counts(body) && !is_copy(*index));
         let emitted = template_sets.iter().enumerate().map(|(index, template_set)| {
             (LimitSource::Emitter(index), BodyType::Dynamic, TimestepLimits::of(&template_set.smallest()))
         });
@@ -83,13 +83,14 @@ impl Scene {
             .chain(emitted)
     }
 
-    /// Checks every body against the force model. Of those that are too stiff it reports the one with the tightest
+    /// Checks every body against the contact model. Of those that are too stiff it reports the one with the tightest
     /// limit, so that one change of `dt` suits them all.
     fn check_timestep_limits(&self, template_sets: &[TemplateSet]) -> Result<(), (LimitSource, Error)> {
         let instant = Settings { dt: 0.0, ..self.settings.clone() };
         let (mut trial, mut tightest) = (self.settings.clone(), None);
+        let applies = |body: &Body| TimestepLimits::applies_to(body, &self.settings);
         let mut shorter = quotable_steps().filter(|&step| step < self.settings.dt);
-        for (limit_source, body_type, timestep_limits) in self.all_timestep_limits(template_sets) {
+        for (limit_source, body_type, timestep_limits) in self.all_timestep_limits(template_sets, applies) {
             while timestep_limits.check(body_type, &trial).is_err() {
                 // An error that remains at `dt = 0` is not one that a shorter step would remove.
                 timestep_limits.check(body_type, &instant).map_err(|error| (limit_source, error))?;
@@ -115,6 +116,8 @@ fn has_same_limits(one: &Body, other: &Body) -> bool {
         (body.body_type, body.density, body.mass, body.material, body.sensor, body.ccd, body.event_impulse)
     };
     keys(one) == keys(other)
+        && one.motions == other.motions
+        && !one.shape.is_plane()
         && one.shape.as_custom().map(Arc::as_ptr) == other.shape.as_custom().map(Arc::as_ptr)
         && one.shape == other.shape
 }

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use built_in::BuiltInScene;
-pub use flow::{Amount, Emitter, Probe, ProbeRow, Region, Shortfall, Sink, Sizes};
+pub use flow::{Amount, BulkState, Emitter, Probe, ProbeRow, Region, Shortfall, Sink, Sizes};
 pub use playback::Playback;
 pub use report::SceneReport;
 pub use source::SceneSource;

@@ -134,7 +134,7 @@ impl Controls {
             return None;
         }
         if wanted.0 != self.sent.0 {
-            self.commands.insert(0, Command::SetOverrides(self.overrides.clone()));
+            self.commands.insert(0, Command::SetOverrides(Box::new(self.overrides.clone())));
             self.camera.set_gravity(self.overrides.settings.gravity);
         }
         self.sent = wanted;

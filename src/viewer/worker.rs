@@ -22,7 +22,7 @@ pub(super) enum Command {
     /// Shows the program's own world. The source holds only its title.
     Adopt(SceneSource, Box<OwnWorld>),
     Reset,
-    SetOverrides(SettingsOverride),
+    SetOverrides(Box<SettingsOverride>),
     Step,
     FrameAll,
     Select(PickRay),
@@ -181,13 +181,13 @@ impl WorkerState {
             Command::SetOverrides(wanted) if wanted.settings.contact_model != overrides.settings.contact_model => {
                 let kept = overrides.clone();
                 let changed = match scene.clone() {
-                    Some(scene) => self.start(scene, wanted, on_cpu).map(drop),
-                    None => session.set_overrides(&wanted).map(|()| *overrides = wanted),
+                    Some(scene) => self.start(scene, *wanted, on_cpu).map(drop),
+                    None => session.set_overrides(&wanted).map(|()| *overrides = *wanted),
                 };
                 changed.inspect_err(|_| events.push(WorkerEvent::Kept(Box::new(kept))))?;
                 events.push(WorkerEvent::Restarted);
             }
-            Command::SetOverrides(wanted) => session.set_overrides(&wanted).map(|()| *overrides = wanted)?,
+            Command::SetOverrides(wanted) => session.set_overrides(&wanted).map(|()| *overrides = *wanted)?,
             Command::Step => session.step(1)?,
             Command::FrameAll => events.push(WorkerEvent::Framed(session.extent()?)),
             Command::Select(pick_ray) => session.picker.select(session.playback.world(), pick_ray)?,

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::triangle_loads::triangle_sensor_count;
 use super::{Ticket, World};
 use crate::constants::{BodyFlags, EditKind};
 use crate::layout::{BodyEdit, BodyInsert, Edit, Features};
@@ -20,6 +21,7 @@ impl World {
         self.check_body(&body)?;
         self.confirm_free_ids()?;
         self.id_count_with(1)?;
+        self.engine.check_sensor_count(triangle_sensor_count(&body))?;
         let shape = self.engine.store(body.cooked())?;
         self.insert_valid(&body, shape)
     }
@@ -32,6 +34,7 @@ impl World {
         }
         self.confirm_free_ids()?;
         self.id_count_with(bodies.len())?;
+        self.engine.check_sensor_count(bodies.iter().map(triangle_sensor_count).sum())?;
         let shapes = bodies.iter().map(|body| self.engine.store(body.cooked())).collect::<Result<Vec<_>>>()?;
         bodies.iter().zip(shapes).map(|(body, shape)| self.insert_valid(body, shape)).collect()
     }
@@ -39,7 +42,7 @@ impl World {
     fn check_body(&self, body: &Body) -> Result<()> {
         body.validate()?;
         body.check_character_suits(self.settings())?;
-        if self.settings().is_force_model() {
+        if TimestepLimits::applies_to(body, self.settings()) {
             TimestepLimits::of(body).check(body.body_type, self.settings())
         } else {
             Ok(())
@@ -68,7 +71,23 @@ impl World {
         self.engine.simulation.apply(StateEdit::Insert(Box::new(new_body)))?;
         self.inserted.insert(id, body.solver_pose().0);
         self.characters.place(id, body);
-        Ok(self.handles.insert(id, body, shape))
+        let handle = self.handles.insert(id, body, shape);
+        self.equip(handle, body).map(|()| handle)
+    }
+
+    /// Sends what a new body has beyond its records.
+    fn equip(&mut self, handle: BodyHandle, body: &Body) -> Result<()> {
+        self.allow_dynamic_wall(handle)?;
+        self.send_motions(handle)?;
+        self.add_triangle_sensors(handle, body)
+    }
+
+    pub(super) fn allow_dynamic_wall(&mut self, handle: BodyHandle) -> Result<()> {
+        let entry = self.handles.get(handle)?;
+        if entry.timestep_limits.is_dynamic_wall(entry.body_type, self.settings()) {
+            self.engine.enable(Features { dynamic_walls: true, ..Features::default() })?;
+        }
+        Ok(())
     }
 
     /// Pays now for the memory and the kernels that `additional` more bodies `like` this one will need, so that
@@ -84,7 +103,8 @@ impl World {
         self.check_body(like)?;
         let bodies = self.id_count_with(additional)?;
         let shape = self.engine.store(like.cooked())?;
-        let features = Features::of(&self.new_body(0, 0, like, &shape));
+        let dynamic_walls = TimestepLimits::of(like).is_dynamic_wall(like.body_type, self.settings());
+        let features = Features { dynamic_walls, ..Features::of(&self.new_body(0, 0, like, &shape)) };
         self.engine.simulation.apply(StateEdit::Reserve { bodies, new_bodies: additional, features })?;
         self.request_prepare()
     }
@@ -94,22 +114,25 @@ impl World {
     pub fn replace(&mut self, handle: BodyHandle, body: Body) -> Result<()> {
         self.check_body(&body)?;
         self.handles.get(handle)?;
+        self.engine.check_sensor_count(triangle_sensor_count(&body))?;
         let shape = self.engine.store(body.cooked())?;
         let mut new_body = self.new_body(handle.id, self.handles.ordinal_for(&body, Some(handle)), &body, &shape);
         new_body.body.flags |= BodyFlags::CONTACTS_DIRTY;
         self.engine.enable(Features::of(&new_body))?;
         self.remove_joints_of(handle)?;
+        self.end_motions(&[handle])?;
         self.engine.edit_body(BodyEdit::inserting(EditKind::REPLACE, new_body))?;
         self.handles.replace(handle, &body, shape);
         self.characters.place(handle.id, &body);
         self.inserted.insert(handle.id, body.solver_pose().0);
-        Ok(())
+        self.equip(handle, &body)
     }
 
     /// Removes bodies with their joints, and wakes whatever rested on them.
     pub fn remove(&mut self, bodies: impl AsRef<[BodyHandle]>) -> Result<()> {
         self.check_handles(bodies.as_ref())?;
         bodies.as_ref().iter().try_for_each(|&body| self.remove_joints_of(body))?;
+        self.end_motions(bodies.as_ref())?;
         self.edit(bodies.as_ref(), Edit::new(EditKind::REMOVE, Vec3::ZERO), |_| Ok(()))?;
         let step = self.step_count();
         for body in bodies.as_ref() {

@@ -38,6 +38,7 @@ fn contact_point(readback: &ContactReadback, handle_of: impl Fn(u32) -> Option<B
         separation: readback.separation,
         normal_force: readback.normal_force,
         friction_force: readback.friction_force,
+        is_bonded: readback.is_bonded != 0,
         graph_colour: Some(readback.colour_and_point & COLOUR_BITS).filter(|&colour| colour < COLOURS),
     })
 }

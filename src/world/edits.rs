@@ -36,7 +36,8 @@ impl World {
         self.edit(&[body], edit, |entry| match entry.body_type {
             BodyType::Kinematic => Ok(()),
             _ => Err(Error::invalid("body", "only a kinematic body can have a target")),
-        })
+        })?;
+        self.end_motions(&[body])
     }
 
     /// Changes what moves the bodies. A dynamic one has the mass that it was last given, and a static one stops.
@@ -58,6 +59,8 @@ impl World {
             if entry.body_type != body_type {
                 self.edit(&[body], Edit::setting_type(body_type, entry.dynamics), |_| Ok(()))?;
                 self.handles.set_type(body, body_type);
+                self.end_motions(&[body])?;
+                self.allow_dynamic_wall(body)?;
                 self.match_rotors_to(&[body])?;
                 if body_type == BodyType::Dynamic {
                     self.recolour_joints_of(body)?;
@@ -78,10 +81,12 @@ impl World {
             .try_for_each(|(kind, word)| self.edit(bodies.as_ref(), Edit { kind, word, ..Edit::default() }, |_| Ok(())))
     }
 
-    /// Sets the velocity of dynamic or kinematic bodies. One with a [pivot](crate::Body::pivot) leaves it.
+    /// Sets the velocity of dynamic or kinematic bodies. One with a [pivot](crate::Body::pivot) leaves it, and one with
+    /// [prescribed motions](crate::Body::motion) ends them.
     pub fn set_velocity(&mut self, bodies: impl AsRef<[BodyHandle]>, velocity: impl Into<Vec3>) -> Result<()> {
         let edit = Edit::new(EditKind::SET_VELOCITY, velocity.into());
         self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))?;
+        self.end_motions(bodies.as_ref())?;
         self.match_rotors_to(bodies.as_ref())
     }
 
@@ -93,6 +98,7 @@ impl World {
     ) -> Result<()> {
         let edit = Edit::new(EditKind::SET_ANGULAR_VELOCITY, angular_velocity.into());
         self.edit(bodies.as_ref(), edit, |entry| check_velocity(entry.body_type, edit.value))?;
+        self.end_motions(bodies.as_ref())?;
         self.match_rotors_to(bodies.as_ref())
     }
 
@@ -122,6 +128,15 @@ impl World {
         self.edit(bodies.as_ref(), Edit::new(EditKind::SET_RESTITUTION, Vec3::X * restitution), |_| Ok(()))
     }
 
+    /// Forms a [bond](crate::Body::bond) wherever one of these bodies touches another that has one, in the next step.
+    /// Bonds that have broken form again.
+    pub fn bond(&mut self, bodies: impl AsRef<[BodyHandle]>) -> Result<()> {
+        self.edit(bodies.as_ref(), Edit::new(EditKind::BOND, Vec3::ZERO), |entry| match entry.material.bond {
+            Some(_) => Ok(()),
+            None => Err(Error::invalid("body", "has no `bond`")),
+        })
+    }
+
     /// Throws the dynamic bodies near a point away from it. The device finds them, so nothing is read back.
     pub fn blast(&mut self, blast: Blast) -> Result<()> {
         blast.validate()?;
@@ -130,14 +145,21 @@ impl World {
     }
 
     /// Changes the settings, and wakes every body. It waits for the steps in flight. A change of `solver`, `dt`,
-    /// `substeps`, `slop` or `material_pairs` also moves the world to the host and back.
+    /// `substeps`, `slop`, `periodic` or `material_pairs` also moves the world to the host and back.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         settings.validate()?;
         if settings != *self.settings() {
             self.check_settings_suit_world(&settings)?;
             let epoch = if settings.dt == self.settings().dt { self.epoch } else { (self.step_count(), self.time()) };
+            let is_retimed = settings.dt != self.settings().dt;
+            let is_remodelled = settings.contact_model != self.settings().contact_model;
             self.engine.set_settings(settings)?;
             self.epoch = epoch;
+            if is_retimed || is_remodelled {
+                self.bodies()
+                    .into_iter()
+                    .try_for_each(|body| self.send_motions(body).and(self.allow_dynamic_wall(body)))?;
+            }
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::constants::EditKind;
 use crate::cpu::CpuSimulation;
-use crate::gpu::{Device, GpuSimulation, check_body_count, check_cell_count, check_joint_count};
+use crate::gpu::{Device, GpuSimulation, check_body_count, check_cell_count, check_joint_count, check_sensor_count};
 use crate::layout::{BodyEdit, Edit, Features, ShapePool, SharedGeometry, State, cells_of};
 use crate::model::geometry::CookedShape;
 use crate::model::{Result, Settings};
@@ -113,6 +113,18 @@ impl Engine {
         self.simulation.apply(StateEdit::AddForceSensor(id))?;
         self.force_sensor_count += 1;
         Ok(self.force_sensor_count)
+    }
+
+    /// Checks that this many more sensors fit.
+    pub fn check_sensor_count(&self, additional: usize) -> Result<()> {
+        check_sensor_count(self.force_sensor_count as usize + additional, self.binding_limit().unwrap_or(u64::MAX))
+    }
+
+    /// Returns the first sensor's number, from 1.
+    pub fn add_triangle_sensors(&mut self, id: u32, count: u32) -> Result<u32> {
+        self.simulation.apply(StateEdit::AddTriangleSensors(id, count))?;
+        self.force_sensor_count += count;
+        Ok(self.force_sensor_count - count + 1)
     }
 
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {

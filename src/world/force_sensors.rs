@@ -43,9 +43,9 @@ impl World {
     pub fn request_wall_impulse(&mut self, wall: BodyHandle) -> Result<Ticket<WallImpulse>> {
         let index = self.handles.get(wall)?.force_sensor.checked_sub(1);
         let index = index.ok_or_else(|| Error::invalid("wall", "has no force sensor"))?;
-        self.request(Read::ForceSensor(index as usize), |_, reply| {
-            expect_reply!(Reply::ForceSensor(sensor) = reply);
-            let [linear, angular] = sensor.reading();
+        self.request(Read::ForceSensors(index as usize..index as usize + 1), |_, reply| {
+            expect_reply!(Reply::ForceSensors(sensors) = reply);
+            let [linear, angular] = sensors[0].reading();
             Ok(WallImpulse { linear, angular })
         })
     }

@@ -10,7 +10,7 @@ use super::ids::{Retired, new_generation};
 use crate::layout::Dynamics;
 use crate::model::geometry::{CookedShape, Geometry, PrincipalFrame};
 use crate::model::{
-    Body, BodyHandle, BodyType, Error, LinkBody, MAX_BODIES, Material, Result, SpawnCell, TimestepLimits,
+    Body, BodyHandle, BodyType, Error, LinkBody, MAX_BODIES, Material, MountedMotion, Result, SpawnCell, TimestepLimits,
 };
 
 /// What the host needs in order to check an edit without asking the device.
@@ -38,6 +38,9 @@ pub(super) struct Entry {
     pub timestep_limits: TimestepLimits,
     /// The number of the body's wall force sensor, from 1, or 0 if it has none.
     pub force_sensor: u32,
+    /// Likewise, that of its first part's sensor, if it is a mesh that wears.
+    pub triangle_sensors: u32,
+    pub motions: Vec<MountedMotion>,
     pub color: Option<[u8; 3]>,
 }
 
@@ -76,6 +79,8 @@ impl Entry {
             dynamics: Dynamics::of(body),
             material: body.material,
             force_sensor: 0,
+            triangle_sensors: 0,
+            motions: body.mounted_motions(),
             color: body.color,
         }
     }
@@ -173,6 +178,15 @@ impl Handles {
 
     pub fn set_force_sensor(&mut self, handle: BodyHandle, force_sensor: u32) {
         self.entries[handle.index()].force_sensor = force_sensor;
+    }
+
+    pub fn set_triangle_sensors(&mut self, handle: BodyHandle, first: u32) {
+        self.entries[handle.index()].triangle_sensors = first;
+    }
+
+    pub fn clear_motions(&mut self, handle: BodyHandle) {
+        let entry = &mut self.entries[handle.index()];
+        (entry.motions, entry.timestep_limits.frequency) = (Vec::new(), None);
     }
 
     pub fn remove(&mut self, id: u32, step: u64) {

@@ -21,12 +21,14 @@ pub mod interop;
 mod joint_graph;
 mod joints;
 mod late_removals;
+mod motions;
 mod queries;
 mod reading;
 mod robots;
 pub(crate) mod snapshot;
 mod targets;
 mod tickets;
+mod triangle_loads;
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
@@ -47,6 +49,7 @@ use late_removals::LateRemovals;
 pub use robots::{LinkState, Robot};
 pub use tickets::Ticket;
 use tickets::{Decoder, expect_reply};
+pub use triangle_loads::TriangleLoad;
 
 use crate::gpu::Device;
 use crate::layout::{RawEvent, State};

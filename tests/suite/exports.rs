@@ -84,6 +84,45 @@ fn triangles_of(part: &Value, body: usize) -> Vec<[Vec3; 3]> {
 }
 
 #[test]
+fn vtk_and_the_probes_give_the_loads_of_a_bonded_pair_on_a_belt() {
+    let scene = r#"{"version": 1, "settings": {"contact_model": "hertz", "dt": 5e-5, "probe_interval": 0.05,
+        "periodic": {"axes": "x", "low": [-0.5, 0, 0], "high": [0.5, 0, 0]}, "fluid": {"density": 0, "viscosity": 1e-9}},
+      "materials": {"stuff": {"young_modulus": 1e7, "poisson_ratio": 0.25, "friction": 0.1},
+        "cement": {"young_modulus": 1e7, "poisson_ratio": 0.25, "friction": 0.1, "adhesion_energy": 1e-9,
+          "liquid": {"volume": 1e-15, "surface_tension": 0}, "bond": {"tensile_strength": 1e6}}},
+      "probes": [{"name": "bed", "type": "bulk", "region": {"shape": {"type": "box", "half_extents": [0.5, 0.5, 0.5]}}}],
+      "bodies": [
+        {"type": "kinematic", "material": "stuff", "wear_coefficient": 1e-9,
+         "motion": [{"type": "translate", "velocity": [0, 0, 1]}],
+         "shape": {"type": "mesh", "vertices": [[-1, 0, -1], [0, 0, 1], [1, 0, -1]], "triangles": [[0, 1, 2]]}},
+        {"shape": {"type": "sphere", "radius": 0.01}, "material": "cement", "position": [0, 0.01, 0], "mass": 0.01,
+         "lock_translation": "xz", "lock_rotation": "xyz", "repeat": {"count": [1, 2, 1], "spacing": [0, 0.02, 0]}}]}"#;
+    let folder = Folder::new();
+    std::fs::write(folder.path("belt.json"), scene).unwrap();
+    folder.stdout("scenes belt.json --output copy.json");
+    let flags = "--steps 2000 --every 1000 --backend cpu";
+    folder.stdout(&format!("run belt.json {flags} --trace t --vtk v.pvd --vtk-contacts --probes p.csv"));
+    folder.stdout(&format!("run copy.json {flags} --trace u"));
+    assert_eq!(folder.read("t"), folder.read("u"));
+
+    let (last, weight) = (&series(&folder, "v.pvd")[2], 0.01 * G);
+    let (network, belt) = (&last["contacts"], &last["moving_walls"]);
+    assert_eq!((&network["cells"], &network["bonded"]), (&json!([[0, 1], [2, 3]]), &json!([0.0, 1.0])));
+    assert_near(get(&network["normal_force"][0]), 2.0 * weight, 0.01 * weight);
+    assert_near(get(&network["normal_force"][1]), weight, 0.01 * weight);
+    // The triangle has 2 m², and has slid 0.1 m.
+    assert_near(get(&belt["pressure"][0]), weight, 0.01 * weight);
+    assert_near(get::<Vec3>(&belt["shear_stress"][0]).z, -0.1 * weight, 0.001 * weight);
+    assert_near(get::<f32>(&belt["wear_depth"][0]) / (1e-9 * weight * 0.1), 1.0, 0.01);
+
+    let table = folder.read("p.csv");
+    let [headings, values] = [table.lines().next(), table.lines().last()].map(|line| line.unwrap().split(','));
+    let row: std::collections::HashMap<_, f32> = headings.zip(values.map(|value| value.parse().unwrap())).collect();
+    assert_near(row["\"bed.stress_yy\""], 0.04 * weight, 0.001 * weight);
+    assert_eq!(row["\"bed.coordination\""], 1.5);
+}
+
+#[test]
 fn vtk_reads_the_bodies_and_the_walls_that_the_trace_has() {
     let folder = zoo();
     folder.stdout("run zoo.json --steps 22 --every 4 --trace t --vtk a&b.pvd --backend cpu");

@@ -1,61 +1,10 @@
 //! The force models, against mechanics.
 
-use std::f32::consts::PI;
+use rockfall::glam::{DVec3, Vec3};
+use rockfall::{Backend, Body, ContactModel, Event, Joint, MaterialPair, Settings, Shape, Solver};
 
-use rockfall::glam::{DVec3, Quat, Vec3};
-use rockfall::{Backend, Body, ContactModel, Event, Joint, MaterialPair, Settings, Shape, Solver, World};
-
+use crate::grains::*;
 use crate::support::*;
-
-const YOUNG_MODULUS: f32 = 1e8;
-const DENSITY: f32 = 2600.0;
-/// E* of two bodies.
-const MODULUS: f32 = YOUNG_MODULUS / (2.0 * (1.0 - 0.3 * 0.3));
-
-fn soft(body: Body) -> Body {
-    body.elasticity(YOUNG_MODULUS, 0.3).density(DENSITY).restitution(0.2)
-}
-
-fn bead(radius: f32, position: impl Into<DVec3>) -> Body {
-    soft(Body::dynamic(Shape::sphere(radius)).at(position))
-}
-
-fn floor() -> Body {
-    soft(Body::fixed(Shape::plane()))
-}
-
-fn model(model: ContactModel, change: impl FnOnce(&mut Settings)) -> Settings {
-    let mut settings = Settings::for_model(model);
-    change(&mut settings);
-    settings
-}
-
-fn hertz(dt: f64, gravity: Vec3) -> Settings {
-    model(ContactModel::Hertz, |settings| (settings.dt, settings.gravity) = (dt, gravity))
-}
-
-const DOWN: Vec3 = Vec3::new(0.0, -G, 0.0);
-
-/// Each with a step of 1/60 s, for beads with a radius of 5 cm.
-fn every_model(gravity: Vec3) -> [Settings; 3] {
-    [(ContactModel::Constraint, 4), (ContactModel::Penalty, 32), (ContactModel::Hertz, 64)].map(|(kind, substeps)| {
-        model(kind, |settings| (settings.gravity, settings.substeps, settings.sleep) = (gravity, Some(substeps), false))
-    })
-}
-
-fn mass(radius: f32) -> f32 {
-    4.0 / 3.0 * PI * radius.powi(3) * DENSITY
-}
-
-/// Of a sphere that bears this many newtons on a flat wall.
-fn hertz_sink(radius: f32, load: f32) -> f32 {
-    (0.75 * load / (MODULUS * radius.sqrt())).powf(2.0 / 3.0)
-}
-
-/// Two spheres in a row along z.
-fn pellet(radius: f32) -> Shape {
-    Shape::compound([-0.6, 0.6].map(|z| (Shape::sphere(radius), [0.0, 0.0, z * radius], Quat::IDENTITY)))
-}
 
 /// Beads and pellets that fall into a hollow of a mesh.
 fn pour() -> Vec<Body> {
@@ -232,19 +181,7 @@ on_both!(
     fn results_do_not_depend_on_reading_capacity_or_snapshots(backend: &Backend) {
         let penalty = model(ContactModel::Penalty, |settings| settings.dt = 0.01);
         for (settings, steps) in [(hertz(1.5e-4, DOWN), 1500), (penalty, 24)] {
-            let mut straight = Run::new(backend, settings.clone(), pour());
-            straight.after(steps);
-            assert!(straight.world.statistics().unwrap().contacts > 20);
-
-            let mut cramped = settings;
-            cramped.contact_capacity = Some(1);
-            let mut broken = Run::new(backend, cramped, pour());
-            (0..6).for_each(|_| _ = broken.after(steps / 12 + 1));
-            let snapshot = tempfile::NamedTempFile::new().unwrap();
-            broken.world.save(snapshot.path()).unwrap();
-            broken.world = World::load(snapshot.path(), backend.clone()).unwrap();
-            broken.after(steps / 2 - 6);
-            assert_eq!(broken.world.state_hash().unwrap(), straight.world.state_hash().unwrap());
+            assert!(assert_repeats(backend, settings, pour(), steps).world.statistics().unwrap().contacts > 20);
         }
     }
 
@@ -276,7 +213,6 @@ fn what_a_model_cannot_take_is_refused_and_nothing_is_lost() {
     let Run { world, handles } = &mut run;
     let complaint = world.insert(bead(1e-3, [0.0; 3])).unwrap_err().to_string();
     assert!(["8.37e-6", "Rayleigh", "`dt`", "`substeps`"].iter().all(|part| complaint.contains(part)), "{complaint}");
-    assert_invalid(world.insert(soft(cube([0.0; 3]))), "shape");
     assert_invalid(world.insert(ball([0.0; 3])), "young_modulus");
     assert_invalid(world.insert(bead(0.1, [0.0; 3]).ccd()), "ccd");
     assert_invalid(world.insert_joint(handles[0], handles[1], Joint::ball([0.0; 3])), "joints");

@@ -59,7 +59,7 @@ fn good_scenes_conform_and_mistaken_ones_do_not() {
     texts.extend(
         [include_str!("../fixtures/version_1.json"), include_str!("../fixtures/version_1_grains.json")].map(Into::into),
     );
-    for name in ["car", "ragdolls", "hourglass", "mixer", "bridge", "bullets", "rocks"] {
+    for name in ["car", "ragdolls", "hourglass", "mixer", "bridge", "bullets", "rocks", "shear", "screen"] {
         texts.push(folder.stdout(&format!("scenes {name} --bodies 20")));
     }
     let mut scenes = Vec::from_iter(texts.iter().map(|text| serde_json_lenient::from_str::<Value>(text).unwrap()));

@@ -8,6 +8,7 @@ from . import _native, shapes
 from ._handles import Bodies, Joints
 from ._output import Camera, GltfAnimation, VtkSeries
 from ._records import (
+    BulkState,
     Contacts,
     Events,
     Hits,
@@ -17,6 +18,7 @@ from ._records import (
     Properties,
     States,
     Statistics,
+    TriangleLoads,
     WallImpulses,
 )
 from ._robots import Batch, Model, Robot
@@ -31,6 +33,7 @@ __version__: str = _native.VERSION
 __all__ = [
     "Batch",
     "Bodies",
+    "BulkState",
     "Camera",
     "Checkpoint",
     "Contacts",
@@ -54,6 +57,7 @@ __all__ = [
     "States",
     "Statistics",
     "Table",
+    "TriangleLoads",
     "VtkSeries",
     "WallImpulses",
     "World",

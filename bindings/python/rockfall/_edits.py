@@ -93,6 +93,10 @@ class EditMethods(Core):
         given = vector("centre", centre), number("radius", radius), number("speed", speed)
         self._native.blast(*given, whole_number("world", world))
 
+    def bond(self, bodies: Bodies) -> None:
+        """Forms a bond wherever one of these bodies touches another, in the next step. Both need the key `bond`."""
+        self._native.bond(rows_of(Bodies, "bodies", bodies))
+
     def walk(self, characters: Bodies, velocity: ArrayLike) -> None:
         """Sets the velocity at which bodies that were added with `character={}` try to walk."""
         self._push(characters, "walk", velocity)

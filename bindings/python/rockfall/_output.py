@@ -41,9 +41,12 @@ class Camera:
 class VtkSeries:
     """A `.pvd` file for ParaView, with a frame for each call of `add_frame`. It is complete after every one."""
 
-    def __init__(self, world: Core, path: FilePath) -> None:
-        """An existing series keeps its frames from before the world's present time, and loses the others."""
-        self._world, self._native = world._native, _native.VtkSeries(path, world._native)
+    def __init__(self, world: Core, path: FilePath, *, contacts: bool = False) -> None:
+        """An existing series keeps its frames from before the world's present time, and loses the others.
+
+        With `contacts`, each frame also has the contact network and its forces.
+        """
+        self._world, self._native = world._native, _native.VtkSeries(path, world._native, bool(contacts))
 
     def add_frame(self) -> None:
         """Writes the world as it now is."""

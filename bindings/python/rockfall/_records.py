@@ -55,6 +55,7 @@ class Contacts:
     separations: Floats
     normal_forces: Floats
     friction_forces: Floats
+    bonded: Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +131,26 @@ class WallImpulses:
 
     linear: Doubles
     angular: Doubles
+
+
+@dataclass(frozen=True, eq=False)
+class TriangleLoads:
+    """All that contacts have done to each triangle of a wall. An impulse over a time and the area is a mean stress."""
+
+    areas: Doubles
+    normal_impulses: Doubles
+    shear_impulses: Doubles
+    worn_volumes: Doubles
+
+
+@dataclass(frozen=True, eq=False)
+class BulkState:
+    """The dynamic bodies in a region, taken together. `stress` is a 3 × 3 tensor, with compression positive."""
+
+    bodies: int
+    stress: Doubles
+    solid_fraction: float
+    coordination: float
 
 
 @dataclass(frozen=True)

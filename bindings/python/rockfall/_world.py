@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from tqdm.auto import tqdm
 
 from . import _native
-from ._arguments import FilePath, as_changes, number, whole_number
+from ._arguments import FilePath, as_changes, number, vector, whole_number
 from ._edits import EditMethods
 from ._handles import Bodies, rows_of
 from ._joints import JointMethods
 from ._output import Camera, Colour
 from ._queries import QueryMethods
-from ._records import Events, Statistics, WallImpulses, with_handles
+from ._records import BulkState, Events, Statistics, TriangleLoads, WallImpulses, with_handles
 from ._robots import RobotMethods
 from ._scenes import Scene, materials_of, prepare, warn
 from ._table import Table
@@ -130,6 +130,15 @@ class World(RobotMethods, EditMethods, JointMethods, QueryMethods):
     def wall_impulses(self, walls: Bodies) -> WallImpulses:
         """Reads the force sensors of these walls."""
         return WallImpulses(**self._native.wall_impulses(rows_of(Bodies, "walls", walls)))
+
+    def triangle_loads(self, walls: Bodies) -> TriangleLoads:
+        """Reads the loads and the wear on meshes that have a `wear_coefficient`, with a row for each triangle."""
+        return TriangleLoads(**self._native.triangle_loads(rows_of(Bodies, "walls", walls)))
+
+    def bulk_state(self, low: ArrayLike, high: ArrayLike) -> BulkState:
+        """Reads the stress, the solid fraction and the coordination number in the box between two corners."""
+        bodies, stress, *others = self._native.bulk_state(vector("low", low), vector("high", high))
+        return BulkState(bodies, np.array(stress), *others)
 
     def save(self, path: FilePath) -> None:
         """Writes a snapshot, which `World.resume` and `rockfall run --resume` open."""

@@ -77,6 +77,11 @@ impl World {
         self.with(py, |world| world.remove(bodies))
     }
 
+    fn bond(&self, py: Python, bodies: HandleRows) -> Outcome<()> {
+        let bodies = body_handles(&bodies)?;
+        self.with(py, |world| world.bond(bodies))
+    }
+
     /// The steps in flight may remove some, so it waits for them.
     fn bodies<'py>(&self, py: Python<'py>) -> Outcome<HandleArray<'py>> {
         Ok(body_array(py, &self.with(py, |world| world.finish().map(|()| world.bodies()))?)?)
@@ -130,6 +135,7 @@ impl World {
             .scalars("separations", |point| point.separation)?
             .scalars("normal_forces", |point| point.normal_force)?
             .vectors("friction_forces", |point| point.friction_force.to_array())?
+            .scalars("bonded", |point| point.is_bonded)?
             .finish()
     }
 }

@@ -114,8 +114,9 @@ pub struct VtkSeries(Mutex<export::VtkSeries>);
 #[pymethods]
 impl VtkSeries {
     #[new]
-    fn new(py: Python, path: PathBuf, world: &World) -> Outcome<Self> {
-        world.with(py, |world| export::VtkSeries::create(path, world)).map(|series| Self(Mutex::new(series)))
+    fn new(py: Python, path: PathBuf, world: &World, contacts: bool) -> Outcome<Self> {
+        let create = if contacts { export::VtkSeries::create_with_contacts } else { export::VtkSeries::create };
+        world.with(py, |world| create(path, world)).map(|series| Self(Mutex::new(series)))
     }
 
     fn add_frame(&self, py: Python, world: &World) -> Outcome<()> {

@@ -241,4 +241,21 @@ impl World {
         let table = Table::new(py, &impulses).vectors("linear", |own| own.linear.to_array())?;
         table.vectors("angular", |own| own.angular.to_array())?.finish()
     }
+
+    /// The rows of one wall follow those of the one before.
+    fn triangle_loads<'py>(&self, py: Python<'py>, walls: HandleRows) -> Outcome<Bound<'py, PyDict>> {
+        let walls = body_handles(&walls)?;
+        let loads: Vec<_> = self.with(py, |world| walls.iter().map(|&wall| world.triangle_loads(wall)).collect())?;
+        Table::new(py, &loads.concat())
+            .scalars("areas", |load| load.area)?
+            .scalars("normal_impulses", |load| load.normal_impulse)?
+            .vectors("shear_impulses", |load| load.shear_impulse.to_array())?
+            .scalars("worn_volumes", |load| load.worn_volume)?
+            .finish()
+    }
+
+    fn bulk_state(&self, py: Python, low: [f64; 3], high: [f64; 3]) -> Outcome<(usize, [[f64; 3]; 3], f64, f64)> {
+        let state = self.with(py, |world| rockfall::Region::between(low, high).bulk_state(world))?;
+        Ok((state.bodies, state.stress.to_cols_array_2d(), state.solid_fraction, state.coordination))
+    }
 }

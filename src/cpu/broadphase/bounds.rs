@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::constants::{BodyFlags, FAST_TRAVEL, MARGIN, PLANE, ROUNDING_PAD, SPHERE};
 use crate::cpu::body_flags::is_still;
+use crate::cpu::materials::{cohesion_reach_of, has_cohesion};
 use crate::cpu::maths::aligned_extents;
 use crate::cpu::parallel::each;
 use crate::cpu::shapes::Collider;
@@ -33,12 +34,30 @@ pub(crate) fn drift_of(body: &Body, solver_body: &SolverBody, params: &Params) -
     travel * (travel.length() / (FAST_TRAVEL * body.width) - 1.0).clamp(0.0, 1.0)
 }
 
+/// A moving grain's skin also has its travel in this many substeps, up to a multiple of the skin that all have.
+const OWN_SKIN_SUBSTEPS: f32 = 512.0;
+const MAX_OWN_SKIN_RATIO: f32 = 4.0;
+
 /// The Verlet skin of a force model: how far a point at distance `lever` from the body's centre may move before the
 /// neighbour list is rebuilt. It is 0 with the constraint solver.
 pub(crate) fn skin_of(body: &Body, solver_body: &SolverBody, lever: f32, params: &Params) -> f32 {
-    let travel = solver_body.velocity.length() * params.dem_batch_time;
-    let driven = travel + solver_body.angular_velocity.length() * params.dem_batch_time * (lever + travel);
-    if body.is(BodyFlags::DYNAMIC) { params.skin * body.width } else { driven }
+    let (speed, spin) = (solver_body.velocity.length(), solver_body.angular_velocity.length());
+    if body.is(BodyFlags::DYNAMIC) {
+        let (least, turning) = (params.skin * body.width, if body.shape == SPHERE { 0.0 } else { spin * body.radius });
+        return least + ((speed + turning) * OWN_SKIN_SUBSTEPS * params.substep).min(MAX_OWN_SKIN_RATIO * least);
+    }
+    let travel = speed * params.dem_batch_time;
+    travel + spin * params.dem_batch_time * (lever + travel)
+}
+
+/// How far past its surface a body needs its pairs: for a link as far as its drives may take it, and for a grain as far
+/// as its cohesion acts.
+pub(crate) fn extra_reach_of(body: &Body, state: &State, params: &Params) -> f32 {
+    if has_cohesion(state, params) {
+        cohesion_reach_of(body, state)
+    } else {
+        state.drive_margin(body.id as usize).reach
+    }
 }
 
 /// The swept AABBs by body id, with `None` for planes and removed bodies.
@@ -64,7 +83,7 @@ fn swept_aabb(body: &Body, solver_body: &SolverBody, state: &State, params: &Par
     let pad = MARGIN * body.width
         + ROUNDING_PAD * centre.abs()
         + skin_of(body, solver_body, body.radius, params)
-        + state.drive_margin(body.id as usize).reach;
+        + extra_reach_of(body, state, params);
     let drift = drift_of(body, solver_body, params);
     let stretch = step_motion(body, solver_body, params) - drift;
     FatAabb {

@@ -8,7 +8,7 @@ mod pairs;
 mod parts;
 mod sweep_and_prune;
 
-pub(crate) use bounds::{drift_of, is_active, is_driving, skin_of, step_motion, swept_bounds};
+pub(crate) use bounds::{drift_of, extra_reach_of, is_active, is_driving, skin_of, step_motion, swept_bounds};
 pub(super) use create_contacts::{ContactOrigin, merge_contacts};
 pub(crate) use pairs::{Pairs, can_collide, find_pairs, is_live};
 #[cfg(test)]

@@ -13,6 +13,7 @@ use super::sweep_and_prune::{Entry, find_overlaps};
 use crate::constants::{BodyFlags, DRIFT_BITS, DRIFT_PAD, PLANE};
 use crate::cpu::body_flags::is_still;
 use crate::cpu::parallel::each;
+use crate::cpu::periodic::images_in_cell;
 use crate::layout::{Body, FatAabb, Params, Plane, PlaneTree, State};
 
 pub(crate) struct Pairs {
@@ -26,6 +27,10 @@ pub(crate) struct Pairs {
 
 pub(crate) fn find_pairs(state: &State, bounds: &[Option<FatAabb>], params: &Params) -> Pairs {
     let mut sorted: Vec<Entry> = bounds.iter().enumerate().filter_map(|(id, aabb)| Some((id, (*aabb)?))).collect();
+    if params.is_periodic() {
+        let images = |&(id, aabb): &Entry| images_in_cell(aabb, params).map(move |image| (id, image));
+        sorted = sorted.iter().flat_map(images).collect();
+    }
     let world = |id: usize| state.bodies[id].world;
     sorted.sort_by_key(|(id, _)| world(*id));
 
@@ -40,7 +45,8 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<FatAabb>], params: &Par
         if is_fast(*one) && is_fast(*other) && can_collide(&state.bodies[*one], &state.bodies[*other]) {
             [*one, *other].into_iter().for_each(|id| in_stream[id].store(true, Relaxed));
         }
-        moving_aabbs_overlap(a, drifts[*one], b, drifts[*other]).then(|| pair_of(state, *one, *other))?
+        (one != other && moving_aabbs_overlap(a, drifts[*one], b, drifts[*other]))
+            .then(|| pair_of(state, *one, *other))?
     };
     let pairs_in = |own: &&[Entry]| find_overlaps(own, |id| FilterClass::of(&state.bodies[id]), found);
     let mut pairs: Vec<_> = worlds.par_iter().flat_map_iter(pairs_in).collect();
@@ -55,6 +61,8 @@ pub(crate) fn find_pairs(state: &State, bounds: &[Option<FatAabb>], params: &Par
         near.map(|plane| plane as usize).filter(is_reached).filter_map(move |plane| pair_of(state, id, plane))
     }));
     pairs.par_sort_unstable();
+    // Several images may have found a pair.
+    pairs.dedup();
     Pairs { pairs, in_stream: in_stream.into_iter().map(AtomicBool::into_inner).collect() }
 }
 

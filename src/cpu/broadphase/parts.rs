@@ -4,10 +4,11 @@
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::bounds::{is_active, skin_of};
-use crate::constants::{FAST_TRAVEL, HUGE, MARGIN, PLANE, ROUNDING_PAD, SPHERE};
+use super::bounds::{extra_reach_of, is_active, skin_of};
+use crate::constants::{FAST_TRAVEL, HUGE, MARGIN, PLANE, ROUNDING_PAD, SPHERE, TRIANGLE};
 use crate::cpu::maths::aligned_extents;
 use crate::cpu::parallel::each;
+use crate::cpu::periodic::images_near;
 use crate::cpu::shapes::{Collider, SweptAabb};
 use crate::layout::{FatAabb, Key, Params, State};
 
@@ -43,13 +44,21 @@ fn swept_part_aabb(state: &State, ids: [usize; 2], part: u32, swept: Option<FatA
         is_active(body, solver_body) && solver_body.velocity.length() * params.horizon > FAST_TRAVEL * body.width;
     let (mut swept_box, mut fall) =
         (SweptAabb { motion: -tree_solver_body.velocity, ..SweptAabb::default() }, tree.gravity_scale.abs());
+    let (axes, tree_skin) = (Mat3::from_quat(into_tree), skin_of(tree, tree_solver_body, 0.0, params));
+    let is_compound = || Collider::new(tree, &state.shapes).convex(1, Vec3::ZERO).kind != TRIANGLE;
+    let radius = if params.is_periodic() && is_compound() { tree.radius } else { 0.0 };
     if let Some(aabb) = swept.filter(|_| part == 0 && !is_fast) {
-        swept_box.centre = into_tree * (0.5 * (aabb.low + aabb.high) - origin);
-        swept_box.extents = aligned_extents(Mat3::from_quat(into_tree), 0.5 * (aabb.high - aabb.low));
+        let half_extents = 0.5 * (aabb.high - aabb.low);
+        let (centre, span) =
+            images_near(0.5 * (aabb.low + aabb.high) - origin, half_extents + tree_skin, radius, params);
+        (swept_box.centre, swept_box.extents) = (into_tree * centre, aligned_extents(axes, half_extents + span));
     } else {
         let mut collider = Collider::new(body, &state.shapes);
         collider.rotation = into_tree * collider.rotation;
-        let convex = collider.convex(part, into_tree * tree.offset_to(body));
+        let reach = body.radius + skin_of(body, solver_body, 0.0, params) + extra_reach_of(body, state, params);
+        let (centre, span) =
+            images_near(params.offset_between(tree, body), Vec3::splat(reach + tree_skin), radius, params);
+        let convex = collider.convex(part, into_tree * centre);
         let mut lever = if body.shape == SPHERE { 0.0 } else { body.radius };
         swept_box = SweptAabb {
             centre: convex.centre,
@@ -64,7 +73,8 @@ fn swept_part_aabb(state: &State, ids: [usize; 2], part: u32, swept: Option<FatA
         }
         swept_box.extents += (solver_body.angular_velocity.length() * params.horizon).min(2.0) * lever
             + MARGIN * body.width.min(tree.width);
-        swept_box.extents += skin_of(body, solver_body, lever, params) + state.drive_margin(ids[0]).reach;
+        swept_box.extents += skin_of(body, solver_body, lever, params) + extra_reach_of(body, state, params);
+        swept_box.extents += aligned_extents(axes, span);
         fall = fall.max(body.gravity_scale.abs());
     }
     swept_box.motion = into_tree * swept_box.motion * params.horizon;
@@ -72,7 +82,7 @@ fn swept_part_aabb(state: &State, ids: [usize; 2], part: u32, swept: Option<FatA
     let lever = tree.radius.min(if body.shape == PLANE { HUGE } else { farthest });
     swept_box.extents += tree_solver_body.angular_velocity.length() * params.horizon * lever
         + fall * params.gravity.length() * params.step_horizon() * params.step_horizon();
-    swept_box.extents += skin_of(tree, tree_solver_body, lever, params) + state.drive_margin(ids[1]).reach;
+    swept_box.extents += skin_of(tree, tree_solver_body, lever, params) + extra_reach_of(tree, state, params);
     swept_box.extents += 2.0 * ROUNDING_PAD * (origin.abs().max_element() + farthest);
     swept_box
 }

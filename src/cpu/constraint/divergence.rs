@@ -8,6 +8,7 @@ use crate::constants::{BodyFlags, COARSE_RANGE, DIVERGED, DIVERGENCE_LIMIT, LEFT
 use crate::cpu::body_flags::is_moving;
 use crate::layout::{Body, Params, SolverBody};
 
+#[inline]
 pub(in crate::cpu) fn are_bounded(one: Vec3, other: Vec3) -> bool {
     (one.abs().cmplt(Vec3::splat(DIVERGENCE_LIMIT)) & other.abs().cmplt(Vec3::splat(DIVERGENCE_LIMIT))).all()
 }
@@ -36,6 +37,7 @@ pub(in crate::cpu) fn stop_divergence(body: &mut Body, solver_body: &mut SolverB
 }
 
 /// The kind of raw event with which the body is removed at the end of a step, or `None` if it stays.
+#[inline]
 pub(in crate::cpu) fn removal_reason(body: &Body, params: &Params) -> Option<u32> {
     let [low, high] = [params.bounds_low, params.bounds_high].map(|corner| corner.position());
     if body.is(BodyFlags::HAS_DIVERGED) {

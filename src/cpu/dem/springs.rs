@@ -1,19 +1,18 @@
-//! The DEM force laws. The normal force is `F_n = max(F_e + c dδ/dt, 0)`, where `F_e` is Hertz's `4/3 E* √R δ^1.5` or
-//! the penalty `k δ`. Slipping, twisting and rolling each meet a spring and dashpot with a Coulomb limit.
-//! `shaders/dem/springs.wgsl` has the equations.
+//! The springs and dashpots of a contact. The normal force is `F_n = F_e + c dδ/dt`, which pulls no more than cohesion
+//! allows. Slipping, twisting and rolling each meet a spring and dashpot with a Coulomb limit.
 
 use glam::{Vec2, Vec3};
 
-use crate::constants::{HERTZ, HERTZ_LAG, MAX_SLIP_DAMPING, PENALTY_LAG, PENALTY_PHASE_STEP};
+use super::normal_law::{ContactLaw, Deflection};
+use crate::constants::{HERTZ_LAG, MAX_SLIP_DAMPING, PENALTY_LAG, SPLIT_COUNT_UNIT};
 use crate::cpu::maths::limited;
-use crate::layout::{CombinedMaterial, Contact, Params};
+use crate::layout::{ContactHistory, Params, SolverBody};
 
 #[derive(Clone, Copy)]
 pub(super) struct Spring {
     pub stiffness: f32,
     pub damping: f32,
     pub inverse_effective_mass: f32,
-    /// The mean of the two bodies' counts of loaded contacts, weighted by their inverse masses.
     pub coordination: f32,
 }
 
@@ -24,47 +23,59 @@ pub(super) struct SpringDashpotForce {
     pub slips: bool,
 }
 
-/// The tangent stiffness `dF_e/dδ` of one point.
-pub(super) fn stiffness_at(
-    material: &CombinedMaterial,
-    overlap: f32,
-    inverse_effective_mass: f32,
-    params: &Params,
-) -> f32 {
-    match params.model {
-        HERTZ => 1.5 * material.stiffness * overlap.sqrt(),
-        _ if params.stiffness > 0.0 => params.stiffness,
-        _ => (PENALTY_PHASE_STEP / params.substep).powi(2) / inverse_effective_mass,
-    }
+/// A body's count of loaded contacts, times its inverse mass.
+#[inline]
+pub(super) fn weighted_count(body: &SolverBody) -> f32 {
+    (body.solver_flags / SPLIT_COUNT_UNIT).max(1) as f32 * body.inverse_mass
 }
 
-/// While a Hertz contact unloads, its stored friction loads are scaled by `√(δ / δ_previous)`, as its stiffness is.
-pub(super) fn unloading_factor(overlap: f32, approach: f32, params: &Params) -> f32 {
-    if params.model == HERTZ { (overlap / (overlap + (-approach).max(0.0) * params.substep)).sqrt() } else { 1.0 }
+/// The mean of the two bodies' counts of loaded contacts, weighted by their inverse masses.
+#[inline]
+pub(super) fn coordination_factor(a: &SolverBody, b: &SolverBody) -> f32 {
+    (weighted_count(a) + weighted_count(b)) / (a.inverse_mass + b.inverse_mass)
+}
+
+impl ContactLaw<'_> {
+    /// The normal spring of all a contact's points together, from one with the sum of their stiffnesses. It is capped
+    /// for stability by `worst`, the largest inverse effective mass of their modes of motion.
+    #[inline(always)]
+    pub fn normal_spring(&self, requested: Spring, points: f32, damped_mass: f32, worst: f32) -> Spring {
+        let params = self.params;
+        let max_damping = (params.substep * worst * requested.coordination).recip();
+        let (stiffness, lag) = match self.is_hertz {
+            true => (requested.stiffness, HERTZ_LAG),
+            false => (requested.stiffness.min(max_damping / params.substep), PENALTY_LAG),
+        };
+        let ratio = self.material.restitution_or_damping;
+        let calibrated = 2.0 * ratio * ((stiffness * damped_mass).sqrt() + lag * params.substep * stiffness);
+        let damping = if params.damping >= 0.0 { params.damping * points } else { calibrated };
+        Spring { stiffness, damping: damping.min(max_damping), ..requested }
+    }
+
+    /// A point that made contact within the last substep is damped only for the time since then.
+    #[inline(always)]
+    pub fn normal_force(&self, spring: &Spring, deflection: &Deflection, overlap: f32, approach: f32) -> f32 {
+        let is_new = approach * self.params.substep > overlap && self.pull_off == 0.0;
+        let rate = if is_new { overlap / self.params.substep } else { approach };
+        (spring.stiffness * deflection.length + spring.damping * rate).max(-self.pull_off) - self.bridge_force
+    }
+
+    /// The force that friction is in proportion to. Surfaces that attract grip with no load on them.
+    #[inline]
+    pub fn friction_load(&self, normal_force: f32) -> f32 {
+        (normal_force + 2.0 * self.pull_off + self.bridge_force).max(0.0)
+    }
+
+    /// While a Hertz contact unloads, its stored friction loads are scaled by `√(δ / δ_previous)`, as its stiffness is.
+    #[inline]
+    pub fn unloading_factor(&self, depth: f32, approach: f32) -> f32 {
+        if self.is_hertz { (depth / (depth + (-approach).max(0.0) * self.params.substep)).sqrt() } else { 1.0 }
+    }
 }
 
 impl Spring {
-    /// The normal spring of all a contact's points together, from one with the sum of their stiffnesses. It is capped
-    /// for stability by `worst`, the largest inverse effective mass of their modes of motion.
-    pub fn normal_spring(self, damping_ratio: f32, points: f32, worst: f32, params: &Params) -> Self {
-        let max_damping = (params.substep * worst * self.coordination).recip();
-        let (stiffness, lag) = match params.model {
-            HERTZ => (self.stiffness, HERTZ_LAG),
-            _ => (self.stiffness.min(max_damping / params.substep), PENALTY_LAG),
-        };
-        let calibrated =
-            2.0 * damping_ratio * ((stiffness / self.inverse_effective_mass).sqrt() + lag * params.substep * stiffness);
-        let damping = if params.damping >= 0.0 { params.damping * points } else { calibrated };
-        Self { stiffness, damping: damping.min(max_damping), ..self }
-    }
-
-    /// The force never pulls. A point that made contact within the last substep is damped only for the time since then.
-    pub fn normal_force(&self, overlap: f32, approach: f32, params: &Params) -> f32 {
-        let elastic = if params.model == HERTZ { 2.0 / 3.0 } else { 1.0 } * self.stiffness * overlap;
-        (elastic + self.damping * approach.min(overlap / params.substep)).max(0.0)
-    }
-
     /// A spring for slip, twist or rolling, with this one's damping ratio or `min_ratio`, whichever is more.
+    #[inline(always)]
     pub fn tangential_spring(
         &self,
         stiffness: f32,
@@ -72,23 +83,23 @@ impl Spring {
         min_ratio: f32,
         params: &Params,
     ) -> Self {
-        let ratio = (self.damping * (self.inverse_effective_mass / self.stiffness).sqrt()).max(2.0 * min_ratio);
-        let max_damping = MAX_SLIP_DAMPING / (params.substep * inverse_effective_mass * self.coordination);
-        Self {
-            stiffness,
-            damping: (ratio * (stiffness / inverse_effective_mass).sqrt()).min(max_damping),
-            inverse_effective_mass,
-            ..*self
-        }
+        let squared_ratio =
+            (self.damping.powi(2) * self.inverse_effective_mass / self.stiffness).max(4.0 * min_ratio.powi(2));
+        let mass = inverse_effective_mass.recip();
+        let max_damping = MAX_SLIP_DAMPING * mass / (params.substep * self.coordination);
+        let damping = (squared_ratio * stiffness * mass).sqrt().min(max_damping);
+        Self { stiffness, damping, inverse_effective_mass, ..*self }
     }
 
     /// The stiffness that gives this inverse effective mass the same natural frequency as this spring.
+    #[inline]
     pub fn matched_stiffness(&self, inverse_effective_mass: f32) -> f32 {
         self.stiffness * (self.inverse_effective_mass / inverse_effective_mass)
     }
 
     /// One substep of a friction spring and dashpot. They stick up to the load `limits.x`, and past that slip at
     /// `limits.y`.
+    #[inline(always)]
     pub fn spring_dashpot_force(
         &self,
         history: Vec3,
@@ -104,61 +115,76 @@ impl Spring {
     }
 }
 
-pub(super) fn coefficients(Contact { material, is_sliding, .. }: &Contact) -> Vec2 {
-    Vec2::new(if *is_sliding { material.sliding } else { material.static_friction }, material.sliding)
+impl ContactHistory {
+    /// The stored spring force, turned into the new tangent plane and about the normal with the two bodies.
+    #[inline(always)]
+    pub(super) fn turned_shear_force(&self, normal: Vec3, mean_angular_velocity: Vec3, params: &Params) -> Vec3 {
+        let twist_change = normal.cross(self.friction) * (mean_angular_velocity.dot(normal) * params.substep);
+        let turned = self.friction.reject_from_normalized(normal) + twist_change;
+        turned * (self.friction.length_squared() / turned.length_squared().max(1e-36)).sqrt()
+    }
+
+    /// The stored rolling load, turned with the two bodies.
+    #[inline(always)]
+    pub(super) fn turned_rolling_load(&self, mean_angular_velocity: Vec3, params: &Params) -> Vec3 {
+        self.rolling + mean_angular_velocity.cross(self.rolling) * params.substep
+    }
 }
 
 /// A contact as friction sees it. Motions are those of b relative to a, and loads act on b.
 pub(super) struct FrictionFrame<'a> {
+    pub law: &'a ContactLaw<'a>,
     pub spring: Spring,
+    pub normal: Vec3,
     pub load: f32,
     pub unloading_factor: f32,
     pub mean_angular_velocity: Vec3,
     pub relative_angular_velocity: Vec3,
-    pub params: &'a Params,
 }
 
 impl FrictionFrame<'_> {
-    /// The stored spring force is first turned into the new tangent plane, and about the normal with the two bodies.
+    /// The coefficients for sticking and for slipping. A contact that is already sliding has the kinetic one for both.
+    #[inline]
+    pub fn coefficients(&self, history: &ContactHistory) -> Vec2 {
+        let material = self.law.material;
+        Vec2::new(if history.is_sliding { material.sliding } else { material.static_friction }, material.sliding)
+    }
+
+    #[inline(always)]
     pub fn tangential_force(
         &self,
-        contact: &mut Contact,
+        history: &mut ContactHistory,
         motion: Vec3,
         inverse_effective_mass: f32,
     ) -> SpringDashpotForce {
-        let (Contact { normal, friction_impulse: before, .. }, params) = (*contact, self.params);
-        let twist_change = normal.cross(before) * (self.mean_angular_velocity.dot(normal) * params.substep);
-        let turned = before.reject_from_normalized(normal) + twist_change;
-        let history =
-            turned * (self.unloading_factor * (before.length_squared() / turned.length_squared().max(1e-36)).sqrt());
-        let mindlin = contact.material.shear * self.spring.stiffness;
-        let stiffness =
-            if params.model == HERTZ { mindlin } else { self.spring.matched_stiffness(inverse_effective_mass) };
-        let (spring, slip) = (
-            self.spring.tangential_spring(stiffness, inverse_effective_mass, 0.0, params),
-            motion.reject_from_normalized(normal),
-        );
-        let result = spring.spring_dashpot_force(history, slip, coefficients(contact) * self.load, params);
-        contact.friction_impulse = result.history;
+        let ContactLaw { material, is_hertz, params, .. } = *self.law;
+        let turned =
+            history.turned_shear_force(self.normal, self.mean_angular_velocity, params) * self.unloading_factor;
+        let stiffness = if is_hertz {
+            material.shear * self.spring.stiffness
+        } else {
+            self.spring.matched_stiffness(inverse_effective_mass)
+        };
+        let spring = self.spring.tangential_spring(stiffness, inverse_effective_mass, 0.0, params);
+        let slip = motion.reject_from_normalized(self.normal);
+        let result = spring.spring_dashpot_force(turned, slip, self.coefficients(history) * self.load, params);
+        history.friction = result.history;
         result
     }
 
     /// The elastic-plastic spring and dashpot of Ai et al. (2011). Returns the torque.
-    pub fn rolling_torque(&self, contact: &mut Contact, inverse_effective_mass: f32) -> Vec3 {
-        if contact.material.rolling == 0.0 {
+    #[inline(always)]
+    pub fn rolling_torque(&self, history: &mut ContactHistory, inverse_effective_mass: f32) -> Vec3 {
+        let ContactLaw { material, params, .. } = *self.law;
+        if material.rolling == 0.0 {
             return Vec3::ZERO;
         }
-        let before = contact.rolling_load;
-        let history = (before + self.mean_angular_velocity.cross(before) * self.params.substep) * self.unloading_factor;
-        let spring = self.spring.tangential_spring(
-            self.spring.matched_stiffness(inverse_effective_mass),
-            inverse_effective_mass,
-            0.5,
-            self.params,
-        );
-        let limits = Vec2::splat(contact.material.rolling * self.load);
-        let result = spring.spring_dashpot_force(history, self.relative_angular_velocity, limits, self.params);
-        contact.rolling_load = result.history;
+        let turned = history.turned_rolling_load(self.mean_angular_velocity, params) * self.unloading_factor;
+        let stiffness = self.spring.matched_stiffness(inverse_effective_mass);
+        let spring = self.spring.tangential_spring(stiffness, inverse_effective_mass, 0.5, params);
+        let limits = Vec2::splat(material.rolling * self.load);
+        let result = spring.spring_dashpot_force(turned, self.relative_angular_velocity, limits, params);
+        history.rolling = result.history;
         result.load
     }
 }

@@ -30,11 +30,12 @@ struct EdgeCandidate<'a> {
 }
 
 impl<'a> EdgeCandidate<'a> {
-    fn new(contact: &Contact, state: &'a State, elapsed: f32, dt: f32) -> Self {
+    fn new(contact: &Contact, state: &'a State, elapsed: f32, params: &Params) -> Self {
+        let dt = params.horizon;
         let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
         let Contact { normal, parts: [part, other], .. } = *contact;
         let ([own, static_shape], travel) = colliders_at(state, contact, elapsed);
-        let (offset, solver_body) = (a.offset_to(b) + travel, &state.solver_bodies[contact.b as usize]);
+        let (offset, solver_body) = (params.offset_between(a, b) + travel, &state.solver_bodies[contact.b as usize]);
         let static_shape = static_shape.convex(other, offset);
         let height =
             if static_shape.kind == PLANE { static_shape.centre } else { static_shape.surface_support(-normal) }
@@ -99,9 +100,8 @@ pub(in crate::cpu) fn remove_internal_edges(
         .filter(|list| list.len() > 1)
     {
         let body = &state.bodies[contacts[list[0]].a as usize];
-        let candidates = Vec::from_iter(
-            list.iter().map(|&index| EdgeCandidate::new(&contacts[index], state, elapsed, params.horizon)),
-        );
+        let candidates =
+            Vec::from_iter(list.iter().map(|&index| EdgeCandidate::new(&contacts[index], state, elapsed, params)));
         let is_hidden = |place: usize, may_hide: &dyn Fn(usize) -> bool| {
             let reach = INTERNAL_EDGE_NEIGHBOURS as usize;
             let mut neighbours =

@@ -51,7 +51,7 @@ fn scatter_of(state: &State, body: &Body) -> Vec3 {
 /// The offset from a to b, perturbed by a hash if their centres coincide. Otherwise bodies at one point would all
 /// separate along one axis, where their speeds add up.
 fn scattered_offset(state: &State, a: &Body, b: &Body, width: f32, params: &Params) -> Vec3 {
-    let offset = a.offset_to(b);
+    let offset = params.offset_between(a, b);
     let is_tied = offset.abs().max_element() < TIE_TOLERANCE * width && !params.is_force_model();
     if is_tied && b.is(BodyFlags::DYNAMIC) && a.kind() != COMPOSITE && b.kind() != COMPOSITE {
         return offset + SCATTER * width * (scatter_of(state, b) - scatter_of(state, a));

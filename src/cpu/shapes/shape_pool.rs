@@ -7,7 +7,7 @@ use glam::{Mat3, Quat, Vec3};
 use crate::constants::{SPHERE, TRIANGLE};
 use crate::cpu::maths::unit_or;
 use crate::layout::{Body, ShapePool};
-use crate::model::geometry::{Geometry, Hull, Part, Parts};
+use crate::model::geometry::{Geometry, Hull, Part, Parts, ShapeProperties};
 
 /// A body's shape and orientation.
 #[derive(Clone, Copy)]
@@ -42,6 +42,11 @@ impl<'a> Collider<'a> {
 
     pub fn parts(&self) -> Option<&'a Parts> {
         self.geometry?.parts()
+    }
+
+    pub fn volume(&self) -> f32 {
+        let primitive = || ShapeProperties::of_primitive(self.kind, self.half_extents);
+        self.geometry.map_or_else(primitive, |geometry| geometry.properties).volume
     }
 
     pub fn part_numbers(&self) -> RangeInclusive<u32> {

@@ -18,6 +18,7 @@ use crate::cpu::constraint::{BodyPair, ConstraintBody, Context, diverged_end, ve
 use crate::cpu::force_sensors::WallImpulseAccumulator;
 use crate::cpu::joints::solve_joint;
 use crate::cpu::parallel::each_mut;
+use crate::cpu::prescribed_motion::add_deviation;
 use crate::cpu::substeps::ImpactPlans;
 use crate::layout::{Body, Contact, Iteration, LinkPlace, Params, Schedule, State, Transmission};
 
@@ -184,6 +185,9 @@ impl Pass<'_> {
             let time =
                 (at.substeps_moved - if is_joint { 0 } else { self.substeps.start }) as f32 * self.params.substep;
             (side.delta_position, side.delta_rotation) = (side.velocity * time, side.angular_velocity * time);
+            if let Some(deviation) = self.state.deviations.get(&(id as u32)) {
+                add_deviation(&mut side, deviation, [at.substep, at.substeps_moved], self.params);
+            }
             return side;
         };
         let split_count = if is_split { member.split_count } else { 1.0 };

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::polydata::{Array, PolyData, Tuple};
+use super::wall_loads::{TriangleStress, WallLoads};
 use crate::appearance::{Surface, Tessellation};
 use crate::constants::SPHERE;
 use crate::export::frame_state::{ExportBody, SceneBounds};
@@ -55,12 +56,13 @@ struct SurfaceInstance<'a> {
 }
 
 /// Writes each body's surface in world space. Given `forces`, which is indexed by body, each triangle also carries its
-/// body's velocity and net contact force.
+/// body's velocity and net contact force. If any of the bodies wears, each triangle has its loads.
 pub(super) fn write_surfaces(
     path: &Path,
     bodies: &[&ExportBody],
     scene_bounds: SceneBounds,
     forces: Option<&[Vec3]>,
+    wall_loads: &WallLoads,
 ) -> io::Result<()> {
     let (mut known, mut instances, mut point_count) = (HashMap::new(), Vec::new(), 0);
     for &body in bodies {
@@ -87,6 +89,17 @@ pub(super) fn write_surfaces(
     if let Some(forces) = forces {
         cell_data.push(by_triangle("velocity", &instances, |body| body.state.velocity));
         cell_data.push(by_triangle("force", &instances, |body| forces[body.handle.index()]));
+    }
+    if bodies.iter().any(|body| wall_loads.stresses.contains_key(&body.handle)) {
+        let stresses = || {
+            instances.iter().flat_map(|SurfaceInstance { body, surface, .. }| {
+                let own = wall_loads.stresses.get(&body.handle).into_iter().flatten().copied();
+                own.chain(std::iter::repeat(TriangleStress::default())).take(surface.triangles.len())
+            })
+        };
+        cell_data.push(Array::new("pressure", stresses().map(|stress| stress.pressure)));
+        cell_data.push(Array::new("shear_stress", stresses().map(|stress| stress.shear)));
+        cell_data.push(Array::new("wear_depth", stresses().map(|stress| stress.wear_depth)));
     }
     let data = PolyData {
         point_count,

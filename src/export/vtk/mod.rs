@@ -2,7 +2,9 @@
 
 mod blocks;
 mod collection;
+mod network;
 mod polydata;
+mod wall_loads;
 
 use std::path::{Path, PathBuf};
 
@@ -10,9 +12,10 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::frame_state::{ExportBody, FrameState, SceneBounds};
 use crate::constants::SPHERE;
-use crate::model::{BodyHandle, BodyType, Error, Result};
+use crate::model::{BodyHandle, BodyType, ContactPoint, Error, Periodic, Result};
 use crate::world::World;
 use collection::Collection;
+use wall_loads::WallLoads;
 
 #[derive(Clone, Copy, PartialEq)]
 enum BlockKind {
@@ -21,14 +24,17 @@ enum BlockKind {
     Walls,
     /// Separate from the still walls, so that a hopper is not written again while its gate opens.
     MovingWalls,
+    Contacts,
 }
 
-/// Every frame lists all the blocks, empty or not, because ParaView's filters select a block by its index.
-const BLOCK_KINDS: [(BlockKind, &str); 4] = [
+/// Every frame lists all the blocks, empty or not, because ParaView's filters select a block by its index. Only a
+/// series that asks for the last has it.
+const BLOCK_KINDS: [(BlockKind, &str); 5] = [
     (BlockKind::Bodies, "bodies"),
     (BlockKind::Shapes, "shapes"),
     (BlockKind::Walls, "walls"),
     (BlockKind::MovingWalls, "moving_walls"),
+    (BlockKind::Contacts, "contacts"),
 ];
 
 impl BlockKind {
@@ -40,6 +46,7 @@ impl BlockKind {
             Self::Shapes => body.is_dynamic() && body.info.shape.cooked.properties.kind != SPHERE,
             Self::Walls => !body.is_dynamic() && !moves,
             Self::MovingWalls => moves,
+            Self::Contacts => true,
         }
     }
 }
@@ -60,6 +67,7 @@ struct Block {
 /// A time series for ParaView: a `.pvd` file, and a folder of frames beside it. It is valid after every frame.
 pub struct VtkSeries {
     frame_state: FrameState,
+    wall_loads: WallLoads,
     collection: Collection,
     folder: PathBuf,
     blocks: Vec<Block>,
@@ -84,9 +92,19 @@ impl VtkSeries {
     /// An existing series keeps its frames from before the world's present time, so that a resumed run continues it.
     /// Its other frames are removed.
     pub fn create(path: impl AsRef<Path>, world: &mut World) -> Result<Self> {
+        Self::with_blocks(path.as_ref(), world, BLOCK_KINDS.len() - 1)
+    }
+
+    /// The same, with a fifth block that has the contact network and its forces.
+    pub fn create_with_contacts(path: impl AsRef<Path>, world: &mut World) -> Result<Self> {
+        Self::with_blocks(path.as_ref(), world, BLOCK_KINDS.len())
+    }
+
+    fn with_blocks(path: &Path, world: &mut World, block_count: usize) -> Result<Self> {
         // The bodies at the start set the size of the squares that stand in for planes.
-        let (path, start, mut frame_state) = (path.as_ref(), world.time(), FrameState::default());
+        let (start, mut frame_state, mut wall_loads) = (world.time(), FrameState::default(), WallLoads::default());
         frame_state.read(world)?;
+        wall_loads.read(world, &frame_state)?;
         let (collection, folder) = (Collection::open(path.into(), start)?, Self::folder_of(path));
         std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
         let block = |((block_kind, name), list)| {
@@ -98,8 +116,9 @@ impl VtkSeries {
                 wall_keys: None,
             })
         };
-        let blocks = BLOCK_KINDS.into_iter().zip(Self::lists_of(path)).map(block).collect::<Result<_>>()?;
-        let series = Self { frame_state, blocks, collection, folder };
+        let blocks =
+            BLOCK_KINDS.into_iter().zip(Self::lists_of(path)).take(block_count).map(block).collect::<Result<_>>()?;
+        let series = Self { frame_state, wall_loads, blocks, collection, folder };
         series.remove_stale_frames().map_err(Error::writing(&series.folder)).map(|()| series)
     }
 
@@ -128,9 +147,18 @@ impl VtkSeries {
     /// Adds the world's bodies as they are now. A file is listed only once it is complete.
     pub fn add_frame(&mut self, world: &mut World) -> Result<()> {
         self.frame_state.read(world)?;
-        let (forces, time) = (net_forces(world)?, world.time());
+        self.wall_loads.read(world, &self.frame_state)?;
+        let (contacts, time) = (world.contacts(world.bodies())?, world.time());
+        let frame = Frame {
+            step: world.step_count(),
+            state: &self.frame_state,
+            forces: &net_forces(world, &contacts),
+            contacts: &contacts,
+            wall_loads: &self.wall_loads,
+            periodic: world.settings().periodic,
+        };
         for block in &mut self.blocks {
-            block.update(&self.folder, world.step_count(), &self.frame_state, &forces)?;
+            block.update(&self.folder, &frame)?;
             block.collection.add(time, [(block.name, block.file.clone())])?;
         }
         let folder = self.folder.file_name().unwrap_or_default().display();
@@ -138,12 +166,23 @@ impl VtkSeries {
     }
 }
 
+/// What the blocks of one frame are written from.
+struct Frame<'a> {
+    step: u64,
+    state: &'a FrameState,
+    forces: &'a [Vec3],
+    contacts: &'a [ContactPoint],
+    wall_loads: &'a WallLoads,
+    periodic: Option<Periodic>,
+}
+
 impl Block {
     fn file_at(&self, step: u64) -> String {
         format!("{}_{step:09}.vtp", self.name)
     }
 
-    fn update(&mut self, folder: &Path, step: u64, frame_state: &FrameState, forces: &[Vec3]) -> Result<()> {
+    fn update(&mut self, folder: &Path, frame: &Frame) -> Result<()> {
+        let Frame { step, state: frame_state, forces, contacts, wall_loads, periodic } = *frame;
         let bodies = Vec::from_iter(frame_state.bodies.iter().filter(|body| self.block_kind.includes(body)));
         let wall_key = |body: &&ExportBody| {
             (
@@ -153,7 +192,8 @@ impl Block {
                 body.is_plane().then(|| frame_state.scene_bounds()),
             )
         };
-        let wall_keys = bodies.iter().all(|body| !body.is_dynamic()).then(|| bodies.iter().map(wall_key).collect());
+        let is_plain_wall = |body: &&ExportBody| !body.is_dynamic() && !wall_loads.stresses.contains_key(&body.handle);
+        let wall_keys = bodies.iter().all(is_plain_wall).then(|| bodies.iter().map(wall_key).collect());
         if wall_keys.is_some() && wall_keys == self.wall_keys {
             return Ok(());
         }
@@ -161,23 +201,26 @@ impl Block {
         let path = folder.join(&self.file);
         let written = match self.block_kind {
             BlockKind::Bodies => blocks::write_points(&path, &bodies, forces),
-            BlockKind::Shapes => blocks::write_surfaces(&path, &bodies, frame_state.scene_bounds(), Some(forces)),
-            BlockKind::Walls | BlockKind::MovingWalls => {
-                blocks::write_surfaces(&path, &bodies, frame_state.scene_bounds(), None)
+            BlockKind::Shapes => {
+                blocks::write_surfaces(&path, &bodies, frame_state.scene_bounds(), Some(forces), wall_loads)
             }
+            BlockKind::Walls | BlockKind::MovingWalls => {
+                blocks::write_surfaces(&path, &bodies, frame_state.scene_bounds(), None, wall_loads)
+            }
+            BlockKind::Contacts => network::write_network(&path, &frame_state.bodies, contacts, periodic),
         };
         written.inspect_err(|_| _ = std::fs::remove_file(&path)).map_err(Error::writing(path))
     }
 }
 
 /// The net contact force on each body in the last step, by body index.
-fn net_forces(world: &mut World) -> Result<Vec<Vec3>> {
+fn net_forces(world: &World, contacts: &[ContactPoint]) -> Vec<Vec3> {
     let bodies = world.bodies();
     let mut forces = vec![Vec3::ZERO; bodies.last().map_or(0, |last| last.index() + 1)];
-    for contact in world.contacts(bodies)? {
+    for contact in contacts {
         let on_b = contact.normal_force * contact.normal + contact.friction_force;
         forces[contact.a.index()] -= on_b;
         forces[contact.b.index()] += on_b;
     }
-    Ok(forces)
+    forces
 }

@@ -1,4 +1,4 @@
-//! A `.vtp` file: points or triangles, with their arrays' bytes in base64. Raw bytes after the XML would take less
+//! A `.vtp` file: points, lines or triangles, with their arrays' bytes in base64. Raw bytes after the XML would take less
 //! room, but older ParaViews fail on some such files, depending on the XML parser that they are linked with.
 
 use std::fs::File;
@@ -61,7 +61,7 @@ pub(super) struct PolyData<'a> {
     pub points: Array<'a>,
     pub point_data: Vec<Array<'a>>,
     pub cell_count: usize,
-    /// 1 for lone points, or 3 for triangles.
+    /// 1 for lone points, 2 for lines, or 3 for triangles.
     pub corners: usize,
     pub connectivity: Array<'a>,
     pub cell_data: Vec<Array<'a>>,
@@ -73,8 +73,7 @@ impl PolyData<'_> {
         if i32::try_from(points.max(corners * cells)).is_err() {
             return Err(io::Error::other(format!("{cells} triangles are more than one file can number")));
         }
-        let (cell_tag, cell_counter) =
-            if corners == 1 { ("Verts", "NumberOfVerts") } else { ("Polys", "NumberOfPolys") };
+        let cell_tag = ["Verts", "Lines", "Polys"][corners - 1];
         let ends = Array::new("offsets", (1..=cells).map(move |cell| (corners * cell) as i32));
         let counted = |arrays: Vec<_>, count: usize| Vec::from_iter(arrays.into_iter().map(|array| (array, count)));
         let sections = [
@@ -88,7 +87,7 @@ impl PolyData<'_> {
         let order = if cfg!(target_endian = "little") { "LittleEndian" } else { "BigEndian" };
         writeln!(file, r#"<?xml version="1.0"?>"#)?;
         writeln!(file, r#"<VTKFile type="PolyData" version="1.0" byte_order="{order}" header_type="UInt64">"#)?;
-        writeln!(file, r#"<PolyData><Piece NumberOfPoints="{points}" {cell_counter}="{cells}">"#)?;
+        writeln!(file, r#"<PolyData><Piece NumberOfPoints="{points}" NumberOf{cell_tag}="{cells}">"#)?;
         for (tag, arrays) in sections {
             writeln!(file, "<{tag}>")?;
             arrays.into_iter().try_for_each(|(array, count)| array.write(file, count))?;

@@ -13,7 +13,7 @@ use crate::model::Result;
 /// The bindings of the buffers that come and go with the host's requests.
 #[derive(Clone, Copy)]
 pub(in crate::gpu) enum Attachment {
-    Edits = 32,
+    Edits = 33,
     NewBodies,
     Poses,
     PoseOrigin,
@@ -101,7 +101,7 @@ impl Buffers {
     }
 
     /// `first_binding_of` in `kernels.rs` has to list each buffer that is here twice.
-    fn by_binding<'a>(&'a self, page: u32, args: &'a Buffer) -> [&'a Buffer; 32] {
+    fn by_binding<'a>(&'a self, page: u32, args: &'a Buffer) -> [&'a Buffer; 33] {
         let page = &self.pages[page as usize];
         [
             &self.params,
@@ -136,6 +136,7 @@ impl Buffers {
             &self.islands,
             &self.interval_ends,
             &self.links,
+            &self.motion_terms,
         ]
     }
 }

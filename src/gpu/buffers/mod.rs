@@ -11,13 +11,13 @@ use wgpu::{Buffer, BufferUsages};
 use super::buffer_layout::BufferLayout;
 use super::device::Device;
 use crate::constants::{
-    BLOCK, CHUNK_COLUMNS, FIRST_MATERIAL_LIST, MATERIAL_COLUMNS, ROLLING_VECTOR, SPHERE_CHUNK_COLUMNS, STATISTICS_RUN,
-    WORKGROUP,
+    BLOCK, CHUNK_COLUMNS, COHESION_VECTORS, FIRST_MATERIAL_LIST, MATERIAL_COLUMNS, ROLLING_VECTOR,
+    SPHERE_CHUNK_COLUMNS, STATISTICS_RUN, WORKGROUP,
 };
 use crate::layout::{
     Body, Bounds, ContactPool, Counters, ExtraPoints, GraphNode, GridEntry, IntervalEnd, Island, Joint, Link, Manifold,
-    Material, MaterialPair, Params, PartialStats, RawEvent, Shapes, SolverBody, SolverScratch, State, Vec4Slot,
-    WallForceSensor,
+    Material, MaterialPair, MotionTerm, Params, PartialStats, RawEvent, Shapes, SolverBody, SolverScratch, State,
+    Vec4Slot, WallForceSensor,
 };
 use crate::model::Result;
 use bindings::{ArgsKey, BindGroups};
@@ -64,6 +64,7 @@ pub(super) struct Buffers {
     shapes: Buffer,
     pub joints: Buffer,
     links: Buffer,
+    pub motion_terms: Buffer,
     pub materials: Buffer,
     pub material_pairs: Buffer,
     pub force_sensors: Buffer,
@@ -97,6 +98,17 @@ fn extend<T>(device: &Device, buffer: &mut Buffer, label: &str, count: u32, grou
     Ok(())
 }
 
+/// The words that a page's lists have for each contact slot.
+pub(super) fn list_count(layout: &BufferLayout) -> u32 {
+    if layout.has_material_columns() {
+        ROLLING_LISTS.end + 3 * COHESION_VECTORS * u32::from(layout.has_cohesion_columns())
+    } else if layout.reservation.features.shapes.is_multi_point() {
+        FIRST_MATERIAL_LIST
+    } else {
+        SPHERE_LISTS
+    }
+}
+
 /// The threads that measure one page.
 pub(super) fn measuring_threads(params: &Params) -> u32 {
     params.capacity.max(params.page_slots).div_ceil(STATISTICS_RUN).next_multiple_of(WORKGROUP)
@@ -106,8 +118,6 @@ impl Page {
     /// The page's free stack has the contact slots from `first_free` on, the lowest on top.
     fn new(device: &Device, layout: &BufferLayout, first_free: u32) -> Result<Self> {
         let (capacity, shapes) = (layout.params.capacity, layout.reservation.features.shapes);
-        let plain_lists = if shapes.is_multi_point() { FIRST_MATERIAL_LIST } else { SPHERE_LISTS };
-        let count = if layout.has_material_columns() { ROLLING_LISTS.end } else { plain_lists };
         let in_blocks = capacity.next_multiple_of(BLOCK);
         let page = Self {
             manifolds: array::<Manifold>(device, "manifolds", in_blocks)?,
@@ -116,7 +126,7 @@ impl Page {
                 "extra contact points",
                 if shapes.is_multi_point() { in_blocks } else { BLOCK },
             )?,
-            lists: array::<u32>(device, "lists", count * capacity)?,
+            lists: array::<u32>(device, "lists", list_count(layout) * capacity)?,
             raw_events: array::<RawEvent>(device, "events", layout.max_events())?,
             pair_table: array::<u32>(
                 device,
@@ -158,6 +168,7 @@ impl Buffers {
             shapes: array::<Vec4Slot>(device, "shapes", shapes.cell_count)?,
             joints: array::<Joint>(device, "joints", layout.params.joint_count)?,
             links: array::<Link>(device, "links", links.len() as u32)?,
+            motion_terms: array::<MotionTerm>(device, "motions", layout.params.motion_term_count)?,
             materials: array::<Material>(device, "materials", body_count)?,
             material_pairs: array::<MaterialPair>(device, "material pairs", layout.params.material_pair_count)?,
             force_sensors: array::<WallForceSensor>(device, "force sensors", force_sensors.len() as u32)?,

@@ -6,7 +6,9 @@ use super::queue::with_binding_limit;
 use super::reference::assert_matches_reference;
 use super::{Random, RandomShape, device, random_bodies, random_bodies_of};
 use crate::gpu::Device;
-use crate::model::{Body, BodyType, ContactModel, MaterialPair, Settings, Shape};
+use crate::model::{
+    Body, BodyType, Bond, ContactModel, Fluid, Liquid, MaterialPair, Motion, Periodic, Settings, Shape,
+};
 use crate::world::World;
 
 /// The bodies with static and rolling friction, named materials, conveyors and locks here and there.
@@ -44,6 +46,53 @@ fn grains(seed: u32, count: usize) -> Vec<Body> {
 fn hertz_contact_matches_the_reference() {
     let mut world = assert_matches_reference(grains(41, 500), settings(ContactModel::Hertz, 4e-3, 2), 30);
     assert!(world.statistics().unwrap().contacts > 150);
+}
+
+/// The kinematic bodies have prescribed motions in place of their velocities.
+fn with_motions(body: Body) -> Body {
+    if body.body_type != BodyType::Kinematic || body.shape.is_plane() {
+        return body;
+    }
+    let rocking = Motion::rock(0.05 * body.angular_velocity, 3.0).pivot(body.position + 0.3).stop(0.07);
+    let motions = vec![Motion::oscillate(0.05 * body.velocity, 4.0).start(0.01), rocking];
+    Body { velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, motions, ..body }
+}
+
+#[test]
+fn cohesion_motions_and_a_fluid_in_a_periodic_cell_match_the_reference() {
+    let mut random = Random::new(47);
+    let vary = |body: Body| match random.below(4) {
+        0 => body.adhesion_energy(300.0),
+        1 => body.adhesion_energy(100.0).liquid(Liquid::new(1e-4).surface_tension(20.0).contact_angle(0.3)),
+        _ => body.bond(Bond::new(2e3).young_modulus(2e4).gap(0.2).radius(0.7)),
+    };
+    let fits = |body: &Body| !body.shape.is_plane() || body.body_type == BodyType::Static;
+    let bodies = Vec::from_iter(grains(47, 500).into_iter().filter(fits).map(with_motions).map(vary));
+    let settings = Settings {
+        periodic: Some(Periodic::new([true, false, true], [-4.4; 3], [4.4; 3])),
+        fluid: Some(Fluid { velocity: Vec3::X, ..Fluid::new(100.0, 1.0) }),
+        ..settings(ContactModel::Hertz, 4e-3, 2)
+    };
+    let mut world = assert_matches_reference(bodies, settings, 30);
+    let contacts = world.contacts(world.bodies()).unwrap();
+    assert!(contacts.iter().filter(|point| point.is_bonded).count() > 20);
+    assert!(contacts.iter().filter(|point| !point.is_bonded && point.normal_force < 0.0).count() > 20);
+}
+
+#[test]
+fn dynamic_walls_and_stiffening_match_the_reference() {
+    let bodies = with_extended_friction(random_bodies(48, 300, DVec3::ZERO), 48);
+    assert_matches_reference(bodies.clone(), settings(ContactModel::Hertz, 2e-3, 1), 15);
+    let stiffening = Settings { substeps: None, max_substeps: 64, ..settings(ContactModel::Penalty, 2e-3, 1) };
+    let loaded = (0..3).map(|level| Body::dynamic(Shape::sphere(0.01)).at([0.0, 0.01 + 0.02 * f64::from(level), 0.0]));
+    let loaded = loaded.zip([0.01, 0.01, 1e3]).map(|(body, mass)| body.mass(mass)).chain([Body::fixed(Shape::plane())]);
+    assert_eq!(assert_matches_reference(loaded.collect(), stiffening, 8).statistics().unwrap().most_substeps, 64);
+}
+
+#[test]
+fn prescribed_motions_in_the_constraint_solver_match_the_reference() {
+    let bodies = random_bodies(49, 300, DVec3::ZERO).into_iter().map(with_motions);
+    assert_matches_reference(bodies.collect(), super::reference::undivided(), 10);
 }
 
 #[test]

@@ -165,16 +165,7 @@ fn a_world_at_its_devices_limit_refuses_more_and_can_still_be_saved() {
 #[test]
 fn what_was_reserved_needs_no_new_kernel_and_no_new_layout() {
     let state = state_of(&[Body::dynamic(Shape::sphere(0.5))]);
-    let features = Features {
-        shapes: Shapes::Boxes,
-        locks: true,
-        conveyors: false,
-        bounces: true,
-        events: true,
-        transmissions: false,
-        extended_friction: false,
-        joints: false,
-    };
+    let features = Features { shapes: Shapes::Boxes, locks: true, bounces: true, events: true, ..Features::default() };
     let (device, reservation) = (new_device(), Reservation { features, ..Reservation::default() });
     let step_queue = block_on(StepQueue::new(&device, &state, &[], &Settings::default(), reservation)).unwrap();
     let mut fixture = Fixture { step_queue };

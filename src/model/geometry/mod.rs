@@ -158,6 +158,17 @@ impl CookedShape {
         self.geometry.as_ref().map_or_else(PrincipalFrame::default, |geometry| geometry.frame)
     }
 
+    /// For each part of a composite, its corners in the solver's frame if it is a triangle.
+    pub fn triangles(&self) -> impl Iterator<Item = Option<[Vec3; 3]>> {
+        let parts = self.geometry.as_deref().and_then(Geometry::parts);
+        parts.into_iter().flat_map(|parts| {
+            parts.list.iter().map(|part| match *part {
+                Part::Triangle(corners) => Some(corners.map(|corner| parts.vertices[corner as usize])),
+                Part::Solid(_) => None,
+            })
+        })
+    }
+
     /// The shape's convex parts that have a volume, in the solver's frame. A convex shape is its own one part.
     pub fn solids(&self) -> Vec<Solid> {
         let geometry = self.geometry.as_deref();

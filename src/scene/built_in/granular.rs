@@ -9,23 +9,23 @@ use crate::model::{Body, ContactModel, Settings, Shape};
 use crate::scene::Scene;
 use crate::scene::flow::{Amount, Basis, Distribution, Emitter, Measure, Probe, Region, Sizes};
 
-const WIDTH: f64 = 0.01;
+pub(super) const WIDTH: f64 = 0.01;
 /// The spacing of the lattice in which grains start.
-const CELL: f64 = 1.06 * WIDTH;
+pub(super) const CELL: f64 = 1.06 * WIDTH;
 const SEGMENTS: u32 = 48;
 const GLASS: [u8; 3] = [196, 216, 226];
-const SAND: [u8; 3] = [222, 178, 108];
+pub(super) const SAND: [u8; 3] = [222, 178, 108];
 
-fn soft(body: Body) -> Body {
+pub(super) fn soft(body: Body) -> Body {
     body.density(2500.0).elasticity(5e6, 0.3).restitution(0.4)
 }
 
-fn grain(random: &mut Random) -> Body {
+pub(super) fn grain(random: &mut Random) -> Body {
     let radius = 0.5 * WIDTH * (1e3 * random.between(0.85, 1.0)).round() / 1e3;
     soft(Body::dynamic(Shape::sphere(radius as f32)))
 }
 
-fn on_a_table() -> Scene {
+pub(super) fn on_a_table() -> Scene {
     let floor = Body::fixed(Shape::plane());
     let settings = Settings::for_model(ContactModel::Hertz);
     Scene { settings, bodies: vec![soft(floor)], has_automatic_step: true, ..Scene::default() }

@@ -7,6 +7,7 @@ mod car;
 mod cradle;
 mod dominoes;
 mod drum;
+mod equipment;
 mod galton;
 mod gears;
 mod geology;
@@ -52,7 +53,7 @@ const fn scene(name: &'static str, bodies: usize, steps: u64, builder: fn(usize)
     BuiltInScene { name, description: "", bodies, steps, seen_from: BuiltInScene::DEFAULT_VIEW, builder }
 }
 
-const BUILT_IN: [BuiltInScene; 31] = [
+const BUILT_IN: [BuiltInScene; 33] = [
     scene("tower", 5000, 600, tower::build).showing("brick towers under cannon fire").seen_from(-24.0, 14.0),
     scene("dominoes", 1600, 600, dominoes::build).showing("spirals of dominoes").seen_from(20.0, 38.0),
     scene("galton", 2000, 1200, galton::build).showing("a Galton board").seen_from(-4.0, 4.0),
@@ -76,6 +77,12 @@ const BUILT_IN: [BuiltInScene; 31] = [
     scene("hourglass", 4000, 8000, granular::hourglass).showing("sand in an hourglass").seen_from(20.0, 10.0),
     scene("heap", 4000, 16_000, granular::heap).showing("sand poured into a heap").seen_from(20.0, 14.0),
     scene("mixer", 3000, 16_000, granular::mixer).showing("beads and pellets in a mixing drum").seen_from(18.0, 10.0),
+    scene("shear", 3000, 16_000, equipment::shear_cell)
+        .showing("a periodic shear cell under a loaded lid")
+        .seen_from(14.0, 8.0),
+    scene("screen", 2000, 32_000, equipment::screen)
+        .showing("a vibrating screen that sorts grains by size")
+        .seen_from(24.0, 26.0),
     scene("pile", 32_000, 240, standard::pile).showing("cubes and balls poured into a bin"),
     scene("balls", 50_000, 240, standard::balls).showing("balls poured into a bin"),
     scene("small", 220, 120, standard::walls).showing("four walls of cubes: the fixed cost of a step"),

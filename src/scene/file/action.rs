@@ -11,11 +11,15 @@ use crate::model::{Error, Result, check_within};
 use crate::scene::action::{Action, Effect, TimedAction};
 use crate::scene::clock::{MAX_TIME, step_at};
 
-/// What makes an effect from the action's `value`, if it has one.
-type WithValue = Option<fn(Vec3) -> Effect>;
+/// What makes an effect from the action's `value`, or the effect itself if it has none.
+type WithValue = Result<fn(Vec3) -> Effect, Effect>;
 
-const KINDS: [(&str, WithValue); 3] =
-    [("impulse", Some(Effect::Impulse)), ("set_velocity", Some(Effect::SetVelocity)), ("remove", None)];
+const KINDS: [(&str, WithValue); 4] = [
+    ("impulse", Ok(Effect::Impulse)),
+    ("set_velocity", Ok(Effect::SetVelocity)),
+    ("remove", Err(Effect::Remove)),
+    ("bond", Err(Effect::Bond)),
+];
 
 #[serde_with::skip_serializing_none]
 #[derive(Deserialize, Serialize)]
@@ -38,17 +42,17 @@ pub(super) struct ActionEntry {
 
 #[cfg(test)]
 fn needed_keys() -> Vec<serde_json::Value> {
-    schema::needed_by_type(&KINDS, |effect| if effect.is_some() { &["value"] } else { &[] })
+    schema::needed_by_type(&KINDS, |effect| if effect.is_ok() { &["value"] } else { &[] })
 }
 
 impl ActionEntry {
     /// Also returns the action's time, if it is given by time and not by step.
     pub fn into_action(self, names: &Names, dt: f64) -> Result<(Action, Option<f64>)> {
         let effect = match (look_up("type", &self.r#type, &KINDS)?, self.value) {
-            (Some(effect), Some(value)) => effect(value.0.into()),
-            (None, None) => Effect::Remove,
-            (Some(_), None) => return Err(Error::invalid("value", format!("is needed by `{}`", self.r#type))),
-            (None, Some(_)) => return Err(Error::invalid("value", "has no meaning for `remove`")),
+            (Ok(effect), Some(value)) => effect(value.0.into()),
+            (Err(effect), None) => effect,
+            (Ok(_), None) => return Err(Error::invalid("value", format!("is needed by `{}`", self.r#type))),
+            (Err(_), Some(_)) => return Err(Error::invalid("value", format!("has no meaning for `{}`", self.r#type))),
         };
         let step = match (self.step, self.time) {
             (Some(step), None) => step.0,
@@ -66,6 +70,7 @@ impl From<&Action> for ActionEntry {
             Effect::Impulse(value) => ("impulse", Some(value)),
             Effect::SetVelocity(value) => ("set_velocity", Some(value)),
             Effect::Remove => ("remove", None),
+            Effect::Bond => ("bond", None),
         };
         Self {
             step: Some(LenientU64(action.step)),

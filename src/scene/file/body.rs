@@ -4,7 +4,9 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::character::CharacterEntry;
+use super::cohesion::{BondEntry, LiquidEntry};
 use super::material::{Materials, material_name};
+use super::motion::MotionEntry;
 use super::options::{Axes, Bits, Color, Events, Tag};
 use super::repeat::Repeat;
 #[cfg(test)]
@@ -43,6 +45,8 @@ pub(super) struct BodyEntry {
     surface_velocity: Option<Numbers<f32, 3>>,
     /// A fixed point about which a kinematic body turns.
     pivot: Option<Numbers<f64, 3>>,
+    /// A kinematic body's prescribed motions, which add up.
+    motion: Option<Vec<MotionEntry>>,
     /// The name of one of the `materials`.
     pub material: Option<Box<str>>,
     // `MaterialEntry` describes the keys that it shares with a body.
@@ -62,6 +66,10 @@ pub(super) struct BodyEntry {
     restitution: Option<f32>,
     young_modulus: Option<f32>,
     poisson_ratio: Option<f32>,
+    adhesion_energy: Option<f32>,
+    liquid: Option<Box<LiquidEntry>>,
+    bond: Option<Box<BondEntry>>,
+    wear_coefficient: Option<f32>,
     /// The rate at which the velocity decays, per second.
     #[cfg_attr(test, schemars(range(min = 0, max = 1e6), extend("default" = schema::default_body().linear_damping)))]
     linear_damping: Option<f32>,
@@ -142,6 +150,9 @@ impl BodyEntry {
             None => plain,
         };
         let vector = |given: Option<Numbers<f32, 3>>| given.map_or(Vec3::ZERO, |numbers| numbers.0.into());
+        let motion = |(index, entry): (usize, &MotionEntry)| {
+            entry.to_motion().map_err(|error| error.within(format_args!("motion[{index}]")))
+        };
         let body = Body {
             position: self.position.map_or(plain.position, |position| position.0.into()),
             rotation: self.rotation.map_or(plain.rotation, |rotation| Quat::from_array(rotation.0)),
@@ -149,6 +160,7 @@ impl BodyEntry {
             angular_velocity: vector(self.angular_velocity),
             surface_velocity: vector(self.surface_velocity),
             pivot: self.pivot.map(|pivot| pivot.0.into()),
+            motions: self.motion.iter().flatten().enumerate().map(motion).collect::<Result<_>>()?,
             density: self.density.unwrap_or(plain.density),
             mass: self.mass,
             inertia: self.inertia.as_deref().map(inertia_entries).transpose()?,
@@ -161,6 +173,10 @@ impl BodyEntry {
                 rolling_friction: self.rolling_friction.unwrap_or(plain.material.rolling_friction),
                 young_modulus: self.young_modulus.or(plain.material.young_modulus),
                 poisson_ratio: self.poisson_ratio.or(plain.material.poisson_ratio),
+                adhesion_energy: self.adhesion_energy.unwrap_or(plain.material.adhesion_energy),
+                liquid: self.liquid.as_deref().map(|&entry| entry.into()).or(plain.material.liquid),
+                bond: self.bond.as_deref().map(|&entry| entry.into()).or(plain.material.bond),
+                wear_coefficient: self.wear_coefficient.or(plain.material.wear_coefficient),
             },
             linear_damping: self.linear_damping.unwrap_or(plain.linear_damping),
             angular_damping: self.angular_damping.unwrap_or(plain.angular_damping),
@@ -203,6 +219,7 @@ impl BodyEntry {
             angular_velocity: vector(body.angular_velocity),
             surface_velocity: vector(body.surface_velocity),
             pivot: body.pivot.map(|pivot| Numbers(pivot.into())),
+            motion: (!body.motions.is_empty()).then(|| body.motions.iter().map(Into::into).collect()),
             density: unless(body.density, plain.density).filter(|_| body.mass.is_none()),
             mass: body.mass,
             inertia: body.inertia.map(|entries| entries[..if entries[3..] == [0.0; 3] { 3 } else { 6 }].to_vec()),
@@ -214,6 +231,10 @@ impl BodyEntry {
             rolling_friction: unless(body.material.rolling_friction, plain.material.rolling_friction),
             young_modulus: body.material.young_modulus,
             poisson_ratio: body.material.poisson_ratio,
+            adhesion_energy: unless(body.material.adhesion_energy, plain.material.adhesion_energy),
+            liquid: body.material.liquid.map(|liquid| Box::new(liquid.into())),
+            bond: body.material.bond.map(|bond| Box::new(bond.into())),
+            wear_coefficient: body.material.wear_coefficient,
             linear_damping: unless(body.linear_damping, plain.linear_damping),
             angular_damping: unless(body.angular_damping, plain.angular_damping),
             gravity_scale: unless(body.gravity_scale, plain.gravity_scale),

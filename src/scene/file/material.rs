@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::cohesion::{BondEntry, LiquidEntry};
 use super::options::Color;
 use super::reference::not_named;
 #[cfg(test)]
@@ -38,6 +39,14 @@ pub(super) struct MaterialEntry {
     /// Poisson's ratio. `hertz` needs it on every body.
     #[cfg_attr(test, schemars(range(min = 0, max = 0.5)))]
     poisson_ratio: Option<f32>,
+    /// The work of adhesion (J/m²), for the JKR law under `hertz`. A pair takes the geometric mean.
+    #[cfg_attr(test, schemars(range(min = 0, max = 1e6), extend("default" = 0)))]
+    adhesion_energy: Option<f32>,
+    liquid: Option<LiquidEntry>,
+    bond: Option<BondEntry>,
+    /// Archard's coefficient over the hardness (1/Pa). A mesh wall that has it sums the loads on each triangle.
+    #[cfg_attr(test, schemars(range(min = 0, max = 1)))]
+    wear_coefficient: Option<f32>,
     /// "#rrggbb", or three sRGB numbers from 0 to 1.
     color: Option<Color>,
 }
@@ -62,6 +71,9 @@ pub(super) struct PairEntry {
     /// The coefficient of restitution, as measured for the pair.
     #[cfg_attr(test, schemars(range(min = 0, max = 1)))]
     restitution: Option<f32>,
+    /// The work of adhesion (J/m²), as measured for the pair.
+    #[cfg_attr(test, schemars(range(min = 0, max = 1e6)))]
+    adhesion_energy: Option<f32>,
 }
 
 /// For each name, a prototype body that has the material's properties and defaults otherwise.
@@ -107,6 +119,10 @@ impl MaterialEntry {
                 rolling_friction: self.rolling_friction.unwrap_or_default(),
                 young_modulus: self.young_modulus,
                 poisson_ratio: self.poisson_ratio,
+                adhesion_energy: self.adhesion_energy.unwrap_or_default(),
+                liquid: self.liquid.map(Into::into),
+                bond: self.bond.map(Into::into),
+                wear_coefficient: self.wear_coefficient,
             },
             color: self.color.as_ref().map(Color::to_bytes).transpose()?,
             ..plain
@@ -126,14 +142,14 @@ impl PairEntry {
             return Err(Error::invalid("between", format!("must name 2 materials, not {}", self.between.len())));
         };
         let number = |name: &str| materials.prototype("between", name).map(|prototype| prototype.material.number);
-        let Self { friction, static_friction, rolling_friction, restitution, .. } = self;
+        let Self { friction, static_friction, rolling_friction, restitution, adhesion_energy, .. } = self;
         let plain = MaterialPair::new(number(one)?, number(other)?);
-        Ok(MaterialPair { friction, static_friction, rolling_friction, restitution, ..plain })
+        Ok(MaterialPair { friction, static_friction, rolling_friction, restitution, adhesion_energy, ..plain })
     }
 
     pub fn new(pair: &MaterialPair, names: &[String]) -> Self {
-        let MaterialPair { between, friction, static_friction, rolling_friction, restitution } = *pair;
+        let MaterialPair { between, friction, static_friction, rolling_friction, restitution, adhesion_energy } = *pair;
         let between = between.map(|number| material_name(number, names)).into();
-        Self { between, friction, static_friction, rolling_friction, restitution }
+        Self { between, friction, static_friction, rolling_friction, restitution, adhesion_energy }
     }
 }

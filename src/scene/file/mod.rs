@@ -5,12 +5,14 @@
 mod action;
 mod body;
 mod character;
+mod cohesion;
 mod emitter;
 mod entries;
 mod expand;
 mod joint;
 mod material;
 mod model;
+mod motion;
 mod motor;
 mod options;
 mod probe;

@@ -17,10 +17,12 @@ use crate::scene::flow::{Measure, Probe, Sink};
 enum Kind {
     Flow,
     Mass,
+    Bulk,
     Force,
 }
 
-const KINDS: [(&str, Kind); 3] = [("flow", Kind::Flow), ("mass", Kind::Mass), ("force", Kind::Force)];
+const KINDS: [(&str, Kind); 4] =
+    [("flow", Kind::Flow), ("mass", Kind::Mass), ("bulk", Kind::Bulk), ("force", Kind::Force)];
 
 impl Kind {
     /// The keys that a probe needs, those that it may have, and what an error calls it.
@@ -29,6 +31,7 @@ impl Kind {
             Self::Flow if has_sink => (&["sink"], &[], "the flow into a `sink`"),
             Self::Flow => (&["point", "normal"], &["radius"], "a `flow` probe with no `sink`"),
             Self::Mass => (&["region"], &[], "a `mass` probe"),
+            Self::Bulk => (&["region"], &[], "a `bulk` probe"),
             Self::Force => (&["wall"], &["about"], "a `force` probe"),
         }
     }
@@ -59,7 +62,7 @@ pub(super) struct ProbeEntry {
     radius: Option<f64>,
     /// The flow into this sink, by name or index.
     sink: Option<IndexOrName>,
-    /// The region of a `mass` probe.
+    /// The region of a `mass` or a `bulk` probe.
     region: Option<RegionEntry>,
     /// The bodies of a `force` probe, by name or index.
     wall: Option<Wall>,
@@ -99,12 +102,14 @@ fn find_sink(reference: &IndexOrName, sinks: &[Sink]) -> Result<usize> {
 impl ProbeEntry {
     /// The scene must already have its bodies and its sinks.
     pub fn into_probe(self, scene: &Scene, names: &Names, shape_cache: &mut ShapeCache) -> Result<Probe> {
-        let (needed, optional, owner) = look_up("type", &self.r#type, &KINDS)?.keys(self.sink.is_some());
+        let kind = look_up("type", &self.r#type, &KINDS)?;
+        let (needed, optional, owner) = kind.keys(self.sink.is_some());
         check_keys(&presence!(self: point, normal, radius, sink, region, wall, about), needed, optional, owner)?;
         let [point, normal, about] =
             [self.point, self.normal, self.about].map(|given| given.map(|given| DVec3::from(given.0)));
         let measure = match (self.sink, self.region, self.wall) {
             (Some(sink), ..) => Measure::Sink(find_sink(&sink, &scene.flows.sinks)?),
+            (_, Some(region), _) if matches!(kind, Kind::Bulk) => Measure::Bulk(region.into_region(shape_cache)?),
             (_, Some(region), _) => Measure::Mass(region.into_region(shape_cache)?),
             (.., Some(wall)) => {
                 let bodies = wall.resolve(names)?;
@@ -131,6 +136,7 @@ impl ProbeEntry {
                 Self { sink: Some(sinks[index].name.clone().map_or(index.into(), IndexOrName::Name)), ..of("flow") }
             }
             Measure::Mass(ref region) => Self { region: Some(region.into()), ..of("mass") },
+            Measure::Bulk(ref region) => Self { region: Some(region.into()), ..of("bulk") },
             Measure::Wall { ref bodies, about } => {
                 let wall = Wall::Several(bodies.iter().map(|&index| index.into()).collect());
                 Self { wall: Some(wall), about: numbers(about), ..of("force") }

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::options::Axes;
 #[cfg(test)]
 use super::schema;
-use super::values::{LenientU64, Numbers, look_up, name_of};
-use crate::model::{ContactModel, Error, Result, Settings, Solver};
+use super::values::{LenientU64, Numbers, look_up, name_of, unless};
+use crate::model::{ContactModel, Error, Fluid, Periodic, Result, Settings, Solver};
 use crate::scene::Scene;
 use crate::scene::text::{parse, reword};
 
@@ -28,7 +29,7 @@ pub(super) struct SettingsEntry {
     #[cfg_attr(test, schemars(extend("enum" = schema::words(&SOLVERS))))]
     solver: Option<String>,
     /// A count for every body, or "auto", the default: each island takes what it needs, from 4, or 6 for `jacobi`. That
-    /// is 32 for `penalty` and 1 for `hertz`.
+    /// is from 32 for all of `penalty`, and 1 for `hertz`.
     substeps: Option<Substeps>,
     /// The most substeps that an island may choose.
     #[cfg_attr(test, schemars(range(min = 1, max = 1000), extend("default" = Settings::default().max_substeps)))]
@@ -76,6 +77,14 @@ pub(super) struct SettingsEntry {
     #[cfg_attr(test, schemars(range(min = 0.2, max = 0.8)))]
     #[cfg_attr(test, schemars(extend("default" = Settings::default().position_correction)))]
     position_correction: Option<f32>,
+    /// In a force model, a body that starts deeper than this share of its radius in another has its overlaps relaxed.
+    #[cfg_attr(test, schemars(range(min = 0, max = 1e3)))]
+    #[cfg_attr(test, schemars(extend("default" = Settings::default().max_initial_overlap)))]
+    max_initial_overlap: Option<f32>,
+    /// Periodic boundaries, in a force model.
+    periodic: Option<PeriodicEntry>,
+    /// The fluid that gives drag and buoyancy, in a force model.
+    fluid: Option<FluidEntry>,
     /// The pairs that the GPU has room for at the start. It never changes a result.
     contact_capacity: Option<LenientU64>,
     /// Seconds between the updates of emitters, sinks and probes.
@@ -160,6 +169,38 @@ struct Bounds {
     high: Numbers<f64, 3>,
 }
 
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `axes`, and the corners `low` and `high`")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "periodic"))]
+struct PeriodicEntry {
+    /// The periodic axes, as in "xz". The corners count only along these.
+    axes: Axes,
+    /// The cell's lowest corner.
+    low: Numbers<f64, 3>,
+    /// The cell's highest corner.
+    high: Numbers<f64, 3>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an object with a `density` and a `viscosity`")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "fluid"))]
+struct FluidEntry {
+    /// The density (kg/m³).
+    #[cfg_attr(test, schemars(range(min = 0, max = 1e6)))]
+    density: f32,
+    /// The dynamic viscosity (Pa s).
+    #[cfg_attr(test, schemars(range(min = 1e-12, max = 1e9)))]
+    viscosity: f32,
+    /// The velocity of the flow (m/s).
+    velocity: Option<Numbers<f32, 3>>,
+}
+
+impl From<FluidEntry> for Fluid {
+    fn from(FluidEntry { density, viscosity, velocity }: FluidEntry) -> Self {
+        Self { density, viscosity, velocity: velocity.map(|velocity| velocity.0.into()).unwrap_or_default() }
+    }
+}
+
 impl SettingsEntry {
     /// Changes the scene's settings. An automatic step is only recorded here, and resolved once the bodies are known.
     pub fn apply(self, scene: &mut Scene) -> Result<()> {
@@ -194,6 +235,9 @@ impl SettingsEntry {
             max_penetration: self.max_penetration.or(base.max_penetration),
             position_correction: self.position_correction.unwrap_or(base.position_correction),
             bounds: self.bounds.map(|bounds| [bounds.low.0.into(), bounds.high.0.into()]).or(base.bounds),
+            max_initial_overlap: self.max_initial_overlap.unwrap_or(base.max_initial_overlap),
+            periodic: self.periodic.map(|own| Periodic::new(own.axes.0, own.low.0, own.high.0)).or(base.periodic),
+            fluid: self.fluid.map(Into::into).or(base.fluid),
             contact_capacity: count("contact_capacity", self.contact_capacity)?.or(base.contact_capacity),
             ..base.clone()
         };
@@ -229,6 +273,17 @@ impl From<&Scene> for SettingsEntry {
             max_penetration: settings.max_penetration,
             position_correction: Some(settings.position_correction)
                 .filter(|&share| share != Settings::default().position_correction),
+            max_initial_overlap: unless(settings.max_initial_overlap, Settings::default().max_initial_overlap),
+            periodic: settings.periodic.map(|Periodic { axes, low, high }| PeriodicEntry {
+                axes: Axes(axes),
+                low: Numbers(low.into()),
+                high: Numbers(high.into()),
+            }),
+            fluid: settings.fluid.map(|Fluid { density, viscosity, velocity }| FluidEntry {
+                density,
+                viscosity,
+                velocity: Some(Numbers(velocity.into())),
+            }),
             contact_capacity: settings.contact_capacity.map(whole),
             flow_interval: (!scene.flows.is_empty()).then_some(scene.flows.interval),
             probe_interval: (!scene.flows.probes.is_empty()).then_some(scene.flows.probe_interval),

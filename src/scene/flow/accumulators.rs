@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
+use super::bulk::{BulkReading, BulkState};
 use super::crossing_scan::TrackedBody;
 use super::{Measure, Probe};
 use crate::model::{AabbTree, BodyHandle, Result};
@@ -67,6 +68,8 @@ impl ProbeAccumulators {
         passed: &[f64],
     ) -> Result<ProbeRow> {
         Vec::from_iter(self.walls.keys().copied()).into_iter().try_for_each(|index| self.read_wall(world, index))?;
+        let has_bulk = probes.iter().any(|probe| matches!(probe.measure, Measure::Bulk(_)));
+        let bulk = has_bulk.then(|| BulkReading::new(world)).transpose()?;
         let (seconds, mut values) = (world.time() - self.time, Vec::new());
         for (((probe, total), &passed), mass) in
             probes.iter().zip(&mut self.totals).zip(passed).zip(masses(probes, tracks))
@@ -77,6 +80,14 @@ impl ProbeAccumulators {
                     total.mass = passed;
                 }
                 Measure::Mass(_) => values.push(mass),
+                Measure::Bulk(region) => {
+                    for BulkState { stress, solid_fraction, coordination, .. } in
+                        bulk.iter().map(|bulk| bulk.state_in(region))
+                    {
+                        let [x, y, z] = [stress.x_axis, stress.y_axis, stress.z_axis];
+                        values.extend([x.x, y.y, z.z, x.y, x.z, y.z, solid_fraction, coordination]);
+                    }
+                }
                 Measure::Wall { bodies, about } => {
                     let impulse =
                         [0, 1].map(|part| bodies.iter().map(|index| self.walls[index].1[part]).sum::<DVec3>());

@@ -102,7 +102,7 @@ impl CrossingScan {
                 mass: 0.0,
                 reach: None,
             });
-            if crossing_scan.trace_path(flows, detectors, &before, centre) {
+            if crossing_scan.trace_move(flows, detectors, &before, centre, world.settings()) {
                 crossing_scan.absorbed.push(body);
             } else {
                 crossing_scan.tracks.push(TrackedBody { centre, velocity, ..before });
@@ -114,6 +114,30 @@ impl CrossingScan {
             }
         }
         Ok(crossing_scan)
+    }
+
+    /// A body that has crossed a periodic side went out of the cell on one path, and came into it on another.
+    fn trace_move(
+        &mut self,
+        flows: &Flows,
+        detectors: &Detectors,
+        track: &TrackedBody,
+        end: DVec3,
+        settings: &Settings,
+    ) -> bool {
+        let travel = end - track.centre;
+        let Some((cell, short)) =
+            settings.periodic.map(|cell| (cell, cell.nearest_image(travel))).filter(|(_, short)| *short != travel)
+        else {
+            return self.trace_path(flows, detectors, track, end);
+        };
+        let sides = DVec3::select(short.cmpgt(DVec3::ZERO), cell.high, cell.low);
+        let shares = DVec3::select(short.cmpne(travel), (sides - track.centre) / short, DVec3::ONE);
+        // Each path reaches just past its side, so that a probe which lies in either side counts the body.
+        let [out, back] =
+            [1.0, -1.0].map(|sign| short * (shares.min_element() + sign * PATH_EXTENSION).clamp(0.0, 1.0));
+        let back = TrackedBody { centre: end - short + back, ..*track };
+        self.trace_path(flows, detectors, track, track.centre + out) || self.trace_path(flows, detectors, &back, end)
     }
 
     /// Counts the crossings on a body's path to `end`, or to the first sink on it. Returns whether it entered a sink.

@@ -67,6 +67,7 @@ macro_rules! one_way {
                     $from::Measure::Plane { point, normal, radius } => $to::Measure::Plane { point, normal, radius },
                     $from::Measure::Sink(index) => $to::Measure::Sink(index),
                     $from::Measure::Mass(ref region) => $to::Measure::Mass(region.into()),
+                    $from::Measure::Bulk(ref region) => $to::Measure::Bulk(region.into()),
                     $from::Measure::Wall { ref bodies, about } => $to::Measure::Wall { bodies: bodies.clone(), about },
                 };
                 Self { name: probe.name.clone(), measure }

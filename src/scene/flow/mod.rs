@@ -1,6 +1,7 @@
 //! Flows: emitters that insert bodies, sinks that remove them, and probes that measure mass, flow and wall forces.
 
 mod accumulators;
+mod bulk;
 mod crossing_scan;
 mod description;
 mod emitter;
@@ -20,6 +21,7 @@ mod template_set;
 mod tests;
 
 pub use accumulators::ProbeRow;
+pub use bulk::BulkState;
 pub use emitter::{Amount, Emitter};
 pub use emitter_state::Shortfall;
 pub(super) use flow_state::FlowState;

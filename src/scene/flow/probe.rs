@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Region, Sink};
 use crate::model::{BodyType, Error, MAX_DISTANCE, Result, check_vector, check_within};
 
-/// Measures a flow, a mass or a force in a running scene, for [`Scene::add_probe`](crate::Scene::add_probe). Its name
+/// Measures a flow, a mass, a stress or a force in a running scene, for [`Scene::add_probe`](crate::Scene::add_probe). Its name
 /// heads its [columns](crate::Playback::probe_columns).
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
@@ -25,6 +25,7 @@ pub(crate) enum Measure {
     /// The flow into the sink with this index.
     Sink(usize),
     Mass(Region),
+    Bulk(Region),
     /// The force on the scene's bodies with these indices, and its torque about a fixed point.
     Wall {
         bodies: Vec<usize>,
@@ -54,6 +55,12 @@ impl Probe {
         Self { name: name.into(), measure: Measure::Mass(region) }
     }
 
+    /// The [state](Region::bulk_state) of the dynamic bodies in a region at the end of each interval: `stress_xx` to
+    /// `stress_yz`, `solid_fraction` and `coordination`.
+    pub fn bulk(name: impl Into<String>, region: Region) -> Self {
+        Self { name: name.into(), measure: Measure::Bulk(region) }
+    }
+
     /// The mean force on the scene's static or kinematic bodies with these indices, and its torque about a fixed point:
     /// `force_x` to `torque_z`.
     pub fn force(name: impl Into<String>, walls: impl IntoIterator<Item = usize>, about: impl Into<DVec3>) -> Self {
@@ -64,6 +71,16 @@ impl Probe {
         let quantities: &[&str] = match self.measure {
             Measure::Plane { .. } | Measure::Sink(_) => &["mass_flow", "total_mass"],
             Measure::Mass(_) => &["mass"],
+            Measure::Bulk(_) => &[
+                "stress_xx",
+                "stress_yy",
+                "stress_zz",
+                "stress_xy",
+                "stress_xz",
+                "stress_yz",
+                "solid_fraction",
+                "coordination",
+            ],
             Measure::Wall { .. } => &["force_x", "force_y", "force_z", "torque_x", "torque_y", "torque_z"],
         };
         quantities.iter().map(|quantity| format!("{}.{quantity}", self.name))
@@ -84,6 +101,7 @@ impl Probe {
             }
             Measure::Sink(_) => Ok(()),
             Measure::Mass(region) => region.validate(),
+            Measure::Bulk(region) => region.validate_with_volume(),
             Measure::Wall { bodies, about } => {
                 check_vector("about", *about, MAX_DISTANCE)?;
                 check_walls(bodies, type_of).map_err(|problem| Error::invalid("wall", problem))

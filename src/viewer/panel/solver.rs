@@ -25,6 +25,7 @@ fn for_model(model: ContactModel, settings: &Settings, own: &Settings) -> Settin
     let mut base = if model == own.contact_model { own.clone() } else { Settings::for_model(model) };
     let Settings { gravity, bounds, material_pairs, .. } = settings.clone();
     (base.gravity, base.dt, base.bounds, base.material_pairs) = (gravity, own.dt, bounds, material_pairs);
+    (base.periodic, base.fluid) = (settings.periodic, settings.fluid);
     base
 }
 

@@ -117,6 +117,7 @@ impl World {
 }
 
 fn swept_bounds(mut state: State, params: &Params) -> Vec<Option<FatAabb>> {
+    cpu::follow_in_step(&mut state, params.dt);
     cpu::find_drive_margins(&mut state, params);
     cpu::broadphase::swept_bounds(&state, params)
 }
@@ -192,6 +193,11 @@ fn nudged(start: &State, trial: u32) -> State {
         solver_body.velocity += velocity * solver_body.velocity.length();
         solver_body.angular_velocity += angular_velocity * solver_body.angular_velocity.length();
         body.obey_locks(solver_body);
+    }
+    // A prescribed motion takes its velocities from its phase, which is a whole word for a cycle.
+    for (term, index) in state.motions.values_mut().flatten().zip(0..) {
+        let change = hash(hash(trial).wrapping_add(index)).cast_signed() as f32 * share;
+        term.phase = term.phase.wrapping_add_signed(change as i32);
     }
     state
 }

@@ -16,7 +16,7 @@ use super::handles::Handles;
 use super::joint_graph::JointGraph;
 use super::{Backend, Ticket, World};
 use crate::gpu::Device;
-use crate::layout::{Features, Params, Position, Shapes, SharedGeometry, State, WallForceSensor, cells_of};
+use crate::layout::{Features, MotionTerm, Params, Position, Shapes, SharedGeometry, State, WallForceSensor, cells_of};
 use crate::model::{Error, Event, MAX_BODIES, Result, Settings, check_within};
 use format::values::MAX_COUNT;
 pub(crate) use format::values::convert;
@@ -154,11 +154,16 @@ impl HostState<'_> {
                 events,
                 grips: extended_friction,
                 transmissions: state.features.transmissions,
+                cohesion: state.features.cohesion,
+                dynamic_walls: state.features.dynamic_walls,
             },
             shapes: stored.list.iter().map(|geometry| shapes::save(geometry)).collect(),
             bodies,
             next_ordinals: self.handles.next_ordinals().clone(),
-            contacts: state.lasting_contacts(is_force_model).map(|contact| contacts::save(contact, state)).collect(),
+            contacts: state
+                .lasting_contacts(is_force_model)
+                .map(|contact| contacts::save(contact, state, is_force_model))
+                .collect(),
             joints: (0..self.joints.entries().len())
                 .zip(&state.joints)
                 .map(|(id, record)| joints::save(&self.joints.entry(id as u32), record, &state.transmission(id)))
@@ -172,6 +177,7 @@ impl HostState<'_> {
                     sums: force_sensor.sums,
                 })
                 .collect(),
+            dem_doublings: state.dem_doublings,
             script,
             characters: self.characters.save(),
         }
@@ -224,11 +230,31 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
     check_within("bodies", contents.bodies.len(), 0..=MAX_BODIES)?;
 
     check_within("shape_level", contents.shape_level.into(), 0..=Shapes::ALL.len() - 1)?;
-    let format::Features { locks, conveyors, bounces, events, grips: extended_friction, transmissions } =
-        contents.features;
+    let format::Features {
+        locks,
+        conveyors,
+        bounces,
+        events,
+        grips: extended_friction,
+        transmissions,
+        cohesion,
+        dynamic_walls,
+    } = contents.features;
     let (shapes, joints) = (Shapes::ALL[usize::from(contents.shape_level)], !contents.joints.is_empty());
-    let features = Features { shapes, locks, conveyors, bounces, events, extended_friction, joints, transmissions };
-    let mut state = State { step: contents.step, features, ..State::default() };
+    let features = Features {
+        shapes,
+        locks,
+        conveyors,
+        bounces,
+        events,
+        extended_friction,
+        joints,
+        transmissions,
+        cohesion,
+        dynamic_walls,
+    };
+    check_within("dem_doublings", contents.dem_doublings, 0..=settings.max_dem_doublings())?;
+    let mut state = State { step: contents.step, features, dem_doublings: contents.dem_doublings, ..State::default() };
     let force_sensor =
         |saved: &format::Gauge| WallForceSensor { origin: Position::from_fixed(saved.origin.into()), sums: saved.sums };
     state.force_sensors = contents.gauges.iter().map(force_sensor).collect();
@@ -248,6 +274,9 @@ fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {
         entries.push(entry.map_err(|error| error.within(format_args!("bodies[{id}]")))?);
     }
     drop(saved);
+    for (id, entry) in (0..).zip(&entries).filter(|(_, entry)| !entry.motions.is_empty() && entry.removed.is_none()) {
+        state.motions.insert(id, MotionTerm::list(id, &entry.motions, state.step, contents.epoch, settings.dt));
+    }
     contacts::load(std::mem::take(&mut contents.contacts), &settings, &mut state)?;
     Ok((settings, state, Handles::restore(entries, std::mem::take(&mut contents.next_ordinals))))
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, FromInto, FromIntoRef};
 
 use super::material::Material;
+use super::motion::Motion;
 use super::shape_desc::ShapeDesc;
 use super::shapes::{Numbering, Shape, load_shape};
 use super::table::table;
@@ -72,6 +73,11 @@ table! {
         /// How many bodies came to its numbered world before it, unless that is its index.
         ordinal: Option<u32> = None,
         color: Option<[u8; 3]> = None,
+        motions: Vec<Motion> = Vec::new(),
+        /// The place of its first part's sensor in `gauges`, from 1, if it is a mesh that wears.
+        triangle_gauges: u32 = 0,
+        /// Whether it forms bonds in the next step.
+        is_bonding: bool = false,
     }
 }
 
@@ -94,6 +100,8 @@ pub(super) struct Template {
     position: DVec3,
     #[serde(skip)]
     pivot: Option<DVec3>,
+    #[serde(skip)]
+    motions: Vec<model::Motion>,
     #[serde(skip)]
     sensor: bool,
     #[serde(with = "As::<FromIntoRef<ShapeDesc>>")]
@@ -208,13 +216,17 @@ pub(crate) fn save(
         surplus_steps: surplus_steps,
         is_reported: is_reported,
         ordinal: (entry.ordinal != body.id).then_some(entry.ordinal),
-        color: entry.color
+        color: entry.color,
+        motions: entry.motions.iter().map(Motion::save).collect(),
+        triangle_gauges: entry.triangle_sensors,
+        is_bonding: state.material(id).is_bonding != 0
     })
 }
 
 /// Adds the body to a state that will have `count` of them.
 pub(crate) fn load(saved: &Body, count: usize, shapes: &[CookedShape], state: &mut State) -> Result<Entry> {
-    let described = describe(saved);
+    let motions = saved.motions.iter().map(Motion::load).collect::<Result<Vec<_>>>()?;
+    let described = model::Body { motions: motions.iter().map(|own| own.motion).collect(), ..describe(saved) };
     let dynamics =
         convert!(saved => Dynamics { inverse_mass, inverse_inertia, gravity_scale, linear_damping, angular_damping });
     validate(saved, &described, count, state.step)?;
@@ -224,8 +236,15 @@ pub(crate) fn load(saved: &Body, count: usize, shapes: &[CookedShape], state: &m
         return Err(Error::invalid("shape", "a dynamic body needs a volume"));
     }
     check_within("gauge", saved.gauge as usize, 0..=state.force_sensors.len())?;
+    let last_gauge = (state.force_sensors.len() + 1).saturating_sub(shape.triangles().count());
+    check_within(
+        "triangle_gauges",
+        saved.triangle_gauges as usize,
+        0..=last_gauge * usize::from(shape.triangles().next().is_some()),
+    )?;
     check_within("crowd", saved.crowd, 0..=u32::MAX / SPLIT_COUNT_UNIT)?;
-    let timestep_limits = TimestepLimits::new(&described, &shape, saved.inverse_mass.recip());
+    let timestep_limits =
+        TimestepLimits::new(&described.clone().rotation(saved.rotation), &shape, saved.inverse_mass.recip());
     let id = state.bodies.len() as u32;
     let ordinal = saved.ordinal.unwrap_or(id);
     let plain = BodyInsert::new(id, ordinal, &described, &shape, state.shapes.word_of(&shape)).body;
@@ -263,7 +282,12 @@ pub(crate) fn load(saved: &Body, count: usize, shapes: &[CookedShape], state: &m
         body,
         solver_body,
         surface_velocity: saved.surface_velocity.unwrap_or_default(),
-        material: layout::Material { force_sensor: saved.gauge, ..layout::Material::new(&described.material) },
+        material: layout::Material {
+            force_sensor: saved.gauge,
+            triangle_sensors: saved.triangle_gauges,
+            is_bonding: saved.is_bonding.into(),
+            ..layout::Material::new(&described.material)
+        },
         ordinal,
     });
     state.external_forces.extend(saved.push.map(|[force, torque]| (id, ExternalForce { force, torque })));
@@ -286,6 +310,8 @@ pub(crate) fn load(saved: &Body, count: usize, shapes: &[CookedShape], state: &m
         surface_velocity: saved.surface_velocity.unwrap_or_default(),
         timestep_limits,
         force_sensor: saved.gauge,
+        triangle_sensors: saved.triangle_gauges,
+        motions,
         color: saved.color,
     })
 }

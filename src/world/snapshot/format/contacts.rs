@@ -58,6 +58,10 @@ table! {
         total_impulse: f32,
         rolling_load: Vec3,
         is_sliding: bool,
+        /// These three are a force model's. Its contacts make no use of their `slop`.
+        rest_overlap: f32 = 0.0,
+        stiffening_onset: f32 = 0.0,
+        is_bonded: bool = false,
     }
 }
 
@@ -119,7 +123,7 @@ fn is_finite(contact: &layout::Contact) -> bool {
     points.chain(others).all(Vec3::is_finite) && contact.rotation_a.is_finite() && contact.rotation_b.is_finite()
 }
 
-pub(crate) fn save(contact: &layout::Contact, state: &State) -> Contact {
+pub(crate) fn save(contact: &layout::Contact, state: &State, is_force_model: bool) -> Contact {
     let [a, b] = contact.bodies().map(|id| &state.bodies[id]);
     let point = |&layout::Point { anchor, separation, impulse, built_separation }: &layout::Point| Point {
         anchor,
@@ -135,7 +139,8 @@ pub(crate) fn save(contact: &layout::Contact, state: &State) -> Contact {
         || is_whole_composite(contact, a, b));
     let report = REPORTS.into_iter().find(|(_, bits)| *bits == contact.report);
     convert!(contact => Contact {
-        a, b, parts, friction, slop;
+        a, b, parts, friction;
+        slop: if is_force_model { 0.0 } else { contact.slop },
         colour: match contact.colour {
             UNCOLOURED => Colour::Uncoloured,
             STATIC_CONTACT => Colour::Anchored,
@@ -144,7 +149,9 @@ pub(crate) fn save(contact: &layout::Contact, state: &State) -> Contact {
         report: report.map_or(Report::None, |(report, _)| report),
         // A manifold that is not finite is about to go, with the body that diverged.
         manifold: (contact.count > 0 && is_finite(contact)).then(|| convert!(contact => Manifold {
-            normal, offset, centre, friction_impulse, twist_impulse, total_impulse, rolling_load, is_sliding;
+            normal, offset, centre, friction_impulse, twist_impulse, total_impulse, rolling_load, is_sliding,
+            stiffening_onset, is_bonded;
+            rest_overlap: if is_force_model { contact.slop } else { 0.0 },
             points: contact.points().iter().map(point).collect()
         })),
         recycling: is_recycled.then(|| Recycling {
@@ -158,19 +165,22 @@ pub(crate) fn save(contact: &layout::Contact, state: &State) -> Contact {
 pub(crate) fn load(contacts: Vec<Contact>, settings: &Settings, state: &mut State) -> Result<()> {
     let mut colours = vec![0; state.bodies.len()];
     for (index, saved) in contacts.into_iter().enumerate() {
-        let checked = restore(saved).and_then(|contact| validate(contact, settings, state, &mut colours));
+        let checked = restore(saved, settings.is_force_model())
+            .and_then(|contact| validate(contact, settings, state, &mut colours));
         state.contacts.push(checked.map_err(|error| error.within(format_args!("contacts[{index}]")))?);
     }
     Ok(())
 }
 
-fn restore(saved: Contact) -> Result<layout::Contact> {
+fn restore(saved: Contact, is_force_model: bool) -> Result<layout::Contact> {
     let colour = match saved.colour {
         Colour::Graph(colour) => check_within("colour", colour, 0..=COLOURS - 1).map(|()| colour)?,
         Colour::Uncoloured => UNCOLOURED,
         Colour::Anchored => STATIC_CONTACT,
     };
     let Contact { a, b, parts, friction, slop, .. } = saved;
+    check_within("slop", slop, 0.0..=1e3)?;
+    let slop = if is_force_model { 0.0 } else { slop };
     let report = REPORTS[saved.report as usize].1;
     let mut contact = layout::Contact { a, b, parts, colour, report, friction, slop, ..layout::Contact::default() };
     if let Some(Recycling { offset, rotations: [rotation_a, rotation_b], clearance }) = saved.recycling {
@@ -180,6 +190,12 @@ fn restore(saved: Contact) -> Result<layout::Contact> {
     if let Some(manifold) = saved.manifold {
         let Manifold { normal, offset, centre, friction_impulse, twist_impulse, total_impulse, points, .. } = manifold;
         (contact.rolling_load, contact.is_sliding) = (manifold.rolling_load, manifold.is_sliding);
+        if is_force_model {
+            check_within("rest_overlap", manifold.rest_overlap, -1e7..=1e7)?;
+            check_within("stiffening_onset", manifold.stiffening_onset, 0.0..=1e7)?;
+            (contact.slop, contact.stiffening_onset, contact.is_bonded) =
+                (manifold.rest_overlap, manifold.stiffening_onset, manifold.is_bonded);
+        }
         check_within("points", points.len(), 1..=contact.points.len())?;
         check_within("normal (its length)", normal.length(), 0.99..=1.01)?;
         let count = points.len();
@@ -232,6 +248,9 @@ fn validate(
     if !is_finite(&contact) {
         return refuse("manifold", "has a number that is not finite");
     }
-    check_within("slop", contact.slop, 0.0..=1e3)?;
+    let can_bond = contact.bodies().iter().all(|&id| state.material(id).bond_modulus > 0.0);
+    if contact.is_bonded && !(can_bond || will_be_dropped(a, b)) {
+        return refuse("is_bonded", "the bodies have no `bond`");
+    }
     check_within("friction", contact.friction, 0.0..=2e3).map(|()| contact)
 }

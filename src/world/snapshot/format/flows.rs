@@ -86,5 +86,6 @@ pub(crate) enum Measure {
     Plane { point: DVec3, normal: DVec3, radius: Option<f64> },
     Sink(usize),
     Mass(Region),
+    Bulk(Region),
     Wall { bodies: Vec<usize>, about: DVec3 },
 }

@@ -11,6 +11,7 @@ mod flows;
 mod handle;
 pub(super) mod joints;
 mod material;
+mod motion;
 mod script;
 pub(super) mod settings;
 mod shape_desc;
@@ -62,6 +63,9 @@ pub(crate) struct Contents {
     /// The events that had not been taken.
     pub events: Vec<Event>,
     pub gauges: Vec<Gauge>,
+    /// How often penalty contact has doubled the world's substeps.
+    #[serde(default)]
+    pub dem_doublings: u32,
     pub script: Option<PlaybackState>,
     #[serde(default, skip_serializing_if = "SavedCharacters::is_empty")]
     pub characters: SavedCharacters,
@@ -79,6 +83,10 @@ pub(crate) struct Features {
     pub grips: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub transmissions: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cohesion: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dynamic_walls: bool,
 }
 
 /// A wall force sensor: the impulse on a wall, and its moment about a point.

@@ -30,6 +30,7 @@ pub(crate) enum Effect {
     Impulse(Vec3),
     SetVelocity(Vec3),
     Remove,
+    Bond,
 }
 
 /// Emitters, sinks and probes.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, FromInto};
 
 use super::material::MaterialPair;
+use super::values::convert;
 use crate::model::{self, Solver};
 
 #[derive(Deserialize, Serialize)]
@@ -35,12 +36,62 @@ pub(crate) struct Settings {
     damping: Option<f32>,
     max_penetration: Option<f32>,
     position_correction: f32,
+    #[serde(default = "usual_max_initial_overlap")]
+    max_initial_overlap: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<FromInto<Periodic>>>")]
+    periodic: Option<model::Periodic>,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<FromInto<Fluid>>>")]
+    fluid: Option<model::Fluid>,
     #[serde(with = "As::<Vec<FromInto<MaterialPair>>>")]
     material_pairs: Vec<model::MaterialPair>,
 }
 
 fn usual_max_substeps() -> u32 {
     512
+}
+
+fn usual_max_initial_overlap() -> f32 {
+    0.1
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Periodic {
+    axes: [bool; 3],
+    low: DVec3,
+    high: DVec3,
+}
+
+impl From<model::Periodic> for Periodic {
+    fn from(given: model::Periodic) -> Self {
+        convert!(given => Self { axes, low, high })
+    }
+}
+
+impl From<Periodic> for model::Periodic {
+    fn from(saved: Periodic) -> Self {
+        convert!(saved => Self { axes, low, high })
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Fluid {
+    density: f32,
+    viscosity: f32,
+    velocity: Vec3,
+}
+
+impl From<model::Fluid> for Fluid {
+    fn from(given: model::Fluid) -> Self {
+        convert!(given => Self { density, viscosity, velocity })
+    }
+}
+
+impl From<Fluid> for model::Fluid {
+    fn from(saved: Fluid) -> Self {
+        convert!(saved => Self { density, viscosity, velocity })
+    }
 }
 
 #[derive(Deserialize, Serialize)]

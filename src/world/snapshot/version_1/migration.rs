@@ -43,6 +43,7 @@ fn migrate(old: Contents) -> Result<format::Contents, String> {
         joints: old.joints.into_iter().map(joint).collect::<Result<_, _>>()?,
         events: each(old.events)?,
         characters: Default::default(),
+        dem_doublings: 0,
         gauges: each(old.gauges)?,
         script: old.script.map(script).transpose()?
     }))
