@@ -193,6 +193,7 @@ impl Settings {
     }
 
     fn validate_model(&self) -> Result<()> {
+        check_material_pairs(&self.material_pairs)?;
         let is_penalty = self.contact_model == ContactModel::Penalty;
         let misplaced = [
             ("sleep", self.sleep && self.is_force_model(), "constraint"),
@@ -217,8 +218,7 @@ impl Settings {
         check_within("position_correction", self.position_correction, 0.2..=0.8)?;
         check_within("max_initial_overlap", self.max_initial_overlap, 0.0..=1e3)?;
         self.periodic.iter().try_for_each(Periodic::validate).map_err(|error| error.within("periodic"))?;
-        self.fluid.iter().try_for_each(Fluid::validate).map_err(|error| error.within("fluid"))?;
-        check_material_pairs(&self.material_pairs)
+        self.fluid.iter().try_for_each(Fluid::validate).map_err(|error| error.within("fluid"))
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

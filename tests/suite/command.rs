@@ -160,14 +160,15 @@ fn a_scene_that_is_written_out_reads_back_the_same() {
     std::fs::write(folder.0.path().join("keys.json"), every_key).unwrap();
     assert_eq!(Scene::parse(&folder.stdout("scenes keys.json")).unwrap(), Scene::parse(every_key).unwrap());
     let listing = folder.stdout("scenes");
-    assert_eq!(listing.lines().count(), 31);
+    assert_eq!(listing.lines().count(), 33);
     // A whole number of ragdolls, and a square net.
     for name in listing.lines().filter_map(|line| line.split(' ').next()) {
         folder.stdout(&format!("scenes {name} --bodies 121 --output out.json"));
         assert_eq!(Scene::parse(&folder.read("out.json")).unwrap(), Scene::built_in(name, Some(121)).unwrap());
         let scene = serde_json::from_str::<Value>(&folder.read("out.json")).unwrap();
         let placed = scene["bodies"].as_array().unwrap().iter().filter(|body| body["type"].is_null()).count();
-        assert_eq!(placed as f64 + scene["emitters"][0]["total"].as_f64().unwrap_or(0.0), 121.0, "{name}");
+        let emitted = scene["emitters"].as_array().into_iter().flatten().filter_map(|own| own["total"].as_f64());
+        assert_eq!(placed as f64 + emitted.sum::<f64>(), 121.0, "{name}");
     }
 }
 

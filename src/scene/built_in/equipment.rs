@@ -48,7 +48,8 @@ pub(super) fn shear_cell(count: usize) -> Scene {
     scene.add(soft(lid).mass(mass).lock_translation([true, false, true]).lock_rotation([true; 3]));
 
     let mut random = Random::new();
-    for index in 0..count {
+    // The lid is one of the dynamic bodies.
+    for index in 0..count - 1 {
         let [x, z, y] = [index % along, index / along % across, index / (along * across)].map(|n| n as f64 + 0.5);
         let position =
             DVec3::new(x * CELL - half.x, bottom + y * CELL, z * CELL - half.z) + random.jitter(0.025 * WIDTH);
