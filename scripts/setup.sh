@@ -93,13 +93,24 @@ ensure_readers() {
 wasm_cargo() {
     local target=wasm32-unknown-unknown toolchain=$tools/rust-wasm
     if [ ! -d "$toolchain" ] && timeout 120 rustup target add $target >/dev/null 2>&1; then
-        cargo "$@" --target $target
+        cargo "$1" --target $target "${@:2}"
         return
     fi
     [ -d "$toolchain/lib/rustlib/$target" ] ||
         micromamba create -q -y -p "$toolchain" -c conda-forge rust=1.96 rust-std-$target=1.96 >&2
-    RUSTC=$toolchain/bin/rustc "$toolchain/bin/cargo" "$@" --target $target --target-dir "$tools/wasm" \
-        --config "target.'cfg(unix)'.linker='cc'"
+    PATH=$toolchain/bin:$PATH RUSTC=$toolchain/bin/rustc "$toolchain/bin/cargo" "$1" --target $target \
+        --config "target.'cfg(unix)'.linker='cc'" "${@:2}"
+}
+
+ensure_web_tools() {
+    command -v npm >/dev/null || install_packages "nodejs npm" "nodejs npm" "nodejs npm"
+    npm install --silent --include=dev --no-audit --no-fund --no-package-lock --prefix bindings/web >&2
+}
+
+ensure_chromium() {
+    [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install_packages chromium chromium chromium
+    CHROMIUM=${CHROMIUM:-$(command -v chromium)}
+    export CHROMIUM
 }
 
 ensure_lammps() {

@@ -1,8 +1,9 @@
-//! Reading a whole file within a limit, and writing one so that a failure spoils nothing.
+//! Reading a whole file within a limit, from the disk or from memory, and writing one so that a failure spoils nothing.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Of a scene, a table or a mesh.
 const MAX_INPUT_BYTES: u64 = 1_000_000_000;
@@ -14,7 +15,48 @@ pub(crate) fn check_length(bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
+thread_local! {
+    /// The files that stand in for the disk while a scene loads from memory.
+    static IN_MEMORY: RefCell<Option<Vec<(PathBuf, Vec<u8>)>>> = const { RefCell::new(None) };
+}
+
+/// Does the work with these files in place of the disk's.
+pub(crate) fn in_memory<T>(files: Vec<(PathBuf, Vec<u8>)>, work: impl FnOnce() -> T) -> T {
+    IN_MEMORY.set(Some(files));
+    let outcome = work();
+    IN_MEMORY.set(None);
+    outcome
+}
+
+/// Returns `None` if files come from the disk. A browser drops a file's folders, so the file whose path ends most like
+/// this one is taken.
+fn with_file_in_memory<T>(path: &Path, take: impl FnOnce(&[u8]) -> T) -> Option<io::Result<T>> {
+    let shared_end =
+        |own: &Path| own.iter().rev().zip(path.iter().rev()).take_while(|(one, other)| one == other).count();
+    IN_MEMORY.with_borrow(|files| {
+        let ranked = files.as_ref()?.iter().map(|(own, bytes)| (shared_end(own) + usize::from(own == path), bytes));
+        let best = ranked.clone().map(|(rank, _)| rank).fold(1, usize::max);
+        Some(match Vec::from_iter(ranked.filter(|(rank, _)| *rank == best))[..] {
+            [(_, bytes)] => Ok(take(bytes)),
+            [] => Err(io::Error::other("it is not among the files that were given")),
+            _ => Err(io::Error::other("several of the files that were given have its name")),
+        })
+    })
+}
+
+pub(crate) fn is_file(path: &Path) -> bool {
+    with_file_in_memory(path, |_| ()).map_or_else(|| path.is_file(), |found| found.is_ok())
+}
+
+/// Whether something is there that is not a plain file, such as a folder or a pipe.
+pub(crate) fn is_special(path: &Path) -> bool {
+    IN_MEMORY.with_borrow(Option::is_none) && path.exists() && !path.is_file()
+}
+
 pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if let Some(bytes) = with_file_in_memory(path, <[u8]>::to_vec) {
+        return bytes;
+    }
     let file = File::open(path)?;
     let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
     check_length(length)?;

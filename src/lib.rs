@@ -10,6 +10,7 @@ extern crate self as rockfall;
 mod appearance;
 mod constants;
 mod cpu;
+mod event_loop;
 #[cfg(feature = "export")]
 pub mod export;
 mod files;

@@ -1,5 +1,6 @@
 // Draws joints as dots and lines whose ends are fixed in bodies.
 
+import package::render::constants::POSE_ALIVE;
 import package::render::instance::interpolated_pose;
 import package::render::maths::{rotate, unit_or};
 import package::render::overlay::{LineVertex, project_with_depth_bias};
@@ -32,8 +33,9 @@ fn vs_joint_line(@builtin(vertex_index) vertex: u32, joint_line: JointLine) -> L
     let first = start + whole * joint_line.span.x + aside * joint_line.span.y;
     let last = start + whole * joint_line.span.z + aside * joint_line.span.w;
     let point = select(first, last, corner.x > 0.0);
-    // A minimum width on the screen keeps the line from breaking up. A removed joint's radius stays 0.
-    let radius = max(joint_line.radius, 0.5 * length(point) * view.point.y / view.zoom.y) * sign(joint_line.radius);
+    let is_shown = sign(joint_line.radius) * f32(instance_of(joint_line.end_body).flags & POSE_ALIVE);
+    // A minimum width on the screen keeps the line from breaking up.
+    let radius = max(joint_line.radius, 0.5 * length(point) * view.point.y / view.zoom.y) * is_shown;
     let color = to_linear(joint_line.color.rgb);
     if joint_line.span.x == joint_line.span.z {
         let rim = (view.axes[0] * corner.x + view.axes[1] * corner.y) * radius;

@@ -30,6 +30,8 @@ pub struct BodyInfo {
     pub is_sensor: bool,
     /// Its own sRGB [colour](Body::color), if it was given one.
     pub color: Option<[u8; 3]>,
+    /// The number of its [world](Body::world).
+    pub world: u32,
 }
 
 impl BodyInfo {
@@ -60,6 +62,7 @@ impl Body {
             young_modulus: self.material.young_modulus,
             is_sensor: self.sensor,
             color: self.color,
+            world: self.world,
         })
     }
 }

@@ -36,6 +36,12 @@ pub(super) struct PictureOptions {
     /// Do not draw the joints
     #[arg(long)]
     hide_joints: bool,
+    /// Label the bodies that have names
+    #[arg(long)]
+    names: bool,
+    /// Show only the world with this number. By default, numbered worlds lie side by side
+    #[arg(long, value_name = "N")]
+    world: Option<u32>,
     /// Keep walls solid when they are in the way
     #[arg(long)]
     solid_walls: bool,
@@ -86,6 +92,7 @@ impl PictureOptions {
             ContactOverlay::Chains => viewer::ContactOverlay::Chains,
         };
         (options.bounds, options.joints, options.see_through) = (self.bounds, !self.hide_joints, !self.solid_walls);
+        (options.names, options.world) = (self.names, self.world);
         let viewer = Viewer::new().options(options).on_cpu(self.backend.wants_cpu());
         self.backend.adapter().into_iter().fold(viewer, Viewer::adapter)
     }

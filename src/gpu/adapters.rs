@@ -40,7 +40,7 @@ pub(super) fn describe_info(info: &wgpu::AdapterInfo) -> String {
     let details = [info.backend.to_str(), info.driver_info.as_str(), software];
     format!(
         "{} [{}]",
-        info.name,
+        if info.name.is_empty() { "The browser's adapter" } else { &info.name },
         details.into_iter().filter(|detail| !detail.is_empty()).collect::<Vec<_>>().join(", ")
     )
 }

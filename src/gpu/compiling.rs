@@ -45,6 +45,7 @@ impl Shared {
         if catch_unwind(AssertUnwindSafe(compile)).is_err() {
             device.fail(format!("the kernel `{}` could not be compiled", job.kernel));
         }
+        device.compilation_counts[0].fetch_add(1, Ordering::Relaxed);
         _ = job.done.set(());
         true
     }
@@ -60,6 +61,7 @@ impl Compilation {
             is_new.then(|| Job { command, kernel, variant, done: OnceLock::new() })
         };
         let jobs = Some(Vec::from_iter(commands.iter().enumerate().filter_map(job))).filter(|jobs| !jobs.is_empty())?;
+        device.compilation_counts[1].fetch_add(jobs.len(), Ordering::Relaxed);
         let shared = Arc::new(Shared { device: device.clone(), jobs, next_job: AtomicUsize::new(0) });
         let threads = (0..thread_count(device).min(shared.jobs.len())).filter_map(|_| spawn(&shared)).collect();
         Some(Self { shared, threads })
@@ -88,7 +90,9 @@ impl Compilation {
 /// A thread that outlived its world could still be in the driver when the program ends.
 impl Drop for Compilation {
     fn drop(&mut self) {
-        self.shared.next_job.fetch_max(self.shared.jobs.len(), Ordering::Relaxed);
+        let jobs = self.shared.jobs.len();
+        let dropped = jobs.saturating_sub(self.shared.next_job.fetch_max(jobs, Ordering::Relaxed));
+        self.shared.device.compilation_counts[1].fetch_sub(dropped, Ordering::Relaxed);
         self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
 }

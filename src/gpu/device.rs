@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::task::Poll;
 
@@ -29,6 +29,8 @@ pub(crate) struct Device {
     pub(super) kernels: Arc<Kernels>,
     /// If the device was chosen automatically, the adapters to try before the CPU should it fail to compile.
     pub fallbacks: Option<Vec<wgpu::Adapter>>,
+    /// The kernels that are ready, and those that have been asked for, since the device was opened.
+    pub compilation_counts: Arc<[AtomicUsize; 2]>,
     /// The first failure. Nothing on the device can be trusted after it.
     fault: Arc<OnceLock<String>>,
     /// Error scopes that have been closed and have not yet answered. Only a browser takes time over that.
@@ -63,7 +65,7 @@ impl Device {
         block_on(Self::request(adapter))
     }
 
-    async fn request(adapter: wgpu::Adapter) -> Result<Self> {
+    pub async fn request(adapter: wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("rockfall"),
             required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | COHERENCE),
@@ -101,6 +103,7 @@ impl Device {
             kernels: Arc::new(Kernels::new(device)?),
             max_work: MAX_WORK,
             fallbacks: None,
+            compilation_counts: Arc::default(),
             fault: Arc::default(),
             pending_scopes: Arc::default(),
         })
@@ -251,9 +254,14 @@ impl Device {
     pub(super) async fn queue_done(&self) {
         let (submission, done) = (self.queue.submit([]), Arc::new(AtomicBool::new(false)));
         let flag = Arc::clone(&done);
-        self.queue.on_submitted_work_done(move || flag.store(true, Ordering::Release));
+        self.queue.on_submitted_work_done(move || set_by_callback(&flag));
         self.until_set(&done, submission).await;
     }
+}
+
+pub(super) fn set_by_callback(flag: &AtomicBool) {
+    flag.store(true, Ordering::Release);
+    crate::event_loop::note_callback();
 }
 
 /// Open error scopes, which have to be popped in reverse, in a panic too.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 
-use super::device::Device;
+use super::device::{Device, set_by_callback};
 use crate::model::Result;
 
 /// A read goes through a staging buffer of at most this many bytes.
@@ -58,7 +58,7 @@ impl Readback {
     fn after(submission: wgpu::SubmissionIndex, staging: wgpu::Buffer) -> Self {
         let mapped = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&mapped);
-        staging.map_async(wgpu::MapMode::Read, .., move |_| flag.store(true, Ordering::Release));
+        staging.map_async(wgpu::MapMode::Read, .., move |_| set_by_callback(&flag));
         Self { staging, submission, mapped }
     }
 

@@ -7,8 +7,12 @@ use std::collections::HashMap;
 
 use wgpu::naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use wgpu::naga::compact::{KeepUnused, compact};
+use wgpu::naga::proc::IndexableLength;
 use wgpu::naga::valid::ModuleInfo;
-use wgpu::naga::{Arena, Block, Constant, Expression, Function, Handle, Literal, LocalVariable, Module, Statement};
+use wgpu::naga::{
+    Arena, ArraySize, Block, Constant, Expression, Function, Handle, Literal, LocalVariable, Module, Statement, Type,
+    TypeInner,
+};
 
 /// `constants` are the values of the module's overrides.
 pub(super) fn specialise(
@@ -31,8 +35,30 @@ pub(super) fn specialise(
         // A name would keep an expression of a dropped branch alive.
         named_expressions.clear();
     }
+    fix_array_lengths(&mut module);
     compact(&mut module, KeepUnused::No);
     Ok(module)
+}
+
+/// Turns the lengths that were overrides into numbers, since naga writes such arrays wrongly in WGSL, for a browser.
+fn fix_array_lengths(module: &mut Module) {
+    let fixed = |(handle, own): (_, &Type)| {
+        let TypeInner::Array { base, size: size @ ArraySize::Pending(_), stride } = own.inner else { return None };
+        let Ok(IndexableLength::Known(length)) = size.resolve(module.to_ctx()) else { return None };
+        let inner = TypeInner::Array { base, size: ArraySize::Constant(length.try_into().ok()?), stride };
+        // A type is unique by its name too, and the module may have the same array already.
+        Some((handle, Type { name: Some(format!("fixed_{handle:?}")), inner }))
+    };
+    for (handle, own) in Vec::from_iter(module.types.iter().filter_map(fixed)) {
+        module.types.replace(handle, own);
+    }
+}
+
+fn always_leaves(statement: &Statement) -> bool {
+    match statement {
+        Statement::Block(inner) => inner.last().is_some_and(always_leaves),
+        _ => matches!(statement, Statement::Return { .. } | Statement::Break | Statement::Continue),
+    }
 }
 
 struct Pruner<'a> {
@@ -78,6 +104,10 @@ impl Pruner<'_> {
                 Statement::Block(inner) => self.prune(inner),
                 _ => {}
             }
+        }
+        // A browser warns of each statement that cannot be reached.
+        if let Some(last) = block.iter().position(always_leaves) {
+            block.cull(last + 1..);
         }
     }
 

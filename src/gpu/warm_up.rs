@@ -48,6 +48,10 @@ impl DeviceState {
                 compilation.compiled(job).await;
                 self.submit_commands(&commands[first..=command]);
                 first = command + 1;
+                // A browser compiles in another process, which draws the page only between two kernels.
+                if cfg!(target_family = "wasm") {
+                    self.device.queue_done().await;
+                }
             }
         }
         self.submit_commands(&commands[first..]);

@@ -73,7 +73,7 @@ pub(crate) fn read(path: &Path) -> Result<Soup> {
 }
 
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
-    if path.exists() && !path.is_file() {
+    if crate::files::is_special(path) {
         return Err("cannot be read: it is not a plain file".into());
     }
     crate::files::read(path).map_err(|error| format!("cannot be read: {error}"))

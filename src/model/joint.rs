@@ -303,6 +303,16 @@ impl Joint {
         Self { tag, ..self }
     }
 
+    /// Its [motor](Self::motor), if it has one.
+    pub fn given_motor(&self) -> Option<Motor> {
+        self.motor
+    }
+
+    /// Whether it is [articulated](Self::articulated).
+    pub fn is_articulated(&self) -> bool {
+        self.articulated
+    }
+
     /// Whether the joint needs a `Transmission`, even with no gear.
     pub(crate) fn has_transmission(&self) -> bool {
         self.articulated || self.passive.acts() || self.motor.is_some_and(|motor| motor.gains.is_some())

@@ -65,6 +65,21 @@ impl Motor {
         Self { max_force, ..self }
     }
 
+    /// The position that it goes to. A velocity motor has none, and neither has a drive with no stiffness.
+    pub fn target(&self) -> Option<f32> {
+        self.target.filter(|_| self.gains.is_none_or(|[stiffness, _]| stiffness > 0.0))
+    }
+
+    /// A velocity motor's velocity and its `max_force`.
+    pub fn as_velocity(&self) -> Option<[f32; 2]> {
+        self.target.is_none().then_some([self.speed, self.max_force])
+    }
+
+    /// The same motor with another [target](Self::target), if it has one.
+    pub fn with_target(self, target: f32) -> Self {
+        Self { target: self.target.map(|_| target), ..self }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let (most, [velocity, force]) = (MAX_SPEED as f32, self.feedforward);
         match self.target {

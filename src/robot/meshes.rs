@@ -55,7 +55,7 @@ pub(super) fn locate(filename: &str, folder: &Path) -> Result<PathBuf> {
     let search_path = std::env::var_os("ROS_PACKAGE_PATH");
     let nearby = [in_packages, in_package].map(|rest| folder.ancestors().map(move |above| above.join(rest)));
     let installed = search_path.iter().flat_map(std::env::split_paths).map(|root| root.join(in_packages));
-    nearby.into_iter().flatten().chain(installed).find(|path| path.is_file()).ok_or_else(|| {
+    nearby.into_iter().flatten().chain(installed).find(|path| crate::files::is_file(path)).ok_or_else(|| {
         let advice = format!("put the package `{package}` in or above {}, or on ROS_PACKAGE_PATH", folder.display());
         Error::invalid("file", format!("`{filename}` is not found; {advice}"))
     })

@@ -8,7 +8,7 @@ use super::action::{Action, Effect, TimedAction};
 use super::clock::{MAX_TIME, has_reached};
 use super::file::read_flows;
 use super::flow::{FlowState, ProbeRow, Shortfall};
-use crate::gpu::Device;
+use crate::gpu::{Device, block_on};
 use crate::model::{Body, BodyHandle, BodyState, Error, Event, JointHandle, Result, check_within};
 use crate::world::snapshot::{IN_MEMORY, corrupt, format as saved};
 use crate::world::{Backend, World};
@@ -53,18 +53,23 @@ impl Playback {
     /// Writes a [snapshot](World::save) that also has the names, the actions still to come, the emitters, the sinks
     /// and the probes.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let playback_state = self.playback_state()?;
+        let playback_state = block_on(self.playback_state())?;
         self.world.save_with(path.as_ref(), Some(playback_state))
     }
 
     /// The bytes that [`save`](Self::save) would write.
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
-        let playback_state = self.playback_state()?;
-        self.world.snapshot_with(Some(playback_state))
+        block_on(self.snapshot_async())
     }
 
-    fn playback_state(&mut self) -> Result<saved::PlaybackState> {
-        self.world.finish()?;
+    /// [`snapshot`](Self::snapshot), [for a browser](World#in-a-browser).
+    pub async fn snapshot_async(&mut self) -> Result<Vec<u8>> {
+        let playback_state = self.playback_state().await?;
+        self.world.snapshot_with(Some(playback_state)).await
+    }
+
+    async fn playback_state(&mut self) -> Result<saved::PlaybackState> {
+        self.world.finish_async().await?;
         let by_step = self.actions.iter().map(|action| (action.step, action.body as u32, action.effect.into()));
         let by_time = self.timed_actions.iter().map(|action| (action.time, action.body as u32, action.effect.into()));
         Ok(saved::PlaybackState {
@@ -138,6 +143,11 @@ impl Playback {
         self.names.get(name).into_iter().flatten().map(|&place| self.handles[place]).collect()
     }
 
+    /// The names that the scene gave its bodies, in no order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().map(String::as_str)
+    }
+
     /// The scene's joints, in the file's order.
     pub fn joints(&self) -> &[JointHandle] {
         &self.joints
@@ -152,9 +162,21 @@ impl Playback {
     /// [`step`](Self::step), with a function of your own that takes the world's one step, such as
     /// [`Comparison::step`](crate::Comparison::step).
     pub fn step_with(&mut self, step: impl FnOnce(&mut World) -> Result<()>) -> Result<()> {
-        self.apply_actions()?;
+        block_on(self.apply_actions())?;
         step(&mut self.world)?;
-        self.flows.as_mut().map_or(Ok(()), |flows| flows.update_if_due(&mut self.world))
+        block_on(self.update_flows())
+    }
+
+    /// [`step`](Self::step), [for a browser](World#in-a-browser).
+    pub async fn step_async(&mut self) -> Result<()> {
+        self.apply_actions().await?;
+        self.world.step_async().await?;
+        self.update_flows().await
+    }
+
+    async fn update_flows(&mut self) -> Result<()> {
+        let Some(flows) = &mut self.flows else { return Ok(()) };
+        flows.update_if_due(&mut self.world).await
     }
 
     /// Reads the scene's bodies, in the order of [`handles`](Self::handles). A removed one is `None`.
@@ -190,19 +212,19 @@ impl Playback {
             || self.timed_actions.front().is_some_and(|action| has_reached(&self.world, action.time))
     }
 
-    fn apply_actions(&mut self) -> Result<()> {
+    async fn apply_actions(&mut self) -> Result<()> {
         while let Some(action) = self.actions.pop_front_if(|action| action.step <= self.world.step_count()) {
-            self.apply(action.body, action.effect)?;
+            self.apply(action.body, action.effect).await?;
         }
         while let Some(action) = self.timed_actions.pop_front_if(|action| has_reached(&self.world, action.time)) {
-            self.apply(action.body, action.effect)?;
+            self.apply(action.body, action.effect).await?;
         }
         Ok(())
     }
 
-    fn apply(&mut self, body: usize, effect: Effect) -> Result<()> {
+    async fn apply(&mut self, body: usize, effect: Effect) -> Result<()> {
         if let Some(flows) = self.flows.as_mut().filter(|_| effect == Effect::Remove) {
-            flows.before_removing(&mut self.world, body)?;
+            flows.before_removing(&mut self.world, body).await?;
         }
         effect.apply(&mut self.world, self.handles[body])
     }
@@ -238,6 +260,6 @@ impl Playback {
 
     /// The row of the interval so far, unless it has only just begun. Reading it does not end the interval.
     pub fn partial_probe_row(&mut self) -> Result<Option<ProbeRow>> {
-        self.flows.as_ref().map_or(Ok(None), |flows| flows.partial_row(&mut self.world))
+        self.flows.as_ref().map_or(Ok(None), |flows| block_on(flows.partial_row(&mut self.world)))
     }
 }

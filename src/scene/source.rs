@@ -45,6 +45,12 @@ impl SceneSource {
         }
     }
 
+    /// [`load`](Self::load), with these files in place of the disk's, as in a browser. Each is a path and its bytes.
+    /// Where a path that the scene names is not among them, the file whose path ends most like it is taken.
+    pub fn load_from(&self, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Scene> {
+        crate::files::in_memory(files, || self.load())
+    }
+
     /// The scene file as strict JSON, for a program that changes its keys and then [parses](Scene::parse_in) it. A
     /// built-in scene and a model have none.
     pub fn document(&self) -> Result<Option<String>> {

@@ -1,14 +1,13 @@
 //! The event loop, and one frame of the window.
 
-use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::Vec2;
 use rockfall::{Error, Result};
+use web_time::Instant;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
 use super::camera::Viewport;
@@ -18,46 +17,36 @@ use super::input::Input;
 use super::panel;
 use super::render::{DrawInputs, Renderer};
 use super::window_surface::WindowSurface;
-use super::worker::Worker;
+use super::worker_thread::Worker;
 
 /// The window waits this long for a frame's steps before it looks at its events again.
 const REPORT_TIMEOUT: Duration = Duration::from_millis(12);
+/// A page cannot wait, so it looks for them this often.
+const PAGE_POLL_INTERVAL: Duration = Duration::from_millis(2);
 /// How often the scene file is checked for changes, and a hidden window is tried again.
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
 
-thread_local! {
-    /// winit makes one event loop in a program's life, so a later window takes that of the last.
-    static EVENT_LOOP: Cell<Option<EventLoop<()>>> = const { Cell::new(None) };
+/// What differs between a desktop and a web page.
+pub(super) trait Platform {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<WindowSurface>;
+
+    /// The same window on a new device, if one can be had.
+    fn reopen(&mut self, failed: &mut WindowSurface) -> Option<WindowSurface>;
+
+    /// Takes the error that has ended the viewer.
+    fn fail(&mut self, error: Error);
+
+    /// Runs between events. Returns whether it has changed anything.
+    fn exchange(&mut self, _: &mut Controls) -> bool {
+        false
+    }
 }
 
-/// Opens the window, and returns when it is closed.
-pub(super) fn run(controls: Controls, adapter: Option<String>) -> Result<()> {
-    let mut event_loop = EVENT_LOOP.take().map_or_else(new_event_loop, Ok)?;
-    let mut app = App { pending: Some(controls), adapter, window: None, outcome: Ok(()) };
-    let ran = event_loop.run_app_on_demand(&mut app);
-    EVENT_LOOP.set(Some(event_loop));
-    ran.map_err(Error::window).and(app.outcome)
-}
-
-fn new_event_loop() -> Result<EventLoop<()>> {
-    let advice = "with no display, `rockfall render SCENE` writes a picture and `rockfall run SCENE` simulates";
-    let mut builder = EventLoop::builder();
-    // This setting covers Wayland as well.
-    #[cfg(target_os = "linux")]
-    winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
-    builder.build().map_err(|error| {
-        // winit's messages start with a place in its own source.
-        let message = error.to_string();
-        Error::window(format!("{}; {advice}", message.rsplit(": ").next().unwrap_or_default().trim_end_matches('.')))
-    })
-}
-
-struct App {
+pub(super) struct App<P> {
+    pub platform: P,
     /// The controls, until the window is open.
     pending: Option<Controls>,
-    adapter: Option<String>,
     window: Option<OpenWindow>,
-    outcome: Result<()>,
 }
 
 struct OpenWindow {
@@ -65,33 +54,59 @@ struct OpenWindow {
     controls: Controls,
     input: Input,
     viewport: Viewport,
-    renderer: Renderer,
-    egui_pass: EguiPass,
-    gui: egui_winit::State,
+    painters: Painters,
     window_surface: WindowSurface,
     title: String,
     /// Whether anything has happened that the window does not show yet.
     stale: bool,
     /// Whether a frame from the worker is waiting to be drawn. The worker gets no new job until it is.
     has_new_frame: bool,
+    /// Whether a scene has been drawn on this device. One that fails before that is not worth replacing.
+    has_drawn: bool,
     next_poll: Instant,
 }
 
-impl App {
-    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() {
-            self.outcome = outcome;
-            event_loop.exit();
-        }
+/// All that draws with one device.
+struct Painters {
+    renderer: Renderer,
+    egui_pass: EguiPass,
+    gui: egui_winit::State,
+}
+
+impl Painters {
+    fn new(surface @ WindowSurface { device, window, .. }: &WindowSurface) -> Self {
+        let egui_pass = EguiPass::new(device, surface.format());
+        let largest_texture = Some(device.device.limits().max_texture_dimension_2d as usize);
+        let context = egui_pass.context.clone();
+        let gui = egui_winit::State::new(context, egui::ViewportId::ROOT, window, None, None, largest_texture);
+        Self { renderer: Renderer::new(device, surface.format()), egui_pass, gui }
     }
 }
 
-impl ApplicationHandler for App {
+impl<P: Platform> App<P> {
+    pub fn new(controls: Controls, platform: P) -> Self {
+        Self { platform, pending: Some(controls), window: None }
+    }
+
+    /// A device that has failed is replaced. Any other error ends the viewer.
+    fn handle_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        let Err(error) = outcome else { return };
+        if let Some(window) = self.window.as_mut().filter(|own| own.has_drawn && matches!(error, Error::Device { .. }))
+            && let Some(window_surface) = self.platform.reopen(&mut window.window_surface)
+        {
+            return window.move_to(window_surface, &error);
+        }
+        self.platform.fail(error);
+        event_loop.exit();
+    }
+}
+
+impl<P: Platform> ApplicationHandler for App<P> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(controls) = self.pending.take() {
-            let opened = OpenWindow::open(event_loop, controls, self.adapter.as_deref())
-                .map(|window| self.window = Some(window));
-            self.stop_on_error(event_loop, opened);
+            let opened = self.platform.open(event_loop).and_then(|surface| OpenWindow::new(surface, controls));
+            let outcome = opened.map(|window| self.window = Some(window));
+            self.handle_error(event_loop, outcome);
         }
     }
 
@@ -107,7 +122,7 @@ impl ApplicationHandler for App {
             WindowEvent::Occluded(occluded) => (window.window_surface.occluded, window.stale) = (occluded, true),
             WindowEvent::RedrawRequested => {
                 let outcome = window.redraw();
-                self.stop_on_error(event_loop, outcome);
+                self.handle_error(event_loop, outcome);
             }
             _ => window.handle(&event),
         }
@@ -115,8 +130,9 @@ impl ApplicationHandler for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(window) = &mut self.window {
+            window.stale |= self.platform.exchange(&mut window.controls);
             let outcome = window.idle().map(|flow| event_loop.set_control_flow(flow));
-            self.stop_on_error(event_loop, outcome);
+            self.handle_error(event_loop, outcome);
         }
     }
 
@@ -127,36 +143,38 @@ impl ApplicationHandler for App {
 }
 
 impl OpenWindow {
-    fn open(event_loop: &ActiveEventLoop, controls: Controls, adapter: Option<&str>) -> Result<Self> {
-        let window_surface = WindowSurface::open(event_loop, adapter)?;
-        let egui_pass = EguiPass::new(&window_surface.device, window_surface.format());
-        let largest_texture = Some(window_surface.device.device.limits().max_texture_dimension_2d as usize);
-        let context = egui_pass.context.clone();
+    fn new(window_surface: WindowSurface, controls: Controls) -> Result<Self> {
         Ok(Self {
             worker: Worker::start(window_surface.device.clone())?,
             controls,
             input: Input::default(),
             viewport: Viewport { size: Vec2::ONE, free: [Vec2::ZERO, Vec2::ONE], scale: 1.0 },
-            renderer: Renderer::new(&window_surface.device, window_surface.format()),
-            egui_pass,
-            gui: egui_winit::State::new(
-                context,
-                egui::ViewportId::ROOT,
-                &window_surface.window,
-                None,
-                None,
-                largest_texture,
-            ),
+            painters: Painters::new(&window_surface),
             window_surface,
             title: String::new(),
             stale: true,
             has_new_frame: false,
+            has_drawn: false,
             next_poll: Instant::now(),
         })
     }
 
+    fn move_to(&mut self, window_surface: WindowSurface, error: &Error) {
+        self.worker.drop_report();
+        self.controls.move_to(window_surface.device.clone(), error);
+        (self.painters, self.window_surface) = (Painters::new(&window_surface), window_surface);
+        (self.stale, self.has_new_frame, self.has_drawn) = (true, false, false);
+    }
+
     fn handle(&mut self, event: &WindowEvent) {
-        let taken = self.gui.on_window_event(&self.window_surface.window, event).consumed;
+        let mut taken = self.painters.gui.on_window_event(&self.window_surface.window, event).consumed;
+        // A finger does not hover, so egui does not know yet what it has landed on.
+        if let WindowEvent::Touch(touch) = event {
+            let pixel = Vec2::new(touch.location.x as f32, touch.location.y as f32);
+            let layer = self.painters.egui_pass.context.layer_id_at((pixel / self.viewport.scale).to_array().into());
+            taken = pixel != pixel.max(self.viewport.free[0]).min(self.viewport.free[1])
+                || layer.is_some_and(|layer| layer.order != egui::Order::Background);
+        }
         self.input.handle(event, taken, &mut self.controls, self.viewport);
         self.stale = true;
     }
@@ -178,22 +196,34 @@ impl OpenWindow {
             }
         }
         if let Some(report) = self.worker.receive(REPORT_TIMEOUT)? {
+            // A frame from a device that has failed cannot be drawn.
+            self.window_surface.device.shared.check()?;
             self.controls.apply_report(report);
             (self.stale, self.has_new_frame) = (true, true);
         }
         if self.stale {
             self.window_surface.window.request_redraw();
         }
-        Ok(if self.worker.busy { ControlFlow::Poll } else { ControlFlow::WaitUntil(self.next_poll) })
+        Ok(match self.worker.busy {
+            true if cfg!(target_family = "wasm") => ControlFlow::WaitUntil(Instant::now() + PAGE_POLL_INTERVAL),
+            true => ControlFlow::Poll,
+            false => ControlFlow::WaitUntil(self.next_poll),
+        })
     }
 
     fn redraw(&mut self) -> Result<()> {
         self.has_new_frame = false;
         let Some(surface) = self.window_surface.next_frame()? else { return Ok(()) };
         let mut free = egui::Rect::ZERO;
-        let input = self.gui.take_egui_input(&self.window_surface.window);
-        let mut output = self.egui_pass.context.run_ui(input, |ui| free = panel::show(ui, &mut self.controls));
-        self.gui.handle_platform_output(&self.window_surface.window, std::mem::take(&mut output.platform_output));
+        let input = self.painters.gui.take_egui_input(&self.window_surface.window);
+        let mut output = self
+            .painters
+            .egui_pass
+            .context
+            .run_ui(input, |ui| free = panel::show(ui, &mut self.controls, self.viewport));
+        self.painters
+            .gui
+            .handle_platform_output(&self.window_surface.window, std::mem::take(&mut output.platform_output));
         self.stale = output.viewport_output.values().any(|viewport| viewport.repaint_delay < POLL_INTERVAL);
 
         let scale = output.pixels_per_point;
@@ -206,9 +236,13 @@ impl OpenWindow {
         let target = surface.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
         let mut encoder = self.window_surface.device.encoder();
         if let Controls { frame: Some(frame), camera, options, .. } = &self.controls {
-            self.renderer.draw(&mut encoder, &target, &DrawInputs { frame, camera, viewport: self.viewport, options });
+            self.painters.renderer.draw(
+                &mut encoder,
+                &target,
+                &DrawInputs { frame, camera, viewport: self.viewport, options },
+            );
         }
-        self.egui_pass.paint(encoder, &target, &mut output);
+        self.painters.egui_pass.paint(encoder, &target, &mut output);
         self.window_surface.window.pre_present_notify();
         self.window_surface.device.queue.present(surface);
 
@@ -216,6 +250,6 @@ impl OpenWindow {
             self.title = self.controls.title();
             self.window_surface.window.set_title(&self.title);
         }
-        self.window_surface.device.shared.check()
+        self.window_surface.device.shared.check().map(|()| self.has_drawn |= self.controls.frame.is_some())
     }
 }

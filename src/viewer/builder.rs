@@ -1,9 +1,10 @@
 //! Setting up the viewer, and opening it.
 
+use pollster::block_on;
 use rockfall::{Playback, Result, Scene, SceneSource, World};
 
-use super::app;
 use super::controls::Controls;
+use super::desktop;
 use super::device::{Device, with_advice};
 use super::offscreen::{OffscreenCamera, OffscreenRenderer};
 use super::options::Options;
@@ -60,7 +61,7 @@ impl Viewer {
         let scene = source.load()?;
         let mut controls = Controls::new(&scene.settings, self.options, self.on_cpu, self.paused);
         controls.load(source, Some(scene));
-        app::run(controls, self.adapter).map_err(with_advice)
+        desktop::run(controls, self.adapter).map_err(with_advice)
     }
 
     /// Shows a [`World`] or a [`Playback`] of your own, and calls `before_step` before each step that the viewer takes.
@@ -76,19 +77,19 @@ impl Viewer {
         let mut own = OwnWorld { playback: world.into(), before_step: Box::new(before_step) };
         let mut controls = Controls::new(own.playback.world().settings(), self.options, self.on_cpu, self.paused);
         controls.adopt(self.title.unwrap_or_else(|| "world".into()), own);
-        app::run(controls, self.adapter).map_err(with_advice)
+        desktop::run(controls, self.adapter).map_err(with_advice)
     }
 
     /// Starts a scene for pictures with no display, as `rockfall render` does.
     pub fn render_scene(self, scene: &Scene, camera: &OffscreenCamera) -> Result<OffscreenRenderer> {
         let overrides = SettingsOverride::of(&scene.settings);
-        self.render(camera, |device| Session::of_scene(device, scene, &overrides, self.on_cpu))
+        self.render(camera, |device| block_on(Session::of_scene(device, scene, &overrides, self.on_cpu)))
     }
 
     /// Takes a [`World`] or a [`Playback`] of your own, for pictures with no display.
     pub fn render_world(self, world: impl Into<Playback>, camera: &OffscreenCamera) -> Result<OffscreenRenderer> {
         let own = OwnWorld { playback: world.into(), before_step: Box::new(|_| Ok(())) };
-        self.render(camera, |device| Session::of_world(device, own))
+        self.render(camera, |device| block_on(Session::of_world(device, own)))
     }
 
     fn render(

@@ -118,6 +118,12 @@ impl Camera {
         PickRay { eye: self.eye(), direction, focus_distance: self.distance }
     }
 
+    /// The pixel at which a point appears, unless it is behind the eye.
+    pub fn project(&self, point: DVec3, viewport: Viewport) -> Option<Vec2> {
+        let seen = self.orientation().inverse() * (point - self.eye()).as_vec3();
+        (seen.z < 0.0).then(|| viewport.centre() + Vec2::new(-seen.x, seen.y) * (viewport.focal_length() / seen.z))
+    }
+
     /// The level direction that is `x` to the right and `y` away from the eye.
     pub fn level_direction(&self, direction: Vec2) -> Vec3 {
         self.ground_orientation() * Quat::from_rotation_y(self.yaw) * Vec3::new(direction.x, 0.0, -direction.y)

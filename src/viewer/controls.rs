@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use rockfall::{BuiltInScene, Scene, SceneSource, Settings};
+use glam::DVec3;
+use rockfall::{BuiltInScene, Error, Scene, SceneSource, Settings};
 
 use super::camera::{Camera, Viewport};
+use super::device::Device;
 use super::framing::Extent;
 use super::history::History;
 use super::options::Options;
@@ -14,7 +16,22 @@ use super::session::{OwnWorld, SettingsOverride};
 use super::watch::FileWatch;
 use super::worker::{Command, Job, LoadedScene, Report, WorkerEvent};
 
+/// Whether the viewer is in a web page, which has no files and chooses the scene itself.
+pub(super) const IS_PAGE: bool = cfg!(target_family = "wasm");
 pub(super) const SPEEDS: [(f64, &str); 4] = [(1.0, "1×"), (0.5, "½"), (0.25, "¼"), (0.0625, "1/16")];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tool {
+    Inspect,
+    Pull,
+    Shoot,
+    Blast,
+}
+
+impl Tool {
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Inspect, "inspect"), (Self::Pull, "pull"), (Self::Shoot, "shoot"), (Self::Blast, "blast")];
+}
 
 pub(super) struct Controls {
     pub source: SceneSource,
@@ -26,7 +43,16 @@ pub(super) struct Controls {
     pub paused: bool,
     pub speed: f64,
     pub on_cpu: bool,
-    pub shows_panels: bool,
+    /// `None` until the user chooses: the panels then show if there is room for them.
+    pub shows_panels: Option<bool>,
+    /// What a click or a tap does.
+    pub tool: Tool,
+    /// Whether the camera follows the selected body.
+    pub follows: bool,
+    /// That body's index, and where it was when the camera last moved with it.
+    followed: Option<(usize, DVec3)>,
+    /// A snapshot that has been asked for and not yet taken away.
+    pub saved: Option<Vec<u8>>,
     pub overrides: SettingsOverride,
     /// The scene's own settings, with nothing overridden.
     pub scene_defaults: SettingsOverride,
@@ -59,7 +85,11 @@ impl Controls {
             paused,
             speed: 1.0,
             on_cpu,
-            shows_panels: true,
+            shows_panels: None,
+            tool: Tool::Inspect,
+            follows: false,
+            followed: None,
+            saved: None,
             scene_defaults: overrides.clone(),
             sent: (overrides.clone(), options, 0.0),
             overrides,
@@ -80,6 +110,20 @@ impl Controls {
         (self.is_own_world, self.loading) = (true, Some(title));
     }
 
+    pub fn resume(&mut self, title: String, snapshot: Vec<u8>) {
+        self.command(Command::Resume(SceneSource::named(&title), snapshot));
+        self.loading = Some(title);
+    }
+
+    /// Drops all that was meant for a device that has failed, and goes on paused with another.
+    pub fn move_to(&mut self, device: Device, error: &Error) {
+        let outcome = if self.is_own_world { "The window has" } else { "The scene is back at its start, on" };
+        self.error = Some(format!("{error}\n\n{outcome} a new device."));
+        (self.commands, self.frame, self.loading, self.paused) = (vec![Command::MoveTo(device)], None, None, true);
+        self.history.restart();
+        self.play.restart();
+    }
+
     pub fn open(&mut self, source: SceneSource) {
         self.load(source, None);
     }
@@ -90,7 +134,7 @@ impl Controls {
             return;
         }
         self.watches.retain(|watch| watch.path == self.source.name && watch.path != source.name);
-        self.watches.extend(source.is_file().then(|| FileWatch::new(source.name.clone())));
+        self.watches.extend((source.is_file() && !IS_PAGE).then(|| FileWatch::new(source.name.clone())));
         self.loading = Some(source.name.display().to_string());
         self.command(Command::Open(source, scene.map(Box::new)));
     }
@@ -128,10 +172,13 @@ impl Controls {
 
     /// Returns `None` while the worker has nothing to do.
     pub fn take_job(&mut self) -> Option<Job> {
-        self.commands.extend(self.play.take_walk(&self.camera).map(Command::Walk));
+        self.commands.extend(self.play.take_command(&self.camera));
         let wanted = (self.overrides.clone(), self.options, if self.paused { 0.0 } else { self.speed });
         if self.commands.is_empty() && self.paused && wanted == self.sent {
             return None;
+        }
+        if wanted.1.world != self.sent.1.world {
+            self.commands.push(Command::FrameAll);
         }
         if wanted.0 != self.sent.0 {
             self.commands.insert(0, Command::SetOverrides(Box::new(self.overrides.clone())));
@@ -154,8 +201,10 @@ impl Controls {
                 WorkerEvent::Kept(overrides) => (self.sent.0, self.overrides) = ((*overrides).clone(), *overrides),
                 WorkerEvent::Framed(extent) => {
                     self.play.leave();
+                    self.follows = false;
                     self.to_frame = Some(extent);
                 }
+                WorkerEvent::Saved(snapshot) => self.saved = Some(snapshot),
                 WorkerEvent::Refused(error) => (self.error, self.loading) = (Some(error), None),
                 WorkerEvent::Failed(error) => (self.error, self.paused) = (Some(error), true),
             }
@@ -186,12 +235,21 @@ impl Controls {
         (self.source, self.error, self.loading) = (source, None, None);
     }
 
-    /// Applies any pending framing, which depends on the space that the panels leave, and follows the character.
+    /// Applies any pending framing, which depends on the space that the panels leave, and follows the selected body or the player.
     pub fn fit_camera(&mut self, viewport: Viewport) {
         if let Some(extent) = self.to_frame.take() {
             self.camera.frame(&extent, viewport);
         }
-        self.play.follow(&mut self.camera);
+        let selected = self.frame.as_ref().and_then(|frame| frame.selected.as_ref()).filter(|_| self.follows);
+        let now = selected.and_then(|selected| Some((selected.index, selected.drawn_position?)));
+        match (std::mem::replace(&mut self.followed, now), now) {
+            (Some((before, from)), Some((index, to))) if before == index => self.camera.focus += to - from,
+            (_, Some((_, position))) => {
+                self.play.leave();
+                self.camera.focus = position;
+            }
+            (_, None) => self.play.follow(&mut self.camera),
+        }
     }
 
     pub fn title(&self) -> String {

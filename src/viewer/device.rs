@@ -13,8 +13,11 @@ pub(super) struct Device {
 
 impl Device {
     pub fn open(adapter: wgpu::Adapter) -> Result<Self> {
-        let shared = SharedDevice::open(adapter)?;
-        Ok(Self { device: shared.device().clone(), queue: shared.queue().clone(), shared })
+        SharedDevice::open(adapter).map(Self::of)
+    }
+
+    pub fn of(shared: SharedDevice) -> Self {
+        Self { device: shared.device().clone(), queue: shared.queue().clone(), shared }
     }
 
     /// A device for drawing with no display.

@@ -5,6 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use glam::Vec2;
+use pollster::block_on;
 use rockfall::{BuiltInScene, Error, Result, World, check_within};
 
 use super::camera::{Camera, Viewport};
@@ -70,7 +71,7 @@ impl OffscreenRenderer {
         let size = glam::UVec2::from(setup.size).as_vec2();
         let viewport = Viewport { size, free: [Vec2::ZERO, size], scale: (size.y / USUAL_HEIGHT).max(0.75) };
         let mut camera = Camera::new(setup.seen_from, session.playback.world().settings().gravity);
-        camera.frame(&session.extent()?, viewport);
+        camera.frame(&block_on(session.extent(options.world))?, viewport);
         camera.distance /= setup.zoom;
         Ok(Self {
             session,
@@ -122,13 +123,16 @@ impl OffscreenRenderer {
     }
 
     fn draw(&mut self) -> Result<()> {
-        let frame = &self.session.frame(&self.options)?;
+        let frame = &block_on(self.session.frame(&self.options))?;
         let (camera, viewport, options) = (&self.camera, &self.viewport, &self.options);
         let points = viewport.size / viewport.scale;
         let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(points.x, points.y));
         let mut input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(viewport.scale);
-        let legend = |ui: &mut egui::Ui| panel::legend(ui, screen, frame, options);
+        let legend = |ui: &mut egui::Ui| {
+            panel::labels(ui, frame, camera, *viewport);
+            panel::legend(ui, screen, frame, options);
+        };
         // egui measures an area in one pass and shows it in the next.
         let mut measured = self.egui_pass.context.run_ui(input.clone(), legend);
         let mut output = self.egui_pass.context.run_ui(input, legend);

@@ -85,6 +85,10 @@ pub struct Options {
     pub joints: bool,
     /// Whether walls that are in the way show only their edges.
     pub see_through: bool,
+    /// Whether the bodies that have names are labelled.
+    pub names: bool,
+    /// The one numbered world that is shown. With `None`, all lie side by side.
+    pub world: Option<u32>,
 }
 
 impl Default for Options {
@@ -95,6 +99,8 @@ impl Default for Options {
             bounds: false,
             joints: true,
             see_through: true,
+            names: false,
+            world: None,
         }
     }
 }

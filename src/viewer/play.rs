@@ -1,10 +1,11 @@
-//! Walking a character with the keyboard, while the camera follows it.
+//! Walking a character or driving a vehicle with the keyboard, while the camera follows it.
 
 use glam::{DVec3, Vec2, Vec3};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::camera::Camera;
 use super::render::Player;
+use super::worker::Command;
 
 /// The keys that walk, by their places on the keyboard, each with its direction on the screen.
 const WALK_KEYS: [(KeyCode, Vec2); 8] = [
@@ -26,6 +27,8 @@ const CAMERA_DISTANCE: f32 = 9.0;
 pub(super) struct Play {
     pub player: Option<Player>,
     pub is_running: bool,
+    /// Where a finger holds the pad on the screen, from -1 to 1 each way.
+    pub pad: Vec2,
     /// Whether the user has given the keys and the camera their usual meanings back.
     has_left: bool,
     held: [bool; WALK_KEYS.len()],
@@ -68,18 +71,22 @@ impl Play {
         self.held = Default::default();
     }
 
-    /// Returns the velocity that the keys ask for, if it has changed.
-    pub fn take_walk(&mut self, camera: &Camera) -> Option<Vec3> {
+    /// Returns what the keys ask for, if it has changed.
+    pub fn take_command(&mut self, camera: &Camera) -> Option<Command> {
         let held = WALK_KEYS.iter().zip(self.held).filter(|(_, is_held)| *is_held);
-        let direction = held.map(|((_, direction), _)| direction).sum::<Vec2>().normalize_or_zero();
+        let direction = held.map(|((_, direction), _)| direction).sum::<Vec2>() + self.pad;
+        if self.player?.is_vehicle {
+            let input = direction.clamp(Vec2::NEG_ONE, Vec2::ONE).extend(0.0);
+            return (std::mem::replace(&mut self.sent, input) != input).then_some(Command::Drive(input.truncate()));
+        }
         let speed = self.player?.length * if self.is_running { RUN_SPEED } else { WALK_SPEED };
-        let velocity = speed * camera.level_direction(direction);
-        (std::mem::replace(&mut self.sent, velocity) != velocity).then_some(velocity)
+        let velocity = speed * camera.level_direction(direction.clamp_length_max(1.0));
+        (std::mem::replace(&mut self.sent, velocity) != velocity).then_some(Command::Walk(velocity))
     }
 
     /// Moves the camera as far as the character has moved, so that the user can still orbit, pan and zoom.
     pub fn follow(&mut self, camera: &mut Camera) {
-        let Some(Player { position, length }) = self.player.filter(|_| self.is_active()) else { return };
+        let Some(Player { position, length, .. }) = self.player.filter(|_| self.is_active()) else { return };
         match self.followed.replace(position) {
             Some(before) => camera.focus += position - before,
             None => (camera.focus, camera.distance) = (position, CAMERA_DISTANCE * length),

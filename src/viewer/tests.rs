@@ -1,11 +1,13 @@
 //! Tests of the rendered pictures, and of picking. `tests/suite/window.rs` tests the window itself.
 
 use glam::{DVec3, Quat, Vec2, Vec3};
+use pollster::FutureExt;
 use rockfall::{Backend, Body, BuiltInScene, Joint, Scene, Shape};
 
 use super::camera::{Camera, PickRay, Viewport};
 use super::device::Device;
 use super::session::{Session, SettingsOverride};
+use super::worker::{Command, Job, WorkerEvent, WorkerState};
 use super::{Colouring, ContactOverlay, OffscreenCamera, Options, Viewer};
 
 const PLAIN: Options = Options {
@@ -14,6 +16,8 @@ const PLAIN: Options = Options {
     bounds: false,
     joints: true,
     see_through: true,
+    names: false,
+    world: None,
 };
 const SIZE: [u32; 2] = [320, 240];
 const GREEN: [u8; 3] = [0, 255, 0];
@@ -116,15 +120,17 @@ fn emitted_bodies_are_framed_and_drawn_until_a_sink_takes_them() {
 fn the_pointer_drags_and_shoots_among_grains() {
     let scene = Scene::built_in("mixer", Some(20)).unwrap();
     let mut session =
-        Session::of_scene(&Device::find(None).unwrap(), &scene, &SettingsOverride::of(&scene.settings), true).unwrap();
+        Session::of_scene(&Device::find(None).unwrap(), &scene, &SettingsOverride::of(&scene.settings), true)
+            .block_on()
+            .unwrap();
     let start = scene.bodies().last().unwrap().info().unwrap().position;
     let pick_ray =
         |rise: f64| PickRay { eye: start + DVec3::new(0.0, rise, 0.2), direction: Vec3::NEG_Z, focus_distance: 0.2 };
-    session.picker.grab(session.playback.world(), pick_ray(0.0)).unwrap();
-    session.picker.move_drag(Some(pick_ray(0.01)));
-    session.shoot(pick_ray(0.1)).unwrap();
-    session.step(1500).unwrap();
-    let held = session.frame(&PLAIN).unwrap().selected.unwrap().state.precise_position;
+    session.grab(pick_ray(0.0)).block_on().unwrap();
+    session.drag(Some(pick_ray(0.01)));
+    session.shoot(pick_ray(0.1)).block_on().unwrap();
+    session.step(1500).block_on().unwrap();
+    let held = session.frame(&PLAIN).block_on().unwrap().selected.unwrap().state.precise_position;
     assert!((held.y - start.y - 0.01).abs() < 0.004, "{start} to {held}");
 }
 
@@ -165,30 +171,32 @@ fn the_pointer_picks_through_walls_and_drags_shoots_and_blasts() {
     scene.settings.gravity = Vec3::ZERO;
     let pick_ray = |x: f64| PickRay { eye: DVec3::new(x, 0.0, 10.0), direction: Vec3::NEG_Z, focus_distance: 10.0 };
     let mut session =
-        Session::of_scene(&Device::find(None).unwrap(), &scene, &SettingsOverride::of(&scene.settings), false).unwrap();
+        Session::of_scene(&Device::find(None).unwrap(), &scene, &SettingsOverride::of(&scene.settings), false)
+            .block_on()
+            .unwrap();
     let after = |session: &mut Session, steps: u32| {
-        session.step(steps).unwrap();
-        session.frame(&PLAIN).unwrap().selected.unwrap()
+        session.step(steps).block_on().unwrap();
+        session.frame(&PLAIN).block_on().unwrap().selected.unwrap()
     };
 
-    session.picker.grab(session.playback.world(), pick_ray(0.0)).unwrap();
-    session.picker.move_drag(Some(pick_ray(3.0)));
+    session.grab(pick_ray(0.0)).block_on().unwrap();
+    session.drag(Some(pick_ray(3.0)));
     let dragged = after(&mut session, 60);
     assert!(dragged.index == 1 && dragged.state.position.abs_diff_eq(3.0 * Vec3::X, 0.01));
-    session.picker.move_drag(None);
+    session.drag(None);
 
-    session.picker.blast(session.playback.world(), pick_ray(3.4)).unwrap();
+    session.blast(pick_ray(3.4)).block_on().unwrap();
     assert!(after(&mut session, 0).state.velocity.x < -1.0);
     let cube = session.playback.handles()[1];
     session.playback.world().set_velocity(cube, Vec3::ZERO).unwrap();
-    session.shoot(pick_ray(3.0)).unwrap();
+    session.shoot(pick_ray(3.0)).block_on().unwrap();
     assert!(after(&mut session, 60).state.velocity.z < -3.0);
 
-    (0..200).for_each(|shot| session.shoot(pick_ray(20.0 + 2.0 * f64::from(shot))).unwrap());
-    let frame = session.frame(&PLAIN).unwrap();
+    (0..200).for_each(|shot| session.shoot(pick_ray(20.0 + 2.0 * f64::from(shot))).block_on().unwrap());
+    let frame = session.frame(&PLAIN).block_on().unwrap();
     assert_eq!((frame.bodies, frame.step), (4 + 31, 120));
-    session.step(300).unwrap();
-    assert_eq!(session.frame(&PLAIN).unwrap().bodies, 4, "balls that missed are cleared away");
+    session.step(300).block_on().unwrap();
+    assert_eq!(session.frame(&PLAIN).block_on().unwrap().bodies, 4, "balls that missed are cleared away");
 }
 
 #[test]
@@ -235,4 +243,94 @@ fn every_shape_is_drawn_where_rays_find_it_in_two_more_calls() {
     let unlike =
         hits.iter().zip(pixels.chunks(3)).filter(|(hit, pixel)| hit.is_some() != (count_tinted(pixel, 1) == 1)).count();
     assert!(unlike * 15 < hits.iter().flatten().count(), "{unlike} of {}", hits.iter().flatten().count());
+}
+
+fn session_of(scene: &Scene, on_cpu: bool) -> Session {
+    let overrides = SettingsOverride::of(&scene.settings);
+    Session::of_scene(&Device::find(None).unwrap(), scene, &overrides, on_cpu).block_on().unwrap()
+}
+
+#[test]
+fn numbered_worlds_lie_side_by_side_or_show_alone_and_each_can_be_picked() {
+    let colours = [[255, 0, 0], GREEN, [0, 0, 255]];
+    let in_world = |(number, colour)| {
+        [Body::fixed(Shape::plane()), Body::dynamic(Shape::capsule(0.2, 0.5)).at([0.0, 0.7, 0.0]).color(colour)]
+            .map(|body| body.world(number))
+    };
+    let scene = scene([0, 5, 9].into_iter().zip(colours).flat_map(in_world));
+    let seen = |world| {
+        let pixels = offscreen(scene.clone(), Options { world, ..PLAIN }, true, 0).0;
+        [0, 1, 2].map(|channel| count_tinted(&pixels, channel) > 300)
+    };
+    assert_eq!([seen(None), seen(Some(5))], [[true; 3], [false, true, false]]);
+
+    let mut session = session_of(&scene, true);
+    let spheres = session.extent(None).block_on().unwrap().bounding_spheres;
+    let mut picked = Vec::from_iter(spheres.iter().filter(|(_, radius)| *radius > 0.0).map(|&(centre, _)| {
+        session
+            .select(PickRay { eye: centre + 5.0 * DVec3::Y, direction: Vec3::NEG_Y, focus_distance: 5.0 })
+            .block_on()
+            .unwrap();
+        let selected = session.frame(&PLAIN).block_on().unwrap().selected.unwrap();
+        assert!(selected.drawn_position.unwrap().distance(centre) < 1e-5);
+        selected.description.world
+    }));
+    picked.sort();
+    assert_eq!(picked, [0, 5, 9]);
+}
+
+#[test]
+fn a_scene_looks_the_same_at_five_centimetres_and_at_five_hundred_metres() {
+    let [small, large] = [0.005_f32, 50.0].map(|size| {
+        let cube =
+            |x: f64| Body::dynamic(Shape::cuboid([size; 3])).at(DVec3::new(x, 1.0, 0.0) * f64::from(size)).color(GREEN);
+        offscreen(scene([Body::fixed(Shape::plane()), cube(-4.0), cube(4.0)]), PLAIN, true, 0).0
+    });
+    assert!(count_tinted(&small, 1) > 3000);
+    assert!(small.iter().zip(&large).filter(|(one, other)| one.abs_diff(**other) > 12).count() < 1500);
+}
+
+#[test]
+fn the_car_goes_where_it_is_steered_and_is_labelled() {
+    let mut session = session_of(&Scene::built_in("car", Some(11)).unwrap(), true);
+    let mut drive = |input: Vec2, steps: u32| {
+        session.drive(input).unwrap();
+        session.step(steps).block_on().unwrap();
+        let frame = session.frame(&Options { names: true, ..PLAIN }).block_on().unwrap();
+        assert!(frame.player.unwrap().is_vehicle && frame.labels[0].0 == "chassis");
+        frame.player.unwrap().position
+    };
+    // It faces +z, so its left is +x.
+    let (start, back) = (drive(Vec2::ZERO, 30), drive(Vec2::NEG_Y, 90));
+    assert!(back.z < start.z - 3.0 && (back.x - start.x).abs() < 0.3, "{start} {back}");
+    let (stopped, left) = (drive(Vec2::ZERO, 300), drive(Vec2::new(-1.0, 1.0), 120));
+    assert!(left.x > stopped.x + 2.0 && left.z > stopped.z + 2.0, "{stopped} {left}");
+}
+
+#[test]
+fn a_slider_holds_a_robots_joint_where_it_is_put() {
+    let mut arm =
+        scene([Body::fixed(Shape::sphere(0.05)), Body::dynamic(Shape::cuboid([0.3, 0.03, 0.03])).at([0.4, 0.0, 0.0])]);
+    arm.add_joint(0, 1, Joint::hinge([0.0; 3], Vec3::Z).limits(-1.0, 1.0).articulated()).unwrap();
+    let mut session = session_of(&arm, true);
+    let slider = session.frame(&PLAIN).block_on().unwrap().sliders.pop().unwrap();
+    assert_eq!(slider.range, [-1.0, 1.0]);
+    session.pose(slider.joint, 0.6).unwrap();
+    session.step(60).block_on().unwrap();
+    assert!((session.playback.world().joint_state(slider.joint).unwrap().position - 0.6).abs() < 0.03);
+}
+
+#[test]
+fn the_worker_keeps_its_scene_when_its_device_fails_and_reopens_a_snapshot() {
+    let device = Device::find(None).unwrap();
+    let mut worker = WorkerState::new(device.clone());
+    let mut work = |commands| worker.work(Job { commands, options: PLAIN, on_cpu: true, speed: 0.0 }).block_on();
+    let ball = scene([Body::dynamic(Shape::sphere(1.0))]);
+    let mut report = work(vec![Command::Open(Default::default(), Some(Box::new(ball))), Command::Step, Command::Save]);
+    let Some(WorkerEvent::Saved(snapshot)) = report.events.pop() else { panic!("there is no snapshot") };
+    device.device.destroy();
+    let frame = work(vec![Command::MoveTo(Device::find(None).unwrap())]).frame.unwrap();
+    assert_eq!((frame.bodies, frame.step), (1, 0));
+    assert_eq!(work(vec![Command::Resume(Default::default(), snapshot)]).frame.unwrap().step, 1);
+    assert_eq!(work(vec![Command::Step, Command::Reset]).frame.unwrap().step, 1);
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rockfall::{Error, Result, interop};
 use wgpu::CurrentSurfaceTexture;
-use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::device::Device;
@@ -14,32 +13,42 @@ pub(super) struct WindowSurface {
     pub device: Device,
     pub occluded: bool,
     config: wgpu::SurfaceConfiguration,
-    instance: wgpu::Instance,
+    pub instance: wgpu::Instance,
     surface: Option<wgpu::Surface<'static>>,
     configured: bool,
+    /// How many frames in a row the surface has been suboptimal for.
+    suboptimal_frames: u64,
+    /// How many of those it takes to have it configured again.
+    suboptimal_patience: u64,
 }
 
 impl WindowSurface {
-    pub fn open(event_loop: &ActiveEventLoop, adapter: Option<&str>) -> Result<Self> {
-        let attributes = Window::default_attributes()
-            .with_title("Rockfall")
-            .with_inner_size(winit::dpi::LogicalSize::new(1360, 820));
-        let window = Arc::new(event_loop.create_window(attributes).map_err(Error::window)?);
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let adapters = interop::adapters(&instance);
-        // With no driver at all, this says so before the surface can fail for a more obscure reason.
-        let chosen = interop::choose_adapter(adapters.clone(), adapter)?;
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(Error::window)?;
-        let presenting = adapters.into_iter().find(|other| adapter.is_none() && other.is_surface_supported(&surface));
-        let chosen = presenting.unwrap_or(chosen);
+    pub fn new(
+        window: Arc<Window>,
+        instance: wgpu::Instance,
+        surface: wgpu::Surface<'static>,
+        (adapter, device): (&wgpu::Adapter, Device),
+    ) -> Result<Self> {
         let cannot_draw =
-            || Error::window(format!("{} cannot draw to this display", interop::describe_adapter(&chosen)));
-        let mut config = surface.get_default_config(&chosen, 1, 1).ok_or_else(cannot_draw)?;
+            || Error::window(format!("{} cannot draw to this display", interop::describe_adapter(adapter)));
+        let mut config = surface.get_default_config(adapter, 1, 1).ok_or_else(cannot_draw)?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         config.view_formats.extend(Some(config.format.add_srgb_suffix()).filter(|srgb| *srgb != config.format));
-        let device = Device::open(chosen)?;
-        Ok(Self { window, device, occluded: false, config, instance, surface: Some(surface), configured: false })
+        if !config.format.is_srgb() {
+            config.usage |= surface.get_capabilities(adapter).usages & wgpu::TextureUsages::COPY_DST;
+        }
+        let surface = Some(surface);
+        Ok(Self {
+            window,
+            device,
+            occluded: false,
+            config,
+            instance,
+            surface,
+            configured: false,
+            suboptimal_frames: 0,
+            suboptimal_patience: 0,
+        })
     }
 
     /// The format to draw in.
@@ -61,7 +70,10 @@ impl WindowSurface {
         let largest = self.device.device.limits().max_texture_dimension_2d;
         let size: [u32; 2] = self.window.inner_size().into();
         let size = size.map(|side| side.clamp(1, largest));
-        if !self.configured || size != [self.config.width, self.config.height] {
+        // Some drivers go on saying that it is suboptimal, so that is tried ever more seldom.
+        let is_due = self.suboptimal_frames > self.suboptimal_patience;
+        self.suboptimal_patience = if is_due { 2 * self.suboptimal_frames } else { self.suboptimal_patience };
+        if !self.configured || is_due || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
             self.surface.iter().for_each(|surface| surface.configure(&self.device.device, &self.config));
             self.configured = true;
@@ -73,7 +85,14 @@ impl WindowSurface {
     pub fn next_frame(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let Some(surface) = self.surface.as_ref().filter(|_| self.configured) else { return Ok(None) };
         match surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => return Ok(Some(frame)),
+            CurrentSurfaceTexture::Success(frame) => {
+                (self.suboptimal_frames, self.suboptimal_patience) = (0, 0);
+                return Ok(Some(frame));
+            }
+            CurrentSurfaceTexture::Suboptimal(frame) => {
+                self.suboptimal_frames += 1;
+                return Ok(Some(frame));
+            }
             CurrentSurfaceTexture::Lost => self.lose_surface(),
             CurrentSurfaceTexture::Outdated => self.configured = false,
             _ => {}

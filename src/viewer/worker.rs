@@ -1,13 +1,11 @@
-//! The worker thread, which owns the session, so that loading a scene or a slow step never blocks the window.
+//! The worker, which owns the session, so that loading a scene or a slow step never blocks the window.
 
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
-use glam::Vec3;
-use rockfall::{Error, Result, Scene, SceneSource};
+use glam::{Vec2, Vec3};
+use rockfall::{JointHandle, Result, Scene, SceneSource};
+use web_time::Instant;
 
 use super::camera::PickRay;
 use super::device::Device;
@@ -21,6 +19,12 @@ pub(super) enum Command {
     Open(SceneSource, Option<Box<Scene>>),
     /// Shows the program's own world. The source holds only its title.
     Adopt(SceneSource, Box<OwnWorld>),
+    /// Opens the bytes of a snapshot. The source holds only its title.
+    Resume(SceneSource, Vec<u8>),
+    /// Asks for a snapshot.
+    Save,
+    /// Goes on with another device, since the last has failed.
+    MoveTo(Device),
     Reset,
     SetOverrides(Box<SettingsOverride>),
     Step,
@@ -34,6 +38,10 @@ pub(super) enum Command {
     /// Sets the velocity of the first character.
     Walk(Vec3),
     Jump,
+    /// Steers the vehicle to the right by `x`, and drives it forward by `y`. Each is from -1 to 1.
+    Drive(Vec2),
+    /// Drives a joint to a position.
+    Pose(JointHandle, f32),
 }
 
 /// One frame's work.
@@ -60,6 +68,7 @@ pub(super) enum WorkerEvent {
     /// The scene cannot take the contact model that was asked for, and continues with these settings.
     Kept(Box<SettingsOverride>),
     Framed(Extent),
+    Saved(Vec<u8>),
     /// A command failed, and the old scene continues.
     Refused(String),
     /// The simulation cannot go on until it is reset.
@@ -71,56 +80,21 @@ pub(super) struct Report {
     pub frame: Option<Frame>,
 }
 
-pub(super) struct Worker {
-    jobs: Option<Sender<Job>>,
-    reports: Receiver<Report>,
-    thread: Option<JoinHandle<()>>,
-    pub busy: bool,
-}
-
-impl Worker {
-    pub fn start(device: Device) -> Result<Self> {
-        let ((jobs, queue), (outbox, reports)) = (channel(), channel());
-        let work = move || {
-            let mut state = WorkerState { device, name: PathBuf::new(), current: None, last_job: None };
-            queue.into_iter().map_while(|job| outbox.send(state.work(job)).ok()).for_each(drop);
-        };
-        let thread = std::thread::Builder::new().name("simulation".into()).spawn(work).map_err(Error::window)?;
-        Ok(Self { jobs: Some(jobs), reports, thread: Some(thread), busy: false })
-    }
-
-    pub fn send(&mut self, job: Job) {
-        self.busy = self.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok());
-    }
-
-    pub fn receive(&mut self, timeout: Duration) -> Result<Option<Report>> {
-        match self.reports.recv_timeout(if self.busy { timeout } else { Duration::ZERO }) {
-            Ok(report) => {
-                self.busy = false;
-                Ok(Some(report))
-            }
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err(Error::window("the simulation's thread has stopped")),
-        }
-    }
-}
-
-/// A driver may crash if the process ends while a thread is using it.
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.jobs = None;
-        _ = self.thread.take().map(JoinHandle::join);
-    }
+/// What a run starts from.
+#[derive(Clone)]
+enum Origin {
+    Scene(Rc<Scene>),
+    Snapshot(Rc<[u8]>),
 }
 
 struct Current {
     /// `None` for the program's own world, which cannot be started again.
-    scene: Option<Rc<Scene>>,
+    origin: Option<Origin>,
     overrides: SettingsOverride,
     session: Session,
 }
 
-struct WorkerState {
+pub(super) struct WorkerState {
     device: Device,
     name: PathBuf,
     current: Option<Current>,
@@ -129,81 +103,134 @@ struct WorkerState {
 }
 
 impl WorkerState {
-    fn work(&mut self, job: Job) -> Report {
-        let mut events = Vec::new();
-        for command in job.commands {
-            if let Err(error) = self.execute(command, job.on_cpu, &mut events) {
+    pub fn new(device: Device) -> Self {
+        Self { device, name: PathBuf::new(), current: None, last_job: None }
+    }
+
+    pub async fn work(&mut self, Job { commands, options, on_cpu, speed }: Job) -> Report {
+        let (mut events, mut frame) = (Vec::new(), None);
+        for command in commands {
+            if let Err(error) = self.execute(command, on_cpu, options.world, &mut events).await {
                 events.push(WorkerEvent::Refused(error.to_string()));
             }
         }
         let elapsed = self.last_job.map_or(0.0, |last| last.elapsed().as_secs_f64());
-        self.last_job = (job.speed > 0.0).then(Instant::now);
-        let frame = self.current.as_mut().and_then(|Current { session, .. }| {
+        self.last_job = (speed > 0.0).then(Instant::now);
+        if let Some(Current { session, .. }) = &mut self.current {
             // After a step has failed, the frame shows where the run stopped, if that can still be read.
-            let (ran, frame) = (session.run(elapsed, job.speed), session.frame(&job.options));
-            events.extend(
-                ran.as_ref().err().or(frame.as_ref().err()).map(|error| WorkerEvent::Failed(error.to_string())),
-            );
-            frame.ok()
-        });
+            let (ran, made) = (session.run(elapsed, speed).await, session.frame(&options).await);
+            events
+                .extend(ran.as_ref().err().or(made.as_ref().err()).map(|error| WorkerEvent::Failed(error.to_string())));
+            frame = made.ok();
+        }
         Report { events, frame }
     }
 
-    fn execute(&mut self, command: Command, on_cpu: bool, events: &mut Vec<WorkerEvent>) -> Result<()> {
-        if let Command::Open(source, scene) = command {
-            let scene = scene.map(|scene| *scene);
-            let scene = scene.map_or_else(|| source.load(), Ok)?;
-            // The panel's overrides survive a new body count, or a save that left the file's settings alone.
-            let own = SettingsOverride::of(&scene.settings);
-            let has_same_settings = |old: &&Current| old.scene.as_ref().is_some_and(|old| old.settings == own.settings);
-            let same = self.current.as_ref().filter(|_| self.name == source.name).filter(has_same_settings);
-            let overrides = same.map_or(&own, |old| &old.overrides).clone();
-            let extent = self.start(Rc::new(scene), overrides.clone(), on_cpu)?.extent()?;
-            self.name = source.name.clone();
-            events.push(WorkerEvent::Opened(Box::new(LoadedScene { source, own, overrides, extent })));
-            return Ok(());
-        }
-        if let Command::Adopt(source, own_world) = command {
-            let mut session = Session::of_world(&self.device, *own_world)?;
-            let (own, extent) = (SettingsOverride::of(session.playback.world().settings()), session.extent()?);
-            self.current = Some(Current { scene: None, overrides: own.clone(), session });
-            events.push(WorkerEvent::Opened(Box::new(LoadedScene { source, overrides: own.clone(), own, extent })));
-            return Ok(());
-        }
-        let Some(Current { scene, overrides, session }) = &mut self.current else { return Ok(()) };
+    /// `shown` is the one numbered world that is shown, if there is one.
+    async fn execute(
+        &mut self,
+        command: Command,
+        on_cpu: bool,
+        shown: Option<u32>,
+        events: &mut Vec<WorkerEvent>,
+    ) -> Result<()> {
+        let (source, own) = match command {
+            Command::Open(source, scene) => {
+                let scene = scene.map_or_else(|| source.load(), |scene| Ok(*scene))?;
+                // The panel's overrides survive a new body count, or a save that left the file's settings alone.
+                let own = SettingsOverride::of(&scene.settings);
+                let has_same_settings =
+                    |old: &&Current| matches!(&old.origin, Some(Origin::Scene(old)) if old.settings == own.settings);
+                let same = self.current.as_ref().filter(|_| self.name == source.name).filter(has_same_settings);
+                let overrides = same.map_or(&own, |old| &old.overrides).clone();
+                self.start(Origin::Scene(Rc::new(scene)), Some(overrides), on_cpu).await?;
+                (source, Some(own))
+            }
+            Command::Resume(source, bytes) => {
+                self.start(Origin::Snapshot(bytes.into()), None, on_cpu).await?;
+                (source, None)
+            }
+            Command::Adopt(source, own_world) => {
+                self.adopt(*own_world).await?;
+                (source, None)
+            }
+            Command::MoveTo(device) => {
+                self.device = device;
+                return match self.current.take() {
+                    Some(Current { origin: Some(origin), overrides, .. }) => {
+                        self.start(origin, Some(overrides), on_cpu).await
+                    }
+                    Some(Current { session, .. }) => self.adopt(session.into_own_world()).await,
+                    None => Ok(()),
+                };
+            }
+            command => return self.edit(command, on_cpu, shown, events).await,
+        };
+        let Some(Current { overrides, session, .. }) = &mut self.current else { return Ok(()) };
+        let (own, extent) = (own.unwrap_or_else(|| overrides.clone()), session.extent(shown).await?);
+        self.name = source.name.clone();
+        events.push(WorkerEvent::Opened(Box::new(LoadedScene { source, own, overrides: overrides.clone(), extent })));
+        Ok(())
+    }
+
+    async fn edit(
+        &mut self,
+        command: Command,
+        on_cpu: bool,
+        shown: Option<u32>,
+        events: &mut Vec<WorkerEvent>,
+    ) -> Result<()> {
+        let Some(Current { origin, overrides, session }) = &mut self.current else { return Ok(()) };
         match command {
-            Command::Open(..) | Command::Adopt(..) => {}
+            Command::Open(..) | Command::Adopt(..) | Command::Resume(..) | Command::MoveTo(_) => {}
             Command::Reset => {
-                let (Some(scene), overrides) = (scene.clone(), overrides.clone()) else { return Ok(()) };
-                self.start(scene, overrides, on_cpu)?;
+                let (Some(origin), overrides) = (origin.clone(), overrides.clone()) else { return Ok(()) };
+                self.start(origin, Some(overrides), on_cpu).await?;
                 events.push(WorkerEvent::Restarted);
             }
             Command::SetOverrides(wanted) if wanted.settings.contact_model != overrides.settings.contact_model => {
                 let kept = overrides.clone();
-                let changed = match scene.clone() {
-                    Some(scene) => self.start(scene, *wanted, on_cpu).map(drop),
+                let changed = match origin.clone() {
+                    Some(origin) => self.start(origin, Some(*wanted), on_cpu).await,
                     None => session.set_overrides(&wanted).map(|()| *overrides = *wanted),
                 };
                 changed.inspect_err(|_| events.push(WorkerEvent::Kept(Box::new(kept))))?;
                 events.push(WorkerEvent::Restarted);
             }
             Command::SetOverrides(wanted) => session.set_overrides(&wanted).map(|()| *overrides = *wanted)?,
-            Command::Step => session.step(1)?,
-            Command::FrameAll => events.push(WorkerEvent::Framed(session.extent()?)),
-            Command::Select(pick_ray) => session.picker.select(session.playback.world(), pick_ray)?,
-            Command::Grab(pick_ray) => session.picker.grab(session.playback.world(), pick_ray)?,
-            Command::Drag(pick_ray) => session.picker.move_drag(pick_ray),
-            Command::Shoot(pick_ray) => session.shoot(pick_ray)?,
-            Command::Blast(pick_ray) => session.picker.blast(session.playback.world(), pick_ray)?,
+            Command::Save => events.push(WorkerEvent::Saved(session.playback.snapshot_async().await?)),
+            Command::Step => session.step(1).await?,
+            Command::FrameAll => events.push(WorkerEvent::Framed(session.extent(shown).await?)),
+            Command::Select(pick_ray) => session.select(pick_ray).await?,
+            Command::Grab(pick_ray) => session.grab(pick_ray).await?,
+            Command::Drag(pick_ray) => session.drag(pick_ray),
+            Command::Shoot(pick_ray) => session.shoot(pick_ray).await?,
+            Command::Blast(pick_ray) => session.blast(pick_ray).await?,
             Command::Walk(velocity) => session.walk(velocity)?,
             Command::Jump => session.jump()?,
+            Command::Drive(input) => session.drive(input)?,
+            Command::Pose(joint, position) => session.pose(joint, position)?,
         }
         Ok(())
     }
 
-    fn start(&mut self, scene: Rc<Scene>, overrides: SettingsOverride, on_cpu: bool) -> Result<&mut Session> {
-        let session = Session::of_scene(&self.device, &scene, &overrides, on_cpu)?;
+    /// With no overrides, the run has its own settings.
+    async fn start(&mut self, origin: Origin, overrides: Option<SettingsOverride>, on_cpu: bool) -> Result<()> {
+        let session = match &origin {
+            Origin::Scene(scene) => {
+                let overrides = overrides.unwrap_or_else(|| SettingsOverride::of(&scene.settings));
+                Session::of_scene(&self.device, scene, &overrides, on_cpu).await?
+            }
+            Origin::Snapshot(bytes) => Session::of_snapshot(&self.device, bytes, overrides.as_ref(), on_cpu).await?,
+        };
+        self.current = Some(Current { origin: Some(origin), overrides: session.overrides.clone(), session });
         self.last_job = None;
-        Ok(&mut self.current.insert(Current { scene: Some(scene), overrides, session }).session)
+        Ok(())
+    }
+
+    async fn adopt(&mut self, own_world: OwnWorld) -> Result<()> {
+        let session = Session::of_world(&self.device, own_world).await?;
+        self.current = Some(Current { origin: None, overrides: session.overrides.clone(), session });
+        Ok(())
     }
 }

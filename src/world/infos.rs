@@ -40,6 +40,7 @@ impl World {
                     young_modulus: entry.material.young_modulus,
                     is_sensor: record.is(BodyFlags::SENSOR),
                     color: entry.color,
+                    world: record.world,
                 };
                 Some((body, info))
             });

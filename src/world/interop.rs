@@ -54,6 +54,16 @@ impl SharedDevice {
         Device::open(adapter).map(Self)
     }
 
+    /// [`open`](Self::open), for a browser.
+    pub async fn open_async(adapter: wgpu::Adapter) -> Result<Self> {
+        Device::request(adapter).await.map(Self)
+    }
+
+    /// How many kernels have been compiled, and how many its worlds have asked for so far, for a progress bar.
+    pub fn compilation_progress(&self) -> [usize; 2] {
+        self.0.compilation_counts.each_ref().map(|count| count.load(std::sync::atomic::Ordering::Relaxed))
+    }
+
     /// The device.
     pub fn device(&self) -> &wgpu::Device {
         &self.0.device

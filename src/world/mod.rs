@@ -1,6 +1,7 @@
 //! [`World`]: one interface over both back ends.
 
 mod articulations;
+mod asynchronous;
 mod backend;
 mod batches;
 mod bodies;

@@ -56,6 +56,11 @@ impl World {
         Ok(self.read(|world| world.request_states_of(world.bodies()))?.states)
     }
 
+    /// [`states`](Self::states), for a browser.
+    pub async fn states_async(&mut self) -> Result<Vec<(BodyHandle, BodyState)>> {
+        Ok(self.read_async(|world| world.request_states_of(world.bodies())).await?.states)
+    }
+
     /// [`states_of`](Self::states_of), without waiting. A body that has gone by then is left out.
     ///
     /// It sees every edit so far, so later steps are held until it is answered. To read after every step, use
@@ -124,11 +129,13 @@ impl World {
 
     /// The whole state, by id.
     pub(super) fn read_state(&mut self) -> Result<State> {
-        self.read(|world| {
-            world.request(Read::State, |_, reply| {
-                expect_reply!(Reply::State(state) = reply);
-                Ok(*state)
-            })
+        self.read(Self::request_state)
+    }
+
+    pub(super) fn request_state(&mut self) -> Result<Ticket<State>> {
+        self.request(Read::State, |_, reply| {
+            expect_reply!(Reply::State(state) = reply);
+            Ok(*state)
         })
     }
 

@@ -187,3 +187,20 @@ fn paraviews_export_of_our_own_frames_gives_the_bodies_back() {
         assert_eq!(load(ball, &table.replace(",7,1,", ",7,0,")).unwrap(), beads(&round, "").unwrap());
     }
 }
+
+#[test]
+fn files_in_memory_are_found_by_the_ends_of_their_paths_and_the_disk_is_left_alone() {
+    let load = |table: &str, given: &[(&str, &str)]| {
+        let scene = format!(
+            r#"{{"version": 1, "bodies": [{{"shape": {{"type": "sphere", "radius": 1}}, "table": "{table}"}}]}}"#
+        );
+        let files = given.iter().copied().chain([("s.json", &*scene)]).map(|(path, text)| (path.into(), text.into()));
+        let loaded = rockfall::SceneSource::named("s.json").load_from(files.collect());
+        loaded.map(|scene| scene.bodies().len()).map_err(|error| error.to_string())
+    };
+    let (one, two) = ("x,y,z\n0,0,0", "x,y,z\n0,0,0\n3,0,0");
+    assert_eq!(load("data/grains.csv", &[("grains.csv", two)]), Ok(2));
+    assert_eq!(load("a/grains.csv", &[("b/grains.csv", two), ("top/a/grains.csv", one)]), Ok(1));
+    assert!(load("grains.csv", &[("a/grains.csv", one), ("b/grains.csv", two)]).unwrap_err().contains("several"));
+    assert!(load("Cargo.toml", &[]).unwrap_err().contains("not among the files"));
+}

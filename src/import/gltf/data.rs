@@ -104,7 +104,8 @@ fn check(accessor: &Accessor, components: usize) -> Result<(), String> {
         ]
     });
     let is_sound = |(view, offset, size): (gltf::buffer::View, usize, usize)| {
-        view.stride().is_none_or(|stride| stride >= size) && view.offset().max(view.length()).max(offset) < 1 << 40
+        view.stride().is_none_or(|stride| stride >= size)
+            && view.offset().max(view.length()).max(offset) < 1 << (usize::BITS - 2).min(40)
     };
     let fits = accessor.dimensions().multiplicity() == components;
     let is_counted = counts.into_iter().flatten().all(|count| (1..=MAX_VERTICES).contains(&count));

@@ -50,6 +50,7 @@ fn add_car(scene: &mut Scene) {
         (Shape::cuboid([0.7, 0.25, 0.9]), Vec3::new(0.0, 0.5, -0.3), Quat::IDENTITY),
     ]);
     let chassis = scene.add(Body::dynamic(shell).at([RADIUS, 0.75, 0.5 * WHEELBASE]).mass(700.0).color([200, 48, 52]));
+    scene.labels.names.insert("chassis".into(), vec![chassis]);
     for (x, z) in [-HALF_TRACK, HALF_TRACK].into_iter().flat_map(|x| [(RADIUS + x, 0.0), (RADIUS + x, WHEELBASE)]) {
         let axle = DVec3::new(x, WHEEL, z);
         // These only carry joints, so they touch nothing.

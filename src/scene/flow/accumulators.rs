@@ -51,25 +51,27 @@ impl ProbeAccumulators {
     }
 
     /// Reads a wall force sensor. A wall that has been removed keeps its last reading.
-    pub fn read_wall(&mut self, world: &mut World, index: usize) -> Result<()> {
+    pub async fn read_wall(&mut self, world: &mut World, index: usize) -> Result<()> {
         if let Some((wall, impulse)) = self.walls.get_mut(&index).filter(|(wall, _)| world.contains(*wall)) {
-            let WallImpulse { linear, angular } = world.wall_impulse(*wall)?;
+            let WallImpulse { linear, angular } = world.read_async(|world| world.request_wall_impulse(*wall)).await?;
             *impulse = [linear, angular];
         }
         Ok(())
     }
 
     /// Ends the probes' interval now, and returns its row.
-    pub fn row(
+    pub async fn row(
         &mut self,
         world: &mut World,
         probes: &[Probe],
         tracks: &[TrackedBody],
         passed: &[f64],
     ) -> Result<ProbeRow> {
-        Vec::from_iter(self.walls.keys().copied()).into_iter().try_for_each(|index| self.read_wall(world, index))?;
+        for index in Vec::from_iter(self.walls.keys().copied()) {
+            self.read_wall(world, index).await?;
+        }
         let has_bulk = probes.iter().any(|probe| matches!(probe.measure, Measure::Bulk(_)));
-        let bulk = has_bulk.then(|| BulkReading::new(world)).transpose()?;
+        let bulk = if has_bulk { Some(BulkReading::new(world).await?) } else { None };
         let (seconds, mut values) = (world.time() - self.time, Vec::new());
         for (((probe, total), &passed), mass) in
             probes.iter().zip(&mut self.totals).zip(passed).zip(masses(probes, tracks))

@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::Region;
+use crate::gpu::block_on;
 use crate::model::{BodyType, ContactPoint, Error, Result};
 use crate::world::World;
 
@@ -42,10 +43,11 @@ fn outer(one: DVec3, other: DVec3) -> DMat3 {
 }
 
 impl BulkReading {
-    pub fn new(world: &mut World) -> Result<Self> {
+    pub async fn new(world: &mut World) -> Result<Self> {
         let bodies = world.bodies();
         let mut grains = Vec::from_iter((0..bodies.last().map_or(0, |last| last.index() + 1)).map(|_| None));
-        for ((body, state), (_, info)) in world.states()?.into_iter().zip(world.body_infos()?) {
+        let infos = world.read_async(World::request_body_infos).await?;
+        for ((body, state), (_, info)) in world.states_async().await?.into_iter().zip(infos) {
             grains[body.index()] = (info.body_type == BodyType::Dynamic && !info.is_sensor).then(|| Grain {
                 centre: state.centre_of_mass,
                 velocity: state.velocity.as_dvec3(),
@@ -53,7 +55,8 @@ impl BulkReading {
                 volume: info.shape.cooked.properties.volume.into(),
             });
         }
-        let (contacts, periodic) = (world.contacts(world.bodies())?, world.settings().periodic);
+        let contacts = world.read_async(|world| world.request_contacts(world.bodies())).await?;
+        let periodic = world.settings().periodic;
         let mut sums = vec![(DMat3::ZERO, 0); grains.len()];
         for pair in contacts.chunk_by(|one, other| (one.a, one.b) == (other.a, other.b)) {
             let touches = pair.iter().any(|point| point.normal_force != 0.0 || point.separation < 0.0);
@@ -94,7 +97,7 @@ impl Region {
     /// region must not be a plane.
     pub fn bulk_state(&self, world: &mut World) -> Result<BulkState> {
         self.validate_with_volume()?;
-        BulkReading::new(world).map(|reading| reading.state_in(self))
+        block_on(BulkReading::new(world)).map(|reading| reading.state_in(self))
     }
 
     pub(super) fn validate_with_volume(&self) -> Result<()> {

@@ -82,7 +82,7 @@ pub(super) struct CrossingScan {
 
 impl CrossingScan {
     /// Scans the bodies' paths over the `seconds` since the update that gave `tracks` and `passed`. It changes nothing.
-    pub fn run(
+    pub async fn run(
         world: &mut World,
         (flows, detectors): (&Flows, &Detectors),
         (tracks, passed): (&[TrackedBody], &[f64]),
@@ -90,7 +90,7 @@ impl CrossingScan {
     ) -> Result<Self> {
         let mut crossing_scan =
             Self { tracks: Vec::with_capacity(tracks.len()), absorbed: Vec::new(), passed: passed.to_vec() };
-        for (body, state) in world.states()? {
+        for (body, state) in world.states_async().await? {
             if world.body_type(body)? != BodyType::Dynamic {
                 continue;
             }

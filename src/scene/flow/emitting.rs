@@ -19,7 +19,7 @@ impl FlowState {
 
     /// Runs the emitters. An overlap query costs a pass over the whole world, so they share their queries as far as
     /// memory allows.
-    pub(super) fn emit(&mut self, world: &mut World) -> Result<()> {
+    pub(super) async fn emit(&mut self, world: &mut World) -> Result<()> {
         let (mut emitters, mut blocked) = (0..self.emitter_states.len(), Vec::new());
         while !emitters.is_empty() {
             let (mut jobs, mut count) = (Vec::new(), 0);
@@ -28,7 +28,7 @@ impl FlowState {
             {
                 count += jobs.push_mut(PlacementJob::new(index, self.requests(world, index))).requests.len();
             }
-            find_places(world, &self.flows.emitters, &mut jobs, &self.tracks)?;
+            find_places(world, &self.flows.emitters, &mut jobs, &self.tracks).await?;
             for job in &jobs {
                 let emitter_state = &mut self.emitter_states[job.emitter];
                 let fitted = (job.places.len() < job.requests.len()).then_some(job.places.len() as u32);

@@ -75,11 +75,14 @@ impl FlowState {
             })
             .sum();
         let count = (coming.ceil() as usize).min(RESERVE.1).min((MAX_BODIES - world.body_count()) / 2);
-        self.template_sets.iter().try_for_each(|template_set| world.reserve(count, &template_set.typical()))
+        self.template_sets.iter().try_for_each(|template_set| match cfg!(target_family = "wasm") {
+            true => world.request_reserve(count, &template_set.typical()).map(drop),
+            false => world.reserve(count, &template_set.typical()),
+        })
     }
 
     /// Runs a flow update if one is due. It is called after each step.
-    pub fn update_if_due(&mut self, world: &mut World) -> Result<()> {
+    pub async fn update_if_due(&mut self, world: &mut World) -> Result<()> {
         let steps = ((self.flows.interval / world.settings().dt).round() as u64).max(1);
         if world.step_count() / steps <= self.last_update.0 / steps {
             return Ok(());
@@ -93,31 +96,31 @@ impl FlowState {
             self.last_update = (world.step_count(), world.time());
             return Ok(());
         }
-        self.update(world)
+        self.update(world).await
     }
 
-    fn scan(&self, world: &mut World) -> Result<CrossingScan> {
+    async fn scan(&self, world: &mut World) -> Result<CrossingScan> {
         let seconds = world.time() - self.last_update.1;
-        CrossingScan::run(world, (&self.flows, &self.detectors), (&self.tracks, &self.passed), seconds)
+        CrossingScan::run(world, (&self.flows, &self.detectors), (&self.tracks, &self.passed), seconds).await
     }
 
-    fn update(&mut self, world: &mut World) -> Result<()> {
-        let CrossingScan { tracks, absorbed, passed } = self.scan(world)?;
+    async fn update(&mut self, world: &mut World) -> Result<()> {
+        let CrossingScan { tracks, absorbed, passed } = self.scan(world).await?;
         (self.tracks, self.passed, self.last_update) = (tracks, passed, (world.step_count(), world.time()));
         world.remove(absorbed)?;
         self.emitted.iter_mut().for_each(|place| _ = place.take_if(|emitted| !world.contains(emitted.body)));
-        self.emit(world)?;
+        self.emit(world).await?;
 
         let intervals = |time: f64| intervals_in(world, time, self.flows.probe_interval);
         if !self.flows.probes.is_empty() && intervals(world.time()) > intervals(self.accumulators.time) {
-            self.rows.push(self.accumulators.row(world, &self.flows.probes, &self.tracks, &self.passed)?);
+            self.rows.push(self.accumulators.row(world, &self.flows.probes, &self.tracks, &self.passed).await?);
         }
         Ok(())
     }
 
     /// Reads a wall's force sensor before the wall is removed, or its impulse since the last row would be lost.
-    pub fn before_removing(&mut self, world: &mut World, body: usize) -> Result<()> {
-        self.accumulators.read_wall(world, body)
+    pub async fn before_removing(&mut self, world: &mut World, body: usize) -> Result<()> {
+        self.accumulators.read_wall(world, body).await
     }
 
     /// The emitted bodies' handles, by place. A handle may have gone stale since the last update.
@@ -139,11 +142,11 @@ impl FlowState {
         self.accumulators.time
     }
 
-    pub fn partial_row(&self, world: &mut World) -> Result<Option<ProbeRow>> {
+    pub async fn partial_row(&self, world: &mut World) -> Result<Option<ProbeRow>> {
         if self.flows.probes.is_empty() || world.time() <= self.accumulators.time {
             return Ok(None);
         }
-        let CrossingScan { tracks, passed, .. } = self.scan(world)?;
-        self.accumulators.clone().row(world, &self.flows.probes, &tracks, &passed).map(Some)
+        let CrossingScan { tracks, passed, .. } = self.scan(world).await?;
+        self.accumulators.clone().row(world, &self.flows.probes, &tracks, &passed).await.map(Some)
     }
 }

@@ -43,7 +43,7 @@ impl PlacementJob {
     }
 }
 
-pub(super) fn find_places(
+pub(super) async fn find_places(
     world: &mut World,
     emitters: &[Emitter],
     jobs: &mut [PlacementJob],
@@ -60,7 +60,8 @@ pub(super) fn find_places(
         if queries.is_empty() {
             break;
         }
-        for ((query, neighbours), owner) in queries.iter().zip(world.overlaps(&queries)?).zip(owners) {
+        let found = world.read_async(|world| world.request_overlaps(&queries)).await?;
+        for ((query, neighbours), owner) in queries.iter().zip(found).zip(owners) {
             let PlacementJob { emitter, requests, places } = &mut jobs[owner];
             let Some(request) = requests.get(places.len()) else { continue };
             // The query was for the widest body. Only emitted neighbours have a known bounding radius for a finer test.

@@ -11,6 +11,7 @@ use crate::viewer::render::Frame;
 
 pub(super) fn show(ui: &mut Ui, controls: &Controls) {
     let Some(frame) = &controls.frame else { return };
+    section(ui, "Time in a step", |ui| stages(ui, frame));
     section(ui, "Plots", |ui| {
         CURVES.iter().for_each(|curve| plot(ui, curve, &controls.history, &frame.statistics));
         if controls.is_own_world {
@@ -19,7 +20,6 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls) {
         let has_previous = !controls.history.previous.is_empty();
         ui.weak(if has_previous { "The last run is in grey." } else { "Reset to compare with this run." });
     });
-    section(ui, "Time in a step", |ui| stages(ui, frame));
 }
 
 fn labelled_value(ui: &mut Ui, name: &str, value: String) {

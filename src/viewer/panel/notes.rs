@@ -6,7 +6,7 @@ use rockfall::{BodyType, ShapeType};
 
 use super::legend::legend;
 use super::widgets::{ACCENT, card, count, quantity, row, table};
-use crate::viewer::controls::Controls;
+use crate::viewer::controls::{Controls, IS_PAGE};
 use crate::viewer::input;
 use crate::viewer::play::Play;
 use crate::viewer::render::{Frame, Selected};
@@ -19,11 +19,16 @@ pub(super) fn show(ui: &Ui, within: Rect, controls: &mut Controls) {
         card(ui, "status", within, Align2::LEFT_TOP, |ui| status(ui, frame, controls));
         legend(ui, within, frame, &controls.options);
         if let Some(selected) = &frame.selected {
-            card(ui, "selected", within, Align2::RIGHT_TOP, |ui| inspect(ui, selected));
+            // In a narrow picture it would cover the status.
+            let corner = if within.width() < 560.0 { Align2::LEFT_BOTTOM } else { Align2::RIGHT_TOP };
+            card(ui, "selected", within, corner, |ui| inspect(ui, selected));
         }
     }
     if let Some(name) = &controls.loading {
-        card(ui, "loading", within, Align2::CENTER_CENTER, |ui| _ = ui.heading(format!("Loading {name}…")));
+        // A page shows the progress itself.
+        if !IS_PAGE {
+            card(ui, "loading", within, Align2::CENTER_CENTER, |ui| _ = ui.heading(format!("Loading {name}…")));
+        }
     } else if let Some(error) = controls.error.clone() {
         card(ui, "error", within, Align2::CENTER_CENTER, |ui| {
             ui.set_max_width(0.7 * within.width());
@@ -49,14 +54,15 @@ fn status(ui: &mut Ui, frame: &Frame, controls: &Controls) {
     }
 }
 
-fn inspect(ui: &mut Ui, Selected { index, description, state, contacts, load }: &Selected) {
+fn inspect(ui: &mut Ui, Selected { index, name, description, state, contacts, load, .. }: &Selected) {
     let kind = match description.body_type {
         BodyType::Dynamic if state.asleep => "asleep",
         BodyType::Dynamic => "awake",
         BodyType::Static => "static",
         _ => "kinematic",
     };
-    ui.label(RichText::new(format!("Body {index}, {kind}")).strong());
+    let title = name.as_ref().map_or_else(|| format!("Body {index}"), |name| format!("{name} (body {index})"));
+    ui.label(RichText::new(format!("{title}, {kind}")).strong());
     let vector = |Vec3 { x, y, z }: Vec3, unit: &str| format!("{x:.3}, {y:.3}, {z:.3} {unit}");
     let [low, high] = description.shape.bounds();
     let size = match description.shape.shape_type() {

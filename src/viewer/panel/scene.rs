@@ -1,11 +1,11 @@
 //! Choosing a scene, running it, and choosing how it is shown.
 
-use egui::{ComboBox, Key, Slider, TextEdit, Ui};
+use egui::{ComboBox, DragValue, Key, Slider, TextEdit, Ui};
 use rockfall::{BuiltInScene, SceneSource};
 
 use super::widgets::{choose, row, table};
-use crate::viewer::controls::{Controls, SPEEDS};
-use crate::viewer::options::{Colouring, ContactOverlay, Options};
+use crate::viewer::controls::{Controls, IS_PAGE, SPEEDS, Tool};
+use crate::viewer::options::{Colouring, ContactOverlay};
 use crate::viewer::worker::Command;
 
 pub(super) fn choice(ui: &mut Ui, controls: &mut Controls) {
@@ -14,6 +14,7 @@ pub(super) fn choice(ui: &mut Ui, controls: &mut Controls) {
             source(ui, controls);
         }
         row(ui, "Speed", |ui| choose(ui, &mut controls.speed, &SPEEDS));
+        row(ui, "A click", |ui| choose(ui, &mut controls.tool, &Tool::ALL));
     });
     ui.columns_const(|[pause, step, reset]| {
         let button = |ui: &mut Ui, text: &str| ui.vertical_centered_justified(|ui| ui.button(text)).inner.clicked();
@@ -28,9 +29,11 @@ pub(super) fn choice(ui: &mut Ui, controls: &mut Controls) {
 }
 
 fn source(ui: &mut Ui, controls: &mut Controls) {
-    row(ui, "Scene", |ui| picker(ui, controls));
-    row(ui, "File", |ui| file(ui, controls));
-    if controls.source.built_in().is_some() {
+    if !IS_PAGE {
+        row(ui, "Scene", |ui| picker(ui, controls));
+        row(ui, "File", |ui| file(ui, controls));
+    }
+    if controls.source.built_in().is_some() && !IS_PAGE {
         row(ui, "Bodies", |ui| body_count(ui, controls));
     }
     if row(ui, "Back end", |ui| choose(ui, &mut controls.on_cpu, &[(false, "GPU"), (true, "CPU reference")])) {
@@ -70,17 +73,37 @@ fn body_count(ui: &mut Ui, controls: &mut Controls) {
     }
 }
 
-pub(super) fn display(ui: &mut Ui, options: &mut Options) {
+pub(super) fn display(ui: &mut Ui, Controls { options, frame, follows, .. }: &mut Controls) {
     table(ui, "display", |ui| {
         // One row would be wider than the panel.
         for (name, colourings) in ["Colour by", ""].into_iter().zip(Colouring::ALL.chunks(3)) {
             row(ui, name, |ui| choose(ui, &mut options.colouring, colourings));
         }
         row(ui, "Contacts", |ui| choose(ui, &mut options.contacts, &ContactOverlay::ALL));
+        if let Some(numbers) = frame.as_ref().map(|frame| &frame.worlds).filter(|numbers| numbers.len() > 1) {
+            row(ui, "Worlds", |ui| worlds(ui, &mut options.world, numbers));
+        }
     });
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut options.bounds, "Bounds");
         ui.checkbox(&mut options.joints, "Joints");
         ui.checkbox(&mut options.see_through, "See through walls");
+        ui.checkbox(&mut options.names, "Names");
+        ui.checkbox(follows, "Follow the selected body");
     });
+}
+
+fn worlds(ui: &mut Ui, shown: &mut Option<u32>, numbers: &[u32]) {
+    let place = shown.and_then(|number| numbers.binary_search(&number).ok());
+    let (mut shows_one, mut place) = (place.is_some(), place.unwrap_or(0));
+    let mut has_changed = choose(ui, &mut shows_one, &[(false, "side by side"), (true, "one")]);
+    if shows_one {
+        let number_at = |place: f64, _| numbers[(place as usize).min(numbers.len() - 1)].to_string();
+        let place_of = |text: &str| numbers.binary_search(&text.trim().parse().ok()?).ok().map(|place| place as f64);
+        let field = DragValue::new(&mut place).range(0..=numbers.len() - 1).speed(0.1);
+        has_changed |= ui.add(field.custom_formatter(number_at).custom_parser(place_of)).changed();
+    }
+    if has_changed {
+        *shown = shows_one.then_some(numbers[place]);
+    }
 }

@@ -1,7 +1,7 @@
 //! The data that a session hands to the window for one frame.
 
 use glam::DVec3;
-use rockfall::{BodyInfo, BodyState, Settings, Statistics};
+use rockfall::{BodyInfo, BodyState, JointHandle, Settings, Statistics};
 
 use super::surfaces::Surfaces;
 use crate::viewer::camera::{Camera, Viewport};
@@ -41,6 +41,11 @@ pub(in crate::viewer) struct Frame {
     pub ranges: RampRanges,
     pub selected: Option<Selected>,
     pub player: Option<Player>,
+    pub sliders: Vec<JointSlider>,
+    /// Each name, and where it is drawn.
+    pub labels: Vec<(String, DVec3)>,
+    /// The numbers of the worlds, in rising order.
+    pub worlds: Vec<u32>,
     pub adapter: Option<String>,
     /// A warning about the last body that was set aside since the previous frame.
     pub warning: Option<String>,
@@ -62,18 +67,30 @@ impl OverlayBuffer {
     }
 }
 
-/// The world's first character, which the keyboard can walk.
+/// The character that the keyboard can walk, or the vehicle that it can drive.
 #[derive(Clone, Copy)]
 pub(in crate::viewer) struct Player {
     /// Its centre, as it is drawn.
     pub position: DVec3,
-    /// The length of its capsule.
+    /// The length of a character's capsule, or the radius of a chassis.
     pub length: f32,
+    pub is_vehicle: bool,
+}
+
+pub(in crate::viewer) struct JointSlider {
+    pub joint: JointHandle,
+    pub name: String,
+    pub range: [f32; 2],
+    /// Its motor's target, or else where it is.
+    pub position: f32,
 }
 
 pub(in crate::viewer) struct Selected {
     pub index: usize,
+    pub name: Option<String>,
     pub description: BodyInfo,
+    /// `None` if its world is hidden.
+    pub drawn_position: Option<DVec3>,
     pub state: BodyState,
     pub contacts: usize,
     /// The sum of the contacts' normal forces.

@@ -106,9 +106,13 @@ pub(in crate::viewer) struct JointLines {
 
 impl JointLines {
     /// The lines of all the world's joints. `body_of` tells what each of their bodies is.
-    pub fn new<'a>(device: &Device, world: &mut World, body_of: impl Fn(BodyHandle) -> &'a BodyInfo) -> Result<Self> {
+    pub async fn new<'a>(
+        device: &Device,
+        world: &mut World,
+        body_of: impl Fn(BodyHandle) -> &'a BodyInfo,
+    ) -> Result<Self> {
         let handles = world.joints();
-        let states = world.joint_states(&handles)?;
+        let states = world.read_async(|world| world.request_joint_states(&handles)).await?;
         let (mut joint_lines, mut shown) = (Vec::new(), Vec::new());
         let room = device.device.limits().max_buffer_size as usize / size_of::<JointLine>();
         for (handle, state) in handles.into_iter().zip(states).filter_map(|(handle, state)| Some((handle, state?))) {

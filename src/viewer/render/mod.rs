@@ -12,11 +12,10 @@ use encase::ShaderType;
 use wgpu::{LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use super::device::Device;
-pub(super) use frame::{DrawInputs, Frame, OverlayBuffer, Player, RampRanges, Selected};
+pub(super) use frame::{DrawInputs, Frame, JointSlider, OverlayBuffer, Player, RampRanges, Selected};
 pub(super) use instance_data::{ContactMarker, ForceChainSegment, InstanceData};
 pub(super) use joint_lines::JointLines;
 use passes::{DEPTH, Pass, Passes, SAMPLES};
-#[cfg(test)]
 pub(crate) use shader::SHADER;
 pub(super) use surfaces::{MeshletBuilder, Surfaces};
 use view::{SHADOW_SIZE, View};
@@ -32,6 +31,8 @@ pub(super) struct Renderer {
     shadow_map: TextureView,
     /// The multisampled colour and depth attachments, at the size of the last target.
     samples: Option<[TextureView; 2]>,
+    /// Where the samples are resolved if the target is sRGB only as a view. Some drivers would leave that linear.
+    resolved: Option<TextureView>,
 }
 
 pub(super) fn texture(
@@ -66,13 +67,14 @@ impl Renderer {
         device.write(&indices, 0, &THREE_SQUARES);
         let shadow_map = texture(device, [SHADOW_SIZE; 2], DEPTH, 1, TextureUsages::TEXTURE_BINDING);
         let passes = Passes::new(device, format, &view, &shadow_map);
-        Self { device: device.clone(), passes, view, indices, shadow_map, samples: None }
+        Self { device: device.clone(), passes, view, indices, shadow_map, samples: None, resolved: None }
     }
 
     /// Returns the number of draw calls.
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &TextureView, inputs: &DrawInputs) -> u32 {
         self.device.write(&self.view, 0, &View::new(inputs).bytes());
         let [color, depth] = self.samples_for(target.texture());
+        let resolved = self.resolved_for(target.texture());
         let mut draws = 0;
         let mut draw_squares = |pass: &mut wgpu::RenderPass, squares: u32, instances: u32| {
             pass.draw_indexed(0..6 * squares, 0, 0..instances);
@@ -87,8 +89,12 @@ impl Renderer {
         drop(pass);
 
         let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store: StoreOp::Discard };
-        let color =
-            wgpu::RenderPassColorAttachment { view: &color, depth_slice: None, resolve_target: Some(target), ops };
+        let color = wgpu::RenderPassColorAttachment {
+            view: &color,
+            depth_slice: None,
+            resolve_target: resolved.as_ref().or(Some(target)),
+            ops,
+        };
         let mut pass = self.begin(encoder, inputs, Some(color), cleared_depth(&depth, 0.0, StoreOp::Discard));
         self.passes.bodies.begin(&mut pass);
         draw_squares(&mut pass, 3, *count);
@@ -114,6 +120,10 @@ impl Renderer {
             pass.set_vertex_buffer(1, instance_data.slice(..));
             pass.draw(0..TWELVE_LINES, 0..*count);
             draws += 1;
+        }
+        drop(pass);
+        if let Some(from) = resolved.as_ref().map(TextureView::texture) {
+            encoder.copy_texture_to_texture(from.as_image_copy(), target.texture().as_image_copy(), from.size());
         }
         draws + surface_draws
     }
@@ -148,6 +158,13 @@ impl Renderer {
         pass.set_vertex_buffer(0, inputs.frame.poses.slice(..));
         pass.set_vertex_buffer(1, inputs.frame.instance_data.slice(..));
         pass
+    }
+
+    fn resolved_for(&mut self, target: &wgpu::Texture) -> Option<TextureView> {
+        self.resolved.take_if(|own| own.texture().size() != target.size());
+        let (size, format) = ([target.width(), target.height()], target.format().add_srgb_suffix());
+        let create = || texture(&self.device, size, format, 1, TextureUsages::COPY_SRC);
+        target.usage().contains(TextureUsages::COPY_DST).then(|| self.resolved.get_or_insert_with(create).clone())
     }
 
     fn samples_for(&mut self, target: &wgpu::Texture) -> [TextureView; 2] {

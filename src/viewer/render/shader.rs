@@ -20,7 +20,8 @@ const MODULES: &[&str] = &modules![
     "bodies",
     "surfaces",
     "overlay",
-    "joints"
+    "joints",
+    "tiling"
 ];
 
 pub(crate) static SHADER: LazyLock<String> = LazyLock::new(|| {

@@ -1,7 +1,7 @@
 //! Force chains: the contacts that bear more than the average load, as lines from centre to centre.
 
 use glam::DVec3;
-use rockfall::{BodyType, ContactPoint, Result, World};
+use rockfall::{BodyHandle, BodyType, ContactPoint, Result, World};
 
 use crate::viewer::render::ForceChainSegment;
 
@@ -18,35 +18,43 @@ struct PairLoad {
 }
 
 /// Returns the segments in drawing order, from the weakest to the strongest, and the forces at the ends of the ramp.
-pub(super) fn chain_segments(world: &mut World, origin: DVec3) -> Result<(Vec<ForceChainSegment>, [f32; 2])> {
-    let mut loads = loads(world)?;
+/// `origin_of` gives what a body's segments are measured from, unless they are hidden.
+pub(super) fn chain_segments(
+    contacts: Vec<ContactPoint>,
+    centres: &[Option<DVec3>],
+    origin_of: impl Fn(BodyHandle) -> Option<DVec3>,
+) -> (Vec<ForceChainSegment>, [f32; 2]) {
+    let mut loads = loads(contacts, centres, origin_of);
     loads.sort_by(|a, b| a.force.total_cmp(&b.force));
     let Some(strong) = loads.get((RAMP_QUANTILE * loads.len() as f32) as usize).or(loads.last()) else {
-        return Ok((Vec::new(), [0.0; 2]));
+        return (Vec::new(), [0.0; 2]);
     };
     // The contacts above the mean are a heap's chains. Where the load is more even, as in a stack, more of them show.
     let mean = loads.iter().map(|load| f64::from(load.force)).sum::<f64>() / loads.len() as f64;
     let low = (mean as f32).min(0.2 * strong.force);
     let high = strong.force;
     let segment = |load: &PairLoad| {
-        ForceChainSegment::new(
-            load.ends.map(|end| (end - origin).as_vec3()),
-            load.size,
-            (load.force - low) / (high - low),
-        )
+        ForceChainSegment::new(load.ends.map(|end| end.as_vec3()), load.size, (load.force - low) / (high - low))
     };
-    Ok((loads.iter().filter(|load| load.force >= low).map(segment).collect(), [low, high]))
+    (loads.iter().filter(|load| load.force >= low).map(segment).collect(), [low, high])
 }
 
-fn loads(world: &mut World) -> Result<Vec<PairLoad>> {
-    let (states, dt) = (world.states()?, world.settings().dt);
-    // The dynamic bodies' centres at the start of the step, when the contacts were found.
+/// By index, the dynamic bodies' centres at the start of the step, when the contacts were found.
+pub(super) async fn centres(world: &mut World) -> Result<Vec<Option<DVec3>>> {
+    let (states, dt) = (world.states_async().await?, world.settings().dt);
     let mut centres = vec![None; states.last().map_or(0, |(last, _)| last.index() + 1)];
     for (body, state) in states {
         let is_dynamic = world.body_type(body)? == BodyType::Dynamic;
         centres[body.index()] = is_dynamic.then(|| state.centre_of_mass - dt * state.velocity.as_dvec3());
     }
-    let mut contacts = world.contacts(world.bodies())?;
+    Ok(centres)
+}
+
+fn loads(
+    mut contacts: Vec<ContactPoint>,
+    centres: &[Option<DVec3>],
+    origin_of: impl Fn(BodyHandle) -> Option<DVec3>,
+) -> Vec<PairLoad> {
     contacts.retain(|contact| contact.normal_force > 0.0);
     let is_one_segment = |p: &ContactPoint, q: &ContactPoint| {
         (p.a, p.b) == (q.a, q.b) && (centres[p.b.index()].is_some() || p.normal.dot(q.normal) > SAME_NORMAL_COSINE)
@@ -58,7 +66,8 @@ fn loads(world: &mut World) -> Result<Vec<PairLoad>> {
         let touch = first.position + points.iter().map(pull).sum::<DVec3>();
         let (start, end) = (centres[first.a.index()]?, centres[first.b.index()]);
         let size = start.distance(touch).min(end.unwrap_or(start).distance(touch)) as f32;
-        Some(PairLoad { ends: [start, end.unwrap_or(touch)], size, force })
+        let origin = origin_of(first.a)?;
+        Some(PairLoad { ends: [start - origin, end.unwrap_or(touch) - origin], size, force })
     };
-    Ok(contacts.chunk_by(is_one_segment).filter_map(load).collect())
+    contacts.chunk_by(is_one_segment).filter_map(load).collect()
 }

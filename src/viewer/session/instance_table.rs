@@ -11,6 +11,8 @@ pub(super) struct InstanceTable {
     meshlet_builder: MeshletBuilder,
     pub instance_data: wgpu::Buffer,
     pub surfaces: Surfaces,
+    /// Rises whenever the table changes.
+    pub generation: u64,
 }
 
 fn instance_buffer(device: &Device, count: usize) -> wgpu::Buffer {
@@ -21,7 +23,13 @@ impl InstanceTable {
     pub fn new(device: &Device) -> Result<Self> {
         let mut meshlet_builder = MeshletBuilder::default();
         let surfaces = meshlet_builder.build(device, std::iter::empty())?;
-        Ok(Self { bodies: Vec::new(), meshlet_builder, instance_data: instance_buffer(device, 0), surfaces })
+        Ok(Self {
+            bodies: Vec::new(),
+            meshlet_builder,
+            instance_data: instance_buffer(device, 0),
+            surfaces,
+            generation: 0,
+        })
     }
 
     pub fn contains_body(&self, body: BodyHandle) -> bool {
@@ -37,6 +45,11 @@ impl InstanceTable {
     /// The body must be in the table.
     pub fn body(&self, body: BodyHandle) -> &BodyInfo {
         &self.bodies[body.index()].1
+    }
+
+    /// What is at each index.
+    pub fn infos(&self) -> impl Iterator<Item = &BodyInfo> {
+        self.bodies.iter().map(|(_, body)| body)
     }
 
     /// Some of these bodies may have been removed from the world.
@@ -61,6 +74,7 @@ impl InstanceTable {
         if (count * size_of::<InstanceData>()) as u64 > self.instance_data.size() {
             (self.instance_data, first_changed) = (instance_buffer(device, count + count / 4), 0);
         }
+        self.generation += u64::from(first_changed < self.bodies.len());
         let changed = self.bodies.iter().enumerate().skip(first_changed);
         let instance_data = Vec::from_iter(changed.map(|(index, (_, body))| InstanceData::new(index, body)));
         device.write(&self.instance_data, first_changed * size_of::<InstanceData>(), &instance_data);

@@ -3,25 +3,32 @@
 mod chains;
 mod clock;
 mod instance_table;
+mod joint_controls;
+mod names;
 mod overrides;
 mod picker;
 mod player;
-
-use std::time::Instant;
+mod pointer;
+mod tiling;
 
 use glam::{DVec3, Vec3};
 use rockfall::interop::{PoseBuffer, PoseMeasure};
-use rockfall::{Backend, Body, BodyHandle, BodyInfo, ContactPoint, Playback, Result, Scene, Settings, World};
+use rockfall::{
+    Backend, Body, BodyHandle, BodyInfo, BodyState, ContactPoint, Error, Playback, Result, Scene, Settings, World,
+};
+use web_time::Instant;
 
-use super::camera::PickRay;
 use super::device::Device;
 use super::framing::{Extent, backdrop_height};
 use super::options::{Colouring, ContactOverlay, Options};
 use super::render::{ContactMarker, Frame, JointLines, OverlayBuffer, RampRanges, Selected};
 use clock::Clock;
 use instance_table::InstanceTable;
+use joint_controls::Vehicle;
+use names::Names;
 pub(super) use overrides::SettingsOverride;
 use picker::{MAX_SHOTS, Picker};
+use tiling::Tiling;
 
 type StepCallback = Box<dyn FnMut(&mut World) -> Result<()> + Send>;
 
@@ -42,7 +49,11 @@ pub(super) struct Session {
     instance_table: InstanceTable,
     /// A sphere around each emitter.
     emitter_previews: Vec<(DVec3, f32)>,
-    overrides: SettingsOverride,
+    pub overrides: SettingsOverride,
+    tiling: Tiling,
+    names: Names,
+    vehicle: Option<Vehicle>,
+    first_link: Option<BodyHandle>,
     /// Double-buffered, since the window may be drawing the last frame while the next is made.
     poses: [PoseBuffer; 2],
     joint_lines: JointLines,
@@ -57,8 +68,12 @@ fn up(settings: &Settings) -> Vec3 {
     (-settings.gravity).normalize_or(Vec3::Y)
 }
 
+fn backend(device: &Device, on_cpu: bool) -> Backend {
+    if on_cpu { Backend::Cpu } else { Backend::Shared(device.shared.clone()) }
+}
+
 impl Session {
-    pub fn of_scene(device: &Device, scene: &Scene, overrides: &SettingsOverride, on_cpu: bool) -> Result<Self> {
+    pub async fn of_scene(device: &Device, scene: &Scene, overrides: &SettingsOverride, on_cpu: bool) -> Result<Self> {
         let (mut scene, own) = (scene.clone().centred(), scene.settings.clone());
         let bodies = scene.bodies().iter().map(Body::info).collect::<Result<Vec<_>>>()?;
         let emitters = scene.emitters().iter();
@@ -66,21 +81,42 @@ impl Session {
             emitters.map(|emitter| Ok([emitter.region().as_body().info()?, emitter.typical_body()?.info()?]));
         let emitters = emitters.collect::<Result<Vec<_>>>()?;
         scene.settings = overrides.settings.clone();
-        let playback = scene.start(if on_cpu { Backend::Cpu } else { Backend::Shared(device.shared.clone()) })?;
+        let playback = scene.start(backend(device, on_cpu))?;
         let handles = playback.handles().to_vec();
-        let mut session = Self::new(device, playback, &own, (handles, bodies), &emitters)?;
-        session.playback.world().reserve(MAX_SHOTS, &session.picker.ball)?;
+        let mut session = Self::new(device, playback, &own, (handles, bodies), &emitters).await?;
+        session.playback.world().read_async(|world| world.request_reserve(MAX_SHOTS, &session.picker.ball)).await?;
         session.set_overrides(overrides).map(|()| session)
     }
 
-    pub fn of_world(device: &Device, OwnWorld { mut playback, before_step }: OwnWorld) -> Result<Self> {
-        let (settings, bodies) = (playback.world().settings().clone(), playback.world().body_infos()?);
-        let session = Self::new(device, playback, &settings, bodies.into_iter().unzip(), &[])?;
-        Ok(Self { before_step: Some(before_step), expects_edits: true, ..session })
+    pub async fn of_world(device: &Device, OwnWorld { playback, before_step }: OwnWorld) -> Result<Self> {
+        Ok(Self { before_step: Some(before_step), expects_edits: true, ..Self::of_playback(device, playback).await? })
+    }
+
+    pub async fn of_snapshot(
+        device: &Device,
+        bytes: &[u8],
+        overrides: Option<&SettingsOverride>,
+        on_cpu: bool,
+    ) -> Result<Self> {
+        let mut session = Self::of_playback(device, Playback::from_snapshot(bytes, backend(device, on_cpu))?).await?;
+        overrides
+            .filter(|&overrides| *overrides != session.overrides)
+            .map_or(Ok(()), |overrides| session.set_overrides(overrides))?;
+        Ok(session)
+    }
+
+    async fn of_playback(device: &Device, mut playback: Playback) -> Result<Self> {
+        let settings = playback.world().settings().clone();
+        let bodies = playback.world().read_async(World::request_body_infos).await?;
+        Self::new(device, playback, &settings, bodies.into_iter().unzip(), &[]).await
+    }
+
+    pub fn into_own_world(self) -> OwnWorld {
+        OwnWorld { playback: self.playback, before_step: self.before_step.unwrap_or_else(|| Box::new(|_| Ok(()))) }
     }
 
     /// Each emitter is given as its region and its typical body.
-    fn new(
+    async fn new(
         device: &Device,
         mut playback: Playback,
         settings: &Settings,
@@ -88,7 +124,8 @@ impl Session {
         emitters: &[[BodyInfo; 2]],
     ) -> Result<Self> {
         let emitter_previews = Vec::from_iter(emitters.iter().map(|[it, _]| (it.position, it.shape.radius())));
-        let origin = Extent::of(&bodies, &emitter_previews, up(settings)).centre;
+        let extent = Extent::of(&bodies, &emitter_previews, up(settings));
+        let (origin, tiling) = (extent.centre, Tiling::new(&bodies, &extent, up(settings)));
         let backdrop_height = backdrop_height(&bodies, origin, up(settings));
         let picker = Picker::new(bodies.iter().chain(emitters.iter().map(|[_, typical]| typical)));
         let mut poses = [PoseBuffer::new(&device.shared), PoseBuffer::new(&device.shared)];
@@ -98,7 +135,11 @@ impl Session {
         clock.pause();
         Ok(Self {
             device: device.clone(),
-            joint_lines: JointLines::new(device, playback.world(), |body| instance_table.body(body))?,
+            joint_lines: JointLines::new(device, playback.world(), |body| instance_table.body(body)).await?,
+            tiling,
+            names: Names::of(&playback),
+            first_link: joint_controls::first_link(playback.world()),
+            vehicle: Vehicle::find(&mut playback)?,
             instance_table,
             emitter_previews,
             playback,
@@ -134,28 +175,28 @@ impl Session {
     }
 
     /// Takes the steps that are due after this many seconds. A speed of 0 is a pause.
-    pub fn run(&mut self, elapsed: f64, speed: f64) -> Result<()> {
+    pub async fn run(&mut self, elapsed: f64, speed: f64) -> Result<()> {
         if speed == 0.0 {
             self.clock.pause();
             return Ok(());
         }
         let steps = self.clock.advance(elapsed, speed / self.playback.world().settings().dt);
-        self.step(steps)
+        self.step(steps).await
     }
 
-    pub fn step(&mut self, steps: u32) -> Result<()> {
+    pub async fn step(&mut self, steps: u32) -> Result<()> {
         if steps == 0 {
             return Ok(());
         }
         let start = Instant::now();
         for _ in 0..steps {
             self.before_step.iter_mut().try_for_each(|before_step| before_step(self.playback.world()))?;
-            self.picker.pull(self.playback.world())?;
-            self.playback.step()?;
+            self.picker.pull(self.playback.world()).await?;
+            self.playback.step_async().await?;
             // The viewer shows no probes, and their rows would pile up.
             self.playback.take_probe_rows();
         }
-        let stages = self.playback.world().take_stage_times()?;
+        let stages = self.playback.world().read_async(World::request_stage_times).await?;
         self.clock.note_cost(steps, start.elapsed().as_secs_f64());
         self.stage_ms.resize(stages.len(), ("", 0.0));
         for (smoothed, (stage, time)) in self.stage_ms.iter_mut().zip(stages) {
@@ -165,19 +206,11 @@ impl Session {
         Ok(())
     }
 
-    pub fn shoot(&mut self, pick_ray: PickRay) -> Result<()> {
-        let info = self.picker.ball.info()?;
-        let BodyInfo { friction, restitution, .. } = self.overrides.applied_to(&info);
-        let ball = self.picker.ball.clone().friction(friction).restitution(restitution);
-        let shot = self.picker.shoot(self.playback.world(), ball, pick_ray)?;
-        self.instance_table.insert(&self.device, vec![(shot, info)], 0)
-    }
-
     /// Brings the instance table and the joints' lines up to date with the world, which must have finished its steps.
-    fn follow_world(&mut self) -> Result<()> {
+    async fn follow_world(&mut self) -> Result<()> {
         let table = &mut self.instance_table;
         let new_bodies = if self.expects_edits {
-            let mut bodies = self.playback.world().body_infos()?;
+            let mut bodies = self.playback.world().read_async(World::request_body_infos).await?;
             bodies.retain(|(handle, info)| !table.draws_as(*handle, info));
             bodies
         } else {
@@ -188,38 +221,43 @@ impl Session {
         if self.overrides.friction.or(self.overrides.restitution).is_some() {
             new_bodies.iter().try_for_each(|(handle, body)| self.overrides.apply(world, *handle, body))?;
         }
+        self.tiling.add(new_bodies.iter().map(|(_, body)| body));
         table.insert(&self.device, new_bodies, 0)?;
         self.joint_lines.hide_those_gone(&self.device, world);
         if self.expects_edits && !self.joint_lines.are_current(world) {
-            self.joint_lines = JointLines::new(&self.device, world, |body| table.body(body))?;
+            self.joint_lines = JointLines::new(&self.device, world, |body| table.body(body)).await?;
         }
         Ok(())
     }
 
-    /// The extent of the bodies as they are now, without the balls that were shot.
-    pub fn extent(&mut self) -> Result<Extent> {
-        let states = self.playback.world().states()?;
-        self.follow_world()?;
+    /// The extent of the bodies as they are drawn now, without the balls that were shot.
+    pub async fn extent(&mut self, shown: Option<u32>) -> Result<Extent> {
+        let states = self.playback.world().states_async().await?;
+        self.follow_world().await?;
+        self.tiling.show(shown);
         let own = states.iter().filter(|(handle, _)| !self.picker.has_shot(*handle));
-        let placed = own.map(|(handle, state)| {
+        let placed = own.filter_map(|(handle, state)| {
             let mut body = self.instance_table.body(*handle).clone();
-            (body.position, body.rotation) = (state.precise_position, state.rotation.normalize());
-            body
+            (body.position, body.rotation) =
+                (state.precise_position + self.tiling.shift(body.world)?, state.rotation.normalize());
+            Some(body)
         });
         Ok(Extent::of(&placed.collect::<Vec<_>>(), &self.emitter_previews, up(&self.overrides.settings)))
     }
 
-    pub fn frame(&mut self, options: &Options) -> Result<Frame> {
-        self.playback.world().finish()?;
-        self.picker.remove_missed_shots(self.playback.world())?;
-        self.follow_world()?;
-        let (markers, selected) = (self.markers(options.contacts)?, self.selected()?);
-        let player = self.player()?;
+    pub async fn frame(&mut self, options: &Options) -> Result<Frame> {
+        self.picker.remove_missed_shots(self.playback.world()).await?;
+        self.follow_world().await?;
+        self.tiling.show(options.world);
+        let (markers, selected) = (self.markers(options.contacts).await?, self.selected().await?);
+        let (player, sliders) = (self.player().await?, self.sliders().await?);
+        let labels = if options.names { self.labels().await? } else { Vec::new() };
+        self.playback.world().finish_async().await?;
         // The events of the program's own world are left for it to take.
-        let events = if self.before_step.is_some() { Vec::new() } else { self.playback.world().take_events()? };
+        let events = if self.before_step.is_some() { Vec::new() } else { self.playback.world().poll_events()? };
         let warning = events.iter().rev().find_map(|event| self.playback.warning(event));
         let world = self.playback.world();
-        let statistics = world.statistics()?;
+        let statistics = world.read_async(World::request_statistics).await?;
         self.ranges.follow(&statistics, self.picker.ball_radius);
         self.poses.reverse();
         let [poses, _] = &mut self.poses;
@@ -228,8 +266,10 @@ impl Session {
             Colouring::Substeps => PoseMeasure::Doublings,
             _ => PoseMeasure::Nothing,
         });
-        poses.update(world)?;
+        let ticket = poses.request_update(world)?;
+        world.wait_async(ticket).await?;
         self.instance_table.insert(&self.device, Vec::new(), poses.count() as usize)?;
+        self.tiling.arrange(&self.device, poses, &self.instance_table);
         Ok(Frame {
             poses: poses.buffer().clone(),
             instance_data: self.instance_table.instance_data.clone(),
@@ -253,38 +293,62 @@ impl Session {
             ranges: self.ranges,
             selected,
             player,
+            sliders,
+            labels,
+            worlds: self.tiling.numbers.clone(),
             adapter: world.adapter(),
             warning,
         })
     }
 
-    fn markers(&mut self, overlay: ContactOverlay) -> Result<Option<OverlayBuffer>> {
+    /// How far a body is drawn from where it is, unless its world is hidden.
+    fn shift_of(&self, body: BodyHandle) -> Option<DVec3> {
+        self.tiling.shift(self.instance_table.body(body).world)
+    }
+
+    /// Where a body's origin is drawn. The picture is between the last two steps.
+    fn drawn_position(&self, body: BodyHandle, state: &BodyState) -> Option<DVec3> {
+        let behind = f64::from(1.0 - self.clock.interpolation()) * self.overrides.settings.dt;
+        Some(state.precise_position - behind * state.velocity.as_dvec3() + self.shift_of(body)?)
+    }
+
+    async fn markers(&mut self, overlay: ContactOverlay) -> Result<Option<OverlayBuffer>> {
         if overlay == ContactOverlay::Off {
             return Ok(None);
         }
-        let world = self.playback.world();
+        let contacts = self.playback.world().read_async(|world| world.request_contacts(world.bodies())).await?;
         if overlay == ContactOverlay::Chains {
-            let (chain_segments, range) = chains::chain_segments(world, self.origin)?;
+            let centres = chains::centres(self.playback.world()).await?;
+            let (chain_segments, range) =
+                chains::chain_segments(contacts, &centres, |body| Some(self.origin - self.shift_of(body)?));
             return Ok(Some(OverlayBuffer::new(&self.device, &chain_segments, Some(range))));
         }
         let marker = |contact: &ContactPoint| {
-            let width = self.instance_table.body(contact.a).shape.width();
-            ContactMarker::new(contact, self.origin, width, overlay == ContactOverlay::Graph)
+            let (origin, width) =
+                (self.origin - self.shift_of(contact.a)?, self.instance_table.body(contact.a).shape.width());
+            Some(ContactMarker::new(contact, origin, width, overlay == ContactOverlay::Graph))
         };
-        let markers: Vec<ContactMarker> = world.contacts(world.bodies())?.iter().map(marker).collect();
-        Ok(Some(OverlayBuffer::new(&self.device, &markers, None)))
+        Ok(Some(OverlayBuffer::new(&self.device, &Vec::from_iter(contacts.iter().filter_map(marker)), None)))
     }
 
-    fn selected(&mut self) -> Result<Option<Selected>> {
+    async fn selected(&mut self) -> Result<Option<Selected>> {
         let world = self.playback.world();
         let Some(body) = self.picker.selected.filter(|&body| world.contains(body)) else { return Ok(None) };
-        let contacts = world.contacts(body)?;
+        let (contacts, state) =
+            (world.read_async(|world| world.request_contacts(body)).await?, state_of(world, body).await?);
         Ok(Some(Selected {
             index: body.index(),
+            name: self.names.of_body(body).map(String::from),
             description: self.overrides.applied_to(self.instance_table.body(body)),
-            state: world.state(body)?,
+            drawn_position: self.drawn_position(body, &state),
+            state,
             contacts: contacts.len(),
             load: contacts.iter().fold(0.0, |load, contact| load + contact.normal_force),
         }))
     }
+}
+
+async fn state_of(world: &mut World, body: BodyHandle) -> Result<BodyState> {
+    let mut reading = world.read_async(|world| world.request_states_of(body)).await?;
+    reading.states.pop().map(|(_, state)| state).ok_or(Error::StaleHandle)
 }

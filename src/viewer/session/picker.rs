@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec3;
 use rockfall::{Blast, Body, BodyHandle, BodyInfo, BodyType, Hit, Ray, Result, Settings, Shape, World};
 
+use super::state_of;
 use crate::viewer::camera::PickRay;
 
 /// The oldest ball is removed when a shot reaches this count.
@@ -35,6 +36,8 @@ pub(in crate::viewer) struct Picker {
     pub ball: Body,
     pub ball_radius: f32,
     pub selected: Option<BodyHandle>,
+    /// The numbered world that was last pointed at.
+    pub world: u32,
     drag: Option<MouseDrag>,
     shots: VecDeque<(BodyHandle, PickRay)>,
 }
@@ -59,6 +62,7 @@ impl Picker {
             ball: ball.elasticity(modulus, 0.3).color(SHOT_COLOR),
             ball_radius,
             selected: None,
+            world: 0,
             drag: None,
             shots: VecDeque::new(),
         }
@@ -68,15 +72,15 @@ impl Picker {
         self.shots.iter().any(|&(shot, _)| shot == body)
     }
 
-    pub fn select(&mut self, world: &mut World, pick_ray: PickRay) -> Result<()> {
-        self.selected = pick(world, pick_ray)?.map(|hit| hit.body);
+    pub async fn select(&mut self, world: &mut World, pick_ray: PickRay) -> Result<()> {
+        self.selected = pick(world, self.world, pick_ray).await?.map(|hit| hit.body);
         Ok(())
     }
 
-    pub fn grab(&mut self, world: &mut World, pick_ray: PickRay) -> Result<()> {
-        let Some(hit) = pick(world, pick_ray)? else { return Ok(()) };
+    pub async fn grab(&mut self, world: &mut World, pick_ray: PickRay) -> Result<()> {
+        let Some(hit) = pick(world, self.world, pick_ray).await? else { return Ok(()) };
         if world.body_type(hit.body)? == BodyType::Dynamic {
-            let state = world.state(hit.body)?;
+            let state = state_of(world, hit.body).await?;
             let anchor = state.rotation.inverse() * (hit.position - state.precise_position).as_vec3();
             self.drag = Some(MouseDrag { body: hit.body, anchor, distance: hit.distance, pick_ray });
             self.selected = Some(hit.body);
@@ -91,7 +95,7 @@ impl Picker {
 
     /// Sets the dragged body's velocity towards the pointer, before each step. The body keeps its velocity when it is
     /// released, so it can be thrown.
-    pub fn pull(&mut self, world: &mut World) -> Result<()> {
+    pub async fn pull(&mut self, world: &mut World) -> Result<()> {
         let (dt, gravity) = (world.settings().dt, world.settings().gravity.length());
         let most = if world.settings().is_force_model() { MAX_STEPS_PER_PULL } else { 1.0 };
         let steps = (Settings::default().dt / dt).round().clamp(1.0, most);
@@ -99,11 +103,11 @@ impl Picker {
             return Ok(());
         };
         // The body may have left the bounds in a step whose results have not been read back yet.
-        world.finish()?;
+        world.finish_async().await?;
         if !world.contains(drag.body) {
             return Ok(());
         }
-        let state = world.state(drag.body)?;
+        let state = state_of(world, drag.body).await?;
         let gap = (drag.pick_ray.at(drag.distance) - state.precise_position).as_vec3() - state.rotation * drag.anchor;
         let fastest = drag.distance.max((gravity * drag.distance).sqrt()).min(1e6);
         let velocity = (gap * PULL_FRACTION / (steps * dt) as f32).clamp_length_max(fastest);
@@ -111,8 +115,8 @@ impl Picker {
         world.set_angular_velocity(drag.body, 0.8 * state.angular_velocity)
     }
 
-    pub fn shoot(&mut self, world: &mut World, ball: Body, pick_ray: PickRay) -> Result<BodyHandle> {
-        let range = pick(world, pick_ray)?.map_or(pick_ray.focus_distance, |hit| hit.distance);
+    pub async fn shoot(&mut self, world: &mut World, ball: Body, pick_ray: PickRay) -> Result<BodyHandle> {
+        let range = pick(world, self.world, pick_ray).await?.map_or(pick_ray.focus_distance, |hit| hit.distance);
         let gravity = world.settings().gravity;
         let flight = FLIGHT_TIME.min((0.5 * range / gravity.length()).sqrt()).max(1e-6);
         let velocity = pick_ray.direction * 0.7 * range / flight - 0.5 * gravity * flight;
@@ -126,11 +130,15 @@ impl Picker {
     }
 
     /// A ball that missed would otherwise fall for ever, and swamp the plots.
-    pub fn remove_missed_shots(&mut self, world: &mut World) -> Result<()> {
-        world.finish()?;
+    pub async fn remove_missed_shots(&mut self, world: &mut World) -> Result<()> {
+        world.finish_async().await?;
         self.shots.retain(|&(shot, _)| world.contains(shot));
-        let states = world.states_of(Vec::from_iter(self.shots.iter().map(|&(shot, _)| shot)))?;
-        for ((shot, pick_ray), state) in self.shots.iter().zip(states) {
+        if self.shots.is_empty() {
+            return Ok(());
+        }
+        let shots = Vec::from_iter(self.shots.iter().map(|&(shot, _)| shot));
+        let states = world.read_async(|world| world.request_states_of(shots)).await?.states;
+        for ((shot, pick_ray), (_, state)) in self.shots.iter().zip(states) {
             if state.precise_position.distance(pick_ray.eye) > f64::from(MAX_SHOT_RANGE * pick_ray.focus_distance) {
                 world.remove(shot)?;
             }
@@ -138,22 +146,23 @@ impl Picker {
         Ok(())
     }
 
-    pub fn blast(&self, world: &mut World, pick_ray: PickRay) -> Result<()> {
+    pub async fn blast(&self, world: &mut World, pick_ray: PickRay) -> Result<()> {
         let radius = (4.0 * self.ball_radius).max(0.1 * pick_ray.focus_distance);
-        let range = pick(world, pick_ray)?.map_or(pick_ray.focus_distance, |hit| hit.distance);
+        let range = pick(world, self.world, pick_ray).await?.map_or(pick_ray.focus_distance, |hit| hit.distance);
         // The blast is centred just behind the surface, so that some of the debris flies towards the camera.
         let speed = 2.5 * (world.settings().gravity.length().max(1.0) * radius).sqrt();
-        world.blast(Blast::new(pick_ray.at(range + 0.2 * radius), radius, speed))
+        world.blast(Blast::new(pick_ray.at(range + 0.2 * radius), radius, speed).world(self.world))
     }
 }
 
 /// The first dynamic body on the ray, even behind a wall, or else the first static geometry.
-fn pick(world: &mut World, pick_ray: PickRay) -> Result<Option<Hit>> {
+async fn pick(world: &mut World, number: u32, pick_ray: PickRay) -> Result<Option<Hit>> {
     let reach = (50.0 * pick_ray.focus_distance).min(1e6);
     let (mut travelled, mut passed, mut static_hit) = (0.0, None, None);
     for _ in 0..MAX_PICK_WALLS {
-        let ray = Ray::new(pick_ray.at(travelled), pick_ray.direction, reach);
-        let Some(hit) = world.cast_ray(passed.map_or(ray, |wall| ray.ignoring(wall)))? else { break };
+        let ray = Ray::new(pick_ray.at(travelled), pick_ray.direction, reach).world(number);
+        let rays = [passed.map_or(ray, |wall| ray.ignoring(wall))];
+        let [Some(hit)] = world.read_async(|world| world.request_ray_casts(&rays)).await?[..] else { break };
         let mut from_eye = hit;
         from_eye.distance += travelled;
         if world.body_type(hit.body)? == BodyType::Dynamic {

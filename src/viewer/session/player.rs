@@ -1,9 +1,9 @@
-//! The character that the keyboard walks, which is the world's first.
+//! What the keyboard moves: the world's first character, or else its vehicle.
 
 use glam::Vec3;
 use rockfall::{BodyHandle, Result};
 
-use super::Session;
+use super::{Session, state_of};
 use crate::viewer::render::Player;
 
 impl Session {
@@ -19,14 +19,16 @@ impl Session {
         self.first_character().map_or(Ok(()), |body| self.playback.world().jump(body))
     }
 
-    pub(super) fn player(&mut self) -> Result<Option<Player>> {
-        let Some(body) = self.first_character() else { return Ok(None) };
-        let (world, [low, high]) = (self.playback.world(), self.instance_table.body(body).shape.bounds());
-        // The picture is between the last two steps.
-        let (state, behind) = (world.state(body)?, f64::from(1.0 - self.clock.interpolation()) * world.settings().dt);
-        Ok(Some(Player {
-            position: state.precise_position - behind * state.velocity.as_dvec3(),
-            length: high.y - low.y,
+    pub(super) async fn player(&mut self) -> Result<Option<Player>> {
+        let (character, world) = (self.first_character(), self.playback.world());
+        let chassis = self.vehicle.as_ref().map(|vehicle| vehicle.chassis).filter(|&body| world.contains(body));
+        let Some(body) = character.or(chassis) else { return Ok(None) };
+        let (state, shape) = (state_of(world, body).await?, &self.instance_table.body(body).shape);
+        let length = if character.is_some() { shape.bounds()[1].y - shape.bounds()[0].y } else { shape.radius() };
+        Ok(self.drawn_position(body, &state).map(|position| Player {
+            position,
+            length,
+            is_vehicle: character.is_none(),
         }))
     }
 }

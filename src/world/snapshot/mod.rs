@@ -15,7 +15,7 @@ use super::engine::Engine;
 use super::handles::Handles;
 use super::joint_graph::JointGraph;
 use super::{Backend, Ticket, World};
-use crate::gpu::Device;
+use crate::gpu::{Device, block_on};
 use crate::layout::{Features, MotionTerm, Params, Position, Shapes, SharedGeometry, State, WallForceSensor, cells_of};
 use crate::model::{Error, Event, MAX_BODIES, Result, Settings, check_within};
 use format::values::MAX_COUNT;
@@ -46,7 +46,7 @@ impl World {
 
     /// The bytes that [`save`](Self::save) would write.
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
-        self.snapshot_with(None)
+        block_on(self.snapshot_with(None))
     }
 
     /// [`snapshot`](Self::snapshot), without waiting. Steps and edits that come after the request do not show in it.
@@ -64,8 +64,8 @@ impl World {
         Self::from_snapshot_with(bytes, || backend.open()).map(|(world, _)| world)
     }
 
-    pub(crate) fn snapshot_with(&mut self, script: Option<PlaybackState>) -> Result<Vec<u8>> {
-        let state = self.read_state()?;
+    pub(crate) async fn snapshot_with(&mut self, script: Option<PlaybackState>) -> Result<Vec<u8>> {
+        let state = self.read_async(Self::request_state).await?;
         let host = HostState {
             handles: &self.handles,
             joints: &self.joints,
@@ -79,7 +79,7 @@ impl World {
     }
 
     pub(crate) fn save_with(&mut self, path: &Path, script: Option<PlaybackState>) -> Result<()> {
-        let bytes = self.snapshot_with(script)?;
+        let bytes = block_on(self.snapshot_with(script))?;
         crate::files::replace(path, |file| file.write_all(&bytes)).map_err(Error::writing(path))
     }
 
