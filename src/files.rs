@@ -15,13 +15,16 @@ pub(crate) fn check_length(bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
+/// Each file's path and its bytes.
+type Files = Vec<(PathBuf, Vec<u8>)>;
+
 thread_local! {
     /// The files that stand in for the disk while a scene loads from memory.
-    static IN_MEMORY: RefCell<Option<Vec<(PathBuf, Vec<u8>)>>> = const { RefCell::new(None) };
+    static IN_MEMORY: RefCell<Option<Files>> = const { RefCell::new(None) };
 }
 
 /// Does the work with these files in place of the disk's.
-pub(crate) fn in_memory<T>(files: Vec<(PathBuf, Vec<u8>)>, work: impl FnOnce() -> T) -> T {
+pub(crate) fn in_memory<T>(files: Files, work: impl FnOnce() -> T) -> T {
     IN_MEMORY.set(Some(files));
     let outcome = work();
     IN_MEMORY.set(None);

@@ -110,6 +110,7 @@ impl Controls {
         (self.is_own_world, self.loading) = (true, Some(title));
     }
 
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page opens and saves snapshots"))]
     pub fn resume(&mut self, title: String, snapshot: Vec<u8>) {
         self.command(Command::Resume(SceneSource::named(&title), snapshot));
         self.loading = Some(title);

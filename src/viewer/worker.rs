@@ -14,6 +14,7 @@ use super::options::Options;
 use super::render::Frame;
 use super::session::{OwnWorld, Session, SettingsOverride};
 
+#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page opens and saves snapshots"))]
 pub(super) enum Command {
     /// The scene is given if it has been read already.
     Open(SceneSource, Option<Box<Scene>>),

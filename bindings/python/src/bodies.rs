@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rockfall::{Body, BodyHandle, BodyState, BodyType, Error, Result, Scene, Shape};
+use rockfall::{Body, BodyHandle, BodyState, BodyType, Error, Result, Shape};
 
 use crate::arrays::{HandleArray, HandleRows, Row, Rows, Table, body_array, body_handles, matrix};
 use crate::errors::{Outcome, as_given};
@@ -16,7 +16,7 @@ pub const BODY_TYPES: [BodyType; 3] = [BodyType::Dynamic, BodyType::Static, Body
 
 /// The bodies of a scene file's text, in which the caller's keys are one entry.
 pub fn parse_bodies(text: &str, folder: PathBuf) -> Result<Vec<Body>> {
-    Scene::parse_in(text, folder).map(|scene| scene.bodies().to_vec()).map_err(as_given("bodies[0]"))
+    Body::parse_all(text, folder).map_err(as_given("bodies[0]"))
 }
 
 fn setter_of(key: &str) -> Result<fn(Body, Row) -> Body> {

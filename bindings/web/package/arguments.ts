@@ -68,10 +68,15 @@ export function changes(settings: Settings): string[] {
   return given.map(([key, value]) => `${key}=${json(value)}`);
 }
 
-export function loadScene(name: string, files: Files, settings: Settings = {}, bodies?: number): Scene {
+/** The paths, and a copy of each file's bytes. */
+export function listed(files: Files): [string[], Uint8Array[]] {
   const bytes = (own: Files[string]) => (typeof own === "string" ? new TextEncoder().encode(own) : new Uint8Array(own));
+  return [Object.keys(files), Object.values(files).map(bytes)];
+}
+
+export function loadScene(name: string, files: Files, settings: Settings = {}, bodies?: number): Scene {
   const count = bodies === undefined ? undefined : whole("bodies", bodies);
-  return new Scene(name, count, changes(settings), Object.keys(files), Object.values(files).map(bytes));
+  return new Scene(name, count, changes(settings), ...listed(files));
 }
 
 const WRAPPER = "scene.json";

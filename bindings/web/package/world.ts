@@ -1,6 +1,6 @@
 // A world's methods, which queue their calls to the wasm.
 
-import { type Column, changes, failure, handles, invalid, json, rowCount, rows, sceneOf, whole } from "./arguments.js";
+import { type Column, changes, failure, handles, invalid, json, listed, rowCount, rows, whole } from "./arguments.js";
 import type { World as NativeWorld } from "./native.js";
 import type {
   BodyDescription,
@@ -109,8 +109,8 @@ export class World {
 
   /** Adds some of a scene file's `bodies`, which may have `repeat` or come from a table. */
   async addAll(bodies: BodyDescription[], files: Files = {}): Promise<Uint32Array> {
-    const scene = sceneOf({ version: 1, bodies }, files);
-    return this.#call((native) => native.add(scene, undefined, [], []));
+    const given = [json({ version: 1, bodies }), ...listed(files)] as const;
+    return this.#call((native) => native.add(...given, undefined, [], []));
   }
 
   /** Adds a body like this one at each of the `positions`. */
@@ -122,10 +122,10 @@ export class World {
       return rows(count, [[key, values, WIDTHS[key]]]);
     });
     const shape = (columns.radii ?? columns.halfExtents) ? { shape: { type: "sphere", radius: 1 } } : {};
-    const scene = sceneOf({ version: 1, bodies: [{ ...shape, ...body }] }, files);
+    const described = [json({ version: 1, bodies: [{ ...shape, ...body }] }), ...listed(files)] as const;
     return this.#call((native) =>
       native.add(
-        scene,
+        ...described,
         count,
         given.map(([key]) => key),
         tables,

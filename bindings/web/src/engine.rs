@@ -1,5 +1,7 @@
 //! The device, and scenes that have yet to start.
 
+use std::path::PathBuf;
+
 use js_sys::Uint8Array;
 use rockfall::interop::{SharedDevice, wgpu};
 use rockfall::{BuiltInScene, Error, SceneSource};
@@ -81,8 +83,7 @@ impl Scene {
     ) -> Outcome<Scene> {
         let mut source = SceneSource::named(name);
         (source.bodies, source.settings) = (bodies, settings);
-        let files = paths.into_iter().map(Into::into).zip(contents.iter().map(Uint8Array::to_vec));
-        Ok(Self { scene: source.load_from(files.collect()).map_err(without_flags)?, source })
+        Ok(Self { scene: source.load_from(files_of(paths, &contents)).map_err(without_flags)?, source })
     }
 
     /// The scene as the text of a scene file, with its meshes and tables written out.
@@ -93,6 +94,10 @@ impl Scene {
     pub fn warnings(&self) -> Vec<String> {
         self.scene.model_warnings().into()
     }
+}
+
+pub fn files_of(paths: Vec<String>, contents: &[Uint8Array]) -> Vec<(PathBuf, Vec<u8>)> {
+    paths.into_iter().map(Into::into).zip(contents.iter().map(Uint8Array::to_vec)).collect()
 }
 
 pub fn text_of(scene: &rockfall::Scene) -> rockfall::Result<String> {

@@ -1,6 +1,6 @@
 //! Reads single entries of a scene file, for programs whose users describe things by the file's keys.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -9,7 +9,7 @@ use super::Document;
 use super::joint::JointEntry;
 use super::shape::{ShapeCache, ShapeEntry};
 use super::values::Named;
-use crate::model::{Error, Joint, Result, Shape};
+use crate::model::{Body, Error, Joint, Result, Shape};
 use crate::scene::Scene;
 use crate::scene::text::{parse, reword};
 
@@ -17,6 +17,21 @@ impl Shape {
     /// Reads the `shape` of a body in a scene file. A path in it is relative to the current folder.
     pub fn parse(text: &str) -> Result<Self> {
         ShapeCache::new(Path::new("")).make(&parse::<ShapeEntry>(text)?)
+    }
+}
+
+impl Body {
+    /// Reads the `bodies` of a scene file, with its `materials`, for a world that has settings of its own. So they are
+    /// not checked against a contact model until they are inserted. Paths are relative to `folder`.
+    pub fn parse_all(text: &str, folder: impl AsRef<Path>) -> Result<Vec<Self>> {
+        let mut document = Document::parse(text)?;
+        let mut scene = document.begin()?;
+        document.describe(&mut scene, folder.as_ref()).map(|_| scene.bodies)
+    }
+
+    /// The same, with files in memory, as [`SceneSource::load_from`](crate::SceneSource::load_from) takes them.
+    pub fn parse_all_from(text: &str, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<Self>> {
+        crate::files::in_memory(files, || Self::parse_all(text, ""))
     }
 }
 

@@ -82,7 +82,7 @@ fn a_snapshot_with_impossible_flows_is_refused() {
     use crate::world::snapshot::format::{Flows, Measure};
     let mut world = crate::World::with_backend(crate::Settings::default(), Backend::Cpu).unwrap();
     let mut flow_state = super::FlowState::start(*Scene::parse(STREAM).unwrap().flows, &mut world, &[], &[]).unwrap();
-    (0..3).for_each(|_| world.step().and_then(|()| flow_state.update_if_due(&mut world)).unwrap());
+    (0..3).for_each(|_| world.step().and_then(|()| pollster::block_on(flow_state.update_if_due(&mut world))).unwrap());
     let damages: [fn(&mut Flows); 7] = [
         |saved| saved.description.probes[0].measure = Measure::Sink(7),
         |saved| saved.feeds.clear(),

@@ -1,12 +1,12 @@
 //! Makes, edits, reads and removes bodies in bulk.
 
-use js_sys::{Float64Array, Object};
+use js_sys::{Float64Array, Object, Uint8Array};
 use rockfall::{Blast, Body, BodyHandle, BodyType, Error, Result, Shape};
 use wasm_bindgen::prelude::*;
 
 use super::World;
-use super::tables::{Row, Table};
-use crate::engine::Scene;
+use super::tables::{Row, Table, as_given};
+use crate::engine::files_of;
 use crate::errors::Outcome;
 
 fn setter_of(key: &str) -> Result<fn(Body, Row) -> Body> {
@@ -44,15 +44,17 @@ fn edit_named(name: &str) -> Result<fn(&mut rockfall::World, BodyHandle, Row) ->
 
 #[wasm_bindgen]
 impl World {
-    /// With a `count`, the scene has one body, and each column changes it from row to row.
+    /// With a `count`, the text has one body, and each column changes it from row to row.
     pub async fn add(
         &mut self,
-        scene: Scene,
+        text: String,
+        paths: Vec<String>,
+        contents: Vec<Uint8Array>,
         count: Option<usize>,
         keys: Vec<String>,
         columns: Vec<Float64Array>,
     ) -> Outcome<Vec<u32>> {
-        let mut bodies = scene.scene.bodies().to_vec();
+        let mut bodies = as_given(Body::parse_all_from(&text, files_of(paths, &contents)))?;
         if let Some(count) = count {
             let [template] = &bodies[..] else { return Err(Error::invalid("body", "must describe one body").into()) };
             bodies = vec![template.clone(); count];
