@@ -28,6 +28,8 @@ pub struct PageStatus {
     pub is_loading: bool,
     /// The steps that it has taken.
     pub step: u64,
+    /// The bodies that it has now.
+    pub bodies: usize,
     /// Its own settings, and those that the panel has made of them.
     pub settings: [Settings; 2],
     /// The error that the viewer shows, if any.
@@ -136,6 +138,7 @@ impl Platform for Page {
             source: controls.source.clone(),
             is_loading: controls.loading.is_some(),
             step: controls.frame.as_ref().map_or(0, |frame| frame.step),
+            bodies: controls.frame.as_ref().map_or(0, |frame| frame.bodies),
             settings: [&controls.scene_defaults, &controls.overrides].map(|own| own.settings.clone()),
             error: controls.error.clone(),
             failure: status.failure.take(),

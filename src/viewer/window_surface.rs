@@ -34,8 +34,9 @@ impl WindowSurface {
         let mut config = surface.get_default_config(adapter, 1, 1).ok_or_else(cannot_draw)?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         config.view_formats.extend(Some(config.format.add_srgb_suffix()).filter(|srgb| *srgb != config.format));
-        if !config.format.is_srgb() {
-            config.usage |= surface.get_capabilities(adapter).usages & wgpu::TextureUsages::COPY_DST;
+        // A canvas is never sRGB itself, so the renderer copies its picture there.
+        if cfg!(target_family = "wasm") {
+            config.usage |= wgpu::TextureUsages::COPY_DST;
         }
         let surface = Some(surface);
         Ok(Self {

@@ -22,7 +22,7 @@ async function run(): Promise<void> {
 
   for (let compiledBefore = 0; ; await pause(100)) {
     const status = viewer.status();
-    const { name, loading, step, failure = gpu.failure() } = status;
+    const { name, loading, step, bodies, failure = gpu.failure() } = status;
     status.free();
     if (failure !== undefined) return stop(`${failure}\n\n${ADVICE}`);
 
@@ -33,7 +33,7 @@ async function run(): Promise<void> {
     element("stage").textContent = isCompiling ? `Compiling kernel ${done + 1} of ${total}…` : "Starting the scene…";
     if (isCompiling) bar.value = done / total;
     else bar.removeAttribute("value");
-    Object.assign(element("canvas").dataset, { scene: loading ? "" : name, step });
+    Object.assign(element("canvas").dataset, { scene: loading ? "" : name, step, bodies });
   }
 }
 

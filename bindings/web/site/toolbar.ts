@@ -190,9 +190,13 @@ export class Toolbar {
       ...[own, changed].map((all) => JSON.stringify(all[key] ?? null)),
     ]);
     const changes = values.filter(([, before, now]) => before !== now).map(([key, , now]) => `${key}=${now}`);
-    const text =
-      choice.files.size === 0 ? undefined : (choice.files.size === 1 && ownText(choice)) || wholeText(choice);
-    history.replaceState(null, "", await writeAddress({ ...choice, settings: [...choice.settings, ...changes] }, text));
+    let text = choice.files.size === 0 ? undefined : (choice.files.size === 1 && ownText(choice)) || wholeText(choice);
+    let settings = [...choice.settings, ...changes];
+    // A change cannot take a key away, so then the scene is written out with the panel's settings.
+    if (changes.some((change) => change.endsWith("=null"))) {
+      [text, settings] = [JSON.stringify({ ...JSON.parse(wholeText(choice)), settings: changed }), []];
+    }
+    history.replaceState(null, "", await writeAddress({ ...choice, settings }, text));
     const isCopied = await navigator.clipboard.writeText(location.href).then(
       () => true,
       () => false,

@@ -15,6 +15,7 @@ pub struct Status {
     pub name: String,
     pub loading: bool,
     pub step: f64,
+    pub bodies: usize,
     pub error: Option<String>,
     pub failure: Option<String>,
 }
@@ -55,6 +56,7 @@ impl Viewer {
             name,
             loading: status.is_loading,
             step: status.step as f64,
+            bodies: status.bodies,
             error: status.error,
             failure: status.failure,
         }

@@ -61,8 +61,7 @@ export async function open(address, options = {}, script = undefined) {
 /** The last frame of a native run. */
 export function native(...flags) {
   const trace = join(scratch, "trace.jsonl");
-  execFileSync(process.env.ROCKFALL_COMMAND, ["run", ...flags, "--backend", "cpu", "--trace", trace], {
-    stdio: "pipe",
-  });
+  rmSync(trace, { force: true });
+  execFileSync(process.env.ROCKFALL_COMMAND, ["run", ...flags, "--backend", "cpu", "--trace", trace]);
   return JSON.parse(readFileSync(trace, "utf8").trim().split("\n").at(-1));
 }

@@ -4,7 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { built, open, pictures, root, scratch, serve } from "./browser.js";
+import { built, native, open, pictures, root, scratch, serve } from "./browser.js";
 
 const web = join(root, "bindings/web");
 
@@ -89,6 +89,42 @@ for (const backend of ["gpu", "cpu"]) {
     await page.close();
   });
 }
+
+/** Runs in the page. */
+async function useFlowsAndRobots(model) {
+  const engine = await (await import("/index.js")).Engine.create({ backend: "gpu" });
+  const stream = await engine.start({
+    settings: { probe_interval: 0.5 },
+    emitters: [
+      {
+        region: { low: [0, 1, 0], high: [2, 1.2, 2] },
+        total: 4,
+        body: { shape: { type: "sphere", radius: 0.1 }, mass: 2 },
+      },
+    ],
+    sinks: [{ region: { low: [-9, -9, -9], high: [9, 0.5, 9] } }],
+    probes: [{ name: "out", type: "flow", sink: 0 }],
+  });
+  await stream.step(2);
+  const emitted = (await stream.bodies()).length;
+  await stream.step(28);
+  const robot = await engine.start("quadruped.xml", { files: { "quadruped.xml": model } });
+  await robot.step(20);
+  const torso = await robot.states(await robot.named("torso"));
+  return [emitted, Object.values(await stream.takeProbeRows()).at(-1)[0], [...torso.positions]];
+}
+
+test("emitters, sinks, probes and a robot from its file", async () => {
+  const page = await open(`${await serve(join(built, "package"))}README.md`);
+  const file = join(root, "examples/quadruped.xml");
+  const [emitted, passed, torso] = await page.evaluate(useFlowsAndRobots, readFileSync(file, "utf8"));
+  assert.deepEqual([emitted, passed], [4, 8]);
+  const distances = native(file, "--steps", "20").bodies.map(({ position }) =>
+    Math.hypot(...torso.map((own, axis) => own - position[axis])),
+  );
+  assert.ok(Math.min(...distances) < 1e-3, `${torso}`);
+  await page.close();
+});
 
 test("a fresh Vite project installs the tarball, passes tsc, and runs the README's example and that for three.js", async () => {
   const project = join(scratch, "project");

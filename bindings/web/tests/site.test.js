@@ -57,6 +57,21 @@ test("the site", async (t) => {
     );
   });
 
+  await t.test("shares what the panel has changed", async () => {
+    // The choice of Jacobi's method.
+    await page.mouse.click(166, 431);
+    const start = Date.now();
+    while (!page.url().includes("jacobi")) {
+      assert.ok(Date.now() - start < 120_000);
+      await page.click("#share");
+      await page.click("#dismiss");
+    }
+    assert.deepEqual(new URLSearchParams(new URL(page.url()).hash).getAll("set"), [
+      "gravity=[0,-20,0]",
+      'solver="jacobi"',
+    ]);
+  });
+
   await t.test("reopens its snapshot", async () => {
     await page.setInputFiles("#files", join(scratch, "pile-30.snapshot"));
     await shows(page, "pile-30.snapshot", 30);
@@ -107,18 +122,19 @@ test("the site", async (t) => {
   await t.test("works by touch at a phone's size", async () => {
     await page.setViewportSize({ width: 390, height: 760 });
     await page.goto(`${site}#scene=small&bodies=55&paused`);
-    await shows(page, "small");
-    const count = async () => native("--resume", await save(page), "--steps", "0").bodies.length;
-    const before = await count();
-    // The tool that shoots, and then the picture.
+    await page.waitForSelector("canvas[data-scene=small][data-bodies='56']");
+    // The tool that shoots, and then the picture. Each changes the pixels around it.
     for (const [x, y] of [
       [112, 740],
       [195, 400],
     ]) {
+      const clip = { x: x - 15, y: y - 15, width: 30, height: 30 };
+      const [untouched, start] = [await page.screenshot({ clip }), Date.now()];
       await page.touchscreen.tap(x, y);
-      await page.screenshot({ path: join(pictures, "phone.png") });
+      while (untouched.equals(await page.screenshot({ clip }))) assert.ok(Date.now() - start < 120_000, `${x} ${y}`);
     }
-    assert.equal(await count(), before + 1);
+    await page.screenshot({ path: join(pictures, "phone.png") });
+    await page.waitForSelector("canvas[data-bodies='57']");
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
   });
   assert.deepEqual(page.problems, []);

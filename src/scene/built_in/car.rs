@@ -16,6 +16,8 @@ const WHEELBASE: f64 = 2.6;
 const HALF_TRACK: f64 = 1.05;
 const WHEEL: f64 = 0.45;
 const SPEED: f64 = 5.0;
+/// The tyres do not meet this layer, since the shell has no wheel arches.
+const SHELL_LAYER: u32 = 2;
 const PARTS: usize = 11;
 
 pub(super) fn build(count: usize) -> Scene {
@@ -49,7 +51,8 @@ fn add_car(scene: &mut Scene) {
         (Shape::cuboid([0.8, 0.25, 2.0]), Vec3::ZERO, Quat::IDENTITY),
         (Shape::cuboid([0.7, 0.25, 0.9]), Vec3::new(0.0, 0.5, -0.3), Quat::IDENTITY),
     ]);
-    let chassis = scene.add(Body::dynamic(shell).at([RADIUS, 0.75, 0.5 * WHEELBASE]).mass(700.0).color([200, 48, 52]));
+    let shell = Body::dynamic(shell).at([RADIUS, 0.75, 0.5 * WHEELBASE]).layers(SHELL_LAYER);
+    let chassis = scene.add(shell.mass(700.0).color([200, 48, 52]));
     scene.labels.names.insert("chassis".into(), vec![chassis]);
     for (x, z) in [-HALF_TRACK, HALF_TRACK].into_iter().flat_map(|x| [(RADIUS + x, 0.0), (RADIUS + x, WHEELBASE)]) {
         let axle = DVec3::new(x, WHEEL, z);
@@ -67,7 +70,7 @@ fn add_car(scene: &mut Scene) {
         }
         let tyre =
             Body::dynamic(Shape::cylinder(0.14, WHEEL as f32)).at(axle).rotation(Quat::from_rotation_z(FRAC_PI_2));
-        let wheel = scene.add(tyre.mass(40.0).friction(1.2).color(IRON));
+        let wheel = scene.add(tyre.mask(!SHELL_LAYER).mass(40.0).friction(1.2).color(IRON));
         let drive = Motor::velocity((SPEED * x.hypot(z) / RADIUS / WHEEL) as f32, 1000.0);
         scene.join(hub, wheel, Joint::hinge(axle, Vec3::X).motor(drive));
     }

@@ -45,7 +45,8 @@ pub(super) fn shear_cell(count: usize) -> Scene {
     let floor = scene.add(soft(floor).color(STEEL));
     let lid = Body::dynamic(finned_plate(plate, -1.0)).at([0.0, top + 1.3 * WIDTH, 0.0]).color(STEEL);
     let mass = PRESSURE * 4.0 * plate.x * plate.z / scene.settings.gravity.length();
-    scene.add(soft(lid).mass(mass).lock_translation([true, false, true]).lock_rotation([true; 3]));
+    let lid = Body { density: lid.density, ..soft(lid) };
+    scene.add(lid.mass(mass).lock_translation([true, false, true]).lock_rotation([true; 3]));
 
     let mut random = Random::new();
     // The lid is one of the dynamic bodies.

@@ -97,8 +97,9 @@ impl Session {
     /// The hinges and sliders of the selected body's mechanism, or else of the first articulation.
     pub(super) async fn sliders(&mut self) -> Result<Vec<JointSlider>> {
         let world = self.playback.world();
-        let first_link = self.first_link.filter(|&body| world.contains(body));
-        let Some(body) = self.picker.selected.filter(|&body| world.contains(body)).or(first_link) else {
+        let has_joints = |&body: &BodyHandle| world.joints_of(body).is_ok_and(|joints| !joints.is_empty());
+        let first_link = self.first_link.filter(has_joints);
+        let Some(body) = self.picker.selected.filter(has_joints).or(first_link) else {
             return Ok(Vec::new());
         };
         let mut joints = mechanism_of(world, body)?.1;
