@@ -114,7 +114,7 @@ export class World {
   }
 
   /** Adds a body like this one at each of the `positions`. */
-  async addMany(body: BodyDescription, columns: Columns, files: Files = {}): Promise<Uint32Array> {
+  async addMany(body: Partial<BodyDescription>, columns: Columns, files: Files = {}): Promise<Uint32Array> {
     const count = rowCount([["positions", columns.positions, 3]]);
     const given = Object.entries(columns).filter(([, values]) => values !== undefined) as [keyof Columns, Values][];
     const tables = given.map(([key, values]) => {
