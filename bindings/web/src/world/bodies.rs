@@ -22,7 +22,9 @@ fn setter_of(key: &str) -> Result<fn(Body, Row) -> Body> {
     })
 }
 
-fn edit_named(name: &str) -> Result<fn(&mut rockfall::World, BodyHandle, Row) -> Result<()>> {
+type Edit = fn(&mut rockfall::World, BodyHandle, Row) -> Result<()>;
+
+fn edit_named(name: &str) -> Result<Edit> {
     Ok(match name {
         "pose" => |world, body, row| world.set_pose(body, row.point(), row.after(3).rotation()),
         "target" => |world, body, row| world.set_target(body, row.point(), row.after(3).rotation()),
