@@ -47,6 +47,10 @@ fn with_file_in_memory<T>(path: &Path, take: impl FnOnce(&[u8]) -> T) -> Option<
     })
 }
 
+pub(crate) fn exists(path: &Path) -> bool {
+    is_file(path) || is_special(path)
+}
+
 pub(crate) fn is_file(path: &Path) -> bool {
     with_file_in_memory(path, |_| ()).map_or_else(|| path.is_file(), |found| found.is_ok())
 }

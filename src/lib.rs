@@ -17,10 +17,12 @@ mod files;
 mod gpu;
 mod import;
 mod layout;
+mod minimal;
 mod model;
 mod robot;
 mod scene;
 mod simulation;
+mod stage;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 mod world;

@@ -16,13 +16,17 @@ macro_rules! literals {
 }
 literals!(u32, i32, f32);
 
+pub(super) fn declarations(constants: &[(&str, &dyn Literal)]) -> String {
+    constants.iter().map(|(name, value)| value.declaration(name)).collect()
+}
+
 /// Numbers. It also defines `constants_wgsl`, which declares them for the shaders.
 macro_rules! constants {
     ($($(#[$doc:meta])* const $name:ident: $type:ty = $value:expr;)*) => {
         $($(#[$doc])* pub(crate) const $name: $type = $value;)*
 
         pub(super) fn constants_wgsl() -> String {
-            [$($crate::constants::declare::Literal::declaration(&$name, stringify!($name))),*].concat()
+            $crate::constants::declare::declarations(&[$((stringify!($name), &$name)),*])
         }
     };
 }
@@ -89,7 +93,7 @@ macro_rules! kinds {
         )*
 
         pub(super) fn kinds_wgsl() -> String {
-            [$($($crate::constants::declare::Literal::declaration(&$name::$kind.0, stringify!($kind))),*),*].concat()
+            $crate::constants::declare::declarations(&[$($((stringify!($kind), &$name::$kind.0)),*),*])
         }
     };
 }

@@ -29,6 +29,7 @@ mod solids;
 mod solver;
 mod statistics;
 mod substeps;
+mod timing;
 
 pub(crate) use articulations::find_drive_margins;
 pub(crate) use contacts::list_contacts;
@@ -43,8 +44,10 @@ pub(crate) use solids::solids_overlap;
 pub(crate) use statistics::measure;
 
 use self::intervals::Intervals;
+use self::timing::Timer;
 use crate::layout::{Contact, Params, RawEvent, State};
 use crate::model::{Settings, Solver};
+use crate::stage::Stage;
 
 #[cfg(test)]
 pub(crate) fn step(state: &mut State, settings: &Settings) -> Vec<RawEvent> {
@@ -57,31 +60,44 @@ pub(crate) fn step_with(
     settings: &Settings,
     overrule: impl FnOnce(&mut State) + Send,
 ) -> Vec<RawEvent> {
-    let raw_events = step_lazily(state, settings, overrule);
+    let raw_events = step_lazily(state, settings, &mut Timer::default(), overrule);
     dem::store_contacts(state, settings);
     raw_events
 }
 
 /// Leaves a force model's contacts out of date until [`dem::store_contacts`].
-fn step_lazily(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State) + Send) -> Vec<RawEvent> {
+fn step_lazily(
+    state: &mut State,
+    settings: &Settings,
+    timer: &mut Timer,
+    overrule: impl FnOnce(&mut State) + Send,
+) -> Vec<RawEvent> {
     state.blast_targets = Default::default();
-    parallel::in_pool(state.bodies.len(), || match settings.is_force_model() {
-        true => dem::step(state, settings),
-        false => constraint_step(state, settings, overrule),
-    })
+    timer.begin_step();
+    let raw_events = parallel::in_pool(state.bodies.len(), || match settings.is_force_model() {
+        true => dem::step(state, settings, timer),
+        false => constraint_step(state, settings, timer, overrule),
+    });
+    timer.end(Stage::Finish);
+    raw_events
 }
 
-fn constraint_step(state: &mut State, settings: &Settings, overrule: impl FnOnce(&mut State)) -> Vec<RawEvent> {
+fn constraint_step(
+    state: &mut State,
+    settings: &Settings,
+    timer: &mut Timer,
+    overrule: impl FnOnce(&mut State),
+) -> Vec<RawEvent> {
     let (params, mut intervals) = (Params::new(settings), Intervals::default());
     follow_in_step(state, params.dt);
     articulations::pose_edited_links(state);
     find_drive_margins(state, &params);
-    let (mut raw_events, ended) = take_interval(state, &mut intervals, settings, &params, overrule);
+    let (mut raw_events, ended) = take_interval(state, &mut intervals, settings, &params, timer, overrule);
     state.drive_margins.clear();
     while let Some(start) = intervals.next_start() {
         let params = params.for_interval(start);
         intervals.begin_interval(state, &params);
-        raw_events.extend(take_interval(state, &mut intervals, settings, &params, |_| ()).0);
+        raw_events.extend(take_interval(state, &mut intervals, settings, &params, timer, |_| ()).0);
     }
     intervals.end_step(state);
     solver::end_step(state);
@@ -97,9 +113,11 @@ fn take_interval(
     intervals: &mut Intervals,
     settings: &Settings,
     params: &Params,
+    timer: &mut Timer,
     overrule: impl FnOnce(&mut State),
 ) -> (Vec<RawEvent>, Vec<Contact>) {
     let bounds = broadphase::swept_bounds(state, params);
+    timer.end(Stage::Bounds);
     let links = joints::link_joints(state, params.substep);
     let broadphase::Pairs { mut pairs, in_stream } = broadphase::find_pairs(state, &bounds, params);
     pairs.retain(|&(a, b)| !links.are_joined(a, b));
@@ -108,11 +126,14 @@ fn take_interval(
         pairs.retain(|&(a, b)| broadphase::is_live(state, [a as usize, b as usize], params));
     }
     let keys = broadphase::with_parts(state, &pairs, &bounds, params);
+    timer.end(Stage::Broadphase);
     let changes = narrowphase::update_contacts(state, keys, &materials::MaterialCombiner::new(settings), params);
     materials::choose_friction(state, params);
+    timer.end(Stage::Narrowphase);
     if settings.solver == Solver::Pgs {
         graph::colour_manifolds(state, 0..state.contacts.len(), &changes.pending);
     }
+    timer.end(Stage::Colouring);
     let kept_awake = graph::wake_islands(state, &changes.touched, &links, params);
     graph::label_islands(state);
     if settings.sleep && !params.is_later_interval() {
@@ -122,11 +143,14 @@ fn take_interval(
     let doublings = Vec::from_iter(state.bodies.iter().map(|body| body.division().doublings));
     let (unresolved, marks) = substeps::choose_substeps(state, &joints, &in_stream, params);
     overrule(state);
+    timer.end(Stage::Islands);
     let plans = substeps::ImpactPlans::new(state, &marks, &joints.jointed);
     let drifts = solver::drifts_of(state, params);
     plans.keep_falling_speeds(state, &doublings, params);
     intervals.note_start(state, &marks);
+    timer.end(Stage::Order);
     solver::solve(state, &joints, &changes.rebuilt, &plans, settings, params);
+    timer.end(Stage::Solve);
     solver::clamp_motion(state, &links, &joints.jointed, &drifts, params);
     if state.features.events {
         let has_rotated = |state: &State, id: usize| {
@@ -137,5 +161,6 @@ fn take_interval(
     solver::finish_interval(state, &kept_awake, &joints.jointed, params);
     let broken = joints::finish_joints(state, &joints, params);
     intervals.end_interval(state, params);
+    timer.end(Stage::Finish);
     ([unresolved, broken].concat(), changes.ended)
 }

@@ -1,6 +1,8 @@
 //! The CPU back end, which does everything at once. The GPU's keeps one too, for a state that is on the host.
 
+use super::timing::Timer;
 use crate::layout::{BodyEdit, Material, Params, PoseMeasure, State, WallForceSensor};
+use crate::minimal::IS_MINIMAL;
 use crate::model::{Result, Settings};
 use crate::simulation::{DeviceInfo, Progress, Read, Reply, Results, Simulation, StateEdit};
 
@@ -10,11 +12,12 @@ pub(crate) struct CpuSimulation {
     pub results: Results,
     /// The reads that wait for the next step, each with its ticket.
     kept: Vec<(u64, Read)>,
+    timer: Timer,
 }
 
 impl CpuSimulation {
     pub fn new(state: State, settings: Settings) -> Self {
-        Self { state, settings, results: Results::default(), kept: Vec::new() }
+        Self { state, settings, results: Results::default(), kept: Vec::new(), timer: Timer::default() }
     }
 
     pub fn edit(&mut self, edit: &StateEdit) {
@@ -73,10 +76,13 @@ impl CpuSimulation {
         Some(self.answer(&read))
     }
 
-    fn answer(&self, read: &Read) -> Reply {
+    fn answer(&mut self, read: &Read) -> Reply {
         let (state, params) = (&self.state, || Params::doubled(&self.settings, self.state.dem_doublings));
         let readback = |&id: &u32| state.bodies[id as usize].readback(&state.solver_bodies[id as usize]);
         match read {
+            Read::NextCasts(..) | Read::Casts(_) | Read::ShapeCasts(_) | Read::Overlaps(_) if IS_MINIMAL => {
+                unreachable!("a world on a GPU goes there for its queries")
+            }
             Read::Prepare | Read::Finish | Read::Arrival(_) | Read::ExportPoses(..) => Reply::Done,
             Read::Bodies(ids) | Read::LatestBodies(ids) => {
                 Reply::Bodies(state.step, ids.iter().map(readback).collect())
@@ -98,7 +104,7 @@ impl CpuSimulation {
             Read::State => Reply::State(Box::new(state.clone())),
             &Read::Poses(origin, measure) => Reply::Poses(poses(state, &self.settings, origin, measure)),
             Read::SweptBounds => Reply::SweptBounds(Vec::new()),
-            Read::StageTimes => Reply::StageTimes(Vec::new()),
+            Read::StageTimes => Reply::StageTimes(self.timer.take()),
             Read::Usage => Reply::Usage(None),
         }
     }
@@ -130,10 +136,14 @@ impl Simulation for CpuSimulation {
     }
 
     fn step(&mut self) {
-        let raw_events = super::step_lazily(&mut self.state, &self.settings, |_| ());
+        if IS_MINIMAL {
+            unreachable!("the small engine steps no world on the CPU");
+        }
+        let raw_events = super::step_lazily(&mut self.state, &self.settings, &mut self.timer, |_| ());
         self.results.add_events(self.state.step, raw_events);
         for (ticket, read) in std::mem::take(&mut self.kept) {
-            self.results.replies.push_back((ticket, Ok(self.answer(&read))));
+            let reply = self.answer(&read);
+            self.results.replies.push_back((ticket, Ok(reply)));
         }
     }
 

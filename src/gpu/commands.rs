@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::kernels::Variant;
-use super::timing::Stage;
 use crate::constants::WORKGROUP;
 use crate::layout::DispatchArgs;
+use crate::stage::Stage;
 
 /// The least work that a dispatch counts as. It covers the dispatches in which one workgroup loops over short lists.
 const MIN_WORK: u64 = 4096;

@@ -3,8 +3,8 @@
 
 use super::recorder::Recorder;
 use super::stages::{CELLS, StepOptions};
-use super::timing::Stage;
 use crate::constants::{BEFORE_BATCH, MAX_PAGES, SCAN_BLOCK};
+use crate::stage::Stage;
 
 impl Recorder<'_> {
     pub fn dem_batch(&mut self, substep_count: u32, options: StepOptions) {

@@ -100,7 +100,7 @@ impl Device {
             },
             device: device.clone(),
             queue: queue.clone(),
-            kernels: Arc::new(Kernels::new(device)?),
+            kernels: Arc::new(Kernels::new(device)),
             max_work: MAX_WORK,
             fallbacks: None,
             compilation_counts: Arc::default(),

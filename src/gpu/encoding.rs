@@ -2,7 +2,8 @@
 
 use super::commands::{Command, Dispatch};
 use super::device_state::DeviceState;
-use super::timing::{Stage, Timer};
+use super::timing::Timer;
+use crate::stage::Stage;
 
 impl DeviceState {
     /// Splits the commands into one or more pieces, each of which is to be a submission of its own.

@@ -1,24 +1,20 @@
 //! Compiles each kernel on its first use, once for all the worlds on a device. A scene pays only for its own features.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use wgpu::naga;
-use wgpu::naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 
 use super::shaders::SIMULATION;
 use super::specialise::specialise;
 use crate::constants::IterationKind;
 use crate::layout::Shapes;
-use crate::model::{Error, Result};
 
 /// What a kernel needs in order to pass bodies from lane to lane across a barrier. Without it, naga's SPIR-V and GLSL
 /// let a lane read what was there before.
 pub(super) const COHERENCE: wgpu::Features = wgpu::Features::MEMORY_DECORATION_COHERENT;
 const KERNELS_WITH_BARRIERS: [&str; 3] = ["solve_colours", "solve_joint_colours", "solve_impacts"];
-const TESTED: &str = "the shaders are built in, and tests validate every kernel";
 
 /// The shaders' `override` constants. They follow a scene's content and settings, never counts that were read back.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -102,11 +98,10 @@ pub(super) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(device: &wgpu::Device) -> Result<Self> {
-        let source = naga::front::wgsl::parse_str(&SIMULATION)
-            .map_err(|error| Error::Device { problem: error.emit_to_string(&SIMULATION) })?;
+    pub fn new(device: &wgpu::Device) -> Self {
+        let source = tested(naga::front::wgsl::parse_str(&SIMULATION));
         let are_coherent = device.features().contains(COHERENCE);
-        Ok(Self { device: device.clone(), are_coherent, source, kernels: Memo::default() })
+        Self { device: device.clone(), are_coherent, source, kernels: Memo::default() }
     }
 
     pub fn get(&self, name: &'static str) -> Arc<Kernel> {
@@ -144,7 +139,7 @@ impl Kernel {
                 source.global_variables.iter_mut().filter(|(_, own)| own.name.as_deref() == Some("solver_bodies"));
             solver_bodies.for_each(|(_, own)| own.memory_decorations |= naga::MemoryDecorations::COHERENT);
         }
-        let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&source).expect(TESTED);
+        let info = info_of(&source);
         mark_read_only(&mut source, &info);
         let label = Some(name);
         let entries = Vec::from_iter(source.global_variables.iter().filter_map(|(_, global)| layout_entry(global)));
@@ -166,11 +161,11 @@ impl Kernel {
 
     pub fn specialised(&self, variant: Variant) -> naga::Module {
         let read = Variant::NAMES.into_iter().zip(variant.values()).zip(self.reads).filter(|&(_, is_read)| is_read);
-        specialise(&self.source, &self.info, read.map(|((name, value), _)| (name.into(), value.into()))).expect(TESTED)
+        tested(specialise(&self.source, &self.info, read.map(|((name, value), _)| (name.into(), value.into()))))
     }
 
     fn compile(&self, device: &wgpu::Device, variant: Variant) -> wgpu::ComputePipeline {
-        let (label, source) = (Some(self.name), wgpu::ShaderSource::Naga(Cow::Owned(self.specialised(variant))));
+        let (label, source) = (Some(self.name), source_of(self.specialised(variant)));
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: bounds checks stay on, and every loop in the shaders ends: each counts up to a length, or follows a
         // chain or indices that only fall.
@@ -190,6 +185,30 @@ impl Kernel {
             cache: None,
         })
     }
+}
+
+/// The shaders are the library's own, and its tests compile them all. A page has no room for naga's messages.
+fn tested<T>(outcome: Result<T, impl std::fmt::Debug>) -> T {
+    outcome.unwrap_or_else(|error| match cfg!(target_family = "wasm") {
+        true => panic!("a shader is not valid"),
+        false => panic!("a shader is not valid: {error:?}"),
+    })
+}
+
+fn info_of(module: &naga::Module) -> ModuleInfo {
+    tested(Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(module))
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn source_of(module: naga::Module) -> wgpu::ShaderSource<'static> {
+    wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module))
+}
+
+/// wgpu would validate the module before it wrote the text, which the browser validates again.
+#[cfg(target_family = "wasm")]
+fn source_of(module: naga::Module) -> wgpu::ShaderSource<'static> {
+    use naga::back::wgsl::{WriterFlags, write_string};
+    wgpu::ShaderSource::Wgsl(tested(write_string(&module, &info_of(&module), WriterFlags::empty())).into())
 }
 
 /// wgpu puts a barrier on every writable binding of every dispatch. A buffer stays writable if WGSL wants that for its

@@ -8,9 +8,9 @@ use super::commands::{Command, Dispatch};
 use super::device::Device;
 use super::kernels::Variant;
 use super::timetable::Timetable;
-use super::timing::Stage;
 use crate::constants::WORKGROUP;
 use crate::layout::{DispatchArgs, ListCounts, Params};
+use crate::stage::Stage;
 
 /// No thread of a striding kernel gets more items than this, however wrong the estimate.
 const MAX_ITEMS_PER_THREAD: u32 = 128;

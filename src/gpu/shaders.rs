@@ -1,19 +1,19 @@
 //! The WGSL sources.
 //!
 //! Each file is a module that lists its imports in the syntax of WESL (<https://wesl-lang.dev>). `package::constants`
-//! and `package::layout` are written from the Rust definitions. No two items of a program share a name, so linking it
-//! only has to drop the imports and join the modules. A test checks the imports with the WESL compiler.
+//! and `package::layout` are written from the Rust definitions. `build.rs` drops the imports, and the modules are
+//! joined here. A test checks the imports with the WESL compiler.
 
 use std::sync::LazyLock;
 
 use crate::{constants, layout};
 
-/// Files under `shaders/`, each with its path there.
+/// The code of files under `shaders/`, each with its path there.
 pub(crate) type Modules = &'static [(&'static str, &'static str)];
 
 macro_rules! modules {
     ($($path:literal),* $(,)?) => {
-        &[$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $path, ".wgsl")))),*]
+        &[$(($path, include_str!(concat!(env!("OUT_DIR"), "/shaders/", $path, ".wgsl")))),*]
     };
 }
 
@@ -27,16 +27,8 @@ pub(super) fn generated_modules() -> [(&'static str, String); 2] {
 }
 
 fn link(modules: Modules) -> String {
-    let mut program = String::from_iter(generated_modules().map(|(_, source)| source));
-    for (_, source) in modules {
-        let mut is_import = false;
-        for line in source.lines() {
-            is_import |= line.starts_with("import ");
-            program.extend([if is_import { "" } else { line }, "\n"]);
-            is_import &= !line.ends_with(';');
-        }
-    }
-    program
+    String::from_iter(generated_modules().map(|(_, source)| source))
+        + &String::from_iter(modules.iter().map(|own| own.1))
 }
 
 pub(super) const SIMULATION_MODULES: Modules = modules![

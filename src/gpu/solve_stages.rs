@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::recorder::Recorder;
-use super::timing::Stage;
 use crate::constants::{IslandMarks, MAX_PAGES, PLACE_AFTER_SUBSTEP, WARM_START_INTERVAL};
 use crate::layout::{Iteration, Schedule};
+use crate::stage::Stage;
 
 impl Recorder<'_> {
     pub fn solve(&mut self, schedule: &Schedule) {

@@ -5,11 +5,11 @@
 
 use std::collections::HashMap;
 
-use wgpu::naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
-use wgpu::naga::compact::{KeepUnused, compact};
-use wgpu::naga::proc::IndexableLength;
-use wgpu::naga::valid::ModuleInfo;
-use wgpu::naga::{
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::compact::{KeepUnused, compact};
+use naga::proc::IndexableLength;
+use naga::valid::ModuleInfo;
+use naga::{
     Arena, ArraySize, Block, Constant, Expression, Function, Handle, Literal, LocalVariable, Module, Statement, Type,
     TypeInner,
 };

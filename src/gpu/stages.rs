@@ -4,12 +4,12 @@ use std::mem::offset_of;
 
 use super::buffers::{PAIR_TABLE_HEADS, chunk_columns};
 use super::recorder::Recorder;
-use super::timing::Stage;
 use crate::constants::{
     BATCH_CLASSES, COLOURING_PHASES, COLOURING_WORKGROUP, EVERY_PHASE, FIRST_MATERIAL_COLUMN, ISLAND_REDUCTION_RUN,
     JOINT_KEYS, MANIFOLD_COLUMNS, MATERIAL_COLUMNS, MAX_PAGES, PLACE_AFTER_CLAMP, SCAN_BLOCK, WORKGROUP,
 };
 use crate::layout::{Counters, Schedule, Shapes};
+use crate::stage::Stage;
 
 /// One workgroup colours this many manifolds sooner than a dispatch for each phase would. Counts are a few steps old,
 /// so the capacity bounds what it may meet.

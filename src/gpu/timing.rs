@@ -3,22 +3,8 @@
 use std::time::Duration;
 
 use super::device::Device;
+use crate::stage::{NAMES, Stage};
 
-#[derive(Clone, Copy)]
-pub(super) enum Stage {
-    Edits,
-    Bounds,
-    Broadphase,
-    Narrowphase,
-    Colouring,
-    Islands,
-    Order,
-    Solve,
-    Finish,
-}
-
-const NAMES: [&str; 9] =
-    ["edits", "bounds", "broadphase", "narrowphase", "colouring", "islands", "order", "solve", "finish"];
 const QUERIES: u32 = 2 * NAMES.len() as u32;
 pub(super) const TIMESTAMP_BYTES: u64 = QUERIES as u64 * 8;
 

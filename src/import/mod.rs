@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DMat3, DVec3};
 
+use crate::minimal::{IS_MINIMAL, lacks};
 use crate::model::{Custom, Error, MAX_TRIANGLES, MAX_VERTICES, Result, Shape, SourceFile};
 
 /// A triangle soup. Positions keep the file's precision until they are in metres, and centred if need be.
@@ -60,6 +61,9 @@ fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
 
 /// Reads a mesh file by its extension. Every index in the result is in range.
 pub(crate) fn read(path: &Path) -> Result<Soup> {
+    if IS_MINIMAL {
+        return Err(Error::invalid("file", lacks("a mesh from a file")));
+    }
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let soup = match extension.as_str() {
         "stl" => read_bytes(path).and_then(stl::read),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+use crate::minimal::{IS_MINIMAL, lacks};
 use crate::model::{Error, Result};
 
 /// A domain whose pages are expected in Windows-1252. That settles a guess from little evidence.
@@ -12,6 +13,9 @@ const WESTERN: Option<&[u8]> = Some(b"uk");
 /// Decodes text by its byte-order mark, or else as chardetng guesses. The detector gets each distinct word once: that
 /// is quick, and a table's many `µm` would otherwise add up to evidence of Chinese.
 pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
+    if IS_MINIMAL {
+        return String::from_utf8(bytes).map_err(|_| Error::invalid("line 1", lacks("this encoding")));
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let is_letter = |byte: &u8| !byte.is_ascii() || byte.is_ascii_alphanumeric();
     let words = bytes.chunk_by(|one, next| !one.is_ascii() || (is_letter(one) && is_letter(next)));

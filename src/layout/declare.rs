@@ -77,22 +77,24 @@ pub(crate) struct Description {
     pub fields: Vec<Field>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Field {
     pub name: &'static str,
-    pub wgsl_type: String,
+    /// A function, so that a record's fields are a table of constants and take no code.
+    pub wgsl_type: fn() -> String,
     #[cfg_attr(not(test), expect(dead_code, reason = "a test compares it with naga's"))]
     pub offset: usize,
 }
 
 impl Description {
     /// WGSL pads a record with a vector in it by itself, so that has no fields that start with `_`.
-    pub fn new(name: &'static str, size: usize, is_aligned: bool, mut fields: Vec<Field>) -> Self {
-        fields.retain(|field| !(is_aligned && field.name.starts_with('_')));
+    pub fn new(name: &'static str, size: usize, is_aligned: bool, fields: &[Field]) -> Self {
+        let fields = fields.iter().copied().filter(|field| !(is_aligned && field.name.starts_with('_'))).collect();
         Self { name, size, fields }
     }
 
     pub fn wgsl(&self) -> String {
-        let fields = self.fields.iter().map(|field| format!("    {}: {},\n", field.name, field.wgsl_type));
+        let fields = self.fields.iter().map(|field| format!("    {}: {},\n", field.name, (field.wgsl_type)()));
         format!("struct {} {{\n{}}}\n", self.name, String::from_iter(fields))
     }
 }
@@ -126,21 +128,21 @@ macro_rules! records {
 
         pub(super) fn describe() -> Vec<$crate::layout::declare::Description> {
             use $crate::layout::declare::{Description, Field, Wgsl, wgsl_type};
-            vec![$(Description::new(stringify!($name), size_of::<$name>(), <$name>::IS_ALIGNED, vec![$(Field {
+            vec![$(Description::new(stringify!($name), size_of::<$name>(), <$name>::IS_ALIGNED, const { &[$(Field {
                 name: stringify!($field),
                 wgsl_type: wgsl_type!($type $(as $form)?),
                 offset: std::mem::offset_of!($name, $field),
-            }),*])),*]
+            }),*] })),*]
         }
     };
 }
 
 macro_rules! wgsl_type {
     ($type:ty) => {
-        <$type as Wgsl>::name()
+        <$type as Wgsl>::name
     };
     ($type:ty as $form:ident) => {
-        <$type as Wgsl>::$form()
+        <$type as Wgsl>::$form
     };
 }
 
@@ -156,12 +158,12 @@ macro_rules! columns {
 
         pub(super) fn describe() -> Vec<$crate::layout::declare::Description> {
             use $crate::layout::declare::{Description, Field, Wgsl};
-            let block = $crate::constants::BLOCK as usize;
-            vec![$(Description::new(stringify!($columns), size_of::<$name>() * block, true, vec![$(Field {
+            const BLOCK: usize = $crate::constants::BLOCK as usize;
+            vec![$(Description::new(stringify!($columns), size_of::<$name>() * BLOCK, true, const { &[$(Field {
                 name: stringify!($field),
-                wgsl_type: <$type as Wgsl>::column(),
-                offset: std::mem::offset_of!($name, $field) * block,
-            }),*])),*]
+                wgsl_type: <$type as Wgsl>::column,
+                offset: std::mem::offset_of!($name, $field) * BLOCK,
+            }),*] })),*]
         }
     };
 }
@@ -175,11 +177,11 @@ macro_rules! uniform {
 
         pub(super) fn describe() -> Vec<$crate::layout::declare::Description> {
             use $crate::layout::declare::{Description, Field, Wgsl};
-            let fields = [$((stringify!($field), <$type as Wgsl>::name())),*].into_iter().enumerate();
+            let fields = [$((stringify!($field), <$type as Wgsl>::name as fn() -> String)),*].into_iter().enumerate();
             let metadata = || <$name as encase::ShaderType>::METADATA;
             let offset = |index: usize| metadata().offset(index) as usize;
             let fields = fields.map(|(index, (name, wgsl_type))| Field { name, wgsl_type, offset: offset(index) });
-            vec![Description::new(stringify!($name), metadata().min_size().get() as usize, true, fields.collect())]
+            vec![Description::new(stringify!($name), metadata().min_size().get() as usize, true, &Vec::from_iter(fields))]
         }
     };
 }

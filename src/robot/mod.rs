@@ -24,6 +24,7 @@ pub use link::ModelLink;
 pub use options::Base;
 
 use crate::import::read_text;
+use crate::minimal::{IS_MINIMAL, lacks};
 use crate::model::{Body, Error, Joint, Result, Settings, suggest};
 use assembly::Assembly;
 use description::Description;
@@ -75,6 +76,9 @@ impl Model {
     /// Reads a URDF or an MJCF file, whichever its root element shows it to be.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        if IS_MINIMAL {
+            return Err(Error::invalid(path.to_string_lossy(), lacks("a model")));
+        }
         let in_file = |problem: String| Error::SceneFile { path: path.into(), problem };
         let text = read_text(path).map_err(in_file)?;
         let described = describe(&text, path.parent().unwrap_or(Path::new("")), &["robot", "mujoco"]);

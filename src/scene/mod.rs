@@ -24,6 +24,7 @@ pub use playback::Playback;
 pub use report::SceneReport;
 pub use source::SceneSource;
 
+use crate::minimal::{IS_MINIMAL, lacks};
 use crate::model::{Body, Error, Gear, Joint, Result, Settings, suggest};
 use crate::world::Backend;
 use action::{Action, TimedAction};
@@ -100,6 +101,9 @@ impl Scene {
     }
 
     fn built_in_changed(name: &str, bodies: Option<usize>, changes: &[String]) -> Result<Self> {
+        if IS_MINIMAL {
+            return Err(Error::invalid(name, lacks("a built-in scene")));
+        }
         let Some(scene) = BuiltInScene::named(name) else {
             let names: Vec<&str> = BuiltInScene::ALL.iter().map(|scene| scene.name).collect();
             return Err(Error::invalid(name, format!("no such built-in scene; {}", suggest(name, &names))));

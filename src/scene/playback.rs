@@ -9,6 +9,7 @@ use super::clock::{MAX_TIME, has_reached};
 use super::file::read_flows;
 use super::flow::{FlowState, ProbeRow, Shortfall};
 use crate::gpu::{Device, block_on};
+use crate::minimal::{FLOWS, IS_MINIMAL, lacks};
 use crate::model::{Body, BodyHandle, BodyState, Error, Event, JointHandle, Result, check_within};
 use crate::world::snapshot::{IN_MEMORY, corrupt, format as saved};
 use crate::world::{Backend, World};
@@ -44,8 +45,10 @@ impl Playback {
         for (joint, (driver, gear)) in scene.gears {
             world.follow(joints[joint], joints[driver], gear.ratio, gear.offset)?;
         }
-        let flows =
-            described.map(|bodies| FlowState::start(*scene.flows, &mut world, &bodies, &handles)).transpose()?;
+        let flows = match described {
+            Some(bodies) if !IS_MINIMAL => Some(FlowState::start(*scene.flows, &mut world, &bodies, &handles)?),
+            _ => None,
+        };
         let (actions, timed_actions) = (scene.actions.into(), scene.timed_actions.into());
         Ok(Self { world, handles, names: scene.labels.names, joints, actions, timed_actions, flows })
     }
@@ -78,7 +81,7 @@ impl Playback {
             names: self.names.clone().into_iter().collect(),
             actions: by_step.collect(),
             timed_actions: by_time.collect(),
-            flows: self.flows.as_ref().map(|flows| flows.save(&self.world)),
+            flows: if IS_MINIMAL { None } else { self.flows.as_ref().map(|flows| flows.save(&self.world)) },
         })
     }
 
@@ -94,11 +97,16 @@ impl Playback {
     }
 
     fn resume((world, playback_state): (World, Option<saved::PlaybackState>), path: &Path) -> Result<Self> {
+        if IS_MINIMAL && playback_state.as_ref().is_some_and(|own| own.flows.is_some()) {
+            return Err(Error::Snapshot { path: path.into(), problem: lacks(FLOWS) });
+        }
         let mut playback = Self::from(world);
         playback_state
             .map_or(Ok(()), |playback_state| playback.restore(playback_state))
             .map_err(|error| corrupt(path, error))?;
-        playback.flows.iter().try_for_each(|flows| flows.reserve(&mut playback.world))?;
+        if !IS_MINIMAL && let Some(flows) = &playback.flows {
+            flows.reserve(&mut playback.world)?;
+        }
         Ok(playback)
     }
 
@@ -120,7 +128,7 @@ impl Playback {
             check_within("actions (a time)", time, 0.0..=MAX_TIME)?;
             self.timed_actions.push_back(TimedAction { time, body: index(body)?, effect: effect.into() });
         }
-        if let Some(saved) = playback_state.flows {
+        if !IS_MINIMAL && let Some(saved) = playback_state.flows {
             // A version 1 snapshot has its flows as the text of a scene file.
             let flows = saved.scene_file.as_deref().map_or_else(|| Ok((&saved.description).into()), read_flows)?;
             self.flows = Some(FlowState::load(flows, saved, &self.world, &self.handles)?);
@@ -175,8 +183,10 @@ impl Playback {
     }
 
     async fn update_flows(&mut self) -> Result<()> {
-        let Some(flows) = &mut self.flows else { return Ok(()) };
-        flows.update_if_due(&mut self.world).await
+        match &mut self.flows {
+            Some(flows) if !IS_MINIMAL => flows.update_if_due(&mut self.world).await,
+            _ => Ok(()),
+        }
     }
 
     /// Reads the scene's bodies, in the order of [`handles`](Self::handles). A removed one is `None`.
@@ -223,7 +233,7 @@ impl Playback {
     }
 
     async fn apply(&mut self, body: usize, effect: Effect) -> Result<()> {
-        if let Some(flows) = self.flows.as_mut().filter(|_| effect == Effect::Remove) {
+        if !IS_MINIMAL && let Some(flows) = self.flows.as_mut().filter(|_| effect == Effect::Remove) {
             flows.before_removing(&mut self.world, body).await?;
         }
         effect.apply(&mut self.world, self.handles[body])

@@ -13,24 +13,39 @@ pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     // A line comment ends at a line feed, which files from classic Mac OS do not have.
     let with_line_feeds = (!text.contains('\n')).then(|| text.replace('\r', "\n"));
-    let mut reader = serde_json_lenient::Deserializer::from_str(with_line_feeds.as_deref().unwrap_or(text));
+    read(with_line_feeds.as_deref().unwrap_or(text)).map_err(|(path, error)| locate(&error, &path))
+}
+
+/// Returns the path and the problem of a mistake. It goes by way of text, so that each type has one reader compiled.
+pub(super) fn from_value<T: DeserializeOwned>(value: &serde_json::Value) -> Result<T, (String, String)> {
+    read(&value.to_string()).map_err(|(path, error)| (path, problem_of(&error)))
+}
+
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, (String, serde_json_lenient::Error)> {
+    let mut reader = serde_json_lenient::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut reader)
-        .map_err(|error| locate(error.inner(), &error.path().to_string()))?;
-    reader.end().map_err(|error| locate(&error, "."))?;
-    Ok(value)
+        .map_err(|error| (error.path().to_string(), error.into_inner()))?;
+    reader.end().map(|()| value).map_err(|error| (".".into(), error))
+}
+
+fn position_of(error: &serde_json_lenient::Error) -> String {
+    format!("line {} column {}", error.line(), error.column())
+}
+
+fn problem_of(error: &serde_json_lenient::Error) -> String {
+    let message = error.to_string();
+    reword(message.strip_suffix(&format!(" at {}", position_of(error))).unwrap_or(&message))
 }
 
 fn locate(error: &serde_json_lenient::Error, path: &str) -> Error {
-    let position = format!("line {} column {}", error.line(), error.column());
-    let message = error.to_string();
-    let problem = reword(message.strip_suffix(&format!(" at {position}")).unwrap_or(&message));
+    let (position, problem) = (position_of(error), problem_of(error));
     let path = path.trim_end_matches(['?', '.']);
     let path = &path[..path.floor_char_boundary(MAX_PLACE_BYTES)];
     Error::invalid(if path.is_empty() { position } else { format!("{path} ({position})") }, problem)
 }
 
 /// Turns serde's messages into the file's own terms.
-pub(super) fn reword(message: &str) -> String {
+fn reword(message: &str) -> String {
     if let Some((key, known)) =
         message.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected "))
     {

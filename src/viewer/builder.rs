@@ -1,7 +1,9 @@
 //! Setting up the viewer, and opening it.
 
+use std::collections::BTreeSet;
+
 use pollster::block_on;
-use rockfall::{Playback, Result, Scene, SceneSource, World};
+use rockfall::{Body, Error, Playback, Result, Scene, SceneSource, World};
 
 use super::controls::Controls;
 use super::desktop;
@@ -59,6 +61,7 @@ impl Viewer {
     /// Shows a scene, as `rockfall view` does. A file is reloaded whenever it is saved.
     pub fn show_scene(self, source: SceneSource) -> Result<()> {
         let scene = source.load()?;
+        self.check_scene_has_world(&scene)?;
         let mut controls = Controls::new(&scene.settings, self.options, self.on_cpu, self.paused);
         controls.load(source, Some(scene));
         desktop::run(controls, self.adapter).map_err(with_advice)
@@ -82,6 +85,7 @@ impl Viewer {
 
     /// Starts a scene for pictures with no display, as `rockfall render` does.
     pub fn render_scene(self, scene: &Scene, camera: &OffscreenCamera) -> Result<OffscreenRenderer> {
+        self.check_scene_has_world(scene)?;
         let overrides = SettingsOverride::of(&scene.settings);
         self.render(camera, |device| block_on(Session::of_scene(device, scene, &overrides, self.on_cpu)))
     }
@@ -90,6 +94,20 @@ impl Viewer {
     pub fn render_world(self, world: impl Into<Playback>, camera: &OffscreenCamera) -> Result<OffscreenRenderer> {
         let own = OwnWorld { playback: world.into(), before_step: Box::new(|_| Ok(())) };
         self.render(camera, |device| block_on(Session::of_world(device, own)))
+    }
+
+    /// A world of the program's own is not checked, since its numbered worlds may come later.
+    fn check_scene_has_world(&self, scene: &Scene) -> Result<()> {
+        let Some(wanted) = self.options.world else { return Ok(()) };
+        let emitted = scene.emitters().iter().map(|emitter| emitter.typical_body()?.info());
+        let bodies = scene.bodies().iter().map(Body::info).chain(emitted);
+        let numbers = bodies.map(|body| Ok(body?.world)).collect::<Result<BTreeSet<_>>>()?;
+        let has = match (numbers.first(), numbers.last()) {
+            _ if numbers.contains(&wanted) => return Ok(()),
+            (Some(first), Some(last)) if first != last => format!("{} worlds, from {first} to {last}", numbers.len()),
+            (first, _) => format!("only world {}", first.unwrap_or(&0)),
+        };
+        Err(Error::invalid("world", format!("no body is in world {wanted}; the scene has {has}")))
     }
 
     fn render(

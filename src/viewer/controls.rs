@@ -14,7 +14,7 @@ use super::play::Play;
 use super::render::Frame;
 use super::session::{OwnWorld, SettingsOverride};
 use super::watch::FileWatch;
-use super::worker::{Command, Job, LoadedScene, Report, WorkerEvent};
+use super::worker::{Command, Job, LoadedScene, Report, Request, Switch, WorkerEvent};
 
 /// Whether the viewer is in a web page, which has no files and chooses the scene itself.
 pub(super) const IS_PAGE: bool = cfg!(target_family = "wasm");
@@ -45,6 +45,10 @@ pub(super) struct Controls {
     pub on_cpu: bool,
     /// `None` until the user chooses: the panels then show if there is room for them.
     pub shows_panels: Option<bool>,
+    /// Whether they showed in the last frame.
+    pub has_panel: bool,
+    /// The friction and the restitution that the panel is to have once the next scene is open.
+    pub next_materials: Option<[Option<f32>; 2]>,
     /// What a click or a tap does.
     pub tool: Tool,
     /// Whether the camera follows the selected body.
@@ -65,9 +69,9 @@ pub(super) struct Controls {
     pub error: Option<String>,
     /// The name of a scene that is still loading.
     pub loading: Option<String>,
-    commands: Vec<Command>,
-    /// The overrides, options and speed that were sent with the last job.
-    sent: (SettingsOverride, Options, f64),
+    requests: Vec<Request>,
+    /// The overrides, options, speed and `has_panel` that were sent with the last job.
+    sent: (SettingsOverride, Options, f64, bool),
     to_frame: Option<Extent>,
     /// Watches the scene's file, and any file that has failed to open since.
     watches: Vec<FileWatch>,
@@ -86,12 +90,14 @@ impl Controls {
             speed: 1.0,
             on_cpu,
             shows_panels: None,
+            has_panel: true,
+            next_materials: None,
             tool: Tool::Inspect,
             follows: false,
             followed: None,
             saved: None,
             scene_defaults: overrides.clone(),
-            sent: (overrides.clone(), options, 0.0),
+            sent: (overrides.clone(), options, 0.0, true),
             overrides,
             wanted_bodies: 0,
             wanted_file: String::new(),
@@ -99,28 +105,29 @@ impl Controls {
             history: History::default(),
             error: None,
             loading: None,
-            commands: Vec::new(),
+            requests: Vec::new(),
             to_frame: None,
             watches: Vec::new(),
         }
     }
 
     pub fn adopt(&mut self, title: String, own: OwnWorld) {
-        self.command(Command::Adopt(SceneSource::named(&title), Box::new(own)));
+        self.switch(Switch::Adopt(SceneSource::named(&title), Box::new(own)));
         (self.is_own_world, self.loading) = (true, Some(title));
     }
 
     #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page opens and saves snapshots"))]
     pub fn resume(&mut self, title: String, snapshot: Vec<u8>) {
-        self.command(Command::Resume(SceneSource::named(&title), snapshot));
-        self.loading = Some(title);
+        self.switch(Switch::Resume(SceneSource::named(&title), snapshot));
+        (self.loading, self.next_materials) = (Some(title), None);
     }
 
     /// Drops all that was meant for a device that has failed, and goes on paused with another.
     pub fn move_to(&mut self, device: Device, error: &Error) {
         let outcome = if self.is_own_world { "The window has" } else { "The scene is back at its start, on" };
         self.error = Some(format!("{error}\n\n{outcome} a new device."));
-        (self.commands, self.frame, self.loading, self.paused) = (vec![Command::MoveTo(device)], None, None, true);
+        (self.requests, self.frame, self.loading, self.paused) = (Vec::new(), None, None, true);
+        self.switch(Switch::MoveTo(device));
         self.history.restart();
         self.play.restart();
     }
@@ -136,8 +143,8 @@ impl Controls {
         }
         self.watches.retain(|watch| watch.path == self.source.name && watch.path != source.name);
         self.watches.extend((source.is_file() && !IS_PAGE).then(|| FileWatch::new(source.name.clone())));
-        self.loading = Some(source.name.display().to_string());
-        self.command(Command::Open(source, scene.map(Box::new)));
+        (self.loading, self.next_materials) = (Some(source.name.display().to_string()), None);
+        self.switch(Switch::Open(source, scene.map(Box::new)));
     }
 
     /// Reloads a watched file that has been saved, and returns whether there was one.
@@ -150,20 +157,24 @@ impl Controls {
         self.open(if path == self.source.name { self.source.clone() } else { SceneSource::named(path) });
     }
 
+    /// Only the newest scene matters, however long the worker has been busy.
+    fn switch(&mut self, switch: Switch) {
+        if matches!(switch, Switch::Open(..)) {
+            self.requests.retain(|old| !matches!(old, Request::Switch(Switch::Open(..))));
+        }
+        self.requests.push(Request::Switch(switch));
+    }
+
+    /// Likewise only the newest place of a drag.
     pub fn command(&mut self, command: Command) {
-        // Only the newest `Open` or `Drag` matters, however long the worker has been busy.
-        let is_replaced = |old: &Command| {
-            matches!(
-                (old, &command),
-                (Command::Open(..), Command::Open(..)) | (Command::Drag(Some(_)), Command::Drag(Some(_)))
-            )
-        };
-        self.commands.retain(|old| !is_replaced(old));
-        self.commands.push(command);
+        if matches!(command, Command::Drag(Some(_))) {
+            self.requests.retain(|old| !matches!(old, Request::Command(Command::Drag(Some(_)))));
+        }
+        self.requests.push(Request::Command(command));
     }
 
     pub fn has_commands(&self) -> bool {
-        !self.commands.is_empty()
+        !self.requests.is_empty()
     }
 
     pub fn single_step(&mut self) {
@@ -173,21 +184,27 @@ impl Controls {
 
     /// Returns `None` while the worker has nothing to do.
     pub fn take_job(&mut self) -> Option<Job> {
-        self.commands.extend(self.play.take_command(&self.camera));
-        let wanted = (self.overrides.clone(), self.options, if self.paused { 0.0 } else { self.speed });
-        if self.commands.is_empty() && self.paused && wanted == self.sent {
+        self.requests.extend(self.play.take_command(&self.camera).map(Request::Command));
+        let wanted = (self.overrides.clone(), self.options, if self.paused { 0.0 } else { self.speed }, self.has_panel);
+        if self.requests.is_empty() && self.paused && wanted == self.sent {
             return None;
         }
         if wanted.1.world != self.sent.1.world {
-            self.commands.push(Command::FrameAll);
+            self.command(Command::FrameAll);
         }
         if wanted.0 != self.sent.0 {
-            self.commands.insert(0, Command::SetOverrides(Box::new(self.overrides.clone())));
+            self.requests.insert(0, Request::Command(Command::SetOverrides(Box::new(self.overrides.clone()))));
             self.camera.set_gravity(self.overrides.settings.gravity);
         }
         self.sent = wanted;
-        let commands = std::mem::take(&mut self.commands);
-        Some(Job { commands, options: self.options, on_cpu: self.on_cpu, speed: self.sent.2 })
+        let requests = std::mem::take(&mut self.requests);
+        Some(Job {
+            requests,
+            options: self.options,
+            has_panel: self.has_panel,
+            on_cpu: self.on_cpu,
+            speed: self.sent.2,
+        })
     }
 
     pub fn apply_report(&mut self, report: Report) {
@@ -232,6 +249,9 @@ impl Controls {
         self.camera.set_gravity(overrides.settings.gravity);
         self.wanted_bodies = built_in.map_or(0, |scene| source.bodies.unwrap_or(scene.bodies));
         (self.scene_defaults, self.sent.0, self.overrides) = (own, overrides.clone(), overrides);
+        if let Some(materials) = self.next_materials.take() {
+            [self.overrides.friction, self.overrides.restitution] = materials;
+        }
         self.watches.retain(|watch| watch.path == source.name);
         (self.source, self.error, self.loading) = (source, None, None);
     }

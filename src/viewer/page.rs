@@ -32,6 +32,8 @@ pub struct PageStatus {
     pub bodies: usize,
     /// Its own settings, and those that the panel has made of them.
     pub settings: [Settings; 2],
+    /// The friction and the restitution that the panel gives every body, if it does.
+    pub materials: [Option<f32>; 2],
     /// The error that the viewer shows, if any.
     pub error: Option<String>,
     /// What has stopped the viewer for good, such as a lost device.
@@ -74,6 +76,11 @@ impl PageViewer {
     pub fn show_scene(&self, source: SceneSource, scene: Scene) {
         self.0.borrow_mut().status.is_loading = true;
         self.request(|controls| controls.load(source, Some(scene)));
+    }
+
+    /// Sets the panel's friction and restitution for the scene that has just been asked for.
+    pub fn set_materials(&self, materials: [Option<f32>; 2]) {
+        self.request(move |controls| controls.next_materials = Some(materials));
     }
 
     /// Goes on from the bytes of a snapshot.
@@ -140,6 +147,7 @@ impl Platform for Page {
             step: controls.frame.as_ref().map_or(0, |frame| frame.step),
             bodies: controls.frame.as_ref().map_or(0, |frame| frame.bodies),
             settings: [&controls.scene_defaults, &controls.overrides].map(|own| own.settings.clone()),
+            materials: [controls.overrides.friction, controls.overrides.restitution],
             error: controls.error.clone(),
             failure: status.failure.take(),
         };

@@ -2,12 +2,15 @@
 
 use glam::{DVec3, Quat, Vec2, Vec3};
 use pollster::FutureExt;
-use rockfall::{Backend, Body, BuiltInScene, Joint, Scene, Shape};
+use rockfall::{Backend, Body, BuiltInScene, Joint, Scene, SceneSource, Shape};
+use winit::event::{DeviceId, Touch, TouchPhase, WindowEvent};
 
 use super::camera::{Camera, PickRay, Viewport};
+use super::controls::Controls;
 use super::device::Device;
+use super::input::Input;
 use super::session::{Session, SettingsOverride};
-use super::worker::{Command, Job, WorkerEvent, WorkerState};
+use super::worker::{Command, Job, Request, Switch, WorkerEvent, WorkerState};
 use super::{Colouring, ContactOverlay, OffscreenCamera, Options, Viewer};
 
 const PLAIN: Options = Options {
@@ -263,6 +266,8 @@ fn numbered_worlds_lie_side_by_side_or_show_alone_and_each_can_be_picked() {
         [0, 1, 2].map(|channel| count_tinted(&pixels, channel) > 300)
     };
     assert_eq!([seen(None), seen(Some(5))], [[true; 3], [false, true, false]]);
+    let lacking = Viewer::new().options(Options { world: Some(6), ..PLAIN }).render_scene(&scene, &Default::default());
+    assert!(lacking.err().unwrap().to_string().contains("no body is in world 6; the scene has 3 worlds, from 0 to 9"));
 
     let mut session = session_of(&scene, true);
     let spheres = session.extent(None).block_on().unwrap().bounding_spheres;
@@ -313,6 +318,8 @@ fn a_slider_holds_a_robots_joint_where_it_is_put() {
         scene([Body::fixed(Shape::sphere(0.05)), Body::dynamic(Shape::cuboid([0.3, 0.03, 0.03])).at([0.4, 0.0, 0.0])]);
     arm.add_joint(0, 1, Joint::hinge([0.0; 3], Vec3::Z).limits(-1.0, 1.0).articulated()).unwrap();
     let mut session = session_of(&arm, true);
+    assert!(session.frame(&PLAIN).block_on().unwrap().sliders.is_empty());
+    session.has_sliders = true;
     let slider = session.frame(&PLAIN).block_on().unwrap().sliders.pop().unwrap();
     assert_eq!(slider.range, [-1.0, 1.0]);
     session.pose(slider.joint, 0.6).unwrap();
@@ -324,13 +331,69 @@ fn a_slider_holds_a_robots_joint_where_it_is_put() {
 fn the_worker_keeps_its_scene_when_its_device_fails_and_reopens_a_snapshot() {
     let device = Device::find(None).unwrap();
     let mut worker = WorkerState::new(device.clone());
-    let mut work = |commands| worker.work(Job { commands, options: PLAIN, on_cpu: true, speed: 0.0 }).block_on();
-    let ball = scene([Body::dynamic(Shape::sphere(1.0))]);
-    let mut report = work(vec![Command::Open(Default::default(), Some(Box::new(ball))), Command::Step, Command::Save]);
+    let mut work = |switch: Option<Switch>, commands: Vec<Command>| {
+        let requests = switch.map(Request::Switch).into_iter().chain(commands.into_iter().map(Request::Command));
+        worker
+            .work(Job { requests: requests.collect(), options: PLAIN, has_panel: true, on_cpu: true, speed: 0.0 })
+            .block_on()
+    };
+    let ball = Box::new(scene([Body::dynamic(Shape::sphere(1.0))]));
+    let mut report = work(Some(Switch::Open(Default::default(), Some(ball))), vec![Command::Step, Command::Save]);
     let Some(WorkerEvent::Saved(snapshot)) = report.events.pop() else { panic!("there is no snapshot") };
     device.device.destroy();
-    let frame = work(vec![Command::MoveTo(Device::find(None).unwrap())]).frame.unwrap();
+    let frame = work(Some(Switch::MoveTo(Device::find(None).unwrap())), vec![]).frame.unwrap();
     assert_eq!((frame.bodies, frame.step), (1, 0));
-    assert_eq!(work(vec![Command::Resume(Default::default(), snapshot)]).frame.unwrap().step, 1);
-    assert_eq!(work(vec![Command::Step, Command::Reset]).frame.unwrap().step, 1);
+    assert_eq!(work(Some(Switch::Resume(Default::default(), snapshot)), vec![]).frame.unwrap().step, 1);
+    assert_eq!(work(None, vec![Command::Step, Command::Reset]).frame.unwrap().step, 1);
+}
+
+const WHOLE: Viewport =
+    Viewport { size: Vec2::new(800.0, 600.0), free: [Vec2::ZERO, Vec2::new(800.0, 600.0)], scale: 1.0 };
+
+#[test]
+fn two_fingers_zoom_as_they_part_and_pan_together_and_are_no_tap() {
+    let (mut controls, mut input) = (Controls::new(&Default::default(), PLAIN, true, true), Input::default());
+    let mut touch = |touches: &[(TouchPhase, u64, f64)]| {
+        for &(phase, id, x) in touches {
+            let touch = Touch { device_id: DeviceId::dummy(), phase, location: (x, 300.0).into(), force: None, id };
+            input.handle(&WindowEvent::Touch(touch), false, &mut controls, WHOLE);
+        }
+        (controls.camera.distance, controls.camera.focus, controls.camera.orientation(), controls.has_commands())
+    };
+    let start = touch(&[(TouchPhase::Started, 1, 350.0), (TouchPhase::Started, 2, 450.0)]);
+    let parted = touch(&[(TouchPhase::Moved, 1, 300.0), (TouchPhase::Moved, 2, 500.0)]);
+    assert!((0.4..0.6).contains(&(parted.0 / start.0)), "{start:?} {parted:?}");
+    let moved = touch(&[(TouchPhase::Moved, 1, 400.0), (TouchPhase::Moved, 2, 600.0)]);
+    let leftward = (parted.1 - moved.1).as_vec3().normalize().dot(start.2 * Vec3::X);
+    assert!((moved.0 / parted.0 - 1.0).abs() < 1e-4 && leftward > 0.999 && moved.2 == start.2);
+    assert!(!touch(&[(TouchPhase::Ended, 1, 400.0), (TouchPhase::Ended, 2, 600.0)]).3);
+    assert!(touch(&[(TouchPhase::Started, 3, 400.0), (TouchPhase::Ended, 3, 400.0)]).3);
+}
+
+#[test]
+fn the_camera_follows_the_selected_body_and_the_pad_drives() {
+    let mut controls = Controls::new(&Default::default(), PLAIN, true, true);
+    let mut worker = WorkerState::new(Device::find(None).unwrap());
+    let mut turn = |controls: &mut Controls, steps: usize| {
+        (0..steps).for_each(|_| controls.single_step());
+        let report = worker.work(controls.take_job().unwrap()).block_on();
+        controls.apply_report(report);
+        controls.fit_camera(WHOLE);
+        controls.camera.focus
+    };
+    let ball = scene([Body::dynamic(Shape::sphere(1.0)).velocity([6.0, 0.0, 0.0])]);
+    controls.load(SceneSource::named("ball"), Some(ball));
+    turn(&mut controls, 0);
+    controls.command(Command::Select(controls.camera.pick_ray(WHOLE.size / 2.0, WHOLE)));
+    controls.follows = true;
+    let (start, later) = (turn(&mut controls, 0), turn(&mut controls, 30));
+    assert!((later.x - start.x - 3.0).abs() < 1e-3 && later.y < start.y - 1.0, "{start} {later}");
+    controls.follows = false;
+    assert_eq!(turn(&mut controls, 10), later);
+
+    controls.load(SceneSource::named("car"), Some(Scene::built_in("car", Some(11)).unwrap()));
+    let start = turn(&mut controls, 0);
+    controls.play.pad = Vec2::NEG_Y;
+    turn(&mut controls, 1);
+    assert!(turn(&mut controls, 120).z < start.z - 3.0);
 }

@@ -14,18 +14,22 @@ use super::options::Options;
 use super::render::Frame;
 use super::session::{OwnWorld, Session, SettingsOverride};
 
-#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page opens and saves snapshots"))]
-pub(super) enum Command {
+#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page opens snapshots"))]
+pub(super) enum Switch {
     /// The scene is given if it has been read already.
     Open(SceneSource, Option<Box<Scene>>),
     /// Shows the program's own world. The source holds only its title.
     Adopt(SceneSource, Box<OwnWorld>),
     /// Opens the bytes of a snapshot. The source holds only its title.
     Resume(SceneSource, Vec<u8>),
-    /// Asks for a snapshot.
-    Save,
     /// Goes on with another device, since the last has failed.
     MoveTo(Device),
+}
+
+#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page saves snapshots"))]
+pub(super) enum Command {
+    /// Asks for a snapshot.
+    Save,
     Reset,
     SetOverrides(Box<SettingsOverride>),
     Step,
@@ -45,10 +49,19 @@ pub(super) enum Command {
     Pose(JointHandle, f32),
 }
 
+pub(super) enum Request {
+    /// Replaces the session.
+    Switch(Switch),
+    /// Acts on the session that there is.
+    Command(Command),
+}
+
 /// One frame's work.
 pub(super) struct Job {
-    pub commands: Vec<Command>,
+    pub requests: Vec<Request>,
     pub options: Options,
+    /// Whether the panel is open, whose sliders need the joints read.
+    pub has_panel: bool,
     /// The back end for any run that starts in this job.
     pub on_cpu: bool,
     /// 1 is real time, and 0 a pause.
@@ -101,23 +114,39 @@ pub(super) struct WorkerState {
     current: Option<Current>,
     /// When the last job began, if the scene was running.
     last_job: Option<Instant>,
+    /// These three belong to the job under way. `shown` is the one numbered world that is shown, if there is one.
+    on_cpu: bool,
+    shown: Option<u32>,
+    events: Vec<WorkerEvent>,
 }
 
 impl WorkerState {
     pub fn new(device: Device) -> Self {
-        Self { device, name: PathBuf::new(), current: None, last_job: None }
+        Self {
+            device,
+            name: PathBuf::new(),
+            current: None,
+            last_job: None,
+            on_cpu: false,
+            shown: None,
+            events: Vec::new(),
+        }
     }
 
-    pub async fn work(&mut self, Job { commands, options, on_cpu, speed }: Job) -> Report {
-        let (mut events, mut frame) = (Vec::new(), None);
-        for command in commands {
-            if let Err(error) = self.execute(command, on_cpu, options.world, &mut events).await {
-                events.push(WorkerEvent::Refused(error.to_string()));
-            }
+    pub async fn work(&mut self, Job { requests, options, has_panel, on_cpu, speed }: Job) -> Report {
+        (self.on_cpu, self.shown) = (on_cpu, options.world);
+        for request in requests {
+            let outcome = match request {
+                Request::Switch(switch) => self.switch(switch).await,
+                Request::Command(command) => self.edit(command).await,
+            };
+            self.events.extend(outcome.err().map(|error| WorkerEvent::Refused(error.to_string())));
         }
+        let (mut events, mut frame) = (std::mem::take(&mut self.events), None);
         let elapsed = self.last_job.map_or(0.0, |last| last.elapsed().as_secs_f64());
         self.last_job = (speed > 0.0).then(Instant::now);
         if let Some(Current { session, .. }) = &mut self.current {
+            session.has_sliders = has_panel;
             // After a step has failed, the frame shows where the run stopped, if that can still be read.
             let (ran, made) = (session.run(elapsed, speed).await, session.frame(&options).await);
             events
@@ -127,16 +156,9 @@ impl WorkerState {
         Report { events, frame }
     }
 
-    /// `shown` is the one numbered world that is shown, if there is one.
-    async fn execute(
-        &mut self,
-        command: Command,
-        on_cpu: bool,
-        shown: Option<u32>,
-        events: &mut Vec<WorkerEvent>,
-    ) -> Result<()> {
-        let (source, own) = match command {
-            Command::Open(source, scene) => {
+    async fn switch(&mut self, switch: Switch) -> Result<()> {
+        let (source, own) = match switch {
+            Switch::Open(source, scene) => {
                 let scene = scene.map_or_else(|| source.load(), |scene| Ok(*scene))?;
                 // The panel's overrides survive a new body count, or a save that left the file's settings alone.
                 let own = SettingsOverride::of(&scene.settings);
@@ -144,64 +166,59 @@ impl WorkerState {
                     |old: &&Current| matches!(&old.origin, Some(Origin::Scene(old)) if old.settings == own.settings);
                 let same = self.current.as_ref().filter(|_| self.name == source.name).filter(has_same_settings);
                 let overrides = same.map_or(&own, |old| &old.overrides).clone();
-                self.start(Origin::Scene(Rc::new(scene)), Some(overrides), on_cpu).await?;
+                self.start(Origin::Scene(Rc::new(scene)), Some(overrides)).await?;
                 (source, Some(own))
             }
-            Command::Resume(source, bytes) => {
-                self.start(Origin::Snapshot(bytes.into()), None, on_cpu).await?;
+            Switch::Resume(source, bytes) => {
+                self.start(Origin::Snapshot(bytes.into()), None).await?;
                 (source, None)
             }
-            Command::Adopt(source, own_world) => {
+            Switch::Adopt(source, own_world) => {
                 self.adopt(*own_world).await?;
                 (source, None)
             }
-            Command::MoveTo(device) => {
+            Switch::MoveTo(device) => {
                 self.device = device;
                 return match self.current.take() {
-                    Some(Current { origin: Some(origin), overrides, .. }) => {
-                        self.start(origin, Some(overrides), on_cpu).await
-                    }
+                    Some(Current { origin: Some(origin), overrides, .. }) => self.start(origin, Some(overrides)).await,
                     Some(Current { session, .. }) => self.adopt(session.into_own_world()).await,
                     None => Ok(()),
                 };
             }
-            command => return self.edit(command, on_cpu, shown, events).await,
         };
         let Some(Current { overrides, session, .. }) = &mut self.current else { return Ok(()) };
-        let (own, extent) = (own.unwrap_or_else(|| overrides.clone()), session.extent(shown).await?);
+        let (own, extent) = (own.unwrap_or_else(|| overrides.clone()), session.extent(self.shown).await?);
         self.name = source.name.clone();
-        events.push(WorkerEvent::Opened(Box::new(LoadedScene { source, own, overrides: overrides.clone(), extent })));
+        self.events.push(WorkerEvent::Opened(Box::new(LoadedScene {
+            source,
+            own,
+            overrides: overrides.clone(),
+            extent,
+        })));
         Ok(())
     }
 
-    async fn edit(
-        &mut self,
-        command: Command,
-        on_cpu: bool,
-        shown: Option<u32>,
-        events: &mut Vec<WorkerEvent>,
-    ) -> Result<()> {
+    async fn edit(&mut self, command: Command) -> Result<()> {
         let Some(Current { origin, overrides, session }) = &mut self.current else { return Ok(()) };
         match command {
-            Command::Open(..) | Command::Adopt(..) | Command::Resume(..) | Command::MoveTo(_) => {}
             Command::Reset => {
                 let (Some(origin), overrides) = (origin.clone(), overrides.clone()) else { return Ok(()) };
-                self.start(origin, Some(overrides), on_cpu).await?;
-                events.push(WorkerEvent::Restarted);
+                self.start(origin, Some(overrides)).await?;
+                self.events.push(WorkerEvent::Restarted);
             }
             Command::SetOverrides(wanted) if wanted.settings.contact_model != overrides.settings.contact_model => {
                 let kept = overrides.clone();
                 let changed = match origin.clone() {
-                    Some(origin) => self.start(origin, Some(*wanted), on_cpu).await,
+                    Some(origin) => self.start(origin, Some(*wanted)).await,
                     None => session.set_overrides(&wanted).map(|()| *overrides = *wanted),
                 };
-                changed.inspect_err(|_| events.push(WorkerEvent::Kept(Box::new(kept))))?;
-                events.push(WorkerEvent::Restarted);
+                changed.inspect_err(|_| self.events.push(WorkerEvent::Kept(Box::new(kept))))?;
+                self.events.push(WorkerEvent::Restarted);
             }
             Command::SetOverrides(wanted) => session.set_overrides(&wanted).map(|()| *overrides = *wanted)?,
-            Command::Save => events.push(WorkerEvent::Saved(session.playback.snapshot_async().await?)),
+            Command::Save => self.events.push(WorkerEvent::Saved(session.playback.snapshot_async().await?)),
             Command::Step => session.step(1).await?,
-            Command::FrameAll => events.push(WorkerEvent::Framed(session.extent(shown).await?)),
+            Command::FrameAll => self.events.push(WorkerEvent::Framed(session.extent(self.shown).await?)),
             Command::Select(pick_ray) => session.select(pick_ray).await?,
             Command::Grab(pick_ray) => session.grab(pick_ray).await?,
             Command::Drag(pick_ray) => session.drag(pick_ray),
@@ -216,13 +233,15 @@ impl WorkerState {
     }
 
     /// With no overrides, the run has its own settings.
-    async fn start(&mut self, origin: Origin, overrides: Option<SettingsOverride>, on_cpu: bool) -> Result<()> {
+    async fn start(&mut self, origin: Origin, overrides: Option<SettingsOverride>) -> Result<()> {
         let session = match &origin {
             Origin::Scene(scene) => {
                 let overrides = overrides.unwrap_or_else(|| SettingsOverride::of(&scene.settings));
-                Session::of_scene(&self.device, scene, &overrides, on_cpu).await?
+                Session::of_scene(&self.device, scene, &overrides, self.on_cpu).await?
             }
-            Origin::Snapshot(bytes) => Session::of_snapshot(&self.device, bytes, overrides.as_ref(), on_cpu).await?,
+            Origin::Snapshot(bytes) => {
+                Session::of_snapshot(&self.device, bytes, overrides.as_ref(), self.on_cpu).await?
+            }
         };
         self.current = Some(Current { origin: Some(origin), overrides: session.overrides.clone(), session });
         self.last_job = None;

@@ -227,8 +227,8 @@ impl World {
         if self.step_count() > self.confirmed_steps { self.finish() } else { Ok(()) }
     }
 
-    /// Waits for every step, and returns the device's time in each stage since the last call; the first call starts
-    /// the timing. The list is empty on the CPU and without timestamp queries. The stages' names may change.
+    /// Waits for every step, and returns the time in each stage since the last call; the first call starts the
+    /// timing. The list is empty on a GPU without timestamp queries. The stages' names may change.
     pub fn take_stage_times(&mut self) -> Result<Vec<(&'static str, Duration)>> {
         self.read(Self::request_stage_times)
     }

@@ -194,6 +194,9 @@ fn bench_times_the_stages_of_the_run_that_run_makes() {
     let report = folder.json("bench pile --bodies 100 --steps 20 --json --backend gpu");
     assert_eq!(report["state_hash"], folder.json("run pile --bodies 100 --steps 20 --json --adapter 0")["state_hash"]);
     assert!(report["stage_ms"]["solve"].as_f64().unwrap() > 0.0);
+    let on_cpu = folder.json("bench pile --bodies 100 --steps 20 --json --backend cpu");
+    let stages = Vec::from_iter(on_cpu["stage_ms"].as_object().unwrap().values().map(|ms| ms.as_f64().unwrap()));
+    assert!(stages.len() == 8 && stages.iter().all(|&ms| ms > 0.0), "{on_cpu}");
     assert!(folder.stdout("adapters").contains(report["adapter"].as_str().unwrap()));
 }
 

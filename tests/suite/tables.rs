@@ -200,6 +200,7 @@ fn files_in_memory_are_found_by_the_ends_of_their_paths_and_the_disk_is_left_alo
     };
     let (one, two) = ("x,y,z\n0,0,0", "x,y,z\n0,0,0\n3,0,0");
     assert_eq!(load("data/grains.csv", &[("grains.csv", two)]), Ok(2));
+    assert_eq!(load(r"data\\grains.csv", &[("grains.csv", two)]), Ok(2));
     assert_eq!(load("a/grains.csv", &[("b/grains.csv", two), ("top/a/grains.csv", one)]), Ok(1));
     assert!(load("grains.csv", &[("a/grains.csv", one), ("b/grains.csv", two)]).unwrap_err().contains("several"));
     assert!(load("Cargo.toml", &[]).unwrap_err().contains("not among the files"));

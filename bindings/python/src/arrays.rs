@@ -3,8 +3,8 @@
 use numpy::{Element, IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rockfall::glam::{DVec3, Quat, Vec3};
 use rockfall::{BodyHandle, Error, JointHandle};
+use rockfall_bindings::Rows;
 
 use crate::errors::Outcome;
 
@@ -43,54 +43,27 @@ pub fn matrix<T: Element, const N: usize>(
 }
 
 /// A copy of an array that has a row for each item, or one row for all.
-pub struct Rows {
-    values: Vec<f64>,
-    width: usize,
-}
+pub struct GivenRows(pub Rows);
 
-impl<'py> FromPyObject<'_, 'py> for Rows {
+impl<'py> FromPyObject<'_, 'py> for GivenRows {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let array: PyReadonlyArray2<f64> = object.extract()?;
-        Ok(Self { values: array.as_slice()?.to_vec(), width: array.shape()[1] })
+        Ok(Self(Rows { values: array.as_slice()?.to_vec(), width: array.shape()[1] }))
     }
 }
 
-impl Rows {
-    pub fn is_shared(&self) -> bool {
-        self.values.len() == self.width
-    }
+impl std::ops::Deref for GivenRows {
+    type Target = Rows;
 
-    pub fn row(&self, index: usize) -> Row<'_> {
-        let first = if self.is_shared() { 0 } else { index * self.width };
-        Row(&self.values[first..first + self.width])
+    fn deref(&self) -> &Rows {
+        &self.0
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Row<'a>(pub &'a [f64]);
-
-impl Row<'_> {
-    pub fn after(self, count: usize) -> Self {
-        Self(&self.0[count..])
-    }
-
-    pub fn number(self) -> f32 {
-        self.0[0] as f32
-    }
-
-    pub fn point(self) -> DVec3 {
-        DVec3::from_slice(self.0)
-    }
-
-    pub fn vector(self) -> Vec3 {
-        self.point().as_vec3()
-    }
-
-    pub fn rotation(self) -> Quat {
-        Quat::from_array([0, 1, 2, 3].map(|part| self.0[part] as f32))
-    }
+pub fn unwrapped(columns: Vec<(String, GivenRows)>) -> Vec<(String, Rows)> {
+    columns.into_iter().map(|(name, rows)| (name, rows.0)).collect()
 }
 
 /// Builds a dict of arrays, each with a row for each item.

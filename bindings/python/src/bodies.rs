@@ -5,40 +5,16 @@ use std::path::PathBuf;
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rockfall::{Body, BodyHandle, BodyState, BodyType, Error, Result, Shape};
+use rockfall::{Body, BodyHandle, BodyState, Result};
+use rockfall_bindings::{BODY_TYPES, as_given, bodies_like};
 
-use crate::arrays::{HandleArray, HandleRows, Row, Rows, Table, body_array, body_handles, matrix};
-use crate::errors::{Outcome, as_given};
+use crate::arrays::{GivenRows, HandleArray, HandleRows, Table, body_array, body_handles, matrix, unwrapped};
+use crate::errors::Outcome;
 use crate::world::World;
-
-/// In the order of `BODY_TYPES` in `_records.py`.
-pub const BODY_TYPES: [BodyType; 3] = [BodyType::Dynamic, BodyType::Static, BodyType::Kinematic];
 
 /// The bodies of a scene file's text, in which the caller's keys are one entry.
 pub fn parse_bodies(text: &str, folder: PathBuf) -> Result<Vec<Body>> {
     Body::parse_all(text, folder).map_err(as_given("bodies[0]"))
-}
-
-fn setter_of(key: &str) -> Result<fn(Body, Row) -> Body> {
-    Ok(match key {
-        "position" => |body, row| body.at(row.point()),
-        "rotation" => |body, row| body.rotation(row.rotation()),
-        "velocity" => |body, row| body.velocity(row.vector()),
-        "angular_velocity" => |body, row| body.angular_velocity(row.vector()),
-        "density" => |body, row| body.density(row.number()),
-        "mass" => |body, row| body.mass(row.number()),
-        "friction" => |body, row| body.friction(row.number()),
-        "rolling_friction" => |body, row| body.rolling_friction(row.number()),
-        "restitution" => |body, row| body.restitution(row.number()),
-        "color" => |body, row| body.color((row.vector() * 255.0).round().as_u8vec3().into()),
-        "world" => |body, row| body.world(row.0[0] as u32),
-        "tag" => |body, row| body.tag((row.0[0] as u64) << 32 | row.0[1] as u64),
-        "sphere" => |body, row| body.shape(Shape::sphere(row.number())),
-        "box" => |body, row| body.shape(Shape::cuboid(row.vector())),
-        "capsule" => |body, row| body.shape(Shape::capsule(row.number(), row.after(1).number())),
-        "cylinder" => |body, row| body.shape(Shape::cylinder(row.number(), row.after(1).number())),
-        other => return Err(Error::invalid(other, "cannot differ from row to row")),
-    })
 }
 
 impl World {
@@ -60,14 +36,12 @@ impl World {
         text: &str,
         folder: PathBuf,
         count: Option<usize>,
-        columns: Vec<(String, Rows)>,
+        columns: Vec<(String, GivenRows)>,
     ) -> Outcome<HandleArray<'py>> {
         let added = self.with(py, |world| {
             let bodies = parse_bodies(text, folder)?;
             let (Some(count), [template]) = (count, &bodies[..]) else { return world.insert_all(bodies) };
-            let setters = columns.iter().map(|(key, rows)| Ok((setter_of(key)?, rows))).collect::<Result<Vec<_>>>()?;
-            let body_in = |row| setters.iter().fold(template.clone(), |body, (set, rows)| set(body, rows.row(row)));
-            world.insert_all((0..count).map(body_in))
+            world.insert_all(bodies_like(template, count, &unwrapped(columns))?)
         })?;
         Ok(body_array(py, &added)?)
     }

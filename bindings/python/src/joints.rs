@@ -3,9 +3,10 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rockfall::{Error, Joint, Result};
+use rockfall_bindings::as_given;
 
 use crate::arrays::{HandleArray, HandleRows, Table, body_handles, joint_array, joint_handles};
-use crate::errors::{Outcome, as_given};
+use crate::errors::Outcome;
 use crate::world::World;
 
 #[pymethods]

@@ -3,19 +3,20 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rockfall::{BodyHandle, Hit, Overlap, Ray, Shape, ShapeCast};
+use rockfall_bindings::as_given;
 
-use crate::arrays::{HandleArray, HandleRows, Rows, Table, body_array, body_handles};
-use crate::errors::{Outcome, as_given};
+use crate::arrays::{GivenRows, HandleArray, HandleRows, Table, body_array, body_handles};
+use crate::errors::Outcome;
 use crate::world::World;
 
 /// What each query of a batch may meet.
 #[derive(FromPyObject)]
-struct GivenFilter<'py>(usize, u32, Rows, Option<HandleRows<'py>>);
+struct GivenFilter<'py>(usize, u32, GivenRows, Option<HandleRows<'py>>);
 
 struct Filters {
     count: usize,
     mask: u32,
-    worlds: Rows,
+    worlds: GivenRows,
     ignored: Vec<BodyHandle>,
 }
 
@@ -50,7 +51,7 @@ fn table_of<'py>(py: Python<'py>, hits: &[Option<Hit>]) -> Outcome<Bound<'py, Py
 #[pymethods]
 impl World {
     /// A row has the origin, the direction, the most distance and the radius.
-    fn cast_rays<'py>(&self, py: Python<'py>, rows: Rows, filter: GivenFilter) -> Outcome<Bound<'py, PyDict>> {
+    fn cast_rays<'py>(&self, py: Python<'py>, rows: GivenRows, filter: GivenFilter) -> Outcome<Bound<'py, PyDict>> {
         let filters = Filters::new(filter)?;
         let rays = filtered!(filters, |row| {
             let own = rows.row(row);
@@ -64,7 +65,7 @@ impl World {
         &self,
         py: Python<'py>,
         shape: &str,
-        rows: Rows,
+        rows: GivenRows,
         filter: GivenFilter,
     ) -> Outcome<Bound<'py, PyDict>> {
         let (shape, filters) = (Shape::parse(shape).map_err(as_given(""))?, Filters::new(filter)?);
@@ -81,7 +82,7 @@ impl World {
         &self,
         py: Python<'py>,
         shape: &str,
-        rows: Rows,
+        rows: GivenRows,
         filter: GivenFilter,
     ) -> Outcome<Vec<HandleArray<'py>>> {
         let (shape, filters) = (Shape::parse(shape).map_err(as_given(""))?, Filters::new(filter)?);

@@ -6,8 +6,9 @@ use std::sync::Mutex;
 use pyo3::prelude::*;
 use rockfall::interop::SharedDevice;
 use rockfall::{Backend, BuiltInScene, SceneSource};
+use rockfall_bindings::as_given;
 
-use crate::errors::{Outcome, as_given};
+use crate::errors::Outcome;
 use crate::world::World;
 
 /// The last device that was opened by name. The worlds on it share its compiled kernels.

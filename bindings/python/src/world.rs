@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rockfall::{BodyHandle, BodyType, Event, JointHandle, Playback, Result, Scene, SceneSource};
+use rockfall_bindings::as_given;
 
 use crate::arrays::{HandleArray, HandleRows, Table, body_array, body_handles};
-use crate::errors::{Outcome, as_given};
+use crate::errors::Outcome;
 use crate::scenes::backend_named;
 
 /// How long `step` goes on before Python may look for Ctrl-C.

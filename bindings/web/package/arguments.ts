@@ -1,7 +1,10 @@
 // Checks and copies the caller's values, so that a mistake changes nothing and the caller may reuse its arrays at once.
 
-import { Scene } from "./native.js";
+import type * as Wasm from "./engine.js";
 import type { Files, Handle, Handles, Settings, Values } from "./types.js";
+
+/** Either of the two wasm modules, which have the same exports. */
+export type Native = typeof Wasm;
 
 export function failure(name: string, message: string): Error {
   return Object.assign(new Error(message), { name });
@@ -74,18 +77,24 @@ export function listed(files: Files): [string[], Uint8Array[]] {
   return [Object.keys(files), Object.values(files).map(bytes)];
 }
 
-export function loadScene(name: string, files: Files, settings: Settings = {}, bodies?: number): Scene {
+export function loadScene(
+  native: Native,
+  name: string,
+  files: Files,
+  settings: Settings = {},
+  bodies?: number,
+): Wasm.Scene {
   const count = bodies === undefined ? undefined : whole("bodies", bodies);
-  return new Scene(name, count, changes(settings), ...listed(files));
+  return new native.Scene(name, count, changes(settings), ...listed(files));
 }
 
 const WRAPPER = "scene.json";
 
 /** A scene from an object. Its errors name keys alone, since the caller never saw the JSON. */
-export function sceneOf(description: unknown, files: Files, settings?: Settings): Scene {
+export function sceneOf(native: Native, description: unknown, files: Files, settings?: Settings): Wasm.Scene {
   const text = json(description);
   try {
-    return loadScene(WRAPPER, { ...files, [WRAPPER]: text }, settings);
+    return loadScene(native, WRAPPER, { ...files, [WRAPPER]: text }, settings);
   } catch (error) {
     const message = (error as Error).message.replace(`${WRAPPER}: `, "").replace(/ \(line \d+ column \d+\)/, "");
     throw failure("InvalidError", message);

@@ -1,7 +1,7 @@
 // The package's entry point: the engine, which starts worlds.
 
-import { failure, loadScene, sceneOf } from "./arguments.js";
-import init, { Gpu, Place, builtInScenes, type World as NativeWorld } from "./native.js";
+import { type Native, failure, loadScene, sceneOf } from "./arguments.js";
+import type { Backend, Gpu, World as NativeWorld } from "./engine.js";
 import type { Files, SceneFile, Settings } from "./types.js";
 import { World } from "./world.js";
 
@@ -11,8 +11,13 @@ export { NO_BODY, type World } from "./world.js";
 export interface EngineOptions {
   /** By default `auto`: WebGPU if the browser has it, and otherwise one core of the CPU. */
   backend?: "auto" | "gpu" | "cpu";
-  /** Where `native_bg.wasm` is, or its bytes. By default it is beside this module. */
-  wasm?: string | URL | BufferSource;
+  /**
+   * Whether to load the full engine, which is about twice the size. It adds the built-in scenes and flows, and reads
+   * meshes, tables, robot models and snapshots of version 1. An engine on the CPU is always the full one.
+   */
+  full?: boolean;
+  /** Gives the address or the bytes of `engine_bg.wasm` or `full_bg.wasm`. By default they are beside this module. */
+  locate?: (file: string) => string | URL | BufferSource;
 }
 
 export interface StartOptions {
@@ -26,36 +31,51 @@ export interface StartOptions {
   onProgress?: (done: number, total: number) => void;
 }
 
-let loading: Promise<unknown> | undefined;
+const MODULES = { engine: () => import("./engine.js"), full: () => import("./full.js") };
+const loading = new Map<string, Promise<Native>>();
+
+/** Loads a module once. After a failure, the next call tries again. */
+function load(name: keyof typeof MODULES, { locate }: EngineOptions): Promise<Native> {
+  const start = async () => {
+    const native = (await MODULES[name]()) as Native;
+    await native.default(locate && { module_or_path: locate(`${name}_bg.wasm`) });
+    return native;
+  };
+  const loaded = loading.get(name) ?? start();
+  loading.set(name, loaded);
+  loaded.catch(() => loading.delete(name));
+  return loaded;
+}
 
 /** A device for worlds to run on. Those of one engine share their compiled kernels. */
 export class Engine {
+  readonly #native: Native;
   readonly #gpu: Gpu | undefined;
-  readonly #place: Place;
+  readonly #backend: Backend;
 
-  private constructor(gpu: Gpu | undefined) {
-    [this.#gpu, this.#place] = [gpu, gpu ? Place.on(gpu) : Place.cpu()];
+  private constructor(native: Native, gpu?: Gpu) {
+    [this.#native, this.#gpu, this.#backend] = [native, gpu, gpu ? native.Backend.on(gpu) : native.Backend.cpu()];
   }
 
-  static async create({ backend = "auto", wasm }: EngineOptions = {}): Promise<Engine> {
+  static async create(options: EngineOptions = {}): Promise<Engine> {
+    const { backend = "auto", full = false } = options;
     if (!["auto", "gpu", "cpu"].includes(backend)) throw failure("InvalidError", "backend: must be auto, gpu or cpu");
-    loading ??= init(wasm === undefined ? undefined : { module_or_path: wasm });
-    await loading.catch((error) => {
-      loading = undefined;
-      throw error;
-    });
-    const gpu = backend !== "cpu" && "gpu" in (globalThis.navigator ?? {}) ? await Gpu.open() : undefined;
-    if (!gpu && backend === "gpu") throw failure("DeviceError", "this browser has no WebGPU adapter");
-    return new Engine(gpu);
+    if (backend !== "cpu" && "gpu" in (globalThis.navigator ?? {})) {
+      const native = await load(full ? "full" : "engine", options);
+      const gpu = await native.Gpu.open();
+      if (gpu) return new Engine(native, gpu);
+    }
+    if (backend === "gpu") throw failure("DeviceError", "this browser has no WebGPU adapter");
+    return new Engine(await load("full", options));
   }
 
   get backend(): "gpu" | "cpu" {
     return this.#gpu ? "gpu" : "cpu";
   }
 
-  /** The built-in scenes, each with its usual number of bodies. */
+  /** The built-in scenes, each with its usual number of bodies. Only the full engine has any. */
   get scenes(): { name: string; description: string; bodies: number }[] {
-    return builtInScenes().map(({ name, description, bodies }) => ({ name, description, bodies }));
+    return this.#native.builtInScenes().map(({ name, description, bodies }) => ({ name, description, bodies }));
   }
 
   /** Starts a scene: an object with a scene file's keys, a built-in scene's name, or the path of one of the `files`. */
@@ -63,15 +83,15 @@ export class Engine {
     const { files = {}, settings, bodies } = options;
     const loaded =
       typeof scene === "string"
-        ? loadScene(scene, files, settings, bodies)
-        : sceneOf({ version: 1, bodies: [], ...scene }, files, settings);
+        ? loadScene(this.#native, scene, files, settings, bodies)
+        : sceneOf(this.#native, { version: 1, bodies: [], ...scene }, files, settings);
     loaded.warnings().forEach((warning) => console.warn(warning));
-    return this.#prepare(this.#place.start(loaded), options);
+    return this.#prepare(this.#backend.start(loaded), options);
   }
 
   /** Goes on from a snapshot, which may come from any of Rockfall's programs. */
   async resume(snapshot: Uint8Array | ArrayBuffer, options: Pick<StartOptions, "onProgress"> = {}): Promise<World> {
-    return this.#prepare(this.#place.resume(new Uint8Array(snapshot)), options);
+    return this.#prepare(this.#backend.resume(new Uint8Array(snapshot)), options);
   }
 
   async #prepare(world: NativeWorld, { onProgress }: StartOptions): Promise<World> {

@@ -1,7 +1,7 @@
 // A world's methods, which queue their calls to the wasm.
 
 import { type Column, changes, failure, handles, invalid, json, listed, rowCount, rows, whole } from "./arguments.js";
-import type { World as NativeWorld } from "./native.js";
+import type { World as NativeWorld } from "./engine.js";
 import type {
   BodyDescription,
   Columns,
@@ -24,14 +24,15 @@ import type {
 /** The body of a cast that hit nothing. */
 export const NO_BODY = 2 ** 32 - 1;
 
-const WIDTHS: Record<keyof Columns, number> = {
-  positions: 3,
-  rotations: 4,
-  velocities: 3,
-  angularVelocities: 3,
-  masses: 1,
-  radii: 1,
-  halfExtents: 3,
+/** Each column's name in the wasm, and the numbers in one of its rows. */
+const COLUMNS: Record<keyof Columns, [string, number]> = {
+  positions: ["position", 3],
+  rotations: ["rotation", 4],
+  velocities: ["velocity", 3],
+  angularVelocities: ["angular_velocity", 3],
+  masses: ["mass", 1],
+  radii: ["sphere", 1],
+  halfExtents: ["box", 3],
 };
 const UNTURNED = [0, 0, 0, 1];
 /** In metres: as far as positions reach. */
@@ -118,8 +119,8 @@ export class World {
     const count = rowCount([["positions", columns.positions, 3]]);
     const given = Object.entries(columns).filter(([, values]) => values !== undefined) as [keyof Columns, Values][];
     const tables = given.map(([key, values]) => {
-      if (!Object.hasOwn(WIDTHS, key)) throw invalid(key, `is not one of ${Object.keys(WIDTHS).join(", ")}`);
-      return rows(count, [[key, values, WIDTHS[key]]]);
+      if (!Object.hasOwn(COLUMNS, key)) throw invalid(key, `is not one of ${Object.keys(COLUMNS).join(", ")}`);
+      return rows(count, [[key, values, COLUMNS[key][1]]]);
     });
     const shape = (columns.radii ?? columns.halfExtents) ? { shape: { type: "sphere", radius: 1 } } : {};
     const described = [json({ version: 1, bodies: [{ ...shape, ...body }] }), ...listed(files)] as const;
@@ -127,7 +128,7 @@ export class World {
       native.add(
         ...described,
         count,
-        given.map(([key]) => key),
+        given.map(([key]) => COLUMNS[key][0]),
         tables,
       ),
     );
@@ -176,7 +177,7 @@ export class World {
   }
 
   async setAngularVelocities(bodies: Handles, velocities: Values): Promise<void> {
-    return this.#edit("angularVelocity", bodies, ["velocities", velocities, 3]);
+    return this.#edit("angular_velocity", bodies, ["velocities", velocities, 3]);
   }
 
   async setMasses(bodies: Handles, masses: Values): Promise<void> {
@@ -210,7 +211,7 @@ export class World {
   }
 
   async applyImpulsesAt(bodies: Handles, impulses: Values, points: Values): Promise<void> {
-    return this.#edit("impulseAt", bodies, ["impulses", impulses, 3], ["points", points, 3]);
+    return this.#edit("impulse_at", bodies, ["impulses", impulses, 3], ["points", points, 3]);
   }
 
   /** Sets the velocities at which characters walk. */
@@ -219,7 +220,8 @@ export class World {
   }
 
   async jump(bodies: Handles): Promise<void> {
-    return this.#edit("jump", bodies, ["jump", 0, 1]);
+    const list = handles("bodies", bodies);
+    return this.#call((native) => native.jump(list));
   }
 
   async setType(bodies: Handles, type: "dynamic" | "static" | "kinematic"): Promise<void> {

@@ -12,6 +12,21 @@ export interface Choice {
   /** Each is `KEY=VALUE`. */
   settings: string[];
   files: Map<string, Uint8Array<ArrayBuffer>>;
+  /** What the panel gives every body in place of its own. */
+  materials?: Materials;
+}
+
+export interface Materials {
+  friction?: number;
+  restitution?: number;
+}
+
+function numberAt(keys: URLSearchParams, key: keyof Materials): number | undefined {
+  const text = keys.get(key);
+  if (text === null) return undefined;
+  if (text.trim() === "" || !Number.isFinite(Number(text)))
+    throw new Error(`The address has \`${text}\` as its ${key}.`);
+  return Number(text);
 }
 
 async function through(
@@ -51,12 +66,13 @@ export async function readAddress(hash: string): Promise<Choice & { paused: bool
     bodies: bodies === null ? undefined : Number(bodies),
     settings: keys.getAll("set"),
     files,
+    materials: { friction: numberAt(keys, "friction"), restitution: numberAt(keys, "restitution") },
     paused: keys.has("paused"),
   };
 }
 
 /** `text` is the scene file, unless the scene is built in. */
-export async function writeAddress({ name, bodies, settings }: Choice, text?: string): Promise<string> {
+export async function writeAddress({ name, bodies, settings, materials = {} }: Choice, text?: string): Promise<string> {
   const keys = new URLSearchParams();
   if (text === undefined) {
     keys.set("scene", name);
@@ -67,5 +83,9 @@ export async function writeAddress({ name, bodies, settings }: Choice, text?: st
     keys.set("text", base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""));
   }
   settings.forEach((setting) => keys.append("set", setting));
+  for (const [key, value] of Object.entries(materials)) {
+    // The value is an `f32`, whose further digits say nothing.
+    if (value !== undefined) keys.set(key, String(Number(value.toPrecision(7))));
+  }
   return `#${keys}`;
 }

@@ -83,6 +83,7 @@ export class Toolbar {
     const scene = load(choice);
     const warnings = scene.warnings();
     this.#viewer.show(scene);
+    if (choice.materials) this.#viewer.setMaterials(choice.materials.friction, choice.materials.restitution);
     [this.#choice, this.#files] = [choice, choice.files];
     this.#name(choice.name, choice.bodies);
     if (warnings.length > 0) tell(warnings.join("\n\n"));
@@ -196,7 +197,12 @@ export class Toolbar {
     if (changes.some((change) => change.endsWith("=null"))) {
       [text, settings] = [JSON.stringify({ ...JSON.parse(wholeText(choice)), settings: changed }), []];
     }
-    history.replaceState(null, "", await writeAddress({ ...choice, settings }, text));
+    const { friction, restitution } = this.#viewer.status();
+    history.replaceState(
+      null,
+      "",
+      await writeAddress({ ...choice, settings, materials: { friction, restitution } }, text),
+    );
     const isCopied = await navigator.clipboard.writeText(location.href).then(
       () => true,
       () => false,

@@ -60,7 +60,7 @@ pub fn built_in_scenes() -> Vec<BuiltIn> {
         description: scene.description.into(),
         bodies: scene.bodies,
     };
-    BuiltInScene::ALL.iter().map(described).collect()
+    if cfg!(feature = "minimal") { Vec::new() } else { BuiltInScene::ALL.iter().map(described).collect() }
 }
 
 #[wasm_bindgen]
@@ -87,6 +87,7 @@ impl Scene {
     }
 
     /// The scene as the text of a scene file, with its meshes and tables written out.
+    #[cfg(feature = "viewer")]
     pub fn text(&self) -> Outcome<String> {
         Ok(text_of(&self.scene)?)
     }
@@ -100,6 +101,7 @@ pub fn files_of(paths: Vec<String>, contents: &[Uint8Array]) -> Vec<(PathBuf, Ve
     paths.into_iter().map(Into::into).zip(contents.iter().map(Uint8Array::to_vec)).collect()
 }
 
+#[cfg(feature = "viewer")]
 pub fn text_of(scene: &rockfall::Scene) -> rockfall::Result<String> {
     let mut bytes = Vec::new();
     scene.write(&mut bytes).map_err(Error::writing("the scene"))?;

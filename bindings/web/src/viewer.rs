@@ -16,6 +16,8 @@ pub struct Status {
     pub loading: bool,
     pub step: f64,
     pub bodies: usize,
+    pub friction: Option<f32>,
+    pub restitution: Option<f32>,
     pub error: Option<String>,
     pub failure: Option<String>,
 }
@@ -29,6 +31,11 @@ impl Viewer {
 
     pub fn show(&self, scene: Scene) {
         self.0.show_scene(scene.source, scene.scene);
+    }
+
+    #[wasm_bindgen(js_name = setMaterials)]
+    pub fn set_materials(&self, friction: Option<f32>, restitution: Option<f32>) {
+        self.0.set_materials([friction, restitution]);
     }
 
     pub fn resume(&self, title: String, snapshot: Vec<u8>) {
@@ -57,6 +64,8 @@ impl Viewer {
             loading: status.is_loading,
             step: status.step as f64,
             bodies: status.bodies,
+            friction: status.materials[0],
+            restitution: status.materials[1],
             error: status.error,
             failure: status.failure,
         }

@@ -38,6 +38,8 @@ async function useEverything(backend) {
     world.add({ shape: ball, frction: 1 }),
     world.setVelocities([balls[0], 99], [1, 0, 0]),
     engine.resume(new Uint8Array(40)),
+    world.setMasses(balls, [5, -1]),
+    world.applyImpulses([balls[0], floor], [0, 9, 0]),
   ];
   seen.errors = (await Promise.allSettled(mistakes)).map(({ reason }) => `${reason?.name} ${reason?.message}`);
   seen.isUnchanged = hash === (await world.stateHash());
@@ -78,6 +80,8 @@ for (const backend of ["gpu", "cpu"]) {
       /^InvalidError .*frction.*friction/,
       /^StaleHandleError/,
       /^FileError/,
+      /^InvalidError mass\[1\]/,
+      /^InvalidError .*\[1\]/,
     ];
     causes.forEach((cause, index) => assert.match(seen.errors[index], cause));
     assert.deepEqual([seen.isUnchanged, seen.resumes, seen.rest], [true, true, [35, 0, -1]]);
@@ -90,9 +94,35 @@ for (const backend of ["gpu", "cpu"]) {
   });
 }
 
+test("the small engine is all that a page loads, and names what needs the full one", async () => {
+  const page = await open(`${await serve(join(built, "package"))}README.md`);
+  const old = [...readFileSync(join(root, "tests/fixtures/version_1.rock"))];
+  const [errors, fetched, opened] = await page.evaluate(async (old) => {
+    const { Engine } = await import("/index.js");
+    const engine = await Engine.create();
+    const files = { "a.obj": "v 0 0 0", "a.csv": "x,y,z", "a.urdf": "<robot/>" };
+    const tries = [
+      engine.start("pile"),
+      engine.start("a.urdf", { files }),
+      engine.start({ bodies: [{ shape: { type: "hull", file: "a.obj" } }] }, { files }),
+      engine.start({ bodies: [{ shape: { type: "sphere", radius: 1 }, table: "a.csv" }] }, { files }),
+      engine.start({ sinks: [{ region: { low: [0, 0, 0], high: [1, 1, 1] } }] }),
+      engine.resume(new Uint8Array(old)),
+    ];
+    const errors = (await Promise.allSettled(tries)).map(({ reason }) => reason?.message);
+    const fetched = performance.getEntriesByType("resource").map(({ name }) => name.split("/").at(-1));
+    const world = await (await Engine.create({ backend: "cpu" })).resume(new Uint8Array(old));
+    return [errors, fetched.filter((name) => name.endsWith(".wasm")), (await world.bodies()).length];
+  }, old);
+  errors.forEach((message) => assert.match(message, /needs the full engine.*full: true/));
+  assert.deepEqual(fetched, ["engine_bg.wasm"]);
+  assert.ok(opened > 0);
+  await page.close();
+});
+
 /** Runs in the page. */
 async function useFlowsAndRobots(model) {
-  const engine = await (await import("/index.js")).Engine.create({ backend: "gpu" });
+  const engine = await (await import("/index.js")).Engine.create({ backend: "gpu", full: true });
   const stream = await engine.start({
     settings: { probe_interval: 0.5 },
     emitters: [

@@ -72,6 +72,15 @@ test("the site", async (t) => {
     ]);
   });
 
+  await t.test("takes the panel's friction from an address, and shares it", async () => {
+    await page.goto(`${site}#scene=small&bodies=3&friction=0.3&paused`);
+    await shows(page, "small");
+    await page.evaluate(() => history.replaceState(null, "", "#"));
+    await page.click("#share");
+    await page.click("#dismiss");
+    assert.match(page.url(), /#scene=small&bodies=3&friction=0.3$/);
+  });
+
   await t.test("reopens its snapshot", async () => {
     await page.setInputFiles("#files", join(scratch, "pile-30.snapshot"));
     await shows(page, "pile-30.snapshot", 30);

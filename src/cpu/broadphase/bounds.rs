@@ -35,6 +35,7 @@ pub(crate) fn drift_of(body: &Body, solver_body: &SolverBody, params: &Params) -
 }
 
 /// A moving grain's skin also has its travel in this many substeps, up to a multiple of the skin that all have.
+/// The GPU fits its skins to the length of its DEM batches instead (`OWN_SKIN`). A skin changes no result.
 const OWN_SKIN_SUBSTEPS: f32 = 512.0;
 const MAX_OWN_SKIN_RATIO: f32 = 4.0;
 

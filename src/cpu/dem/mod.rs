@@ -23,10 +23,12 @@ use std::sync::atomic::AtomicU32;
 use rayon::prelude::*;
 
 use super::parallel::each_at;
+use super::timing::Timer;
 use super::{events, prescribed_motion};
 use crate::constants::DOUBLE_SUBSTEPS;
 use crate::layout::{Contact, DemBatch, Params, RawEvent, State};
 use crate::model::Settings;
+use crate::stage::Stage;
 
 /// The least Verlet skin as a fraction of a body's width, and the most substeps that share a neighbour list. Neither changes
 /// a result.
@@ -48,12 +50,12 @@ impl Substep {
     }
 }
 
-pub(super) fn step(state: &mut State, settings: &Settings) -> Vec<RawEvent> {
+pub(super) fn step(state: &mut State, settings: &Settings, timer: &mut Timer) -> Vec<RawEvent> {
     let (mut params, mut index) = (Params::doubled(settings, state.dem_doublings), 0);
     let (mut ended, mut has_removals) = (Vec::new(), false);
     while index < params.substeps {
         let substep = Substep { params, index, request: AtomicU32::new(0) };
-        has_removals = take_substep(state, settings, &substep, &mut ended);
+        has_removals = take_substep(state, settings, &substep, &mut ended, timer);
         let (ends_step, request) = (substep.ends_step(), substep.request.into_inner());
         index += 1;
         if request == DOUBLE_SUBSTEPS && params.dem_doublings < params.max_dem_doublings {
@@ -79,7 +81,13 @@ pub(super) fn step(state: &mut State, settings: &Settings) -> Vec<RawEvent> {
 }
 
 /// Returns whether it has ended the step with a body that has to be removed.
-fn take_substep(state: &mut State, settings: &Settings, substep: &Substep, ended: &mut Vec<Contact>) -> bool {
+fn take_substep(
+    state: &mut State,
+    settings: &Settings,
+    substep: &Substep,
+    ended: &mut Vec<Contact>,
+    timer: &mut Timer,
+) -> bool {
     let (params, mut edited) = (&substep.params, Vec::new());
     if state.dem_batch.as_ref().is_some_and(|dem_batch| dem_batch.substeps_left == 0) {
         store_contacts(state, settings);
@@ -89,15 +97,18 @@ fn take_substep(state: &mut State, settings: &Settings, substep: &Substep, ended
         edited = new_contacts::edited_bodies(state);
         neighbour_list::begin_dem_batch(state, settings, params, ended)
     });
+    timer.end(Stage::Broadphase);
     prescribed_motion::follow_in_substep(state, substep.index, params);
     let rebuilt = collide::collide_neighbours(state, &mut dem_batch, params);
     static_contacts::merge_wall_contacts(state, &mut dem_batch.general_pairs, &rebuilt, params);
     if !edited.is_empty() {
         new_contacts::begin_new_contacts(state, &mut dem_batch, &edited, params);
     }
+    timer.end(Stage::Narrowphase);
     contact_forces::compute_contact_forces(state, &mut dem_batch, substep);
     sphere_forces::compute_sphere_forces(state, &mut dem_batch, substep);
     let has_removals = motion::move_bodies(state, &mut dem_batch, substep);
+    timer.end(Stage::Solve);
     state.dem_batch = Some(DemBatch { is_ahead: true, ..dem_batch });
     has_removals
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::constants::{HIDDEN, ROUNDING_PAD, SPHERE, STATIC_CONTACT, TIE_TOLERANCE};
-use crate::cpu::narrowphase::remove_internal_edges;
+use crate::cpu::narrowphase::find_internal_edges;
 use crate::cpu::parallel::each;
 use crate::cpu::shapes::Collider;
 use crate::layout::{Contact, Key, Params, State};
@@ -21,12 +21,7 @@ fn wall_of(contact: &Contact, state: &State) -> Option<Option<u32>> {
     if contact.colour == STATIC_CONTACT { Some(None) } else { is_dynamic_wall().then_some(Some(contact.b)) }
 }
 
-pub(super) fn merge_wall_contacts(
-    state: &mut State,
-    contacts: &mut Vec<Contact>,
-    rebuilt: &HashSet<Key>,
-    params: &Params,
-) {
+pub(super) fn merge_wall_contacts(state: &State, contacts: &mut [Contact], rebuilt: &HashSet<Key>, params: &Params) {
     let touching = each(contacts).enumerate().filter_map(|(place, contact)| {
         let contact = Some(contact).filter(|contact| contact.count > 0 && !contact.material.is_flat)?;
         Some(((contact.a, wall_of(contact, state)?), place))
@@ -47,9 +42,7 @@ pub(super) fn merge_wall_contacts(
         }
     }
     if !rebuilt.is_empty() {
-        std::mem::swap(&mut state.contacts, contacts);
-        remove_internal_edges(state, &Vec::from_iter(0..state.contacts.len()), rebuilt, 0.0, params);
-        std::mem::swap(&mut state.contacts, contacts);
+        find_internal_edges(contacts, 0..contacts.len(), state, rebuilt, 0.0, params).remove_from(contacts);
     }
 }
 

@@ -83,17 +83,17 @@ impl<'a> EdgeCandidate<'a> {
     }
 }
 
-/// Empties the hidden contacts among those at `indices`. Only those that were built in this pass are tested.
-pub(in crate::cpu) fn remove_internal_edges(
-    state: &mut State,
-    indices: &[usize],
+/// Finds the hidden contacts among those at `indices`. Only those that were built in this pass are tested.
+pub(in crate::cpu) fn find_internal_edges(
+    contacts: &[Contact],
+    indices: impl Iterator<Item = usize>,
+    state: &State,
     rebuilt: &HashSet<Key>,
     elapsed: f32,
     params: &Params,
-) {
-    let contacts = &state.contacts;
+) -> InternalEdges {
     let static_contacts =
-        indices.iter().copied().filter(|&index| contacts[index].count > 0 && contacts[index].colour == STATIC_CONTACT);
+        indices.filter(|&index| contacts[index].count > 0 && contacts[index].colour == STATIC_CONTACT);
     let mut hidden = Vec::new();
     for list in Vec::from_iter(static_contacts)
         .chunk_by(|&one, &other| contacts[one].a == contacts[other].a)
@@ -115,8 +115,29 @@ pub(in crate::cpu) fn remove_internal_edges(
         let places = (0..list.len()).filter(|&place| is_marked[place] && is_hidden(place, &|other| !is_marked[other]));
         hidden.extend(places.map(|place| list[place]));
     }
-    for index in hidden {
-        let contact = &mut state.contacts[index];
-        (contact.count, contact.points[0]) = (0, Point { anchor: contact.points[0].anchor, ..Point::default() });
+    InternalEdges(hidden)
+}
+
+/// The indices of the contacts that are hidden.
+#[must_use]
+pub(in crate::cpu) struct InternalEdges(Vec<usize>);
+
+impl InternalEdges {
+    pub fn remove_from(self, contacts: &mut [Contact]) {
+        for index in self.0 {
+            let contact = &mut contacts[index];
+            (contact.count, contact.points[0]) = (0, Point { anchor: contact.points[0].anchor, ..Point::default() });
+        }
     }
+}
+
+pub(in crate::cpu) fn remove_internal_edges(
+    state: &mut State,
+    indices: &[usize],
+    rebuilt: &HashSet<Key>,
+    elapsed: f32,
+    params: &Params,
+) {
+    find_internal_edges(&state.contacts, indices.iter().copied(), state, rebuilt, elapsed, params)
+        .remove_from(&mut state.contacts);
 }

@@ -19,7 +19,7 @@ mod spheres;
 mod time_of_impact;
 mod update_contacts;
 
-pub(super) use internal_edges::remove_internal_edges;
+pub(super) use internal_edges::{find_internal_edges, remove_internal_edges};
 pub(super) use overlap::{closest_point_between, shapes_overlap};
 pub(super) use sensor_sweep::sweep_sensors;
 pub(super) use update_contacts::{can_touch, collide, update_contacts, update_for_later_pass};

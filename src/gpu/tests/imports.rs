@@ -8,7 +8,8 @@ use crate::gpu::shaders::{SIMULATION_MODULES, generated_modules};
 
 /// The shaders' sources by name, such as `package::joints::hinge`.
 fn modules() -> BTreeMap<String, String> {
-    let files = SIMULATION_MODULES.iter().map(|&(path, source)| (path, source.to_owned()));
+    let read = |path| std::fs::read_to_string(format!("{}/shaders/{path}.wgsl", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let files = SIMULATION_MODULES.iter().map(|&(path, _)| (path, read(path)));
     files
         .chain(generated_modules())
         .map(|(path, source)| (format!("package::{}", path.replace('/', "::")), source))

@@ -8,6 +8,7 @@ use glam::{DMat3, DVec3};
 use super::compiler::{Compiler, quaternion};
 use super::defaults::{Defaults, MAIN};
 use super::{Names, section};
+use crate::files::exists;
 use crate::import::{Soup, read_bytes};
 use crate::model::{Result, Shape};
 use crate::robot::description::color_of;
@@ -41,7 +42,7 @@ impl Assets {
                 let path = folder.join(&compiler.mesh_folder).join(file);
                 // MuJoCo also looks beside the included file that names the asset.
                 let beside = folder.join(element.folder()).join(file);
-                if !path.exists() && beside.exists() { beside } else { path }
+                if !exists(&path) && exists(&beside) { beside } else { path }
             });
             match element.tag.as_str() {
                 "mesh" => meshes.add(&element, (element.clone(), path))?,

@@ -39,5 +39,5 @@ pub(super) fn expand(root: &mut Element, folder: &Path) -> Result<Vec<PathBuf>> 
 /// The file's path from the model's folder. MuJoCo looks there first, and then beside the file that includes it.
 fn locate(include: &Element, folder: &Path) -> Result<PathBuf> {
     let name = PathBuf::from(include.needed("file")?.replace('\\', "/"));
-    Ok(if folder.join(&name).exists() { name } else { include.folder().join(name) })
+    Ok(if crate::files::exists(&folder.join(&name)) { name } else { include.folder().join(name) })
 }

@@ -11,7 +11,7 @@ use super::shape::{ShapeCache, ShapeEntry};
 use super::values::Named;
 use crate::model::{Body, Error, Joint, Result, Shape};
 use crate::scene::Scene;
-use crate::scene::text::{parse, reword};
+use crate::scene::text::{from_value, parse};
 
 impl Shape {
     /// Reads the `shape` of a body in a scene file. A path in it is relative to the current folder.
@@ -59,8 +59,7 @@ fn joint_from(mut keys: Map<String, Value>, text: &str) -> Result<Joint> {
     }
     keys.extend(given.into_iter().chain([("a".into(), 0.into()), ("b".into(), 1.into())]));
     keys.retain(|_, value| !value.is_null());
-    let entry: JointEntry = serde_path_to_error::deserialize(Value::from(keys))
-        .map_err(|error| Error::invalid(error.path().to_string(), reword(&error.inner().to_string())))?;
+    let entry: JointEntry = from_value(&keys.into()).map_err(|(path, problem)| Error::invalid(path, problem))?;
     entry.described()
 }
 

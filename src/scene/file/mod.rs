@@ -41,6 +41,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::Scene;
 use super::action::schedule;
 use super::flow::Flows;
+use crate::minimal::{FLOWS, IS_MINIMAL, lacks};
 use crate::model::{Error, Result};
 use action::ActionEntry;
 use body::BodyEntry;
@@ -171,6 +172,10 @@ impl Document {
         let names = &source_map.names;
         add_joints(scene, &self.joints, names, &models)?;
         shape_cache.stop_sharing();
+        if IS_MINIMAL {
+            let has_flows = self.emitters.len() + self.sinks.len() + self.probes.len() > 0;
+            return if has_flows { Err(Error::invalid("scene", lacks(FLOWS))) } else { Ok(source_map) };
+        }
         scene.flows.emitters =
             each("emitters", self.emitters, |index, entry| entry.into_emitter(index, &mut shape_cache, &materials))?;
         scene.flows.sinks = each("sinks", self.sinks, |_, entry| entry.into_sink(&mut shape_cache))?;

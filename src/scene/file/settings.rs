@@ -9,7 +9,7 @@ use super::schema;
 use super::values::{LenientU64, Numbers, look_up, name_of, unless};
 use crate::model::{ContactModel, Error, Fluid, Periodic, Result, Settings, Solver};
 use crate::scene::Scene;
-use crate::scene::text::{parse, reword};
+use crate::scene::text::{from_value, parse};
 
 const SOLVERS: [(&str, Solver); 2] = [("pgs", Solver::Pgs), ("jacobi", Solver::Jacobi)];
 const MODELS: [(&str, ContactModel); 3] =
@@ -300,8 +300,8 @@ pub(in crate::scene) fn apply_changes(scene: &mut Scene, changes: &[String]) -> 
         let (key, value) = change.split_once('=').ok_or_else(no_value)?;
         all.insert(key.trim().into(), read_value(key.trim(), value.trim()).map_err(within)?);
     }
-    let entry = SettingsEntry::deserialize(Value::from(all));
-    entry.map_err(|error| Error::invalid("--set", reword(&error.to_string())))?.apply(scene).map_err(within)
+    let entry = from_value::<SettingsEntry>(&all.into());
+    entry.map_err(|(_, problem)| Error::invalid("--set", problem))?.apply(scene).map_err(within)
 }
 
 /// Parses the value of a `--set`. It is JSON, except that a word needs no quotes and a list no brackets.
@@ -310,6 +310,6 @@ fn read_value(key: &str, value: &str) -> Result<Value> {
     if value.is_null() {
         return Err(Error::invalid(key, "needs a value"));
     }
-    let entry = SettingsEntry::deserialize(Value::from_iter([(key, value.clone())]));
-    entry.map(|_| value).map_err(|error| Error::invalid(key, reword(&error.to_string())))
+    let entry = from_value::<SettingsEntry>(&Value::from_iter([(key, value.clone())]));
+    entry.map(|_| value).map_err(|(_, problem)| Error::invalid(key, problem))
 }

@@ -38,6 +38,9 @@ impl Flows {
     /// Returns each emitter's templates. `type_of` gives the type of each of the scene's bodies, by index.
     pub(in crate::scene) fn validate(&self, type_of: impl Fn(usize) -> Option<BodyType>) -> Result<Vec<TemplateSet>> {
         self.check_intervals()?;
+        if crate::minimal::IS_MINIMAL {
+            return Ok(Vec::new());
+        }
         let sink_name: fn(&Sink) -> Option<&str> = |sink| sink.name.as_deref();
         check_each("sink", &self.sinks, sink_name, |sink| sink.region.validate())?;
         check_each("probe", &self.probes, |probe| Some(&probe.name), |probe| probe.validate(&self.sinks, &type_of))?;

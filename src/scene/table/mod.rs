@@ -16,6 +16,7 @@ pub(super) use number::DecimalSeparator;
 pub(super) use row::Row;
 pub(super) use units::LENGTHS;
 
+use crate::minimal::{IS_MINIMAL, lacks};
 use crate::model::{Error, Result};
 use column::Column;
 use number::NumberFormat;
@@ -50,6 +51,9 @@ pub(super) struct Table {
 
 impl Table {
     pub fn read(path: &Path, dialect: &Dialect) -> Result<Self> {
+        if IS_MINIMAL {
+            return Err(Error::invalid("cannot be read", lacks("a table")));
+        }
         let bytes = crate::files::read(path).map_err(|error| Error::invalid("cannot be read", error.to_string()))?;
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(Error::invalid("line 1", "this is a workbook; save its sheet as CSV"));

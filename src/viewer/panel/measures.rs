@@ -64,5 +64,5 @@ fn stages(ui: &mut Ui, frame: &Frame) {
             ui.end_row();
         }
     });
-    ui.weak(frame.adapter.as_deref().unwrap_or("The CPU reference, on every core. Its stages are not timed."));
+    ui.weak(frame.adapter.as_deref().unwrap_or("The CPU reference"));
 }

@@ -27,6 +27,7 @@ const ROOM_FOR_ONE: f32 = 700.0;
 pub(super) fn show(ui: &mut Ui, controls: &mut Controls, viewport: Viewport) -> Rect {
     let is_narrow = ui.available_width() < ROOM_FOR_ONE;
     let shows_panels = controls.shows_panels.unwrap_or(!is_narrow);
+    controls.has_panel = shows_panels;
     controls.frame.iter().for_each(|frame| labels(ui, frame, &controls.camera, viewport));
     if controls.frame.is_none() {
         ui.painter().rect_filled(ui.max_rect(), 0.0, ui.visuals().panel_fill);

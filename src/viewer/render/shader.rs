@@ -1,11 +1,10 @@
-//! The viewer's WGSL. Each file lists its imports in the syntax of WESL, and no two items share a name, so linking only
-//! has to drop the imports and join the files.
+//! The viewer's WGSL. Each file lists its imports in the syntax of WESL, which `build.rs` drops.
 
 use std::sync::LazyLock;
 
 macro_rules! modules {
     ($($name:literal),*) => {
-        [$(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/render/", $name, ".wgsl"))),*]
+        [$(include_str!(concat!(env!("OUT_DIR"), "/shaders/render/", $name, ".wgsl"))),*]
     };
 }
 
@@ -24,12 +23,4 @@ const MODULES: &[&str] = &modules![
     "tiling"
 ];
 
-pub(crate) static SHADER: LazyLock<String> = LazyLock::new(|| {
-    let (mut program, mut is_import) = (String::new(), false);
-    for line in MODULES.iter().flat_map(|source| source.lines()) {
-        is_import |= line.starts_with("import ");
-        program.extend([if is_import { "" } else { line }, "\n"]);
-        is_import &= !line.ends_with(';');
-    }
-    program
-});
+pub(crate) static SHADER: LazyLock<String> = LazyLock::new(|| MODULES.concat());

@@ -54,6 +54,8 @@ pub(super) struct Session {
     names: Names,
     vehicle: Option<Vehicle>,
     first_link: Option<BodyHandle>,
+    /// Whether a frame lists the joints that sliders can move.
+    pub has_sliders: bool,
     /// Double-buffered, since the window may be drawing the last frame while the next is made.
     poses: [PoseBuffer; 2],
     joint_lines: JointLines,
@@ -139,6 +141,7 @@ impl Session {
             tiling,
             names: Names::of(&playback),
             first_link: joint_controls::first_link(playback.world()),
+            has_sliders: false,
             vehicle: Vehicle::find(&mut playback)?,
             instance_table,
             emitter_previews,
@@ -250,14 +253,15 @@ impl Session {
         self.follow_world().await?;
         self.tiling.show(options.world);
         let (markers, selected) = (self.markers(options.contacts).await?, self.selected().await?);
-        let (player, sliders) = (self.player().await?, self.sliders().await?);
+        let player = self.player().await?;
+        let sliders = if self.has_sliders { self.sliders().await? } else { Vec::new() };
         let labels = if options.names { self.labels().await? } else { Vec::new() };
-        self.playback.world().finish_async().await?;
+        // This read finishes the steps, so that all their events are in.
+        let statistics = self.playback.world().read_async(World::request_statistics).await?;
         // The events of the program's own world are left for it to take.
         let events = if self.before_step.is_some() { Vec::new() } else { self.playback.world().poll_events()? };
         let warning = events.iter().rev().find_map(|event| self.playback.warning(event));
         let world = self.playback.world();
-        let statistics = world.read_async(World::request_statistics).await?;
         self.ranges.follow(&statistics, self.picker.ball_radius);
         self.poses.reverse();
         let [poses, _] = &mut self.poses;

@@ -45,7 +45,7 @@ impl Tiling {
         }
     }
 
-    /// A number that no world has shows them all.
+    /// A number that no world has, which is left over from another scene, shows them all.
     pub fn show(&mut self, shown: Option<u32>) {
         let shown = shown.filter(|number| self.numbers.contains(number));
         if std::mem::replace(&mut self.shown, shown) != shown {

@@ -2,12 +2,11 @@
 
 mod container;
 pub(crate) mod format;
+mod reader;
 mod version_1;
 
 use std::io::Write;
 use std::path::Path;
-
-use serde::Deserialize;
 
 use super::characters::Characters;
 use super::checkpoint::Saved;
@@ -17,6 +16,7 @@ use super::joint_graph::JointGraph;
 use super::{Backend, Ticket, World};
 use crate::gpu::{Device, block_on};
 use crate::layout::{Features, MotionTerm, Params, Position, Shapes, SharedGeometry, State, WallForceSensor, cells_of};
+use crate::minimal::{IS_MINIMAL, lacks};
 use crate::model::{Error, Event, MAX_BODIES, Result, Settings, check_within};
 use format::values::MAX_COUNT;
 pub(crate) use format::values::convert;
@@ -25,8 +25,6 @@ use format::{Contents, PlaybackState, bodies, contacts, joints, shapes};
 const VERSION: u32 = 2;
 /// Stands for the path in an error about bytes.
 pub(crate) const IN_MEMORY: &str = "the bytes";
-/// The limit on nested maps and lists. It is ample for compounds within compounds, and far from overflowing the stack.
-const MAX_NESTING: usize = 100;
 const TRAILING_BYTES: &str = "there is more after its contents";
 
 /// Snapshots.
@@ -198,8 +196,9 @@ pub(crate) fn corrupt(path: &Path, error: Error) -> Error {
 
 fn decode((version, bytes): (u32, Vec<u8>)) -> Result<Contents, String> {
     let decoded = match version {
+        1 if IS_MINIMAL => return Err(lacks("a version 1 snapshot")),
         1 => version_1::read(&bytes),
-        VERSION => read(&bytes),
+        VERSION => reader::read(&bytes),
         _ => {
             return Err(format!(
                 "this is a version {version} snapshot, and this Rockfall reads versions 1 to {VERSION}"
@@ -210,13 +209,6 @@ fn decode((version, bytes): (u32, Vec<u8>)) -> Result<Contents, String> {
         let is_newer = problem.starts_with("unknown ") && version == VERSION;
         format!("the snapshot {}: {problem}", if is_newer { "needs a newer Rockfall" } else { "makes no sense" })
     })
-}
-
-fn read(mut bytes: &[u8]) -> Result<Contents, String> {
-    let mut reader = rmp_serde::Deserializer::new(&mut bytes);
-    reader.set_max_depth(MAX_NESTING);
-    let contents = Contents::deserialize(&mut reader).map_err(|error| error.to_string())?;
-    if bytes.is_empty() { Ok(contents) } else { Err(TRAILING_BYTES.into()) }
 }
 
 fn restore(contents: &mut Contents) -> Result<(Settings, State, Handles)> {

@@ -1,48 +1,14 @@
 //! Makes, edits, reads and removes bodies in bulk.
 
 use js_sys::{Float64Array, Object, Uint8Array};
-use rockfall::{Blast, Body, BodyHandle, BodyType, Error, Result, Shape};
+use rockfall::{Blast, Body, BodyType, Error};
+use rockfall_bindings::{as_given, bodies_like, edit_all};
 use wasm_bindgen::prelude::*;
 
 use super::World;
-use super::tables::{Row, Table, as_given};
+use super::tables::{Table, rows_of};
 use crate::engine::files_of;
 use crate::errors::Outcome;
-
-fn setter_of(key: &str) -> Result<fn(Body, Row) -> Body> {
-    Ok(match key {
-        "positions" => |body, row| body.at(row.point()),
-        "rotations" => |body, row| body.rotation(row.rotation()),
-        "velocities" => |body, row| body.velocity(row.vector()),
-        "angularVelocities" => |body, row| body.angular_velocity(row.vector()),
-        "masses" => |body, row| body.mass(row.number()),
-        "radii" => |body, row| body.shape(Shape::sphere(row.number())),
-        "halfExtents" => |body, row| body.shape(Shape::cuboid(row.vector())),
-        other => return Err(Error::invalid(other, "cannot differ from body to body")),
-    })
-}
-
-type Edit = fn(&mut rockfall::World, BodyHandle, Row) -> Result<()>;
-
-fn edit_named(name: &str) -> Result<Edit> {
-    Ok(match name {
-        "pose" => |world, body, row| world.set_pose(body, row.point(), row.after(3).rotation()),
-        "target" => |world, body, row| world.set_target(body, row.point(), row.after(3).rotation()),
-        "velocity" => |world, body, row| world.set_velocity(body, row.vector()),
-        "angularVelocity" => |world, body, row| world.set_angular_velocity(body, row.vector()),
-        "mass" => |world, body, row| world.set_mass(body, row.number()),
-        "friction" => |world, body, row| world.set_friction(body, row.number()),
-        "restitution" => |world, body, row| world.set_restitution(body, row.number()),
-        "layers" => |world, body, row| world.set_layers(body, row.integer(), row.after(1).integer()),
-        "force" => |world, body, row| world.apply_force(body, row.vector()),
-        "torque" => |world, body, row| world.apply_torque(body, row.vector()),
-        "impulse" => |world, body, row| world.apply_impulse(body, row.vector()),
-        "impulseAt" => |world, body, row| world.apply_impulse_at(body, row.vector(), row.after(3).point()),
-        "walk" => |world, body, row| world.walk(body, row.vector()),
-        "jump" => |world, body, _| world.jump(body),
-        other => return Err(Error::invalid(other, "is no edit")),
-    })
-}
 
 #[wasm_bindgen]
 impl World {
@@ -56,14 +22,11 @@ impl World {
         keys: Vec<String>,
         columns: Vec<Float64Array>,
     ) -> Outcome<Vec<u32>> {
-        let mut bodies = as_given(Body::parse_all_from(&text, files_of(paths, &contents)))?;
+        let mut bodies = Body::parse_all_from(&text, files_of(paths, &contents)).map_err(as_given(""))?;
         if let Some(count) = count {
             let [template] = &bodies[..] else { return Err(Error::invalid("body", "must describe one body").into()) };
-            bodies = vec![template.clone(); count];
-            for (key, column) in keys.iter().zip(columns) {
-                let (set, values) = (setter_of(key)?, column.to_vec());
-                bodies = bodies.into_iter().zip(Row::all(&values, count)).map(|(body, row)| set(body, row)).collect();
-            }
+            let columns = Vec::from_iter(keys.into_iter().zip(columns.iter().map(|own| rows_of(own.to_vec(), count))));
+            bodies = Vec::from_iter(bodies_like(&template.clone(), count, &columns)?);
         }
         let added = self.finished().await?.insert_all(bodies)?;
         Ok(self.bodies.of_all(added))
@@ -73,12 +36,13 @@ impl World {
         Ok(self.playback.world().remove(self.bodies.handles(bodies)?)?)
     }
 
-    pub fn edit(&mut self, name: &str, bodies: &[u32], values: &[f64]) -> Outcome<()> {
-        let (edit, bodies, world) = (edit_named(name)?, self.bodies.handles(bodies)?, self.playback.world());
-        if !bodies.iter().all(|&body| world.contains(body)) {
-            return Err(Error::StaleHandle.into());
-        }
-        Ok(bodies.iter().zip(Row::all(values, bodies.len())).try_for_each(|(&body, row)| edit(world, body, row))?)
+    pub fn edit(&mut self, name: String, bodies: &[u32], values: Vec<f64>) -> Outcome<()> {
+        let (edit, bodies) = ((name, rows_of(values, bodies.len())), self.bodies.handles(bodies)?);
+        Ok(edit_all(self.playback.world(), &bodies, None, &[edit])?)
+    }
+
+    pub fn jump(&mut self, bodies: &[u32]) -> Outcome<()> {
+        Ok(self.playback.world().jump(self.bodies.handles(bodies)?)?)
     }
 
     pub fn set_type(&mut self, bodies: &[u32], name: &str) -> Outcome<()> {

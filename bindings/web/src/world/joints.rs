@@ -2,23 +2,25 @@
 
 use js_sys::Object;
 use rockfall::{Error, Joint};
+use rockfall_bindings::as_given;
 use wasm_bindgen::prelude::*;
 
 use super::World;
-use super::tables::{Table, as_given};
+use super::tables::Table;
 use crate::errors::Outcome;
 
 #[wasm_bindgen]
 impl World {
     pub async fn join(&mut self, a: u32, b: u32, text: String) -> Outcome<u32> {
-        let (a, b, joint) = (self.bodies.handle(a)?, self.bodies.handle(b)?, as_given(Joint::parse(&text))?);
+        let (a, b, joint) =
+            (self.bodies.handle(a)?, self.bodies.handle(b)?, Joint::parse(&text).map_err(as_given(""))?);
         let made = self.finished().await?.insert_joint(a, b, joint)?;
         Ok(self.joints.of(made))
     }
 
     pub fn change_joint(&mut self, joint: u32, text: &str) -> Outcome<()> {
         let (joint, world) = (self.joints.handle(joint)?, self.playback.world());
-        let changed = as_given(world.joint(joint)?.changed_by(text))?;
+        let changed = world.joint(joint)?.changed_by(text).map_err(as_given(""))?;
         Ok(world.change_joint(joint, |_| changed)?)
     }
 

@@ -7,7 +7,7 @@ mod queries;
 mod tables;
 
 use js_sys::{Array, Object};
-use rockfall::{Backend, BodyHandle, Event, JointHandle, Playback, SceneSource};
+use rockfall::{BodyHandle, Event, JointHandle, Playback, SceneSource};
 use wasm_bindgen::prelude::*;
 
 use crate::engine::{Gpu, Scene};
@@ -17,16 +17,16 @@ use tables::Table;
 
 /// Where worlds run.
 #[wasm_bindgen]
-pub struct Place(Backend);
+pub struct Backend(rockfall::Backend);
 
 #[wasm_bindgen]
-impl Place {
+impl Backend {
     pub fn cpu() -> Self {
-        Self(Backend::Cpu)
+        Self(rockfall::Backend::Cpu)
     }
 
     pub fn on(gpu: &Gpu) -> Self {
-        Self(Backend::Shared(gpu.device.clone()))
+        Self(rockfall::Backend::Shared(gpu.device.clone()))
     }
 
     pub fn start(&self, scene: Scene) -> Outcome<World> {

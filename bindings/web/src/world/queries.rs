@@ -3,10 +3,11 @@
 use js_sys::{Object, Uint32Array};
 use rockfall::glam::DVec3;
 use rockfall::{Hit, Overlap, Ray, Shape, ShapeCast};
+use rockfall_bindings::as_given;
 use wasm_bindgen::prelude::*;
 
 use super::World;
-use super::tables::{Row, Table, as_given};
+use super::tables::{Table, rows_of};
 use crate::errors::Outcome;
 
 /// `NO_BODY` in the package.
@@ -27,7 +28,8 @@ impl World {
 impl World {
     /// A row goes on with the origin, the direction, the most distance and the radius.
     pub async fn cast_rays(&mut self, count: usize, values: Vec<f64>) -> Outcome<Object> {
-        let rays = Vec::from_iter(Row::all(&values, count).map(|row| {
+        let rows = rows_of(values, count);
+        let rays = Vec::from_iter((0..count).map(|index| rows.row(index)).map(|row| {
             let ray = Ray::new(row.after(2).point(), row.after(5).vector(), row.after(8).number());
             ray.radius(row.after(9).number()).mask(row.integer()).world(row.after(1).integer())
         }));
@@ -37,8 +39,9 @@ impl World {
 
     /// A row goes on with the position, the rotation, the direction and the most distance.
     pub async fn cast_shapes(&mut self, shape: String, count: usize, values: Vec<f64>) -> Outcome<Object> {
-        let shape = as_given(Shape::parse(&shape))?;
-        let casts = Vec::from_iter(Row::all(&values, count).map(|row| {
+        let shape = Shape::parse(&shape).map_err(as_given(""))?;
+        let rows = rows_of(values, count);
+        let casts = Vec::from_iter((0..count).map(|index| rows.row(index)).map(|row| {
             let cast =
                 ShapeCast::new(shape.clone(), row.after(2).point(), row.after(9).vector(), row.after(12).number());
             cast.rotation(row.after(5).rotation()).mask(row.integer()).world(row.after(1).integer())
@@ -49,8 +52,9 @@ impl World {
 
     /// A row goes on with the position and the rotation.
     pub async fn overlaps(&mut self, shape: String, count: usize, values: Vec<f64>) -> Outcome<Vec<Uint32Array>> {
-        let shape = as_given(Shape::parse(&shape))?;
-        let overlaps = Vec::from_iter(Row::all(&values, count).map(|row| {
+        let shape = Shape::parse(&shape).map_err(as_given(""))?;
+        let rows = rows_of(values, count);
+        let overlaps = Vec::from_iter((0..count).map(|index| rows.row(index)).map(|row| {
             let overlap = Overlap::new(shape.clone(), row.after(2).point()).rotation(row.after(5).rotation());
             overlap.mask(row.integer()).world(row.after(1).integer())
         }));

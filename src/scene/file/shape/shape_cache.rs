@@ -95,7 +95,7 @@ impl<'a> ShapeCache<'a> {
     /// Resolves a path and records it as an input. Backslashes are accepted, since a scene may have been written on
     /// Windows.
     pub fn locate(&mut self, file: &str) -> PathBuf {
-        let plain = Some(self.folder.join(file)).filter(|path| path.exists());
+        let plain = Some(self.folder.join(file)).filter(|path| crate::files::exists(path));
         self.inputs.push_mut(plain.unwrap_or_else(|| self.folder.join(file.replace('\\', "/")))).clone()
     }
 }

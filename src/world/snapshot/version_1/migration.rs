@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::script::{Flows, Script};
 use super::{Contents, Joint, JointLife};
 use crate::model;
-use crate::world::snapshot::TRAILING_BYTES;
 use crate::world::snapshot::format::values::convert;
 use crate::world::snapshot::format::{self, joints, settings::Settings};
+use crate::world::snapshot::{TRAILING_BYTES, reader};
 
 pub(in crate::world::snapshot) fn read(bytes: &[u8]) -> Result<format::Contents, String> {
     match postcard::take_from_bytes(bytes).map_err(|error| error.to_string())? {
@@ -20,7 +20,7 @@ pub(in crate::world::snapshot) fn read(bytes: &[u8]) -> Result<format::Contents,
 /// Matches fields by their names. A tuple fills a struct's fields in order.
 fn by_name<T: DeserializeOwned>(old: impl Serialize) -> Result<T, String> {
     let bytes = rmp_serde::to_vec_named(&old).map_err(|error| error.to_string())?;
-    rmp_serde::from_slice(&bytes).map_err(|error| error.to_string())
+    reader::read(&bytes)
 }
 
 fn each<T: DeserializeOwned>(old: Vec<impl Serialize>) -> Result<Vec<T>, String> {
