@@ -17,7 +17,10 @@ fn code_of(source: &str) -> String {
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    if from.is_dir() {
+    // Editors leave hidden files beside those that are open.
+    if from.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) {
+        Ok(())
+    } else if from.is_dir() {
         fs::create_dir_all(to)?;
         fs::read_dir(from)?.try_for_each(|entry| entry.and_then(|own| copy(&own.path(), &to.join(own.file_name()))))
     } else if from.extension().is_some_and(|extension| extension == "wgsl") {

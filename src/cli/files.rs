@@ -31,7 +31,7 @@ pub(super) struct FileOptions {
     /// Write each step's statistics to this file, as CSV
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
-    /// Write the events of sensors, and of bodies that ask for them, to this file, as CSV
+    /// Write the events to this file, as CSV: those of sensors, of bodies that ask for them, of broken joints and of faults
     #[arg(long, value_name = "FILE")]
     pub events: Option<PathBuf>,
     /// Write what the scene's probes measure to this file, as CSV

@@ -25,7 +25,7 @@ use rockfall::Error;
 
 use output::{print, print_stderr};
 
-/// A GPU rigid-body solver that never drops a contact and repeats bit for bit.
+/// A GPU rigid-body and particle solver that never drops a contact and repeats bit for bit.
 #[derive(Parser)]
 #[command(name = "rockfall", version)]
 enum Command {

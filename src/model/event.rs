@@ -37,7 +37,7 @@ pub enum Event {
         /// The other body of that event.
         b: BodyHandle,
     },
-    /// A body ended a step overlapping a [sensor](crate::Body::sensor).
+    /// A body began to overlap a [sensor](crate::Body::sensor).
     #[non_exhaustive]
     SensorEntered {
         /// The step count after the step in which it happened.

@@ -33,6 +33,15 @@ impl Tool {
         [(Self::Inspect, "inspect"), (Self::Pull, "pull"), (Self::Shoot, "shoot"), (Self::Blast, "blast")];
 }
 
+/// What went with the last job. A paused scene needs another only if one of these changes.
+#[derive(PartialEq)]
+struct Sent {
+    overrides: SettingsOverride,
+    options: Options,
+    speed: f64,
+    has_panel: bool,
+}
+
 pub(super) struct Controls {
     pub source: SceneSource,
     /// Whether the world is the program's own, which cannot be reset or exchanged. `source` then holds only its title.
@@ -47,8 +56,6 @@ pub(super) struct Controls {
     pub shows_panels: Option<bool>,
     /// Whether they showed in the last frame.
     pub has_panel: bool,
-    /// The friction and the restitution that the panel is to have once the next scene is open.
-    pub next_materials: Option<[Option<f32>; 2]>,
     /// What a click or a tap does.
     pub tool: Tool,
     /// Whether the camera follows the selected body.
@@ -56,7 +63,7 @@ pub(super) struct Controls {
     /// That body's index, and where it was when the camera last moved with it.
     followed: Option<(usize, DVec3)>,
     /// A snapshot that has been asked for and not yet taken away.
-    pub saved: Option<Vec<u8>>,
+    pub saved: Option<Result<Vec<u8>, Error>>,
     pub overrides: SettingsOverride,
     /// The scene's own settings, with nothing overridden.
     pub scene_defaults: SettingsOverride,
@@ -70,8 +77,7 @@ pub(super) struct Controls {
     /// The name of a scene that is still loading.
     pub loading: Option<String>,
     requests: Vec<Request>,
-    /// The overrides, options, speed and `has_panel` that were sent with the last job.
-    sent: (SettingsOverride, Options, f64, bool),
+    sent: Sent,
     to_frame: Option<Extent>,
     /// Watches the scene's file, and any file that has failed to open since.
     watches: Vec<FileWatch>,
@@ -91,13 +97,12 @@ impl Controls {
             on_cpu,
             shows_panels: None,
             has_panel: true,
-            next_materials: None,
             tool: Tool::Inspect,
             follows: false,
             followed: None,
             saved: None,
             scene_defaults: overrides.clone(),
-            sent: (overrides.clone(), options, 0.0, true),
+            sent: Sent { overrides: overrides.clone(), options, speed: 0.0, has_panel: true },
             overrides,
             wanted_bodies: 0,
             wanted_file: String::new(),
@@ -119,7 +124,7 @@ impl Controls {
     #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page opens and saves snapshots"))]
     pub fn resume(&mut self, title: String, snapshot: Vec<u8>) {
         self.switch(Switch::Resume(SceneSource::named(&title), snapshot));
-        (self.loading, self.next_materials) = (Some(title), None);
+        self.loading = Some(title);
     }
 
     /// Drops all that was meant for a device that has failed, and goes on paused with another.
@@ -143,7 +148,7 @@ impl Controls {
         }
         self.watches.retain(|watch| watch.path == self.source.name && watch.path != source.name);
         self.watches.extend((source.is_file() && !IS_PAGE).then(|| FileWatch::new(source.name.clone())));
-        (self.loading, self.next_materials) = (Some(source.name.display().to_string()), None);
+        self.loading = Some(source.name.display().to_string());
         self.switch(Switch::Open(source, scene.map(Box::new)));
     }
 
@@ -185,26 +190,21 @@ impl Controls {
     /// Returns `None` while the worker has nothing to do.
     pub fn take_job(&mut self) -> Option<Job> {
         self.requests.extend(self.play.take_command(&self.camera).map(Request::Command));
-        let wanted = (self.overrides.clone(), self.options, if self.paused { 0.0 } else { self.speed }, self.has_panel);
+        let (speed, has_panel) = (if self.paused { 0.0 } else { self.speed }, self.has_panel);
+        let wanted = Sent { overrides: self.overrides.clone(), options: self.options, speed, has_panel };
         if self.requests.is_empty() && self.paused && wanted == self.sent {
             return None;
         }
-        if wanted.1.world != self.sent.1.world {
+        if wanted.options.world != self.sent.options.world {
             self.command(Command::FrameAll);
         }
-        if wanted.0 != self.sent.0 {
+        if wanted.overrides != self.sent.overrides {
             self.requests.insert(0, Request::Command(Command::SetOverrides(Box::new(self.overrides.clone()))));
             self.camera.set_gravity(self.overrides.settings.gravity);
         }
         self.sent = wanted;
         let requests = std::mem::take(&mut self.requests);
-        Some(Job {
-            requests,
-            options: self.options,
-            has_panel: self.has_panel,
-            on_cpu: self.on_cpu,
-            speed: self.sent.2,
-        })
+        Some(Job { requests, options: self.options, has_panel, on_cpu: self.on_cpu, speed })
     }
 
     pub fn apply_report(&mut self, report: Report) {
@@ -216,7 +216,9 @@ impl Controls {
                     self.play.restart();
                     self.error = None;
                 }
-                WorkerEvent::Kept(overrides) => (self.sent.0, self.overrides) = ((*overrides).clone(), *overrides),
+                WorkerEvent::Overridden(overrides) => {
+                    (self.sent.overrides, self.overrides) = ((*overrides).clone(), *overrides)
+                }
                 WorkerEvent::Framed(extent) => {
                     self.play.leave();
                     self.follows = false;
@@ -248,10 +250,7 @@ impl Controls {
         }
         self.camera.set_gravity(overrides.settings.gravity);
         self.wanted_bodies = built_in.map_or(0, |scene| source.bodies.unwrap_or(scene.bodies));
-        (self.scene_defaults, self.sent.0, self.overrides) = (own, overrides.clone(), overrides);
-        if let Some(materials) = self.next_materials.take() {
-            [self.overrides.friction, self.overrides.restitution] = materials;
-        }
+        (self.scene_defaults, self.sent.overrides, self.overrides) = (own, overrides.clone(), overrides);
         self.watches.retain(|watch| watch.path == source.name);
         (self.source, self.error, self.loading) = (source, None, None);
     }

@@ -47,7 +47,7 @@ type Request = Box<dyn FnOnce(&mut Controls)>;
 struct Shared {
     requests: Vec<Request>,
     status: PageStatus,
-    snapshot: Option<Vec<u8>>,
+    snapshot: Option<Result<Vec<u8>>>,
 }
 
 /// The viewer in a canvas, which the page tells what to show. A page can have one.
@@ -78,9 +78,9 @@ impl PageViewer {
         self.request(|controls| controls.load(source, Some(scene)));
     }
 
-    /// Sets the panel's friction and restitution for the scene that has just been asked for.
+    /// Sets the panel's friction and restitution, once any scene that has been asked for is open.
     pub fn set_materials(&self, materials: [Option<f32>; 2]) {
-        self.request(move |controls| controls.next_materials = Some(materials));
+        self.request(move |controls| controls.command(Command::SetMaterials(materials)));
     }
 
     /// Goes on from the bytes of a snapshot.
@@ -100,8 +100,8 @@ impl PageViewer {
     }
 
     /// Takes the snapshot that was asked for, if it is ready.
-    pub fn take_snapshot(&self) -> Option<Vec<u8>> {
-        self.0.borrow_mut().snapshot.take()
+    pub fn take_snapshot(&self) -> Result<Option<Vec<u8>>> {
+        self.0.borrow_mut().snapshot.take().transpose()
     }
 
     /// What the viewer is doing.

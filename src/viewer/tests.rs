@@ -339,7 +339,7 @@ fn the_worker_keeps_its_scene_when_its_device_fails_and_reopens_a_snapshot() {
     };
     let ball = Box::new(scene([Body::dynamic(Shape::sphere(1.0))]));
     let mut report = work(Some(Switch::Open(Default::default(), Some(ball))), vec![Command::Step, Command::Save]);
-    let Some(WorkerEvent::Saved(snapshot)) = report.events.pop() else { panic!("there is no snapshot") };
+    let Some(WorkerEvent::Saved(Ok(snapshot))) = report.events.pop() else { panic!("there is no snapshot") };
     device.device.destroy();
     let frame = work(Some(Switch::MoveTo(Device::find(None).unwrap())), vec![]).frame.unwrap();
     assert_eq!((frame.bodies, frame.step), (1, 0));

@@ -26,12 +26,14 @@ pub(super) enum Switch {
     MoveTo(Device),
 }
 
-#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page saves snapshots"))]
+#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page saves snapshots, and has an address"))]
 pub(super) enum Command {
     /// Asks for a snapshot.
     Save,
     Reset,
     SetOverrides(Box<SettingsOverride>),
+    /// Changes only their friction and restitution.
+    SetMaterials([Option<f32>; 2]),
     Step,
     FrameAll,
     Select(PickRay),
@@ -79,10 +81,10 @@ pub(super) struct LoadedScene {
 pub(super) enum WorkerEvent {
     Opened(Box<LoadedScene>),
     Restarted,
-    /// The scene cannot take the contact model that was asked for, and continues with these settings.
-    Kept(Box<SettingsOverride>),
+    /// The panel has to show these, as when the scene cannot take the contact model that was asked for.
+    Overridden(Box<SettingsOverride>),
     Framed(Extent),
-    Saved(Vec<u8>),
+    Saved(Result<Vec<u8>>),
     /// A command failed, and the old scene continues.
     Refused(String),
     /// The simulation cannot go on until it is reset.
@@ -212,11 +214,17 @@ impl WorkerState {
                     Some(origin) => self.start(origin, Some(*wanted)).await,
                     None => session.set_overrides(&wanted).map(|()| *overrides = *wanted),
                 };
-                changed.inspect_err(|_| self.events.push(WorkerEvent::Kept(Box::new(kept))))?;
+                changed.inspect_err(|_| self.events.push(WorkerEvent::Overridden(Box::new(kept))))?;
                 self.events.push(WorkerEvent::Restarted);
             }
             Command::SetOverrides(wanted) => session.set_overrides(&wanted).map(|()| *overrides = *wanted)?,
-            Command::Save => self.events.push(WorkerEvent::Saved(session.playback.snapshot_async().await?)),
+            Command::SetMaterials([friction, restitution]) => {
+                let wanted = SettingsOverride { friction, restitution, ..overrides.clone() };
+                session.set_overrides(&wanted)?;
+                self.events.push(WorkerEvent::Overridden(Box::new(wanted.clone())));
+                *overrides = wanted;
+            }
+            Command::Save => self.events.push(WorkerEvent::Saved(session.playback.snapshot_async().await)),
             Command::Step => session.step(1).await?,
             Command::FrameAll => self.events.push(WorkerEvent::Framed(session.extent(self.shown).await?)),
             Command::Select(pick_ray) => session.select(pick_ray).await?,

@@ -1,8 +1,9 @@
 //! Edits bodies in bulk, with a value for each or one for all.
 
-use rockfall::{Backend, Body, BodyHandle, BodyType, Character, Error, Result, Settings, Shape};
+use rockfall::{BodyHandle, BodyType, Error, Result};
 
-use crate::{BODY_TYPES, Row, Rows, in_row};
+use crate::stand_ins::StandIns;
+use crate::{Row, Rows, in_row};
 
 type Edit = fn(&mut rockfall::World, BodyHandle, Row) -> Result<()>;
 
@@ -32,28 +33,6 @@ fn edit_named(name: &str) -> Result<Edit> {
     })
 }
 
-/// A body of each type and a character, in a world that never steps. The library checks one row at a time, so every row
-/// is tried on one of these before any real body is touched.
-struct StandIns {
-    world: rockfall::World,
-    bodies: Vec<BodyHandle>,
-}
-
-impl StandIns {
-    fn new(settings: &Settings) -> Result<Self> {
-        let mut plain = Settings::default();
-        plain.dt = settings.dt;
-        let mut world = rockfall::World::with_backend(plain, Backend::Cpu)?;
-        let character = Body::dynamic(Shape::capsule(0.5, 0.3)).character(Character::default());
-        let bodies = BODY_TYPES.map(|body_type| Body::new(body_type, Shape::sphere(0.5)));
-        Ok(Self { bodies: world.insert_all(bodies.into_iter().chain([character]))?, world })
-    }
-
-    fn of(&self, body_type: BodyType, is_character: bool) -> BodyHandle {
-        self.bodies[if is_character { 3 } else { BODY_TYPES.iter().take_while(|&&own| own != body_type).count() }]
-    }
-}
-
 /// Applies the named edits and gives the bodies a type, or fails and changes nothing. Any edits of mass and inertia
 /// must come first.
 pub fn edit_all(
@@ -63,11 +42,16 @@ pub fn edit_all(
     edits: &[(String, Rows)],
 ) -> Result<()> {
     let mass_edits = edits.iter().take_while(|(name, _)| ["mass", "inertia"].contains(&name.as_str())).count();
+    let pushes = edits.iter().any(|(name, _)| ["force", "impulse", "torque"].iter().any(|own| name.contains(own)));
     let edits = edits.iter().map(|(name, rows)| Ok((edit_named(name)?, rows))).collect::<Result<Vec<_>>>()?;
-    if bodies.len() * edits.len() + usize::from(body_type.is_some()) > 1 {
+    let can_fail_midway = bodies.len() * edits.len() + usize::from(body_type.is_some()) > 1;
+    if can_fail_midway {
         let mut stand_ins = StandIns::new(world.settings())?;
         for (row, &body) in bodies.iter().enumerate() {
             let stand_in = stand_ins.of(body_type.unwrap_or(world.body_type(body)?), world.character(body).is_ok());
+            if pushes {
+                stand_ins.copy_mass(stand_in, world, body)?;
+            }
             let mut tries = edits.iter().map(|(edit, rows)| edit(&mut stand_ins.world, stand_in, rows.row(row)));
             tries.try_for_each(|tried| tried).map_err(in_row(row))?;
         }
@@ -79,13 +63,17 @@ pub fn edit_all(
     // Whether a body can take a mass or a type depends on its shape, which a stand-in lacks. So those go first,
     // and are undone if any fails.
     let (of_mass, others) = edits.split_at(mass_edits);
-    let kept = bodies.iter().filter(|_| mass_edits > 0).map(|&body| Ok((world.mass(body)?, world.inertia(body)?)));
+    let changed = if of_mass.is_empty() { &[] } else { bodies };
+    let kept = changed.iter().map(|&body| Ok((world.mass(body)?, world.inertia(body)?)));
     let kept = kept.collect::<Result<Vec<_>>>()?;
     let outcome = apply(world, of_mass).and_then(|()| body_type.map_or(Ok(()), |own| world.set_type(bodies, own)));
-    for (&body, (mass, inertia)) in bodies.iter().zip(kept).filter(|_| outcome.is_err()) {
+    if outcome.is_ok() {
+        return apply(world, others);
+    }
+    for (&body, (mass, inertia)) in changed.iter().zip(kept) {
         if (world.mass(body)?, world.inertia(body)?.moments) != (mass, inertia.moments) {
             world.set_mass(body, mass).and_then(|()| world.set_inertia(body, inertia.moments))?;
         }
     }
-    outcome.and_then(|()| apply(world, others))
+    outcome
 }

@@ -5,6 +5,7 @@ mod bodies;
 mod edits;
 mod errors;
 mod rows;
+mod stand_ins;
 
 pub use bodies::{BODY_TYPES, bodies_like};
 pub use edits::edit_all;

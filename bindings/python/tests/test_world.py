@@ -248,6 +248,17 @@ def test_a_refused_mass_or_sensor_changes_nothing(world):
     assert list(world.properties().masses[1:]) == [1, 2, 3]
 
 
+def test_an_impulse_on_many_bodies_is_checked_against_the_mass_of_each(world):
+    balls = world.named("balls")
+    world.set(balls, mass=[1e9, 1e9, 1e-3])
+    before = world.snapshot()
+    with pytest.raises(InvalidError, match=r"impulse.*\[2\]"):
+        world.apply_impulse(balls, [2000, 0, 0])
+    assert world.snapshot() == before
+    world.apply_impulse(balls[:2], [0, 2e9, 0])
+    assert world.states(balls).velocities[:2, 1] == pytest.approx(2)
+
+
 def test_a_checkpoint_takes_back_a_scenes_actions_and_probes():
     bodies = [{"type": "static", "shape": shapes.plane()}, {"shape": shapes.sphere(0.5), "position": [0, 0.5, 0]}]
     kick = {"step": 20, "type": "set_velocity", "body": 1, "value": [0, 1, 0]}

@@ -29,6 +29,11 @@ export function handles(place: string, given: Handles): Uint32Array {
   return Uint32Array.from(listOf(place, given), (handle: Handle) => whole(place, handle));
 }
 
+/** JavaScript's bit operators give signed numbers, such as `~2`, which stand for the same 32 bits. */
+export function bits(place: string, given: Values): Uint32Array {
+  return Uint32Array.from(listOf(place, given), (value) => (value === (value | 0) ? value : whole(place, value)));
+}
+
 /** A name, its values, and how many of them each row takes. */
 export type Column = [string, Values, number];
 

@@ -1,6 +1,18 @@
 // A world's methods, which queue their calls to the wasm.
 
-import { type Column, changes, failure, handles, invalid, json, listed, rowCount, rows, whole } from "./arguments.js";
+import {
+  type Column,
+  bits,
+  changes,
+  failure,
+  handles,
+  invalid,
+  json,
+  listed,
+  rowCount,
+  rows,
+  whole,
+} from "./arguments.js";
 import type { World as NativeWorld } from "./engine.js";
 import type {
   BodyDescription,
@@ -39,7 +51,7 @@ const UNTURNED = [0, 0, 0, 1];
 const FAR = 1e6;
 
 function queryRows({ mask = 2 ** 32 - 1, world = 0 }: Filter, ...columns: Column[]): [number, Float64Array] {
-  const all: Column[] = [["mask", mask, 1], ["world", world, 1], ...columns];
+  const all: Column[] = [["mask", bits("mask", mask), 1], ["world", handles("world", world), 1], ...columns];
   const count = rowCount(all);
   return [count, rows(count, all)];
 }
@@ -194,7 +206,7 @@ export class World {
 
   /** Two bodies meet if each is on a layer in the other's mask. */
   async setLayers(bodies: Handles, layers: Values, masks: Values): Promise<void> {
-    return this.#edit("layers", bodies, ["layers", layers, 1], ["masks", masks, 1]);
+    return this.#edit("layers", bodies, ["layers", bits("layers", layers), 1], ["masks", bits("masks", masks), 1]);
   }
 
   /** A force or a torque lasts for the next step. */

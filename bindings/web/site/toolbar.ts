@@ -73,9 +73,11 @@ export class Toolbar {
     await guarded(async () => {
       const choice = await readAddress(location.hash);
       // A file in an address is text, which is worth mending in the editor.
-      this.#editor.value = ownText(choice) ?? this.#editor.value;
+      const text = ownText(choice);
+      if (text !== undefined) this.#editor.value = text;
       this.#viewer.pause(choice.paused);
       this.#show(choice);
+      if (text === undefined) this.#closeEditor();
     })(undefined);
   }
 
@@ -140,13 +142,14 @@ export class Toolbar {
       [SCENE_FILE, MODEL_FILE].map((kind) => names.filter((own) => kind.test(own))).find((found) => found.length) ?? [];
     if (other) throw new Error(`Both ${name} and ${other} could be the scene. Open one, with the files that it names.`);
     if (name) {
-      this.#closeEditor();
       const choice = { name, settings: [], files };
       try {
         this.#show(choice);
+        this.#closeEditor();
       } catch (error) {
         const text = ownText(choice);
         if (text === undefined || text.length > MAX_EDITED_LENGTH) throw error;
+        this.#closeEditor();
         [this.#editor.value, this.#files] = [text, files];
         this.#toggleEditor();
         showMistake(messageOf(error));

@@ -52,8 +52,8 @@ impl Viewer {
     }
 
     #[wasm_bindgen(js_name = takeSnapshot)]
-    pub fn take_snapshot(&self) -> Option<Vec<u8>> {
-        self.0.take_snapshot()
+    pub fn take_snapshot(&self) -> Outcome<Option<Vec<u8>>> {
+        Ok(self.0.take_snapshot()?)
     }
 
     pub fn status(&self) -> Status {

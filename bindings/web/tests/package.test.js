@@ -26,7 +26,7 @@ async function useEverything(backend) {
   seen.events = (await world.takeEvents()).map((event) => [event.type, event.a]);
   seen.pull = (await world.jointStates(rope)).forces[1];
   seen.contacts = (await world.contacts(balls[0])).a.length;
-  const hits = await world.castRays([3, 5, 0], [0, -1, 0, 0, 1, 0]);
+  const hits = await world.castRays([3, 5, 0], [0, -1, 0, 0, 1, 0], { mask: ~2 });
   seen.hits = [hits.bodies[0] === balls[1], hits.bodies[1] === NO_BODY, hits.distances[0]];
   seen.cast = (await world.castShapes(ball, [3, 5, 0], [0, -1, 0])).distances[0];
   seen.overlaps = [...(await world.overlaps(ball, [0, 1.2, 0]))[0]];
@@ -39,6 +39,7 @@ async function useEverything(backend) {
     world.setVelocities([balls[0], 99], [1, 0, 0]),
     engine.resume(new Uint8Array(40)),
     world.setMasses(balls, [5, -1]),
+    world.applyImpulses([balls[0], bob], [0, 1e7, 0]),
     world.applyImpulses([balls[0], floor], [0, 9, 0]),
   ];
   seen.errors = (await Promise.allSettled(mistakes)).map(({ reason }) => `${reason?.name} ${reason?.message}`);
@@ -81,6 +82,7 @@ for (const backend of ["gpu", "cpu"]) {
       /^StaleHandleError/,
       /^FileError/,
       /^InvalidError mass\[1\]/,
+      /^InvalidError impulse.*\[1\]/,
       /^InvalidError .*\[1\]/,
     ];
     causes.forEach((cause, index) => assert.match(seen.errors[index], cause));

@@ -131,6 +131,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     /// A variant is its name, or a map from its name to its contents.
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
         let is_named = self.is_at_text()?;
+        // `visit` leaves one level, which a bare name has not opened.
         self.depth += usize::from(is_named);
         let items = if is_named { Items { reader: self, left: 1, names: None } } else { self.open(true)? };
         items.visit(|items| visitor.visit_enum(Variant { items, has_contents: !is_named }))
