@@ -12,7 +12,7 @@ export interface EngineOptions {
   /** By default `auto`: WebGPU if the browser has it, and otherwise one core of the CPU. */
   backend?: "auto" | "gpu" | "cpu";
   /**
-   * Whether to load the full engine, which is about twice the size. It adds the built-in scenes and flows, and reads
+   * Whether to load the full engine, which is half as large again. It adds the built-in scenes and flows, and reads
    * meshes, tables, robot models and snapshots of version 1. An engine on the CPU is always the full one.
    */
   full?: boolean;

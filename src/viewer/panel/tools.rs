@@ -11,10 +11,11 @@ const PAD_RADIUS: f32 = 48.0;
 
 pub(super) fn joints(ui: &mut Ui, controls: &mut Controls) {
     let mut moved = None;
-    ui.spacing_mut().slider_width = 100.0;
+    // A robot's names often differ only at their ends, so they get most of the width.
+    ui.spacing_mut().slider_width = 66.0;
     table(ui, "joints", |ui| {
         for slider in controls.frame.iter_mut().flat_map(|frame| &mut frame.sliders) {
-            ui.add_sized([84.0, 18.0], egui::Label::new(&slider.name).truncate());
+            ui.add_sized([118.0, 18.0], egui::Label::new(&slider.name).truncate());
             let widget = Slider::new(&mut slider.position, slider.range[0]..=slider.range[1]);
             if ui
                 .add(widget.clamping(SliderClamping::Edits).custom_formatter(|value, _| format!("{value:.2}")))
