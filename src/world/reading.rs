@@ -128,7 +128,7 @@ impl World {
     }
 
     /// The whole state, by id.
-    pub(super) fn read_state(&mut self) -> Result<State> {
+    pub(crate) fn read_state(&mut self) -> Result<State> {
         self.read(Self::request_state)
     }
 

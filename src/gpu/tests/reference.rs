@@ -13,7 +13,7 @@ use crate::gpu::block_on;
 use crate::layout::{Params, State};
 use crate::model::{Body, BodyType, Settings, Shape, Solver};
 use crate::world::World;
-use crate::world::compare::{Difference, keep_worst};
+use crate::world::compare::{Difference, differences_from_nudged_steps, keep_worst};
 
 fn brute_force(state: &State, params: &Params) -> Vec<(u32, u32)> {
     let bounds = swept_bounds(state, params);
@@ -101,39 +101,52 @@ pub(super) fn assert_matches_reference(bodies: Vec<Body>, settings: Settings, st
 }
 
 /// In m/s: a few times what plain rounding makes in one step.
-const TOLERANCE: f32 = 2e-4;
+pub(super) const TOLERANCE: f32 = 2e-4;
 
 fn assert_world_agrees(world: World, steps: usize) -> World {
     assert_stages_agree(world, steps, TOLERANCE, |_| true)
 }
 
 /// Whatever is past the tolerance has to be shown to come of rounding.
-fn compared(world: &mut World, steps: usize, tolerance: f32) -> Vec<Difference> {
+pub(super) fn compared(world: &mut World, steps: usize, tolerance: f32) -> Vec<Difference> {
     let mut worst = Vec::new();
     (0..steps).for_each(|_| keep_worst(&mut worst, world.step_and_compare(tolerance).unwrap()));
     assert!(!worst.iter().any(|difference| difference.fails), "{worst:#?}");
     worst
 }
 
-/// In these scenes no threshold is crossed either, so even that stays small in the stages that `is_smooth` takes.
+/// Even what comes of rounding has to be small, in the stages that `is_smooth` takes. A driver's rounding may put a
+/// step across a threshold, such as the one between sticking and sliding. Then the same bounds hold against one of the
+/// CPU's nudged steps, which has crossed it too: the GPU's step is backward stable.
 fn assert_stages_agree(mut world: World, steps: usize, tolerance: f32, is_smooth: impl Fn(&str) -> bool) -> World {
-    let worst = compared(&mut world, steps, tolerance);
-    for difference in worst.iter().filter(|difference| is_smooth(difference.stage)) {
-        let bound = match difference.quantity {
-            // At an internal edge the deepest contact counts, and depths that round alike allow √(2 × 10⁻⁷) between
-            // normals. A point turns with its normal, on a lever of up to 2 m.
-            "normal" if world.settings().contact_model == crate::ContactModel::Hertz => 1e-3,
-            "point (m)" if world.settings().contact_model == crate::ContactModel::Hertz => 2e-3,
-            "corner (m)" | "normal" | "separation (m)" | "position (m)" => 1e-4,
-            "point (m)" | "rotation (rad)" | "angle or travel" => 1e-3,
-            "velocity (m/s)" => 3e-3,
-            "spin (rad/s)" => 1e-1,
-            _ => 0.0,
-        };
-        let is_small = difference.size.max(difference.largest_apart) <= bound && (bound > 0.0 || difference.apart == 0);
-        assert!(is_small, "{difference:?} among {worst:#?}");
+    let settings = world.settings().clone();
+    let is_large = |difference: &Difference| is_smooth(difference.stage) && !is_small(difference, &settings);
+    for _ in 0..steps {
+        let start = world.read_state().unwrap();
+        let large = Vec::from_iter(compared(&mut world, 1, tolerance).into_iter().filter(is_large));
+        if !large.is_empty() {
+            // Bounds are found before any threshold, and no nudged step has them.
+            assert!(large.iter().all(|difference| difference.stage != "bounds"), "{large:#?}");
+            let mut nudged = differences_from_nudged_steps(&start, world.read_state().unwrap(), &settings);
+            assert!(nudged.any(|differences| !differences.iter().any(is_large)), "{large:#?}");
+        }
     }
     world
+}
+
+fn is_small(difference: &Difference, settings: &Settings) -> bool {
+    let bound = match difference.quantity {
+        // At an internal edge the deepest contact counts, and depths that round alike allow √(2 × 10⁻⁷) between
+        // normals. A point turns with its normal, on a lever of up to 2 m.
+        "normal" if settings.contact_model == crate::ContactModel::Hertz => 1e-3,
+        "point (m)" if settings.contact_model == crate::ContactModel::Hertz => 2e-3,
+        "corner (m)" | "normal" | "separation (m)" | "position (m)" => 1e-4,
+        "point (m)" | "rotation (rad)" | "angle or travel" => 1e-3,
+        "velocity (m/s)" => 3e-3,
+        "spin (rad/s)" => 1e-1,
+        _ => 0.0,
+    };
+    difference.size.max(difference.largest_apart) <= bound && (bound > 0.0 || difference.apart == 0)
 }
 
 /// Some of the random bodies are crushed between kinematic ones. Hundreds of substeps would magnify their rounding past

@@ -126,6 +126,10 @@ fn lasting(state: State, settings: &Settings) -> State {
     State { contacts: state.lasting_contacts(settings.is_force_model()).copied().collect(), ..state }
 }
 
+fn choices_of(state: &State) -> Vec<Option<Substepping>> {
+    state.bodies.iter().map(|body| body.is_awake().then(|| body.substepping())).collect()
+}
+
 impl Reference {
     /// Two devices can round to different counts of substeps. So the choice is compared by itself, and the CPU then
     /// takes the GPU's. A divided step leaves only its last choices, so there each keeps its own.
@@ -149,9 +153,8 @@ impl Reference {
 
     /// Both it and `gpu` came from `start`.
     fn judge(&self, gpu: &State, start: &State, settings: &Settings, tolerance: f32) -> Vec<Difference> {
-        let choices = Vec::from_iter(gpu.bodies.iter().map(|body| body.is_awake().then(|| body.substepping())));
         let mut quantities =
-            Vec::from_iter(self.differences_from(gpu, &choices).into_iter().map(|own| (own, Vec::new())));
+            Vec::from_iter(self.differences_from(gpu, &choices_of(gpu)).into_iter().map(|own| (own, Vec::new())));
         let is_suspect = |gap: &Gap| gap.speed > tolerance.max(ROUNDING);
         for trial in 0..MAX_TRIALS {
             if !quantities.iter().any(|(quantity, _)| quantity.gaps.iter().any(is_suspect)) {
@@ -233,6 +236,22 @@ pub(crate) fn keep_worst(worst: &mut Vec<Difference>, latest: Vec<Difference>) {
         let is_worse = latest.fails.cmp(&worst.fails).then(latest.size.total_cmp(&worst.size)).is_gt();
         *worst = Difference { apart, largest_apart, ..if is_worse { latest } else { *worst } };
     }
+}
+
+/// How `gpu`, which came from `start`, differs from each nudged step of the CPU. Only what moves no body is counted
+/// apart.
+#[cfg(test)]
+pub(crate) fn differences_from_nudged_steps(
+    start: &State,
+    gpu: State,
+    settings: &Settings,
+) -> impl Iterator<Item = Vec<Difference>> {
+    let gpu = lasting(gpu, settings);
+    (0..MAX_TRIALS).map(move |trial| {
+        let quantities =
+            Reference::step(nudged(start, trial), &gpu, settings).differences_from(&gpu, &choices_of(&gpu));
+        quantities.into_iter().map(|quantity| Difference::new(quantity, Vec::new(), 0.0, gpu.step)).collect()
+    })
 }
 
 #[cfg(test)]
