@@ -35,15 +35,17 @@ fn plot(ui: &mut Ui, curve: &Curve, history: &History, latest: &Statistics) {
         let points: Vec<[f64; 2]> = samples.iter().map(|(time, sample)| [*time, (curve.value)(sample)]).collect();
         Line::new(name, points).color(color).width(1.5)
     };
+    let samples = || history.current.iter().chain(&history.previous);
+    let top = samples().map(|(_, sample)| (curve.value)(sample)).fold(0.0, f64::max);
     let plot = Plot::new(curve.name).height(62.0).min_size(egui::Vec2::ZERO).include_x(0.0).include_y(0.0);
+    // The labels stand above the curves.
+    let plot = plot.include_y(1.3 * top);
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let shown = plot.show_axes(false).show_grid(false).show(ui, |plot| {
         plot.line(line("last run", &history.previous, Color32::from_gray(120)));
         plot.line(line("this run", &history.current, ACCENT));
     });
 
-    let samples = || history.current.iter().chain(&history.previous);
-    let top = samples().map(|(_, sample)| (curve.value)(sample)).fold(0.0, f64::max);
     let end = samples().map(|(time, _)| *time).fold(0.0, f64::max);
     let (inside, font) = (shown.response.rect.shrink(3.0), egui::FontId::proportional(10.0));
     for (corner, text) in
