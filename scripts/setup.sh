@@ -30,27 +30,29 @@ build_for_tests() {
 }
 
 # OpenGL does not count: a machine with only that is better served by the software Vulkan driver.
-has_adapter() {
-    "$1" adapters 2>/dev/null | grep -E '\[(vulkan|metal|dx12)' >/dev/null
+adapters_of() {
+    "$1" adapters 2>/dev/null | grep -E '\[(vulkan|metal|dx12)'
 }
 
-# Takes the path of a rockfall binary. If that finds no adapter, installs and selects a software Vulkan driver.
+# Takes the path of a rockfall binary. If that finds no GPU, installs and selects a software Vulkan driver: conda-forge's
+# where possible, since the system's may be far older and slower. A driver that VK_ICD_FILENAMES names is kept.
 ensure_adapter() {
     mkdir -p "$tools"
     # Mesa complains at every start without it.
     export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
-    has_adapter "$1" && return
-    echo "No GPU adapter was found, so lavapipe, Mesa's software Vulkan driver, stands in for one." >&2
+    adapters_of "$1" | grep -v llvmpipe >/dev/null && return
+    [ -n "${VK_ICD_FILENAMES:-}" ] && adapters_of "$1" >/dev/null && return
+    echo "No GPU was found, so lavapipe, Mesa's software Vulkan driver, stands in for one." >&2
     if command -v micromamba >/dev/null; then
         PATH=$PATH:/sbin ldconfig -p | grep libvulkan.so.1 >/dev/null ||
             install_packages libvulkan1 vulkan-loader vulkan-icd-loader
         [ -d "$tools/mesa/share/vulkan" ] || micromamba create -q -y -p "$tools/mesa" -c conda-forge mesa-lavapipe >&2
         VK_ICD_FILENAMES=$(echo "$tools"/mesa/share/vulkan/icd.d/lvp_icd.*.json)
         export VK_ICD_FILENAMES
-    else
+    elif ! adapters_of "$1" >/dev/null; then
         install_packages "libvulkan1 mesa-vulkan-drivers" mesa-vulkan-drivers "vulkan-icd-loader vulkan-swrast"
     fi
-    has_adapter "$1" || { echo "error: there is still no adapter" >&2 && return 1; }
+    adapters_of "$1" >/dev/null || { echo "error: there is still no adapter" >&2 && return 1; }
 }
 
 # The window's tests run on Linux, each on a virtual display of its own.
