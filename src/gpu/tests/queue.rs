@@ -22,10 +22,14 @@ pub(super) fn with_binding_limit(bytes: u64) -> Device {
     device
 }
 
+fn is_long_run() -> bool {
+    std::env::var_os("ROCKFALL_SEEDS").is_some()
+}
+
 /// Edits in every step, so that some fall on a step that is replayed and on those behind it. A long run goes on until
 /// the bodies have piled up.
 pub(super) fn run_with_edits(fixture: &mut Fixture) -> State {
-    for step in 0..if std::env::var_os("ROCKFALL_SEEDS").is_some() { 40 } else { 12 } {
+    for step in 0..if is_long_run() { 40 } else { 12 } {
         for body in [2 + 13 * step, 3, 3] {
             fixture.step_queue.edits.bodies.push(Edit { body, ..Edit::new(EditKind::IMPULSE, Vec3::X * 9.0) }.into());
         }
@@ -92,7 +96,9 @@ fn past_the_devices_limit_the_error_names_it_and_the_state_can_be_read() {
 /// An upload sorts the bodies into new slots and starts with no cached pairs.
 #[test]
 fn a_state_that_went_to_the_host_and_back_carries_on_the_same() {
-    let (device, settings) = (device(), Settings::default());
+    // Crushed bodies take all the substeps that they may, which only a long run has time for.
+    let (device, default) = (device(), Settings::default());
+    let settings = if is_long_run() { default } else { Settings { max_substeps: 32, ..default } };
     let mut bodies = random_bodies(22, 300, DVec3::ZERO);
     bodies.extend((0..5).map(|i| Body::dynamic(Shape::cuboid([0.5; 3])).at([-30.0, f64::from(i) - 3.5, 0.0])));
     let mut fixture = Fixture::new(&device, &state_of(&bodies), &settings);
