@@ -271,8 +271,7 @@ on_both!(
                 run.join(a, b, Joint::spring(knot(a), knot(b), 1e4, 0.0));
             }
             let energy = |body: &BodyState| 0.5 * body.velocity.length_squared() + G * body.position.y;
-            let samples = if substeps.is_some() || is_long_run() { 30 } else { 10 };
-            assert_at_most(largest((0..samples).map(|_| run.after(10).iter().map(energy).sum())), most);
+            assert_at_most(largest((0..30).map(|_| run.after(10).iter().map(energy).sum())), most);
         }
     }
 

@@ -3,6 +3,10 @@
 use glam::{Quat, Vec3};
 use rand_mt::Mt;
 
+pub fn is_long_run() -> bool {
+    std::env::var_os("ROCKFALL_SEEDS").is_some()
+}
+
 pub struct Random(Mt);
 
 impl Random {

@@ -6,7 +6,7 @@ use rockfall::glam::{DVec3, Quat, Vec3};
 use rockfall::interop::{SharedDevice, wgpu};
 use rockfall::{Backend, Body, BodyHandle, BodyState, Error, Event, Joint, JointHandle, Settings, Shape, World};
 
-pub use crate::random::Random;
+pub use crate::random::{Random, is_long_run};
 
 pub const G: f32 = 9.81;
 
@@ -240,10 +240,6 @@ pub fn reloaded(world: &mut World, backend: &Backend) -> World {
 
 pub fn seeds(usually: u32) -> std::ops::Range<u32> {
     0..std::env::var("ROCKFALL_SEEDS").map_or(usually, |count| count.parse().unwrap())
-}
-
-pub fn is_long_run() -> bool {
-    std::env::var_os("ROCKFALL_SEEDS").is_some()
 }
 
 /// A disc of 1 kg and 0.02 kg·m² about z.

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use super::random::is_long_run;
 use super::{Fixture, device, new_device, random_bodies, state_of};
 use crate::constants::{BodyFlags, EditKind};
 use crate::gpu::block_on;
@@ -20,10 +21,6 @@ pub(super) fn with_binding_limit(bytes: u64) -> Device {
     let mut device = device();
     device.info.binding_limit = bytes;
     device
-}
-
-fn is_long_run() -> bool {
-    std::env::var_os("ROCKFALL_SEEDS").is_some()
 }
 
 /// Edits in every step, so that some fall on a step that is replayed and on those behind it. A long run goes on until

@@ -125,7 +125,7 @@ fn assert_stages_agree(mut world: World, steps: usize, tolerance: f32, is_smooth
         let start = world.read_state().unwrap();
         let large = Vec::from_iter(compared(&mut world, 1, tolerance).into_iter().filter(is_large));
         if !large.is_empty() {
-            // Bounds are found before any threshold, and no nudged step has them.
+            // AABBs are found before any threshold, and a nudged step does not report them.
             assert!(large.iter().all(|difference| difference.stage != "bounds"), "{large:#?}");
             let mut nudged = differences_from_nudged_steps(&start, world.read_state().unwrap(), &settings);
             assert!(nudged.any(|differences| !differences.iter().any(is_large)), "{large:#?}");
